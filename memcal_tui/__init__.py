@@ -1,0 +1,1 @@
+"""Warns an AI assistant when a plan may have changed."""

@@ -1,0 +1,77 @@
+"""The one source of time. Instants are seconds since the epoch."""
+
+import os
+import time
+from datetime import date, datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from memcal_tui.errors import MemcalError
+
+MINUTE = 60
+HOUR = 3600
+DAY = 86400
+
+
+class Clock:
+    """The system's time and zone. A long-running process follows a change of zone."""
+
+    def __init__(self) -> None:
+        self._zone: tuple[object, ZoneInfo] | None = None
+
+    def now(self) -> float:
+        return time.time()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        setting = os.environ.get("TZ"), _localtime_identity()
+        if self._zone is None or self._zone[0] != setting:
+            self._zone = setting, _system_zone()
+        return self._zone[1]
+
+    def local(self, instant: float) -> datetime:
+        return datetime.fromtimestamp(instant, self.zone)
+
+    def today(self) -> date:
+        return self.local(self.now()).date()
+
+
+class FixedClock(Clock):
+    """A clock that moves only when told to, for scenarios and tests."""
+
+    def __init__(self, start: str, zone: str) -> None:
+        self._fixed_zone = ZoneInfo(zone)
+        self.set(start)
+
+    def now(self) -> float:
+        return self._now
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self._fixed_zone
+
+    def set(self, moment: str) -> None:
+        parsed = datetime.fromisoformat(moment)
+        self._now = parsed.replace(tzinfo=parsed.tzinfo or self.zone).timestamp()
+
+    def advance(self, seconds: float) -> None:
+        self._now += seconds
+
+
+def _localtime_identity() -> tuple[int, float] | None:
+    try:
+        status = os.stat("/etc/localtime")
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime
+
+
+def _system_zone() -> ZoneInfo:
+    import tzlocal.unix
+
+    try:
+        # The public call caches its first answer for the life of the process.
+        return ZoneInfo(tzlocal.unix._get_localzone_name() or "UTC")
+    except (ZoneInfoNotFoundError, ValueError) as error:
+        raise MemcalError(
+            f"The system's time zone is unknown ({error}). Set TZ to a name such as Europe/Paris."
+        ) from error

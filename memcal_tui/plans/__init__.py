@@ -1,0 +1,1 @@
+"""What a plan is, and when it happens. Pure values: no storage."""

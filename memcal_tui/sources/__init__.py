@@ -1,0 +1,1 @@
+"""Read-only collectors and file readers. They never see the database."""

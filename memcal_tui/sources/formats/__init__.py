@@ -1,0 +1,1 @@
+"""File readers. Each module has `read(path, options)`, which streams batches."""
