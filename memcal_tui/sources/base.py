@@ -23,7 +23,8 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     """In a first collection, what is older than this is history and can come last."""
     me: frozenset[str] = frozenset()
     """The owner's names and addresses, casefolded."""
-    stop: Event = msgspec.field(default_factory=Event)
+    interrupt: Event = msgspec.field(default_factory=Event)
+    """Set when the engine wants `wait` to return: to refresh, reconfigure or quit."""
     timeout: float = 30.0
     """Seconds to wait on a silent server."""
 
@@ -49,9 +50,14 @@ class Source(ABC):
     def check(self) -> str:
         """Sign in, download no content, and say in one line what would be read."""
 
-    def wait(self, seconds: float) -> None:
-        """Return when there may be news, when `seconds` pass or when `context.stop` is set."""
-        self.context.stop.wait(seconds)
+    def wait(self, seconds: float) -> bool:
+        """Between passes: True as soon as there may be news, False after `seconds` without.
+
+        It is called again and again until the next pass is due. It returns within a second of
+        `context.interrupt`. A lost connection is news, not an error: the next pass tells.
+        """
+        self.context.interrupt.wait(seconds)
+        return False
 
     def close(self) -> None:  # noqa: B027
         """Drop any connection. A later `collect` opens another."""

@@ -1,0 +1,1 @@
+"""Run everything with `python -m benchmarks`."""

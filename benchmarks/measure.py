@@ -1,0 +1,49 @@
+"""Timing and reporting. Every figure is a ratio to a baseline taken in the same run."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import cache
+
+
+def samples(work: Callable[[], object], runs: int) -> list[float]:
+    """Elapsed seconds of each run, sorted."""
+    taken = []
+    for _ in range(runs):
+        began = time.perf_counter()
+        work()
+        taken.append(time.perf_counter() - began)
+    return sorted(taken)
+
+
+def median(work: Callable[[], object], runs: int) -> float:
+    return statistics.median(samples(work, runs))
+
+
+def percentile(taken: Sequence[float], share: float) -> float:
+    return sorted(taken)[min(int(len(taken) * share), len(taken) - 1)]
+
+
+@cache
+def bare() -> float:
+    """Seconds for a Python process that imports only `socket` and `json`."""
+    command = [sys.executable, "-c", "import socket, json"]
+    return median(lambda: subprocess.run(command, check=True), 21)
+
+
+def report(work: str, value: float, baseline: float, against: str, most: float | None) -> None:
+    """One row: seconds taken, their ratio to the baseline's, and the verdict on the target."""
+    ratio = value / baseline
+    row = f"{work:<58} {value * 1000:>10.2f} ms {ratio:>7.2f} x {against}"
+    print(row + _verdict(ratio, most), flush=True)
+
+
+def report_amount(work: str, value: float, unit: str, most: float | None = None) -> None:
+    """One row for a target that is an amount, such as memory."""
+    print(f"{work:<58} {value:>10.2f} {unit}{_verdict(value, most)}", flush=True)
+
+
+def _verdict(value: float, most: float | None) -> str:
+    return "" if most is None else f"  [target {most:g}: {'met' if value <= most else 'MISSED'}]"
