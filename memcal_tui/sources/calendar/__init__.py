@@ -1,0 +1,1 @@
+"""Calendars: iCalendar entries as plans, from CalDAV servers and published feeds."""

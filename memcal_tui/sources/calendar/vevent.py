@@ -1,0 +1,174 @@
+"""Reads the values of one VEVENT. Anything that cannot be read raises `ValueError`."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from memcal_tui import limits
+from memcal_tui.plans.model import Fields, Status, to_moment
+from memcal_tui.sources.calendar.zones import Zones
+from memcal_tui.sources.formats.components import Component, Line
+from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.text import one_line
+
+UNTITLED = "Untitled"
+_DURATION = re.compile(r"\+?P(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
+_TIME = re.compile(r"\d{4}-?\d\d-?\d\d(T\d\d:?\d\d(:?\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?|Z)?")
+_YEARS = range(2, 9990)
+_ANSWERS: dict[str, Status] = {
+    "NEEDS-ACTION": "tentative",
+    "TENTATIVE": "tentative",
+    "DECLINED": "declined",
+    "DELEGATED": "declined",
+}
+_UTC = ZoneInfo("UTC")
+
+
+class EventReader:
+    """Reads the VEVENTs of one VCALENDAR, as its owner sees them."""
+
+    def __init__(self, calendar: Component, options: ReadOptions) -> None:
+        self.zones = Zones(calendar, options.zone)
+        self.method = calendar.text("METHOD").upper()
+        self._me = options.me
+        self._from_outlook = "MIMEDIR" in calendar.text("PRODID")
+
+    def time(self, line: Line, value: str = "", floating: ZoneInfo | None = None) -> date:
+        """A date, or a datetime in its own zone. `value` picks one from the line's list."""
+        value = (value or line.value).strip().upper()
+        try:
+            if not _TIME.fullmatch(value) or int(value[:4]) not in _YEARS:
+                raise ValueError
+            if "T" not in value:
+                return date.fromisoformat(value.removesuffix("Z"))
+            parsed = datetime.fromisoformat(value)
+        except ValueError:
+            raise ValueError(f"'{one_line(value, 40)}' is not a date or time") from None
+        if parsed.tzinfo:
+            return parsed.astimezone(_UTC)
+        tzid = line.parameter("TZID")
+        zone = self.zones.find(tzid, parsed) if tzid else floating or self.zones.floating
+        return parsed.replace(tzinfo=zone)
+
+    def start(self, event: Component) -> date:
+        if not (line := event.first("DTSTART") or event.first("RECURRENCE-ID")):
+            raise ValueError("it has no start")
+        start = self.time(line)
+        # Outlook writes an all-day entry as midnight to midnight, with a mark of its own.
+        all_day = event.text("X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
+        return day_of(start) if all_day else start
+
+    def fields(self, event: Component, start: date) -> Fields:
+        return {
+            "title": one_line(event.text("SUMMARY"), limits.FIELD_CHARS) or UNTITLED,
+            "start": to_moment(start),
+            "end": self._end(event, start),
+            "location": _place(event.text("LOCATION")),
+            "people": self._people(event),
+            "status": self._status(event),
+        }
+
+    def changed_fields(self, event: Component) -> Fields:
+        """What an occurrence states for itself. The rest is as in its series."""
+        fields = self.fields(event, self.start(event))
+        if "SUMMARY" not in event.lines:
+            del fields["title"]
+        # Most write the occurrence out in full, so that no place means none. Outlook leaves out
+        # all that has not changed.
+        if "LOCATION" not in event.lines and (self._from_outlook or "title" not in fields):
+            del fields["location"]
+        if "DTEND" not in event.lines and "DURATION" not in event.lines:
+            del fields["end"]
+        if "ATTENDEE" not in event.lines:
+            del fields["people"]
+            if fields["status"] == "confirmed" and "STATUS" not in event.lines:
+                del fields["status"]
+        return fields
+
+    def _end(self, event: Component, start: date) -> str | None:
+        if line := event.first("DTEND"):
+            zone = start.tzinfo if isinstance(start, datetime) else None
+            end = self.time(line, floating=zone if isinstance(zone, ZoneInfo) else None)
+        elif (length := event.text("DURATION")) and not length.startswith("-"):
+            end = after(start, length)
+        else:
+            return None
+        if not isinstance(start, datetime):
+            end = day_of(end)
+        return to_moment(end) if type(end) is type(start) and end > start else None
+
+    def _people(self, event: Component) -> list[str]:
+        """Sorted, because servers give them in any order."""
+        people: dict[str, str] = {}
+        for line in event.all("ORGANIZER") + event.all("ATTENDEE"):
+            name, address = _person(line)
+            thing = line.parameter("CUTYPE").upper() in ("ROOM", "RESOURCE")
+            # Google names a shared calendar as the organizer of its entries.
+            if not (thing or self._is_owner(line) or address.endswith("calendar.google.com")):
+                key = address if "@" in address else name
+                people[key] = name or people.get(key) or address
+        return sorted({one_line(name) for name in people.values()} - {""})
+
+    def _status(self, event: Component) -> Status:
+        stated = event.text("STATUS").upper()
+        if self.method == "CANCEL" or stated in ("CANCELLED", "CANCELED"):
+            return "cancelled"
+        answer = ""
+        if not any(map(self._is_owner, event.all("ORGANIZER"))):
+            mine = next(filter(self._is_owner, event.all("ATTENDEE")), None)
+            answer = mine.parameter("PARTSTAT").upper() if mine else ""
+            if not answer and self.method == "REQUEST":
+                answer = "NEEDS-ACTION"
+        return _ANSWERS.get(answer) or ("tentative" if stated == "TENTATIVE" else "confirmed")
+
+    def _is_owner(self, line: Line) -> bool:
+        return bool(self._me) and any(each.casefold() in self._me for each in _person(line))
+
+
+def modified_at(event: Component) -> float | None:
+    for name in ("LAST-MODIFIED", "DTSTAMP"):
+        try:
+            stamp = datetime.fromisoformat(event.text(name))
+            if stamp.year > 1970:
+                return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp()
+        except ValueError:
+            continue
+    return None
+
+
+def after(start: date, duration: str) -> date:
+    """Days follow the wall clock and hours do not (RFC 5545, 3.3.6)."""
+    if not (found := _DURATION.fullmatch(duration.upper())):
+        raise ValueError(f"'{one_line(duration, 40)}' is not a duration")
+    weeks, days, hours, minutes, seconds = (int(part or 0) for part in found.groups())
+    end = start + timedelta(weeks=weeks, days=days)
+    exact = end.astimezone(_UTC) if isinstance(end, datetime) else end
+    end = exact + timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    if end.year not in _YEARS:
+        raise ValueError("it lasts for thousands of years")
+    return end
+
+
+def day_of(value: date) -> date:
+    """The day meant where a date belongs. A time in UTC there is some zone's midnight."""
+    if not isinstance(value, datetime):
+        return value
+    if value.tzinfo is not _UTC:
+        return value.date()
+    if value.second == 59:
+        return day_of(value + timedelta(seconds=1)) - timedelta(days=1)
+    return (value + timedelta(hours=13)).date()
+
+
+def _place(text: str) -> str | None:
+    """Apple writes an address on several lines."""
+    parts = (part.strip(" ,") for part in text.splitlines())
+    return one_line(", ".join(filter(None, parts)), limits.FIELD_CHARS) or None
+
+
+def _person(line: Line) -> tuple[str, str]:
+    """Name and address. iCloud's value is a path, with the address beside it."""
+    value = line.value.lower()
+    plain = value.removeprefix("mailto:") if "@" in value else line.parameter("EMAIL").lower()
+    name = line.parameter("CN").replace("^'", '"').replace("^n", " ").replace("\\,", ",")
+    return name, plain

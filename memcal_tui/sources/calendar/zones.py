@@ -1,0 +1,159 @@
+"""Finds the IANA zone that a calendar means by a TZID."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache, lru_cache
+from itertools import islice, takewhile
+from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+from tzlocal.windows_tz import win_tz
+
+from memcal_tui.sources.formats.components import Component
+from memcal_tui.text import one_line
+
+_OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?(?:\d\d)?")
+# Of several zones with the same clock, these are the names that most people know.
+_FAMILIAR = (
+    *("UTC", "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+    *("Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Asia/Tokyo"),
+)
+# By then, both a definition and the zone database have settled into their last rules.
+_SETTLED_YEAR = 2036
+_YEARLY_CHANGE = re.compile(r"(?=.*FREQ=YEARLY)(?!.*BY(SETPOS|(HOUR|MINUTE|SECOND)=\d+,))")
+
+
+class _Observance(NamedTuple):
+    starts: tuple[str, ...]
+    rule: str
+    before: timedelta
+    after: timedelta
+
+
+_Definition = tuple[_Observance, ...]
+
+
+class Zones:
+    """The zones of one calendar."""
+
+    def __init__(self, calendar: Component, owner: ZoneInfo) -> None:
+        self._defined = {
+            each.text("TZID").strip('"'): each
+            for each in calendar.children
+            if each.name == "VTIMEZONE"
+        }
+        self.floating = _named(calendar.text("X-WR-TIMEZONE")) or owner
+
+    def find(self, tzid: str, wall: datetime) -> tzinfo:
+        """An IANA zone or, when none keeps the clock that is defined, the offset at `wall`."""
+        if zone := _named(tzid):
+            return zone
+        if defined := self._defined.get(tzid) or self._defined.get(tzid.replace("\\", "")):
+            if zone := _named(defined.text("X-LIC-LOCATION")):
+                return zone
+            if definition := tuple(_observance(each) for each in defined.children):
+                return _matching(definition, tzid, wall.year) or timezone(_at(definition, wall))
+        if zone := _guessed(tzid, wall):
+            return zone
+        raise ValueError(f"its time zone '{one_line(tzid, 60)}' is unknown and not defined")
+
+
+@lru_cache(maxsize=256)
+def _named(tzid: str) -> ZoneInfo | None:
+    """By a name that means one zone. `EST` does not: some define it with summer time."""
+    if tzid in ("UTC", "Etc/UTC", "tzone://Microsoft/Utc"):
+        return ZoneInfo("UTC")
+    if tzid in win_tz:
+        return ZoneInfo(win_tz[tzid])
+    # Some prefix their own name, as in /mozilla.org/20050126_1/Europe/Paris.
+    parts = tzid.replace(" ", "_").split("/")
+    for name in ("/".join(parts[-length:]) for length in (3, 2) if len(parts) > 1):
+        if known := _zone_names().get(name.lower()):
+            return ZoneInfo(known)
+    return None
+
+
+def _guessed(tzid: str, wall: datetime) -> tzinfo | None:
+    """By an abbreviation in the zone database, a city that it names, or a bare offset."""
+    if known := _zone_names().get(tzid.lower()):
+        return ZoneInfo(known)
+    if labelled := re.fullmatch(r"\((?:UTC|GMT)[^)]*\)\s*(.+)", tzid):
+        windows = labelled[1].partition(" Time")[0] + " Standard Time"
+        return _named(windows) or next(map(ZoneInfo, _cities(tzid)), None)
+    if bare := re.fullmatch(r"(?:UTC|GMT) ?([+-][\d:]+)", tzid):
+        offset = _offset(bare[1])
+        fixed = _Observance(("19700101",), "", offset, offset)
+        return _matching((fixed,), "", wall.year) or timezone(offset)
+    return None
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in sorted(available_timezones())}
+
+
+def _cities(label: str) -> list[str]:
+    named = {part.strip().replace(" ", "_") for part in re.split(r"[,/)]", label.lower())}
+    return [
+        name for key, name in _zone_names().items() if "/" in key and key.split("/")[-1] in named
+    ]
+
+
+def _observance(part: Component) -> _Observance:
+    starts = ",".join(line.value for line in part.all("DTSTART") + part.all("RDATE"))
+    after = _offset(part.text("TZOFFSETTO"))
+    before = _offset(part.text("TZOFFSETFROM")) if part.first("TZOFFSETFROM") else after
+    return _Observance(tuple(starts.split(",")), part.text("RRULE").upper(), before, after)
+
+
+def _offset(text: str) -> timedelta:
+    if not (found := _OFFSET.fullmatch(text)):
+        raise ValueError(f"its time zone has the offset '{one_line(text, 20)}'")
+    return int(found[1] + "1") * timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+
+
+@lru_cache(maxsize=256)
+def _changes(definition: _Definition) -> list[tuple[datetime, _Observance]]:
+    """Each change of the clock, as a wall time before it, in order."""
+    return sorted({(at, each) for each in definition for at in _onsets(each)})
+
+
+def _onsets(observance: _Observance) -> Iterator[datetime]:
+    from dateutil.rrule import rrulestr
+
+    starts = [datetime.fromisoformat(each).replace(tzinfo=None) for each in observance.starts]
+    yield from starts
+    if observance.rule:
+        if not _YEARLY_CHANGE.match(observance.rule):
+            raise ValueError("its time zone does not change yearly")
+        # Outlook starts every rule in 1601.
+        first = starts[0] if starts[0].year > 1970 else starts[0].replace(1970, 1, 1)
+        onsets = rrulestr(observance.rule, dtstart=first, ignoretz=True)
+        yield from takewhile(lambda at: at.year <= 2100, islice(onsets, 200))
+
+
+def _at(definition: _Definition, wall: datetime) -> timedelta:
+    changes = _changes(definition)
+    return next((each.after for at, each in reversed(changes) if at <= wall), changes[0][1].before)
+
+
+@lru_cache(maxsize=256)
+def _matching(definition: _Definition, label: str, year: int) -> ZoneInfo | None:
+    """A zone with the same clock in that year, and if possible from then on."""
+
+    def probes(year: int) -> list[tuple[datetime, timedelta]]:
+        walls = [
+            datetime(year, month, 15, tzinfo=UTC).replace(tzinfo=None) for month in range(1, 13)
+        ]
+        changes = [at for at, _ in _changes(definition) if at.year == year]
+        walls += [at + timedelta(hours=hours) for at in changes for hours in (-4, 4)]
+        return [(wall, _at(definition, wall)) for wall in walls]
+
+    then, settled = probes(year), probes(max(year, _SETTLED_YEAR))
+    names = (*_cities(label), *_FAMILIAR, *sorted(set(win_tz.values())))
+    for wanted in (then + settled, then, settled):
+        for zone in map(ZoneInfo, names):
+            if all(zone.utcoffset(wall) == offset for wall, offset in wanted):
+                return zone
+    return None

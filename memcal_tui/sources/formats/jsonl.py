@@ -1,0 +1,154 @@
+"""JSON Lines: one message a line, the open door for any other source."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from memcal_tui import limits
+from memcal_tui.sources.formats.decoding import encoding_of, open_text
+from memcal_tui.sources.formats.options import BATCH_MESSAGES, ReadOptions
+from memcal_tui.sources.records import Batch, Message
+from memcal_tui.text import one_line
+
+_BATCH_BYTES = 8 * limits.MIB
+# A number outside these is more likely 20270304, or milliseconds, than seconds since 1970.
+_PLAUSIBLE_SECONDS = 1e8, 1e10
+
+
+class _Line(msgspec.Struct, gc=False):
+    id: str | int
+    thread: str | int | None = None
+    sender: str | int | None = None
+    sent_at: str | float | None = None
+    text: str | None = None
+    thread_name: str | None = None
+    address: str | int | None = None
+    from_me: bool | None = None
+    bulk: bool | None = None
+    edited_at: str | float | None = None
+    deleted: bool | None = None
+
+
+# Not strict, so that 0, 1, "true" and "false" pass as booleans.
+_decode = msgspec.json.Decoder(_Line, strict=False).decode
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
+    return LineReader(path, options).batches(growing=False)
+
+
+class LineReader:
+    """After each batch, `offset` and `lines` say where a later reader can resume."""
+
+    def __init__(self, path: Path, options: ReadOptions, offset: int = 0, lines: int = 0) -> None:
+        self._path, self._options = path, options
+        self.offset, self.lines = offset, lines
+
+    def batches(self, *, growing: bool) -> Iterator[Batch]:
+        """In a `growing` file, a last line that is unended and unreadable is left for later."""
+        size = self._path.stat().st_size
+        batch, number, flush_at = Batch(), self.lines, self.offset + _BATCH_BYTES
+        with self._path.open("rb") as file:
+            # UTF-16, as PowerShell writes, goes through a decoder, and so always from the start.
+            wide = b"\0" in file.read(4)
+            file.seek(self.offset)
+            text = open_text(file) if wide else None
+            for line, taken in _lines(text or file):
+                ended = line.endswith(b"\n")
+                number += 1
+                try:
+                    if message := self._message(line, taken):
+                        batch.messages.append(message)
+                except (ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
+                    if ended or not growing:
+                        batch.set_aside.append(
+                            one_line(f"{self._path.name}, line {number}: {error}", 400)
+                        )
+                if not ended:
+                    break
+                if not wide:
+                    self.offset, self.lines = self.offset + taken, number
+                held = len(batch.messages) + len(batch.set_aside)
+                if held >= BATCH_MESSAGES or self.offset > flush_at:
+                    batch.progress = min(file.tell(), size), size
+                    yield batch
+                    batch, flush_at = Batch(), self.offset + _BATCH_BYTES
+        batch.progress = size, size
+        yield batch
+
+    def _message(self, line: bytes, length: int) -> Message | None:
+        if length > limits.RAW_MESSAGE_BYTES:
+            raise ValueError(f"it is longer than {limits.RAW_MESSAGE_BYTES // limits.MIB} MiB")
+        try:
+            given = _decode(line)
+        except UnicodeDecodeError:
+            given = _decode(line.decode(self._code_page, "replace"))
+        except msgspec.DecodeError:
+            # Files that were joined have a byte-order mark at the start of each part.
+            if not (bare := line.removeprefix(b"\xef\xbb\xbf").strip()):
+                return None
+            given = _decode(bare)
+        if given.id == "":
+            raise ValueError("`id` is empty")
+        if not given.deleted and (given.text is None or given.thread in (None, "")):
+            raise ValueError(f"`{'text' if given.text is None else 'thread'}` is missing")
+        zone, me = self._options.zone, self._options.me
+        sender, address = str(given.sender or ""), str(given.address or "")
+        from_me = given.from_me
+        if not from_me and me:
+            from_me = sender.casefold() in me or address.casefold() in me
+        return Message(
+            id=str(given.id),
+            thread="" if given.thread is None else str(given.thread),
+            sender=sender or address,
+            sent_at=_instant(given.sent_at, zone),
+            text=given.text or "",
+            thread_name=given.thread_name or "",
+            address=address,
+            from_me=bool(from_me),
+            bulk=bool(given.bulk),
+            edited_at=_instant(given.edited_at, zone),
+            deleted=bool(given.deleted),
+        )
+
+    @cached_property
+    def _code_page(self) -> str:
+        with self._path.open("rb") as file:
+            return encoding_of(file)
+
+
+def _lines(file: IO[bytes] | IO[str]) -> Iterator[tuple[bytes, int]]:
+    """Each line with its length. Of one that is past the limit, only the end is kept."""
+    part, skipped = partial(file.readline, limits.RAW_MESSAGE_BYTES), 0
+    while given := part():
+        line = given.encode() if isinstance(given, str) else given
+        if len(given) == limits.RAW_MESSAGE_BYTES and not line.endswith(b"\n"):
+            skipped += len(line)
+        else:
+            yield line, skipped + len(line)
+            skipped = 0
+    if skipped:
+        yield b"", skipped + 1
+
+
+def _instant(given: str | float | None, zone: ZoneInfo) -> float | None:
+    """A time that names no offset is on the owner's clock."""
+    if given is None or given == "":
+        return None
+    if isinstance(given, str):
+        try:
+            parsed = datetime.fromisoformat(given.strip().upper())
+            return (parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)).timestamp()
+        except ValueError:
+            pass
+    elif _PLAUSIBLE_SECONDS[0] < given < _PLAUSIBLE_SECONDS[1]:
+        return given
+    raise ValueError(
+        f"the time '{one_line(str(given), 40)}' is not ISO 8601, such as "
+        "2027-03-04T11:00:00-05:00, or a number of seconds since 1970"
+    )
