@@ -1,0 +1,110 @@
+"""A mail's parts as one readable text, with its attachments named and its invitations kept."""
+
+import re
+
+from memcal_tui.limits import MESSAGE_CHARS
+from memcal_tui.sources.mail import headers as fields
+from memcal_tui.sources.mail.charsets import decode
+from memcal_tui.sources.mail.headers import Headers, Subject
+from memcal_tui.sources.mail.html import html_text
+from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, Part, read_parts
+from memcal_tui.sources.mail.quotes import mark_history, quote_all
+
+_TEXT_BYTES = 4 * MESSAGE_CHARS
+_STUB_CHARS = 400
+_NAMED_FILES = 50
+_UNNAMED = ("signature", "delivery-status", "disposition-notification", "rfc822-headers")
+_META_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_BLANK_LINES = re.compile(r"\n\n\n+")
+
+
+class Body:
+    def __init__(self, raw: bytes, headers: Headers, subject: Subject, depth: int = 0) -> None:
+        self.calendars: list[str] = []
+        self._files: list[str] = []
+        self._enclosed: list[str] = []
+        self._forwards = subject.forwards
+        self._replies = not subject.forwards and (subject.replies or "in-reply-to" in headers)
+        root = read_parts(raw, depth)
+        self._gather(root, "", depth)
+        own = mark_history(self._text(root), replies=self._replies, forwards=self._forwards)
+        files = "\n".join(f"[Attachment: {name}]" for name in self._files[:_NAMED_FILES])
+        sections = (own.strip("\n").rstrip("\n>"), *self._enclosed, files)
+        self.text = _BLANK_LINES.sub("\n\n", "\n\n".join(filter(None, sections)))
+
+    def _gather(self, part: Part, parent: str, depth: int) -> None:
+        """Everything but the text, from every alternative: each may carry something else."""
+        if part.kind == "multipart/encrypted" or part.kind.endswith("pkcs7-mime"):
+            self._enclosed.append("[Encrypted or sealed: open it in your mail program.]")
+        elif part.kind.startswith("multipart/"):
+            for child in part.children:
+                self._gather(child, part.kind, depth + 1)
+        elif part.kind == CALENDAR:
+            self.calendars.append(decode(part.content, _charset(part)))
+        elif part.kind == MAIL:
+            text = self._enclosed_mail(part.content, depth + 1)
+            # A bounce returns the owner's own earlier words.
+            self._enclosed.append(quote_all(text) if parent == "multipart/report" else text)
+        elif part.kind not in (PLAIN, HTML) and not part.kind.endswith(_UNNAMED):
+            decoration = parent == "multipart/related" and part.kind.startswith("image/")
+            if not decoration:
+                self._files.append(part.filename or fields.readable(part.kind, 80))
+
+    def _enclosed_mail(self, raw: bytes, depth: int) -> str:
+        headers = fields.read_headers(raw)
+        inner = Body(raw, headers, fields.subject(headers), depth)
+        self.calendars += inner.calendars
+        named = [name for name in ("from", "date", "subject") if name in headers]
+        head = "".join(f"{name.title()}: {fields.readable(headers[name])}\n" for name in named)
+        return f"---------- Forwarded message ----------\n{head}\n{inner.text}".rstrip()
+
+    def _text(self, part: Part) -> str:
+        if part.kind == PLAIN:
+            return _plain_text(part)
+        if part.kind == HTML:
+            return html_text(decode(part.content, _charset(part)), replies=self._replies)
+        if part.kind == "multipart/alternative":
+            return self._best(part.children)
+        return "\n\n".join(filter(None, map(self._text, part.children)))
+
+    def _best(self, alternatives: list[Part]) -> str:
+        """The plain form, unless it is only a note that the real mail is in HTML."""
+        plain = next((self._text(part) for part in alternatives if part.kind == PLAIN), "").strip()
+        if len(plain) > _STUB_CHARS and not plain.lower().startswith(("<!doctype", "<html")):
+            return plain
+        others = (self._text(part).strip() for part in alternatives[::-1] if part.kind != PLAIN)
+        rich = next(filter(None, others), "")
+        return rich or plain
+
+
+def _charset(part: Part) -> str:
+    if charset := fields.parameters(part.content_type).get("charset"):
+        return charset
+    meta = _META_CHARSET.search(part.content, 0, 2048) if part.kind == HTML else None
+    return meta[1].decode() if meta else ""
+
+
+def _plain_text(part: Part) -> str:
+    parameters = fields.parameters(part.content_type)
+    lines = decode(part.content[:_TEXT_BYTES], parameters.get("charset", "")).splitlines()
+    if parameters.get("format") == "flowed":
+        lines = _unflowed(lines, delete_space=parameters.get("delsp") == "yes")
+    return "\n".join(map(str.rstrip, lines))
+
+
+def _unflowed(lines: list[str], *, delete_space: bool) -> list[str]:
+    """RFC 3676: a line that ends in a space goes on in the next one of the same quote depth."""
+    paragraphs: list[list[str]] = []
+    open_depth = None
+    for line in lines:
+        text = line.lstrip(">")
+        depth = len(line) - len(text)
+        text = text.removeprefix(" ")
+        if depth != open_depth or text == "-- ":
+            # A stuffed ">" is the writer's own, and must not pass for a quote.
+            own_mark = not depth and text.startswith(">")
+            paragraphs.append([">" * depth + " " if depth else "\\" * own_mark])
+        flows = text.endswith(" ") and text != "-- "
+        paragraphs[-1].append(text[:-1] if flows and delete_space else text)
+        open_depth = depth if flows else None
+    return ["".join(pieces) for pieces in paragraphs]

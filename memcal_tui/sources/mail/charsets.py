@@ -1,0 +1,31 @@
+"""Text from bytes, under the charset labels that mail programs really write."""
+
+from contextlib import suppress
+
+import webencodings
+
+_UNINFORMATIVE = frozenset({"", "ascii", "us-ascii", "utf-8", "utf8", "unknown-8bit"})
+# Windows programs write these labels and mean the larger sets.
+_SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "iso-2022-jp": "iso2022_jp_ext"}
+_MAIL_ONLY = {"utf-7": "utf-7", "unicode-1-1-utf-7": "utf-7", "iso-2022-kr": "iso2022_kr"}
+_STRAY_BYTES = {
+    0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
+}
+
+
+def decode(data: bytes, label: str = "") -> str:
+    label = label.lower()
+    if label in _UNINFORMATIVE or not data.isascii():
+        # Nothing else passes for UTF-8 by chance, whereas wrong labels are common.
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    if label in _MAIL_ONLY:
+        return data.decode(_MAIL_ONLY[label], "replace").encode(errors="replace").decode()
+    encoding = None if label in _UNINFORMATIVE else webencodings.lookup(label)
+    if encoding is None or encoding.name == "replacement":
+        # As mail programs do, take what is not UTF-8 for Western text.
+        return data.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES)
+    if encoding.name in _SUPERSETS:
+        return data.decode(_SUPERSETS[encoding.name], "replace")
+    text: str = webencodings.decode(data, encoding)[0]
+    return text

@@ -1,0 +1,88 @@
+"""Which folders of an account hold mail worth reading."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from memcal_tui.errors import SourceError
+from memcal_tui.sources.mail.settings import Account
+from memcal_tui.text import one_line
+
+Role = Literal["sent", "unwanted", "all", "view", "plain"]
+
+_FLAGS: dict[bytes, Role] = {
+    b"\\sent": "sent",
+    b"\\junk": "unwanted",
+    b"\\trash": "unwanted",
+    b"\\drafts": "unwanted",
+    b"\\all": "all",
+    b"\\flagged": "view",
+    b"\\important": "view",
+}
+_SENT = (
+    "sent|sent items|sent mail|sent messages|gesendet|gesendete elemente|gesendete objekte|envoyés"
+    "|éléments envoyés|messages envoyés|enviados|elementos enviados|itens enviados|posta inviata"
+    "|verzonden|verzonden items|skickat|wysłane|отправленные|已发送|送信済み|보낸편지함"
+)
+_UNWANTED = (
+    "junk|junk mail|junk email|junk e-mail|junk-e-mail|spam|bulk mail|spamverdacht|indésirables"
+    "|courrier indésirable|correo no deseado|posta indesiderata|ongewenste e-mail|lixo eletrônico"
+    "|skräppost|спам|垃圾邮件|迷惑メール|스팸편지함"
+    "|trash|bin|deleted|deleted items|deleted messages|papierkorb|gelöschte elemente|gelöscht"
+    "|corbeille|éléments supprimés|papelera|elementos eliminados|cestino|prullenbak|lixeira"
+    "|verwijderde items|papperskorg|kosz|корзина|удаленные|已删除|ゴミ箱|휴지통"
+    "|draft|drafts|entwürfe|brouillons|borradores|bozze|concepten|rascunhos|utkast"
+    "|kopie robocze|черновики|草稿箱|下書き|임시보관함"
+)
+_NAMES: dict[str, Role] = {
+    **dict.fromkeys(_SENT.split("|"), "sent"),
+    **dict.fromkeys(_UNWANTED.split("|"), "unwanted"),
+}
+_ROOTS = ("inbox", "[gmail]", "[google mail]")
+
+
+class Folder(NamedTuple):
+    name: str
+    role: Role
+
+
+def role_by_name(path: Sequence[str]) -> Role:
+    """Only a top folder's name tells: `Novel/Drafts` is the owner's own."""
+    top = path[1] if len(path) > 1 and path[0].casefold() in _ROOTS else path[0]
+    return _NAMES.get(top.casefold(), "plain")
+
+
+def is_named(name: str, names: Iterable[str], delimiter: str = "/") -> bool:
+    """Whether the folder is one of these or lies inside one."""
+    inside = (name + delimiter).casefold()
+    return any(inside.startswith((other + delimiter).casefold()) for other in names)
+
+
+def choose_folders(
+    listing: Iterable[tuple[Sequence[bytes], bytes | None, str]], account: Account, *, gmail: bool
+) -> list[Folder]:
+    """From a LIST answer. The first is the one where new mail is most likely."""
+    folders, delimiter = [], "/"
+    for flags, separator, name in listing:
+        delimiter = separator.decode() if separator else delimiter
+        marks = [flag.lower() for flag in flags]
+        if b"\\noselect" not in marks and b"\\nonexistent" not in marks:
+            path = name.split(delimiter)
+            role = next((_FLAGS[mark] for mark in marks if mark in _FLAGS), role_by_name(path))
+            folders.append(Folder(name, role))
+    for name in account.folders:
+        if not any(is_named(folder.name, [name], delimiter) for folder in folders):
+            there = one_line(", ".join(folder.name for folder in folders), 300)
+            raise SourceError(f"There is no folder '{name}'. Set folders to some of: {there}.")
+    everything = [folder for folder in folders if folder.role == "all"]
+    if account.folders:
+        chosen = [each for each in folders if is_named(each.name, account.folders, delimiter)]
+    elif gmail and everything and not is_named(everything[0].name, account.skip_folders):
+        # Gmail's other folders are labels on this one, and archived mail is only here.
+        chosen = everything
+    else:
+        unread = [each.name for each in folders if each.role in ("unwanted", "all", "view")]
+        chosen = [each for each in folders if not is_named(each.name, unread, delimiter)]
+    chosen = [each for each in chosen if not is_named(each.name, account.skip_folders, delimiter)]
+    if not chosen:
+        raise SourceError("No folder is left to read. Check folders and skip_folders.")
+    return sorted(chosen, key=lambda folder: (folder.name.upper() != "INBOX", folder.name))

@@ -1,0 +1,155 @@
+"""The few header fields that matter, read from the raw bytes.
+
+The MIME parser decodes fields too early: it breaks a character that is split over two encoded
+words, and turns an encoded comma in a name into one that separates addresses.
+"""
+
+import binascii
+import re
+from typing import NamedTuple
+
+from memcal_tui.limits import KIB
+from memcal_tui.sources.mail.charsets import decode
+from memcal_tui.text import one_line
+
+Headers = dict[str, str]
+"""The first value of each field, unfolded, under its name in lower case."""
+
+_HEAD_BYTES = 512 * KIB
+_VALUE_BYTES = 32 * KIB
+_REFERENCES = 50
+_HEAD_END = re.compile(rb"\n\r?\n")
+_FIELD = re.compile(
+    rb"\n(from|sender|to|subject|date|received|message-id|in-reply-to|references|content-type"
+    rb"|list-(?:id|post|unsubscribe)|precedence|auto-submitted"
+    rb"|x-(?:gmail-labels|mozilla-status))[ \t]*:(.*(?:\n[ \t].*)*)",
+    re.IGNORECASE,
+)
+_PARAMETER = re.compile(r""";\s*(charset|format|delsp)\s*=\s*["']?([^\s;"']+)""")
+_ENCODED_WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]*)?\?([bBqQ])\?([^?]*)\?=")
+_IDENTIFIER = re.compile(r"<([^<>]{1,500})>")
+_BRACKETED = re.compile(r"<([^<>]*)>")
+_ADDRESS = re.compile(r"""[^\s<>(),;:"]{1,200}@[^\s<>(),;:"]+""")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
+_FORWARD = "fwd?|wg|tr|rv|enc|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл"
+_REPLY = "re|aw|sv|vs|antw|res|odp|ynt|rif|回复|回覆|答复|返信|회신|답장|отв|ответ|απ"
+_PREFIX = re.compile(
+    r"(?P<tag>\[[^\]]{1,40}\] ?)?"
+    rf"(?:(?P<forward>{_FORWARD})|{_REPLY})\.?(?:\[\d+\]|\(\d+\))? ?[:：] ?",
+    re.IGNORECASE,
+)
+_ROBOT = re.compile(r"no[-_.]?reply|^notifications?@|^mailer-daemon@")
+
+
+class Subject(NamedTuple):
+    topic: str
+    replies: bool
+    forwards: bool
+
+
+def read_headers(raw: bytes) -> Headers:
+    end = _HEAD_END.search(raw, 0, _HEAD_BYTES)
+    fields = _FIELD.findall(b"\n" + raw[: end.start() if end else _HEAD_BYTES])
+    values = {name.lower().decode(): value for name, value in reversed(fields)}
+    return {
+        name: " ".join(_field_text(value[:_VALUE_BYTES], values).split())
+        for name, value in values.items()
+    }
+
+
+def _field_text(value: bytes, values: dict[str, bytes]) -> str:
+    if value.isascii() and b"\x1b" not in value:
+        return value.decode()
+    content_type = values.get("content-type", b"").decode("latin-1")
+    return decode(value, parameters(content_type).get("charset", ""))
+
+
+def parameters(content_type: str) -> dict[str, str]:
+    """Those that say how to read a text part."""
+    return dict(_PARAMETER.findall(content_type.lower()))
+
+
+def readable(value: str, limit: int = 500) -> str:
+    """A field with its encoded words decoded, as one line."""
+    runs: list[tuple[str, bytes]] = []
+    pieces = _ENCODED_WORD.split(value)
+    for index in range(1, len(pieces), 4):
+        charset, method, payload, after = pieces[index : index + 4]
+        data = _word_bytes(method, payload.encode())
+        if runs and runs[-1][0] == charset.lower():
+            data = runs.pop()[1] + data
+        runs.append((charset.lower(), data))
+        if after.strip():
+            runs.append(("", after.encode()))
+    return one_line(pieces[0] + "".join(decode(data, label) for label, data in runs), limit)
+
+
+def _word_bytes(method: str, payload: bytes) -> bytes:
+    if method in "qQ":
+        return binascii.a2b_qp(payload, header=True)
+    try:
+        return binascii.a2b_base64(payload + b"==")
+    except binascii.Error:
+        return payload
+
+
+def author(headers: Headers) -> tuple[str, str]:
+    """The display name, or else the address, and the address in lower case."""
+    value = (headers.get("from") or headers.get("sender", ""))[:2000]
+    # A quoted name may hold anything, even another address.
+    masked = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), value)
+    if found := _BRACKETED.search(masked):
+        name, address = value[: found.start()], found[1]
+    elif found := _ADDRESS.search(masked):
+        name, address = value.replace(found[0], "").strip(" ()"), found[0]
+    else:
+        name, address = value, ""
+    name = readable(re.sub(r'\\(.)|"', r"\1", name) if '"' in name else name, 200)
+    if not address and (found := _ADDRESS.search(name)):
+        address = found[0]
+    address = one_line(address, 320).lower()
+    return name or address or "Unknown sender", address
+
+
+def subject(headers: Headers) -> Subject:
+    """Its first prefix says whether a mail replies or forwards."""
+    topic = readable(headers.get("subject", ""))
+    first = prefix = _PREFIX.match(topic)
+    while prefix:
+        tag, rest = prefix["tag"] or "", topic[prefix.end() :]
+        topic = rest if tag.strip() in rest else tag + rest
+        prefix = _PREFIX.match(topic)
+    forwards = bool(first and first["forward"])
+    return Subject(topic, replies=first is not None and not forwards, forwards=forwards)
+
+
+def own_id(headers: Headers) -> str:
+    value = headers.get("message-id", "")
+    return next(iter(_identifiers(value)), one_line(value.strip("<> "), 500))
+
+
+def ancestors(headers: Headers) -> list[str]:
+    """The ids of the mails that this one follows, the root first."""
+    found = _identifiers(headers.get("references", "")) + _identifiers(
+        headers.get("in-reply-to", "")
+    )
+    return list(dict.fromkeys(found[:1] + found[-_REFERENCES:]))
+
+
+def _identifiers(value: str) -> list[str]:
+    # Some programs fold a line in the middle of an id.
+    return _IDENTIFIER.findall(value.replace(" ", "")) or _ADDRESS.findall(value)
+
+
+def is_bulk(headers: Headers, address: str) -> bool:
+    """Mail to a crowd, and automatic replies. A booking system's mail to one person is not."""
+    precedence = headers.get("precedence", "").lower()
+    if (
+        precedence in ("bulk", "junk", "auto_reply")
+        or headers.get("auto-submitted", "").lower().startswith("auto-replied")
+        or headers.get("content-type", "").lower().startswith("multipart/report")
+    ):
+        return True
+    if "mailto:" in headers.get("list-post", "") and not _ROBOT.search(address):
+        return False  # A list on which people write to each other, and make plans.
+    return precedence == "list" or "list-unsubscribe" in headers or "list-id" in headers

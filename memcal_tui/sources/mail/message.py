@@ -1,0 +1,105 @@
+"""A raw mail as a message for the archive."""
+
+from hashlib import blake2b
+
+from memcal_tui.errors import SourceError
+from memcal_tui.limits import MESSAGE_CHARS, MIB, RAW_MESSAGE_BYTES
+from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.sources.mail import dates
+from memcal_tui.sources.mail import headers as fields
+from memcal_tui.sources.mail.body import Body
+from memcal_tui.sources.mail.headers import Headers
+from memcal_tui.sources.records import Batch, Entry, Message
+
+READ_BYTES = RAW_MESSAGE_BYTES + 1
+"""How much of a mail to hand over: one byte past the limit shows that there was more."""
+
+_CUT_MAIL = f"[Only the first {RAW_MESSAGE_BYTES // MIB} MiB of this mail were read.]"
+_CUT_TEXT = "\n[The rest of this mail's text was too long to keep.]"
+
+
+def add_mail(
+    batch: Batch,
+    raw: bytes,
+    where: str,
+    options: ReadOptions,
+    *,
+    stored_at: float | None = None,
+    sent: bool = False,
+    headers: Headers | None = None,
+) -> None:
+    """Add the mail to the batch, or set it aside. `stored_at` is when its mailbox got it."""
+    problems: list[str] = []
+    try:
+        message = _message(raw, headers or fields.read_headers(raw), options, stored_at, problems)
+    except SourceError as error:
+        problems.append(str(error))
+    except Exception as error:  # No mail, however odd, may hold up those behind it.
+        problems.append(f"it is too damaged to read ({type(error).__name__})")
+    else:
+        message.from_me |= sent
+        batch.messages.append(message)
+    batch.set_aside += [f"{where}: {problem}" for problem in problems]
+
+
+def _message(
+    raw: bytes, headers: Headers, options: ReadOptions, stored_at: float | None, problems: list[str]
+) -> Message:
+    if headers.keys().isdisjoint(("from", "to", "subject", "date", "message-id", "received")):
+        raise SourceError("it has no mail headers, such as From or Date")
+    subject = fields.subject(headers)
+    body = Body(raw, headers, subject)
+    sender, address = fields.author(headers)
+    sent_at = dates.sent_at(headers, options.zone, stored_at)
+    own_id = fields.own_id(headers)
+
+    # Programs reuse Message-IDs or leave them out, so what the mail says is part of its identity.
+    when = headers.get("date") or ("" if own_id else str(sent_at))
+    calendars = ("".join(calendar.split()) for calendar in body.calendars)
+    said = "\0".join((address, when, subject.topic, body.text, *calendars))
+    digest = blake2b(said.encode(errors="replace"), digest_size=8).hexdigest()
+    identity = f"{own_id}#{digest}"
+
+    entries, descriptions = _invitations(body.calendars, options, problems)
+    # A new subject is the sender's own words, and often all of them.
+    heading = f"Subject: {subject.topic}" if subject.topic and not subject.replies else ""
+    cut = _CUT_MAIL if len(raw) > RAW_MESSAGE_BYTES else ""
+    text = "\n\n".join(filter(None, (heading, body.text, *descriptions, cut)))
+    if len(text) > MESSAGE_CHARS:
+        text = text[: MESSAGE_CHARS - len(_CUT_TEXT)] + _CUT_TEXT
+
+    thread, *aliases = dict.fromkeys([*fields.ancestors(headers), own_id or identity])
+    bulk = not entries and fields.is_bulk(headers, address)
+    return Message(
+        id=identity,
+        thread=thread,
+        thread_aliases=tuple(aliases),
+        thread_name=subject.topic or "(no subject)",
+        sender=sender,
+        address=address,
+        sent_at=sent_at,
+        text=text or subject.topic,
+        from_me=address in options.me or (not bulk and sender.casefold() in options.me),
+        bulk=bulk,
+        entries=entries,
+    )
+
+
+def _invitations(
+    calendars: list[str], options: ReadOptions, problems: list[str]
+) -> tuple[tuple[Entry, ...], list[str]]:
+    if not calendars:
+        return (), []
+    from memcal_tui.sources.calendar.entries import describe, parse_entries
+
+    # An invitation often comes twice: as an alternative, and as a file.
+    entries: dict[str, Entry] = {}
+    for calendar in dict.fromkeys(calendars):
+        try:
+            found, unread = parse_entries(calendar, options)
+        except SourceError as error:
+            found, unread = [], [str(error)]
+        problems += [f"its invitation: {problem}" for problem in unread]
+        for entry in found:
+            entries.setdefault(entry.uid, entry)
+    return tuple(entries.values()), [describe(entry, options.zone) for entry in entries.values()]
