@@ -1,4 +1,12 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from memcal_tui.home import Home
+from tests.support.life import Life
 
 settings.register_profile(
     "quick",
@@ -9,3 +17,33 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_real_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("MEMCAL_HOME", str(tmp_path / "default-home"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.delenv("MEMCAL_COLLECT_INTERVAL_MINUTES", raising=False)
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("empty"))
+    home.db.value("SELECT 1")
+    home.close()
+    return home.database_path
+
+
+@pytest.fixture
+def home_path(empty_database):
+    """A migrated home whose path is short enough for a socket."""
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        shutil.copy(empty_database, folder)
+        yield Path(folder)
+
+
+@pytest.fixture
+def life(home_path):
+    life = Life(home_path)
+    yield life
+    life.home.close()

@@ -1,0 +1,1 @@
+"""The text that an assistant gets on each turn."""

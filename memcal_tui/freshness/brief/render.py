@@ -1,0 +1,122 @@
+"""Assembles a brief and trims it to size. Rendering clears nothing."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import msgspec
+
+from memcal_tui.errors import Refusal
+from memcal_tui.freshness import coverage, flagged, watch
+from memcal_tui.freshness.agenda import Agenda, Listing
+from memcal_tui.freshness.brief import event_lines, standing_lines
+from memcal_tui.freshness.brief.standing_lines import FULL, SHORT, SHORTEST
+from memcal_tui.freshness.flagged import Flags
+from memcal_tui.freshness.naming import named_events
+from memcal_tui.home import Home
+from memcal_tui.text import counted
+
+DEFAULT_CHARS = 4000
+_POSSIBLE_LINES = 8
+_NOTICE_THREADS = 5
+_UNFLAGGED = Flags()
+
+
+class Brief(msgspec.Struct, frozen=True):
+    text: str
+    rendered_at: float
+    checked_through: float | None
+    unreviewed: int
+    shown: dict[int, bool]
+    """Each event in the text, and whether it was flagged."""
+
+
+def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: str = "") -> Brief:
+    """`turn` is a line about the turn that this brief is for."""
+    db, clock, now = home.db, home.clock, home.clock.now()
+    with db.reading():
+        sources = coverage.coverage(home)
+        flags = flagged.by_event(db, now)
+        messages, threads = flagged.backlog_size(db)
+        notice = flagged.on_notice(db, _NOTICE_THREADS) if messages else []
+        through = coverage.checked_through(sources)
+        urgent, listings, count = _by_priority(home, flags, named_events(db, now, query))
+        kept_for_omissions = _size(standing_lines.omitted_line(urgent, count - urgent)) + 20 * bool(
+            count
+        )
+
+        for form in (FULL, SHORT, SHORTEST):
+            head = [standing_lines.header(clock, now, through)]
+            head += standing_lines.coverage_lines(clock, now, sources, form)
+            tail = [standing_lines.backlog_line(messages, threads, notice, form)]
+            tail += [turn] if turn else []
+            fixed = _size(head + tail) + kept_for_omissions
+            if fixed <= (max_chars if form != FULL else max(max_chars // 2, min(max_chars, 500))):
+                break
+        blocks, related, shown = _fit(home, listings, flags, sources, max_chars - fixed)
+
+    urgent_left = urgent - sum(shown.values())
+    omitted = standing_lines.omitted_line(urgent_left, count - len(shown) - urgent_left)
+    text = "\n".join([*head, *blocks, *related, *omitted, *tail])
+    if len(text) > max_chars:
+        raise Refusal(
+            f"The lines that a brief always keeps take {len(text)} characters. "
+            "Raise max_chars to that or more."
+        )
+    return Brief(text, now, through, messages, shown)
+
+
+def _by_priority(
+    home: Home, flags: dict[int, Flags], named: list[int]
+) -> tuple[int, Iterator[Listing], int]:
+    """How many are flagged; all events, from the last to be dropped; and how many those are."""
+    raised = [number for number, of_event in flags.items() if of_event.raised]
+    in_window, wanted = home.kept(Agenda).listings(home, {*raised, *named})
+
+    def rank(listing: Listing) -> tuple[object, ...]:
+        of_event = flags.get(listing.event.id, _UNFLAGGED)
+        asked = listing.event.id in named
+        return not of_event.raised, not asked, not of_event.strong, listing.order
+
+    first = sorted(wanted.values(), key=rank)
+    rest = (listing for listing in in_window if listing.event.id not in wanted)
+    count = len(in_window) + sum(not listing.in_window for listing in first)
+    return sum(number in wanted for number in raised), chain(first, rest), count
+
+
+def _fit(
+    home: Home,
+    listings: Iterator[Listing],
+    flags: dict[int, Flags],
+    sources: list[coverage.Coverage],
+    room: int,
+) -> tuple[list[str], list[str], dict[int, bool]]:
+    """An event and its flags fit together or not at all."""
+    db, zone, year = home.db, home.clock.zone, home.clock.today().year
+    by_name = {source.name: source for source in sources}
+    blocks: list[str] = []
+    related: list[str] = []
+    shown: dict[int, bool] = {}
+    for listing in listings:
+        number = listing.event.id
+        of_event = flags.get(number, _UNFLAGGED)
+        block = event_lines.plan_lines(listing, zone, year)
+        blind_spots = watch.blind_spots(listing.footing(db), by_name)
+        block += event_lines.flag_lines(number, of_event, blind_spots)
+        possible = []
+        if of_event.possible and len(related) < _POSSIBLE_LINES:
+            possible = [event_lines.possible_line(number, of_event.possible)]
+        elif of_event.possible:
+            block += (
+                f"\n  Possibly related: {counted(flagged.total(of_event.possible), 'message')}."
+            )
+        room -= _size([block, *possible])
+        if room < 0:
+            break
+        blocks.append(block)
+        related += possible
+        shown[number] = of_event.raised
+    return blocks, related, shown
+
+
+def _size(lines: Sequence[str]) -> int:
+    return sum(map(len, lines)) + len(lines)

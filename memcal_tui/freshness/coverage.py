@@ -1,0 +1,83 @@
+"""How far each source has been checked."""
+
+from typing import Literal
+
+import msgspec
+
+from memcal_tui.config import SourceConfig, collect_interval
+from memcal_tui.home import Home
+from memcal_tui.store.database import from_json
+
+State = Literal[
+    "checked", "never checked", "catching up", "failed", "overdue", "paused", "removed", "imported"
+]
+OVERDUE_INTERVALS = 3
+UNWATCHED: dict[State, str] = {
+    "paused": "is paused",
+    "removed": "was removed",
+    "imported": "was a one-off import",
+}
+_CLOCK_SLACK = 120
+
+
+class Coverage(msgspec.Struct):
+    name: str
+    state: State = "never checked"
+    kind: str | None = None
+    """None unless it is in the config."""
+    id: int | None = None
+    checked_through: float | None = None
+    error: str | None = None
+    progress: float | None = None
+    written_at: float | None = None
+    first_began_at: float = 0
+    history_before: float | None = None
+    """None if nothing was filed as history."""
+    set_aside: int = 0
+    set_aside_at: float | None = None
+    due_at: float = 0
+    gaps: list[str] = []
+
+    @property
+    def watched(self) -> bool:
+        return self.state not in UNWATCHED
+
+
+def coverage(home: Home) -> list[Coverage]:
+    """The configured sources in their order, then imports and removed sources."""
+    configured, now = home.config.sources, home.clock.now()
+    found = {name: Coverage(name) for name in configured}
+    for name, origin, gaps, *columns in home.db.rows(
+        """SELECT name, origin, gaps, id, checked_through, error, progress, written_at,
+            first_began_at, iif(has_history, history_before, NULL), set_aside, set_aside_at, due_at
+        FROM sources WHERE origin != 'own'"""
+    ):
+        found[name] = Coverage(
+            name, "imported" if origin == "import" else "removed", None, *columns
+        )
+        found[name].gaps = from_json(gaps)
+    for name, config in configured.items():
+        source = found[name]
+        if (source.checked_through or 0) > now + _CLOCK_SLACK:
+            # The clock was set back, so nobody knows when that pass really was.
+            source.checked_through = None
+        source.kind, source.state = config.kind, _state(source, config, now)
+    return list(found.values())
+
+
+def checked_through(sources: list[Coverage]) -> float | None:
+    times = (source.checked_through for source in sources if source.watched)
+    return min((time for time in times if time is not None), default=None)
+
+
+def _state(source: Coverage, config: SourceConfig, now: float) -> State:
+    if config.paused:
+        return "paused"
+    if source.error:
+        return "failed"
+    if source.progress is not None:
+        return "catching up"
+    if source.checked_through is None:
+        return "never checked"
+    late = now - source.checked_through > OVERDUE_INTERVALS * collect_interval()
+    return "overdue" if late else "checked"

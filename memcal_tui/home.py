@@ -1,0 +1,81 @@
+"""One owner's folder, and what every operation needs from it."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from memcal_tui.clock import Clock
+from memcal_tui.config import Config
+from memcal_tui.errors import MemcalError
+from memcal_tui.paths import home_path
+from memcal_tui.store.database import Database
+
+Kept = TypeVar("Kept")
+_IDLE_CONNECTIONS = 8
+
+
+class Home:
+    """Shared between threads. Each gets a database connection of its own."""
+
+    def __init__(self, path: str | Path | None = None, clock: Clock | None = None) -> None:
+        self.path = Path(path or home_path())
+        self.clock = clock or Clock()
+        self.config_path = self.path / "config.toml"
+        self.database_path = self.path / "memcal-tui.db"
+        self._local = threading.local()
+        self._idle: list[Database] = []
+        self._config: tuple[object, Config] | None = None
+        self._kept: dict[object, Any] = {}
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise MemcalError(
+                f"The home {self.path} cannot be made: {error.strerror}. "
+                "Set MEMCAL_HOME to a folder that you can write."
+            ) from error
+
+    @property
+    def db(self) -> Database:
+        database: Database | None = getattr(self._local, "database", None)
+        if database is None:
+            try:
+                database = self._idle.pop()
+            except IndexError:
+                database = Database(self.database_path)
+            self._local.database = database
+        return database
+
+    @property
+    def config(self) -> Config:
+        """The file as it is now."""
+        try:
+            status = os.stat(self.config_path)
+            version: object = status.st_ino, status.st_mtime_ns, status.st_size
+        except OSError:
+            version = None
+        if self._config is None or self._config[0] != version:
+            self._config = version, Config(self.config_path)
+        return self._config[1]
+
+    def lock_path(self, name: str) -> Path:
+        return self.path / "locks" / name
+
+    def kept(self, make: Callable[[], Kept]) -> Kept:
+        """This process's one instance of a cache."""
+        found: Kept = self._kept.get(make) or self._kept.setdefault(make, make())
+        return found
+
+    def release(self) -> None:
+        """Hand back this thread's connection, warm, for another thread to use."""
+        if database := vars(self._local).pop("database", None):
+            if len(self._idle) < _IDLE_CONNECTIONS:
+                self._idle.append(database)
+            else:
+                database.close()
+
+    def close(self) -> None:
+        self.release()
+        while self._idle:
+            self._idle.pop().close()

@@ -1,0 +1,41 @@
+"""Applies mutes and exclusions to what is stored. `messages.hidden` is what every reader checks."""
+
+from memcal_tui.ingest.people import identity, same_person
+from memcal_tui.ledger import flags, links
+from memcal_tui.store.database import Database, each, to_json
+
+VISIBLE, MUTED, PURGED = 0, 1, 2
+THREAD_HIDDEN = "coalesce(t.rule != 'unmute', t.platform_muted)"
+"""SQL for whether thread `t` is muted or excluded."""
+
+
+def sender_rules(db: Database) -> dict[str, str]:
+    """Each ruled identity, with the same person's other addresses, to `mute` or `exclude`."""
+    return {
+        key: rule
+        for sender, rule in db.rows("SELECT sender, rule FROM sender_rules ORDER BY rule DESC")
+        for key in same_person(db, [sender])
+    }
+
+
+def sent_by(db: Database, identities: set[str]) -> tuple[str, list[str]]:
+    """An SQL condition, with its parameters, for messages `m` from these identities."""
+    db.connection.create_function("identity", 1, identity, deterministic=True)
+    if not identities:
+        return "0", []
+    condition = f"(m.address IN {each()} OR identity(m.sender) IN {each()})"
+    return condition, [to_json(list(identities))] * 2
+
+
+def reapply(db: Database, now: float, thread: int | None = None) -> None:
+    """Bring one thread, or the whole archive, in line with the rules."""
+    by_sender, senders = sent_by(db, set(sender_rules(db)))
+    scope = "" if thread is None else f"AND m.thread_id = {thread:d}"
+    flipped = db.column(
+        f"""SELECT m.id FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
+        WHERE m.hidden != {PURGED} {scope} AND m.hidden != ({THREAD_HIDDEN} OR {by_sender})""",
+        senders,
+    )
+    db.run(f"UPDATE messages SET hidden = NOT hidden WHERE id IN {each()}", [to_json(flipped)])
+    flags.refresh(db, now, flipped)
+    links.touch_events(db, "lapses_at >= ?", [now])

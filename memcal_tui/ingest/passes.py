@@ -1,0 +1,100 @@
+"""A source's row: when its passes began, how they ended, and when the next is due."""
+
+from memcal_tui.clock import DAY, HOUR
+from memcal_tui.config import collect_interval
+from memcal_tui.errors import Refusal
+from memcal_tui.home import Home
+from memcal_tui.ledger import flags, incidents
+from memcal_tui.store.database import each, to_json
+from memcal_tui.text import one_line
+
+HISTORY_DAYS = 30
+FIRST_RETRY_SECONDS = 10
+OWN_SOURCES = ("turns", "owner")
+
+
+def source_id(home: Home, name: str, origin: str) -> int:
+    """The source of that name, made on first use."""
+    if (origin == "own") != (name in OWN_SOURCES):
+        raise Refusal(f"The source name '{name}' is reserved. Choose another.")
+    if not name or name != one_line(name, 64):
+        raise Refusal("A source's name is one line of at most 64 characters. Choose another.")
+    db, now = home.db, home.clock.now()
+    found = db.row("SELECT id, origin FROM sources WHERE name = ?", [name])
+    if found and found[1] in (origin, "live"):
+        return int(found[0])
+    with db.writing():
+        return int(
+            db.rows(
+                """INSERT INTO sources (name, origin, first_began_at, history_before, first_done)
+                VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET origin = excluded.origin,
+                    first_done = first_done AND origin = excluded.origin RETURNING id""",
+                [name, origin, now, now - HISTORY_DAYS * DAY, origin == "own"],
+            )[0][0]
+        )
+
+
+def due(home: Home) -> list[str]:
+    """The configured sources that want a pass now. An attempt in the future is a clock set back."""
+    now = home.clock.now()
+    waiting = home.db.column(
+        "SELECT name FROM sources WHERE due_at > :now AND attempted_at <= :now", {"now": now}
+    )
+    sources = home.config.sources.values()
+    return [source.name for source in sources if not source.paused and source.name not in waiting]
+
+
+def make_due(home: Home, name: str | None = None) -> None:
+    """Ask the engine, in whichever process it runs, for a pass over one source or all."""
+    with home.db.writing():
+        home.db.run("UPDATE sources SET due_at = 0 WHERE name = coalesce(?, name)", [name])
+
+
+def succeeded(home: Home, source: int, began: float) -> None:
+    with home.db.writing():
+        home.db.run(
+            """UPDATE sources SET checked_through = :began, attempted_at = :began, due_at = :due,
+                failures = 0, error = NULL, progress = NULL, first_done = 1 WHERE id = :id""",
+            {"began": began, "due": began + collect_interval(), "id": source},
+        )
+        incidents.success(home.db, began, "source_failure", _name(home, source))
+
+
+def failed(home: Home, source: int, error: str, retry_after: float | None) -> None:
+    now = home.clock.now()
+    with home.db.writing():
+        failures = home.db.value("SELECT failures FROM sources WHERE id = ?", [source])
+        first_retry = min(FIRST_RETRY_SECONDS, collect_interval())
+        wait = max(min(first_retry * 2 ** min(failures, 20), HOUR / 2), min(retry_after or 0, DAY))
+        home.db.run(
+            """UPDATE sources SET attempted_at = ?, due_at = ?, failures = failures + 1, error = ?
+            WHERE id = ?""",
+            [now, now + wait, one_line(error, 500), source],
+        )
+        # A day of retries is one occasion, and its first few failures tell all there is.
+        if failures < 3 or failures % 48 == 0:
+            today = home.clock.today().isoformat()
+            incidents.failure(home.db, now, "source_failure", _name(home, source), today)
+
+
+def _name(home: Home, source: int) -> str:
+    return str(home.db.value("SELECT name FROM sources WHERE id = ?", [source]))
+
+
+def move_cutoff(home: Home, source: int, before: float) -> int:
+    """Make history of what was sent before this, and only that. Returns how many messages moved."""
+    db = home.db
+    with db.writing():
+        was = db.value("SELECT history_before FROM sources WHERE id = ?", [source])
+        crossing = "history AND sent_at >= ?" if before < was else "NOT history AND sent_at < ?"
+        moved = db.column(
+            f"SELECT id FROM messages WHERE source_id = ? AND {crossing}", [source, before]
+        )
+        db.run(f"UPDATE messages SET history = NOT history WHERE id IN {each()}", [to_json(moved)])
+        db.run(
+            """UPDATE sources SET history_before = :before, has_history = EXISTS (
+                SELECT 1 FROM messages WHERE source_id = :id AND history) WHERE id = :id""",
+            {"before": before, "id": source},
+        )
+        flags.refresh(db, home.clock.now(), moved)
+    return len(moved)

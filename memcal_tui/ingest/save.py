@@ -1,0 +1,81 @@
+"""Saves a batch, its flags and the source's cursor in one transaction."""
+
+from collections.abc import Iterable
+
+from memcal_tui import limits
+from memcal_tui.home import Home
+from memcal_tui.ingest import hiding, people
+from memcal_tui.ingest.arrivals import Arrivals, Tally
+from memcal_tui.sources.records import Batch, Message
+from memcal_tui.store.database import Database, to_json
+from memcal_tui.text import one_line, printable
+
+_EARLIEST, _LATEST = -2e9, 2e11
+
+
+def save(
+    home: Home, source: int, batch: Batch, tally: Tally | None = None, *, role: str | None = None
+) -> None:
+    """Archive a batch. With a `role`, its messages are turns of a conversation."""
+    db, tally = home.db, tally or Tally()
+    problems = [one_line(problem, 300) for problem in batch.set_aside]
+    messages = _cleaned(batch.messages, problems)
+    with db.writing():
+        now = home.clock.now()
+        if batch.contacts:
+            people.save_contacts(db, batch.contacts)
+            if db.value("SELECT 1 FROM sender_rules"):
+                hiding.reapply(db, now)
+        if messages or batch.muted:
+            Arrivals(home, source, now, role, tally).archive(messages, batch.muted)
+        _note_progress(db, source, now, batch, problems)
+    tally.contacts += len(batch.contacts)
+    tally.set_aside += len(problems)
+    tally.problems = (tally.problems + problems)[:10]
+
+
+def _cleaned(messages: Iterable[Message], problems: list[str]) -> list[Message]:
+    """Control characters are dropped here, once, so that no reader can print one."""
+    kept = []
+    for message in messages:
+        if len(message.text) > limits.MESSAGE_CHARS:
+            problems.append(f"{one_line(message.id)}: over {limits.MESSAGE_CHARS:,} characters")
+            continue
+        if not _EARLIEST < (message.edited_at or message.sent_at or 0) < _LATEST:
+            problems.append(f"{one_line(message.id)}: its time is out of range")
+            continue
+        if not message.text.isprintable():
+            message.text = printable(message.text.replace("\r\n", "\n").replace("\r", "\n"))
+        if not message.sender.isprintable() or len(message.sender) > 200:
+            message.sender = one_line(message.sender)
+        if not (message.id.isprintable() and message.thread.isprintable()):
+            message.id, message.thread = _spelled_out(message.id), _spelled_out(message.thread)
+        if message.thread_aliases:
+            message.thread_aliases = tuple(map(_spelled_out, message.thread_aliases))
+        kept.append(message)
+    return kept
+
+
+def _spelled_out(key: str) -> str:
+    return key if key.isprintable() else key.encode("unicode_escape").decode()
+
+
+def _note_progress(
+    db: Database, source: int, now: float, batch: Batch, problems: list[str]
+) -> None:
+    for problem in problems:
+        if db.run(
+            "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?)", [source, problem, now]
+        ).rowcount:
+            db.run(
+                "UPDATE sources SET set_aside = set_aside + 1, set_aside_at = ? WHERE id = ?",
+                [now, source],
+            )
+    done, total = batch.progress or (0, 0)
+    cursor = None if batch.cursor is None else to_json(batch.cursor)
+    gaps = None if batch.gaps is None else to_json([one_line(gap, 300) for gap in batch.gaps])
+    db.run(
+        """UPDATE sources SET cursor = coalesce(?, cursor), gaps = coalesce(?, gaps),
+            progress = coalesce(?, progress), written_at = coalesce(?, written_at) WHERE id = ?""",
+        [cursor, gaps, done / total if done < total else None, batch.written_at, source],
+    )

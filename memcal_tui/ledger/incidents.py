@@ -1,0 +1,38 @@
+"""Records what went wrong, for dream to mine. Call inside a write transaction."""
+
+from typing import Literal
+
+from memcal_tui.clock import DAY, HOUR
+from memcal_tui.store.database import Database
+
+Kind = Literal[
+    "stale_answer",
+    "false_update",
+    "refused_write",
+    "rejected_write",
+    "source_failure",
+    "failed_prefetch",
+    "unforeseen_change",
+]
+_INSERT = "INSERT INTO incidents (at, kind, subject, occasion, failed) VALUES (?, ?, ?, ?, ?)"
+
+
+def failure(db: Database, at: float, kind: Kind, subject: str, occasion: str) -> None:
+    db.run(_INSERT, [at, kind, subject, occasion, True])
+
+
+def success(db: Database, at: float, kind: Kind, subject: str) -> None:
+    """Kept only when it follows a failure of the same signature."""
+    last = "SELECT failed FROM incidents WHERE kind = ? AND subject = ? ORDER BY id DESC LIMIT 1"
+    if db.value(last, [kind, subject]):
+        db.run(_INSERT, [at, kind, subject, "", False])
+
+
+def conversation(db: Database, now: float) -> str:
+    """Tool calls name no session: theirs is taken to be the last hour's latest, or else the day."""
+    thread = db.value(
+        """SELECT thread_id FROM (SELECT thread_id, kind, arrived_at FROM messages
+            ORDER BY id DESC LIMIT 500) WHERE kind = 'turn' AND arrived_at > ? LIMIT 1""",
+        [now - HOUR],
+    )
+    return f"T{thread}" if thread else f"day {int(now // DAY)}"

@@ -1,0 +1,32 @@
+"""Strong links follow from what an event's evidence cites."""
+
+from collections.abc import Sequence
+
+from memcal_tui.store.database import Database, each, to_json
+
+
+def relink(db: Database, event: int, cited_for: Sequence[int]) -> bool:
+    """Derive the event's links from the citations of `cited_for`. Says whether they changed."""
+    wanted = db.rows(
+        f"""SELECT m.thread_id, min(m.sent_at), min(m.id)
+        FROM citations c CROSS JOIN messages m ON m.id = c.message_id
+        WHERE c.event_id IN {each()} AND c.active AND m.kind != 'turn' GROUP BY 1 ORDER BY 1""",
+        [to_json(cited_for)],
+    )
+    present = "SELECT thread_id, since_time, since_message FROM links WHERE event_id = ? ORDER BY 1"
+    if wanted == db.rows(present, [event]):
+        return False
+    db.run("DELETE FROM links WHERE event_id = ?", [event])
+    db.run_many(
+        "INSERT INTO links (event_id, thread_id, since_time, since_message) VALUES (?, ?, ?, ?)",
+        [(event, *link) for link in wanted],
+    )
+    return True
+
+
+def touch_events(db: Database, where: str, parameters: Sequence[object] = ()) -> None:
+    """Tell caches that something said about these events has changed."""
+    db.run(
+        f"UPDATE events SET touched = (SELECT max(touched) + 1 FROM events) WHERE {where}",
+        parameters,
+    )

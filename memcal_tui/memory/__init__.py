@@ -1,0 +1,1 @@
+"""Events and notes, the rules of evidence, and the one write path."""

@@ -1,0 +1,114 @@
+"""Merges events, and links and unlinks threads."""
+
+from zoneinfo import ZoneInfo
+
+from memcal_tui.clock import DAY
+from memcal_tui.errors import Refusal
+from memcal_tui.home import Home
+from memcal_tui.memory import events
+from memcal_tui.memory.log import Change, Writer, changing
+from memcal_tui.plans.model import SERIES, Plan, to_instant
+from memcal_tui.plans.recurrence import is_series, occurrences
+from memcal_tui.store.database import each, to_json
+from memcal_tui.store.tables import insert
+from memcal_tui.store.tables.events import CitationRow
+
+
+def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None = None) -> int:
+    """Make two events one; both ids go on resolving. A single event joins a series, not so back."""
+    db = home.db
+    with db.writing():
+        first, second = events.load(db, kept), events.load(db, other)
+        if first.id == second.id:
+            raise Refusal(f"E{kept} and E{other} are already one event.")
+        if is_series(second.plan) and not is_series(first.plan):
+            first, second = second, first
+        if writer != "owner" and _owner_parted(home, first.id, second.id):
+            raise Refusal(f"The owner undid the merge of E{first.id} and E{second.id}.")
+        single = is_series(first.plan) and not is_series(second.plan)
+        key = _occurrence_for(first.plan, second.plan) if single else SERIES
+        differences = to_json([[key, "merged", f"E{second.id}", f"E{first.id}"]])
+        with changing(
+            home, writer, "merge", event_id=first.id, reason=reason, differences=differences
+        ) as change:
+            change.set("events", second.id, "merged_key", key)
+            change.set("events", second.id, "merged_into", first.id)
+            for review in db.column(
+                """SELECT r.id FROM changes c CROSS JOIN reviews r ON r.change_id = c.id
+                WHERE c.event_id = :other AND r.event_id = :other""",
+                {"other": second.id},
+            ):
+                change.set("reviews", review, "event_id", first.id)
+        return change.id
+
+
+def link(home: Home, event: int, thread: int) -> int:
+    """Make the thread a strong link, from its first unreviewed message or else from now on."""
+    db = home.db
+    with db.writing():
+        event = events.load(db, event).id
+        if db.value("SELECT 1 FROM links WHERE thread_id = ? AND event_id = ?", [thread, event]):
+            raise Refusal(f"T{thread} is already linked to E{event}.")
+        first_open = db.value(
+            """SELECT coalesce(
+                (SELECT min(message_id) FROM flags WHERE event_id = ? AND thread_id = ?2),
+                (SELECT min(message_id) FROM backlog WHERE thread_id = ?2))""",
+            [event, thread],
+        )
+        anchor = first_open or db.value(
+            "SELECT id FROM messages WHERE thread_id = ? ORDER BY sent_at DESC LIMIT 1", [thread]
+        )
+        if db.value("SELECT kind FROM messages WHERE id = ?", [anchor]) in (None, "turn"):
+            raise Refusal(f"T{thread} is not a thread of outside messages, so it cannot be linked.")
+        differences = to_json([[SERIES, "linked", None, f"T{thread}"]])
+        with changing(home, "owner", "link", event_id=event, differences=differences) as change:
+            link_from(change, event, anchor)
+            change.reviews([] if first_open else [anchor], event)
+        return change.id
+
+
+def link_from(change: Change, event: int, message: int) -> None:
+    row = CitationRow(
+        change_id=change.id, event_id=event, message_id=message, quote="", active=True
+    )
+    insert(change.db, row)
+    change.alters(event)
+
+
+def unlink(home: Home, event: int, thread: int) -> int:
+    """The thread stops flagging the event, until new evidence cites it. The values stay."""
+    db = home.db
+    with db.writing():
+        event = events.load(db, event).id
+        if not db.value(
+            "SELECT 1 FROM links WHERE thread_id = ? AND event_id = ?", [thread, event]
+        ):
+            raise Refusal(f"T{thread} is not linked to E{event}.")
+        differences = to_json([[SERIES, "linked", f"T{thread}", None]])
+        with changing(home, "owner", "unlink", event_id=event, differences=differences) as change:
+            change.deactivate(
+                "citations",
+                f"""event_id IN {each()}
+                AND (SELECT thread_id FROM messages WHERE id = message_id) = ?""",
+                [to_json(list(events.family(db, event))), thread],
+            )
+        return change.id
+
+
+def _occurrence_for(series: Plan, single: Plan) -> str:
+    zone = ZoneInfo(series.zone)
+    at = to_instant(single.start, zone)
+    near = occurrences(series, at - 4 * DAY, at + 4 * DAY, zone)
+    if not near:
+        raise Refusal("The series has no occurrence within four days of the single event.")
+    return min(near, key=lambda each: abs(to_instant(each.start, zone) - at)).key
+
+
+def _owner_parted(home: Home, first: int, second: int) -> bool:
+    return bool(
+        home.db.value(
+            """SELECT 1 FROM changes WHERE event_id IN (?1, ?2) AND kind = 'merge'
+            AND state = 'undone' AND differences ->> '$[0][2]' IN ('E' || ?1, 'E' || ?2)""",
+            [first, second],
+        )
+    )

@@ -1,0 +1,202 @@
+"""Where every writer's draft becomes a change: applied, unchanged, superseded or proposed."""
+
+from msgspec.structs import replace
+
+from memcal_tui.home import Home
+from memcal_tui.ingest import own
+from memcal_tui.ledger import reviews
+from memcal_tui.memory import events, precedence
+from memcal_tui.memory.drafts import Claim, Draft, Outcome, Result
+from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.log import Change, Writer, changing
+from memcal_tui.memory.phrases import field_value
+from memcal_tui.plans.model import SERIES
+from memcal_tui.store.database import Database, from_json, to_json
+from memcal_tui.store.tables import insert
+from memcal_tui.store.tables.events import CitationRow, ClaimRow, EventRow
+
+UNCARRIED = 0
+"""The message of an owner's claim that no cited message carries."""
+
+
+def commit(home: Home, draft: Draft) -> Result:
+    """Call inside the transaction in which `draft.event` was read."""
+    db = home.db
+    precedence.refuse_if_rejected(db, draft)
+    if draft.writer == "owner":
+        _state_for_owner(home, draft)
+    verdicts = [(claim, precedence.verdict(db, draft, claim)) for claim in draft.claims]
+    won = [claim for claim, verdict in verdicts if verdict == "wins"]
+    lost = [claim for claim, verdict in verdicts if verdict != "wins" and draft.alters(claim)]
+    outcome: Outcome = "applied" if won else "superseded" if lost else "unchanged"
+    superseded = tuple(claim.field for claim in lost)
+    recorded = [pair for pair in verdicts if pair[1] not in ("nothing", "repeated")]
+    if draft.event and not (recorded or draft.proposal or _opens_or_clears(db, draft)):
+        stamps = draft.event.stamps[SERIES]
+        earlier = max(
+            (stamps[c.field].change for c in draft.claims if c.field in stamps), default=None
+        )
+        return Result(outcome, draft.event.id, earlier, superseded=superseded)
+
+    event = draft.event.id if draft.event else _new_event(db, draft.uid)
+    with changing(
+        home,
+        draft.writer,
+        "correct" if draft.event else "add",
+        event_id=event,
+        target_id=draft.proposal,
+        outcome=outcome,
+        state="open" if won and draft.writer == "assistant" else None,
+        reason=draft.reason,
+        covers=to_json(draft.covers),
+        differences=to_json([draft.difference(claim) for claim in won or lost]),
+    ) as change:
+        for claim, verdict in recorded:
+            _record(change, event, claim, verdict != "overruled", verdict == "reaffirms")
+        _cite(change, event, draft.citations, active=True)
+        change.alters(event)
+        change.reviews(draft.covers, event)
+        if draft.proposal:
+            change.set("changes", draft.proposal, "state", "confirmed")
+        if draft.event:
+            _outdate_proposals(change, draft, won)
+    return Result(outcome, event, change.id, superseded=superseded)
+
+
+def propose(home: Home, draft: Draft) -> Result:
+    """Keep the draft for the owner. It covers nothing, so the flag stays."""
+    db, event = home.db, draft.event.id if draft.event else None
+    precedence.refuse_if_rejected(db, draft)
+    differences = to_json(
+        [draft.difference(claim) for claim in draft.claims if draft.alters(claim)]
+    )
+    covers = to_json(draft.covers)
+    if same := db.value(
+        "SELECT id FROM changes WHERE state = 'open' AND event_id IS ? AND outcome = 'proposed' "
+        "AND differences = ? AND covers = ?",
+        [event, differences, covers],
+    ):
+        return Result("proposed", event, same, draft.reason)
+    with changing(
+        home,
+        draft.writer,
+        "correct" if event else "add",
+        event_id=event,
+        outcome="proposed",
+        state="open",
+        reason=draft.reason,
+        covers=covers,
+        differences=differences,
+    ) as change:
+        for claim in draft.claims:
+            _record(change, event, claim, active=False, reaffirms=not draft.alters(claim))
+        _cite(change, event, draft.citations, active=False)
+    return Result("proposed", event, change.id, draft.reason)
+
+
+def _new_event(db: Database, uid: str | None) -> int:
+    db.run("UPDATE events SET uid = NULL WHERE uid = ?", [uid])
+    return insert(db, EventRow(uid=uid))
+
+
+def _state_for_owner(home: Home, draft: Draft) -> None:
+    """The owner's word holds. Where no cited message is new enough, the form is the evidence."""
+    needy = [
+        claim
+        for claim in draft.claims
+        if (draft.alters(claim) or claim.field == "end")
+        and (
+            claim.message == UNCARRIED
+            or precedence.verdict(home.db, draft, claim) in ("older", "overruled")
+        )
+    ]
+    if not needy:
+        return
+    text = "; ".join(
+        f"{claim.field}: {field_value(claim.field, claim.value, home.clock)}" for claim in needy
+    )
+    newest = home.db.value("SELECT max(id) FROM messages")
+    statement = own.archive(home, "owner", "Typed in memcal", f"form {newest}", "user", text)
+    stamps = draft.event.stamps.values() if draft.event else ()
+    at = max([home.clock.now(), *(stamp.at for scope in stamps for stamp in scope.values())])
+    draft.claims = [
+        replace(claim, evidence_at=at, message=statement) if claim in needy else claim
+        for claim in draft.claims
+    ]
+    draft.citations = [*draft.citations, Citation(statement, text)]
+
+
+def _opens_or_clears(db: Database, draft: Draft) -> bool:
+    assert draft.event
+    return bool(reviews.not_yet_reviewed(db, draft.covers, draft.event.id, draft.writer))
+
+
+def _record(change: Change, event: int | None, claim: Claim, active: bool, reaffirms: bool) -> None:
+    row = ClaimRow(
+        change_id=change.id,
+        event_id=event,
+        scope=claim.scope,
+        field=claim.field,
+        value=to_json(claim.value),
+        evidence_at=claim.evidence_at,
+        message_id=claim.message,
+        beside_start=claim.beside_start,
+        reaffirms=reaffirms,
+        active=active,
+    )
+    insert(change.db, row)
+
+
+def _cite(change: Change, event: int | None, citations: list[Citation], *, active: bool) -> None:
+    for citation in citations:
+        row = CitationRow(
+            change_id=change.id,
+            event_id=event,
+            message_id=citation.message,
+            quote=citation.quote,
+            active=active,
+        )
+        insert(change.db, row)
+
+
+def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:
+    """A proposal is moot once each of its fields has been settled by this write."""
+    assert draft.event
+    settled = {(claim.scope, claim.field): claim for claim in won}
+    for proposal, differences, newest in change.db.rows(
+        """SELECT id, differences, (SELECT max(evidence_at) FROM claims WHERE change_id = c.id)
+        FROM changes c WHERE state = 'open' AND event_id = ? AND outcome = 'proposed'""",
+        [draft.event.id],
+    ):
+        if all(
+            (claim := settled.get((scope, field)))
+            and (claim.value == new or claim.evidence_at >= newest)
+            for scope, field, _, new in from_json(differences)
+        ):
+            change.set("changes", proposal, "state", "outdated")
+
+
+def draft_of(db: Database, proposal: int, writer: Writer) -> Draft:
+    """A stored proposal, ready for `commit` by the writer who accepts it."""
+    event, proposer, covers = db.rows(
+        "SELECT event_id, writer, covers FROM changes WHERE id = ?", [proposal]
+    )[0]
+    claims = db.rows(
+        """SELECT scope, field, value, evidence_at, message_id, beside_start, reaffirms
+        FROM claims WHERE change_id = ? ORDER BY id""",
+        [proposal],
+    )
+    citations = db.rows("SELECT message_id, quote FROM citations WHERE change_id = ?", [proposal])
+    return Draft(
+        writer=writer,
+        event=events.load(db, event) if event else None,
+        claims=[
+            Claim(scope, field, from_json(value), at, message, beside_start)
+            for scope, field, value, at, message, beside_start, reaffirms in claims
+            if not reaffirms or field == "end"
+        ],
+        citations=[Citation(*citation) for citation in citations],
+        covers=from_json(covers),
+        exact=proposer == "calendar",
+        proposal=proposal,
+    )

@@ -1,0 +1,77 @@
+"""What the write path takes in and gives back."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from memcal_tui.errors import Refusal
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.fold import INHERIT
+from memcal_tui.memory.log import Writer
+from memcal_tui.plans.model import SERIES
+from memcal_tui.plans.recurrence import occurrence
+
+Outcome = Literal["applied", "unchanged", "superseded", "proposed"]
+
+
+class Claim(msgspec.Struct, frozen=True):
+    scope: str
+    field: str
+    value: Any
+    evidence_at: float
+    message: int
+    beside_start: str | None = None
+    firm: bool = True
+
+
+class Draft(msgspec.Struct, kw_only=True):
+    """A write whose values and evidence have been checked."""
+
+    writer: Writer
+    event: Event | None
+    """None makes a new one."""
+    claims: list[Claim]
+    citations: list[Citation]
+    covers: list[int]
+    reason: str | None = None
+    exact: bool = False
+    """From a calendar: an occurrence's claims are its overrides, whatever the series says."""
+    uid: str | None = None
+    proposal: int | None = None
+    """The proposal that this carries out."""
+
+    def current(self, scope: str, field: str) -> Any:
+        if self.event is None:
+            return None
+        plan = self.event.plan
+        if scope == SERIES:
+            return getattr(plan, field)
+        if self.exact:
+            return plan.overrides.get(scope, {}).get(field, INHERIT)
+        return getattr(occurrence(plan, scope), field, None)
+
+    def alters(self, claim: Claim) -> bool:
+        return bool(claim.value != self.current(claim.scope, claim.field))
+
+    def difference(self, claim: Claim) -> list[Any]:
+        return [claim.scope, claim.field, self.current(claim.scope, claim.field), claim.value]
+
+
+class Result(msgspec.Struct, frozen=True):
+    outcome: Outcome
+    event: int | None
+    change: int | None
+    reason: str | None = None
+    """Why it is only proposed."""
+    superseded: tuple[str, ...] = ()
+    """Fields that kept their value, because it has newer evidence."""
+
+
+class AlreadyRejected(Refusal):
+    def __init__(self, fields: list[str], change: int) -> None:
+        super().__init__(
+            f"The owner turned down this {' and '.join(fields)} from this evidence (C{change}). "
+            "Do not apply it again; ask the owner if it matters."
+        )
+        self.fields = fields

@@ -1,0 +1,93 @@
+"""Checks citations: that each quote is there word for word, and that its words may be evidence."""
+
+import re
+
+import msgspec
+
+from memcal_tui.errors import Refusal
+from memcal_tui.memory import boundary
+from memcal_tui.memory.messages import unknown
+from memcal_tui.store.database import Database
+from memcal_tui.text import own_words, squeezed
+
+_QUOTE_MARKS = re.compile(r"^[ \t]*(?:>[ \t]?)+", re.MULTILINE)
+_EARLIER_MESSAGES = 200
+
+
+class Citation(msgspec.Struct, frozen=True):
+    message: int
+    quote: str
+
+
+class Cited(msgspec.Struct, frozen=True):
+    """A citation that was found to be true."""
+
+    message: int
+    quote: str
+    at: float
+    """The evidence time: the source time, but never later than the arrival."""
+    text: str
+    """The words that may carry a value. Quoted history is not among them."""
+    setting: str
+    """Sender, subject and thread name, which can complete a place: "Beth's house"."""
+    doubt: str | None = None
+    """Why it cannot settle anything alone."""
+
+
+def check(db: Database, citations: list[Citation], writer: str) -> list[Cited]:
+    """Oldest first. One bad citation refuses them all."""
+    if not citations:
+        raise Refusal('Give evidence: [{"message": "M310", "quote": "its exact words"}].')
+    checked = [_checked(db, citation, writer) for citation in dict.fromkeys(citations)]
+    checked.sort(key=lambda cited: (cited.at, cited.message))
+    return boundary.with_answers(db, checked)
+
+
+def _checked(db: Database, citation: Citation, writer: str) -> Cited:
+    row = db.row(
+        """SELECT m.text, m.subject, m.sender, t.name, min(m.sent_at, m.arrived_at)
+        FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
+        WHERE m.id = ? AND (NOT m.hidden OR ?)""",
+        [citation.message, writer == "owner"],
+    )
+    if row is None:
+        raise unknown(citation.message)
+    text, subject, sender, thread_name, at = row
+    quote, own = squeezed(citation.quote), own_words(text)
+    cited = Cited(citation.message, quote, at, own, f"{sender}\n{thread_name}")
+    if not quote and (not text.strip() or writer == "owner"):
+        return cited
+    if quote and quote not in squeezed(own) and quote in squeezed(subject):
+        return msgspec.structs.replace(cited, text=f"{subject}\n{own}")
+    unmarked = squeezed(_QUOTE_MARKS.sub("", text))
+    if not quote or not any(quote in form for form in (squeezed(own), squeezed(text), unmarked)):
+        raise Refusal(
+            f"That quote is not in M{citation.message}. Copy its words exactly, with no ellipsis. "
+            "Nothing was written."
+        )
+    cited = boundary.judged(db, cited, writer)
+    history = squeezed(_QUOTE_MARKS.sub("", "\n".join(_quoted_lines(text))))
+    bare_quote = squeezed(_QUOTE_MARKS.sub("", citation.quote))
+    if quote in squeezed(own) or bare_quote not in history:
+        return cited
+    if original := _first_said(db, citation.message, bare_quote):
+        return _checked(db, Citation(original, bare_quote), writer)
+    doubt = f"the quote from M{citation.message} is older text that it only repeats"
+    return msgspec.structs.replace(cited, doubt=doubt)
+
+
+def _quoted_lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.lstrip().startswith(">")]
+
+
+def _first_said(db: Database, reply: int, quote: str) -> int | None:
+    """The earlier message of the thread in which these were the sender's own words."""
+    earlier = db.rows(
+        """SELECT m.id, m.text FROM messages reply CROSS JOIN messages m
+        ON m.thread_id = reply.thread_id AND m.sent_at <= reply.sent_at AND m.id != reply.id
+        WHERE reply.id = ? AND NOT m.hidden ORDER BY m.sent_at DESC LIMIT ?""",
+        [reply, _EARLIER_MESSAGES],
+    )
+    return next(
+        (int(n) for n, text in reversed(earlier) if quote in squeezed(own_words(text))), None
+    )

@@ -1,0 +1,86 @@
+"""Checks the values that a writer gives, and puts them in their stored form."""
+
+from datetime import date, datetime
+from typing import Any, get_args
+from zoneinfo import ZoneInfo
+
+from memcal_tui import limits
+from memcal_tui.errors import Refusal
+from memcal_tui.plans.model import (
+    OCCURRENCE_FIELDS,
+    SERIES,
+    Fields,
+    Plan,
+    Status,
+    is_all_day,
+    to_local,
+    to_moment,
+)
+from memcal_tui.plans.recurrence import checked_rule, occurrence
+from memcal_tui.text import one_line
+
+_WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_MOST_PEOPLE = 200
+
+
+def checked(given: Fields, plan: Plan | None, scope: str, zone: ZoneInfo) -> Fields:
+    """`plan` is None for a new event."""
+    allowed = OCCURRENCE_FIELDS if scope else (*OCCURRENCE_FIELDS, "recurrence")
+    if not given or not given.keys() <= set(allowed):
+        raise Refusal(f"Set at least one of these, and no other: {', '.join(allowed)}.")
+    values = {field: _value(field, value) for field, value in given.items()}
+    held = occurrence(plan, scope) if plan else None
+    start = values.get("start") or (held.start if held else None)
+    if start is None or not (plan or "title" in values):
+        raise Refusal("A new event or occurrence needs a start, and a new event a title.")
+    if end := values.get("end"):
+        if is_all_day(end) != is_all_day(start):
+            raise Refusal("Give start and end both as times, or both as dates for all-day.")
+        if end < start:
+            raise Refusal("The end is before the start. Check both, or leave the end out.")
+    if values.get("recurrence"):
+        values["recurrence"] = checked_rule(
+            values["recurrence"], start, plan.zone if plan else zone.key
+        )
+    elif plan and scope == SERIES and "recurrence" not in values:
+        values |= _rule_that_follows(plan, start)
+    return values
+
+
+def _value(field: str, value: Any) -> Any:
+    if field == "people":
+        names = [name for name in (one_line(each) for each in value or []) if name]
+        if len(names) > _MOST_PEOPLE:
+            raise Refusal(f"An event names at most {_MOST_PEOPLE} people. List fewer.")
+        return list(dict.fromkeys(names))
+    if value and len(value) > limits.FIELD_CHARS:
+        raise Refusal(f"The {field} is over {limits.FIELD_CHARS:,} characters. Shorten it.")
+    line = one_line(value or "", limits.FIELD_CHARS)
+    if not line and field in ("title", "start", "status"):
+        raise Refusal(f"The {field} cannot be empty. Give one, or leave it out.")
+    if field == "status" and line not in get_args(Status):
+        raise Refusal(f"The status is one of: {', '.join(get_args(Status))}.")
+    return _moment(field, line) if line and field in ("start", "end") else line or None
+
+
+def _moment(field: str, text: str) -> str:
+    try:
+        parsed = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+        if 1900 <= parsed.year <= 2200 and getattr(parsed, "tzinfo", True):
+            return to_moment(parsed)
+    except ValueError:
+        pass
+    raise Refusal(
+        f"The {field} '{one_line(text, 40)}' is not usable. Give ISO 8601 with an offset, such as "
+        "2027-03-07T20:00:00-05:00, or a bare date for all-day, between 1900 and 2200."
+    )
+
+
+def _rule_that_follows(plan: Plan, start: str) -> Fields:
+    """Moving a weekly series to another weekday moves its rule too."""
+    zone = ZoneInfo(plan.zone)
+    old, new = (f"BYDAY={_WEEKDAYS[to_local(at, zone).weekday()]}" for at in (plan.start, start))
+    parts = (plan.recurrence or "").split(";")
+    if old == new or "FREQ=WEEKLY" not in parts or old not in parts:
+        return {}
+    return {"recurrence": ";".join(new if part == old else part for part in parts)}

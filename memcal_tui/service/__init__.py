@@ -1,0 +1,1 @@
+"""Operations, the socket and the engine: what every interface calls."""

@@ -1,0 +1,82 @@
+"""Archives files through the one ingest path."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from memcal_tui.errors import MemcalError
+from memcal_tui.home import Home
+from memcal_tui.ingest import passes
+from memcal_tui.ingest.arrivals import Tally
+from memcal_tui.ingest.save import save
+from memcal_tui.service.collect import owner_names
+from memcal_tui.service.steps import after_ingest
+from memcal_tui.sources.formats.detect import detect, read_file
+from memcal_tui.sources.formats.options import DateOrder, ReadOptions
+
+
+class Imported(msgspec.Struct):
+    path: Path
+    source: str = ""
+    tally: Tally = msgspec.field(default_factory=Tally)
+    error: str | None = None
+
+
+def import_files(
+    home: Home,
+    paths: Sequence[Path],
+    source: str | None = None,
+    me: Sequence[str] = (),
+    date_order: DateOrder | None = None,
+    on_progress: Callable[[Path, float], None] | None = None,
+) -> list[Imported]:
+    """A file that cannot be read does not stop the others."""
+    options = ReadOptions(home.clock.zone, home.clock.now(), owner_names(home, *me), date_order)
+    results = [Imported(path) for path in paths]
+    for result in results:
+        try:
+            _import(home, result, source, options, on_progress)
+        except MemcalError as error:
+            result.error = str(error)
+    with home.db.writing():
+        for name in {result.source for result in results if result.source}:
+            # A first import that stopped halfway is still the first when it is tried again.
+            attempts = [result for result in results if result.source == name]
+            done = not any(each.error for each in attempts) and any(
+                each.tally.new or each.tally.known for each in attempts
+            )
+            home.db.run(
+                """UPDATE sources SET progress = NULL, first_done = first_done OR ?
+                WHERE name = ? AND origin = 'import'""",
+                [done, name],
+            )
+    after_ingest(home)
+    return results
+
+
+def _import(
+    home: Home,
+    result: Imported,
+    source: str | None,
+    options: ReadOptions,
+    on_progress: Callable[[Path, float], None] | None,
+) -> None:
+    name, number = source or detect(result.path), None
+    if not source and name in home.config.sources:
+        name += " import"
+    for batch in read_file(result.path, options):
+        number = number or passes.source_id(home, name, "import")
+        result.source = name
+        done, total = batch.progress or (0, 0)
+        # These describe a live source's own passes, and an import may share its name.
+        batch.cursor = batch.gaps = batch.progress = None
+        batch.written_at = None if name in home.config.sources else result.path.stat().st_mtime
+        save(home, number, batch, result.tally)
+        if on_progress and total:
+            on_progress(result.path, done / total)
+    tally = result.tally
+    if tally.set_aside and not (
+        tally.new or tally.known or tally.revised or tally.excluded or tally.contacts
+    ):
+        raise MemcalError(f"Nothing in it could be read. {tally.problems[0]}")

@@ -1,0 +1,116 @@
+"""The owner's mutes and exclusions, and purging."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from memcal_tui import ids
+from memcal_tui.errors import Refusal
+from memcal_tui.freshness.activity import current_thread
+from memcal_tui.home import Home
+from memcal_tui.ingest import hiding, people
+from memcal_tui.service.steps import after_ingest
+from memcal_tui.store.database import Database, each, to_json
+
+Rule = Literal["mute", "unmute", "exclude"]
+
+
+class Ruled(msgspec.Struct, frozen=True):
+    target: str
+    """What `set_rule` takes: a thread's id or a sender."""
+    label: str
+    rule: str
+    """`mute`, `exclude` or `muted on the platform`."""
+
+
+def set_rule(home: Home, target: str, rule: Rule) -> int:
+    """For a thread (`T9`) or a sender (address, number or exact name). `unmute` lifts either rule.
+
+    Returns how many stored messages it applies to. Excluding hides those; only purging erases.
+    """
+    db = home.db
+    with db.writing():
+        if threads := _threads(db, target):
+            for thread in threads:
+                db.run("UPDATE threads SET rule = ? WHERE id = ?", [rule, thread])
+                hiding.reapply(db, home.clock.now(), thread)
+        else:
+            _set_sender_rule(db, target, rule)
+            hiding.reapply(db, home.clock.now())
+    after_ingest(home)
+    return len(messages_of(db, target))
+
+
+def rules(db: Database) -> list[Ruled]:
+    threads = db.rows(
+        f"""SELECT 'T' || t.id, t.name, coalesce(t.rule, 'muted on the platform') FROM threads t
+        WHERE {hiding.THREAD_HIDDEN} AND t.joined_into IS NULL ORDER BY t.name"""
+    )
+    senders = db.rows("SELECT sender, sender, rule FROM sender_rules ORDER BY sender")
+    return [Ruled(*row) for row in threads + senders]
+
+
+def messages_of(db: Database, target: str) -> list[int]:
+    """What is stored of a thread, a sender, a message with its revisions, or `source:NAME`."""
+    parameters: list[str]
+    if threads := _threads(db, target):
+        where, parameters = f"m.thread_id IN {each()}", [to_json(threads)]
+    elif re.fullmatch(r"M\d+", target):
+        same = "SELECT source_id, external_id FROM messages WHERE id = ?"
+        where, parameters = f"(m.source_id, m.external_id) = ({same})", [target[1:]]
+    elif target.startswith("source:"):
+        where = "m.source_id = (SELECT id FROM sources WHERE name = ?)"
+        parameters = [target.removeprefix("source:")]
+    else:
+        where, parameters = hiding.sent_by(db, people.same_person(db, [target]))
+    chosen = f"SELECT m.id FROM messages m WHERE {where} AND m.hidden != {hiding.PURGED}"
+    return db.column(chosen, parameters)
+
+
+def purge(home: Home, messages: list[int]) -> list[Path]:
+    """Erase the messages' text everywhere in the database. Returns the backups that hold it."""
+    from memcal_tui.ingest.erase import erase
+    from memcal_tui.service.backups import known_backups
+
+    db = home.db
+    with db.writing():
+        erase(db, home.clock.now(), messages)
+    # Old copies linger in the index's segments, in free pages and in the write-ahead log.
+    with db.writing():
+        db.run("INSERT INTO message_words (message_words) VALUES ('optimize')")
+    db.run("VACUUM")
+    db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    return known_backups(home)
+
+
+def _threads(db: Database, target: str) -> list[int]:
+    """The thread, and the same conversation as other sources brought it. Empty for a sender."""
+    if not re.fullmatch(r"T\d+", target):
+        return []
+    return db.column(
+        """SELECT ?1 UNION SELECT twin.id FROM thread_keys k
+        CROSS JOIN threads t ON t.id = k.thread_id CROSS JOIN sources s
+        CROSS JOIN thread_keys other ON other.source_id = s.id AND other.key = k.key
+        CROSS JOIN threads twin ON twin.id = other.thread_id AND twin.name = t.name
+        WHERE k.thread_id = ?1""",
+        [current_thread(db, ids.number(target, "T"))],
+    )
+
+
+def _set_sender_rule(db: Database, sender: str, rule: Rule) -> None:
+    key = people.identity(sender)
+    if not key:
+        raise Refusal("Name a thread such as T9, or a sender's address, number or exact name.")
+    if rule != "unmute":
+        db.run("INSERT OR REPLACE INTO sender_rules (sender, rule) VALUES (?, ?)", [key, rule])
+        return
+    keys = [
+        ruled
+        for ruled in db.column("SELECT sender FROM sender_rules")
+        if people.same_person(db, [ruled]) & people.same_person(db, [key])
+    ]
+    if not keys:
+        raise Refusal(f"'{key}' is not muted or excluded. 'memcal mute' lists those that are.")
+    db.run(f"DELETE FROM sender_rules WHERE sender IN {each()}", [to_json(keys)])

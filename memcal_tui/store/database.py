@@ -1,0 +1,174 @@
+"""A connection with short, immediate write transactions."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from memcal_tui.errors import MemcalError
+from memcal_tui.store.driver import journal_mode, sqlite3
+
+FORMAT = 1
+"""The number of the newest migration, kept in `user_version` so that opening needs no Alembic."""
+WAIT_SECONDS = 60
+_RETRY_SECONDS = 0.0005
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+Row = tuple[Any, ...]
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def from_json(text: str) -> Any:
+    return msgspec.json.decode(text)
+
+
+def each(parameter: str = "?") -> str:
+    """SQL for the items of a list that is bound as JSON: `id IN {each()}`."""
+    return f"(SELECT value FROM json_each({parameter}))"
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.exists():
+            # Never opened by hand once it exists: closing would drop SQLite's POSIX locks.
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        self.connection = sqlite3.connect(
+            path,
+            timeout=WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=256,
+        )
+        self._depth = 0
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self) -> None:
+        found = self.value("PRAGMA user_version")
+        if found > FORMAT:
+            raise MemcalError(
+                f"{self.path} was written by a newer memcal-tui (format {found}; this one reads "
+                f"up to {FORMAT}). Upgrade memcal-tui. The file was not changed."
+            )
+        if found < FORMAT or self.value("PRAGMA journal_mode") != journal_mode():
+            from memcal_tui.store.migrate import upgrade
+
+            upgrade(self)
+        self.connection.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
+            "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;"
+            f"PRAGMA synchronous = {'NORMAL' if journal_mode() == 'wal' else 'FULL'};"
+        )
+
+    def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        return self.connection.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Parameters = ()) -> Row | None:
+        found: Row | None = self.connection.execute(sql, parameters).fetchone()
+        return found
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.connection.execute(sql, parameters)]
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first row's first column, or None."""
+        found = self.row(sql, parameters)
+        return found[0] if found else None
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One consistent view for several queries."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN")
+        try:
+            yield
+        finally:
+            self.connection.rollback()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All or nothing. Inside another, only its own part is taken back on an error."""
+        nested = self._depth > 0
+        if nested:
+            self.run("SAVEPOINT part")
+        else:
+            self._begin()
+        self._depth += 1
+        try:
+            yield
+            self.run("RELEASE part" if nested else "COMMIT")
+        except BaseException:
+            if nested and self.connection.in_transaction:
+                self.run("ROLLBACK TO part")
+                self.run("RELEASE part")
+            else:
+                self.connection.rollback()
+            raise
+        finally:
+            self._depth -= 1
+
+    def _begin(self) -> None:
+        # SQLite's own wait backs off to 100 ms, and so misses the gaps between an import's batches.
+        deadline = time.monotonic() + WAIT_SECONDS
+        self.run("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    self.run("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    if "locked" not in str(error) or time.monotonic() > deadline:
+                        raise
+                time.sleep(_RETRY_SECONDS)
+        finally:
+            self.run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
+
+    def give_way(self) -> None:
+        """Between a long job's transactions: long enough for a waiting writer to get in."""
+        time.sleep(3 * _RETRY_SECONDS)
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, safe while others write."""
+        path.touch(0o600)
+        copy = sqlite3.connect(path)
+        try:
+            self.connection.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        finally:
+            copy.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+def explain(error: sqlite3.Error) -> str:
+    """A storage failure, with its remedy."""
+    cause = str(error)
+    if "full" in cause or "I/O" in cause:
+        remedy = "Check that the disk has free space, then try again. Nothing was half-written."
+    elif "malformed" in cause or "not a database" in cause:
+        remedy = "The file is damaged. Bring back a copy with 'memcal restore'."
+    elif "locked" in cause:
+        remedy = f"Another program has held it for {WAIT_SECONDS} s. Close that program."
+    else:
+        remedy = "Check the permissions of the home, then run 'memcal doctor'."
+    return f"The database cannot be used: {cause}. {remedy}"

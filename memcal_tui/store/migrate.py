@@ -1,0 +1,37 @@
+"""Brings a database up to the newest format, after saving a copy of it."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Engine, StaticPool, create_engine
+
+from memcal_tui.locks import locked
+from memcal_tui.store import database
+from memcal_tui.store.driver import journal_mode, sqlite3
+
+SCRIPTS = Path(__file__).with_name("migrations")
+
+
+def upgrade(db: database.Database) -> None:
+    with locked(db.path.parent / "locks" / "migrate"):
+        db.run(f"PRAGMA journal_mode = {journal_mode()}")
+        found = db.value("PRAGMA user_version")
+        if found >= database.FORMAT:
+            return
+        if found:
+            backups = db.path.parent / "backups"
+            backups.mkdir(mode=0o700, exist_ok=True)
+            db.copy_to(backups / f"before-format-{database.FORMAT}.db")
+        with engine_on(db).begin() as connection:
+            db.run("BEGIN IMMEDIATE")
+            settings = Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
+            command.upgrade(settings, "head")
+            db.run(f"PRAGMA user_version = {database.FORMAT}")
+
+
+def engine_on(db: database.Database) -> Engine:
+    return create_engine(
+        "sqlite://", module=sqlite3, creator=lambda: db.connection, poolclass=StaticPool
+    )

@@ -1,0 +1,1 @@
+"""Alembic scripts. `CONTRIBUTING.md` says how to add one."""

@@ -1,0 +1,28 @@
+"""The schema, and typed inserts. Instants are seconds since the epoch; lists and maps are JSON.
+
+This imports the ORM, which takes longer than a whole brief may: keep it off the turn path.
+"""
+
+from typing import Any
+
+from sqlmodel import Field, SQLModel
+
+from memcal_tui.store.database import Database
+
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+KEY_ONLY = {"sqlite_with_rowid": False}
+
+
+def starts_as(value: str | float | bool) -> Any:
+    """A default that also holds for rows inserted in plain SQL."""
+    stored = str(int(value) if isinstance(value, bool) else value)
+    return Field(default=value, sa_column_kwargs={"server_default": stored})
+
+
+def insert(db: Database, row: SQLModel) -> int:
+    """Write a row on this connection, inside its transaction, and return the new id."""
+    values = {name: value for name, value in vars(row).items() if not name.startswith("_")}
+    columns = ", ".join(f'"{name}"' for name in values)
+    marks = ", ".join("?" * len(values))
+    sql = f"INSERT INTO {row.__tablename__} ({columns}) VALUES ({marks})"
+    return db.run(sql, tuple(values.values())).lastrowid or 0

@@ -1,0 +1,91 @@
+"""What has been reviewed, and what is still open."""
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from memcal_tui.store.tables import KEY_ONLY, starts_as
+
+
+class LinkRow(SQLModel, table=True):
+    """A strong link, from the earliest message cited in the thread."""
+
+    __tablename__ = "links"
+    __table_args__ = (KEY_ONLY,)
+
+    thread_id: int = Field(primary_key=True)
+    event_id: int = Field(primary_key=True, index=True)
+    since_time: float
+    since_message: int
+
+
+class NominationRow(SQLModel, table=True):
+    """A possible link."""
+
+    __tablename__ = "nominations"
+    __table_args__ = (KEY_ONLY,)
+
+    message_id: int = Field(primary_key=True)
+    event_id: int = Field(primary_key=True, index=True)
+    score: float
+    reasons: str
+
+
+class ReviewRow(SQLModel, table=True):
+    __tablename__ = "reviews"
+
+    id: int | None = Field(default=None, primary_key=True)
+    change_id: int = Field(foreign_key="changes.id", index=True)
+    message_id: int = Field(index=True)
+    event_id: int | None = None
+    """Null for every event and the backlog."""
+    reviewer: str
+    concerned: bool
+    """The message bore on that event, so this review can help it out of the backlog."""
+    active: bool = starts_as(True)
+
+
+class FlagRow(SQLModel, table=True):
+    """Derived from links, nominations and reviews by `ledger.flags`."""
+
+    __tablename__ = "flags"
+    __table_args__ = (Index("flags_by_event", "event_id", "link", "message_id"), KEY_ONLY)
+
+    message_id: int = Field(primary_key=True)
+    event_id: int = Field(primary_key=True)
+    thread_id: int
+    link: str
+    """`strong`, `possible`, or `checked` if only the assistant has cleared it."""
+
+
+class FlagCountRow(SQLModel, table=True):
+    """Kept by triggers on `flags`."""
+
+    __tablename__ = "flag_counts"
+    __table_args__ = (KEY_ONLY,)
+
+    event_id: int = Field(primary_key=True)
+    thread_id: int = Field(primary_key=True)
+    link: str = Field(primary_key=True)
+    messages: int
+
+
+class BacklogRow(SQLModel, table=True):
+    """Derived, like `flags`."""
+
+    __tablename__ = "backlog"
+
+    message_id: int = Field(primary_key=True)
+    thread_id: int = Field(index=True)
+
+
+class OpenThreadRow(SQLModel, table=True):
+    """Kept by triggers on `backlog`. The gate sets the rung and its score."""
+
+    __tablename__ = "open_threads"
+    __table_args__ = (Index("open_threads_by_rung", "rung", "score"),)
+
+    thread_id: int = Field(primary_key=True)
+    messages: int
+    newest: int
+    rung: str = starts_as("quiet")
+    score: float = starts_as(0)
