@@ -6,14 +6,14 @@ from pathlib import Path
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.formats import mbox
+from memcal_tui.sources.formats.detect import file_errors
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.mail.files import reading
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.records import Batch
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    with reading(path), path.open("rb") as file:
+    with file_errors(path), path.open("rb") as file:
         if mbox.starts_mailbox(file.peek()):
             yield from mbox.read(path, options)
             return

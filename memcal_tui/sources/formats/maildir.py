@@ -9,8 +9,9 @@ from typing import NamedTuple
 from imapclient import imap_utf7
 
 from memcal_tui.errors import SourceError
+from memcal_tui.sources.formats.detect import file_errors
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.mail.files import is_full, reading
+from memcal_tui.sources.mail.files import is_full
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.records import Batch
@@ -27,7 +28,7 @@ class _File(NamedTuple):
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    with reading(path):
+    with file_errors(path):
         files = sorted(_files(path))
     batch, size = Batch(), 0
     for number, file in enumerate(files, 1):

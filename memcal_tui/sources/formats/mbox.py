@@ -9,9 +9,10 @@ from pathlib import Path
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MIB
+from memcal_tui.sources.formats.detect import file_errors
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.mail import dates
-from memcal_tui.sources.mail.files import is_full, reading
+from memcal_tui.sources.mail.files import is_full
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.headers import read_headers, readable
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
@@ -39,7 +40,7 @@ def starts_mailbox(head: bytes) -> bool:
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
     if path.is_dir():
         path /= "mbox"  # Apple Mail exports a folder that holds the file.
-    with reading(path), path.open("rb") as file:
+    with file_errors(path), path.open("rb") as file:
         descriptor = file.fileno()
         size = os.fstat(descriptor).st_size
         head = os.pread(descriptor, _LINE, 0)

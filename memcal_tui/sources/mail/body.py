@@ -9,9 +9,13 @@ from memcal_tui.sources.mail.headers import Headers, Subject
 from memcal_tui.sources.mail.html import html_text
 from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, Part, read_parts
 from memcal_tui.sources.mail.quotes import mark_history, quote_all
+from memcal_tui.text import words
 
 _TEXT_BYTES = 4 * MESSAGE_CHARS
-_STUB_CHARS = 400
+_SHORT_CHARS = 200
+_BOILERPLATE_CHARS = 1500
+_STAND_IN = re.compile("html|browser|online|web version|unsubscribe")
+_LINK = re.compile(r"https?://\S+")
 _NAMED_FILES = 50
 _UNNAMED = ("signature", "delivery-status", "disposition-notification", "rfc822-headers")
 _META_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
@@ -68,13 +72,24 @@ class Body:
         return "\n\n".join(filter(None, map(self._text, part.children)))
 
     def _best(self, alternatives: list[Part]) -> str:
-        """The plain form, unless it is only a note that the real mail is in HTML."""
+        """The plain form, unless it only stands in for a mail written in HTML."""
         plain = next((self._text(part) for part in alternatives if part.kind == PLAIN), "").strip()
-        if len(plain) > _STUB_CHARS and not plain.lower().startswith(("<!doctype", "<html")):
+        markup = plain[:9].lower().startswith(("<!doctype", "<html"))
+        boilerplate = len(plain) < _BOILERPLATE_CHARS and _STAND_IN.search(plain.lower())
+        if len(plain) > _SHORT_CHARS and not (markup or boilerplate):
             return plain
         others = (self._text(part).strip() for part in alternatives[::-1] if part.kind != PLAIN)
         rich = next(filter(None, others), "")
-        return rich or plain
+        if rich == plain or _says_all_of(plain, rich):
+            return rich if markup else plain
+        return rich if markup or _says_all_of(rich, plain) else f"{plain}\n\n{rich}"
+
+
+def _says_all_of(text: str, other: str) -> bool:
+    """Links and wrapping differ between the forms of a mail, and so may a word or two."""
+    theirs = set(words(_LINK.sub("", other)))
+    missing = theirs.difference(words(text))
+    return len(missing) <= len(theirs) // 8
 
 
 def _charset(part: Part) -> str:

@@ -1,13 +1,17 @@
 """Text from bytes, under the charset labels that mail programs really write."""
 
+import re
 from contextlib import suppress
 
 import webencodings
+
+from memcal_tui.sources.formats import decoding
 
 _UNINFORMATIVE = frozenset({"", "ascii", "us-ascii", "utf-8", "utf8", "unknown-8bit"})
 # Windows programs write these labels and mean the larger sets.
 _SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "iso-2022-jp": "iso2022_jp_ext"}
 _MAIL_ONLY = {"utf-7": "utf-7", "unicode-1-1-utf-7": "utf-7", "iso-2022-kr": "iso2022_kr"}
+_OTHER_SCRIPT = re.compile(r"[\udc80-\udcff]{4}")
 _STRAY_BYTES = {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
@@ -23,8 +27,11 @@ def decode(data: bytes, label: str = "") -> str:
         return data.decode(_MAIL_ONLY[label], "replace").encode(errors="replace").decode()
     encoding = None if label in _UNINFORMATIVE else webencodings.lookup(label)
     if encoding is None or encoding.name == "replacement":
-        # As mail programs do, take what is not UTF-8 for Western text.
-        return data.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES)
+        # A few stray bytes are Western accents, and too little for a detector to go on.
+        mixed = data.decode("utf-8", "surrogateescape")
+        return (
+            decoding.decode(data) if _OTHER_SCRIPT.search(mixed) else mixed.translate(_STRAY_BYTES)
+        )
     if encoding.name in _SUPERSETS:
         return data.decode(_SUPERSETS[encoding.name], "replace")
     text: str = webencodings.decode(data, encoding)[0]

@@ -17,7 +17,7 @@ from memcal_tui.sources.mail.mailbox import Listed, Mailbox, Position, is_refusa
 from memcal_tui.sources.mail.message import add_mail
 from memcal_tui.sources.mail.watch import Watch
 from memcal_tui.sources.records import Batch, Cursor
-from memcal_tui.text import one_line
+from memcal_tui.text import counted, one_line
 
 BATCH_MAILS = 200
 BATCH_BYTES = 16 * MIB
@@ -48,6 +48,7 @@ class Collector:
         self._mailbox = mailbox
         self._folders = {folder.name: folder for folder in folders}
         self._options = options
+        self._history_before = history_before
         # SINCE goes by whole days in the server's zone, so a day's margin errs towards recent.
         self._since = datetime.fromtimestamp(max(history_before - DAY, 0), UTC).date()
         saved = msgspec.convert(cursor.get("folders", {}), dict[str, Place])
@@ -57,7 +58,11 @@ class Collector:
         self._done = self._total = 0
         self.watch = Watch(mailbox)
 
-    def run(self) -> Iterator[Batch]:
+    def run(self, urgent: list[str]) -> Iterator[Batch]:
+        """`urgent` folders are known to have news, which need not wait for a look at the rest."""
+        yield from self._forward(self._recent([name for name in urgent if name in self._folders]))
+        self.watch.positions.clear()
+        self._gaps.clear()
         recent = self._recent(list(self._folders))
         if not self.watch.positions:
             raise SourceError(f"{self._gaps[0]} Check the account in your mail program.")
@@ -71,8 +76,9 @@ class Collector:
             yield from self._forward(self._recent(self.watch.changed(), renumber=False))
         for name in self.watch.positions:
             self._places[name].history_below = 0
-        last = self._stamped(self._ask_again())
-        last.gaps, last.progress = self._gaps, None
+        yield from self._ask_again()
+        last = self._stamped(Batch(gaps=self._gaps))
+        last.progress = None
         yield last
 
     def _recent(self, names: list[str], *, renumber: bool = True) -> list[Listed]:
@@ -145,14 +151,18 @@ class Collector:
                 listings.append(self._mailbox.listing(self._folders[name], uids))
         return heapq.merge(*listings, reverse=True)
 
-    def _ask_again(self) -> Batch:
-        mails: list[Listed] = []
+    def _ask_again(self) -> Iterator[Batch]:
         for name in self.watch.positions:
             place = self._places[name]
-            mails += self._mailbox.listing(self._folders[name], place.refused)
-            there = {mail.uid for mail in mails if mail.folder == name}
-            place.refused = [uid for uid in place.refused if uid in there]
-        return self._download(next(_batches(mails), []))
+            mails = list(self._mailbox.listing(self._folders[name], place.refused))
+            place.refused = [mail.uid for mail in mails]
+            self._total += len(mails)
+            for some in _batches(mails):
+                yield self._stamped(self._download(some))
+            recent = (mail for mail in mails if mail.stored_at >= self._history_before)
+            if count := sum(mail.uid in place.refused for mail in recent):
+                withheld = f"{counted(count, 'recent mail')} in {one_line(name, 80)}"
+                self._gaps.append(f"The server will not give {withheld}.")
 
     def _download(self, mails: list[Listed]) -> Batch:
         wanted = [mail for mail in mails if mail.wanted]

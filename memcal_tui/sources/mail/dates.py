@@ -11,6 +11,10 @@ _YEARS = range(1980, 2200)
 _TWELVE_HOUR = re.compile(r"\d ?[AP]M\b", re.IGNORECASE)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OFFSET = re.compile(r" (?:GMT|UTC)?([+-]\d\d):?(\d\d)\b")
+# The standard knows only North America's names. These others are seen, and are not ambiguous.
+_ZONES = {"BST": 1, "CET": 1, "MET": 1, "MEZ": 1, "CEST": 2, "MEST": 2, "MESZ": 2, "EET": 2}
+_ZONES |= {"EEST": 3, "MSK": 3, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
+_NAMED_ZONE = re.compile(rf"(?<=:\d\d) ({'|'.join(_ZONES)})$")
 _ZONE_BEFORE_YEAR = re.compile(r"(:\d\d) +([+-]\d{4}|[A-Z]{3,4}) +(\d{4})\b")
 
 
@@ -45,6 +49,7 @@ def _moment(text: str) -> datetime | None:
             moment = parse(re.sub(r"(?:GMT|UTC)(?=[+-])", "", text), default=datetime.min)  # noqa: DTZ901
         else:
             text = _OFFSET.sub(r" \1\2", _ZONE_BEFORE_YEAR.sub(r"\1 \3 \2", text))
+            text = _NAMED_ZONE.sub(lambda name: f" {_ZONES[name[1]] * 100:+05}", text)
             moment = parsedate_to_datetime(text.replace(" -0000", " +0000"))
         moment.utcoffset()
     except (ValueError, OverflowError, IndexError):

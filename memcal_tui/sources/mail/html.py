@@ -16,10 +16,10 @@ _SLICES = 25
 _SLICE = re.compile(rf"(?:<?[^<]*+){{1,{_SLICE_TAGS}}}")
 
 # Layout is gathered as control characters, which no text keeps, and resolved in one pass.
-_LINE, _PARAGRAPH, _BREAK, _CELL, _QUOTE, _UNQUOTE = "\x01", "\x02", "\x03", "\x04", "\x05", "\x06"
-_RESERVED = re.compile(r"[\x01-\x06]|&#(?:0*[1-6](?!\d)|[xX]0*[1-6](?![\da-fA-F]));?")
+_LINE, _PARAGRAPH, _BREAK, _CELL, _QUOTE, _UNQUOTE, _ITEM = map(chr, range(1, 8))
+_RESERVED = re.compile(r"[\x01-\x07]|&#(?:0*[1-7](?!\d)|[xX]0*[1-7](?![\da-fA-F]));?")
 _PADDING = re.compile("[\u00ad\u034f\u200b\ufeff]|(?<= )\u200c")
-_GAP = re.compile(r"([\x01-\x06][\x01-\x06 ]*)")
+_GAP = re.compile(r"([\x01-\x07][\x01-\x07 ]*)")
 _AROUND = {
     **dict.fromkeys(
         ("div", "tr", "table", "dt", "dd", "section", "article", "header", "footer", "center"),
@@ -32,7 +32,7 @@ _AROUND = {
     ),
     **dict.fromkeys(("s", "strike", "del"), ("~~", "~~")),
     **dict.fromkeys(("td", "th"), (_CELL, "")),
-    "li": (_LINE + "- ", _LINE),
+    "li": (_ITEM, _LINE),
     "br": (_BREAK, ""),
 }
 
@@ -110,7 +110,10 @@ def _laid_out(marked: str) -> str:
             lines[-1] += f" | {text.strip()}" if text else ""
             continue
         before, depth = depth, depth + gap.count(_QUOTE) - gap.count(_UNQUOTE)
-        if _PARAGRAPH in gap or gap.count(_BREAK) > 1 or (_BREAK in gap and gap[0] == _LINE):
+        blank = _PARAGRAPH in gap or gap.count(_BREAK) > 1 or (_BREAK in gap and gap[0] == _LINE)
+        if _ITEM in gap and text:
+            text = f"- {text}"
+        elif blank:
             lines.append(">" * min(before, depth, _QUOTE_DEPTH))
         if text:
             lines.append(f"{'>' * min(depth, _QUOTE_DEPTH)} {text.strip()}".lstrip())

@@ -34,10 +34,10 @@ class ImapSource(Source):
             else context.me
         )
         options = ReadOptions(zone=context.clock.zone, now=context.clock.now(), me=me)
-        self._watch = None
+        urgent, self._watch = self._watch.news if self._watch else [], None
         with self._talking():
             collector = Collector(*self._open(), cursor, options, context.history_before)
-            yield from collector.run()
+            yield from collector.run(urgent)
         self._watch = collector.watch
 
     def check(self) -> str:

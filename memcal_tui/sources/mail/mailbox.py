@@ -42,6 +42,21 @@ def is_refusal(error: Exception) -> bool:
     return not isinstance(error, IMAPClientAbortError) and not BUSY.search(str(error))
 
 
+def _start_idle(client: IMAPClient) -> bool:
+    """False if the server turns it down."""
+    try:
+        client.idle()
+    except IMAPClientAbortError:
+        raise
+    except IMAPClientError:
+        # The client raises the same error for a remark that comes ahead of the go-ahead.
+        answers = client._imap.tagged_commands
+        while not answers[client._idle_tag] and client._imap._get_response():
+            pass
+        return not answers[client._idle_tag]
+    return True
+
+
 class Mailbox:
     def __init__(self, client: IMAPClient, account: Account) -> None:
         self._client = client
@@ -136,8 +151,7 @@ class Mailbox:
     def stirs(self, name: str, seconds: float) -> bool:
         """Whether the server speaks within this time. IDLE stays on until the next command."""
         if self._can_idle and not self._idling:
-            self._in(name).idle()
-            self._idling = True
+            self._idling = self._can_idle = _start_idle(self._in(name))
         # The client's own idle_check fails on an answer that arrives in pieces.
         return bool(select.select([self._client.socket()], [], [], seconds)[0])
 

@@ -1,6 +1,7 @@
 """A raw mail as a message for the archive."""
 
 from hashlib import blake2b
+from zoneinfo import ZoneInfo
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MESSAGE_CHARS, MIB, RAW_MESSAGE_BYTES
@@ -70,6 +71,7 @@ def _message(
 
     thread, *aliases = dict.fromkeys([*fields.ancestors(headers), own_id or identity])
     bulk = not entries and fields.is_bulk(headers, address)
+    by_name = not bulk and "@" not in sender and sender.casefold() in options.me
     return Message(
         id=identity,
         thread=thread,
@@ -79,7 +81,7 @@ def _message(
         address=address,
         sent_at=sent_at,
         text=text or subject.topic,
-        from_me=address in options.me or (not bulk and sender.casefold() in options.me),
+        from_me=address in options.me or by_name,
         bulk=bulk,
         entries=entries,
     )
@@ -95,11 +97,10 @@ def _invitations(
     # An invitation often comes twice: as an alternative, and as a file.
     entries: dict[str, Entry] = {}
     for calendar in dict.fromkeys(calendars):
-        try:
-            found, unread = parse_entries(calendar, options)
-        except SourceError as error:
-            found, unread = [], [str(error)]
+        found, unread = parse_entries(calendar, options)
         problems += [f"its invitation: {problem}" for problem in unread]
         for entry in found:
             entries.setdefault(entry.uid, entry)
-    return tuple(entries.values()), [describe(entry, options.zone) for entry in entries.values()]
+    # In the entry's own zone, so that the text stays the same when the owner travels.
+    described = [describe(entry, ZoneInfo(entry.plan.zone)) for entry in entries.values()]
+    return tuple(entries.values()), described

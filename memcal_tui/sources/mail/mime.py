@@ -28,17 +28,13 @@ class Part(Struct, gc=False):
     children: list["Part"] = []
 
 
-def kind_of(declared: str, filename: str, disposition: str | None) -> str:
+def _kind(declared: str, filename: str, disposition: str | None) -> str:
     """How to treat a part, whatever its sender called it."""
     kind = _SUFFIXES.get(filename[-4:].lower()) or _ALIASES.get(declared, declared)
     return _FILE if kind in (PLAIN, HTML) and disposition == "attachment" else kind
 
 
-def is_readable(kind: str) -> bool:
-    return kind in _READABLE
-
-
-def check_depth(depth: int) -> None:
+def _check_depth(depth: int) -> None:
     if depth > MIME_DEPTH:
         raise SourceError(_TOO_DEEP)
 
@@ -54,15 +50,15 @@ def read_parts(raw: bytes, depth: int) -> Part:
 
 
 def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> Part:
-    check_depth(depth)
+    _check_depth(depth)
     kind = node.content_type
     if kind.startswith("multipart/"):
         if not node.children:
             raise ParseError("The boundary is missing")
         return Part(kind, children=[_strict(child, raw, depth + 1) for child in node.children])
     filename = node.filename
-    kind = kind_of(kind, filename, node.disposition)
-    if not is_readable(kind):
+    kind = _kind(kind, filename, node.disposition)
+    if kind not in _READABLE:
         return Part(kind, filename=readable(filename, 200))
     fields = {name.lower(): values[0] for name, values in node.headers.items()}
     if fields.get("content-transfer-encoding", "")[:1] in ("q", "Q") and not raw.isascii():
@@ -71,9 +67,9 @@ def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> Part:
 
 
 def _lenient(node: email.message.Message, depth: int) -> Part:
-    check_depth(depth)
+    _check_depth(depth)
     filename = readable(node.get_filename("").encode(errors="replace").decode(), 200)
-    kind = kind_of(node.get_content_type(), filename, node.get_content_disposition())
+    kind = _kind(node.get_content_type(), filename, node.get_content_disposition())
     if node.is_multipart():
         children = cast("list[email.message.Message]", node.get_payload())
         if kind == MAIL:
@@ -82,7 +78,7 @@ def _lenient(node: email.message.Message, depth: int) -> Part:
             return Part(kind, children=[_lenient(child, depth + 1) for child in children])
     elif kind.startswith("multipart/"):
         kind = PLAIN
-    if not is_readable(kind):
+    if kind not in _READABLE:
         return Part(kind, filename=filename)
     return Part(kind, str(node.get("content-type", "")), filename, _content(node))
 

@@ -82,7 +82,7 @@ def quote_all(text: str) -> str:
 def _introduction(lines: list[str], index: int, expected: bool) -> tuple[int, int] | None:
     """The lines around this one that introduce an earlier mail, if they do."""
     line = lines[index].strip()
-    if _ORIGINAL_MARKER.fullmatch(line):
+    if _ORIGINAL_MARKER.match(line):
         return index, _block_end(lines, _next_text(lines, index + 1))
     if expected and (field := _FIELD.match(line)) and field.lastgroup == "author":
         end = _block_end(lines, index)

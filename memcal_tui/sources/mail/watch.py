@@ -10,13 +10,17 @@ from memcal_tui.sources.mail.mailbox import Mailbox, Position
 SWEEP_SECONDS = 5.0
 _SWEEP_FOLDERS = 10
 _TICK_SECONDS = 0.3
+_PAUSE_SECONDS = 0.2
 
 
 class Watch:
     def __init__(self, mailbox: Mailbox) -> None:
         self.positions: dict[str, Position] = {}
         """Where each folder stood when it was last listed, the main one first."""
+        self.news: list[str] = []
+        """The folders that ended the last wait."""
         self._mailbox = mailbox
+        self._checked_at = 0.0
         self._turn = 0
         self._sweep_due = 0.0
 
@@ -40,8 +44,13 @@ class Watch:
             while not interrupt.is_set():
                 if sweep := time.monotonic() >= self._sweep_due:
                     self._sweep_due = time.monotonic() + SWEEP_SECONDS
-                if (sweep or stirred) and self.changed(others=sweep):
-                    return True
+                if sweep or stirred:
+                    # A server that greets every IDLE with a remark must not set off a busy loop.
+                    interrupt.wait(self._checked_at + _PAUSE_SECONDS - time.monotonic())
+                    self.news = self.changed(others=sweep)
+                    self._checked_at = time.monotonic()
+                    if self.news:
+                        return True
                 if (left := deadline - time.monotonic()) <= 0:
                     break
                 stirred = self._mailbox.stirs(main, min(left, _TICK_SECONDS))

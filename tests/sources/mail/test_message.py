@@ -1,0 +1,221 @@
+import base64
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from memcal_tui.limits import MESSAGE_CHARS, MIME_DEPTH
+from memcal_tui.sources.mail.message import add_mail
+from memcal_tui.sources.records import Batch
+from memcal_tui.text import own_words
+from tests.support.imap import mail
+
+FILES = Path(__file__).parents[2] / "data" / "files"
+NOON = datetime.fromisoformat("2027-03-04T12:00+00:00").timestamp()
+RECEIVED = "Received: from a by b; Thu, 4 Mar 2027 12:00:00 +0000 (UTC)\n"
+
+
+def multipart(kind, *parts, boundary="b"):
+    body = "".join(f"--{boundary}\n{part}\n" for part in parts)
+    return f"Content-Type: multipart/{kind}; boundary={boundary}\n\n{body}--{boundary}--\n"
+
+
+def test_an_id_follows_the_mail_and_not_its_route(parse):
+    raw = mail("Sunday.", message_id="a@x", sent_at="2027-03-04T12:00Z")
+    assert parse(RECEIVED.encode() + raw.replace(b"\r\n", b"\n"), stored_at=5e9) == parse(raw)
+    assert parse(raw).id.startswith("a@x#")
+    assert parse(raw.replace(b"Sunday", b"Monday")).id != parse(raw).id
+    reminder = "From: a@x\n\nBins tonight."
+    assert parse(reminder, stored_at=NOON).id != parse(reminder, stored_at=NOON + 86400).id
+
+
+@pytest.mark.parametrize(
+    ("fields", "thread", "aliases"),
+    [
+        ("", "c@x", ()),
+        ("In-Reply-To: <b@x> (Jo's mail)\n", "b@x", ("c@x",)),
+        ("references: <a@x>,\n <b@\n x>\nIn-Reply-To: <b@x>\n", "a@x", ("b@x", "c@x")),
+        ("References: a@x b@x\n", "a@x", ("b@x", "c@x")),
+    ],
+)
+def test_threads_follow_references(parse, fields, thread, aliases):
+    message = parse(f"Message-Id:\n <c@x>\n{fields}\nHi")
+    assert (message.thread, message.thread_aliases) == (thread, aliases)
+
+
+@pytest.mark.parametrize(
+    ("subject", "name"),
+    [
+        ("RE: Fwd: AW: Re[2]: Poker", "Poker"),
+        ("[club] Re: [club] Poker", "[club] Poker"),
+        ("回复：聚餐", "聚餐"),
+        ("Rehearsal: Friday", "Rehearsal: Friday"),
+        ("=?utf-8?b?w6k?= =?iso-8859-1?q?t=E9_?=chez =?utf-8?q?Zo=C3=A9?=", "été chez Zoé"),
+        ("=?utf-8?q?a=0Ab=1B[2J?=", "a b"),
+        ("", "(no subject)"),
+    ],
+)
+def test_thread_names(parse, subject, name):
+    assert parse(f"Subject: {subject}\n\nHi").thread_name == name
+
+
+def test_a_new_subject_is_part_of_the_text(parse):
+    assert parse(mail("", subject="Poker is off")).text == "Subject: Poker is off"
+    assert parse(mail("Fine.", subject="Re: Poker is off")).text == "Fine."
+
+
+@pytest.mark.parametrize(
+    ("field", "sender"),
+    [
+        ("JO@x.org", "jo@x.org"),
+        ("jo@x.org (Jo Lee)", "Jo Lee"),
+        ("Lee, Jo <jo@x.org>", "Lee, Jo"),
+        ('"Jo \\"J\\" Lee" <jo@x.org>, Al <al@x.org>', 'Jo "J" Lee'),
+        ("=?utf-8?q?Lee=2C_Zo=C3=A9?= <jo@x.org>", "Lee, Zoé"),
+        ('"<robin@example.org>" <jo@x.org>', "<robin@example.org>"),
+        ('"robin@example.org" <jo@x.org>', "robin@example.org"),
+    ],
+)
+def test_senders(parse, field, sender):
+    message = parse(f"From: {field}\n\nHi")
+    assert (message.sender, message.address, message.from_me) == (sender, "jo@x.org", False)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "Date: Thu, 4 Mar 27 07:00 EST\n",
+        "Date: 4 Mar 2027 12:00:00 -0000\n",
+        "Date: Thu, 04 Mar 2027 13:00:00 +01:00\n",
+        "Date: Thu Mar 04 2027 13:00:00 GMT+0100 (CET)\n",
+        "Date: Thu, 4 Mar 2027 13:00:00 CET\n",
+        "Date: 2027-03-04T13:00:00+01:00\n",
+        "Date: Thursday, March 4, 2027 1:00 PM +0100\n",
+        "Date: Thu, 4 Mar 2027 07:00:00\n",
+        f"{RECEIVED}Date: soon\n",
+        f"{RECEIVED}Date: Thu, 1 Jan 1970 00:00:00 +0000\n",
+        f"{RECEIVED}Date: Thu, 4 Mar 2037 12:00:00 +0000\n",
+    ],
+)
+def test_dates(parse, fields):
+    assert parse(f"From: a@x\n{fields}\nHi").sent_at == NOON
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("iso-8859-1", "cp1252", "It’s €5"),
+        ("gb2312", "gb18030", "周六聚餐 朱镕基"),
+        ("Shift_JIS", "cp932", "①土曜日"),
+        ("iso-2022-jp", "iso2022_jp", "土曜日です"),
+        ("koi8-r", "koi8-r", "В субботу"),
+        ("windows-874", "cp874", "วันเสาร์"),
+        ("us-ascii", "utf-8", "Café"),
+        ("iso-8859-1", "utf-8", "Café"),
+        ("utf-8", "cp1252", "Café"),
+        ("x-unknown", "cp1252", "Café"),
+        ("", "cp1251", "Встреча переносится на субботу, в семь часов вечера"),
+    ],
+)
+def test_charsets(parse, label, codec, text):
+    raw = f"Subject: Re: {text}\nContent-Type: text/plain; charset={label}\n\n{text}"
+    message = parse(raw.encode(codec))
+    assert (message.thread_name, message.text) == (text, text)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Content-Transfer-Encoding: quoted-printable\n\nCafé at =38",
+        "Content-Transfer-Encoding: base64\n\nQ2Fmw6kgYXQgOA",
+        "Content-Transfer-Encoding: base64\n\nQ2Fmw6kgYXQgOCAgI",
+        "Content-Transfer-Encoding: base64\n\nQ2Fmw6kgYXQgOA==\n\n--\nThe list's footer",
+        "Content-Type: multipart/mixed; boundary=lost\n\nCafé at 8",
+        "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nCafé at 8",
+        "Content-Type: text/html\n\n<meta charset=utf-8><p>Caf&eacute;\n at&nbsp;<b>8",
+        multipart("alternative", "\n ", "Content-Type: text/html\n\nCafé at 8"),
+        multipart("alternative", "\nCafé at 8", "Content-Type: text/html\n\n<p>Café at 8</p>"),
+        multipart("signed", "\nCafé at 8", "Content-Type: application/pgp-signature\n\nxx"),
+    ],
+)
+def test_odd_and_damaged_bodies_are_read(parse, rest):
+    assert parse(f"From: a@x\n{rest}").text == "Café at 8"
+
+
+def test_a_plain_stand_in_does_not_hide_the_html(parse):
+    stub = "View this mail in your browser. " + "Our address and legal notice. " * 20
+    assert "Moved to 8 pm" in parse(mail(stub, html="<p>Moved to 8 pm</p>")).text
+
+
+def test_html_layout(parse):
+    html = (
+        '<p style="DISPLAY: none">peek</p><h1>Class</h1><ul><li>Mat</li><li><p>Towel</p></li>'
+        "</ul><table><tr><td></td><td>At</td><td><s>7</s> 8</td></tr></table><!-- note -->"
+        '<a href="https://x.org/j/1">Join</a> or '
+        '<a href="https://x.org">x.org</a><style>a{}</style>'
+    )
+    assert parse(f"From: a@x\nContent-Type: text/html\n\n{html}").text == (
+        "Class\n- Mat\n- Towel\n\nAt | ~~7~~ 8\nJoin (https://x.org/j/1) or x.org"
+    )
+
+
+def test_attachments_are_named_even_when_cut_off(parse):
+    raw = mail("See map.", files={"Straße.pdf": b"secret" * 99, "b.txt": b"secret" * 99})
+    expected = "Subject: Poker\n\nSee map.\n\n[Attachment: Straße.pdf]\n[Attachment: b.txt]"
+    assert parse(raw).text == parse(raw[:-103]).text == expected
+
+
+def test_a_bounce_quotes_what_it_returns(parse):
+    returned = "Content-Type: message/rfc822\n\nFrom: me@x\n\nSaturday."
+    message = parse("From: daemon@x\n" + multipart("report", "\nUndelivered.", returned))
+    assert (own_words(message.text).strip(), message.bulk) == ("Undelivered.", True)
+
+
+@pytest.mark.parametrize(
+    ("fields", "bulk"),
+    [
+        ({"List-Unsubscribe": "<mailto:u@x>"}, True),
+        ({"Precedence": "Bulk"}, True),
+        ({"Auto-Submitted": "auto-replied"}, True),
+        ({"Precedence": "list", "List-Id": "<club.x>", "List-Post": "<mailto:club@x>"}, False),
+        ({}, False),
+    ],
+)
+def test_bulk(parse, fields, bulk):
+    assert parse(mail(headers=fields)).bulk is bulk
+
+
+def test_an_invitation_sent_twice_in_one_mail_is_one_entry(parse):
+    sample = (FILES / "mail-invitation.eml").read_text()
+    calendar = base64.b64decode(sample.split("base64\n")[1].split("--")[0]).decode()
+    parts = [f"Content-Type: {kind}\n\n{calendar}" for kind in ("text/calendar", "application/ics")]
+    message = parse("From: a@x\nPrecedence: bulk\n" + multipart("mixed", *parts))
+    assert [entry.uid for entry in message.entries] == ["lease@example.org"]
+    assert (message.text.count("Suite 410"), message.calendar, message.bulk) == (1, False, False)
+
+
+def test_a_broken_invitation_is_reported_and_its_mail_arrives(options):
+    batch = Batch()
+    add_mail(batch, mail("Come!", files={"a.ics": b"nonsense"}), "it", options)
+    assert "Come!" in batch.messages[0].text
+    assert batch.set_aside[0].startswith("it: its invitation")
+
+
+@pytest.mark.parametrize("depth", [MIME_DEPTH, MIME_DEPTH + 1, 3000])
+@pytest.mark.parametrize("enclosed", [False, True])
+def test_nesting_is_limited(options, depth, enclosed):
+    body = "\nDeep."
+    for level in range(depth):
+        wrapped = multipart("mixed", body, boundary=f"b{level}x")
+        body = f"Content-Type: message/rfc822\n\n{body}" if enclosed else wrapped
+    batch = Batch()
+    add_mail(batch, f"From: a@x\n{body}".encode(), "it", options)
+    too_deep = [f"it: its parts are nested more than {MIME_DEPTH} deep"]
+    assert batch.set_aside == (too_deep if depth > MIME_DEPTH else [])
+    assert len(batch.messages) == (depth <= MIME_DEPTH)
+
+
+def test_overlong_text_is_cut_and_says_so(parse):
+    text = parse("From: a@x\n\n" + "word\n" * MESSAGE_CHARS).text
+    assert len(text) == MESSAGE_CHARS
+    assert text.endswith("too long to keep.]")
