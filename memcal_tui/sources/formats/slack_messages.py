@@ -1,0 +1,153 @@
+"""Slack's messages, users and conversations, which are alike in an export and in its API."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from memcal_tui.sources.formats.chat_batches import attachment
+from memcal_tui.sources.records import Message
+
+Stamp = Annotated[str, Meta(pattern=r"^[0-9]{1,10}(\.[0-9]{1,9})?$")]
+
+_MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_NOTICE = re.compile(
+    r"(?:channel|group)_|bot_(?:add|remove|enable|disable)|(?:un)?pinned_item|reminder_add"
+    r"|message_changed|huddle_thread|sh_room_|tabbed_canvas|app_conversation_"
+)
+
+
+class Profile(Struct):
+    real_name: str | None = None
+    display_name: str | None = None
+    name: str | None = None
+    email: str | None = None
+
+
+class User(Struct):
+    id: str
+    name: str | None = None
+    real_name: str | None = None
+    profile: Profile = msgspec.field(default_factory=Profile)
+
+    @property
+    def shown(self) -> str:
+        profile = self.profile
+        return profile.real_name or self.real_name or profile.display_name or self.name or self.id
+
+    def is_among(self, names: frozenset[str]) -> bool:
+        own = (self.id, self.name, self.shown, self.profile.display_name, self.profile.email)
+        return any(name and name.casefold() in names for name in own)
+
+
+class Conversation(Struct):
+    id: str
+    name: str = ""
+    members: list[str] = []
+    user: str = ""
+    """The other person in a direct conversation."""
+    is_mpim: bool = False
+
+    def title(self, user: Callable[[str], User]) -> str:
+        if self.name and not (self.is_mpim or self.name.startswith("mpdm-")):
+            return f"#{self.name}"
+        people = [user(member).shown for member in self.members or filter(None, [self.user])]
+        handles = re.sub(r"^mpdm-|-\d+$", "", self.name).split("--")
+        return ", ".join(people or handles) or self.id
+
+
+class _Edit(Struct):
+    ts: Stamp
+
+
+class _Extra(Struct):
+    """A file, or a card that an app or a shared message adds."""
+
+    name: str | None = None
+    title: str | None = None
+    text: str | None = None
+    fallback: str | None = None
+
+
+class Post(Struct):
+    ts: Stamp
+    text: str | None = None
+    user: str | None = None
+    username: str | None = None
+    subtype: str | None = None
+    bot_id: str | None = None
+    bot_profile: Profile | None = None
+    user_profile: Profile | None = None
+    edited: _Edit | None = None
+    deleted_ts: Stamp | None = None
+    original_ts: Stamp | None = None
+    thread_ts: Stamp | None = None
+    latest_reply: Stamp | None = None
+    reply_count: int = 0
+    files: list[_Extra] = []
+    attachments: list[_Extra] = []
+
+
+def post_of(raw: Any, title: str) -> Post | str:
+    """The post, or the reason to set it aside."""
+    try:
+        return msgspec.convert(raw, Post)
+    except msgspec.ValidationError as error:
+        stamp = raw.get("ts") if isinstance(raw, dict) else None
+        return f"{title}, message {stamp or 'without a time'}: {error}"
+
+
+def withdrawal(channel: str, stamp: str, when: float | None = None) -> Message:
+    thread = f"slack:{channel}"
+    return Message(f"{thread}:{stamp}", thread, "", None, "", edited_at=when, deleted=True)
+
+
+def message_of(
+    post: Post, channel: str, title: str, user: Callable[[str], User], me: frozenset[str]
+) -> Message | None:
+    """The thread is the whole conversation, so that a reply flags a plan made beside it."""
+    if post.subtype == "tombstone":
+        return withdrawal(channel, post.ts)
+    if post.subtype == "message_deleted":
+        return withdrawal(channel, post.deleted_ts or post.original_ts or post.ts, float(post.ts))
+    if _NOTICE.match(post.subtype or "") or not (text := _text(post, user)):
+        return None
+    author = user(post.user) if post.user else User("")
+    if author.shown == author.id:
+        given = post.user_profile or post.bot_profile or Profile()
+        author = User(author.id, post.username or given.name, profile=given)
+    thread = f"slack:{channel}"
+    return Message(
+        f"{thread}:{post.ts}",
+        thread,
+        author.shown or "App",
+        float(post.ts),
+        text,
+        thread_name=title,
+        address=author.profile.email or author.id,
+        from_me=author.is_among(me),
+        bulk=post.subtype == "bot_message" or bool(post.bot_id and post.bot_profile),
+        edited_at=float(post.edited.ts) if post.edited else None,
+    )
+
+
+def _text(post: Post, user: Callable[[str], User]) -> str:
+    def readable(markup: re.Match[str]) -> str:
+        target, label = markup.groups()
+        if target[0] == "@":
+            person = user(target[1:])
+            return f"@{label if label and person.shown == person.id else person.shown}"
+        if target[0] == "#":
+            return f"#{label or target[1:]}"
+        if target[0] == "!":
+            return label or f"@{target[1:]}"
+        return f"{label} ({target})" if label and label not in target else label or target
+
+    # Beside text, cards are link previews: they arrive a moment later and would pass for an edit.
+    cards = (card.fallback or card.text or card.title or "" for card in post.attachments)
+    text = _MARKUP.sub(readable, post.text or "\n".join(cards))
+    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    files = (attachment(file.name or file.title or "") for file in post.files)
+    return "\n".join([text, *files]).strip()

@@ -1,0 +1,113 @@
+"""Tells a person's message in a WhatsApp export from a notice, and finds the chat's name."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from pathlib import Path
+
+from memcal_tui.sources.formats.chat_batches import attachment
+from memcal_tui.text import printable
+
+# iPhones put this invisible mark before whatever WhatsApp wrote rather than a person.
+MARK = "\u200e"
+
+
+_ENCRYPTION = re.compile(
+    r"end-to-end|ende-zu-ende|bout en bout|extremo a extremo|ponta a ponta|ponto a ponto|сквозн"
+    r"|наскрізн|uçtan uca|端到端|端對端|エンドツーエンド|종단간|päästä päähän|totalsträck|مشفرة",
+    re.I,
+)
+_UNQUOTED_NOTICE = re.compile(
+    r" (?:changed (?:the|this) (?:group|subject)|created (?:the )?(?:group|community)|pinned a )"
+    r"|^Messages (?:and calls|to this|you send)|^Your security code|^Disappearing messages"
+)
+_QUOTE_MARKS = re.compile('["“”„«»「」]')
+_LABELLED = re.compile(r"[^\s:]{1,24}(?: [^\s:]{1,24})?\s?:\s|[^\n]{0,80}https?://")
+_OMITTED = re.compile(
+    r"[^\n<]{0,24} (?:omitted|weggelassen|omitid[oa]|absente?|omise?|omess[oa]|ocultad[oa]"
+    r"|weggelaten|отсутствует)$"
+)
+_ATTACHED = re.compile(
+    r"\u200e?<[^<>\n:]{1,24}:\s?\d{8}-[^<>\n]{1,255}>"
+    r"|\A\u200e?[^\n]{1,255}\.\w{2,5} \([^()\n]{0,16}(?:attached|angehängt|adjunto|joint|anexado"
+    r"|allegato|bijgevoegd|добавлен|ekli)\)(?=\n|\Z)"
+    r"|\A\u200e?<(?:Medi|Médi|Mídi|Multimedia|Archivo|Arquivo|Ficheiro|Medya|Без медиа)"
+    r"[^<>\n]{0,32}>(?=\n|\Z)"
+)
+_EDITED = re.compile(
+    r"(?:\u200e<[^<>\n:]{1,60}>|<[^<>\n:]{0,40}(?:edited|bearbeitet|editó[^<>\n]{0,20}|editad[oa]"
+    r"|modifié|modificato|bewerkt|изменено|düzenlendi)\.?>)\Z"
+)
+_DELETED = re.compile(
+    r"(?:This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht"
+    r"|Du hast diese Nachricht gelöscht|Se eliminó este mensaje|Eliminaste este mensaje"
+    r"|Ce message a été supprimé|Vous avez supprimé ce message|Mensagem apagada"
+    r"|Questo messaggio è stato eliminato|Dit bericht is verwijderd)\.?"
+)
+_COPY_SUFFIX = re.compile(r"(?: ?\(\d{1,3}\)| - Copy| copy(?: \d+)?)+$")
+_EXPORT_NAME = re.compile(
+    r"(?:WhatsApp[ _-]?(?:Chat|chat|Sohbeti)|(?:Chat|Conversa|Discussion|Чат)(?: \w+)? WhatsApp)"
+    r"[ _](?:-|with|mit|met|con|com|avec|amb|dengan|с|z)[ _](.+)"
+)
+
+
+def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
+    """The sender and text of what follows a stamp, or None for a notice."""
+    name, colon, text = entry.partition(": ")
+    if not colon or (sender := _sender(name)) is None:
+        return None
+    text = text.strip()
+    if text.endswith(">"):
+        text = _EDITED.sub("", text).rstrip()
+    text, attached = _ATTACHED.subn("", text) if "<" in text or "(" in text else (text, 0)
+    caption, mark, written = text.rpartition(MARK)
+    if mark and _OMITTED.match(written):
+        text, attached = caption, 1
+    elif text.startswith(MARK) and not attached and not _LABELLED.match(text):
+        if not line_is_marked or _ENCRYPTION.search(text) or _DELETED.fullmatch(written):
+            return None
+        text, attached = "", 1
+    text = text.replace(MARK, "").strip()
+    if attached:
+        # One form, so that exports with and without their media agree.
+        return sender, f"{text} {attachment()}".lstrip()
+    if not text or _DELETED.fullmatch(text) or text.startswith("Messages and calls are end-to-end"):
+        return None
+    return sender, text
+
+
+def name_in_notice(entry: str) -> str | None:
+    """An iPhone opens an export with a notice on encryption, sent under the chat's name."""
+    name, _, text = entry.partition(": ")
+    return _cleaned(name) if text.startswith(MARK) and _ENCRYPTION.search(text) else None
+
+
+def bare_name(path: Path) -> str:
+    """A file's name without what downloading or copying it adds."""
+    name = re.sub(r"(?:\.txt|\.zip)+$", "", _cleaned(path.name), flags=re.I)
+    return _COPY_SUFFIX.sub("", name)
+
+
+def name_given_by_whatsapp(path: Path) -> str | None:
+    name = bare_name(path)
+    if known := _EXPORT_NAME.fullmatch(name):
+        return known[1]
+    return None
+
+
+def name_key(name: str) -> str:
+    """Equal for a chat's name and for what a file system makes of it."""
+    return re.sub(r'[\s_\\/:*?"<>|]', "", name).casefold() or name
+
+
+@lru_cache(maxsize=1024)
+def _sender(name: str) -> str | None:
+    """None where the colon lies within a notice, as in: Jo created group "Cards: Saturdays"."""
+    if len(name) > 120 or "\n" in name or len(_QUOTE_MARKS.findall(name)) % 2:
+        return None
+    return None if _UNQUOTED_NOTICE.search(name) else _cleaned(name).lstrip("~ ") or "Unknown"
+
+
+def _cleaned(name: str) -> str:
+    visible = re.sub("[\u200e\u200f]", "", printable(name)).replace("\u2011", "-")
+    return " ".join(unicodedata.normalize("NFC", visible).split())
