@@ -34,7 +34,7 @@ class _Chat(Struct):
 
 
 class _Part(Struct):
-    text: str = ""
+    text: str | None = None
     href: str = ""
 
 
@@ -233,4 +233,4 @@ def _text(item: _Item) -> str:
 
 
 def _linked(part: _Part) -> str:
-    return f"{part.text} ({part.href})" if part.href else part.text
+    return f"{part.text} ({part.href})" if part.href else part.text or ""

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import blake2b
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from memcal_tui.clock import DAY
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MESSAGE_CHARS
 from memcal_tui.sources.formats import whatsapp_entries as entries
@@ -23,6 +22,8 @@ from memcal_tui.text import one_line
 _IPHONE_NAME = re.compile(r"_chat(?:[ -]\d+)?")
 _PHONE_NUMBER = re.compile(r"\+[\d ().-]{7,}")
 _OPENING_LINES = 10
+_TEXT_FILES_TRIED = 10
+_TYPED_LINES = 1000
 
 
 class _Entry(NamedTuple):
@@ -30,8 +31,15 @@ class _Entry(NamedTuple):
     stamp: re.Match[str]
     text: str
 
+    @property
+    def names_sender(self) -> bool:
+        return ": " in self.text.partition("\n")[0]
+
     def spoken(self) -> tuple[str, str] | None:
         return entries.spoken(self.text, self.stamp[0].startswith(entries.MARK))
+
+
+_Dated = tuple[_Entry, datetime | None]
 
 
 class _Chat(NamedTuple):
@@ -77,7 +85,7 @@ def _chat_file(files: list[Member]) -> Member | None:
         return file.file_name != "_chat.txt", "WhatsApp" not in file.file_name
 
     texts = files if len(files) == 1 else [file for file in files if file.name.endswith(".txt")]
-    for file in sorted(texts, key=rank)[:_OPENING_LINES]:
+    for file in sorted(texts, key=rank)[:_TEXT_FILES_TRIED]:
         with file.open() as stream:
             if _opens_a_chat(stream.read(8 * KIB)):
                 return file
@@ -101,6 +109,7 @@ def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
     at_line_start = True
     while line := text.readline(MESSAGE_CHARS):
         number += at_line_start
+        line = line.replace("\u00a0", " ")
         stamp = at_line_start and (layouts[0].match(line) or layouts[-1].match(line))
         at_line_start = line.endswith("\n")
         if stamp and style is None:
@@ -129,7 +138,7 @@ def _survey(
             name = name or entries.name_in_notice(entry.text) or _chosen_name(path)
         day = entry.stamp["day"]
         # A line with no sender may be a date that somebody typed, so it is no evidence.
-        if (not days or days[-1][1] != day) and ": " in entry.text.partition("\n")[0]:
+        if (not days or days[-1][1] != day) and entry.names_sender:
             days.append((entry.line, day))
         if name is None and (said := entry.spoken()):
             senders.add(said[0])
@@ -154,31 +163,33 @@ def _chosen_name(path: Path) -> str | None:
     return None if _IPHONE_NAME.fullmatch(name) else name
 
 
-def _dated(
-    found: Iterator[_Entry], order: stamps.Order, options: ReadOptions
-) -> Iterator[tuple[_Entry, datetime | None]]:
-    """Gives back to a message a line typed in it that looks like a notice from a later day."""
-    held: tuple[_Entry, datetime | None] | None = None
-    doubtful: list[tuple[_Entry, datetime | None]] = []
-
-    def settled(next_time: datetime) -> Iterator[tuple[_Entry, datetime | None]]:
-        if held:
-            typed = [
-                entry.stamp[0] + entry.text
-                for entry, when in doubtful
-                if when is None or (when - next_time).total_seconds() > DAY
-            ]
-            yield (held[0]._replace(text=held[0].text + "".join(typed)), held[1]) if typed else held
-
+def _dated(found: Iterator[_Entry], order: stamps.Order, options: ReadOptions) -> Iterator[_Dated]:
+    """The entries that name a sender, with their times."""
     now = datetime.fromtimestamp(options.now, options.zone).replace(tzinfo=None)
+    held: _Dated | None = None
+    notices: list[_Dated] = []
     for entry in found:
         when = stamps.wall_time(entry.stamp, order)
-        if ": " in entry.text.partition("\n")[0]:
-            yield from settled(when or now)
-            held, doubtful = (entry, when), []
-        elif len(doubtful) < KIB:
-            doubtful.append((entry, when))
-    yield from settled(now)
+        if entry.names_sender:
+            if held:
+                yield _with_typed_lines(held, notices, when or now) if notices else held
+            held, notices = (entry, when), []
+        elif len(notices) < _TYPED_LINES and len(entry.text) < 4 * KIB:
+            notices.append((entry, when))
+    if held:
+        yield _with_typed_lines(held, notices, now)
+
+
+def _with_typed_lines(message: _Dated, notices: list[_Dated], next_time: datetime) -> _Dated:
+    """A line that looks like a notice but is out of order was typed in the message before it."""
+    entry, sent = message
+    earliest, latest = (sent or next_time) - timedelta(days=1), next_time + timedelta(days=1)
+    typed = (
+        notice.stamp[0] + notice.text
+        for notice, when in notices
+        if when is None or not earliest <= when <= latest
+    )
+    return entry._replace(text=entry.text + "".join(typed)), sent
 
 
 def _messages(
@@ -191,7 +202,7 @@ def _messages(
         if len(entry.text) >= MESSAGE_CHARS - KIB:
             yield f"{name}, line {entry.line}: a message longer than {MESSAGE_CHARS:,} characters"
             continue
-        if not (said := entry.spoken()):
+        if entries.is_from_chat(entry.text, chat.title) or not (said := entry.spoken()):
             continue
         if when is None:
             yield f"{name}, line {entry.line}: {one_line(entry.stamp[0])} is no date and time"

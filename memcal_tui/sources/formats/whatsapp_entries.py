@@ -22,7 +22,8 @@ _UNQUOTED_NOTICE = re.compile(
     r"|^Messages (?:and calls|to this|you send)|^Your security code|^Disappearing messages"
 )
 _QUOTE_MARKS = re.compile('["“”„«»「」]')
-_LABELLED = re.compile(r"[^\s:]{1,24}(?: [^\s:]{1,24})?\s?:\s|[^\n]{0,80}https?://")
+# A poll, a location or a link; or an address pasted with its own mark.
+_LABELLED = re.compile(r"\u200e\d|[^\s:]{1,24}(?: [^\s:]{1,24})?\s?:\s|[^\n]{0,80}https?://")
 _OMITTED = re.compile(
     r"[^\n<]{0,24} (?:omitted|weggelassen|omitid[oa]|absente?|omise?|omess[oa]|ocultad[oa]"
     r"|weggelaten|отсутствует)$"
@@ -54,9 +55,11 @@ _EXPORT_NAME = re.compile(
 def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
     """The sender and text of what follows a stamp, or None for a notice."""
     name, colon, text = entry.partition(": ")
-    if not colon or (sender := _sender(name)) is None:
+    sender, opens_quote = _sender(name) if colon else ("", False)
+    # The colon can lie within a notice, as in: Jo created group "Cards: Saturdays".
+    if not sender or (opens_quote and _QUOTE_MARKS.search(text)):
         return None
-    text = text.strip()
+    text = "\n".join(line.rstrip() for line in text.strip().split("\n"))
     if text.endswith(">"):
         text = _EDITED.sub("", text).rstrip()
     text, attached = _ATTACHED.subn("", text) if "<" in text or "(" in text else (text, 0)
@@ -78,8 +81,14 @@ def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
 
 def name_in_notice(entry: str) -> str | None:
     """An iPhone opens an export with a notice on encryption, sent under the chat's name."""
-    name, _, text = entry.partition(": ")
-    return _cleaned(name) if text.startswith(MARK) and _ENCRYPTION.search(text) else None
+    name, _, text = entry.partition(f": {MARK}")
+    return _cleaned(name) if _ENCRYPTION.search(text) else None
+
+
+def is_from_chat(entry: str, title: str) -> bool:
+    """Whether it is a notice under a chat name that has a colon, which `spoken` would split."""
+    name, marked, _ = entry.partition(f": {MARK}")
+    return bool(marked) and ": " in name and name_key(_cleaned(name)) == name_key(title)
 
 
 def bare_name(path: Path) -> str:
@@ -89,10 +98,8 @@ def bare_name(path: Path) -> str:
 
 
 def name_given_by_whatsapp(path: Path) -> str | None:
-    name = bare_name(path)
-    if known := _EXPORT_NAME.fullmatch(name):
-        return known[1]
-    return None
+    known = _EXPORT_NAME.fullmatch(bare_name(path))
+    return known[1] if known else None
 
 
 def name_key(name: str) -> str:
@@ -101,11 +108,11 @@ def name_key(name: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _sender(name: str) -> str | None:
-    """None where the colon lies within a notice, as in: Jo created group "Cards: Saturdays"."""
-    if len(name) > 120 or "\n" in name or len(_QUOTE_MARKS.findall(name)) % 2:
-        return None
-    return None if _UNQUOTED_NOTICE.search(name) else _cleaned(name).lstrip("~ ") or "Unknown"
+def _sender(name: str) -> tuple[str, bool]:
+    """The name, if it can be one, and whether it leaves a quotation open."""
+    if len(name) > 200 or "\n" in name or _UNQUOTED_NOTICE.search(name):
+        return "", False
+    return _cleaned(name).lstrip("~ ") or "Unknown", len(_QUOTE_MARKS.findall(name)) % 2 == 1
 
 
 def _cleaned(name: str) -> str:

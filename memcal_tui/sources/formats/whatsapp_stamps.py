@@ -62,8 +62,12 @@ class Style(NamedTuple):
 
 
 def style_of(stamp: re.Match[str]) -> Style:
-    bracket, separator, second, day = stamp.group("bracket", "separator", "second", "day")
-    return Style(bracket, separator, second is not None, max(_numbers(day)) > 99)
+    return _style(stamp["bracket"], stamp["separator"], stamp["second"] is not None, stamp["day"])
+
+
+@lru_cache(maxsize=256)
+def _style(bracket: str | None, separator: str, has_seconds: bool, day: str) -> Style:
+    return Style(bracket, separator, has_seconds, max(_numbers(day)) > 99)
 
 
 def wall_time(stamp: re.Match[str], order: Order) -> datetime | None:
