@@ -58,12 +58,16 @@ class MatrixSource(Source):
         return self._open_api
 
     def check(self) -> str:
-        return f"{counted(len(self._api.joined()), 'room')} of {self._api.user()}"
+        return f"{counted(len(self._api.joined()), 'room')} of {self._api.user}"
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
         self._collected_to = ""
         try:
-            at = msgspec.convert(cursor, _Position) if cursor else _Position(self._api.user())
+            user = self._api.user
+            # Another account's position would skip this one's rooms, or be refused for ever.
+            at = msgspec.convert(
+                cursor if cursor.get("user") == user else {"user": user}, _Position
+            )
             yield from self._sync(at)
             synced = time.monotonic()
             while at.backfills:

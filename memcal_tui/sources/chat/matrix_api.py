@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -88,6 +89,7 @@ class MatrixApi:
     def close(self) -> None:
         self._client.close()
 
+    @cached_property
     def user(self) -> str:
         return self._get("account/whoami", _Account).user_id
 

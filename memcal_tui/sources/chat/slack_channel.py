@@ -65,7 +65,7 @@ class ChannelReader:
             parent = parents.get(stamp)
             if (
                 (parent and (parent.latest_reply or "0") != known.latest)
-                or (parent and parent.reply_count != len(known.seen))
+                or (parent and (parent.reply_count or 0) != len(known.seen))
                 or stirred.get(stamp, 0) > float(known.latest)
                 or (stamp in gone and known.seen)
                 # An edit of a reply shows nowhere else, and most come soon after the reply.

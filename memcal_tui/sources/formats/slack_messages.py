@@ -85,7 +85,7 @@ class Post(Struct):
     original_ts: Stamp | None = None
     thread_ts: Stamp | None = None
     latest_reply: Stamp | None = None
-    reply_count: int = 0
+    reply_count: int | None = None
     files: list[_Extra] = []
     attachments: list[_Extra] = []
 
@@ -93,7 +93,7 @@ class Post(Struct):
 def post_of(raw: Any, title: str) -> Post | str:
     """The post, or the reason to set it aside."""
     try:
-        return msgspec.convert(raw, Post)
+        return msgspec.convert(raw, Post, strict=False)
     except msgspec.ValidationError as error:
         stamp = raw.get("ts") if isinstance(raw, dict) else None
         return f"{title}, message {stamp or 'without a time'}: {error}"

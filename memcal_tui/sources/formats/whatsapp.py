@@ -96,7 +96,9 @@ def _opens_a_chat(head: bytes) -> bool:
     lines = [line for line in decode(head).splitlines() if line.strip()][:_OPENING_LINES]
     if not lines or re.match(r"[{]|From |[A-Z][\w-]+:", lines[0]):
         return False
-    return any(layout.match(line) for line in lines for layout in stamps.LAYOUTS)
+    found = filter(None, (layout.match(line) for line in lines for layout in stamps.LAYOUTS))
+    # A program's log has seconds before its dash, and Android's export never does.
+    return any(not (stamp["second"] and stamp[0].endswith("- ")) for stamp in found)
 
 
 def _entries(stream: IO[bytes]) -> Iterator[_Entry]:

@@ -157,6 +157,14 @@ def test_the_owner_is_not_shown_as_online_or_as_having_read(account, follower):
     assert not room["ephemeral"]["events"]
 
 
+def test_a_token_of_another_account_starts_afresh(account, follow, follower):
+    account.deliver("hi")
+    follower.collect()
+    other = follow(account, secret=lambda: account.friend.token)
+    other.cursor = follower.cursor
+    assert [(each.text, each.from_me) for each in other.collect()] == [("hi", True)]
+
+
 def test_a_wrong_token_is_a_plain_error(account, follow):
     with pytest.raises(SourceError, match="new access token"):
         follow(account, secret=lambda: "syt_wrong").collect()

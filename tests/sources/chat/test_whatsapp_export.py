@@ -151,6 +151,11 @@ def test_what_whatsapp_adds_to_a_message(read, written, text):
     assert [each.text for each in read(NAME, f"13/12/26, 10:00 - Jo: {written}\n")] == [text]
 
 
+def test_a_programs_log_is_not_taken_for_a_chat(read):
+    with pytest.raises(SourceError, match="no known format"):
+        read("app.txt", "2026-12-13 10:00:00 - INFO: started\n")
+
+
 def test_senders(read):
     names = ["Robin", "\u202a+1 (202) 555\u20110142\u202c", "~\u202fKit"]
     chat = "".join(f"[13/12/2026, 10:00:00] {name}: hi\n" for name in names)
