@@ -28,6 +28,7 @@ class Home:
         self._idle: list[Database] = []
         self._config: tuple[object, Config] | None = None
         self._kept: dict[object, Any] = {}
+        self._epoch = 0
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -63,7 +64,9 @@ class Home:
         return self.path / "locks" / name
 
     def kept(self, make: Callable[[], Kept]) -> Kept:
-        """This process's one instance of a cache."""
+        """This process's one instance of a cache. A restore, in any process, empties them all."""
+        if (epoch := self.db.value("PRAGMA schema_version")) != self._epoch:
+            self._kept, self._epoch = {}, epoch
         found: Kept = self._kept.get(make) or self._kept.setdefault(make, make())
         return found
 

@@ -5,11 +5,14 @@ from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from memcal_tui import limits
+from memcal_tui.errors import Refusal
 from memcal_tui.freshness import watch
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import Occurrence, to_instant
 from memcal_tui.store.database import Database, each, to_json
 
 DAYS_AHEAD = 30
@@ -27,6 +30,27 @@ def midnight(day: date, zone: ZoneInfo) -> float:
 def touching(db: Database, begin: float, finish: float) -> list[Event]:
     """The events that may have an occurrence in the span."""
     return events.select(db, "lapses_at >= ? AND +starts_at < ?", [begin, finish + 86400])
+
+
+def occurring(
+    chosen: list[Event],
+    begin: float,
+    finish: float,
+    zone: ZoneInfo,
+    or_nearest_to: float | None = None,
+) -> list[tuple[Event, Occurrence]]:
+    """Their occurrences in the span, by start. An event with none there can give its nearest."""
+    found = []
+    for event in chosen:
+        within = recurrence.occurrences(event.plan, begin, finish, zone)
+        if or_nearest_to and not within:
+            within = [recurrence.nearest(event.plan, or_nearest_to, zone)]
+        found += [(event, one) for one in within]
+        if len(found) >= limits.OCCURRENCES:
+            raise Refusal(
+                f"That is {limits.OCCURRENCES:,} occurrences or more. Ask for fewer days."
+            )
+    return sorted(found, key=lambda pair: (to_instant(pair[1].start, zone), pair[0].id))
 
 
 class Listing:

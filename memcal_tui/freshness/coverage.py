@@ -6,7 +6,7 @@ import msgspec
 
 from memcal_tui.config import SourceConfig, collect_interval
 from memcal_tui.home import Home
-from memcal_tui.store.database import from_json
+from memcal_tui.store.database import Database, from_json
 
 State = Literal[
     "checked", "never checked", "catching up", "failed", "overdue", "paused", "removed", "imported"
@@ -68,6 +68,30 @@ def coverage(home: Home) -> list[Coverage]:
 def checked_through(sources: list[Coverage]) -> float | None:
     times = (source.checked_through for source in sources if source.watched)
     return min((time for time in times if time is not None), default=None)
+
+
+def recent_passes(db: Database, since: float) -> dict[str, list[tuple[float, float]]]:
+    """For each source, the stretches of time in which it was being checked. Up to eight days."""
+    spans: dict[str, list[tuple[float, float]]] = {}
+    for name, began, until in db.rows(
+        """SELECT s.name, c.since, c.until FROM checked_spans c CROSS JOIN sources s
+        ON s.id = c.source_id WHERE c.until >= ? ORDER BY c.since""",
+        [since],
+    ):
+        spans.setdefault(name, []).append((began, until))
+    return spans
+
+
+def arrivals_by_hour(db: Database, since: float) -> dict[str, dict[int, int]]:
+    """For each source, messages by the instant at which their hour began. Up to eight days."""
+    counts: dict[str, dict[int, int]] = {}
+    for name, hour, messages in db.rows(
+        """SELECT s.name, h.hour, h.messages FROM hour_counts h CROSS JOIN sources s
+        ON s.id = h.source_id WHERE h.hour > ? - 3600""",
+        [since],
+    ):
+        counts.setdefault(name, {})[hour] = messages
+    return counts
 
 
 def _state(source: Coverage, config: SourceConfig, now: float) -> State:

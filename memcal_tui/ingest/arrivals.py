@@ -3,7 +3,7 @@
 import msgspec
 
 from memcal_tui.home import Home
-from memcal_tui.ingest import hiding, people, revisions
+from memcal_tui.ingest import hiding, people, recent, revisions
 from memcal_tui.ingest.threads import Threads
 from memcal_tui.ledger import flags
 from memcal_tui.sources.records import Message
@@ -82,6 +82,7 @@ class Arrivals:
             "INSERT OR IGNORE INTO calendar_entries (message_id, uid, entry) VALUES (?, ?, ?)",
             self.entries,
         )
+        recent.count_messages(db, self.source, self.now, (row[3] for row in self.rows))
         flags.admit(db, self.now, self.first, self.rows[-1][0])
         if self.tally.history > history_before:
             db.run("UPDATE sources SET has_history = 1 WHERE id = ?", [self.source])

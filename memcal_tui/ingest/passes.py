@@ -4,6 +4,7 @@ from memcal_tui.clock import DAY, HOUR
 from memcal_tui.config import collect_interval
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+from memcal_tui.ingest import recent
 from memcal_tui.ledger import flags, incidents
 from memcal_tui.store.database import each, to_json
 from memcal_tui.text import one_line
@@ -57,6 +58,7 @@ def succeeded(home: Home, source: int, began: float) -> None:
                 failures = 0, error = NULL, progress = NULL, first_done = 1 WHERE id = :id""",
             {"began": began, "due": began + collect_interval(), "id": source},
         )
+        recent.note_pass(home.db, source, began, home.clock.now())
         incidents.success(home.db, began, "source_failure", _name(home, source))
 
 

@@ -1,9 +1,11 @@
 """One pass over one live source."""
 
 import threading
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from memcal_tui import secrets
 from memcal_tui.clock import DAY
@@ -27,6 +29,11 @@ def keyring_account(source: str) -> str:
     return f"source:{source}"
 
 
+def pass_lock(home: Home, source: str) -> Path:
+    """Two passes at once would each move the cursor from where it was."""
+    return home.lock_path(f"source-{zlib.crc32(source.encode()):08x}")
+
+
 def owner_names(home: Home, *more: str) -> frozenset[str]:
     return frozenset(name.casefold() for name in (*home.config.owner.aliases, *more))
 
@@ -38,11 +45,7 @@ def open_source(
     secret: str | None = None,
 ) -> Source:
     """With `secret`, that is used in place of the command or the keyring."""
-    for name in _SECRET_SETTINGS & config.settings.keys():
-        raise SourceError(
-            f"config.toml must not hold a {name}. Delete that line from [sources.{config.name}], "
-            f"then set password_command or run 'memcal source secret {config.name}'."
-        )
+    refuse_plain_secrets(config)
     cutoff = home.db.value("SELECT history_before FROM sources WHERE name = ?", [config.name])
     context = Context(
         name=config.name,
@@ -53,6 +56,14 @@ def open_source(
         interrupt=interrupt or threading.Event(),
     )
     return source_class(config.kind)(config.settings, context)
+
+
+def refuse_plain_secrets(config: SourceConfig) -> None:
+    for name in _SECRET_SETTINGS & config.settings.keys():
+        raise SourceError(
+            f"config.toml must not hold a {name}. Leave it out of [sources.{config.name}], and "
+            f"set password_command or run 'memcal source secret {config.name}'."
+        )
 
 
 def _secret(config: SourceConfig, given: str | None) -> str:
@@ -74,13 +85,14 @@ class Collector:
         self.home, self.config = home, config
         self.interrupt = threading.Event()
         self.stopped = False
+        self.waiting = False
         self._source: Source | None = None
 
     def collect(self, on_batch: Callable[[Tally, float | None], None] | None = None) -> Tally:
         """One pass. A failure is recorded on the source, then raised as a `SourceError`."""
         home, tally = self.home, Tally()
-        number = passes.source_id(home, self.config.name, "live")
-        with locked(home.lock_path(f"source-{number}")):
+        with locked(pass_lock(home, self.config.name)):
+            number = passes.source_id(home, self.config.name, "live")
             began = home.clock.now()
             try:
                 self._source = self._source or open_source(home, self.config, self.interrupt)
@@ -106,10 +118,14 @@ class Collector:
 
     def wait(self, seconds: float) -> bool:
         """Whether the source has pushed news. After a failure, only time can make it due."""
-        if self._source is None:
+        self.waiting = True
+        try:
+            if self._source:
+                return self._source.wait(seconds)
             self.interrupt.wait(seconds)
             return False
-        return self._source.wait(seconds)
+        finally:
+            self.waiting = False
 
     def close(self) -> None:
         if source := self._source:

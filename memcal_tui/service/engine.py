@@ -85,7 +85,7 @@ class Engine:
             if self.home.config is not self._config:
                 self._reconfigure(self.home.config)
             for name in passes.due(self.home):
-                if collector := self._collectors.get(name):
+                if (collector := self._collectors.get(name)) and collector.waiting:
                     collector.interrupt.set()
             for duty in self._duties:
                 duty(self.home, self._stop)
@@ -147,7 +147,6 @@ def _collect_until_stopped(collector: Collector) -> None:
                 with suppress(SourceError):
                     collector.collect()
                 threading.Event().wait(_SHORTEST_PASS_GAP)
-                collector.interrupt.clear()
             news = not collector.stopped and collector.wait(_WAIT_SECONDS)
         except Exception as error:
             # Not even the failure could be recorded. The source will be named as overdue.

@@ -75,6 +75,8 @@ def purge(home: Home, messages: list[int]) -> list[Path]:
     from memcal_tui.service.backups import known_backups
 
     db = home.db
+    chosen = f"SELECT min(arrived_at) FROM messages WHERE id IN {each()}"
+    first_arrival = db.value(chosen, [to_json(messages)])
     with db.writing():
         erase(db, home.clock.now(), messages)
     # Old copies linger in the index's segments, in free pages and in the write-ahead log.
@@ -82,7 +84,7 @@ def purge(home: Home, messages: list[int]) -> list[Path]:
         db.run("INSERT INTO message_words (message_words) VALUES ('optimize')")
     db.run("VACUUM")
     db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-    return known_backups(home)
+    return known_backups(home, first_arrival) if messages else []
 
 
 def _threads(db: Database, target: str) -> list[int]:

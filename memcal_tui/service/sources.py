@@ -46,6 +46,7 @@ def add(
 ) -> None:
     """`secret` goes to the keyring. What is older than `review_days` (30) becomes history."""
     check_name(home, config.name)
+    open_source(home, config, secret=secret).close()
     table: dict[str, Any] = {"kind": config.kind, **config.settings}
     if config.secret_command:
         secret_name = source_class(config.kind).secret_name or "password"

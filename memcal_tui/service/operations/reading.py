@@ -16,7 +16,6 @@ from memcal_tui.memory import events as stored
 from memcal_tui.memory import history
 from memcal_tui.memory.messages import require_known
 from memcal_tui.plans import recurrence
-from memcal_tui.plans.model import to_instant
 from memcal_tui.service.operations import shapes
 from memcal_tui.service.operations.table import Json, Parameters, about, operation
 
@@ -70,17 +69,7 @@ def events(home: Home, given: EventsParameters) -> Json:
             chosen = [stored.load(db, number) for number in flags if flags[number].raised]
         else:
             chosen = agenda.touching(db, begin, finish)
-    found = []
-    for each in chosen:
-        within = recurrence.occurrences(each.plan, begin, finish, clock.zone)
-        if anywhere and not within:
-            within = [recurrence.nearest(each.plan, clock.now(), clock.zone)]
-        found += [(each, one) for one in within]
-        if len(found) >= limits.OCCURRENCES:
-            raise Refusal(
-                f"That is {limits.OCCURRENCES:,} occurrences or more. Ask for fewer days."
-            )
-    found.sort(key=lambda pair: (to_instant(pair[1].start, clock.zone), pair[0].id))
+    found = agenda.occurring(chosen, begin, finish, clock.zone, clock.now() if anywhere else None)
     return {"events": [shapes.event(clock, each, one, flags.get(each.id)) for each, one in found]}
 
 

@@ -40,6 +40,28 @@ class SetAsideRow(SQLModel, table=True):
     at: float
 
 
+class CheckedSpanRow(SQLModel, table=True):
+    """A stretch of the last days in which a source's passes followed each other on time."""
+
+    __tablename__ = "checked_spans"
+    __table_args__ = (KEY_ONLY,)
+
+    source_id: int = Field(primary_key=True)
+    since: float = Field(primary_key=True)
+    until: float
+
+
+class HourCountRow(SQLModel, table=True):
+    """Messages by the hour in which they were sent, for the last days."""
+
+    __tablename__ = "hour_counts"
+    __table_args__ = (KEY_ONLY,)
+
+    hour: int = Field(primary_key=True)
+    source_id: int = Field(primary_key=True)
+    messages: int
+
+
 class ThreadRow(SQLModel, table=True):
     __tablename__ = "threads"
     __table_args__ = (

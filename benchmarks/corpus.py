@@ -1,0 +1,139 @@
+"""A seeded, invented archive: messages spread over time, some events, and a day's backlog."""
+
+import itertools
+import json
+import random
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memcal_tui.clock import DAY
+from memcal_tui.home import Home
+from memcal_tui.ingest import passes
+from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.write import Write, write
+from memcal_tui.service.importing import import_files
+from memcal_tui.service.steps import after_ingest
+
+COMMON = """the you and to is it we for on that at this have be are with not so just can will ok
+yes no what when lol good thanks see going know think get time love sorry home work today
+tomorrow tonight dinner later call""".split()
+PLANS = "Dinner Lunch Poker Dentist Climbing Choir Vet Review Recital Football Haircut Hike".split()
+SOURCE = "chat"
+
+
+class Corpus:
+    """Words follow Zipf's law over 30,000 terms, and so does the size of threads."""
+
+    def __init__(self, seed: int, size: int) -> None:
+        self.random = random.Random(seed)
+        self.size = size
+        self.now = time.time()
+        invented = (self._word() for _ in range(30_000))
+        self.words = COMMON + list(dict.fromkeys(invented))
+        self.people = [f"{self._word().title()} {self._word().title()}" for _ in range(400)]
+        self.threads = [f"{self._word()} {self._word()}" for _ in range(max(120, size // 200))]
+        self._word_weights = _zipf(len(self.words))
+        self._thread_weights = _zipf(len(self.threads))
+        self._numbers = itertools.count()
+
+    def _word(self) -> str:
+        pick = self.random.choice
+        length = self.random.randint(2, 4)
+        return "".join(pick("bdfgklmnprstvz") + pick("aeiou") for _ in range(length))
+
+    def sentence(self) -> str:
+        length = 3 + int(self.random.expovariate(1 / 10))
+        return " ".join(self.random.choices(self.words, cum_weights=self._word_weights, k=length))
+
+    def message(
+        self, at: float, thread: str | None = None, text: str | None = None
+    ) -> dict[str, object]:
+        thread = thread or self.random.choices(self.threads, cum_weights=self._thread_weights)[0]
+        return {
+            "id": f"m{next(self._numbers)}",
+            "thread": thread,
+            "thread_name": thread,
+            "sender": self.random.choice(self.people),
+            "sent_at": datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds"),
+            "text": text or self.sentence(),
+            "from_me": self.random.random() < 0.2,
+            "bulk": False,
+        }
+
+    def archive(self, days: int = 365) -> Iterator[dict[str, object]]:
+        """`size` messages, evenly spread up to yesterday."""
+        first, step = self.now - (days + 1) * DAY, days * DAY / self.size
+        return (self.message(first + number * step) for number in range(self.size))
+
+
+def _zipf(size: int) -> list[float]:
+    return list(itertools.accumulate(1 / rank for rank in range(1, size + 1)))
+
+
+def write_lines(
+    path: Path, messages: Iterator[dict[str, object]] | list[dict[str, object]]
+) -> Path:
+    with path.open("w") as lines:
+        lines.writelines(json.dumps(message) + "\n" for message in messages)
+    return path
+
+
+def deliver(home: Home, messages: Iterator[dict[str, object]] | list[dict[str, object]]) -> None:
+    path = write_lines(home.path / "delivery.jsonl", messages)
+    (result,) = import_files(home, [path], SOURCE)
+    assert not result.error, result.error
+    path.unlink()
+
+
+def furnish(
+    home: Home,
+    corpus: Corpus,
+    events: int = 40,
+    flagged: int = 10,
+    unreviewed: int = 330,
+    events_a_thread: int = 1,
+) -> None:
+    """On top of an imported archive, which becomes history: events, flags and a backlog.
+
+    The source then becomes an empty watched folder, so that it counts as live.
+    """
+    source = passes.source_id(home, SOURCE, "import")
+    passes.move_cutoff(home, source, corpus.now - DAY)
+    threads = [f"plans {number // events_a_thread}" for number in range(events)]
+    for number, thread in enumerate(threads):
+        _add_event(home, corpus, thread, weekly=number % 8 == 7)
+    first, step = corpus.now - DAY / 2, DAY / 2 / max(unreviewed, 1)
+    in_plans = list(dict.fromkeys(threads[:flagged])) * 3
+    chosen = itertools.chain(in_plans, itertools.repeat(None))
+    deliver(home, (corpus.message(first + n * step, next(chosen)) for n in range(unreviewed)))
+    (home.path / "exports").mkdir(exist_ok=True)
+    home.config_path.write_text(
+        f'[sources.{SOURCE}]\nkind = "folder"\npath = "{home.path}/exports"\n'
+    )
+    passes.succeeded(home, passes.source_id(home, SOURCE, "live"), home.clock.now())
+    after_ingest(home)
+
+
+def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> None:
+    pick = corpus.random
+    start = datetime.fromtimestamp(corpus.now // 3600 * 3600 + pick.randint(5, 700) * 3600, UTC)
+    person = pick.choice(corpus.people)
+    title = f"{pick.choice(PLANS)} with {person.split()[0]}"
+    place = f"{pick.randint(1, 200)} {pick.choice(corpus.words[2000:]).title()} Road"
+    text = f"{title} on {start:%A %d %B at %H:%M}, {place}. {corpus.sentence()}"
+    deliver(home, [corpus.message(corpus.now - DAY + 60, thread, text)])
+    values = {"title": title, "start": start.isoformat(), "location": place, "people": [person]}
+    if weekly:
+        values["recurrence"] = "FREQ=WEEKLY"
+    message = home.db.value("SELECT max(id) FROM messages")
+    write(home, Write(writer="dream", values=values, evidence=[Citation(message, text)]))
+
+
+def build(path: Path, size: int, seed: int = 1, **furnishing: int) -> tuple[Home, Corpus]:
+    """A whole home: `size` messages over a year, and what `furnish` adds."""
+    home, corpus = Home(path), Corpus(seed, size)
+    deliver(home, corpus.archive())
+    furnish(home, corpus, **furnishing)
+    return home, corpus

@@ -1,0 +1,93 @@
+"""The questions of `memcal source add`."""
+
+import sys
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from memcal_tui import secrets
+from memcal_tui.cli.output import columns, say
+from memcal_tui.errors import Refusal
+from memcal_tui.home import Home
+from memcal_tui.service import presets, sources
+from memcal_tui.service.engine import is_running
+from memcal_tui.text import one_line
+
+
+def list_providers() -> None:
+    columns(((each.name, "bold"), each.sign_in) for each in presets.PRESETS.values())
+
+
+def add(
+    home: Home,
+    provider: str,
+    name: str | None,
+    settings: list[str],
+    command: str | None,
+    review_days: int,
+    *,
+    test: bool,
+) -> None:
+    preset, asking = presets.preset(provider), sys.stdin.isatty()
+    name = name or preset.name
+    sources.check_name(home, name)
+    answers = dict(map(_setting, settings))
+    say((f"{preset.label}. ", "bold"), preset.sign_in)
+    for key, prompt in preset.asks.items():
+        if key not in answers and asking:
+            answers[key] = typer.prompt(prompt).strip()
+    secret = None
+    if preset.secret and not command and not (preset.kind == "ics" and "url" in answers):
+        if asking and (preset.needs_command or not _has_keyring()):
+            command = typer.prompt(f"Command that prints the {preset.secret.lower()}")
+        elif not preset.needs_command:
+            _require_keyring()
+            secret = ask_secret(preset.secret)
+    for key in {"path", "certificate"} & answers.keys():
+        # The engine may run from any folder.
+        if not answers[key].startswith("~"):
+            answers[key] = str(Path(answers[key]).absolute())
+    config = preset.config(name, answers, command)
+    if test:
+        say(("✓ ", "green"), sources.check(home, config, secret))
+    sources.add(home, config, secret, review_days)
+    then = "It is being collected now." if is_running(home) else "Run 'memcal' to start collecting."
+    say(f"Added {name}. {then}")
+
+
+def ask_secret(prompt: str) -> str:
+    """From the terminal without echo, or else from stdin: never from the command line."""
+    secret = typer.prompt(prompt, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
+    if not secret.strip():
+        raise Refusal(f"No {prompt.lower()} came on stdin. Pipe it in, or pass --secret-command.")
+    return str(secret).strip("\r\n")
+
+
+def _require_keyring() -> None:
+    try:
+        secrets.from_keyring("probe")
+    except secrets.NoKeyring as error:
+        raise Refusal(f"{error} Pass it as --secret-command.") from error
+
+
+def _has_keyring() -> bool:
+    try:
+        secrets.from_keyring("probe")
+    except secrets.NoKeyring as error:
+        say(str(error))
+        return False
+    return True
+
+
+def _setting(given: str) -> tuple[str, Any]:
+    key, equals, value = given.partition("=")
+    if not equals:
+        raise Refusal(f"Write --set as KEY=VALUE, not '{one_line(key, 30)}'.")
+    if key != "port" and not value.startswith("["):
+        return key, value
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except ValueError:
+        return key, value

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memcal_tui.home import Home
+
+
+def register(app: typer.Typer) -> None:
+    app.command(rich_help_panel="Running")(backup)
+    app.command(rich_help_panel="Running")(restore)
+
+
+def backup(
+    file: Annotated[Path | None, typer.Argument(help="By default, in the home's backups.")] = None,
+) -> None:
+    """Save the database and config in one zip file. Safe while memcal runs."""
+    from memcal_tui.service import backups
+
+    print(f"Saved {backups.backup(Home(), file)}")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="From 'memcal backup', or made before a migration.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Go back to a backup, after saving the present state. Safe while memcal runs."""
+    from memcal_tui.cli.output import require_yes
+    from memcal_tui.service import backups
+
+    file.stat()
+    require_yes(f"Replace all that memcal holds with {file.name}?", already=yes)
+    print(f"Restored. What it replaced is in {backups.restore(Home(), file)}")

@@ -1,0 +1,38 @@
+from typing import Annotated
+
+import typer
+
+from memcal_tui import limits
+from memcal_tui.home import Home
+from memcal_tui.text import folded, one_line, words
+
+_EXCERPT_CHARS = 160
+
+
+def register(app: typer.Typer) -> None:
+    app.command(rich_help_panel="Plans")(search)
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="WORD...", help="All must occur.")],
+    source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=limits.PAGE_MESSAGES)] = 20,
+) -> None:
+    """Search the archive, muted messages included. Newest first."""
+    from memcal_tui.cli.views import print_message, print_rest
+    from memcal_tui.freshness.search import search as find
+
+    home, text = Home(), " ".join(query)
+    page = find(home.db, text, source, limit=limit, for_owner=True)
+    for message in page.messages:
+        print_message(home.clock, message, _excerpt(message.text, text))
+    print_rest(page.omitted, exact=page.omitted_is_exact)
+    if not page.messages:
+        print("Nothing matches.")
+
+
+def _excerpt(text: str, query: str) -> str:
+    line = one_line(text, len(text) + 1)
+    found = folded(line).find(next(iter(words(query)), query))
+    start = max(found - _EXCERPT_CHARS // 3, 0)
+    return "…" * bool(start) + one_line(line[start:], _EXCERPT_CHARS)

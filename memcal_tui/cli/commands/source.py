@@ -1,0 +1,146 @@
+import sys
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from memcal_tui.errors import MemcalError, Refusal
+from memcal_tui.home import Home
+from memcal_tui.text import counted
+
+Name = Annotated[str, typer.Argument(help="The source's name.")]
+group = typer.Typer(
+    help="Add, test, pause and remove the accounts that are read.", no_args_is_help=True
+)
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(group, name="source", rich_help_panel="Sources")
+
+
+@group.command()
+def add(
+    provider: Annotated[str | None, typer.Argument(help="With none, lists them.")] = None,
+    name: Annotated[str | None, typer.Option(help="The provider's name by default.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Such as user=me@example.org."),
+    ] = None,
+    secret_command: Annotated[
+        str | None,
+        typer.Option(help="Prints the password, token or link. Otherwise the keyring holds it."),
+    ] = None,
+    review_days: Annotated[
+        int, typer.Option(min=0, help="Older messages are history: searchable, not reviewed.")
+    ] = 30,
+    test: Annotated[bool, typer.Option(help="Sign in before saving.")] = True,
+) -> None:
+    """Connect an account. It asks for whatever is missing."""
+    from memcal_tui.cli import adding
+
+    if provider is None:
+        adding.list_providers()
+        if not sys.stdin.isatty():
+            return
+        provider = typer.prompt("Provider")
+    adding.add(Home(), str(provider), name, settings or [], secret_command, review_days, test=test)
+
+
+@group.command("list")
+def list_sources() -> None:
+    """Show each source, and how far it has been checked."""
+    from memcal_tui.cli.views import print_sources
+    from memcal_tui.freshness.coverage import coverage
+
+    home = Home()
+    print_sources(home.clock, coverage(home))
+
+
+@group.command()
+def test(name: Annotated[str | None, typer.Argument(help="All by default.")] = None) -> None:
+    """Sign in and say what would be read. Stores nothing."""
+    from memcal_tui.service import sources
+    from memcal_tui.service.failures import describe
+
+    home, failed = Home(), False
+    for each in [name] if name else home.config.sources or ["any"]:
+        config = sources.configured(home, each)
+        try:
+            print(f"{each}: {sources.check(home, config)}")
+        except MemcalError as error:
+            print(f"{each}: {describe(error)}", file=sys.stderr)
+            failed = True
+    raise typer.Exit(failed)
+
+
+@group.command()
+def pause(name: Name) -> None:
+    """Stop collecting from a source. The brief says so."""
+    from memcal_tui.service import sources
+
+    sources.pause(Home(), name, paused=True)
+    print(f"Paused {name}. 'memcal source resume {name}' goes on where it stopped.")
+
+
+@group.command()
+def resume(name: Name) -> None:
+    """Collect from a paused source again."""
+    from memcal_tui.service import sources
+
+    sources.pause(Home(), name, paused=False)
+    print(f"Resumed {name}.")
+
+
+@group.command()
+def remove(name: Name) -> None:
+    """Forget a source and its secret. Its messages stay."""
+    from memcal_tui.service import sources
+
+    sources.remove(Home(), name)
+    print(f"Removed {name}. Its messages stay; 'memcal purge source:{name}' erases them.")
+
+
+@group.command()
+def secret(name: Name) -> None:
+    """Put a new password, token or link in the keyring."""
+    from memcal_tui.cli.adding import ask_secret
+    from memcal_tui.service import sources
+
+    home = Home()
+    sources.configured(home, name)
+    sources.set_secret(home, name, ask_secret("Password, token or link"))
+    print(f"Saved. Try it with 'memcal source test {name}'.")
+
+
+@group.command()
+def cutoff(
+    name: Name, when: Annotated[str, typer.Argument(help="now, or a date such as 2027-01-31.")]
+) -> None:
+    """Move the line between history and what is to be reviewed."""
+    from memcal_tui.freshness.agenda import midnight
+    from memcal_tui.service import sources
+    from memcal_tui.service.steps import after_ingest
+
+    home = Home()
+    try:
+        instant = (
+            home.clock.now()
+            if when == "now"
+            else midnight(date.fromisoformat(when), home.clock.zone)
+        )
+    except ValueError:
+        raise Refusal("Give the cut-off as now, or as a date such as 2027-01-31.") from None
+    moved = sources.review_from(home, name, instant)
+    after_ingest(home)
+    print(f"{counted(moved, 'message')} crossed the cut-off.")
+
+
+@group.command()
+def problems(name: Name) -> None:
+    """List the items that were set aside as unreadable."""
+    found = Home().db.column(
+        """SELECT a.problem FROM set_aside a JOIN sources s ON s.id = a.source_id
+        WHERE s.name = ? ORDER BY a.at""",
+        [name],
+    )
+    print("\n".join(found) or "Nothing was set aside.")

@@ -1,0 +1,55 @@
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from memcal_tui.home import Home
+
+
+def register(app: typer.Typer) -> None:
+    app.command(rich_help_panel="Plans")(week)
+
+
+def week(
+    days: Annotated[int, typer.Option(min=1, max=366, help="How many, from today.")] = 7,
+) -> None:
+    """Show the coming days, with the flags on them."""
+    from memcal_tui.cli.output import Cell, columns, say
+    from memcal_tui.cli.views import flag_cell
+    from memcal_tui.freshness import agenda, coverage, flagged
+    from memcal_tui.freshness.brief import standing_lines
+    from memcal_tui.ids import event_id
+    from memcal_tui.plans import wording
+    from memcal_tui.plans.model import is_all_day, to_local
+    from memcal_tui.text import one_line
+
+    home = Home()
+    clock, now, today = home.clock, home.clock.now(), home.clock.today()
+    begin, finish = (agenda.midnight(today + timedelta(n), clock.zone) for n in (0, days))
+    with home.db.reading():
+        flags = flagged.by_event(home.db, now)
+        found = agenda.occurring(agenda.touching(home.db, begin, finish), begin, finish, clock.zone)
+        backlog, sources = flagged.backlog_size(home.db), coverage.coverage(home)
+    rows: list[list[Cell]] = []
+    previous = None
+    for event, one in found:
+        start = to_local(one.start, clock.zone)
+        day = wording.day(start, today.year)
+        title = one_line(one.title, 50) + ("" if one.status == "confirmed" else f" ({one.status})")
+        rows.append(
+            [
+                (day if day != previous else "", "bold"),
+                "all day" if is_all_day(one.start) else wording.time_of_day(start),
+                (event_id(event.id), "dim"),
+                title,
+                (one_line(one.location or "", 40), "dim"),
+                flag_cell(flags.get(event.id)),
+            ]
+        )
+        previous = day
+    columns(rows)
+    if not rows:
+        say(f"Nothing is recorded for the next {days} days.")
+    for line in standing_lines.coverage_lines(clock, now, sources, standing_lines.FULL):
+        say((line, "dim"))
+    say((standing_lines.backlog_line(*backlog, [], standing_lines.FULL), "dim"))

@@ -1,0 +1,86 @@
+"""What `memcal open` prints."""
+
+from memcal_tui import limits
+from memcal_tui.cli.output import columns, say
+from memcal_tui.cli.views import flag_cell, print_message, print_rest, stamp
+from memcal_tui.errors import Refusal
+from memcal_tui.freshness import activity, coverage, flagged, reader, watch
+from memcal_tui.home import Home
+from memcal_tui.ids import event_id
+from memcal_tui.memory import events, history
+from memcal_tui.memory.messages import require_known
+from memcal_tui.memory.phrases import field_value
+from memcal_tui.plans import recurrence, wording
+from memcal_tui.text import one_line
+
+_SHOWN = 20
+
+
+def print_event(home: Home, public: str) -> None:
+    db, clock = home.db, home.clock
+    event, key = events.resolve(db, public)
+    plan = event.plan
+    one = (
+        recurrence.occurrence(plan, key)
+        if key
+        else recurrence.nearest(plan, clock.now(), clock.zone)
+    )
+    if one is None:
+        raise Refusal(f"E{event.id} has no occurrence {key}. 'memcal week' lists the dates.")
+    flags = flagged.by_event(db, clock.now()).get(event.id)
+    sources = {source.name: source for source in coverage.coverage(home)}
+    say((f"{event_id(event.id, one.key)} {one.title}  ", "bold"), flag_cell(flags))
+    facts = {
+        "When": wording.when(one.start, one.end, clock.zone, clock.today().year),
+        "Repeats": plan.recurrence,
+        "Where": one.location,
+        "With": ", ".join(one.people),
+        "Status": one.status,
+        "Not watched": "; ".join(watch.blind_spots(watch.footing(db, event), sources)),
+    }
+    columns(((f"  {name}", "dim"), value) for name, value in facts.items() if value)
+    say(("\nHistory", "bold"))
+    for entry in history.of_event(db, event.id, _SHOWN):
+        _print_change(home, entry)
+    headings: dict[activity.Link, str] = {"strong": "New activity", "possible": "Possibly related"}
+    for link, heading in headings.items():
+        page = activity.activity(home, event, link)
+        if page.messages:
+            say((f"\n{heading}", "bold"))
+        for message in page.messages:
+            print_message(clock, message)
+        print_rest(page.omitted)
+
+
+def _print_change(home: Home, entry: history.Entry) -> None:
+    state = "awaiting you" if entry.state == "open" else entry.state
+    notes = [
+        entry.target and f"of C{entry.target}",
+        entry.outcome != "applied" and entry.outcome,
+        state,
+    ]
+    say(
+        (f"  C{entry.id} {stamp(home.clock, entry.at)} ", "dim"),
+        f"{entry.writer}: {entry.kind} {', '.join(str(note) for note in notes if note)}".rstrip(),
+    )
+    for each in entry.differences if entry.kind != "add" else ():
+        old, new = (field_value(each.field, value, home.clock) for value in (each.old, each.new))
+        say(f"    {each.field}{f' on {each.scope}' if each.scope else ''}: {old} → {new}")
+    for quote in entry.evidence:
+        if quote.text:
+            say((f'    M{quote.message} "{one_line(quote.text, 120)}"', "italic dim"))
+
+
+def print_thread(home: Home, number: int) -> None:
+    thread = activity.current_thread(home.db, number)
+    newest = home.db.column(
+        "SELECT id FROM messages WHERE thread_id = ? ORDER BY sent_at DESC, id DESC", [thread]
+    )
+    for message in reader.fetch(home.db, newest[:_SHOWN][::-1]):
+        print_message(home.clock, message)
+    print_rest(max(len(newest) - _SHOWN, 0))
+
+
+def print_whole_message(home: Home, number: int) -> None:
+    require_known(home.db, [number], "owner")
+    print_message(home.clock, reader.fetch(home.db, [number], limits.MESSAGE_CHARS)[0])

@@ -1,0 +1,104 @@
+"""Writes the owner's data in open formats."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from memcal_tui.home import Home
+from memcal_tui.ingest.hiding import PURGED
+from memcal_tui.memory import events, history
+from memcal_tui.memory.events import Event
+from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
+from memcal_tui.plans.recurrence import occurrence
+from memcal_tui.service.operations import shapes
+
+_ICS_STATUS = {"confirmed": "CONFIRMED", "tentative": "TENTATIVE"}
+
+
+def as_json(home: Home) -> Iterator[bytes]:
+    """Every event, with its changed occurrences and its history."""
+    clock, exported = home.clock, []
+    with home.db.reading():
+        for event in events.select(home.db, "1 ORDER BY starts_at"):
+            first, *changed = (shapes.event(clock, event, one, None) for one in _stated(event))
+            for shape in (first, *changed):
+                del shape["new"], shape["possible"], shape["checked"]
+            changes = [shapes.change(clock, each) for each in history.of_event(home.db, event.id)]
+            exported.append(
+                first | {"zone": event.plan.zone, "occurrences": changed, "changes": changes}
+            )
+    yield msgspec.json.format(msgspec.json.encode({"events": exported})) + b"\n"
+
+
+def as_json_lines(home: Home) -> Iterator[bytes]:
+    """Outside messages, in the form that `memcal import` reads."""
+    for source, key, thread, name, sender, address, at, text, *marks in home.db.run(
+        f"""SELECT s.name, m.external_id, t.id, t.name, m.sender, m.address, m.sent_at, m.text,
+            m.from_me, m.bulk, m.deleted, m.revises
+        FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
+        CROSS JOIN sources s ON s.id = m.source_id
+        WHERE m.kind = 'message' AND m.hidden != {PURGED} ORDER BY m.id"""
+    ):
+        sent_at = shapes.instant(home.clock, at)
+        line = {"id": f"{source}:{key}", "thread": f"T{thread}", "thread_name": name}
+        line |= {"sender": sender, "address": address, "sent_at": sent_at, "text": text}
+        line |= {"from_me": bool(marks[0]), "bulk": bool(marks[1]), "deleted": bool(marks[2])}
+        yield msgspec.json.encode(line | ({"edited_at": sent_at} if marks[3] else {})) + b"\n"
+
+
+def as_ics(home: Home) -> Iterator[bytes]:
+    import icalendar
+
+    calendar = icalendar.Calendar(PRODID="-//memcal-tui//EN", VERSION="2.0")
+    with home.db.reading():
+        uids = dict(home.db.rows("SELECT id, uid FROM events"))
+        born = home.db.value("SELECT min(first_began_at) FROM sources")
+        chosen = events.select(home.db, "1 ORDER BY starts_at")
+    for event in chosen:
+        uid = uids[event.id] or f"E{event.id}-{born:.0f}@memcal-tui"
+        for properties in _components(event):
+            component = icalendar.Event(UID=uid)
+            for name, value in properties:
+                component.add(name, icalendar.vRecur.from_ical(value) if name == "RRULE" else value)
+            calendar.add_component(component)
+    calendar.add_missing_timezones()
+    yield calendar.to_ical()
+
+
+def _stated(event: Event) -> list[Occurrence]:
+    """The series itself, then each occurrence that differs from it."""
+    found = (occurrence(event.plan, key) for key in (SERIES, *event.plan.overrides))
+    return [one for one in found if one]
+
+
+def _components(event: Event) -> list[list[tuple[str, Any]]]:
+    plan, zone = event.plan, ZoneInfo(event.plan.zone)
+    bare = msgspec.structs.replace(plan, overrides={})
+    newest = max(stamp.at for scope in event.stamps.values() for stamp in scope.values())
+
+    def moment(stored: str) -> date | datetime:
+        return date.fromisoformat(stored) if is_all_day(stored) else to_local(stored, zone)
+
+    components: list[list[tuple[str, Any]]] = []
+    for one in _stated(event):
+        properties: list[tuple[str, Any]] = [
+            ("DTSTAMP", datetime.fromtimestamp(newest, UTC)),
+            ("SEQUENCE", event.version),
+            ("SUMMARY", one.title),
+            ("DTSTART", moment(one.start)),
+            ("DTEND", one.end != one.start and one.end and moment(one.end)),
+            ("LOCATION", one.location),
+            ("STATUS", _ICS_STATUS.get(one.status, "CANCELLED")),
+            ("DESCRIPTION", one.people and f"With {', '.join(one.people)}"),
+            ("RRULE", one.key == SERIES and plan.recurrence),
+        ]
+        if one.key != SERIES:
+            slot = occurrence(bare, one.key)
+            properties.append(("RECURRENCE-ID", moment((slot or one).start)))
+            if slot is None:
+                components[0].append(("RDATE", [moment(one.start)]))
+        components.append([(name, value) for name, value in properties if value])
+    return components
