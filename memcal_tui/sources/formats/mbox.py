@@ -49,8 +49,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
         opening = _OPENING.match(head)
         if opening is None:
             raise SourceError(
-                f"{path.name} is not an mbox: it does not start with a 'From ' line. Export it"
-                " again without saving it in an editor, or name a single mail .eml."
+                f"{path.name} is not an mbox: it does not start with a 'From ' line, or an editor"
+                " saved it as UTF-16 or with CR line ends. Export it again, or name one mail .eml."
             )
         batch, batch_start = Batch(), 0
         starts = chain([0], _separators(descriptor, opening.end(), size), [size])

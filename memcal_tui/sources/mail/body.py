@@ -14,7 +14,7 @@ from memcal_tui.text import words
 _TEXT_BYTES = 4 * MESSAGE_CHARS
 _SHORT_CHARS = 200
 _BOILERPLATE_CHARS = 1500
-_STAND_IN = re.compile("html|browser|online|web version|unsubscribe")
+_STAND_IN = ("html", "browser", "online", "web version", "unsubscribe")
 _LINK = re.compile(r"https?://\S+")
 _NAMED_FILES = 50
 _UNNAMED = ("signature", "delivery-status", "disposition-notification", "rfc822-headers")
@@ -75,7 +75,8 @@ class Body:
         """The plain form, unless it only stands in for a mail written in HTML."""
         plain = next((self._text(part) for part in alternatives if part.kind == PLAIN), "").strip()
         markup = plain[:9].lower().startswith(("<!doctype", "<html"))
-        boilerplate = len(plain) < _BOILERPLATE_CHARS and _STAND_IN.search(plain.lower())
+        lower = plain.lower() if len(plain) < _BOILERPLATE_CHARS else ""
+        boilerplate = any(clue in lower for clue in _STAND_IN)
         if len(plain) > _SHORT_CHARS and not (markup or boilerplate):
             return plain
         others = (self._text(part).strip() for part in alternatives[::-1] if part.kind != PLAIN)
@@ -104,7 +105,7 @@ def _plain_text(part: Part) -> str:
     lines = decode(part.content[:_TEXT_BYTES], parameters.get("charset", "")).splitlines()
     if parameters.get("format") == "flowed":
         lines = _unflowed(lines, delete_space=parameters.get("delsp") == "yes")
-    return "\n".join(map(str.rstrip, lines))
+    return "\n".join(map(str.rstrip, lines)).replace("\xa0", " ")
 
 
 def _unflowed(lines: list[str], *, delete_space: bool) -> list[str]:

@@ -2,23 +2,35 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from memcal_tui.limits import MESSAGE_CHARS
 
 _UNSEEN = ["head", "style", "script", "title", "template", "svg", "xml"]
 _HIDDEN = '[hidden],[style*="display:none" i],[style*="display: none" i]'
 _HISTORY = '.gmail_quote,.yahoo_quoted,.protonmail_quote,.zmail_extra,[name="quote"]'
+_EMBEDDED_FILE = re.compile(r";base64,[A-Za-z0-9+/=\r\n]+")
+_HTML_CHARS = 3 * MESSAGE_CHARS
 _LINK_CHARS = 120
 _QUOTE_DEPTH = 10
 # Parsing takes time in the square of the nesting, so a page with very many tags is read in slices.
 _SLICE_TAGS = 8000
-_SLICES = 25
+_FORMATTED_TAGS = 1000
+_FORMATTING = re.compile(
+    r"<(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^<>]*", re.IGNORECASE
+)
+_INSPECTED = 100
+_SLICES = 8
+_CUT = "<p>[The rest of this mail was too long to read.]"
 _SLICE = re.compile(rf"(?:<?[^<]*+){{1,{_SLICE_TAGS}}}")
 
 # Layout is gathered as control characters, which no text keeps, and resolved in one pass.
-_LINE, _PARAGRAPH, _BREAK, _CELL, _QUOTE, _UNQUOTE, _ITEM = map(chr, range(1, 8))
-_RESERVED = re.compile(r"[\x01-\x07]|&#(?:0*[1-7](?!\d)|[xX]0*[1-7](?![\da-fA-F]));?")
-_PADDING = re.compile("[\u00ad\u034f\u200b\ufeff]|(?<= )\u200c")
+_RESERVED = [chr(code) for code in range(1, 8)]
+_LINE, _PARAGRAPH, _BREAK, _CELL, _QUOTE, _UNQUOTE, _ITEM = _RESERVED
+_RESERVED_ENTITY = re.compile(r"&#(?:0*[1-7](?!\d)|[xX]0*[1-7](?![\da-fA-F]));?")
+_PADDING = ("\u00ad", "\u034f", "\u200b", "\ufeff", " \u200c")
 _GAP = re.compile(r"([\x01-\x07][\x01-\x07 ]*)")
 _AROUND = {
     **dict.fromkeys(
@@ -39,7 +51,9 @@ _AROUND = {
 
 def html_text(html: str, *, replies: bool) -> str:
     pieces: list[str] = []
-    for page in _slices(_RESERVED.sub("", html)):
+    for mark in _RESERVED:
+        html = html.replace(mark, "")
+    for page in _slices(_RESERVED_ENTITY.sub("", html)):
         tree = LexborHTMLParser(page)
         tree.strip_tags(_UNSEEN, recursive=True)
         if tree.body is not None:
@@ -48,19 +62,25 @@ def html_text(html: str, *, replies: bool) -> str:
 
 
 def _slices(html: str) -> Iterator[str]:
-    if html.count("<") < _SLICE_TAGS:
-        yield html
-        return
+    html = _EMBEDDED_FILE.sub("", html)
+    html, cut = html[:_HTML_CHARS], len(html) > _HTML_CHARS
+    tags = html.count("<")
+    if tags > _FORMATTED_TAGS:
+        # Unclosed, these are repeated in every paragraph; without attributes, three at most.
+        html = _FORMATTING.sub(r"<\1", html)
     quotes = 0
-    for _, found in zip(range(_SLICES), _SLICE.finditer(html), strict=False):
-        yield '<blockquote type="cite">' * min(quotes, _QUOTE_DEPTH) + found[0]
-        quotes += found[0].count("<blockquote") - found[0].count("</blockquote")
+    pages = (found[0] for found in _SLICE.finditer(html)) if tags >= _SLICE_TAGS else [html]
+    for page in islice(pages, _SLICES):
+        yield '<blockquote type="cite">' * min(quotes, _QUOTE_DEPTH) + page
+        quotes += page.count("<blockquote") - page.count("</blockquote")
+    if cut or tags > _SLICES * _SLICE_TAGS:
+        yield _CUT
 
 
 def _special(tree: LexborHTMLParser, replies: bool) -> dict[int, tuple[str, str] | None]:
     """What goes around the elements whose attributes matter. None hides one."""
     around: dict[int, tuple[str, str] | None] = {}
-    for link in tree.css('a[href^="http"]'):
+    for link in tree.css('a[href^="http"]')[:_INSPECTED]:
         target = link.attrs.sget("href")
         if len(target) <= _LINK_CHARS and (label := link.text(strip=True)) and label not in target:
             around[link.mem_id] = "", f" ({target})"
@@ -71,7 +91,7 @@ def _special(tree: LexborHTMLParser, replies: bool) -> dict[int, tuple[str, str]
         if cited or (replies and "border:none" not in attributes.sget("style").replace(" ", "")):
             around[quote.mem_id] = _QUOTE, _UNQUOTE
     if replies:
-        for history in tree.css(_HISTORY):
+        for history in tree.css(_HISTORY)[:_INSPECTED]:
             # Where it holds block quotes, what lies between them is an inline answer.
             if history.css_first("blockquote") is None:
                 around[history.mem_id] = _QUOTE, _UNQUOTE
@@ -103,7 +123,9 @@ def _gather(
 
 def _laid_out(marked: str) -> str:
     marked = " ".join(marked.split())
-    pieces = _GAP.split(marked if marked.isascii() else _PADDING.sub("", marked))
+    for invisible in _PADDING:
+        marked = marked.replace(invisible, "")
+    pieces = _GAP.split(marked)
     lines, depth = [pieces[0].strip()], 0
     for gap, text in zip(pieces[1::2], pieces[2::2], strict=True):
         if not gap.strip(_CELL + " "):

@@ -2,13 +2,15 @@
 
 import email
 import email.message
+import re
+from binascii import a2b_base64, a2b_qp
 from typing import cast
 
 from fast_mail_parser import MimeStructureError, ParseError, PyLazyMimePart, parse_email_tree
 from msgspec import Struct
 
 from memcal_tui.errors import SourceError
-from memcal_tui.limits import MIME_DEPTH
+from memcal_tui.limits import KIB, MIME_DEPTH
 from memcal_tui.sources.mail.headers import readable
 
 PLAIN, HTML, CALENDAR, MAIL = "text/plain", "text/html", "text/calendar", "message/rfc822"
@@ -16,6 +18,12 @@ _READABLE = frozenset({PLAIN, HTML, CALENDAR, MAIL})
 _ALIASES = {"application/ics": CALENDAR, "message/global": MAIL, "text": PLAIN, "": PLAIN}
 _SUFFIXES = {".ics": CALENDAR, ".eml": MAIL}
 _FILE = "application/octet-stream"
+_TRANSFER = "content-transfer-encoding"
+_NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
+_BASE64_LINES = re.compile(rb"(?:\n[A-Za-z0-9+/]{60,}+\r?)++")
+_FOOTER = re.compile(rb"\n(?:--|__)")
+_LARGE_BYTES = 512 * KIB
+_MOST_PIECES = 50_000
 _TOO_DEEP = f"its parts are nested more than {MIME_DEPTH} deep"
 
 
@@ -40,13 +48,18 @@ def _check_depth(depth: int) -> None:
 
 
 def read_parts(raw: bytes, depth: int) -> Part:
+    # Past this, the fast parser's memory follows the parts, and its time the words squared.
+    if len(raw) > _LARGE_BYTES and raw.count(b"\n--") + raw.count(b"=?") > _MOST_PIECES:
+        raise SourceError(f"it has more than {_MOST_PIECES:,} parts and encoded words")
     try:
         return _strict(parse_email_tree(raw, mode="lazy"), raw, depth)
     except MimeStructureError as error:
         raise SourceError(_TOO_DEEP) from error
     except ParseError:
-        # The standard parser is ten times slower, but reads what it can of damaged mail.
-        return _lenient(email.message_from_bytes(raw), depth)
+        # The standard parser reads what it can of damaged mail, but takes ten times the time and
+        # memory, so it is spared the bulk of large attachments.
+        slim = _BASE64_LINES.sub(lambda lines: lines[0][:_LARGE_BYTES], raw)
+        return _lenient(email.message_from_bytes(slim), depth)
 
 
 def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> Part:
@@ -61,8 +74,9 @@ def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> Part:
     if kind not in _READABLE:
         return Part(kind, filename=readable(filename, 200))
     fields = {name.lower(): values[0] for name, values in node.headers.items()}
-    if fields.get("content-transfer-encoding", "")[:1] in ("q", "Q") and not raw.isascii():
-        raise ParseError("Any 8-bit bytes in quoted-printable text would be dropped")
+    transfer = fields.get(_TRANSFER, "").lower()
+    if transfer != transfer.strip() or (transfer == "quoted-printable" and not raw.isascii()):
+        raise ParseError("A padded label would go unheeded, or 8-bit bytes be dropped")
     return Part(kind, fields.get("content-type", ""), filename, node.content or b"")
 
 
@@ -84,9 +98,13 @@ def _lenient(node: email.message.Message, depth: int) -> Part:
 
 
 def _content(node: email.message.Message) -> bytes:
-    if str(node.get("content-transfer-encoding", "")).strip().lower() == "base64":
-        # One character left over at a cut would make the parser hand back the base64 itself.
-        head, gap, rest = str(node.get_payload()).strip().partition("=")
-        head = "".join(head.split())
-        node.set_payload((head[:-1] if len(head) % 4 == 1 else head) + gap + rest)
-    return cast("bytes | None", node.get_payload(decode=True)) or b""
+    transfer = str(node.get(_TRANSFER, "")).strip().lower()
+    del node[_TRANSFER]
+    data = cast("bytes | None", node.get_payload(decode=True)) or b""
+    if transfer == "quoted-printable":
+        return a2b_qp(b"\n".join(line.rstrip() for line in data.splitlines()))
+    if transfer != "base64":
+        return data
+    # Without a list's footer, and without a lone last character, the rest can be decoded.
+    runs = (_NOT_BASE64.sub(b"", run) for run in _FOOTER.split(data, 1)[0].split(b"="))
+    return b"".join(a2b_base64(run[: len(run) - (len(run) % 4 == 1)] + b"==") for run in runs)

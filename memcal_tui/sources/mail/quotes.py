@@ -37,7 +37,6 @@ _WROTE = re.compile(
 _DATE_FIRST = re.compile(r"(?:On|At|Am|Le|El|Il|Op|Em|Den|På|W dniu|Dne) .*\d|\d{4}[-/年년]")
 _STAMP = re.compile(r"\d[:.]\d\d|\w@\w")
 _ADDRESS_LAST = re.compile(r"@[\w.-]+ ?>? ?[:：]$")
-_CLUE = re.compile(r"[:：]|--")
 _ATTRIBUTION_CHARS = 300
 _BLOCK_LINES = 20
 
@@ -50,15 +49,14 @@ def mark_history(text: str, *, replies: bool, forwards: bool) -> str:
     index = 0
     while index < len(lines):
         line = lines[index].strip()
-        if not line or len(line) > _ATTRIBUTION_CHARS or not _CLUE.search(line):
+        if len(line) > _ATTRIBUTION_CHARS or not (":" in line or "--" in line or "：" in line):
             index += 1
         elif _FORWARD_MARKER.fullmatch(line.lstrip(">") if forwards else line):
             _unquote_forward(lines, index)
             index = _block_end(lines, _next_text(lines, index + 1))
             replies, forwards = True, False
         elif line[0] == ">":
-            if index and _is_attribution(line.lstrip("> ")):
-                forwards = False
+            forwards = forwards and not _is_attribution(line)
             index += 1
         elif span := _introduction(lines, index, replies or forwards):
             start, index = span

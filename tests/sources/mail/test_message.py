@@ -128,6 +128,8 @@ def test_charsets(parse, label, codec, text):
     [
         "Content-Transfer-Encoding: quoted-printable\n\nCafé at =38",
         "Content-Transfer-Encoding: base64\n\nQ2Fmw6kgYXQgOA",
+        "Content-Transfer-Encoding: base64  \n\nQ2Fmw6k=  \nIGF0IDg=",
+        "Content-Transfer-Encoding: Quoted-Printable \n\nCaf=C3=A9 a=  \nt 8",
         "Content-Transfer-Encoding: base64\n\nQ2Fmw6kgYXQgOCAgI",
         "Content-Transfer-Encoding: base64\n\nQ2Fmw6kgYXQgOA==\n\n--\nThe list's footer",
         "Content-Type: multipart/mixed; boundary=lost\n\nCafé at 8",
@@ -219,3 +221,19 @@ def test_overlong_text_is_cut_and_says_so(parse):
     text = parse("From: a@x\n\n" + "word\n" * MESSAGE_CHARS).text
     assert len(text) == MESSAGE_CHARS
     assert text.endswith("too long to keep.]")
+
+
+def test_a_mail_of_countless_parts_is_refused(options):
+    batch = Batch()
+    add_mail(
+        batch, ("From: a@x\n" + multipart("mixed", *["\nword"] * 60_000)).encode(), "it", options
+    )
+    assert batch.set_aside == ["it: it has more than 50,000 parts and encoded words"]
+
+
+def test_extreme_html_is_read_within_bounds(parse):
+    head = "From: a@x\nContent-Type: text/html\n\n"
+    unclosed = "".join(f"<p><b id={number}>x" for number in range(4000))
+    assert parse(head + unclosed).text.count("x") == 4000
+    assert parse(head + f'<img src="data:image/png;base64,{"A" * 5_000_000}">After').text == "After"
+    assert parse(head + "x<br>" * 70_000).text.endswith("too long to read.]")
