@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from memcal_tui.cli import commands
+from memcal_tui.cli import commands, quick
 
 
 def build(first_word: list[str]) -> typer.Typer:
@@ -32,7 +32,4 @@ def _root(
         print(f"memcal-tui {installed('memcal-tui')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from memcal_tui.home import Home
-        from memcal_tui.screens.launch import open_app
-
-        open_app(Home())
+        quick.open_app()

@@ -1,6 +1,18 @@
 """The commands that scripts run often. Nothing here loads the parser."""
 
+import sys
+
+import msgspec
+
+from memcal_tui import limits
+from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+
+
+def open_app() -> None:
+    from memcal_tui.screens import launch
+
+    launch.open_app(Home())
 
 
 def print_brief(query: str = "", max_chars: int | None = None) -> None:
@@ -19,3 +31,25 @@ def ingest_due(name: str = "all") -> None:
         collect_now(home, due)
     else:
         print("Nothing is due.")
+
+
+def call(method: str, parameters: str = "{}") -> None:
+    from memcal_tui.service import rpc
+
+    text = parameters.encode(errors="replace")
+    if parameters == "-":
+        text = sys.stdin.buffer.read(limits.SOCKET_LINE_BYTES + 1)
+    if len(text) > limits.SOCKET_LINE_BYTES:
+        raise Refusal(
+            f"The parameters are over {limits.SOCKET_LINE_BYTES // limits.MIB} MiB. Send less."
+        )
+    try:
+        given = rpc.decode(text)
+    except (ValueError, RecursionError) as error:
+        raise Refusal(
+            f'The parameters are not JSON ({error}). Try \'{{"event": "E42"}}\'.'
+        ) from error
+    result = msgspec.json.encode(rpc.call(Home(), method, given))
+    sys.stdout.buffer.write(
+        msgspec.json.format(result, indent=2 if sys.stdout.isatty() else 0) + b"\n"
+    )

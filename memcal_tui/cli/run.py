@@ -2,26 +2,15 @@
 
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
 
+from memcal_tui.cli import quick
 from memcal_tui.paths import home_path
-
-# What scripts run often, with no option to parse, skips loading the parser.
-_SHORTCUTS = {
-    ("brief",): "print_brief",
-    ("ingest", "all", "--due"): "ingest_due",
-}
 
 
 def run(arguments: list[str]) -> None:
     try:
-        if shortcut := _SHORTCUTS.get(tuple(arguments)):
-            getattr(import_module("memcal_tui.cli.quick"), shortcut)()
-        else:
-            from memcal_tui.cli.parser import build
-
-            build(arguments[:1])(arguments, prog_name="memcal")
+        _dispatch(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -32,3 +21,21 @@ def run(arguments: list[str]) -> None:
         from memcal_tui.service.failures import describe
 
         sys.exit(f"memcal: {describe(error, Path(home_path()))}")
+
+
+def _dispatch(arguments: list[str]) -> None:
+    """What is run most has no option to parse, and skips loading the parser."""
+    completing = "_MEMCAL_COMPLETE" in os.environ
+    match arguments:
+        case [] if not completing:
+            quick.open_app()
+        case ["brief"]:
+            quick.print_brief()
+        case ["ingest", "all", "--due"]:
+            quick.ingest_due()
+        case ["call", _] | ["call", _, _] if not {"-h", "--help"}.intersection(arguments):
+            quick.call(*arguments[1:])
+        case _:
+            from memcal_tui.cli.parser import build
+
+            build(arguments[:1])(arguments, prog_name="memcal")

@@ -89,6 +89,7 @@ def _copy(home: Home, arrival: _Arrival) -> None:
             }
             commit(home, _draft(None, arrival, values))
         return
+    arrival.at = max(arrival.at, _dated_by_earlier_copies(db, entry))
     key = events.surviving(db, known)[1]
     now_says = _values(entry.plan)
     wanted = _changed(earlier, entry, event.plan)
@@ -131,6 +132,17 @@ def _settle(
     if news:
         draft.reason = _RULE
         propose(home, draft)
+
+
+def _dated_by_earlier_copies(db: Database, entry: Entry) -> float:
+    """An invitation is mailed after it is stamped. A copy stamped no earlier is not older news."""
+    mailed = db.value(
+        """SELECT max(min(m.sent_at, m.arrived_at)) FROM calendar_entries c CROSS JOIN messages m
+        ON m.id = c.message_id WHERE c.uid = ? AND c.copied AND m.kind != 'calendar'
+        AND c.entry ->> 'modified_at' <= ?""",
+        [entry.uid, entry.modified_at],
+    )
+    return float(mailed or 0)
 
 
 def _is_late_invitation(db: Database, arrival: _Arrival, wanted: Values) -> bool:
