@@ -1,6 +1,7 @@
 """Expands a plan into occurrences, on the wall clock of its own zone, at a bounded cost."""
 
 import re
+from calendar import isleap
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -27,6 +28,18 @@ FOREVER = 253_000_000_000.0
 _PERIOD_DAYS = {"DAILY": 1, "WEEKLY": 7}
 _FREQUENCIES = ("HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 _MOST_A_DAY = 96
+_CYCLE_DAYS = 146_097
+"""The calendar repeats every 400 years."""
+_RANGES = {
+    "BYSECOND": (0, 59),
+    "BYMINUTE": (0, 59),
+    "BYHOUR": (0, 23),
+    "BYMONTH": (1, 12),
+    "BYMONTHDAY": (-31, 31),
+    "BYYEARDAY": (-366, 366),
+    "BYWEEKNO": (-53, 53),
+    "BYSETPOS": (-366, 366),
+}
 
 
 def occurrence_key(rule: str | None, slot: str, zone: str) -> str:
@@ -38,14 +51,14 @@ def occurrence_key(rule: str | None, slot: str, zone: str) -> str:
 
 def checked_rule(rule: str, start: str, zone: str) -> str:
     """The RRULE in its stored form, or a refusal if it is malformed or past the limits."""
-    rule = rule.strip().upper().removeprefix("RRULE:").strip(";")
+    rule = "".join(rule.split()).upper().removeprefix("RRULE:").strip(";")
     try:
         parts = _parts(rule)
         _check_bounds(parts)
         _until(parts, ZoneInfo(zone))
         first = to_local(start, ZoneInfo(zone)).replace(tzinfo=None)
-        # A rule that never matches is searched up to the year 9999. The calendar repeats every
-        # 400 years, so the same search from its last cycle ends soon.
+        # A rule that never matches is searched up to the year 9999. The same search from the
+        # calendar's last cycle ends soon.
         late = first.replace(year=first.year + (9950 - first.year) // 400 * 400)
         if next(_wall_times(parts, late), None) is None:
             raise ValueError("it never happens")
@@ -79,7 +92,10 @@ def occurrence(plan: Plan, key: str) -> Occurrence | None:
         return _occurrence(plan, SERIES, plan.start)
     if "start" in plan.overrides.get(key, ()):
         return _occurrence(plan, key, plan.overrides[key]["start"])
-    day = to_instant(key[:10], ZoneInfo(plan.zone))
+    try:
+        day = to_instant(key[:10], ZoneInfo(plan.zone))
+    except ValueError:
+        return None
     for slot in _slots(plan, day - DAY, day + 2 * DAY):
         if occurrence_key(plan.recurrence, slot, plan.zone) == key:
             return _occurrence(plan, key, slot)
@@ -122,13 +138,17 @@ def extent(plan: Plan) -> tuple[float, float]:
         parts = _parts(plan.recurrence)
         until = _until(parts, zone)
         if "COUNT" in parts:
-            edges.append(_occurrence(plan, SERIES, _slots(plan, -FOREVER, FOREVER)[-1]))
+            tail = _slots(plan, -FOREVER, FOREVER)
         elif until and until.year < 9000:
             limit = until.replace(tzinfo=zone).timestamp()
-            tail = _slots(plan, limit - 370 * DAY, limit + DAY)
-            edges += [_occurrence(plan, SERIES, slot) for slot in tail[-1:]]
+            tails = (_slots(plan, limit - days * DAY, limit) for days in (8, 200, _CYCLE_DAYS))
+            tail = next(filter(None, tails), ())
         else:
-            endless = True
+            endless, tail = True, ()
+        edges += [
+            _occurrence(plan, occurrence_key(plan.recurrence, slot, plan.zone), slot)
+            for slot in tail[-1:]
+        ]
     starts, ends = zip(*(span(each, zone) for each in edges), strict=True)
     return min(starts), FOREVER if endless else max(ends)
 
@@ -156,6 +176,9 @@ def _rule_slots(
     first = to_local(start, zone).replace(tzinfo=None)
     begin, finish = _wall_day(first_day - 1), _wall_day(last_day + 1)
     finish = min(finish, _until(parts, zone) or finish)
+    if "COUNT" in parts and (finish - first).days > _CYCLE_DAYS:
+        # Counting out a rare day, such as each Monday 29 February, would take seconds.
+        finish = first + timedelta(days=_CYCLE_DAYS)
 
     def series() -> Iterator[datetime]:
         # The start is an occurrence even when the rule would not produce it (RFC 5545, 3.8.5.3).
@@ -179,9 +202,15 @@ def _wall_day(day: float) -> datetime:
 
 def _skip_to(parts: dict[str, str], first: datetime, begin: datetime) -> datetime:
     """A later start with the same slots, so that an old series costs no more than a new one."""
-    if "COUNT" in parts or begin <= first or parts["FREQ"] in ("MONTHLY", "YEARLY"):
+    if "COUNT" in parts or begin <= first:
         return first
-    period = timedelta(days=_PERIOD_DAYS.get(parts["FREQ"], 1) * int(parts.get("INTERVAL", 1)))
+    interval = int(parts.get("INTERVAL", 1))
+    if parts["FREQ"] in ("MONTHLY", "YEARLY"):
+        years = reversed(range(first.year, begin.year - 1, interval))
+        leap_day = (first.month, first.day) == (2, 29)
+        year = next((each for each in years if isleap(each) or not leap_day), first.year)
+        return first.replace(year=year)
+    period = timedelta(days=_PERIOD_DAYS.get(parts["FREQ"], 1) * interval)
     return first + period * max((begin - first) // period - 1, 0)
 
 
@@ -209,6 +238,13 @@ def _check_bounds(parts: dict[str, str]) -> None:
         raise ValueError(f"COUNT must be from 1 to {limits.OCCURRENCES:,}")
     if not 1 <= int(parts.get("INTERVAL", 1)) <= 1000:
         raise ValueError("INTERVAL must be from 1 to 1,000")
+    for name, (least, most) in _RANGES.items():
+        for value in map(int, parts[name].split(",") if name in parts else ()):
+            if not least <= value <= most or (least and not value):
+                raise ValueError(f"{name} cannot be {value}")
+    weeks = 53 if parts["FREQ"] == "YEARLY" and "BYMONTH" not in parts else 5
+    if any(int(nth) > weeks for nth in re.findall(r"\d+", parts.get("BYDAY", ""))):
+        raise ValueError(f"BYDAY can count at most {weeks} weeks")
     hourly = parts["FREQ"] == "HOURLY"
     hours, minutes, seconds = (
         parts.get(name, "").count(",") + 1 for name in ("BYHOUR", "BYMINUTE", "BYSECOND")

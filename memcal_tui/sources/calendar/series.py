@@ -89,7 +89,18 @@ def _rule(master: Component, plan: Plan) -> str | None:
         last = datetime.fromisoformat(until[1]).replace(tzinfo=ZoneInfo("UTC"))
         if last.year < 9999:
             rule = rule.replace(until[0], f"UNTIL={day_of(last):%Y%m%d}")
-    return checked_rule(rule, plan.start, plan.zone)
+    return _canonical(checked_rule(rule, plan.start, plan.zone))
+
+
+def _canonical(rule: str) -> str:
+    """An invitation and its copy on a server spell one rule in different ways."""
+    parts = dict(part.split("=") for part in rule.split(";"))
+    if parts.get("INTERVAL") == "1":
+        del parts["INTERVAL"]
+    if not parts.keys() & {"INTERVAL", "BYWEEKNO", "BYSETPOS"}:
+        parts.pop("WKST", None)
+    names = sorted(parts, key=lambda name: (name != "FREQ", name.startswith("BY"), name))
+    return ";".join(f"{name}={parts[name]}" for name in names)
 
 
 class _Series:

@@ -54,8 +54,8 @@ class Zones:
                 return zone
             if definition := tuple(_observance(each) for each in defined.children):
                 return _matching(definition, tzid, wall.year) or timezone(_at(definition, wall))
-        if zone := _guessed(tzid, wall):
-            return zone
+        if guessed := _guessed(tzid, wall):
+            return guessed
         raise ValueError(f"its time zone '{one_line(tzid, 60)}' is unknown and not defined")
 
 

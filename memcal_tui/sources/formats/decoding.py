@@ -34,6 +34,9 @@ def encoding_of(stream: IO[bytes]) -> str:
     stream.seek(0)
     if not sample:
         return "utf-8"
+    if b"\0" not in sample:
+        # Plain lines say nothing of the encoding, and would drown the few that do.
+        sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
     import chardet
 
     return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"

@@ -25,7 +25,7 @@ _OPENINGS = {
     "vcard": re.compile(r"BEGIN:VCARD", re.IGNORECASE),
     "mbox": re.compile(r"From [^\r\n]*[\r\n]+[!-9;-~]+:"),
     # Telegram's export is one object too, but with its messages or chats nested in it.
-    "jsonl": re.compile(r'\{(?![^\n]*(?<!\\)"(messages|chats)"\s*:)(?=[^\n]*"thread"\s*:)'),
+    "jsonl": re.compile(r'\{(?![^\n]*(?<!\\)"(messages|chats)"\s*:)[^\n]*"(id|thread|text)"\s*:'),
 }
 _HEADER = re.compile(r"[A-Za-z][\w-]*:")
 _MAIL_HEADER = re.compile(

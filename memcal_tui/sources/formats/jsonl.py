@@ -1,5 +1,6 @@
 """JSON Lines: one message a line, the open door for any other source."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property, partial
@@ -15,6 +16,7 @@ from memcal_tui.sources.formats.options import BATCH_MESSAGES, ReadOptions
 from memcal_tui.sources.records import Batch, Message
 from memcal_tui.text import one_line
 
+_ESCAPE = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _BATCH_BYTES = 8 * limits.MIB
 # A number outside these is more likely 20270304, or milliseconds, than seconds since 1970.
 _PLAUSIBLE_SECONDS = 1e8, 1e10
@@ -50,14 +52,15 @@ class LineReader:
         self.offset, self.lines = offset, lines
 
     def batches(self, *, growing: bool) -> Iterator[Batch]:
-        """In a `growing` file, a last line that is unended and unreadable is left for later."""
+        """In a `growing` file, a last line that is only half written is left for later."""
         size = self._path.stat().st_size
         batch, number, flush_at = Batch(), self.lines, self.offset + _BATCH_BYTES
         with self._path.open("rb") as file:
-            # UTF-16, as PowerShell writes, goes through a decoder, and so always from the start.
-            wide = b"\0" in file.read(4)
-            file.seek(self.offset)
-            text = open_text(file) if wide else None
+            # UTF-16, as PowerShell writes, and bare CRs need a decoder, which cannot resume.
+            head = file.read(64 * limits.KIB)
+            decoded = b"\0" in head[:4] or (b"\r{" in head and b"\n" not in head)
+            file.seek(0 if decoded else self.offset)
+            text = open_text(file) if decoded else None
             for line, taken in _lines(text or file):
                 ended = line.endswith(b"\n")
                 number += 1
@@ -65,13 +68,12 @@ class LineReader:
                     if message := self._message(line, taken):
                         batch.messages.append(message)
                 except (ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
-                    if ended or not growing:
-                        batch.set_aside.append(
-                            one_line(f"{self._path.name}, line {number}: {error}", 400)
-                        )
-                if not ended:
-                    break
-                if not wide:
+                    if growing and not ended and not _is_whole(line):
+                        break
+                    where = f"{self._path.name}, line {number}"
+                    batch.set_aside.append(one_line(f"{where}: {error}", 400))
+                number -= not ended
+                if not decoded:
                     self.offset, self.lines = self.offset + taken, number
                 held = len(batch.messages) + len(batch.set_aside)
                 if held >= BATCH_MESSAGES or self.offset > flush_at:
@@ -82,17 +84,15 @@ class LineReader:
         yield batch
 
     def _message(self, line: bytes, length: int) -> Message | None:
-        if length > limits.RAW_MESSAGE_BYTES:
+        if length >= limits.RAW_MESSAGE_BYTES:
             raise ValueError(f"it is longer than {limits.RAW_MESSAGE_BYTES // limits.MIB} MiB")
         try:
             given = _decode(line)
-        except UnicodeDecodeError:
-            given = _decode(line.decode(self._code_page, "replace"))
-        except msgspec.DecodeError:
+        except (UnicodeDecodeError, msgspec.DecodeError):
             # Files that were joined have a byte-order mark at the start of each part.
             if not (bare := line.removeprefix(b"\xef\xbb\xbf").strip()):
                 return None
-            given = _decode(bare)
+            given = self._decoded_slowly(bare)
         if given.id == "":
             raise ValueError("`id` is empty")
         if not given.deleted and (given.text is None or given.thread in (None, "")):
@@ -116,6 +116,14 @@ class LineReader:
             deleted=bool(given.deleted),
         )
 
+    def _decoded_slowly(self, line: bytes) -> _Line:
+        try:
+            text = line.decode()
+        except UnicodeDecodeError:
+            text = line.decode(self._code_page, "replace")
+        # JavaScript writes half of an emoji where it cuts a string, which msgspec refuses.
+        return _decode(_ESCAPE.sub(lambda found: found[1] or "\ufffd", text))
+
     @cached_property
     def _code_page(self) -> str:
         with self._path.open("rb") as file:
@@ -133,7 +141,14 @@ def _lines(file: IO[bytes] | IO[str]) -> Iterator[tuple[bytes, int]]:
             yield line, skipped + len(line)
             skipped = 0
     if skipped:
-        yield b"", skipped + 1
+        yield b"", skipped
+
+
+def _is_whole(line: bytes) -> bool:
+    try:
+        return isinstance(msgspec.json.decode(line), dict)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return False
 
 
 def _instant(given: str | float | None, zone: ZoneInfo) -> float | None:
