@@ -1,5 +1,4 @@
 """Replies and forwards in the shapes that mail programs give them. OLD is history; NEW is not."""
-# ruff: noqa: E501
 
 import pytest
 
