@@ -1,0 +1,1 @@
+"""The nightly pass: review, curation, calibration and the journal."""

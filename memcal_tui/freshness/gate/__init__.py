@@ -1,0 +1,7 @@
+"""The gate: possible links and rungs. It nominates, and never decides."""
+
+from memcal_tui.home import Home
+
+
+def run(home: Home) -> None:
+    """Score whatever is waiting."""
