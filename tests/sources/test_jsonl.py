@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcal_tui import limits
+from memcal_tui.errors import SourceError
 from memcal_tui.sources.formats import jsonl
 from memcal_tui.sources.formats.options import BATCH_MESSAGES, ReadOptions
 from memcal_tui.sources.records import Message
@@ -101,6 +102,11 @@ def test_a_bad_line_is_set_aside_by_number(read, bad, cause, monkeypatch):
     assert [each.id for each in messages] == ["m1", "m3"]
     assert problem.startswith("chat.jsonl, line 3: ")
     assert cause in problem
+
+
+def test_an_array_is_refused_with_the_remedy(read):
+    with pytest.raises(SourceError, match="one message a line"):
+        read(f"[\n{line()},{line()}]")
 
 
 def test_it_streams_with_progress(read):

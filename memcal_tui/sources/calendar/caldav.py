@@ -1,6 +1,7 @@
 """A CalDAV account, kept in step by sync tokens or, failing those, by ETags."""
 
 from collections.abc import Generator, Iterator, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -49,6 +50,7 @@ class CalDavSource(Source):
         super().__init__(settings, context)
         self._settings = read_settings(settings, _Settings, context.name)
         self._url = _checked_url(self._settings.url.strip())
+        self._password = cache(context.secret)
         self._account: Account | None = None
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
@@ -86,10 +88,10 @@ class CalDavSource(Source):
     def _calendars(self) -> list["RemoteCalendar"]:
         from memcal_tui.sources.calendar.dav import Account
 
-        # Servers drop idle connections between passes, and the password may have been replaced.
+        # Servers drop idle connections between passes.
         self.close()
-        context = self.context
-        self._account = Account(self._url, self._settings.user, context.secret(), context.timeout)
+        user, timeout = self._settings.user, self.context.timeout
+        self._account = Account(self._url, user, self._password(), timeout)
         if found := self._account.calendars():
             return found
         raise SourceError("The calendar server lists no calendars. Check its URL and the user.")

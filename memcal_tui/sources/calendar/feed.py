@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,7 @@ class FeedSource(Source):
     def __init__(self, settings: Mapping[str, Any], context: Context) -> None:
         super().__init__(settings, context)
         self._public_url = read_settings(settings, _Settings, context.name).url
+        self._private_url = cache(context.secret)
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
         url, clock = self._url(), self.context.clock
@@ -81,7 +83,7 @@ class FeedSource(Source):
         return f"Would read the calendar published at {response.url.host}."
 
     def _url(self) -> str:
-        url = (self._public_url or self.context.secret()).strip()
+        url = (self._public_url or self._private_url()).strip()
         return re.sub(r"(?i)^webcals?://", "https://", url)
 
     @contextmanager

@@ -11,12 +11,14 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui import limits
+from memcal_tui.errors import SourceError
 from memcal_tui.sources.formats.decoding import encoding_of, open_text
 from memcal_tui.sources.formats.options import BATCH_MESSAGES, ReadOptions
 from memcal_tui.sources.records import Batch, Message
 from memcal_tui.text import one_line
 
 _ESCAPE = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
+_ARRAY = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
 _BATCH_BYTES = 8 * limits.MIB
 # A number outside these is more likely 20270304, or milliseconds, than seconds since 1970.
 _PLAUSIBLE_SECONDS = 1e8, 1e10
@@ -58,6 +60,11 @@ class LineReader:
         with self._path.open("rb") as file:
             # UTF-16, as PowerShell writes, and bare CRs need a decoder, which cannot resume.
             head = file.read(64 * limits.KIB)
+            if _ARRAY.match(head):
+                raise SourceError(
+                    f"{one_line(self._path.name)} is one JSON array. Write one message a line, "
+                    "as jq -c '.[]' does."
+                )
             decoded = b"\0" in head[:4] or (b"\r{" in head and b"\n" not in head)
             file.seek(0 if decoded else self.offset)
             text = open_text(file) if decoded else None
