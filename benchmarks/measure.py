@@ -6,6 +6,9 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
+
+from tests.support.wire import MEMCAL, environment
 
 
 def samples(work: Callable[[], object], runs: int) -> list[float]:
@@ -47,3 +50,16 @@ def report_amount(work: str, value: float, unit: str, most: float | None = None)
 
 def _verdict(value: float, most: float | None) -> str:
     return "" if most is None else f"  [target {most:g}: {'met' if value <= most else 'MISSED'}]"
+
+
+def run_memcal(home: Path, *arguments: str) -> tuple[float, float]:
+    """Elapsed seconds and peak megabytes of one whole command."""
+    # Started by a small process: a child's peak begins at its parent's size.
+    launcher = (
+        "import resource, subprocess, sys, time; began = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", launcher, MEMCAL, *arguments]
+    seconds, peak = subprocess.check_output(command, env=environment(home)).split()
+    return float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3)

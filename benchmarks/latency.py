@@ -1,0 +1,49 @@
+"""From a server taking a message to the flag showing in a brief, with a real engine."""
+
+import statistics
+import tempfile
+import time
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from benchmarks.measure import report
+from memcal_tui.home import Home
+from memcal_tui.service import sources
+from tests.support.accounts import ACCOUNTS, Account
+from tests.support.servers import eventually
+from tests.support.wire import Client, serving
+
+
+def seconds_to_flag(account: Account, home: Path) -> float:
+    with closing(Home(home)) as opened:
+        sources.add(opened, account.config())
+    account.deliver("Poker on Saturday at 8 pm")
+    with serving(home), Client(home) as client:
+        (first,) = eventually(lambda: client.call("search")["messages"])
+        start = (datetime.now(UTC) + timedelta(days=2)).isoformat()
+        client.call(
+            "add", title="Poker", start=start, evidence=[{"message": first["id"], "quote": "8 pm"}]
+        )
+        taken = []
+        for number in range(1, 16):
+            time.sleep(0.7)
+            began = time.perf_counter()
+            account.deliver(f"Change {number}")
+            eventually(lambda n=number: f'", {n} message' in client.call("brief")["text"])
+            taken.append(time.perf_counter() - began)
+    return statistics.median(taken)
+
+
+def main() -> None:
+    for name in ("dovecot", "pymap", "matrix", "folder"):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            tempfile.TemporaryDirectory() as home,
+            ACCOUNTS[name](Path(folder)) as account,
+        ):
+            report(f"server to flag: {name}", seconds_to_flag(account, Path(home)), 1, "1 s", 1)
+
+
+if __name__ == "__main__":
+    main()

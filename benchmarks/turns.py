@@ -1,0 +1,94 @@
+"""What an assistant waits for, over the socket and as whole processes, on a given home."""
+
+import argparse
+import itertools
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.corpus import Corpus, build, deliver, write_lines
+from benchmarks.measure import bare, median, percentile, report, run_memcal, samples
+from memcal_tui.home import Home
+from memcal_tui.ingest import passes
+from tests.support.servers import eventually
+from tests.support.wire import Client, serving
+
+_turns = itertools.count()
+
+
+def prefetch(client: Client, corpus: Corpus) -> None:
+    text = f"where is dinner? {corpus.sentence()}"
+    client.call("prefetch", session="benchmark", turn=str(next(_turns)), text=text)
+
+
+def over_the_socket(home: Home, corpus: Corpus) -> float:
+    """Returns the brief's median."""
+    with serving(home.path), Client(home.path) as client:
+        time.sleep(3)
+        brief = median(lambda: client.call("brief", query=f"dinner {corpus.sentence()}"), 300)
+        report("brief, a new query each time", brief, bare(), "bare", 0.1)
+        report("prefetch", median(lambda: prefetch(client, corpus), 100), bare(), "bare", 0.5)
+        firsts, corrections = [], []
+        for number in range(1, 31):
+            place = f"{number} Birch Road"
+            deliver(home, [corpus.message(time.time(), "plans 0", f"We are at {place} now")])
+            firsts += samples(lambda: client.call("brief"), 1)
+            (message,) = client.call("search", query=f'"{place}"', limit=1)["messages"]
+            write = {
+                "set": {"location": place},
+                "evidence": [{"message": message["id"], "quote": place}],
+            }
+            corrections += samples(lambda w=write: client.call("correct", event="E1", **w), 1)
+        rows = {
+            "first brief after a new message": statistics.median(firsts),
+            "correction": statistics.median(corrections),
+            "activity page": median(lambda: client.call("activity"), 50),
+            "activity page of an event": median(lambda: client.call("activity", event="E2"), 50),
+            "search for a common word": median(lambda: client.call("search", query="the"), 50),
+        }
+    for work, seconds in rows.items():
+        report(work, seconds, bare(), "bare", 0.5)
+    return brief
+
+
+def without_an_engine(home: Home) -> None:
+    passes.succeeded(home, passes.source_id(home, "chat", "live"), time.time())
+    for arguments in (["brief"], ["ingest", "all", "--due"]):
+        seconds = statistics.median(run_memcal(home.path, *arguments)[0] for _ in range(9))
+        report(f"memcal {' '.join(arguments)}, no engine", seconds, bare(), "bare", 6)
+
+
+def during_a_first_collection(home: Home, corpus: Corpus, messages: int = 100_000) -> None:
+    """The engine that answers is also the one that collects."""
+    config = home.config_path.read_text()
+    with tempfile.TemporaryDirectory() as folder, serving(home.path), Client(home.path) as client:
+        write_lines(
+            Path(folder, "big.jsonl"), Corpus(corpus.random.randrange(10**6), messages).archive()
+        )
+        home.config_path.write_text(f'{config}[sources.big]\nkind = "folder"\npath = "{folder}"\n')
+        state = "SELECT first_done FROM sources WHERE name = 'big'"
+        eventually(lambda: home.db.value(state) is not None)
+        taken = []
+        while not home.db.value(state):
+            taken += samples(lambda: prefetch(client, corpus), 1)
+            time.sleep(0.01)
+    home.config_path.write_text(config)
+    report("prefetch during a first collection, p99", percentile(taken, 0.99), 0.05, "50 ms", 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        home, corpus = build(Path(folder), options.messages, options.seed)
+        print(f"bare: {bare() * 1000:.1f} ms")
+        over_the_socket(home, corpus)
+        without_an_engine(home)
+        during_a_first_collection(home, corpus)
+
+
+if __name__ == "__main__":
+    main()
