@@ -20,7 +20,7 @@ COMMON = """the you and to is it we for on that at this have be are with not so 
 yes no what when lol good thanks see going know think get time love sorry home work today
 tomorrow tonight dinner later call""".split()
 PLANS = "Dinner Lunch Poker Dentist Climbing Choir Vet Review Recital Football Haircut Hike".split()
-SOURCE = "chat"
+SOURCE = "jsonl"
 
 
 class Corpus:

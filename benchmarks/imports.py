@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.corpus import SOURCE, Corpus, write_lines
+from benchmarks.corpus import Corpus, write_lines
 from benchmarks.measure import report, report_amount, run_memcal
 from memcal_tui.store.driver import sqlite3
 
@@ -39,7 +39,7 @@ def import_archive(home: Path, corpus: Corpus) -> None:
         lines = write_lines(Path(scratch, "archive.jsonl"), corpus.archive())
         raw = raw_insert(lines, Path(scratch, "raw.db"))
         run_memcal(home, "brief")
-        seconds, megabytes = run_memcal(home, "import", str(lines), "--source", SOURCE)
+        seconds, megabytes = run_memcal(home, "import", str(lines))
     report(f"import ({corpus.size / seconds:,.0f} a second)", seconds, raw, "raw insert", 5)
     report_amount("import, peak memory", megabytes, "MB", 250)
 

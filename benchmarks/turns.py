@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.corpus import Corpus, build, deliver, write_lines
+from benchmarks.corpus import SOURCE, Corpus, build, deliver, write_lines
 from benchmarks.measure import bare, median, percentile, report, run_memcal, samples
 from memcal_tui.home import Home
 from memcal_tui.ingest import passes
@@ -53,7 +53,7 @@ def over_the_socket(home: Home, corpus: Corpus) -> float:
 
 
 def without_an_engine(home: Home) -> None:
-    passes.succeeded(home, passes.source_id(home, "chat", "live"), time.time())
+    passes.succeeded(home, passes.source_id(home, SOURCE, "live"), time.time())
     for arguments in (["brief"], ["ingest", "all", "--due"]):
         seconds = statistics.median(run_memcal(home.path, *arguments)[0] for _ in range(9))
         report(f"memcal {' '.join(arguments)}, no engine", seconds, bare(), "bare", 6)

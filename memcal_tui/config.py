@@ -21,6 +21,9 @@ class Owner(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     aliases: list[str] = []
     """The owner's own names, addresses and numbers."""
 
+    def names(self, *more: str) -> frozenset[str]:
+        return frozenset(name.casefold() for name in (*self.aliases, *more))
+
 
 class _SourceBasics(msgspec.Struct):
     kind: str

@@ -1,18 +1,64 @@
-"""Collects from the command line, and words the result."""
+"""Collects and imports from the command line, and words the result."""
 
 import sys
 import threading
+from collections.abc import Sequence
+from pathlib import Path
 
 from memcal_tui.cli.progress import Report, progress_bars
+from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ingest.arrivals import Tally
-from memcal_tui.service.collect import Collector
 from memcal_tui.service.failures import describe
+from memcal_tui.sources.formats.options import DateOrder
 from memcal_tui.text import counted, one_line
+
+
+def import_now(
+    files: Sequence[Path],
+    source: str | None = None,
+    me: Sequence[str] = (),
+    date_order: DateOrder | None = None,
+) -> None:
+    from memcal_tui.service import importing
+
+    with progress_bars() as report:
+        results = importing.import_files(
+            Home(),
+            files,
+            source,
+            me,
+            date_order,
+            lambda path, share: report(path.name, share),
+        )
+    for result in results:
+        if result.tally.new or not result.error:
+            into = f" → {result.source}" if result.source else ""
+            print_tally(f"{result.path.name}{into}", result.tally)
+        if result.error:
+            named = "" if result.path.name in result.error else f"{result.path.name}: "
+            print(f"memcal: {one_line(named + result.error, 2000)}", file=sys.stderr)
+    if any(result.error for result in results):
+        sys.exit(1)
+
+
+def ingest_now(name: str) -> None:
+    from memcal_tui.service.sources import configured
+
+    home = Home()
+    if name != "all" and configured(home, name).paused:
+        raise Refusal(f"{name} is paused. Run 'memcal source resume {name}' first.")
+    sources = home.config.sources.values()
+    if names := [each.name for each in sources if name in ("all", each.name) and not each.paused]:
+        collect_now(home, names)
+    else:
+        print("There is no source to collect. Add one with 'memcal source add'.")
 
 
 def collect_now(home: Home, names: list[str]) -> None:
     """All at once, so that none waits for another. Exits non-zero if any failed."""
+    from memcal_tui.service.collect import Collector
+
     outcomes: dict[str, Tally | str] = {}
 
     def collect(name: str, report: Report) -> None:

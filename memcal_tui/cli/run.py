@@ -26,6 +26,7 @@ def run(arguments: list[str]) -> None:
 def _dispatch(arguments: list[str]) -> None:
     """What is run most has no option to parse, and skips loading the parser."""
     completing = "_MEMCAL_COMPLETE" in os.environ
+    plain = not any(each.startswith("-") and each != "-" for each in arguments)
     match arguments:
         case [] if not completing:
             quick.open_app()
@@ -33,8 +34,16 @@ def _dispatch(arguments: list[str]) -> None:
             quick.print_brief()
         case ["ingest", "all", "--due"]:
             quick.ingest_due()
-        case ["call", _] | ["call", _, _] if not {"-h", "--help"}.intersection(arguments):
+        case ["call", _] | ["call", _, _] if plain:
             quick.call(*arguments[1:])
+        case ["import", _, *_] if plain:
+            from memcal_tui.cli.collecting import import_now
+
+            import_now([Path(file) for file in arguments[1:]])
+        case ["ingest", name] if plain:
+            from memcal_tui.cli.collecting import ingest_now
+
+            ingest_now(name)
         case _:
             from memcal_tui.cli.parser import build
 

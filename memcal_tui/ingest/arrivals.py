@@ -13,8 +13,8 @@ from memcal_tui.text import one_line
 UNCOPIED_ENTRIES = """FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id
     WHERE NOT c.copied AND NOT m.hidden"""
 _INSERT = """INSERT INTO messages (id, source_id, thread_id, sent_at, arrived_at, kind, role,
-    hidden, history, from_me, bulk, deleted, revises, external_id, sender, address, subject, text)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    hidden, history, from_me, bulk, deleted, revises, external_id, sender, address, subject, text)"""
+_MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?)"
 
 
 class Tally(msgspec.Struct):
@@ -72,7 +72,7 @@ class Arrivals:
         if not self.rows:
             return
         db = self.db
-        db.run_many(_INSERT, self.rows)
+        db.insert_rows(_INSERT, _MARKS, self.rows)
         db.run(
             """INSERT INTO message_words (rowid, text, subject, sender)
             SELECT id, text, subject, sender FROM messages WHERE id >= ?""",
@@ -129,13 +129,13 @@ class Arrivals:
                 sent_at,
                 self.now,
                 "turn" if self.role else "calendar" if message.calendar else "message",
-                self.role,
-                hidden,
-                history,
-                from_me,
-                message.bulk,
-                message.deleted,
-                revises,
+                self.role or "",
+                1 if hidden else 0,
+                1 if history else 0,
+                1 if from_me else 0,
+                1 if message.bulk else 0,
+                1 if message.deleted else 0,
+                revises or 0,
                 message.id,
                 message.sender,
                 address,

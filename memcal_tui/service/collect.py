@@ -34,10 +34,6 @@ def pass_lock(home: Home, source: str) -> Path:
     return home.lock_path(f"source-{zlib.crc32(source.encode()):08x}")
 
 
-def owner_names(home: Home, *more: str) -> frozenset[str]:
-    return frozenset(name.casefold() for name in (*home.config.owner.aliases, *more))
-
-
 def open_source(
     home: Home,
     config: SourceConfig,
@@ -52,7 +48,7 @@ def open_source(
         clock=home.clock,
         secret=partial(_secret, config, secret),
         history_before=cutoff or home.clock.now() - passes.HISTORY_DAYS * DAY,
-        me=owner_names(home),
+        me=home.config.owner.names(),
         interrupt=interrupt or threading.Event(),
     )
     return source_class(config.kind)(config.settings, context)

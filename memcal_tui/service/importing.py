@@ -10,7 +10,6 @@ from memcal_tui.home import Home
 from memcal_tui.ingest import passes
 from memcal_tui.ingest.arrivals import Tally
 from memcal_tui.ingest.save import save
-from memcal_tui.service.collect import owner_names
 from memcal_tui.service.steps import after_ingest
 from memcal_tui.sources.formats.detect import detect, read_file
 from memcal_tui.sources.formats.options import DateOrder, ReadOptions
@@ -32,7 +31,9 @@ def import_files(
     on_progress: Callable[[Path, float], None] | None = None,
 ) -> list[Imported]:
     """A file that cannot be read does not stop the others."""
-    options = ReadOptions(home.clock.zone, home.clock.now(), owner_names(home, *me), date_order)
+    options = ReadOptions(
+        home.clock.zone, home.clock.now(), home.config.owner.names(*me), date_order
+    )
     results = [Imported(path) for path in paths]
     for result in results:
         try:

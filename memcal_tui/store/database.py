@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ FORMAT = 1
 """The number of the newest migration, kept in `user_version` so that opening needs no Alembic."""
 WAIT_SECONDS = 60
 _RETRY_SECONDS = 0.0005
+_ROWS_A_STATEMENT = 100
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Row = tuple[Any, ...]
@@ -68,6 +70,7 @@ class Database:
         self.connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
             "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;"
+            "PRAGMA wal_autocheckpoint = 8000;"
             f"PRAGMA synchronous = {'NORMAL' if journal_mode() == 'wal' else 'FULL'};"
         )
 
@@ -76,6 +79,15 @@ class Database:
 
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         self.connection.executemany(sql, rows)
+
+    def insert_rows(self, insert: str, marks: str, rows: Sequence[Row]) -> None:
+        """Many to a statement, which is several times as fast. So is passing no None or bool."""
+        whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
+        if whole:
+            statement = f"{insert} VALUES {', '.join([marks] * _ROWS_A_STATEMENT)}"
+            for first in range(0, whole, _ROWS_A_STATEMENT):
+                self.run(statement, [*chain.from_iterable(rows[first : first + _ROWS_A_STATEMENT])])
+        self.run_many(f"{insert} VALUES {marks}", rows[whole:])
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         return self.connection.execute(sql, parameters).fetchall()

@@ -1,11 +1,7 @@
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-
-from memcal_tui.home import Home
-from memcal_tui.text import one_line
 
 
 def register(app: typer.Typer) -> None:
@@ -21,25 +17,6 @@ def import_files(
     ] = None,
 ) -> None:
     """Archive mail, calendars, chat exports, contacts or JSON Lines. Only what is new is added."""
-    from memcal_tui.cli.collecting import print_tally
-    from memcal_tui.cli.progress import progress_bars
-    from memcal_tui.service import importing
+    from memcal_tui.cli.collecting import import_now
 
-    with progress_bars() as report:
-        results = importing.import_files(
-            Home(),
-            files,
-            source,
-            me or (),
-            date_order,
-            lambda path, share: report(path.name, share),
-        )
-    for result in results:
-        if result.tally.new or not result.error:
-            into = f" → {result.source}" if result.source else ""
-            print_tally(f"{result.path.name}{into}", result.tally)
-        if result.error:
-            named = "" if result.path.name in result.error else f"{result.path.name}: "
-            print(f"memcal: {one_line(named + result.error, 2000)}", file=sys.stderr)
-    if any(result.error for result in results):
-        raise typer.Exit(1)
+    import_now(files, source, me or (), date_order)
