@@ -15,7 +15,7 @@ from caldav.davclient import DAVClient
 from benchmarks.corpus import PLANS, Corpus, build
 from benchmarks.measure import median, report, report_amount
 from memcal_tui.home import Home
-from memcal_tui.service.collect import Collector
+from memcal_tui.service.collect import Collector, open_source
 from memcal_tui.service.engine import Engine
 from memcal_tui.service.operations import OPERATIONS
 from tests.support.caldav import CalendarAccount, caldav_server, vcalendar, vevent
@@ -63,6 +63,9 @@ def syncing(count: int, seed: int) -> None:
         _bare_multiget(account, count)  # The server indexes its files on first use.
         bare = median(lambda: _bare_multiget(account, count), _RUNS)
         collectors = [_collector(Path(folder, str(run)), account) for run in range(_RUNS)]
+        source = open_source(collectors[0].home, collectors[0].config)
+        parsed = median(lambda: list(source.collect({})), _RUNS)
+        report(f"{count:,} entries fetched and parsed", parsed, bare, "a bare multiget", None)
         fresh = iter(collectors)
         first = median(lambda: next(fresh).collect(), _RUNS)
         assert collectors[0].home.db.value("SELECT count(*) FROM events") == count

@@ -57,9 +57,10 @@ def checked_rule(rule: str, start: str, zone: str) -> str:
         _check_bounds(parts)
         _until(parts, ZoneInfo(zone))
         first = to_local(start, ZoneInfo(zone)).replace(tzinfo=None)
-        # A rule that never matches is searched up to the year 9999. The same search from the
-        # calendar's last cycle ends soon.
-        late = first.replace(year=first.year + (9950 - first.year) // 400 * 400)
+        # A rule that never matches is searched up to the year 9999. From a late year with the
+        # same weekdays and leap years, that search ends soon.
+        alike = (first.replace(year=year) for year in range(9940 + first.year % 4, 9968, 4))
+        late = next(each for each in alike if each.weekday() == first.weekday())
         if next(_wall_times(parts, late), None) is None:
             raise ValueError("it never happens")
     except (ValueError, KeyError, IndexError, TypeError, OverflowError) as error:
@@ -176,23 +177,28 @@ def _rule_slots(
     first = to_local(start, zone).replace(tzinfo=None)
     begin, finish = _wall_day(first_day - 1), _wall_day(last_day + 1)
     finish = min(finish, _until(parts, zone) or finish)
-    if "COUNT" in parts and (finish - first).days > _CYCLE_DAYS:
-        # Counting out a rare day, such as each Monday 29 February, would take seconds.
-        finish = first + timedelta(days=_CYCLE_DAYS)
-
-    def series() -> Iterator[datetime]:
-        # The start is an occurrence even when the rule would not produce it (RFC 5545, 3.8.5.3).
-        yield first
-        yield from (at for at in _wall_times(parts, _skip_to(parts, first, begin)) if at > first)
-
-    counted = islice(series(), int(parts["COUNT"]) if "COUNT" in parts else None)
-    wanted = (
-        at for at in takewhile(lambda at: at <= finish or at == first, counted) if at >= begin
-    )
+    if "COUNT" in parts:
+        finish = min(finish, _last_counted(rule, first))
+    series = _series(parts, first, min(begin, finish))
+    wanted = (at for at in takewhile(lambda at: at <= finish or at == first, series) if at >= begin)
     return tuple(
         to_moment(at.date() if is_all_day(start) else at.replace(tzinfo=zone))
         for at in islice(wanted, limits.OCCURRENCES)
     )
+
+
+@lru_cache(maxsize=8192)
+def _last_counted(rule: str, first: datetime) -> datetime:
+    """Counted once, and for one cycle at most: each Monday 29 February would take seconds."""
+    parts = _parts(rule)
+    near = takewhile(lambda at: (at - first).days <= _CYCLE_DAYS, _series(parts, first, first))
+    return max(islice(near, int(parts["COUNT"])))
+
+
+def _series(parts: dict[str, str], first: datetime, begin: datetime) -> Iterator[datetime]:
+    # The start is an occurrence even when the rule would not produce it (RFC 5545, 3.8.5.3).
+    yield first
+    yield from (at for at in _wall_times(parts, _skip_to(parts, first, begin)) if at > first)
 
 
 def _wall_day(day: float) -> datetime:
@@ -202,7 +208,7 @@ def _wall_day(day: float) -> datetime:
 
 def _skip_to(parts: dict[str, str], first: datetime, begin: datetime) -> datetime:
     """A later start with the same slots, so that an old series costs no more than a new one."""
-    if "COUNT" in parts or begin <= first:
+    if begin <= first:
         return first
     interval = int(parts.get("INTERVAL", 1))
     if parts["FREQ"] in ("MONTHLY", "YEARLY"):

@@ -8,6 +8,7 @@ import quopri
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from sys import intern
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ _FOLD_INSIDE_CHARACTER = re.compile(rb"\n[ \t](?=[\x80-\xbf])")
 _QUOTED_HEAD = re.compile(r'((?:[^":]++|"[^"]*+")*+):(.*)', re.DOTALL)
 _PARAMETER = re.compile(r'([^=;]++)(?:=((?:[^";]++|"[^"]*+")*+))?')
 _ESCAPE = re.compile(r"\\([\\;,:nN\"])")
+# Outlook adds a dozen others to each entry, which would double the memory needed.
+_EXTENSIONS_READ = frozenset({"X-LIC-LOCATION", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-WR-TIMEZONE"})
 _NESTED = frozenset({"VALARM", "STANDARD", "DAYLIGHT", "VLOCATION", "VRESOURCE", "PARTICIPANT"})
 
 
@@ -107,8 +110,8 @@ def components(data: bytes | str) -> list[Component]:
                     stack[depth].ended = True
                     del stack[depth:]
                     break
-        elif colon:
-            stack[-1].lines.setdefault(name, []).append(Line(parameters, value.strip()))
+        elif colon and (name in _EXTENSIONS_READ or not name.startswith("X-")):
+            stack[-1].lines.setdefault(intern(name), []).append(Line(parameters, value.strip()))
     return root.children
 
 
@@ -120,7 +123,8 @@ def _unfolded(data: bytes | str) -> Iterator[str]:
     text = data.replace("\r\n", "\n").replace("\r", "\n").lstrip()
     if "\n\n" in text:
         text = re.sub(r"\n\n+", "\n", text)
-    lines = iter(text.replace("\n ", "").replace("\n\t", "").split("\n"))
+    text = text.replace("\n ", "").replace("\n\t", "")
+    lines = (found[0] for found in re.finditer(r"[^\n]+", text))
     for line in lines:
         if line.endswith("=") and "QUOTED-PRINTABLE" in line.partition(":")[0].upper():
             parts = [line]
