@@ -2,16 +2,24 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 from memcal_tui.home import Home
 from memcal_tui.ledger import flags, reviews
 from memcal_tui.memory import events, fold
+from memcal_tui.memory.notes.model import unknown
 from memcal_tui.store.database import from_json, to_json
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.events import ChangeRow, EffectRow, SnapshotRow
 
 Writer = Literal["owner", "assistant", "dream", "calendar"]
+
+SNAPSHOTTERS = {
+    "notes": "memcal_tui.memory.notes.fold:rebuild",
+}
+"""For a table, the `function(change, row)` that calls `change.snapshot` once a change has touched
+that row. Given by name, so that an undo finds it in a process that never imported it."""
 
 
 class Change:
@@ -22,6 +30,7 @@ class Change:
         self.id = insert(self.db, row)
         self._events: set[int] = set()
         self._reopened: set[int] = set()
+        self._rows: set[tuple[str, int]] = set()
         self._reviews: list[tuple[Collection[int], int | None]] = []
 
     def set(self, table: str, row: int, column: str, value: Any) -> None:
@@ -29,6 +38,7 @@ class Change:
         old = self.db.value(f"SELECT {column} FROM {table} WHERE id = ?", [row])
         if old == value:
             return
+        self.touches(table, row)
         self.db.run(f"UPDATE {table} SET {column} = ? WHERE id = ?", [value, row])
         effect = EffectRow(
             change_id=self.id,
@@ -46,6 +56,23 @@ class Change:
         elif (table, column) == ("events", "merged_into"):
             self._events.add(row)
             self.alters(old or value)
+        elif (table, column) == ("notes", "merged_into") and value:
+            self.touches(table, value)
+
+    def touches(self, table: str, row: int) -> None:
+        """Have the row snapshotted when the change ends. `set` does this; an insert must ask."""
+        if table == "note_evidence":
+            table, row = "notes", self.db.value(f"SELECT note_id FROM {table} WHERE id = ?", [row])
+        if table not in SNAPSHOTTERS or (table, row) in self._rows:
+            return
+        self._rows.add((table, row))
+        if table == "notes":
+            standing = "SELECT restricted, merged_into FROM notes WHERE id = ?"
+            restricted, kept = self.db.rows(standing, [row])[0]
+            if restricted and self.writer != "owner":
+                raise unknown(row)
+            if kept:
+                self.touches(table, kept)
 
     def deactivate(self, table: str, where: str, parameters: list[Any]) -> None:
         for row in self.db.column(f"SELECT id FROM {table} WHERE active AND {where}", parameters):
@@ -53,7 +80,7 @@ class Change:
 
     def reverse(self, other: int) -> None:
         """Withdraw what another change added, and put back what it overwrote."""
-        for table in ("claims", "citations", "reviews"):
+        for table in ("claims", "citations", "reviews", "note_evidence"):
             self.deactivate(table, "change_id = ?", [other])
         for table, row, column, old, new in self.db.rows(
             """SELECT table_name, row_id, column_name, old, new FROM effects
@@ -79,6 +106,8 @@ class Change:
     def finish(self) -> None:
         for event in sorted(self._events):
             self.snapshot(f"E{event}", fold.rebuild(self.db, self.now, event))
+        for table, row in sorted(self._rows):
+            resolve_name(SNAPSHOTTERS[table])(self, row)
         for messages, reviewed_for in self._reviews:
             reviews.record(self.db, self.now, self.id, messages, reviewed_for, self.writer)
         flags.refresh(self.db, self.now, self._reopened)

@@ -1,0 +1,46 @@
+"""Merge: near-duplicates become one note, the oldest, with all their evidence."""
+
+from memcal_tui.dream.curation.step import Curator, named
+from memcal_tui.memory.notes import likeness, reading
+from memcal_tui.memory.notes.model import Note
+from memcal_tui.store.database import each, to_json
+
+
+def merge(curator: Curator) -> None:
+    shared = f"SELECT key FROM notes n WHERE {reading.IN_USE} GROUP BY key HAVING count(*) > 1"
+    curator.each(curator.db.column(shared), _merge)
+
+
+def _merge(curator: Curator, key: str) -> None:
+    by_outline: dict[tuple[str, ...], list[list[Note]]] = {}
+    for note in reading.active(curator.db, key):
+        groups = by_outline.setdefault(likeness.outline(note.value), [])
+        if group := next((group for group in groups if _belongs(curator, note, group)), None):
+            group.append(note)
+        else:
+            groups.append([note])
+    found = (group for groups in by_outline.values() for group in groups if len(group) > 1)
+    for kept, *others in sorted(found, key=lambda group: group[0].id):
+        _join(curator, kept, others)
+
+
+def _belongs(curator: Curator, note: Note, group: list[Note]) -> bool:
+    if curator.undone("merge", note.id) and any(
+        curator.undone_for("merge", note.id, other.id) for other in group
+    ):
+        return False
+    return likeness.same(note.key, note.value, group[0].value)
+
+
+def _join(curator: Curator, kept: Note, others: list[Note]) -> None:
+    numbers = [other.id for other in others]
+    theirs = f"SELECT id FROM notes WHERE merged_into IN {each()}"
+    what = f"{named(numbers)} into N{kept.id}"
+    with curator.changing("merge", what, [kept.id, *numbers]) as change:
+        for number in numbers + curator.db.column(theirs, [to_json(numbers)]):
+            change.set("notes", number, "merged_into", kept.id)
+        for other in others:
+            if other.disputed:
+                change.set("notes", other.id, "disputed", 0)
+            if other.kind == "pattern":
+                change.set("notes", kept.id, "kind", "pattern")

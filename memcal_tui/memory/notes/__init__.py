@@ -1,0 +1,31 @@
+"""Notes: facts, cautions and patterns.
+
+`reading` is plain SQL. `write` and `manage` load the ORM, so nothing here imports them early.
+"""
+
+from typing import TYPE_CHECKING
+
+from memcal_tui.home import Home
+from memcal_tui.memory.notes.model import Remembered
+
+if TYPE_CHECKING:
+    from memcal_tui.memory.evidence import Citation
+
+
+def remember(
+    home: Home,
+    writer: str,
+    subject: str,
+    attribute: str,
+    value: str,
+    evidence: list["Citation"],
+    reason: str | None = None,
+    *,
+    replaces: int | None = None,
+    restricted: bool = False,
+) -> Remembered:
+    """Record a fact. Only the owner may give no evidence, or restrict it."""
+    from memcal_tui.memory.notes.write import Statement, write
+
+    statement = Statement(writer, subject, attribute, value, evidence, reason, replaces, restricted)
+    return write(home, statement)

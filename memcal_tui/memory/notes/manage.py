@@ -1,0 +1,111 @@
+"""What only the owner does to a note. Each act is one change, which can be undone."""
+
+import msgspec
+
+from memcal_tui.errors import Refusal
+from memcal_tui.home import Home
+from memcal_tui.memory.log import Change, changing
+from memcal_tui.memory.notes import likeness, reading, records
+from memcal_tui.memory.notes.model import Note
+from memcal_tui.store.database import each, to_json
+
+
+class Restricted(msgspec.Struct, frozen=True):
+    change: int
+    notes: list[int]
+    """The note, and all that say the same."""
+    in_earlier_commits: bool
+    messages: list[int]
+    """Those that it rests on, which an assistant can still find until they are muted or purged."""
+
+
+def restrict(home: Home, number: int) -> Restricted:
+    """Take a note, and every note that says the same, from assistants, models and the journal."""
+    db = home.db
+    with db.writing():
+        note = reading.load(db, number, for_owner=True)
+        if note.restricted:
+            raise Refusal(f"N{note.id} is already restricted.")
+        beside = reading.select(
+            db, "key = ? AND NOT restricted AND merged_into IS NULL", [note.key]
+        )
+        alike = [other for other in beside if likeness.same(note.key, note.value, other.value)]
+        numbers = sorted(member for other in alike for member in reading.family(db, other.id))
+        with changing(home, "owner", "restrict", reason=f"N{note.id}") as change:
+            for member in numbers:
+                change.set("notes", member, "restricted", 1)
+                change.set("notes", member, "disputed", 0)
+            records.unmark_lone(change, note.key)
+        chosen = [to_json(numbers)]
+        committed = db.value(f"SELECT max(journaled) FROM notes WHERE id IN {each()}", chosen)
+        messages = db.column(
+            f"""SELECT DISTINCT m.id FROM note_evidence e
+            CROSS JOIN messages m ON m.id = e.message_id
+            WHERE e.note_id IN {each()} AND NOT m.hidden ORDER BY 1""",
+            chosen,
+        )
+    return Restricted(change.id, numbers, bool(committed), messages)
+
+
+def unrestrict(home: Home, number: int) -> int:
+    with home.db.writing():
+        note = reading.load(home.db, number, for_owner=True)
+        if not note.restricted:
+            raise Refusal(f"N{note.id} is not restricted.")
+        with changing(home, "owner", "unrestrict", reason=f"N{note.id}") as change:
+            for member in reading.family(home.db, note.id):
+                change.set("notes", member, "restricted", 0)
+    return change.id
+
+
+def restore(home: Home, number: int) -> int:
+    """Bring back an archived or superseded note, with its score renewed."""
+    with home.db.writing():
+        note = _existing(home, number)
+        if note.status not in ("archived", "superseded"):
+            raise Refusal(f"N{note.id} is {note.status}. There is nothing to restore.")
+        with changing(home, "owner", "restore", reason=f"N{note.id}") as change:
+            change.set("notes", note.id, "state", "active")
+            records.support(change, note.id, "restored", change.now)
+    return change.id
+
+
+def keep(home: Home, number: int) -> int:
+    """Stand behind a fact: a proposed one applies, and those that disagree are superseded."""
+    with home.db.writing():
+        note = _existing(home, number)
+        if note.kind != "fact":
+            raise Refusal(f"N{note.id} is a {note.kind}. Only a fact can be kept as your own word.")
+        with changing(home, "owner", "keep", reason=f"N{note.id}") as change:
+            stand_behind(change, note)
+            beside = [] if note.restricted else reading.active(home.db, note.key)
+            for other in beside:
+                if likeness.disagree(note.key, note.value, other.value):
+                    records.retire(change, other.id, "superseded")
+            change.set("notes", note.id, "disputed", 0)
+            records.unmark_lone(change, note.key)
+    return change.id
+
+
+def stand_behind(change: Change, note: Note) -> None:
+    change.set("notes", note.id, "state", "active")
+    records.support(change, note.id, "stated", change.now)
+
+
+def forget(home: Home, number: int) -> int:
+    """Withdraw a note with all its evidence. It does not come back on the same evidence."""
+    with home.db.writing():
+        note = _existing(home, number)
+        with changing(home, "owner", "forget", reason=f"N{note.id}") as change:
+            family = to_json(reading.family(home.db, note.id))
+            change.deactivate("note_evidence", f"note_id IN {each()}", [family])
+            change.set("notes", note.id, "disputed", 0)
+            records.unmark_lone(change, note.key)
+    return change.id
+
+
+def _existing(home: Home, number: int) -> Note:
+    note = reading.load(home.db, number, for_owner=True)
+    if note.status == "withdrawn":
+        raise Refusal(f"N{note.id} was withdrawn. Undo that change, or add the note again.")
+    return note

@@ -1,0 +1,66 @@
+"""A note as it is read, and what its write path gives back."""
+
+from typing import Literal
+
+import msgspec
+
+from memcal_tui.clock import DAY
+from memcal_tui.errors import Refusal
+
+Kind = Literal["fact", "caution", "pattern"]
+Status = Literal["active", "proposed", "archived", "superseded", "merged", "withdrawn"]
+
+HALF_LIFE = {"fact": 90 * DAY, "pattern": 15 * DAY, "caution": 5 * DAY}
+FADED = 0.25
+"""The score at which a note is archived: two half-lives after a single piece of evidence."""
+
+
+class Note(msgspec.Struct, frozen=True, array_like=True):
+    id: int
+    kind: Kind
+    subject: str
+    attribute: str
+    value: str
+    key: str
+    status: Status
+    restricted: bool
+    disputed: bool
+    """Marked by curation. `reading.rivals` gives the other sides."""
+    stated: bool
+    """The owner said it."""
+    evidence_at: float
+    fades_at: float | None
+    records: int
+    occasions: int
+    """For a caution or pattern, the conversations or runs that its records come from."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.subject}, {self.attribute}: {self.value}"
+
+    def score(self, now: float) -> float:
+        """From 1 down to 0."""
+        if self.fades_at is None:
+            return 1.0
+        return min(FADED * 2 ** min((self.fades_at - now) / HALF_LIFE[self.kind], 8.0), 1.0)
+
+
+class Remembered(msgspec.Struct, frozen=True):
+    outcome: Literal["applied", "unchanged", "superseded", "proposed"]
+    note: int | None
+    change: int | None
+    reason: str | None = None
+    """Why it was not applied."""
+
+
+class TurnedDown(Refusal):
+    def __init__(self) -> None:
+        super().__init__(
+            "The owner turned down this note from this evidence. "
+            "Do not write it again; ask the owner if it matters."
+        )
+
+
+def unknown(number: int) -> Refusal:
+    """Also the answer, word for word, for a note that the asker may not know of."""
+    return Refusal(f"There is no note N{number}. Use an id from the list of notes.")
