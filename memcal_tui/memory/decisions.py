@@ -7,15 +7,19 @@ from memcal_tui.memory import events, history
 from memcal_tui.memory.commit import commit, draft_of
 from memcal_tui.memory.history import Entry
 from memcal_tui.memory.log import Change, changing
+from memcal_tui.memory.notes import manage, reading
 from memcal_tui.store.database import each, to_json
 
 _WRITES = ("add", "correct")
+_REMEMBER = "remember"
 
 
 def confirm(home: Home, number: int) -> int:
     """Apply a proposal, or stand behind a change that was applied. Returns the new change."""
     with home.db.writing():
         target = _undecided(home, number, "confirmed")
+        if target.kind == _REMEMBER:
+            return _confirm_note(home, number)
         if target.outcome == "proposed":
             made = commit(home, draft_of(home.db, number, "owner")).change
             assert made
@@ -66,9 +70,19 @@ def undo(home: Home, number: int | None = None) -> int:
         return change.id
 
 
+def _confirm_note(home: Home, number: int) -> int:
+    note = home.db.value("SELECT note_id FROM note_evidence WHERE change_id = ?", [number])
+    if note is None:
+        raise Refusal(f"C{number} added no evidence. Confirm the note with 'memcal note keep'.")
+    with changing(home, "owner", "confirm", target_id=number) as change:
+        manage.stand_behind(change, reading.load(home.db, note, for_owner=True))
+        change.set("changes", number, "state", "confirmed")
+    return change.id
+
+
 def _undecided(home: Home, number: int, decision: str) -> Entry:
     target = history.entry(home.db, number)
-    if target.kind not in _WRITES:
+    if target.kind not in (*_WRITES, _REMEMBER):
         raise Refusal(
             f"C{number} is not a correction, so it cannot be {decision}. Undo it instead."
         )

@@ -1,7 +1,6 @@
 """Assembles a brief and trims it to size. Rendering clears nothing."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -9,6 +8,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.freshness import coverage, flagged, watch
 from memcal_tui.freshness.agenda import Agenda, Listing
 from memcal_tui.freshness.brief import event_lines, standing_lines
+from memcal_tui.freshness.brief.note_lines import note_lines
 from memcal_tui.freshness.brief.standing_lines import FULL, SHORT, SHORTEST
 from memcal_tui.freshness.flagged import Flags
 from memcal_tui.freshness.naming import named_events
@@ -39,7 +39,7 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
         messages, threads = flagged.backlog_size(db)
         notice = flagged.on_notice(db, _NOTICE_THREADS) if messages else []
         through = coverage.checked_through(sources)
-        urgent, listings, count = _by_priority(home, flags, named_events(db, now, query))
+        urgent, first, rest, count = _by_priority(home, flags, named_events(db, now, query))
         kept_for_omissions = _size(standing_lines.omitted_line(urgent, count - urgent)) + 20 * bool(
             count
         )
@@ -52,11 +52,16 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
             fixed = _size(head + tail) + kept_for_omissions
             if fixed <= (max_chars if form != FULL else max(max_chars // 2, min(max_chars, 500))):
                 break
-        blocks, related, shown = _fit(home, listings, flags, sources, max_chars - fixed)
+        events, notes = _Events(home, flags, sources, max_chars - fixed), []
+        if events.fit(first):
+            notes = note_lines(db, clock, query, events.room)
+            events.room -= _size(notes)
+            events.fit(rest)
 
+    shown = events.shown
     urgent_left = urgent - sum(shown.values())
     omitted = standing_lines.omitted_line(urgent_left, count - len(shown) - urgent_left)
-    text = "\n".join([*head, *blocks, *related, *omitted, *tail])
+    text = "\n".join([*head, *events.blocks, *events.related, *omitted, *notes, *tail])
     if len(text) > max_chars:
         raise Refusal(
             f"The lines that a brief always keeps take {len(text)} characters. "
@@ -67,8 +72,8 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
 
 def _by_priority(
     home: Home, flags: dict[int, Flags], named: list[int]
-) -> tuple[int, Iterator[Listing], int]:
-    """How many are flagged; all events, from the last to be dropped; and how many those are."""
+) -> tuple[int, list[Listing], Iterator[Listing], int]:
+    """How many are flagged; the flagged and named events; the others; and how many in all."""
     raised = [number for number, of_event in flags.items() if of_event.raised]
     in_window, wanted = home.kept(Agenda).listings(home, {*raised, *named})
 
@@ -80,42 +85,43 @@ def _by_priority(
     first = sorted(wanted.values(), key=rank)
     rest = (listing for listing in in_window if listing.event.id not in wanted)
     count = len(in_window) + sum(not listing.in_window for listing in first)
-    return sum(number in wanted for number in raised), chain(first, rest), count
+    return sum(number in wanted for number in raised), first, rest, count
 
 
-def _fit(
-    home: Home,
-    listings: Iterator[Listing],
-    flags: dict[int, Flags],
-    sources: list[coverage.Coverage],
-    room: int,
-) -> tuple[list[str], list[str], dict[int, bool]]:
-    """An event and its flags fit together or not at all."""
-    db, zone, year = home.db, home.clock.zone, home.clock.today().year
-    by_name = {source.name: source for source in sources}
-    blocks: list[str] = []
-    related: list[str] = []
-    shown: dict[int, bool] = {}
-    for listing in listings:
-        number = listing.event.id
-        of_event = flags.get(number, _UNFLAGGED)
-        block = event_lines.plan_lines(listing, zone, year)
-        blind_spots = watch.blind_spots(listing.footing(db), by_name)
-        block += event_lines.flag_lines(number, of_event, blind_spots)
-        possible = []
-        if of_event.possible and len(related) < _POSSIBLE_LINES:
-            possible = [event_lines.possible_line(number, of_event.possible)]
-        elif of_event.possible:
-            block += (
-                f"\n  Possibly related: {counted(flagged.total(of_event.possible), 'message')}."
-            )
-        room -= _size([block, *possible])
-        if room < 0:
-            break
-        blocks.append(block)
-        related += possible
-        shown[number] = of_event.raised
-    return blocks, related, shown
+class _Events:
+    """The events that fit. An event and its flags fit together or not at all."""
+
+    def __init__(
+        self, home: Home, flags: dict[int, Flags], sources: list[coverage.Coverage], room: int
+    ) -> None:
+        self._home, self._flags, self.room = home, flags, room
+        self._sources = {source.name: source for source in sources}
+        self.blocks: list[str] = []
+        self.related: list[str] = []
+        self.shown: dict[int, bool] = {}
+
+    def fit(self, listings: Iterable[Listing]) -> bool:
+        """Adds them in order, and says whether there was room for all."""
+        db, zone, year = self._home.db, self._home.clock.zone, self._home.clock.today().year
+        for listing in listings:
+            number = listing.event.id
+            of_event = self._flags.get(number, _UNFLAGGED)
+            block = event_lines.plan_lines(listing, zone, year)
+            blind_spots = watch.blind_spots(listing.footing(db), self._sources)
+            block += event_lines.flag_lines(number, of_event, blind_spots)
+            possible = []
+            if of_event.possible and len(self.related) < _POSSIBLE_LINES:
+                possible = [event_lines.possible_line(number, of_event.possible)]
+            elif of_event.possible:
+                messages = counted(flagged.total(of_event.possible), "message")
+                block += f"\n  Possibly related: {messages}."
+            self.room -= _size([block, *possible])
+            if self.room < 0:
+                return False
+            self.blocks.append(block)
+            self.related += possible
+            self.shown[number] = of_event.raised
+        return True
 
 
 def _size(lines: Sequence[str]) -> int:

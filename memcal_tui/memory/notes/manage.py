@@ -4,6 +4,7 @@ import msgspec
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+from memcal_tui.locks import locked
 from memcal_tui.memory.log import Change, changing
 from memcal_tui.memory.notes import likeness, reading, records
 from memcal_tui.memory.notes.model import Note
@@ -18,11 +19,24 @@ class Restricted(msgspec.Struct, frozen=True):
     messages: list[int]
     """Those that it rests on, which an assistant can still find until they are muted or purged."""
 
+    @property
+    def explained(self) -> str:
+        lines = [f"Restricted {', '.join(f'N{note}' for note in self.notes)} (C{self.change})."]
+        if self.in_earlier_commits:
+            lines.append("It leaves the journal's files, but earlier commits still hold it.")
+        if self.messages:
+            lines.append(
+                f"Assistants can still find {', '.join(f'M{each}' for each in self.messages)}, "
+                "where it was said. 'memcal mute' hides a thread; 'memcal purge' erases a message."
+            )
+        return "\n".join(lines)
+
 
 def restrict(home: Home, number: int) -> Restricted:
     """Take a note, and every note that says the same, from assistants, models and the journal."""
     db = home.db
-    with db.writing():
+    # Under the journal's lock, no commit is between reading a snapshot and writing it.
+    with locked(home.lock_path("journal")), db.writing():
         note = reading.load(db, number, for_owner=True)
         if note.restricted:
             raise Refusal(f"N{note.id} is already restricted.")
@@ -78,18 +92,17 @@ def keep(home: Home, number: int) -> int:
             raise Refusal(f"N{note.id} is a {note.kind}. Only a fact can be kept as your own word.")
         with changing(home, "owner", "keep", reason=f"N{note.id}") as change:
             stand_behind(change, note)
-            beside = [] if note.restricted else reading.active(home.db, note.key)
-            for other in beside:
-                if likeness.disagree(note.key, note.value, other.value):
-                    records.retire(change, other.id, "superseded")
-            change.set("notes", note.id, "disputed", 0)
-            records.unmark_lone(change, note.key)
     return change.id
 
 
 def stand_behind(change: Change, note: Note) -> None:
     change.set("notes", note.id, "state", "active")
+    change.set("notes", note.id, "disputed", 0)
     records.support(change, note.id, "stated", change.now)
+    for other in [] if note.restricted else reading.active(change.db, note.key):
+        if likeness.disagree(note.key, note.value, other.value):
+            records.retire(change, other.id, "superseded")
+    records.unmark_lone(change, note.key)
 
 
 def forget(home: Home, number: int) -> int:

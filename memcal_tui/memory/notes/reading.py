@@ -16,7 +16,8 @@ VISIBLE_EVIDENCE = """FROM note_evidence e LEFT JOIN messages m ON m.id = e.mess
     AND e.active AND e.weight IN ('stated', 'cited') AND NOT coalesce(m.hidden, 0)"""
 """SQL for the sound evidence `e` of note `n` and of those merged into it, less what is muted."""
 SHAREABLE = f"NOT n.restricted AND EXISTS (SELECT 1 {VISIBLE_EVIDENCE})"
-_LISTED: tuple[Status, ...] = ("active", "proposed")
+CURRENT: tuple[Status, ...] = ("active", "proposed")
+PAST: tuple[Status, ...] = ("archived", "superseded")
 _QUERY_CHARS = 1000
 _MOST_TERMS = 32
 _NOTES = msgspec.json.Decoder(list[Note], strict=False)
@@ -50,7 +51,7 @@ def search(
     db: Database,
     query: str = "",
     *,
-    statuses: Sequence[Status] = _LISTED,
+    statuses: Sequence[Status] = CURRENT,
     kind: Kind | None = None,
     restricted: bool | None = None,
     before: int | None = None,
