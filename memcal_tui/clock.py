@@ -1,6 +1,7 @@
 """The one source of time. Instants are seconds since the epoch."""
 
 import os
+import re
 import time
 from datetime import date, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -66,12 +67,18 @@ def _localtime_identity() -> tuple[int, float] | None:
 
 
 def _system_zone() -> ZoneInfo:
-    import tzlocal.unix
-
+    name = os.environ.get("TZ", "").removeprefix(":")
     try:
-        # The public call caches its first answer for the life of the process.
-        return ZoneInfo(tzlocal.unix._get_localzone_name() or "UTC")
-    except (ZoneInfoNotFoundError, ValueError) as error:
+        if not name or name.startswith("/"):
+            import tzlocal
+
+            tzlocal.reload_localzone()
+            name = tzlocal.get_localzone_name() or "UTC"
+        elif fixed := re.fullmatch(r"[A-Z]{3,5}([+-]?\d\d?)", name):
+            # POSIX's form for a fixed offset, such as JST-9. These zones count the same way.
+            name = f"Etc/GMT{int(fixed[1]):+}"
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         raise MemcalError(
-            f"The system's time zone is unknown ({error}). Set TZ to a name such as Europe/Paris."
+            f"The time zone '{name}' is unknown. Set TZ to a name such as Europe/Paris."
         ) from error

@@ -53,6 +53,13 @@ def is_unspaced(text: str) -> bool:
     return _UNSPACED.search(text) is not None
 
 
+def spaced_letters(text: str) -> str:
+    """Lets an index of words find any run of such a script, as a phrase. Empty for other text."""
+    if text.isascii() or not is_unspaced(text):
+        return ""
+    return _UNSPACED.sub(r" \g<0> ", text)
+
+
 def own_words(text: str) -> str:
     """A message without its quoted history, which every source marks with a leading `>`."""
     return _QUOTED_LINE.sub("", text) if ">" in text else text

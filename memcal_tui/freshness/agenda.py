@@ -64,10 +64,11 @@ class Listing:
         self.in_window = bool(self.occurrences)
         if not self.in_window:
             self.occurrences = [recurrence.nearest(event.plan, dawn, zone)]
-        coming = (one for one in self.occurrences if recurrence.span(one, zone)[1] >= dawn)
-        self.next = next(coming, self.occurrences[-1])
-        start, end = recurrence.span(self.next, zone)
-        self.order = end < dawn, start if end >= dawn else -start, event.id
+        coming = [one for one in self.occurrences if recurrence.span(one, zone)[1] > dawn]
+        usual = (one for one in coming if one.status == event.plan.status)
+        self.next = next(usual, coming[0] if coming else self.occurrences[-1])
+        start, end = recurrence.span(coming[0] if coming else self.next, zone)
+        self.order = end <= dawn, start if end > dawn else -start, event.id
         """What is to come by its start, then what is over."""
         self.line: str | None = None
         """Its wording in the brief, once that has been needed."""

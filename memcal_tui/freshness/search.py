@@ -7,12 +7,12 @@ from memcal_tui.freshness import reader
 from memcal_tui.freshness.reader import Page
 from memcal_tui.ingest.hiding import PURGED
 from memcal_tui.store.database import Database, from_json
-from memcal_tui.text import is_unspaced, one_line, words
+from memcal_tui.text import one_line, spaced_letters, words
 
 COUNTED_MATCHES = 2000
 """Counting every match of a common word would cost in proportion to the archive."""
 _MOST_TERMS = 32
-_UNLISTED = "(m.hidden != 0 OR m.role != 'user')"
+_MUTED_OR_NOT_SAID_BY_PEOPLE = "(m.hidden != 0 OR m.role != 'user')"
 
 Values = dict[str, object]
 
@@ -37,17 +37,20 @@ def search(
     in_source = "1"
     if source is not None:
         values["source"], in_source = _source(db, source), "m.source_id = :source"
-    barred = f"m.hidden = {PURGED}" if for_owner else "m.hidden != 0" if source else "1"
-    barred = f"{_UNLISTED} AND {barred}"
+    left_out = _MUTED_OR_NOT_SAID_BY_PEOPLE
+    if for_owner or source:
+        # The first condition stays, because an index is made for exactly it.
+        left_out += f" AND m.hidden = {PURGED}" if for_owner else " AND m.hidden != 0"
+    allowed = f"+{in_source} AND NOT coalesce({left_out}, 0)"
     with db.reading():
         if query.strip():
-            return _matching(db, query, f"+{in_source} AND ({barred}) IS NOT 1", values, limit)
+            return _matching(db, query, allowed, values, limit)
         if remaining is None:
             count = f"SELECT count(*) FROM messages m WHERE {in_source}"
-            remaining = db.value(count, values) - db.value(f"{count} AND {barred}", values)
+            remaining = db.value(count, values) - db.value(f"{count} AND {left_out}", values)
         numbers = db.column(
-            f"""SELECT id FROM messages m WHERE id > coalesce(:last, 0) AND +{in_source}
-            AND ({barred}) IS NOT 1 ORDER BY id LIMIT :limit + 1""",
+            f"""SELECT id FROM messages m WHERE id > coalesce(:last, 0) AND {allowed}
+            ORDER BY id LIMIT :limit + 1""",
             values,
         )
         page = Page(reader.within_size(reader.fetch(db, numbers[:limit])))
@@ -61,9 +64,9 @@ def _matching(db: Database, query: str, allowed: str, values: Values, limit: int
     terms = [
         phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', one_line(query, 1000))
     ]
-    indexed = [term for term in terms if words(term) and not is_unspaced(term)][:_MOST_TERMS]
-    # The index knows no emoji, and no word breaks in scripts that are written without spaces.
-    scanned = [term for term in terms if is_unspaced(term) or not (indexed or words(term))]
+    indexed = [spaced_letters(term) or term for term in terms if words(term)][:_MOST_TERMS]
+    # The index knows no emoji or punctuation.
+    scanned = [] if indexed else terms
     for place, term in enumerate(scanned[:_MOST_TERMS]):
         values[f"term{place}"] = term
         allowed += f" AND (instr(m.text, :term{place}) OR instr(m.subject, :term{place}))"

@@ -16,6 +16,8 @@ class Footing(msgspec.Struct, frozen=True):
     sources: list[str]
     muted: str | None
     """`thread` or `host`."""
+    entry_changed: bool
+    """A calendar's proposal is still undecided."""
 
 
 def footing(db: Database, event: Event) -> Footing:
@@ -30,7 +32,9 @@ def footing(db: Database, event: Event) -> Footing:
         muted = "thread"
     elif any(row[2] for row in rows) or _has_muted_person(db, event):
         muted = "host"
-    return Footing(sorted({row[0] for row in rows}), muted)
+    proposed = "SELECT 1 FROM changes WHERE state = 'open' AND event_id = ? AND writer = 'calendar'"
+    changed = not muted and db.value(proposed, [event.id])
+    return Footing(sorted({row[0] for row in rows}), muted, bool(changed))
 
 
 def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:

@@ -8,13 +8,14 @@ from memcal_tui.ingest.threads import Threads
 from memcal_tui.ledger import flags
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Row, to_json
-from memcal_tui.text import one_line
+from memcal_tui.text import one_line, spaced_letters
 
 UNCOPIED_ENTRIES = """FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id
     WHERE NOT c.copied AND NOT m.hidden"""
 _INSERT = """INSERT INTO messages (id, source_id, thread_id, sent_at, arrived_at, kind, role,
-    hidden, history, from_me, bulk, deleted, revises, external_id, sender, address, subject, text)"""
-_MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?)"
+    hidden, history, from_me, bulk, deleted, revises, external_id, sender, address, subject,
+    text, letters)"""
+_MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)"
 
 
 class Tally(msgspec.Struct):
@@ -74,8 +75,8 @@ class Arrivals:
         db = self.db
         db.insert_rows(_INSERT, _MARKS, self.rows)
         db.run(
-            """INSERT INTO message_words (rowid, text, subject, sender)
-            SELECT id, text, subject, sender FROM messages WHERE id >= ?""",
+            """INSERT INTO message_words (rowid, text, subject, sender, letters)
+            SELECT id, text, subject, sender, letters FROM messages WHERE id >= ?""",
             [self.first],
         )
         db.run_many(
@@ -121,6 +122,7 @@ class Arrivals:
         if message.thread_name != thread.name and not (history and message.thread_aliases):
             self.threads.rename(thread, message.thread_name)
         number = self.first + len(self.rows)
+        subject = one_line(message.thread_name) if message.thread_aliases else ""
         self.rows.append(
             (
                 number,
@@ -139,8 +141,9 @@ class Arrivals:
                 message.id,
                 message.sender,
                 address,
-                one_line(message.thread_name) if message.thread_aliases else "",
+                subject,
                 message.text,
+                spaced_letters(f"{message.sender} {subject} {message.text}"),
             )
         )
         for entry in message.entries:

@@ -9,6 +9,7 @@ _LISTED = f"IN {each(':messages')}"
 _RANGE = "BETWEEN :first AND :last"
 _REVIEW = "SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active"
 _FOR_EVENT = "(r.event_id = e.id OR r.event_id IS NULL)"
+_EVENT_STANDS = "(SELECT plan IS NOT NULL OR merged_into FROM events WHERE id = r.event_id)"
 _LIVE = "e.lapses_at >= :now AND (:event IS NULL OR e.id = :event) AND NOT m.hidden"
 
 
@@ -35,7 +36,7 @@ def _flag_statements(messages: str) -> tuple[str, ...]:
 
 _UNREVIEWED = f"""NOT m.history AND NOT m.hidden AND m.kind != 'turn'
     AND NOT EXISTS ({_REVIEW} AND r.event_id IS NULL)
-    AND (NOT EXISTS ({_REVIEW} AND r.concerned) OR EXISTS (
+    AND (NOT EXISTS ({_REVIEW} AND r.concerned AND {_EVENT_STANDS}) OR EXISTS (
         SELECT 1 FROM flags f CROSS JOIN events e ON e.id = f.event_id
         WHERE f.message_id = m.id AND f.link != 'checked' AND e.lapses_at >= :now))"""
 

@@ -1,41 +1,28 @@
 """Copies calendar entries and invitations into events: a step after ingest. One UID, one event."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ingest.arrivals import UNCOPIED_ENTRIES
-from memcal_tui.memory import events
+from memcal_tui.memory import calendar_news, events
 from memcal_tui.memory.arrange import link_from
+from memcal_tui.memory.calendar_news import Arrival, Earlier, Values
 from memcal_tui.memory.commit import commit, draft_of, propose
 from memcal_tui.memory.drafts import Claim, Draft, Result
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.evidence import Citation
 from memcal_tui.memory.fold import INHERIT
 from memcal_tui.memory.log import changing
-from memcal_tui.plans.model import FIELDS, SERIES, Plan
-from memcal_tui.plans.recurrence import is_series, occurrence
+from memcal_tui.plans.model import SERIES
 from memcal_tui.sources.records import Entry
-from memcal_tui.store.database import Database, from_json
+from memcal_tui.store.database import Database
 
 _A_TRANSACTION = 20
 _QUOTE_CHARS = 300
-_PROPOSED_AS_OF = "SELECT max(evidence_at) FROM claims WHERE change_id = ?"
 _RULE = "the calendar entry changed"
-
-Values = dict[tuple[str, str], Any]
-
-
-class _Arrival(msgspec.Struct):
-    message: int
-    thread: int
-    at: float
-    quote: str
-    entry: Entry
 
 
 def copy_entries(home: Home) -> None:
@@ -43,15 +30,16 @@ def copy_entries(home: Home) -> None:
     while True:
         with db.writing():
             rows = db.rows(
-                f"""SELECT m.id, m.thread_id, min(m.sent_at, m.arrived_at), m.text, c.entry
+                f"""SELECT m.id, m.thread_id, m.kind != 'calendar', min(m.sent_at, m.arrived_at),
+                    m.text, c.entry
                 {UNCOPIED_ENTRIES} ORDER BY c.message_id LIMIT ?""",
                 [_A_TRANSACTION],
             )
-            for message, thread, at, text, stored in rows:
+            for message, thread, by_mail, at, text, stored in rows:
                 entry = msgspec.json.decode(stored, type=Entry)
                 # An entry that cannot become an event stays in the backlog as a message.
                 with suppress(Refusal, ValueError, OverflowError), db.writing():
-                    _copy(home, _Arrival(message, thread, at, text[:_QUOTE_CHARS], entry))
+                    _copy(home, Arrival(message, thread, by_mail, at, text[:_QUOTE_CHARS], entry))
                 db.run(
                     "UPDATE calendar_entries SET copied = 1 WHERE message_id = ? AND uid = ?",
                     [message, entry.uid],
@@ -76,79 +64,66 @@ def apply_proposals(home: Home) -> list[Result]:
     return results
 
 
-def _copy(home: Home, arrival: _Arrival) -> None:
-    db, entry = home.db, arrival.entry
-    known = db.value("SELECT id FROM events WHERE uid = ?", [entry.uid])
-    event = events.find(db, known) if known else None
-    earlier = _earlier_entries(db, arrival)
-    if event is None:
-        # An event that the owner removed comes back only if its entry changes.
-        if not (known and earlier and earlier[-1].plan == entry.plan):
-            values = {
-                place: value for place, value in _values(entry.plan).items() if value or place[0]
-            }
-            commit(home, _draft(None, arrival, values))
-        return
-    arrival.at = max(arrival.at, _dated_by_earlier_copies(db, entry))
-    key = events.surviving(db, known)[1]
-    now_says = _values(entry.plan)
-    wanted = _changed(earlier, entry, event.plan)
-    superseded = [
-        proposal
-        for proposal in ([] if entry.partial else _open_proposals(db, event.id))
-        if arrival.at >= db.value(_PROPOSED_AS_OF, [proposal]) and wanted
-    ]
-    for proposal in superseded:
-        for claim in draft_of(db, proposal, "calendar").claims:
-            place = claim.scope if not key else SERIES, claim.field
-            wanted[place] = now_says.get(place, INHERIT)
-    if wanted.get((SERIES, "status")) == "tentative" and _is_late_invitation(db, arrival, wanted):
-        del wanted[SERIES, "status"]
+def _copy(home: Home, arrival: Arrival) -> None:
+    db, plan = home.db, arrival.entry.plan
+    known = db.value("SELECT id FROM events WHERE uid = ?", [arrival.entry.uid])
+    previous = calendar_news.previous_form(db, arrival) if known else None
+    if known and (event := events.find(db, known)):
+        _follow(home, arrival, previous, event, events.surviving(db, known)[1])
+    elif previous is None or previous.entry.plan != plan:
+        # So an event that the owner removed comes back only if its entry changes.
+        values = calendar_news.all_values(plan)
+        given = {place: value for place, value in values.items() if value or place[0]}
+        commit(home, _draft(None, arrival, given))
+
+
+def _follow(home: Home, arrival: Arrival, previous: Earlier | None, event: Event, key: str) -> None:
+    """Flag the event and propose what is new. A copy that only agrees is covered at once.
+
+    `key` is the occurrence that this entry became, if it was merged into a series.
+    """
+    db = home.db
+    arrival.at = calendar_news.evidence_time(db, arrival)
+    values = calendar_news.changed_values(arrival, previous, event.plan)
+    only_its_text_changed = previous is not None and not values
+    replaced = _replaced(db, event.id, arrival, previous) if values else []
+    says = calendar_news.all_values(arrival.entry.plan)
+    for claim in (claim for each in replaced for claim in each.claims):
+        place = SERIES if key else claim.scope, claim.field
+        values[place] = says.get(place, INHERIT)
     if key:
-        wanted = {(key, field): value for (scope, field), value in wanted.items() if not scope}
-    draft = _draft(event, arrival, wanted)
-    _settle(home, arrival, draft, superseded, only_text=bool(earlier) and not wanted)
+        values = {(key, field): value for (scope, field), value in values.items() if not scope}
+    draft = _draft(event, arrival, values)
+    draft.covers = sorted({arrival.message}.union(*(each.covers for each in replaced)))
 
-
-def _settle(
-    home: Home, arrival: _Arrival, draft: Draft, superseded: list[int], *, only_text: bool
-) -> None:
-    assert draft.event
-    db, event = home.db, draft.event.id
-    linked = db.value(
-        "SELECT 1 FROM links WHERE thread_id = ? AND event_id = ?", [arrival.thread, event]
-    )
-    news = any(draft.alters(claim) and not _is_behind(draft.event, claim) for claim in draft.claims)
-    if not (news or superseded or (linked and only_text)):
+    link = "SELECT 1 FROM links WHERE thread_id = ? AND event_id = ?"
+    linked = db.value(link, [arrival.thread, event.id])
+    news = any(draft.alters(claim) and not _is_behind(event, claim) for claim in draft.claims)
+    if not (news or replaced or (linked and only_its_text_changed)):
         commit(home, draft)
         return
-    if superseded or not linked:
-        with changing(home, "calendar", "link", event_id=event, reason=_RULE) as change:
-            link_from(change, event, arrival.message)
-            for proposal in superseded:
-                change.set("changes", proposal, "state", "outdated")
-                covers = db.value("SELECT covers FROM changes WHERE id = ?", [proposal])
-                draft.covers = sorted({*draft.covers, *from_json(covers)})
+    if replaced or not linked:
+        with changing(home, "calendar", "link", event_id=event.id, reason=_RULE) as change:
+            link_from(change, event.id, arrival.message)
+            for each in replaced:
+                change.set("changes", each.proposal or 0, "state", "outdated")
     if news:
         draft.reason = _RULE
         propose(home, draft)
 
 
-def _dated_by_earlier_copies(db: Database, entry: Entry) -> float:
-    """An invitation is mailed after it is stamped. A copy stamped no earlier is not older news."""
-    mailed = db.value(
-        """SELECT max(min(m.sent_at, m.arrived_at)) FROM calendar_entries c CROSS JOIN messages m
-        ON m.id = c.message_id WHERE c.uid = ? AND c.copied AND m.kind != 'calendar'
-        AND c.entry ->> 'modified_at' <= ?""",
-        [entry.uid, entry.modified_at],
-    )
-    return float(mailed or 0)
-
-
-def _is_late_invitation(db: Database, arrival: _Arrival, wanted: Values) -> bool:
-    """An invitation reads as unanswered for ever, even once the calendar has the answer."""
-    by_mail = db.value("SELECT kind != 'calendar' FROM messages WHERE id = ?", [arrival.message])
-    return bool(by_mail) and (SERIES, "start") not in wanted
+def _replaced(db: Database, event: int, arrival: Arrival, previous: Earlier | None) -> list[Draft]:
+    """The open proposals that came from the form which this entry replaces."""
+    if previous is None or arrival.entry.partial:
+        return []
+    drafts = (draft_of(db, proposal, "calendar") for proposal in _open_proposals(db, event))
+    thread = "SELECT thread_id FROM messages WHERE id = ?"
+    return [
+        draft
+        for draft in drafts
+        if db.value(thread, [draft.claims[0].message]) == db.value(thread, [previous.message])
+        and draft.claims[0].evidence_at <= arrival.at
+    ]
 
 
 def _is_behind(event: Event, claim: Claim) -> bool:
@@ -156,79 +131,23 @@ def _is_behind(event: Event, claim: Claim) -> bool:
     return held is not None and claim.evidence_at < held.at
 
 
-def _draft(event: Event | None, arrival: _Arrival, values: Values) -> Draft:
+def _draft(event: Event | None, arrival: Arrival, values: Values) -> Draft:
     plan = arrival.entry.plan
 
-    def start(scope: str) -> str | None:
-        return plan.overrides.get(scope, {}).get("start", None if scope else plan.start)
+    def claim(scope: str, field: str) -> Claim:
+        start = plan.overrides.get(scope, {}).get("start") if scope else plan.start
+        beside_start = start if field == "end" else None
+        return Claim(scope, field, values[scope, field], arrival.at, arrival.message, beside_start)
 
     return Draft(
         writer="calendar",
         event=event,
-        claims=[
-            Claim(
-                scope,
-                field,
-                value,
-                arrival.at,
-                arrival.message,
-                start(scope) if field == "end" else None,
-            )
-            for (scope, field), value in values.items()
-        ],
+        claims=[claim(*place) for place in values],
         citations=[Citation(arrival.message, arrival.quote)],
         covers=[arrival.message],
         exact=True,
         uid=arrival.entry.uid,
     )
-
-
-def _values(plan: Plan) -> Values:
-    series = {(SERIES, field): getattr(plan, field) for field in FIELDS}
-    return series | {
-        (key, field): value
-        for key, fields in plan.overrides.items()
-        for field, value in fields.items()
-    }
-
-
-def _changed(earlier: list[Entry], entry: Entry, held: Plan) -> Values:
-    """What this entry says that the calendar did not say before."""
-    after = _values(entry.plan)
-    if entry.partial:
-        return dict(_of_occurrences(entry.plan, held))
-    whole = [each for each in earlier if not each.partial]
-    if not whole:
-        return after
-    before = _values(whole[-1].plan)
-    changed = {
-        place: after.get(place, INHERIT)
-        for place in before | after
-        if before.get(place, INHERIT) != after.get(place, INHERIT)
-    }
-    ends = [(scope, "end") for scope, field in changed if field == "start"]
-    return changed | {place: after[place] for place in ends if place in after}
-
-
-def _of_occurrences(partial: Plan, held: Plan) -> Iterator[tuple[tuple[str, str], Any]]:
-    for key in partial.overrides:
-        new, old = occurrence(partial, key), occurrence(held, key)
-        for field in ("title", "start", "end", "location", "status") if new else ():
-            value = getattr(new, field)
-            if value and value != getattr(old, field, None):
-                yield (key if is_series(held) or not old else SERIES, field), value
-
-
-def _earlier_entries(db: Database, arrival: _Arrival) -> list[Entry]:
-    """Earlier forms of the UID, oldest first: this thread's if it has any, or else all."""
-    rows = db.rows(
-        """SELECT m.thread_id, c.entry FROM calendar_entries c
-        CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.uid = ? AND c.copied ORDER BY m.sent_at, m.id""",
-        [arrival.entry.uid],
-    )
-    same_thread = [row for row in rows if row[0] == arrival.thread]
-    return [msgspec.json.decode(row[1], type=Entry) for row in (same_thread or rows)[-20:]]
 
 
 def _open_proposals(db: Database, event: int | None) -> list[int]:

@@ -91,6 +91,8 @@ def propose(home: Home, draft: Draft) -> Result:
         for claim in draft.claims:
             _record(change, event, claim, active=False, reaffirms=not draft.alters(claim))
         _cite(change, event, draft.citations, active=False)
+        if draft.exact:
+            change.alters(event)
     return Result("proposed", event, change.id, draft.reason)
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import msgspec
+
 from memcal_tui.clock import DAY
 from memcal_tui.ledger import flags, links
 from memcal_tui.memory import events
@@ -14,7 +16,7 @@ from memcal_tui.plans.model import (
     is_all_day,
     shifted_end,
 )
-from memcal_tui.plans.recurrence import extent
+from memcal_tui.plans.recurrence import extent, occurrence
 from memcal_tui.store.database import Database, each, from_json, to_json
 from memcal_tui.text import words
 
@@ -32,7 +34,9 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
     plan, stamps = _folded(db, members)
     stored = to_json(plan) if plan else None
     starts_at, ends_at = extent(plan) if plan else (None, None)
-    lapses_at = None if ends_at is None else ends_at + LAPSE_SECONDS
+    lapses_at = None
+    if plan and ends_at is not None:
+        lapses_at = max([ends_at, *_proposed_ends(db, number, plan)]) + LAPSE_SECONDS
     version += stored != old_plan
     db.run(
         """UPDATE events SET plan = ?, stamps = ?, version = ?, starts_at = ?, lapses_at = ?,
@@ -47,7 +51,26 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
     relinked = links.relink(db, number, list(members) if plan else [])
     if relinked or ((old_lapse or 0) >= now) != ((lapses_at or 0) >= now):
         flags.refresh_event(db, now, number)
+    if version > 1 and (stored is None) != (old_plan is None):
+        covered = "SELECT value FROM changes c, json_each(c.covers) WHERE c.event_id = ?"
+        flags.refresh(db, now, set(db.column(covered, [number])))
     return to_json({"version": version, "plan": plan, "evidence": stamps}) if plan else None
+
+
+def _proposed_ends(db: Database, number: int, plan: Plan) -> list[float]:
+    """An entry that moves from the past into the future must be able to flag its event."""
+    proposed = db.rows(
+        """SELECT k.field, k.value FROM changes c CROSS JOIN claims k ON k.change_id = c.id
+        WHERE c.event_id = ? AND c.state = 'open' AND c.writer = 'calendar'
+        AND k.field IN ('start', 'recurrence')""",
+        [number],
+    )
+    values = ((field, from_json(value)) for field, value in proposed)
+    return [
+        extent(msgspec.structs.replace(plan, end=None, **{field: value}))[1]
+        for field, value in values
+        if isinstance(value, str)
+    ]
 
 
 def _folded(
@@ -55,7 +78,7 @@ def _folded(
 ) -> tuple[Plan | None, dict[str, dict[str, Stamp]]]:
     values: dict[str, Fields] = {}
     stamps: dict[str, dict[str, Stamp]] = {}
-    end_went_with: dict[str, str | None] = {}
+    beside: dict[tuple[str, str], str | None] = {}
     from_single: set[tuple[str, str]] = set()
     for event, scope, field, value, beside_start, *stamp in db.rows(
         f"""SELECT event_id, scope, field, value, beside_start, evidence_at, message_id, change_id
@@ -76,19 +99,38 @@ def _folded(
                 del values[key][field], stamps[key][field]
         values.setdefault(scope, {})[field] = from_json(value)
         stamps.setdefault(scope, {})[field] = Stamp(*stamp)
-        if field == "end":
-            end_went_with[scope] = beside_start
+        if field in ("start", "end"):
+            beside[scope, field] = beside_start
     for scope, fields in values.items():
         values[scope] = fields = {name: value for name, value in fields.items() if value != INHERIT}
         if fields.get("end") and "start" in fields:
-            fields["end"] = _end(fields, end_went_with[scope])
+            fields["end"] = _end(fields, beside[scope, "end"])
     series = values.pop(SERIES, {})
     if not {"title", "start", "zone"} <= series.keys():
         return None, {}
+    moved = {scope for (scope, field), slot in beside.items() if field == "start" and slot}
+    _yield_to_series(Plan(**series), values, stamps, moved)
     overrides = {
         key: dict(sorted(fields.items())) for key, fields in sorted(values.items()) if fields
     }
     return Plan(**series, overrides=overrides), stamps
+
+
+def _yield_to_series(
+    series: Plan, overrides: dict[str, Fields], stamps: dict[str, dict[str, Stamp]], moved: set[str]
+) -> None:
+    """An exception outlives a change to its series, unless that calls it off or drops its date."""
+    of_series = stamps[SERIES]
+    dates_set = max(of_series[field] for field in ("start", "recurrence") if field in of_series)
+    called_off = series.status in ("cancelled", "declined")
+    for key, fields in overrides.items():
+        if called_off and "status" in fields and stamps[key]["status"] < of_series["status"]:
+            del fields["status"], stamps[key]["status"]
+        outdated = key in moved and "start" in fields and stamps[key]["start"] < dates_set
+        in_reach = outdated and fields["start"] >= series.start[:10]
+        if in_reach and occurrence(series, key) is None:
+            fields.clear()
+            stamps[key].clear()
 
 
 def _end(fields: dict[str, Any], went_with: str | None) -> str | None:

@@ -1,7 +1,7 @@
 """Finds the cited message that carries a value. Its time becomes the value's evidence time."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,6 +18,11 @@ _FILLER = frozenset(
     "drive ct court pl place sq square way hwy apt apartment unit suite ste flat floor fl room rm "
     "no house home new old n e w de la le el del der die das am im str".split()
 )
+_PLEASANTRIES = frozenset(
+    "ok okay k kk yes yeah yep sure fine cool great good sounds thanks thank you thx ty got it "
+    "noted lol haha perfect nice danke merci gracias vale ja oui si".split()
+)
+_TERM = re.compile(r"\d+|[^\W\d_]+")
 _STATUS_WORDS = {
     "cancelled": r"cancel|\boff\b|scrap|postpon|not happening|no \w+ th|abgesagt|annul|fallt aus",
     "declined": r"can.?t|cannot|won.?t|not (going|coming|attend)|skip|\bout\b|declin|\bpass\b",
@@ -33,9 +38,17 @@ class Carrier(msgspec.Struct, frozen=True):
 
 
 def carrier(
-    field: str, value: Any, current: Any, cited: Sequence[Cited], zone: ZoneInfo
+    field: str,
+    value: Any,
+    current: Any,
+    cited: Sequence[Cited],
+    zone: ZoneInfo,
+    spent: Collection[int] = (),
 ) -> Carrier | None:
-    """None if no message plausibly carries it. `cited` is oldest first."""
+    """None if no message plausibly carries it.
+
+    `cited` is oldest first, and `spent` are the messages behind the event's present values.
+    """
     if not cited:
         return None
     if field in ("start", "end") and value:
@@ -44,59 +57,90 @@ def carrier(
         return _of_place(value, current, cited)
     if field == "recurrence" and value:
         found = _newest(cited, lambda each: timewords.speaks_of_time(each.text))
-        return Carrier(found, firm=False) if found else None
-    if field == "status":
-        if found := _newest(cited, lambda each: re.search(_STATUS_WORDS[value], folded(each.text))):
-            return Carrier(found, firm=False)
-    elif field in ("title", "people") and value:
-        named = set(words(value if field == "title" else " ".join(value))) - _FILLER
-        named -= set(words(str(current or "")))
-        if found := _newest(cited, lambda each: named.intersection(words(each.text))):
-            return Carrier(found, firm=False)
-    says_something = _newest(
-        cited, lambda each: len(words(each.text)) > 2 or is_unspaced(each.text)
-    )
-    return Carrier(says_something or cited[-1], firm=False)
+    else:
+        found = _of_words(field, value, current, cited) or _first_to_say_something(cited, spent)
+        found = found or (cited[0] if value else None)
+    return Carrier(found, firm=False) if found else None
+
+
+def changed_parts(moment: str, current: str | None, zone: ZoneInfo) -> set[str]:
+    """Of `day` and `clock`. All that the moment has, if it is new or the same."""
+    whole = _parts(moment)
+    if current is None:
+        return whole
+    new, old = to_local(moment, zone), to_local(current, zone)
+    same = {"day": old.date() == new.date(), "clock": old.time() == new.time()}
+    return {part for part in whole if not same[part]} or whole
+
+
+def named_parts(moment: str, text: str, at: float, zone: ZoneInfo) -> set[str]:
+    local = to_local(moment, zone)
+    named = {
+        "day": timewords.names_day(text, local, datetime.fromtimestamp(at, zone)),
+        "clock": timewords.names_clock(text, local),
+    }
+    return {part for part in _parts(moment) if named[part]}
+
+
+def _parts(moment: str) -> set[str]:
+    return {"day"} if is_all_day(moment) else {"day", "clock"}
 
 
 def _newest(cited: Sequence[Cited], test: Callable[[Cited], object]) -> Cited | None:
     return next(filter(test, reversed(cited)), None)
 
 
+def _of_words(field: str, value: Any, current: Any, cited: Sequence[Cited]) -> Cited | None:
+    if field == "status":
+        return _newest(cited, lambda each: re.search(_STATUS_WORDS[value], folded(each.text)))
+    if field not in ("title", "people") or not value:
+        return None
+    named = set(words(value if field == "title" else " ".join(value))) - _FILLER
+    named -= set(words(str(current or "")))
+    return _newest(cited, lambda each: named.intersection(words(each.text)))
+
+
+def _first_to_say_something(cited: Sequence[Cited], spent: Collection[int]) -> Cited | None:
+    """The oldest, so that a later "sounds good" lends nothing; but not the plan being changed."""
+    saying = [each for each in cited if not each.text or set(words(each.text)) - _PLEASANTRIES]
+    return next(
+        (each for each in saying if each.message not in spent), saying[0] if saying else None
+    )
+
+
 def _of_time(
     moment: str, current: str | None, cited: Sequence[Cited], zone: ZoneInfo
 ) -> Carrier | None:
-    new = to_local(moment, zone)
-    old = to_local(current, zone) if current else None
+    local, changed = to_local(moment, zone), changed_parts(moment, current, zone)
+    named = {each: named_parts(moment, each.text, each.at, zone) for each in cited}
 
-    def parts(each: Cited) -> set[str]:
-        said = datetime.fromtimestamp(each.at, zone)
-        day = {"day"} if timewords.names_day(each.text, new, said) else set()
-        return day | ({"clock"} if timewords.names_clock(each.text, new) else set())
+    def vaguely(each: Cited) -> bool:
+        """As "an hour later" does, or a time in another zone."""
+        denies = current and not named[each] and timewords.rules_out(each.text, local)
+        return timewords.speaks_of_time(each.text) and not denies
 
-    whole = {"day"} if is_all_day(moment) else {"day", "clock"}
-    same = {"day": old and old.date() == new.date(), "clock": old and old.time() == new.time()}
-    changed = {part for part in whole if not same[part]} or whole
-    named = {each: parts(each) & whole for each in cited}
     found = (
         _newest(cited, lambda each: changed <= named[each])
         or _newest(cited, lambda each: changed & named[each])
-        or _newest(cited, lambda each: timewords.speaks_of_time(each.text))
+        or _newest(cited, vaguely)
     )
-    return Carrier(found, firm=named[found] == whole) if found else None
+    return Carrier(found, firm=named[found] == _parts(moment)) if found else None
 
 
 def _of_place(place: str, current: str | None, cited: Sequence[Cited]) -> Carrier | None:
-    """Every new number must be there, and at least half of the new words."""
+    """Every new number must be there, and most new words; or half, with a number or the first."""
     terms = _terms(place) - _FILLER or _terms(place)
     fresh = terms - _terms(current or "") or terms
     said = {each: _present(fresh, each.text) for each in cited}
     found = set().union(*said.values(), *(_present(fresh, each.setting) for each in cited))
     numbers = {term for term in fresh if term.isdigit()}
-    names = fresh - numbers
-    if not fresh or not numbers <= found or 2 * len(names & found) < len(names):
+    names = [
+        term for term in dict.fromkeys(_TERM.findall(folded(place))) if term in fresh - numbers
+    ]
+    surplus = 2 * len(found - numbers) - len(names)
+    if not fresh or not numbers <= found or surplus < 0:
         return None
-    if numbers and not _keeps_number_with_name(place, cited):
+    if not (_keeps_number_with_name(place, cited) if numbers else surplus or names[0] in found):
         return None
     best = max(reversed(cited), key=lambda each: len(said[each]))
     if not said[best]:
@@ -115,13 +159,23 @@ def _keeps_number_with_name(place: str, cited: Sequence[Cited]) -> bool:
 
 
 def _terms(text: str) -> set[str]:
-    return set(re.findall(r"\d+|[^\W\d_]+", folded(text)))
+    return set(_TERM.findall(folded(text)))
 
 
 def _present(terms: set[str], text: str) -> set[str]:
     there, plain = _terms(text), folded(text)
-    # Inside a word too, for endings and for scripts without spaces.
-    partial = (
-        term for term in terms if (len(term) > 3 or is_unspaced(term)) and not term.isdigit()
+    return (terms & there).union(
+        term
+        for term in terms
+        if not term.isdigit() and (len(term) > 3 or is_unspaced(term))
+        if term in plain or (len(term) > 5 and _same_word(term, there))
     )
-    return (terms & there).union(term for term in partial if term in plain)
+
+
+def _same_word(term: str, there: set[str]) -> bool:
+    """A long word may be cut short, or inflected: "Hauptstr." and "в Москве"."""
+    return any(
+        term.startswith(other[:-1]) or other.startswith(term[:-1])
+        for other in there
+        if len(other) > 5
+    )

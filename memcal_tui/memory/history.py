@@ -38,6 +38,12 @@ class Entry(msgspec.Struct, frozen=True, array_like=True):
     differences: list[Difference]
     evidence: list[Quote]
 
+    @property
+    def is_public(self) -> bool:
+        """What a muted message only suggested is as hidden as the message."""
+        stood = self.outcome == "applied" and self.state not in ("rejected", "undone")
+        return stood or not any(quote.hidden for quote in self.evidence)
+
 
 def select(db: Database, where: str, parameters: Sequence[object] = ()) -> list[Entry]:
     """The changes `c` that meet an SQL condition, which may end in ORDER BY and LIMIT."""

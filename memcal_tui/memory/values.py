@@ -1,5 +1,6 @@
 """Checks the values that a writer gives, and puts them in their stored form."""
 
+import re
 from datetime import date, datetime
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
@@ -39,6 +40,10 @@ def checked(given: Fields, plan: Plan | None, scope: str, zone: ZoneInfo) -> Fie
         if end < start:
             raise Refusal("The end is before the start. Check both, or leave the end out.")
     if values.get("recurrence"):
+        if "start" in given and not is_all_day(start):
+            there = datetime.fromisoformat(given["start"].strip()).date()
+            here = to_local(start, ZoneInfo(plan.zone) if plan else zone).date()
+            values["recurrence"] = _in_this_zone(values["recurrence"], there, here)
         values["recurrence"] = checked_rule(
             values["recurrence"], start, plan.zone if plan else zone.key
         )
@@ -74,6 +79,17 @@ def _moment(field: str, text: str) -> str:
         f"The {field} '{one_line(text, 40)}' is not usable. Give ISO 8601 with an offset, such as "
         "2027-03-07T20:00:00-05:00, or a bare date for all-day, between 1900 and 2200."
     )
+
+
+def _in_this_zone(rule: str, there: date, here: date) -> str:
+    """A weekly rule that fits the start as it was given, where that is another date here."""
+    days = re.search(r"(?<=BYDAY=)[A-Z,]+", rule.upper())
+    named = days[0].split(",") if days and "WEEKLY" in rule.upper() else []
+    if _WEEKDAYS[there.weekday()] not in named or _WEEKDAYS[here.weekday()] in named:
+        return rule
+    shift = (here - there).days
+    moved = (_WEEKDAYS[(n + shift) % 7] for n, name in enumerate(_WEEKDAYS) if name in named)
+    return re.sub(r"(?<=BYDAY=)[A-Z,]+", ",".join(moved), rule.upper())
 
 
 def _rule_that_follows(plan: Plan, start: str) -> Fields:

@@ -7,14 +7,15 @@ import msgspec
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
-from memcal_tui.memory import events, evidence, grounding, values
-from memcal_tui.memory.commit import UNCARRIED, commit, propose
-from memcal_tui.memory.drafts import Claim, Draft, Result
+from memcal_tui.memory import events, evidence, values
+from memcal_tui.memory.attribution import attribute
+from memcal_tui.memory.commit import commit, propose
+from memcal_tui.memory.drafts import Draft, Result
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.evidence import Citation, Cited
 from memcal_tui.memory.log import Writer
 from memcal_tui.memory.messages import require_known
-from memcal_tui.plans.model import SERIES, Fields, to_instant
+from memcal_tui.plans.model import SERIES, Fields, Plan, is_all_day, to_instant
 from memcal_tui.plans.recurrence import is_series, occurrence, occurrence_key
 from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.text import words
@@ -61,6 +62,8 @@ def write(home: Home, request: Write) -> Result:
             given = {field: value for field, value in given.items() if value}
             event = _same_plan(db, given, cited, zone)
             given = given if event else {"status": "confirmed", "zone": zone.key} | given
+        elif _gains_a_wall_clock(event.plan, scope, given):
+            given["zone"] = zone.key
         draft = Draft(
             writer=request.writer,
             event=event,
@@ -69,7 +72,7 @@ def write(home: Home, request: Write) -> Result:
             covers=sorted({each.message for each in cited}.union(request.reviewed)),
             reason=request.reason,
         )
-        doubts = _add_claims(draft, scope, given, cited, zone)
+        doubts = attribute(db, draft, scope, given, cited, zone)
         altering = any(draft.alters(claim) for claim in draft.claims)
         if event and altering and request.version not in (None, event.version):
             raise Outdated(event)
@@ -98,6 +101,14 @@ def _target(db: Database, request: Write, zone: ZoneInfo) -> tuple[Event | None,
     return event, key if is_series(plan) else SERIES
 
 
+def _gains_a_wall_clock(plan: Plan, scope: str, given: Fields) -> bool:
+    """An entry in UTC or all-day names no zone. Once it repeats at a time, it needs the owner's."""
+    timed = not is_all_day(given.get("start") or plan.start)
+    starts_repeating = given.get("recurrence") and not plan.recurrence
+    newly = starts_repeating or (plan.recurrence and is_all_day(plan.start))
+    return bool(plan.zone == "UTC" and scope == SERIES and timed and newly)
+
+
 def _same_plan(db: Database, given: Fields, cited: list[Cited], zone: ZoneInfo) -> Event | None:
     """An event of this title that starts then, or did so when added from this evidence."""
     candidates = events.select(
@@ -113,27 +124,3 @@ def _same_plan(db: Database, given: Fields, cited: list[Cited], zone: ZoneInfo) 
     )
     title = words(given["title"]) or given["title"]
     return next((e for e in candidates if (words(e.plan.title) or e.plan.title) == title), None)
-
-
-def _add_claims(
-    draft: Draft, scope: str, given: Fields, cited: list[Cited], zone: ZoneInfo
-) -> list[str]:
-    """Give each value its evidence. Returns the reasons why the write can only be proposed."""
-    doubts: list[str] = []
-    sound = [each for each in cited if not each.doubt]
-    start = given.get("start") or draft.current(scope, "start")
-    for field, value in given.items():
-        current = draft.current(scope, field)
-        found = grounding.carrier(field, value, current, sound, zone)
-        beside_start = start if field == "end" else None
-        if found:
-            at, message = found.cited.at, found.cited.message
-            draft.claims.append(Claim(scope, field, value, at, message, beside_start, found.firm))
-        elif draft.writer == "owner":
-            draft.claims.append(Claim(scope, field, value, 0, UNCARRIED, beside_start, firm=False))
-        elif value != current:
-            doubtful = [each.doubt for each in cited if each.doubt]
-            doubts += doubtful or [f"the cited messages do not give this {field}"]
-            last = cited[-1]
-            draft.claims.append(Claim(scope, field, value, last.at, last.message, beside_start))
-    return list(dict.fromkeys(doubts))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memcal_tui.clock import HOUR, MINUTE
+from memcal_tui.clock import HOUR, MINUTE, Clock
 from memcal_tui.errors import Refusal
 from memcal_tui.ingest import passes
 from memcal_tui.service import sources
@@ -176,3 +176,19 @@ def test_outside_text_forges_nothing(empty_database, text):
     assert all(map(str.startswith, lines, openings))
     assert not re.search(r"[<>\x00-\x09\x0b-\x1f\x7f-\x9f]|BODY", brief)
     assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", read["sender"] + read["thread_name"])
+
+
+def test_a_cancelled_date_does_not_read_as_a_cancelled_series(life):
+    event = life.plan(recurrence="FREQ=WEEKLY;COUNT=2")
+    life.correct(f"{event}@2027-03-06", life.say("this week is off"), status="cancelled")
+    assert (
+        "last confirmed: Sat 13 Mar, 8 pm, 14 Alder St.\n  E1@2027-03-06: CANCELLED" in life.brief()
+    )
+
+
+@pytest.mark.parametrize(
+    ("setting", "hours"), [("EST5EDT", -5), ("JST-9", 9), (":Europe/Paris", 1)]
+)
+def test_every_usual_form_of_tz_counts(monkeypatch, setting, hours):
+    monkeypatch.setenv("TZ", setting)
+    assert Clock().local(1.7e9).utcoffset() == timedelta(hours=hours)

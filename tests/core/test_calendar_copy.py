@@ -160,3 +160,37 @@ def test_every_sample_file_gives_its_expected_result(home_path, expectation):
         for e in expected.get("occurrences", [])
     ]
     assert import_files(life.home, [sample])[0].tally.new == 0
+
+
+def test_an_entry_in_utc_that_is_made_to_repeat_keeps_the_owners_wall_clock(life):
+    load(life, start="DTSTART:20270307T010000Z")
+    life.correct("E1", life.say("weekly from now on"), recurrence="FREQ=WEEKLY;COUNT=3")
+    assert [start[11:16] for start, *_ in listed(life)] == ["20:00"] * 3
+
+
+def test_one_calendars_move_survives_another_calendars_other_change(life):
+    for source in "ab":
+        load(life, source=source)
+    load(life, source="a", start=MOVED)
+    load(life, "LOCATION:9 Birch Road", source="b")
+    calendar.apply_proposals(life.home)
+    assert (listed(life), life.event("E1")["location"]) == (
+        [(SUNDAY, "confirmed", 0)],
+        "9 Birch Road",
+    )
+
+
+def test_a_past_entry_that_moves_into_the_future_flags(life):
+    load(life, start="DTSTART:20270201T010000Z")
+    load(life, start=MOVED)
+    assert "E1 Poker" in life.brief() and "New activity" in life.brief()
+    assert len(proposals(life)) == 1
+
+
+def test_the_brief_warns_of_a_moved_entry_that_the_assistant_waved_through(life):
+    load(life)
+    load(life, start=MOVED)
+    life.call("review", messages=["M2"], event="E1")
+    assert "calendar entry now says otherwise" in life.brief()
+    calendar.apply_proposals(life.home)
+    assert "says otherwise" not in life.brief()

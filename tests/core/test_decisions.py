@@ -180,3 +180,14 @@ def test_linking_and_unlinking_a_thread(life):
     assert life.call("brief")["unreviewed"] == 2
     decisions.undo(life.home)
     assert poker(life) == (SATURDAY, 2)
+
+
+def test_rejecting_an_event_reopens_all_that_was_reviewed_for_it(life):
+    added = life.call(
+        "add", title="Poker", start=SATURDAY, evidence=life.quoting(life.say("Saturday"))
+    )
+    life.correct("E1", life.say(NEW_PLAN), start=SUNDAY)
+    decisions.reject(life.home, number(added["change"]))
+    assert life.call("brief")["unreviewed"] == 2
+    decisions.undo(life.home)
+    assert life.call("brief")["unreviewed"] == 0

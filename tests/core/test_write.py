@@ -223,3 +223,92 @@ def test_an_end_given_with_a_new_start_stays_where_it_is(life):
     event = life.plan(end=end)
     life.correct(event, life.say("7 pm to 11 pm"), start="2027-03-06T19:00:00-05:00", end=end)
     assert life.event(event)["end"] == end
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("ok, good morning", {"start": SUNDAY}),
+        ("Morning all!", {"start": SUNDAY}),
+        ("I owe you 12.50", {"start": SUNDAY}),
+        ("Sunday instead?", {"start": "2027-03-09T15:00:00-05:00"}),
+        ("9pm instead", {"start": "2027-03-06T09:00:00-05:00"}),
+        ("at Luigi's Pizza", {"location": "Mario's Pizza"}),
+        ("ok", {"location": None}),
+    ],
+)
+def test_words_that_mean_something_else_ground_nothing(life, text, values):
+    event = life.plan()
+    assert life.correct(event, life.say(text), **values)["outcome"] == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("830 instead", {"start": "2027-03-06T20:30:00-05:00"}),
+        ("lieber halb neun", {"start": "2027-03-06T20:30:00-05:00"}),
+        ("改到九点", {"start": "2027-03-06T21:00:00-05:00"}),
+        ("the day after instead", {"start": SUNDAY}),
+        ("Saturday is out, push it a week", {"start": "2027-03-13T20:00:00-05:00"}),
+        ("Sonntagabend", {"start": SUNDAY}),
+        ("le 7 plutôt", {"start": SUNDAY}),
+        ("रविवार को", {"start": SUNDAY}),
+        ("2 pm my time, in Paris", {"start": "2027-03-06T08:00:00-05:00"}),
+        ("Hauptstr. 5", {"location": "Hauptstraße 5"}),
+        ("будем в Москве", {"location": "Москва"}),
+    ],
+)
+def test_harder_phrasings_are_applied(life, text, values):
+    event = life.plan()
+    assert life.correct(event, life.say(text), **values)["outcome"] == "applied"
+
+
+@pytest.mark.parametrize(
+    ("second", "outcome"), [("Move it to Sunday", "applied"), ("Sunday, 8 pm", "superseded")]
+)
+def test_the_missed_half_of_a_change_can_be_added_unless_it_was_overruled(life, second, outcome):
+    event = life.plan()
+    hour, day = (
+        life.say("make it 9pm", at="2027-03-04T09:00"),
+        life.say(second, at="2027-03-04T10:00"),
+    )
+    life.correct(event, day, start=SUNDAY)
+    assert life.correct(event, hour, day, start="2027-03-07T21:00:00-05:00")["outcome"] == outcome
+
+
+def test_a_later_pleasantry_does_not_date_a_cancellation(life):
+    event = life.plan()
+    off = life.say("No hay póker, lo siento", at="2027-03-03T09:00")
+    life.correct(event, "M1", off, life.say("ok sounds good thanks"), status="cancelled")
+    assert life.event(event)["evidence_at"]["status"] == "2027-03-03T09:00:00-05:00"
+
+
+def test_cancelling_a_series_cancels_its_exceptions(life):
+    event = life.plan(recurrence="FREQ=WEEKLY;COUNT=2", status="tentative")
+    life.correct(f"{event}@2027-03-13", life.say("13th confirmed"), status="confirmed")
+    life.correct(event, life.say("cancelled for good"), status="cancelled")
+    assert [each["status"] for each in life.call("events")["events"]] == ["cancelled"] * 2
+
+
+def test_a_moved_occurrence_goes_when_its_series_drops_that_date(life):
+    event = life.plan(recurrence="FREQ=WEEKLY;COUNT=3")
+    life.correct(
+        f"{event}@2027-03-20", life.say("the 20th at 7 pm"), start="2027-03-20T19:00:00-04:00"
+    )
+    life.correct(event, life.say("only two more weeks"), recurrence="FREQ=WEEKLY;COUNT=2")
+    assert [each["start"][:10] for each in life.call("events")["events"]] == [
+        "2027-03-06",
+        "2027-03-13",
+    ]
+
+
+def test_a_weekly_rule_given_in_another_zone_keeps_its_weekday(life):
+    life.plan(
+        start="2027-03-07T10:00:00+13:00",
+        text="Sundays 10 am in Auckland",
+        recurrence="FREQ=WEEKLY;BYDAY=SU;COUNT=2",
+    )
+    assert [each["start"][:10] for each in life.call("events")["events"]] == [
+        "2027-03-06",
+        "2027-03-13",
+    ]

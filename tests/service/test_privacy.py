@@ -119,3 +119,13 @@ def test_purged_text_is_in_no_file_of_the_home_but_the_backups_named(life, tmp_p
     life.home.db.run(
         "INSERT INTO message_words (message_words, rank) VALUES ('integrity-check', 1)"
     )
+
+
+def test_a_value_that_was_only_proposed_is_muted_and_purged_with_its_message(life):
+    life.plan()
+    message = life.say(SECRET, sender="Sam")
+    assert life.correct("E1", message, location="1 Zanzibar Lounge")["outcome"] == "proposed"
+    privacy.set_rule(life.home, "Sam", "mute")
+    assert "Zanzibar" not in assistants_view(life)
+    privacy.purge(life.home, privacy.messages_of(life.home.db, message))
+    assert b"anzibar" not in life.home.database_path.read_bytes()

@@ -20,7 +20,7 @@ def plan_lines(listing: Listing, zone: ZoneInfo, year: int) -> str:
     return listing.line
 
 
-def flag_lines(event: int, flags: Flags, blind_spots: list[str]) -> str:
+def flag_lines(event: int, flags: Flags, blind_spots: list[str], entry_changed: bool) -> str:
     """What must stand with the event wherever it is shown. Each line begins with its break."""
     lines = ""
     if flags.strong:
@@ -34,6 +34,8 @@ def flag_lines(event: int, flags: Flags, blind_spots: list[str]) -> str:
     if flags.checked:
         checked = counted(total(flags.checked), "message")
         lines += f"\n  {checked} checked by the assistant, not yet confirmed."
+    if entry_changed and not flags.strong:
+        lines += "\n  Its calendar entry now says otherwise: see the open change in memcal_event."
     if blind_spots:
         lines += f"\n  It is not watched: {'; '.join(blind_spots[:3])}."
     return lines
@@ -56,6 +58,8 @@ def _plan_lines(listing: Listing, zone: ZoneInfo, year: int) -> str:
     number, plan, shown = listing.event.id, listing.event.plan, listing.next
     title = inert(plan.title, 60).replace("— last confirmed", "- last confirmed")
     lines = [f"E{number} {title} — last confirmed: {_details(shown, plan, zone, year)}"]
+    if shown.key in plan.overrides:
+        lines[0] += f" That is {event_id(number, shown.key)}, an exception in its series."
     others = [each for each in listing.occurrences if each is not shown]
     regular = [each for each in others if each.key not in plan.overrides]
     exceptions = [each for each in others if each.key in plan.overrides]

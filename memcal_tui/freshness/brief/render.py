@@ -108,7 +108,9 @@ class _Events:
             of_event = self._flags.get(number, _UNFLAGGED)
             block = event_lines.plan_lines(listing, zone, year)
             blind_spots = watch.blind_spots(listing.footing(db), self._sources)
-            block += event_lines.flag_lines(number, of_event, blind_spots)
+            block += event_lines.flag_lines(
+                number, of_event, blind_spots, listing.footing(db).entry_changed
+            )
             possible = []
             if of_event.possible and len(self.related) < _POSSIBLE_LINES:
                 possible = [event_lines.possible_line(number, of_event.possible)]

@@ -88,7 +88,9 @@ def event(home: Home, given: EventParameters) -> Json:
         flags = flagged.by_event(home.db, home.clock.now()).get(found.id)
         changes = history.of_event(home.db, found.id, _HISTORY_SHOWN)
     shape = shapes.event(home.clock, found, one, flags)
-    return shape | {"changes": [shapes.change(home.clock, each) for each in changes]}
+    return shape | {
+        "changes": [shapes.change(home.clock, each) for each in changes if each.is_public]
+    }
 
 
 class ActivityParameters(Parameters):

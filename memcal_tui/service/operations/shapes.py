@@ -51,6 +51,8 @@ def event(clock: Clock, of: Event, one: Occurrence, flags: Flags | None) -> Json
 
 def change(clock: Clock, entry: Entry) -> Json:
     def value(field: str, stored: Any) -> Any:
+        if isinstance(stored, dict):
+            return "as in the series"
         is_moment = field in ("start", "end") and isinstance(stored, str)
         return to_iso(stored, clock.zone) if is_moment else stored
 
@@ -71,7 +73,7 @@ def change(clock: Clock, entry: Entry) -> Json:
                 "new": value(each.field, each.new),
             }
             for each in entry.differences
-            if each.field != "zone"
+            if each.field != "zone" or entry.kind != "add"
         ],
         "evidence": [
             {"message": f"M{quote.message}", "quote": quote.text}

@@ -13,6 +13,17 @@ NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 KEY_ONLY = {"sqlite_with_rowid": False}
 
 
+class OftenWritten(SQLModel):
+    """A row that is only ever handed to `insert`. What it leaves out takes the column's default.
+
+    SQLModel's own constructor validates nothing for tables, yet takes ten times as long as the
+    insert: a calendar's first sync would spend half its time there.
+    """
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
+
+
 def starts_as(value: str | float | bool) -> Any:
     """A default that also holds for rows inserted in plain SQL."""
     stored = str(int(value) if isinstance(value, bool) else value)

@@ -123,6 +123,8 @@ class MessageRow(SQLModel, table=True):
     address: str
     subject: str
     text: str
+    letters: str = starts_as("")
+    """For the index: text in a script without word breaks, with a space after each letter."""
 
 
 class CalendarEntryRow(SQLModel, table=True):

@@ -1,14 +1,14 @@
 """Events, and the log of changes from which they are folded."""
 
 from sqlalchemy import Index, text
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, starts_as
+from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, OftenWritten, starts_as
 
 
-class EventRow(SQLModel, table=True):
+class EventRow(OftenWritten, table=True):
     __tablename__ = "events"
-    __table_args__ = (NEVER_REUSE_IDS,)
+    __table_args__ = (Index("events_by_touch", "touched"), NEVER_REUSE_IDS)
 
     id: int | None = Field(default=None, primary_key=True)
     uid: str | None = Field(default=None, unique=True)
@@ -16,7 +16,7 @@ class EventRow(SQLModel, table=True):
     merged_key: str = starts_as("")
     """The occurrence that it became, when a single event was merged into a series."""
     version: int = starts_as(0)
-    touched: int = Field(default=0, index=True)
+    touched: int = starts_as(0)
     """Grows with every write to any event, so that a cache can catch up."""
     starts_at: float | None = Field(default=None, index=True)
     lapses_at: float | None = Field(default=None, index=True)
@@ -26,7 +26,7 @@ class EventRow(SQLModel, table=True):
     stamps: str = starts_as("{}")
 
 
-class TitleWordRow(SQLModel, table=True):
+class TitleWordRow(OftenWritten, table=True):
     __tablename__ = "title_words"
     __table_args__ = (KEY_ONLY,)
 
@@ -35,7 +35,7 @@ class TitleWordRow(SQLModel, table=True):
     event_id: int = Field(primary_key=True, index=True)
 
 
-class ChangeRow(SQLModel, table=True):
+class ChangeRow(OftenWritten, table=True):
     __tablename__ = "changes"
     __table_args__ = (
         Index("changes_open", "event_id", sqlite_where=text("state = 'open'")),
@@ -59,7 +59,7 @@ class ChangeRow(SQLModel, table=True):
     differences: str = starts_as("[]")
 
 
-class ClaimRow(SQLModel, table=True):
+class ClaimRow(OftenWritten, table=True):
     """One value for one field. Of the active ones, that with the newest evidence holds."""
 
     __tablename__ = "claims"
@@ -73,12 +73,12 @@ class ClaimRow(SQLModel, table=True):
     evidence_at: float
     message_id: int
     beside_start: str | None = None
-    """For an end, the start that it went with."""
+    """For an end, the start that it went with. For a moved occurrence's start, its usual one."""
     reaffirms: bool = starts_as(False)
     active: bool
 
 
-class CitationRow(SQLModel, table=True):
+class CitationRow(OftenWritten, table=True):
     """An active one links the message's thread to the event."""
 
     __tablename__ = "citations"
@@ -91,7 +91,7 @@ class CitationRow(SQLModel, table=True):
     active: bool
 
 
-class EffectRow(SQLModel, table=True):
+class EffectRow(OftenWritten, table=True):
     """One cell that a change overwrote, so that undo can put it back."""
 
     __tablename__ = "effects"
@@ -105,7 +105,7 @@ class EffectRow(SQLModel, table=True):
     new: str
 
 
-class SnapshotRow(SQLModel, table=True):
+class SnapshotRow(OftenWritten, table=True):
     """An event or note as a change left it: what the journal commits."""
 
     __tablename__ = "snapshots"

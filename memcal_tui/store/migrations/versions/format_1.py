@@ -13,7 +13,7 @@ down_revision = None
 
 SEARCH_AND_COUNTS = (
     """CREATE VIRTUAL TABLE message_words USING fts5(
-        text, subject, sender, content=messages, content_rowid=id, columnsize=0,
+        text, subject, sender, letters, content=messages, content_rowid=id, columnsize=0,
         tokenize='unicode61 remove_diacritics 2')""",
     """CREATE TRIGGER flag_added AFTER INSERT ON flags BEGIN
         INSERT INTO flag_counts (event_id, thread_id, link, messages)

@@ -1,0 +1,74 @@
+"""Separates what the owner typed from what a host, a tool or a paste put into the same turn."""
+
+import re
+
+_WHOLE_TURN = re.compile(
+    r"\s*(?:\[(?:IMPORTANT:|ASYNC DELEGATION|Continuing toward|CONTEXT (?:COMPACTION|SUMMARY)"
+    r"|Session was just handed off|SYSTEM NOTIFICATION|System:|(?i:scheduled|cron)\b)"
+    r"|This session is being continued from a previous conversation|Stop hook feedback:"
+    r"|Another language model started to solve|System: Please continue)"
+)
+_BACKFILL_END = re.compile(
+    r"^\[(?:New message|Current addressed message[^\]\n]*)\]\n", re.MULTILINE
+)
+_OPENING = re.compile(
+    # Hosts name their tags with a hyphen or an underscore: system-reminder, hook_context.
+    r"<(?P<tag>[a-z]++(?:[-_][a-z]++)+|context|summary|assistant|result|output|heartbeat|channel"
+    r"|system)(?:\s[^<>]{0,500})?>"
+    r"|^[ \t]*+(?:(?P<fence>```|~~~)"
+    r"|(?P<reply>\[Replying to)"
+    r"|(?P<image>\[The user (?:sent|attached) an image[^\n\]]*:\n)"
+    r"|(?P<note>\[(?:System note|Note:|The user |User sent|If you need|Triggering|Voice (?:in|ch)"
+    r"|Image|Request interrupted))"
+    r"|(?P<rest>--- (?:Attached Context|Context Warnings|Content from referenced files) ---"
+    r"|\[(?:Content of |IMPORTANT:|ASYNC DELEGATION|Recent channel messages|Thread context"
+    r"|Observed ))"
+    r"|(?P<speaker>(?:\*\*)?(?:Assistant|AI|Claude|ChatGPT|Gemini|Codex|Hermes|Tool (?:output|result))"
+    r"(?: said| wrote)?:|[⏺✦⎿])"
+    r"|(?P<line>>|Memcal (?:rendered|freshness unavailable)|E\d+ [^\n]{1,80} last confirmed:"
+    r"|E\d+@\d{4}-[\dT:-]+: |(?:New activity|Possibly related|Unreviewed|Not covered|Not shown"
+    r"|Files last written|It is not watched): |This plan may have changed\."
+    r"|The owner's message this turn))",
+    re.MULTILINE,
+)
+_ENDINGS = {
+    # The quoted reply may itself hold brackets, so the last ending within its 500 characters counts.
+    "reply": re.compile(r'.{0,560}"\](?=\s*\n|\s*\Z)|.*?"\]', re.DOTALL),
+    "image": re.compile(r".*?\]\n(?=\[If you need)|.*\]$", re.DOTALL | re.MULTILINE),
+    "note": re.compile(r".*?\](?=\s|\Z)", re.DOTALL),
+    "speaker": re.compile(r"\s*.*?(?=\n\s*\n|\n(?:Me|User|You):)", re.DOTALL),
+    "line": re.compile(r"[^\n]*"),
+}
+
+
+def separated(text: str) -> tuple[str, str]:
+    """The owner's own words, and the rest. What opens and never closes takes all that follows."""
+    if _WHOLE_TURN.match(text):
+        return "", text.strip()
+    at = max((found.end() for found in _BACKFILL_END.finditer(text)), default=0)
+    own, other = [], [text[:at]]
+    while opening := _OPENING.search(text, at):
+        end = _end_of(opening, text)
+        own.append(text[at : opening.start()])
+        other.append(text[opening.start() : end])
+        at = end
+    own.append(text[at:])
+    return _joined(own, "\n\n"), _joined(other, "\n")
+
+
+def _end_of(opening: re.Match[str], text: str) -> int:
+    kind = opening.lastgroup or ""
+    if kind in ("tag", "fence"):
+        closing = f"</{opening['tag']}>" if kind == "tag" else opening["fence"]
+        found = text.find(closing, opening.end())
+        if found >= 0:
+            return found + len(closing)
+        # Within a line it is a placeholder, as in "rename it to <new-name>".
+        if kind == "tag" and text[opening.start() - 1 : opening.start()] == " ":
+            return opening.end()
+    ending = _ENDINGS[kind].match(text, opening.end()) if kind in _ENDINGS else None
+    return ending.end() if ending else len(text)
+
+
+def _joined(parts: list[str], between: str) -> str:
+    return between.join(filter(None, map(str.strip, parts)))
