@@ -1,11 +1,19 @@
 """The steps after ingest. Each finds its own work in the database, so a crash skips nothing."""
 
+from memcal_tui.freshness import gate
 from memcal_tui.home import Home
 from memcal_tui.ingest.arrivals import UNCOPIED_ENTRIES
 
 
 def after_ingest(home: Home) -> None:
+    """Finish all that is waiting."""
     if home.db.value(f"SELECT 1 {UNCOPIED_ENTRIES}"):
         from memcal_tui.memory.calendar import copy_entries
 
         copy_entries(home)
+    gate.run(home)
+
+
+def after_write(home: Home) -> None:
+    """A few milliseconds of it, after a turn or a correction that someone is waiting for."""
+    gate.run(home, briefly=True)

@@ -3,5 +3,5 @@
 from memcal_tui.home import Home
 
 
-def run(home: Home) -> None:
+def run(home: Home, *, briefly: bool = False) -> None:
     """Score whatever is waiting."""
