@@ -1,0 +1,1 @@
+"""An invented week on a throwaway home, and the poker change that arrives while you watch."""

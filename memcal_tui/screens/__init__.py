@@ -1,0 +1,1 @@
+"""The Textual app. Screens read and write only through worker threads."""

@@ -1,0 +1,219 @@
+"""The app: runs the engine, follows the database, and carries out the owner's decisions."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from textual.app import App, SystemCommand
+from textual.message import Message
+from textual.screen import Screen
+
+from memcal_tui.errors import MemcalError
+from memcal_tui.home import Home
+from memcal_tui.screens import pulse, settings
+from memcal_tui.screens.background import Background
+from memcal_tui.screens.keys import TABS
+from memcal_tui.screens.page import Page
+from memcal_tui.screens.themes import THEMES
+from memcal_tui.screens.words import Key, Words, bad, dim, good, plain
+
+if TYPE_CHECKING:
+    from memcal_tui.service.engine import Engine
+
+Result = TypeVar("Result")
+_PACKAGE = Path(__file__).parent.parent
+_STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
+
+
+def _tab(name: str) -> Page:
+    page: Page = getattr(import_module(f"memcal_tui.screens.{name}.screen"), name.title())()
+    return page
+
+
+class MemcalApp(App[str]):
+    """It exits with `demo` when the owner asks to try that."""
+
+    TITLE = "memcal"
+    CSS_PATH = _STYLES / "app.tcss"
+    MODES: ClassVar[dict[str, Any]] = {tab: partial(_tab, tab) for tab in TABS}
+    DEFAULT_MODE = "triage"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (132, "-wide")]  # noqa: RUF012
+
+    class Changed(Message):
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, type(self))
+
+    def __init__(self, home: Home, *, demo: bool = False, run_engine: bool = True) -> None:
+        super().__init__()
+        self.home, self.demo, self._run_engine = home, demo, run_engine
+        self.settings = settings.read(home)
+        self.background = Background(home)
+        self.engine: Engine | None = None
+        self.pulse: pulse.Pulse | None = None
+        self.said: Words = ""
+        self.undoable: list[Callable[[], Words]] = []
+        """How to take back each decision of this sitting, the latest last."""
+        self._failure = self._engine_failure = ""
+        self.title = "memcal demo" if demo else "memcal"
+        self.animation_level = "none"
+        for theme in THEMES.values():
+            self.register_theme(theme)
+        self.theme = self.settings.theme
+
+    def on_mount(self) -> None:
+        self.set_keymap(self.settings.keys)
+
+    def on_ready(self) -> None:
+        """After the first paint, so that none of this delays it."""
+        self.run_worker(self.attempt(partial(self.background.watch, self._report)), group="engine")
+        if self._run_engine:
+            self.run_worker(self._serve, thread=True, group="engine")
+
+    def _report(self) -> None:
+        self.post_message(self.Changed())
+
+    def _serve(self) -> None:
+        from memcal_tui.service.engine import Engine
+        from memcal_tui.service.failures import describe
+
+        self.engine = Engine(self.home)
+        if self.background.stopping.is_set():
+            return
+        try:
+            self.engine.run(self._report)
+        except Exception as error:
+            self.engine, self._engine_failure = None, describe(error, self.home.path)
+            self._report()
+
+    def on_unmount(self) -> None:
+        self.background.stop()
+        if self.engine:
+            self.engine.stop()
+
+    @property
+    def page(self) -> Page:
+        """The screen in view, even under a dialog."""
+        return next(each for each in reversed(self.screen_stack) if isinstance(each, Page))
+
+    def on_memcal_app_changed(self) -> None:
+        if self.screen_stack:
+            self.page.follow(self.page.reload)
+            self.page.follow(self.take_pulse)
+
+    async def take_pulse(self) -> None:
+        if not (now := await self.attempt(partial(pulse.take, self.home))):
+            return
+        alerts = now.alerts_since(self.pulse) if self.pulse else []
+        self.pulse = now
+        for alert in alerts[:3] if self.settings.toast else ():
+            self.notify(plain(alert), title="A plan may have changed", timeout=10, markup=False)
+        if alerts and self.settings.bell:
+            self.bell()
+        self.page.redraw()
+
+    def state_line(self) -> Words:
+        serving = self.engine.serving if self.engine else None
+        return pulse.state_line(self.pulse, serving, self.home.clock) if self.pulse else ""
+
+    @property
+    def trouble(self) -> Words:
+        problem = self._failure or self._engine_failure or (self.engine and self.engine.problem)
+        return bad(f"✗ {problem}") if problem else ""
+
+    async def attempt(self, job: Callable[[], Result]) -> Result | None:
+        """A read. If it fails, the screen keeps what it had and says why."""
+        try:
+            result = await self.background.read(job)
+        except MemcalError as error:
+            self._failure = str(error)
+            return None
+        self._failure = ""
+        return result
+
+    def say(self, words: Words) -> None:
+        self.said = words
+        self.page.redraw()
+
+    def keeps_nothing(self) -> bool:
+        """Says so, for a step that would be lost with the demo's home."""
+        if self.demo:
+            self.say(("The demo keeps nothing. Quit with ", Key("quit"), " and run 'memcal'."))
+        return self.demo
+
+    def action_start(self, flow: str) -> None:
+        from memcal_tui.screens import palette
+
+        palette.start(self, flow)
+
+    def complain(self, error: MemcalError) -> None:
+        self.notify(plain(str(error)), title="Not done", severity="error", timeout=10, markup=False)
+
+    async def carry_out(
+        self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
+    ) -> None:
+        """A write. A job that returns a change's number can be undone with no more ado."""
+        from memcal_tui.screens import deeds
+
+        change = await self.background.write(partial(deeds.do, self.home, job))
+        if undo:
+            self.undoable.append(partial(deeds.reverse, undo, done))
+        elif type(change) is int:
+            self.undoable.append(partial(deeds.undo, self.home, change))
+        undoes = undo or type(change) is int
+        self.say((good("✓ "), done, ("  ", Key("undo"), dim(" undoes it")) if undoes else ""))
+        self._report()
+
+    async def decide(
+        self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
+    ) -> bool:
+        """`carry_out`, with a refusal shown as a toast."""
+        try:
+            await self.carry_out(job, done, undo)
+        except MemcalError as error:
+            self.complain(error)
+            return False
+        return True
+
+    def action_undo(self) -> None:
+        self.run_worker(self._undo())
+
+    async def _undo(self) -> None:
+        from memcal_tui.screens import deeds
+
+        job = self.undoable.pop() if self.undoable else partial(deeds.undo, self.home, None)
+        try:
+            self.say((good("↶ Undid "), await self.background.write(job)))
+        except MemcalError as error:
+            self.complain(error)
+        else:
+            await self.page.undone()
+
+    def undo_change(self, change: int) -> None:
+        """Any writer's change. Undoing it is a decision too, which can be undone in turn."""
+        from memcal_tui.screens import deeds
+
+        job = partial(deeds.undo_change, self.home, change)
+        self.run_worker(self.decide(job, f"Undid C{change}."))
+
+    async def action_go(self, tab: str) -> None:
+        self.said = ""
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+        await self.switch_mode(tab)
+
+    def action_check_all(self) -> None:
+        from memcal_tui.ingest import passes
+
+        self.run_worker(self.decide(partial(passes.make_due, self.home), "Checking every source."))
+
+    def action_help(self) -> None:
+        from memcal_tui.screens.dialogs.help import Help
+
+        self.push_screen(Help(self.screen))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        from memcal_tui.screens.palette import commands
+
+        return commands(self, screen)

@@ -1,0 +1,73 @@
+"""Keeps the database and the network off the UI loop."""
+
+import asyncio
+import contextvars
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from memcal_tui.clock import MINUTE
+from memcal_tui.errors import MemcalError
+from memcal_tui.home import Home
+from memcal_tui.service.failures import describe
+
+Result = TypeVar("Result")
+WATCH_SECONDS = 0.3
+
+
+class Background:
+    """Whatever goes wrong in a job comes back as a `MemcalError` that can be shown."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._writer = ThreadPoolExecutor(1, "memcal-write")
+        self.stopping = threading.Event()
+
+    async def read(self, job: Callable[[], Result]) -> Result:
+        """For anything that may be slow. Quitting does not wait for it."""
+        future: Future[Result] = Future()
+        run = contextvars.copy_context().run
+
+        def work() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(run(self._described, job))
+                except MemcalError as error:
+                    future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        return await asyncio.wrap_future(future)
+
+    async def write(self, job: Callable[[], Result]) -> Result:
+        """In the order asked for. A decision made just before quitting is still saved."""
+        run = contextvars.copy_context().run
+        future = self._writer.submit(lambda: run(self._described, job))
+        return await asyncio.shield(asyncio.wrap_future(future))
+
+    def _described(self, job: Callable[[], Result]) -> Result:
+        try:
+            return job()
+        except MemcalError:
+            raise
+        except Exception as error:
+            raise MemcalError(describe(error, self._home.path)) from error
+        finally:
+            self._home.release()
+
+    def watch(self, on_change: Callable[[], object]) -> None:
+        """Until `stop`: reports any process's write, an edit of the config, and each new minute."""
+        home, before = self._home, None
+        while True:
+            config = home.config_path.exists() and os.stat(home.config_path).st_mtime_ns
+            now = home.db.value("PRAGMA data_version"), config, home.clock.now() // MINUTE
+            if now != before:
+                before = now
+                on_change()
+            if self.stopping.wait(WATCH_SECONDS):
+                return
+
+    def stop(self) -> None:
+        self.stopping.set()
+        self._writer.shutdown(wait=False)

@@ -1,0 +1,1 @@
+"""What assistants are told, and how they answered."""

@@ -1,0 +1,73 @@
+"""Runs in the writer's thread: a decision with the steps that follow it, and its reversal."""
+
+from collections.abc import Callable
+
+from memcal_tui.home import Home
+from memcal_tui.memory import history
+from memcal_tui.screens.show.changes import summary
+from memcal_tui.screens.words import Words
+from memcal_tui.service.steps import after_ingest
+
+
+def do(home: Home, job: Callable[[], object]) -> object:
+    result = job()
+    after_ingest(home)
+    return result
+
+
+def undo(home: Home, change: int | None) -> Words:
+    """With None, the owner's last. Returns what was reversed."""
+    made = history.entry(home.db, undo_change(home, change))
+    after_ingest(home)
+    assert made.target
+    return f"C{made.target}: ", summary(home, history.entry(home.db, made.target))
+
+
+def reverse(job: Callable[[], object], done: str) -> Words:
+    job()
+    return f"this: {done}"
+
+
+# The write path loads the ORM, so each of these imports it here, off the UI loop.
+
+
+def undo_change(home: Home, change: int | None) -> int:
+    from memcal_tui.memory import decisions
+
+    return decisions.undo(home, change)
+
+
+def confirm(home: Home, change: int) -> int:
+    from memcal_tui.memory import decisions
+
+    return decisions.confirm(home, change)
+
+
+def reject(home: Home, change: int) -> int:
+    from memcal_tui.memory import decisions
+
+    return decisions.reject(home, change)
+
+
+def review(home: Home, messages: list[int], event: int | None) -> int | None:
+    from memcal_tui.memory import review
+
+    return review.review(home, "owner", messages, event)
+
+
+def link(home: Home, event: int, thread: int) -> int:
+    from memcal_tui.memory import arrange
+
+    return arrange.link(home, event, thread)
+
+
+def unlink(home: Home, event: int, thread: int) -> int:
+    from memcal_tui.memory import arrange
+
+    return arrange.unlink(home, event, thread)
+
+
+def merge(home: Home, kept: int, other: int) -> int:
+    from memcal_tui.memory import arrange
+
+    return arrange.merge(home, "owner", kept, other)

@@ -1,0 +1,85 @@
+"""A box over the screen, and the simplest kind: text with keys to answer it."""
+
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.screen import ModalScreen
+
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.sheet import Line, Row, Sheet
+from memcal_tui.screens.widgets.bars import KeyBar
+from memcal_tui.screens.widgets.owned import Owned
+from memcal_tui.screens.widgets.pane import Pane
+from memcal_tui.screens.words import Words, content
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(Owned, ModalScreen[Answer | None], inherit_bindings=False):
+    """Going back answers None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("back next_pane previous_pane")
+
+    def __init__(self, heading: Words) -> None:
+        super().__init__()
+        self.heading = heading
+        self.labels: dict[str, str] = {}
+
+    def compose(self) -> ComposeResult:
+        box = Container(*self.body(), KeyBar(), id="box")
+        box.border_title = content(self.heading, self.keys)
+        yield box
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def answer(self, answer: Answer | None) -> None:
+        """A second key, pressed before the box has gone, answers nothing."""
+        if self.app.screen is self:
+            self.dismiss(answer)
+
+    def action_back(self) -> None:
+        self.answer(None)
+
+
+class Ask(Dialog[str]):
+    """Answers with the name of a key in `answers`, which gives each its label. Enter is none."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("confirm series reject edit copy")
+
+    def __init__(
+        self, heading: Words, lines: Sequence[Line], copied: str = "", **answers: str
+    ) -> None:
+        super().__init__(heading)
+        self.labels = answers | ({"copy": "Copy"} if copied else {})
+        self._sheet = Sheet("", [Row((line,)) for line in lines])
+        self._copied = copied
+
+    def body(self) -> ComposeResult:
+        yield Pane("text", "bare")
+
+    def on_mount(self) -> None:
+        self.query_one(Pane).show(self._sheet)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "back" or action in self.labels
+
+    def action_confirm(self) -> None:
+        self.answer("confirm")
+
+    def action_series(self) -> None:
+        self.answer("series")
+
+    def action_reject(self) -> None:
+        self.answer("reject")
+
+    def action_edit(self) -> None:
+        self.answer("edit")
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self._copied)
+        self.labels["copy"] = "Copied"
+        self.refresh_bindings()

@@ -1,0 +1,180 @@
+"""The form that corrects or adds a plan. Nothing is written until old and new are confirmed."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+
+from memcal_tui.clock import DAY, Clock
+from memcal_tui.errors import MemcalError, Refusal
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.memory import events
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.history import Entry
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local
+from memcal_tui.plans.typed.offers import offered_places, offered_times
+from memcal_tui.plans.typed.when import read_when
+from memcal_tui.screens.dialogs import plan_values
+from memcal_tui.screens.dialogs.dialog import Ask
+from memcal_tui.screens.dialogs.form import Field, Form
+from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
+from memcal_tui.screens.show import changes, messages, plans, times
+from memcal_tui.screens.words import bold, dim, warn
+from memcal_tui.text import counted, one_line, own_words
+
+_OFFERS = 5
+
+
+class PlanForm(Form):
+    def __init__(
+        self,
+        clock: Clock,
+        event: Event | None = None,
+        occurrence: str = "",
+        evidence: Sequence[Archived] = (),
+        reviewed: Sequence[int] = (),
+        proposal: Entry | None = None,
+    ) -> None:
+        self._clock, self._event = clock, event
+        self._evidence, self._reviewed = evidence, reviewed
+        proposed = proposal.differences if proposal else []
+        occurrence = occurrence or next((each.scope for each in proposed), "")
+        self._one = plans.occurrence_of(clock, event, occurrence) if event else None
+        begun = self._held | {d.field: d.new for d in proposed if not isinstance(d.new, dict)}
+        heading = f"Correct E{event.id} {one_line(event.plan.title, 50)}" if event else "New plan"
+        super().__init__(heading, self._quoted(), self._fields(plan_values.as_typed(clock, begun)))
+
+    @property
+    def _held(self) -> Fields:
+        return plan_values.held_values(self._event, self._one)
+
+    def _said(self, message: Archived | None = None) -> date:
+        """The day from which "sun" and "tomorrow" count: that of the message."""
+        message = message or next(reversed(self._evidence), None)
+        return self._clock.local(message.sent_at).date() if message else self._clock.today()
+
+    def _quoted(self) -> list[Line]:
+        rule = warn("┃ ")
+        return [
+            line
+            for each in self._evidence
+            for line in (
+                Ends((rule, bold(messages.sender(each)), "  ", messages.byline(self._clock, each))),
+                Prose(one_line(own_words(each.text), 600), rule, ruled=True),
+            )
+        ]
+
+    def _fields(self, text: dict[str, str]) -> list[Field]:
+        held, zone = self._held, self._clock.zone
+        when: list[str] = []
+        where: list[str] = []
+        for each in reversed(self._evidence):
+            when += offered_times(each.text, self._said(each), held.get("start"), zone)
+            where += offered_places(each.text, each.sender, held.get("location"))
+        senders = [each.sender for each in self._evidence if each.sender and not each.from_me]
+        names = [one_line(each.thread_name, 60) for each in self._evidence]
+        statuses = ("cancelled", "tentative", "declined", "confirmed")
+        fields = [
+            Field("when", "When", text["when"], "sun 8pm, 12 mar 9-10:30, fri all day", when),
+            Field("location", "Where", text["location"], offers=where),
+            Field("status", "Status", text["status"], offers=statuses),
+            Field("people", "With", text["people"], "names, with commas between", senders),
+            Field("recurrence", "Repeats", text["recurrence"], "never", list(plans.REPEATS)),
+        ]
+        fields.insert(3 * bool(held), Field("title", "Title", text["title"], offers=names))
+        if self._one and self._one.key:
+            dates = [times.day(self._clock, one.start) for one in self._coming()]
+            fields.append(
+                Field("which", "Which", times.day(self._clock, self._one.start), "", dates)
+            )
+        for field in fields:
+            field.offers = list(dict.fromkeys(field.offers))[:_OFFERS]
+        return fields
+
+    def _coming(self) -> list[Occurrence]:
+        assert self._event
+        now = self._clock.now()
+        return recurrence.occurrences(self._event.plan, now - DAY, now + 62 * DAY, self._clock.zone)
+
+    def _follow_which(self) -> None:
+        """Another date of the series has other values, which untouched fields take on."""
+        if "which" not in self.fields or not (self._event and self._one):
+            return
+        clock, typed = self._clock, self.typed("which")
+        if typed == times.day(clock, self._one.start):
+            return
+        start = read_when(typed, clock.today(), None, clock.zone)["start"]
+        dawn = to_local(start, clock.zone).replace(hour=0, minute=0).timestamp()
+        found = recurrence.occurrences(self._event.plan, dawn, dawn + DAY, clock.zone)
+        if not found:
+            raise Refusal(f"The series has no date on {times.day(clock, start)}.")
+        self._rebase(self._event, found[-1])
+
+    def _rebase(self, event: Event, one: Occurrence) -> None:
+        before = plan_values.as_typed(self._clock, self._held)
+        self._event, self._one = event, one
+        with self.prevent(type(self.inputs["when"]).Changed):
+            for name, text in plan_values.as_typed(self._clock, self._held).items():
+                if self.typed(name) == before[name]:
+                    self.inputs[name].value = text
+
+    def _values(self) -> Fields:
+        self._follow_which()
+        typed = {name: self.typed(name) for name in self.fields}
+        return plan_values.changed_values(self._clock, typed, self._held, self._said())
+
+    def _compared(self, values: Fields) -> list[Line]:
+        differences = plan_values.differences(self._held, values)
+        return changes.side_by_side(self._clock, differences, new=self._event is None)
+
+    def understood(self) -> list[Line]:
+        try:
+            return self._compared(self._values()) or [Prose(dim("Type over what has changed."))]
+        except Refusal as unread:
+            return [Prose(warn(str(unread)))]
+
+    async def submit(self) -> bool:
+        values, event = self._values(), self._event
+        if not event and not (values.get("title") and values.get("start")):
+            raise Refusal("A new plan needs a title and a day.")
+        if not values:
+            raise Refusal("Nothing is different yet. Type over what has changed.")
+        answer = await self.app.push_screen_wait(self._question(values))
+        if answer == "reject":
+            self.answer(None)
+        if answer not in ("confirm", "series"):
+            return False
+        only_this = self._one and answer == "confirm" and "recurrence" not in values
+        key = self._one.key if self._one and only_this else SERIES
+        job = partial(
+            plan_values.write_plan, self.home, event, key, values, self._evidence, self._reviewed
+        )
+        title = one_line(values.get("title") or self._held["title"], 40)
+        try:
+            await self.memcal.carry_out(job, f"{'Corrected' if event else 'Added'} {title}.")
+        except MemcalError:
+            await self._catch_up()
+            raise
+        return True
+
+    def _question(self, values: Fields) -> Ask:
+        lines, answers = self._compared(values), {"confirm": "Confirm"}
+        if self._one and self._one.key and "recurrence" not in values:
+            lines += [BLANK, Prose(bold("This one, or the series?"))]
+            answers = {"confirm": f"Only {times.day(self._clock, self._one.start)}"}
+            answers["series"] = "The series"
+        cited = ", ".join(f"M{each.id}" for each in self._evidence) or "your word"
+        covered = len({*self._reviewed, *(each.id for each in self._evidence)})
+        clears = f" It marks {counted(covered, 'message')} reviewed." if covered else ""
+        lines += [BLANK, Prose(dim(f"Evidence: {cited}.{clears}"))]
+        return Ask(self.heading, lines, reject="Discard", edit="Edit", back="", **answers)
+
+    async def _catch_up(self) -> None:
+        """If the plan changed while the owner typed, the next try is against what it is now."""
+        home, held, one = self.home, self._event, self._one
+        if (
+            held
+            and one
+            and (event := await self.memcal.attempt(lambda: events.find(home.db, held.id)))
+        ):
+            self._rebase(event, plans.occurrence_of(self._clock, event, one.key))

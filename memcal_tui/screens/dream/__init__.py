@@ -1,0 +1,1 @@
+"""The nightly review: its runs, changes, model and calibration."""

@@ -1,0 +1,120 @@
+"""One plan: every change with its evidence, and its threads."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+
+from memcal_tui.freshness import flagged
+from memcal_tui.memory import events, history
+from memcal_tui.memory.events import Event
+from memcal_tui.screens import deeds
+from memcal_tui.screens.dialogs.dialog import Ask
+from memcal_tui.screens.dialogs.pickers import pick_plan, pick_thread
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.page import Page
+from memcal_tui.screens.plan_page import edit_plan
+from memcal_tui.screens.review.queue import Subject
+from memcal_tui.screens.review.screen import Review
+from memcal_tui.screens.sheet import BLANK, Cells, Column, Prose, Row, Sheet
+from memcal_tui.screens.show import changes, plans
+from memcal_tui.screens.words import Key, dim
+
+
+class History(Page):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("edit merge link unlink undo_this open")
+    PANES = ("changes", "plan", "links")
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__()
+        self._subject = subject
+        self._event: Event | None = None
+        self.hint = "Newest first. Each value stands with the words that it came from."
+
+    def placed(self) -> ComposeResult:
+        yield Container(self.panes["plan"], self.panes["links"], classes="side")
+        yield self.panes["changes"]
+
+    def on_mount(self) -> None:  # type: ignore[override]
+        self.set_focus(self.panes["changes"])
+
+    def load(self) -> dict[str, Sheet]:
+        home, number, limit = self.home, self._subject.event or 0, self.limits["changes"]
+        self._event = event = events.find(home.db, number)
+        entries = history.of_event(home.db, event.id if event else number, limit)[::-1]
+        rows = [changes.change_row(home, entry, naming=False) for entry in entries]
+        sheets = {"changes": Sheet("History", rows, more=len(rows) == limit)}
+        if event is None:
+            gone = Sheet(f"E{number}", [], empty=("It was withdrawn. ", Key("back"), " goes back."))
+            return sheets | {"plan": gone, "links": Sheet("Threads", [])}
+        one = plans.occurrence_of(home.clock, event, self._subject.occurrence)
+        flags = flagged.by_event(home.db, home.clock.now()).get(event.id)
+        facts = tuple(plans.plan_facts(home, event, one, flags))
+        plan = Row(facts, copied=plans.as_text(home.clock, event, one))
+        note = plans.standing(flags, ()).label
+        return sheets | {
+            "plan": Sheet(f"E{event.id} {one.title}", [plan], note),
+            "links": self._links(event),
+        }
+
+    def _links(self, event: Event) -> Sheet:
+        linked = self.home.db.rows(
+            """SELECT t.id, t.name, s.name FROM links l CROSS JOIN threads t ON t.id = l.thread_id
+            CROSS JOIN sources s ON s.id = t.source_id WHERE l.event_id = ? ORDER BY t.id""",
+            [event.id],
+        )
+        rows = [
+            Row((Cells((name, dim(f"{source} · T{number}"))),), number, number, name)
+            for number, name, source in linked
+        ]
+        empty = ("No thread can flag it. ", Key("link"), " links one.")
+        return Sheet("Threads", rows, columns=(Column(1), Column(most=24)), empty=empty)
+
+    def allows(self, action: str) -> bool:
+        if action in ("unlink", "open"):
+            return self.list.id == "links" and self.list.row is not None
+        if action == "undo_this":
+            return self.list.id == "changes" and self.list.row is not None
+        return self._event is not None or action not in ("edit", "merge", "link")
+
+    async def action_edit(self) -> None:
+        await edit_plan(self, self._subject)
+
+    def action_open(self) -> None:
+        self.app.push_screen(Review(Subject(thread=self.list.item)))
+
+    def action_undo_this(self) -> None:
+        self.memcal.undo_change(self.list.item.id)
+
+    def action_unlink(self) -> None:
+        assert self._event
+        job = partial(deeds.unlink, self.home, self._event.id, self.list.item)
+        self.run_worker(self.memcal.decide(job, f"Unlinked T{self.list.item}."))
+
+    def action_link(self) -> None:
+        async def link(event: Event) -> None:
+            if thread := await pick_thread(self.memcal, "Link which thread?"):
+                job = partial(deeds.link, self.home, event.id, thread)
+                await self.memcal.decide(job, f"Linked T{thread}.")
+
+        assert self._event
+        self.run_worker(link(self._event))
+
+    def action_merge(self) -> None:
+        assert self._event
+        self.run_worker(self._merge(self._event))
+
+    async def _merge(self, event: Event) -> None:
+        other = await pick_plan(self.memcal, "It is the same plan as", but=event.id)
+        if other is None:
+            return
+        clock = self.home.clock
+        both = [plans.as_text(clock, it, plans.occurrence_of(clock, it)) for it in (event, other)]
+        rule = "Each field takes the value with the newer evidence. Both ids go on working."
+        lines = [*map(Prose, both), BLANK, Prose(dim(rule))]
+        question = Ask("Make these one plan?", lines, confirm="Merge", reject="Keep both")
+        if await self.app.push_screen_wait(question) == "confirm":
+            job = partial(deeds.merge, self.home, event.id, other.id)
+            await self.memcal.decide(job, f"Merged E{other.id} and E{event.id}.")

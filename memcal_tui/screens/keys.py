@@ -1,0 +1,94 @@
+"""Every key. `[app.keys]` in config.toml remaps one by its name here."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.keys import format_key
+
+
+class Shortcut(NamedTuple):
+    keys: str
+    label: str
+    """Its word in the key bar. Empty keeps it out."""
+    help: str
+    action: str = ""
+    """By default, the action of the same name."""
+
+
+SHORTCUTS = {
+    "help": Shortcut("question_mark,f1", "Help", "List the keys", "app.help"),
+    "confirm": Shortcut("y", "Confirm", "Confirm the change"),
+    "series": Shortcut("s", "The series", "Apply the change to the whole series"),
+    "reject": Shortcut("n", "Reject", "Reject the change"),
+    "open": Shortcut("enter", "Open", "Open what is selected"),
+    "submit": Shortcut("enter", "Continue", "Go on with what is typed"),
+    "offer": Shortcut("ctrl+n", "Take offer", "Fill the field with the next offer"),
+    "edit": Shortcut("e", "Correct", "Correct the plan"),
+    "unchanged": Shortcut("x", "Nothing changed", "Say that the messages shown change nothing"),
+    "accept": Shortcut("a", "Link", "Accept a possible link, or link the thread to a plan"),
+    "dismiss_link": Shortcut("d", "Unrelated", "Dismiss a possible link"),
+    "new": Shortcut("plus,m", "New plan", "Make a plan"),
+    "pick": Shortcut("space", "", "Add the message to the evidence, or take it out"),
+    "skip": Shortcut("full_stop", "Skip", "Go to the next item without deciding"),
+    "draft": Shortcut("D", "Draft", "Draft a correction with the model"),
+    "mute": Shortcut("M", "", "Mute or exclude the thread or its sender"),
+    "history": Shortcut("i", "History", "Show the plan's history and evidence"),
+    "merge": Shortcut("m", "Merge", "Merge the plan with another"),
+    "link": Shortcut("a", "Link", "Link a thread to the plan"),
+    "unlink": Shortcut("d", "Unlink", "Unlink the thread"),
+    "earlier": Shortcut("h,left", "Earlier", "Show the week before"),
+    "later": Shortcut("l,right", "Later", "Show the week after"),
+    "today": Shortcut("t", "Today", "Show the week from today"),
+    "add_source": Shortcut("a", "Add source", "Add a source", "app.start('add_source')"),
+    "check": Shortcut("r", "Check", "Check the source now"),
+    "pause": Shortcut("p", "Pause", "Pause or resume the source"),
+    "cutoff": Shortcut("b", "Review from", "Choose how far back to review"),
+    "secret": Shortcut("s", "", "Replace the source's password or token"),
+    "add_rule": Shortcut("M", "Mute", "Mute or exclude a sender"),
+    "remove": Shortcut("d", "Remove", "Remove the source, or lift the mute or exclusion"),
+    "add_note": Shortcut("plus,a", "New note", "Write a note"),
+    "settle": Shortcut("y", "This is right", "Keep this note as your own word"),
+    "restrict": Shortcut("p", "Restrict", "Restrict the note, or lift that"),
+    "archive": Shortcut("d", "Forget", "Forget the note, or restore a faded one"),
+    "dream_now": Shortcut("r", "Dream now", "Run dream now", "app.start('dream_now')"),
+    "inputs": Shortcut("i", "Inputs", "Show what the run sent, and the answers"),
+    "model": Shortcut("m", "Model", "Choose a model, or none", "app.start('model')"),
+    "calibration": Shortcut("C", "Revert thresholds", "Revert the calibrated thresholds"),
+    "connect": Shortcut("a", "Connect", "Connect an assistant", "app.start('connect')"),
+    "undo_this": Shortcut("U", "Undo this", "Undo the selected change"),
+    "filter": Shortcut("slash", "Filter", "Filter the lists, or search the archive"),
+    "undo": Shortcut("u,z", "Undo", "Undo your last decision", "app.undo"),
+    "copy": Shortcut("c", "", "Copy what is selected"),
+    "back": Shortcut("escape", "Back", "Go back"),
+    "check_all": Shortcut("R", "", "Check every source now", "app.check_all"),
+    "palette": Shortcut("colon,ctrl+p", "", "Open the command palette", "app.command_palette"),
+    "quit": Shortcut("q", "Quit", "Quit", "app.quit"),
+    "next_pane": Shortcut("tab", "", "Go to the next pane or field", "app.focus_next"),
+    "previous_pane": Shortcut("shift+tab", "", "Go to the one before", "app.focus_previous"),
+    "down": Shortcut("j,down", "", "Move down"),
+    "up": Shortcut("k,up", "", "Move up"),
+    "top": Shortcut("g,home", "", "Go to the top"),
+    "bottom": Shortcut("G,end", "", "Go to the bottom"),
+    "half_down": Shortcut("ctrl+d,pagedown", "", "Move down half a page"),
+    "half_up": Shortcut("ctrl+u,pageup", "", "Move up half a page"),
+}
+TABS = ("triage", "week", "search", "brief", "notes", "dream", "sources")
+SHORTCUTS |= {
+    tab: Shortcut(str(number), "", f"Go to {tab.title()}", f"app.go('{tab}')")
+    for number, tab in enumerate(TABS, 1)
+}
+
+
+def bindings(names: str) -> list[BindingType]:
+    return [
+        Binding(each.keys, each.action or name, each.help, id=name)
+        for name in names.split()
+        for each in [SHORTCUTS[name]]
+    ]
+
+
+def key_names(name: str, remapped: Mapping[str, str]) -> list[str]:
+    """The keys as the owner sees them, the main one first."""
+    keys = remapped.get(name, SHORTCUTS[name].keys).split(",")
+    return [key if key == "enter" else format_key(key.strip()) for key in keys]

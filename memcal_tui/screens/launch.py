@@ -1,0 +1,41 @@
+"""Opens the app, or the demo."""
+
+import sys
+
+from memcal_tui.errors import MemcalError
+from memcal_tui.home import Home
+
+
+def open_app(home: Home) -> None:
+    while _run(home) == "demo":
+        open_demo()
+
+
+def open_demo() -> None:
+    from memcal_tui.demo.stage import staged
+
+    _require_terminal()
+    with staged() as home:
+        _run(home, demo=True)
+
+
+def _run(home: Home, *, demo: bool = False) -> str | None:
+    _require_terminal()
+    # A database that cannot be opened is reported here, as a line, before the screen is taken.
+    home.db.value("SELECT 1")
+    home.release()
+    from memcal_tui.screens.app import MemcalApp
+
+    app = MemcalApp(home, demo=demo)
+    result = app.run()
+    if app.return_code:
+        sys.exit(app.return_code)
+    return result
+
+
+def _require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise MemcalError(
+            "The app needs a terminal. Without one, use 'memcal serve', 'memcal week' "
+            "or 'memcal brief'."
+        )

@@ -1,0 +1,1 @@
+"""Facts, cautions and standing warnings."""

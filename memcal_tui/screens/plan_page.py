@@ -1,0 +1,65 @@
+"""A screen that lists plans or threads, and opens them."""
+
+from typing import Any, ClassVar
+
+from textual.binding import BindingType
+
+from memcal_tui.memory import events
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.page import Page
+from memcal_tui.screens.review.case import read_case
+from memcal_tui.screens.review.queue import Subject
+from memcal_tui.screens.review.sheets import preview
+from memcal_tui.screens.sheet import Sheet
+
+_PREVIEWED = 8
+
+
+class PlanPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("open edit new history")
+
+    @property
+    def subject(self) -> Subject | None:
+        item = self.list.item
+        return item if isinstance(item, Subject) else None
+
+    def detail(self, item: Any) -> Sheet:
+        if item is None:
+            return Sheet("Preview", [], empty="What you select is shown here.")
+        return preview(self.home, read_case(self.home, item, _PREVIEWED))
+
+    def allows(self, action: str) -> bool:
+        if action in ("edit", "history"):
+            return bool(self.subject and self.subject.event)
+        return action != "open" or self.subject is not None
+
+    def action_open(self) -> None:
+        from memcal_tui.screens.review.screen import Review
+
+        if self.subject:
+            self.memcal.said = ""
+            self.app.push_screen(Review(self.subject))
+
+    def action_history(self) -> None:
+        from memcal_tui.screens.history import History
+
+        if self.subject:
+            self.app.push_screen(History(self.subject))
+
+    def action_new(self) -> None:
+        from memcal_tui.screens.dialogs.plan_form import PlanForm
+
+        self.app.push_screen(PlanForm(self.home.clock))
+
+    async def action_edit(self) -> None:
+        if self.subject:
+            await edit_plan(self, self.subject)
+
+
+async def edit_plan(page: Page, subject: Subject) -> None:
+    """With no message behind it: the form itself is the evidence."""
+    from memcal_tui.screens.dialogs.plan_form import PlanForm
+
+    home = page.home
+    if event := await page.memcal.attempt(lambda: events.find(home.db, subject.event or 0)):
+        page.app.push_screen(PlanForm(home.clock, event, subject.occurrence))

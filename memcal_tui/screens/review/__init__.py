@@ -1,0 +1,1 @@
+"""A plan beside the messages that flag it, and the decisions on them."""

@@ -1,0 +1,142 @@
+"""Reads all that the owner needs to decide on one subject. Reading clears nothing."""
+
+from msgspec import Struct
+
+from memcal_tui.freshness import flagged, reader
+from memcal_tui.freshness.activity import current_thread
+from memcal_tui.freshness.flagged import Flags
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.home import Home
+from memcal_tui.memory import events, history
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.history import Entry
+from memcal_tui.screens.review.queue import Subject, pending_by_event
+from memcal_tui.store.database import Database, each, from_json, to_json
+
+OPEN_MESSAGES = 40
+_CONTEXT = 2
+_AROUND = 12
+
+
+class Case(Struct, frozen=True):
+    subject: Subject
+    event: Event | None
+    flags: Flags | None
+    pending: list[Entry]
+    threads: list[list[Archived]]
+    """Each in the order sent, context among the open messages."""
+    open: dict[int, str]
+    """Message to its link: `strong`, `possible`, `checked`, or `backlog` in a thread."""
+    omitted: int
+    reasons: dict[int, list[str]]
+    """Thread to why the gate nominated it."""
+    linked: set[int]
+    earlier_text: dict[int, str]
+    concerned: list[Event]
+    """For a thread, the plans that it flags or is linked to."""
+    newest: int
+    """The last message to have arrived, anywhere."""
+
+    @property
+    def messages(self) -> list[Archived]:
+        return [message for thread in self.threads for message in thread]
+
+    @property
+    def settled(self) -> bool:
+        return not (self.open or self.pending)
+
+
+def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
+    db, now = home.db, home.clock.now()
+    with db.reading():
+        event = events.find(db, subject.event) if subject.event else None
+        thread = current_thread(db, subject.thread) if subject.thread else None
+        pending = pending_by_event(home)[event.id] if event else []
+        if subject.proposal:
+            pending = history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
+        opened, omitted = _open(db, now, event, thread, limit)
+        links = "SELECT thread_id FROM links WHERE event_id = ?"
+        linked = set(db.column(links, [event.id])) if event else set()
+        cited = [quote.message for entry in pending[:1] for quote in entry.evidence]
+        numbers = _with_context(db, [*cited, *opened])
+        if subject.message:
+            numbers += _with_context(db, [subject.message], _AROUND)
+        numbers = numbers or _latest(db, [thread] if thread else sorted(linked))
+        messages = reader.fetch(db, list(dict.fromkeys(numbers)))
+        revised = reader.fetch(db, [m.revises for m in messages if m.revises and m.id in opened])
+        return Case(
+            subject,
+            event,
+            flagged.by_event(db, now).get(event.id) if event else None,
+            pending,
+            _by_thread(messages),
+            opened,
+            omitted,
+            _reasons(db, event, opened),
+            linked,
+            {message.id: message.text for message in revised},
+            _concerned(db, now, thread) if thread else [],
+            db.value("SELECT coalesce(max(id), 0) FROM messages"),
+        )
+
+
+def _open(
+    db: Database, now: float, event: Event | None, thread: int | None, limit: int
+) -> tuple[dict[int, str], int]:
+    if event and event.lapses_at >= now:
+        chosen, number = "SELECT message_id, link FROM flags WHERE event_id = ?", event.id
+        order = "link != 'strong', link = 'possible', message_id"
+    elif thread:
+        chosen, number = "SELECT message_id, 'backlog' FROM backlog WHERE thread_id = ?", thread
+        order = "message_id"
+    else:
+        return {}, 0
+    found = dict(db.rows(f"{chosen} ORDER BY {order} LIMIT ?", [number, limit]))
+    return found, db.value(f"SELECT count(*) FROM ({chosen})", [number]) - len(found)
+
+
+def _with_context(db: Database, numbers: list[int], count: int = _CONTEXT) -> list[int]:
+    after = """SELECT m.id FROM messages this CROSS JOIN messages m ON m.thread_id = this.thread_id
+        AND m.sent_at > this.sent_at WHERE this.id = ? ORDER BY m.sent_at LIMIT ?"""
+    return [
+        near
+        for number in numbers
+        for near in (
+            number,
+            *reader.before(db, number, count, for_owner=True),
+            *db.column(after, [number, count - 1]),
+        )
+    ]
+
+
+def _latest(db: Database, threads: list[int]) -> list[int]:
+    last = "SELECT id FROM messages WHERE thread_id = ? ORDER BY sent_at DESC LIMIT ?"
+    return [number for thread in threads[:5] for number in db.column(last, [thread, _AROUND])]
+
+
+def _by_thread(messages: list[Archived]) -> list[list[Archived]]:
+    threads: dict[int, list[Archived]] = {}
+    for message in messages:
+        threads.setdefault(message.thread, []).append(message)
+    return [sorted(thread, key=lambda m: (m.sent_at, m.id)) for thread in threads.values()]
+
+
+def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[int, list[str]]:
+    found: dict[int, list[str]] = {}
+    for thread, reasons in db.rows(
+        f"""SELECT m.thread_id, n.reasons FROM nominations n CROSS JOIN messages m
+        ON m.id = n.message_id WHERE n.event_id = ? AND n.message_id IN {each()}
+        ORDER BY n.score DESC""",
+        [event and event.id, to_json([n for n, link in opened.items() if link == "possible"])],
+    ):
+        found.setdefault(thread, from_json(reasons))
+    return found
+
+
+def _concerned(db: Database, now: float, thread: int) -> list[Event]:
+    return events.select(
+        db,
+        """lapses_at >= ?1 AND id IN (SELECT event_id FROM links WHERE thread_id = ?2
+        UNION SELECT event_id FROM flag_counts WHERE thread_id = ?2) ORDER BY starts_at LIMIT 12""",
+        [now, thread],
+    )

@@ -1,0 +1,92 @@
+"""The owner's decisions in a review. Each says whether anything was written."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from memcal_tui.screens import deeds
+from memcal_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from memcal_tui.screens.review.screen import Review
+
+
+def _of(screen: "Review") -> str:
+    event = screen.case and screen.case.event
+    return f" for {one_line(event.plan.title, 30)}" if event else ""
+
+
+async def confirm(screen: "Review") -> bool:
+    assert screen.case
+    change = screen.case.pending[0].id
+    job = partial(deeds.confirm, screen.home, change)
+    return await screen.memcal.decide(job, f"Confirmed C{change}{_of(screen)}.")
+
+
+async def reject(screen: "Review") -> bool:
+    assert screen.case
+    change = screen.case.pending[0].id
+    job = partial(deeds.reject, screen.home, change)
+    return await screen.memcal.decide(job, f"Rejected C{change}{_of(screen)}.")
+
+
+async def nothing_changed(screen: "Review") -> bool:
+    return await _review(screen, screen.covered, "No change")
+
+
+async def dismiss(screen: "Review") -> bool:
+    assert screen.case and screen.message
+    thread = {each.id for each in screen.case.messages if each.thread == screen.message.thread}
+    return await _review(screen, [n for n in screen.covered if n in thread], "Unrelated")
+
+
+async def _review(screen: "Review", messages: list[int], verdict: str) -> bool:
+    if not messages:
+        screen.memcal.say("Move to the new messages first: only those that you have seen count.")
+        return False
+    job = partial(deeds.review, screen.home, messages, screen.subject.event)
+    done = f"{verdict}: {counted(len(messages), 'message')} reviewed{_of(screen)}."
+    return await screen.memcal.decide(job, done)
+
+
+async def link(screen: "Review") -> bool:
+    from memcal_tui.screens.dialogs.pickers import pick_plan
+
+    assert screen.case and screen.message
+    case, message = screen.case, screen.message
+    event = case.event or await pick_plan(screen.memcal, "Link to which plan?", case.concerned)
+    if event is None:
+        return False
+    job = partial(deeds.link, screen.home, event.id, message.thread)
+    done = f"Linked {one_line(message.thread_name, 24)} to {one_line(event.plan.title, 24)}."
+    return await screen.memcal.decide(job, done)
+
+
+async def correct(screen: "Review") -> bool:
+    from memcal_tui.screens.dialogs.pickers import pick_plan
+    from memcal_tui.screens.dialogs.plan_form import PlanForm
+
+    assert screen.case
+    case, evidence, covered = screen.case, screen.evidence, screen.covered
+    proposal = next((each for each in case.pending[:1] if each.outcome == "proposed"), None)
+    event = case.event
+    if case.subject.thread:
+        event = await pick_plan(screen.memcal, "Correct which plan?", case.concerned)
+        if event is None:
+            return False
+    form = PlanForm(screen.home.clock, event, case.subject.occurrence, evidence, covered, proposal)
+    return bool(await screen.app.push_screen_wait(form))
+
+
+async def make_plan(screen: "Review") -> bool:
+    """It covers only its evidence: the other messages may hold another plan."""
+    from memcal_tui.screens.dialogs.plan_form import PlanForm
+
+    form = PlanForm(screen.home.clock, evidence=screen.evidence)
+    return bool(await screen.app.push_screen_wait(form))
+
+
+async def mute(screen: "Review") -> bool:
+    from memcal_tui.screens.sources.rules import mute_from
+
+    assert screen.message
+    return await mute_from(screen.memcal, screen.message)

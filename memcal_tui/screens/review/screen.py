@@ -1,0 +1,222 @@
+"""One subject at a time. A decision covers what was shown, then the next subject opens."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.binding import BindingType
+
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.page import Page
+from memcal_tui.screens.review import choices, queue, sheets
+from memcal_tui.screens.review.case import Case, read_case
+from memcal_tui.screens.review.queue import Subject
+from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.words import Key, Words
+
+Choice = Callable[["Review"], Awaitable[object]]
+
+
+class Review(Page):
+    BINDINGS: ClassVar[list[BindingType]] = bindings(
+        "confirm reject edit unchanged accept dismiss_link new pick skip draft mute history open"
+    )
+    PANES = ("messages", "plan")
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__()
+        self.subject = subject
+        self.case: Case | None = None
+        self.picked: list[int] = []
+        self._horizon: int | None = None
+        """The newest message when this subject was opened. None until it has been."""
+        self._visited: set[int] = set()
+        self._skipped: set[Subject] = set()
+        self._decided: dict[int, Subject] = {}
+        """Where each undoable decision was made, by its place in the app's list."""
+        self._deciding = False
+
+    @property
+    def message(self) -> Archived | None:
+        message: Archived | None = self.panes["messages"].item
+        return message
+
+    @property
+    def evidence(self) -> list[Archived]:
+        """What is picked or, failing that, the message under the cursor."""
+        picked = (
+            [each for each in self.case.messages if each.id in self.picked] if self.case else []
+        )
+        return picked or ([self.message] if self.message else [])
+
+    @property
+    def covered(self) -> list[int]:
+        """The open messages that have been in view. A late arrival counts once it is visited."""
+        seen, horizon = self.panes["messages"].seen, self._horizon or 0
+        opened = self.case.open if self.case else {}
+        return [n for n in opened if n in seen and (n <= horizon or n in self._visited)]
+
+    def _read(self, subject: Subject, horizon: int | None) -> tuple[Case, Sheet, Sheet]:
+        case = read_case(self.home, subject)
+        plan = sheets.plan_sheet(self.home, case, evidence=self.app.size.width >= 100)
+        said = sheets.message_sheet(self.home, case, horizon or case.newest, self.picked)
+        return case, plan, said
+
+    async def reload(self) -> None:
+        async with self._turns["sheets"]:
+            subject, horizon = self.subject, self._horizon
+            found = await self.memcal.attempt(partial(self._read, subject, horizon))
+            if not found or (subject, horizon) != (self.subject, self._horizon):
+                return
+            self.case, plan, said = found
+            if horizon is None:
+                self._horizon = self.case.newest
+            self.panes["plan"].show(plan, afresh=horizon is None)
+            self.panes["messages"].show(said, afresh=horizon is None, at=_start(self.case))
+        self.redraw()
+
+    async def open(self, subject: Subject) -> None:
+        self.subject, self._horizon, self.picked = subject, None, []
+        await self.reload()
+
+    def allows(self, action: str) -> bool:
+        case, message = self.case, self.message
+        if case is None:
+            return False
+        possible = message is not None and message.thread in case.reasons
+        return bool(
+            {
+                "confirm": case.pending,
+                "reject": case.pending,
+                "edit": case.event or message,
+                "unchanged": case.open,
+                "accept": possible or (case.subject.thread and message),
+                "dismiss_link": possible,
+                "history": case.event,
+                **dict.fromkeys(("new", "pick", "draft", "mute", "open"), message),
+            }.get(action, True)
+        )
+
+    def shown(self) -> None:
+        case = self.case
+        self.labels |= {
+            "open": "",
+            "unchanged": "No plan here" if self.subject.thread else "No change",
+        }
+        if self.subject.thread and case and case.concerned:
+            self.labels["unchanged"] = "No change"
+        self.hint = _hint(case) if case else ""
+
+    def on_pane_moved(self) -> None:
+        if self.message:
+            self._visited.add(self.message.id)
+
+    def choose(self, choice: Choice) -> None:
+        """One decision at a time: a key pressed meanwhile would fall on what nobody has seen."""
+
+        async def see_through() -> None:
+            subject, place = self.subject, len(self.memcal.undoable)
+            try:
+                if await choice(self):
+                    self._decided[place] = subject
+                    await self._move_on()
+            finally:
+                self._deciding = False
+
+        if not self._deciding:
+            self._deciding = True
+            self.run_worker(see_through())
+
+    async def _move_on(self) -> None:
+        case = await self.memcal.attempt(partial(read_case, self.home, self.subject))
+        if case and case.settled and not self.subject.message:
+            await self._open_next()
+        else:
+            await self.open(self.subject)
+
+    async def _open_next(self) -> None:
+        job = partial(queue.following, self.home, self.subject, self._skipped)
+        if following := await self.memcal.attempt(job):
+            await self.open(following)
+        elif self.is_current:
+            self.app.pop_screen()
+
+    async def undone(self) -> None:
+        await self.open(self._decided.pop(len(self.memcal.undoable), self.subject))
+
+    def action_skip(self) -> None:
+        self._skipped.add(Subject(self.subject.event, self.subject.thread, self.subject.proposal))
+        self.memcal.said = ""
+        self.choose(Review._open_next)
+
+    def action_pick(self) -> None:
+        if self.message:
+            number = self.message.id
+            self.picked = sorted({*self.picked} ^ {number})
+            self.follow(self.reload)
+
+    def action_confirm(self) -> None:
+        self.choose(choices.confirm)
+
+    def action_reject(self) -> None:
+        self.choose(choices.reject)
+
+    def action_edit(self) -> None:
+        self.choose(choices.correct)
+
+    def action_unchanged(self) -> None:
+        self.choose(choices.nothing_changed)
+
+    def action_accept(self) -> None:
+        self.choose(choices.link)
+
+    def action_dismiss_link(self) -> None:
+        self.choose(choices.dismiss)
+
+    def action_new(self) -> None:
+        self.choose(choices.make_plan)
+
+    def action_mute(self) -> None:
+        self.choose(choices.mute)
+
+    def action_draft(self) -> None:
+        from memcal_tui.screens.dream.drafting import draft
+
+        if self.message:
+            self.app.run_worker(draft(self.memcal, self.message))
+
+    def action_open(self) -> None:
+        from memcal_tui.screens.dialogs.reading import read_message
+
+        if self.message:
+            self.run_worker(read_message(self.memcal, self.message.id))
+
+    def action_history(self) -> None:
+        from memcal_tui.screens.history import History
+
+        self.app.push_screen(History(self.subject))
+
+
+def _start(case: Case) -> Any:
+    """The first message that asks for attention or, with none, the last."""
+    numbers = [message.id for message in case.messages]
+    wanted = case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}
+    first = next((number for number in numbers if number in wanted), None)
+    return case.subject.message or first or (numbers[-1] if numbers else None)
+
+
+def _hint(case: Case) -> Words:
+    if case.pending:
+        return "Check the change against its evidence."
+    if not case.open:
+        return "Nothing here waits for you."
+    if case.event:
+        return ("If the plan changed, select the message that says so and press ", Key("edit"), ".")
+    return (
+        "Select a message and press ",
+        Key("new"),
+        " for a new plan, ",
+        Key("edit"),
+        " to correct one.",
+    )

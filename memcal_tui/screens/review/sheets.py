@@ -1,0 +1,112 @@
+"""A case as rows: the plan with any change that awaits a decision, and the messages."""
+
+from collections.abc import Collection
+
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.home import Home
+from memcal_tui.memory import history
+from memcal_tui.screens.review.case import Case
+from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
+from memcal_tui.screens.show import changes, messages, plans, times
+from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, joined, warn
+from memcal_tui.text import counted
+
+_TAGS: dict[str, tuple[Words, Words]] = {
+    "strong": (warn("┃ "), bold(warn("● new"))),
+    "backlog": (warn("┃ "), bold(warn("● new"))),
+    "possible": (warn("┇ "), warn("? new")),
+    "checked": (info("┃ "), info("◇ unconfirmed")),
+    "cited": (info("┃ "), info("◆ cited")),
+    "found": (accent("┃ "), ""),
+}
+
+
+def title(case: Case) -> Words:
+    if case.event:
+        return f"E{case.event.id} {case.event.plan.title}"
+    return "Proposed plan" if case.subject.proposal else "Plans in this thread"
+
+
+def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
+    rows = []
+    if event := case.event:
+        one = plans.occurrence_of(home.clock, event, case.subject.occurrence)
+        lines = plans.plan_facts(home, event, one, case.flags)
+        rows.append(Row(tuple(lines), copied=plans.as_text(home.clock, event, one)))
+    for other in case.concerned:
+        one = plans.occurrence_of(home.clock, other)
+        where = times.span(home.clock, one.start, one.end), one.location
+        name = Ends((dim(f"E{other.id} "), bold(plans.titled(one))))
+        rows.append(fixed(name, *facts([("", joined(where))])))
+    for entry in case.pending[:1]:
+        state = "not applied" if entry.outcome == "proposed" else "applied, to confirm"
+        said = changes.summary(home, entry, naming=False)
+        rest = f"C{entry.id}" + (f", 1 of {len(case.pending)}" if case.pending[1:] else "")
+        rows.append(heading(info(("◆ ", said, f": {state}")), dim(rest), first=not rows))
+        rows.append(fixed(*changes.in_full(home, entry)))
+    if event and evidence:
+        rows += _evidence(home, case)
+    empty = ("No plan is linked to it. ", Key("new"), " makes one from the selected message.")
+    return Sheet(title(case), rows, empty=empty if case.subject.thread else "It is decided.")
+
+
+def _evidence(home: Home, case: Case) -> list[Row]:
+    assert case.event
+    behind = {stamp.change for stamp in case.event.stamps[""].values()}
+    behind -= {entry.id for entry in case.pending}
+    entries = [history.entry(home.db, number) for number in sorted(behind)[-3:]]
+    lines = [line for entry in entries for line in changes.quotes(home, entry.evidence)[-2:]]
+    return [heading("Rests on"), fixed(*lines)] if lines else []
+
+
+def message_sheet(
+    home: Home, case: Case, horizon: int, picked: Collection[int] = (), *, keyed: bool = True
+) -> Sheet:
+    """Open messages past the `horizon` arrived while the owner was reading."""
+    rows: list[Row] = []
+    for thread in case.threads:
+        rows.append(fixed(*[BLANK] * bool(rows), *_thread_heading(case, thread)))
+        for message in thread:
+            lines = _message(home, case, message, horizon, message.id in picked)
+            rows.append(Row(tuple(lines), message.id if keyed else None, message, message.text))
+    if case.omitted:
+        rest = f"{counted(case.omitted, 'more new message')} will follow these."
+        rows.append(fixed(BLANK, Prose(dim(rest))))
+    count = len(case.open) + case.omitted
+    note = warn(f"{count:,} to review") if count else dim("nothing to review")
+    empty = ("No thread is linked to this plan. ", Key("history"), " opens it, to link one.")
+    return Sheet("Messages", rows, note, empty=empty)
+
+
+def _thread_heading(case: Case, thread: list[Archived]) -> list[Line]:
+    first = thread[0]
+    lines: list[Line] = [Ends(bold(first.thread_name), dim(f"{first.source} · T{first.thread}"))]
+    if first.thread in case.reasons:
+        why = "; ".join(case.reasons[first.thread])
+        lines.append(Prose((warn("possibly related: "), why), warn("? ")))
+    elif first.thread in case.linked:
+        lines.append(Ends(dim("linked: the plan's evidence is in this thread")))
+    return lines
+
+
+def _message(home: Home, case: Case, message: Archived, horizon: int, picked: bool) -> list[Line]:
+    cited = any(q.message == message.id for entry in case.pending[:1] for q in entry.evidence)
+    other = "cited" if cited else "found" if message.id == case.subject.message else None
+    chosen = good("✓ evidence") if picked else ""
+    if not (kind := case.open.get(message.id, other)):
+        return messages.context_lines(home.clock, message, chosen)
+    rule, tag = _TAGS[kind]
+    if message.id > horizon:
+        tag = bold(accent("↓ just arrived"))
+    was = case.earlier_text.get(message.revises or 0)
+    return messages.full_lines(home.clock, message, rule, joined([chosen, tag]), was)
+
+
+def preview(home: Home, case: Case) -> Sheet:
+    """Both in one, for the pane beside a list."""
+    plan = plan_sheet(home, case, evidence=case.settled)
+    said = message_sheet(home, case, case.newest, keyed=False)
+    if case.subject.thread:
+        return Sheet("Thread", said.rows, said.note)
+    rows = [*plan.rows, fixed(BLANK), *said.rows] if case.open else plan.rows
+    return Sheet(plan.title, rows, said.note)

@@ -1,0 +1,89 @@
+"""The whole archive, muted messages included, searched as the owner types."""
+
+import re
+from typing import Any, ClassVar
+
+from textual.binding import BindingType
+
+from memcal_tui.freshness import reader
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.freshness.search import search
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.page import Page
+from memcal_tui.screens.review.queue import Subject
+from memcal_tui.screens.sheet import Cells, Column, Row, Sheet, fixed
+from memcal_tui.screens.show import messages, times
+from memcal_tui.screens.words import Key, Words, accent, bold, dim, warn
+from memcal_tui.text import one_line, words
+
+_COLUMNS = Column(right=True), Column(most=14), Column(1)
+_LEAD_CHARS = 14
+
+
+class Search(Page):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("open")
+    PANES = ("found", "detail")
+    FILTER = 'Words to find; "quotes" make a phrase'
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.labels["filter"] = "Search"
+
+    def on_screen_resume(self) -> None:
+        if not self.filter:
+            self.call_later(self.action_filter)
+
+    def load(self) -> dict[str, Sheet]:
+        query, limit = self.filter, self.limits["found"]
+        if not query:
+            empty = ("Type to search every message. ", Key("back"), " leaves the box.")
+            return {"found": Sheet("Archive", [], empty=empty)}
+        page = search(self.home.db, query, limit=limit, for_owner=True)
+        found = list(page.messages)
+        while page.next and len(found) < limit:
+            page = search(self.home.db, query, None, page.next, limit - len(found), for_owner=True)
+            found += page.messages
+        count = f"{len(found) + page.omitted:,}{'' if page.omitted_is_exact else '+'} found"
+        empty = ("No message has all of these words. ", Key("filter"), " changes them.")
+        rows = [self._row(message, query) for message in found]
+        return {"found": Sheet("Archive", rows, dim(count), _COLUMNS, empty, bool(page.next))}
+
+    def _row(self, message: Archived, query: str) -> Row:
+        when = dim(times.stamp(self.home.clock, message.sent_at))
+        text = (dim("muted  ") if message.hidden else "", _excerpt(message.text, query))
+        cells = Cells((when, messages.sender(message), text))
+        return Row((cells,), message.id, message, message.text)
+
+    def detail(self, item: Any) -> Sheet:
+        if item is None:
+            return Sheet("Message", [], empty="What you select is shown here.")
+        clock, db = self.home.clock, self.home.db
+        earlier = reader.fetch(db, reader.before(db, item.id, 3, for_owner=True))
+        rows = [fixed(*messages.context_lines(clock, each)) for each in earlier]
+        lines = messages.full_lines(clock, item, accent("┃ "), dim(f"M{item.id}"))
+        wide = self.has_class("-wide")
+        rows = [*rows * wide, Row(tuple(lines), copied=item.text)]
+        return Sheet(item.thread_name, rows, dim(f"{item.source} · T{item.thread}"))
+
+    def allows(self, action: str) -> bool:
+        return action != "open" or self.list.row is not None
+
+    def shown(self) -> None:
+        typing = self.focused is not None and self.focused.id == "filter"
+        self.hint = (Key("open"), " goes to the results." if typing else " opens its thread.")
+
+    def action_open(self) -> None:
+        from memcal_tui.screens.review.screen import Review
+
+        message = self.list.item
+        self.app.push_screen(Review(Subject(thread=message.thread, message=message.id)))
+
+
+def _excerpt(text: str, query: str) -> Words:
+    """From just before the first match, with the matches marked."""
+    line = one_line(text, reader.MESSAGE_CHARS)
+    pattern = re.compile(f"({'|'.join(map(re.escape, words(query) or [query]))})", re.IGNORECASE)
+    first = pattern.search(line)
+    begin = first.start() - _LEAD_CHARS if first and first.start() > 2 * _LEAD_CHARS else 0
+    parts = pattern.split("…" * bool(begin) + line[begin : begin + 160])
+    return tuple(bold(warn(part)) if place % 2 else part for place, part in enumerate(parts))

@@ -1,0 +1,1 @@
+"""Plans, messages, changes and sources as rows."""

@@ -1,0 +1,120 @@
+"""Changes: old beside new, with who made them and on what evidence."""
+
+from collections.abc import Sequence
+
+from memcal_tui.clock import Clock
+from memcal_tui.freshness import reader
+from memcal_tui.home import Home
+from memcal_tui.memory import events
+from memcal_tui.memory.history import Difference, Entry, Quote
+from memcal_tui.memory.phrases import field_value
+from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row
+from memcal_tui.screens.show import times
+from memcal_tui.screens.show.messages import sender
+from memcal_tui.screens.show.plans import repeats
+from memcal_tui.screens.words import Words, bold, dim, good, info, italic, joined, plain, warn
+from memcal_tui.text import counted, one_line
+
+WRITERS = {"owner": "you", "assistant": "the assistant", "calendar": "the calendar"}
+LABELS = {
+    "start": "When",
+    "end": "Ends",
+    "location": "Where",
+    "people": "With",
+    "recurrence": "Repeats",
+}
+_VERBS = {
+    "add": "added",
+    "correct": "corrected",
+    "confirm": "confirmed",
+    "reject": "rejected",
+    "undo": "undid",
+    "merge": "merged",
+    "link": "linked",
+    "unlink": "unlinked",
+    "review": "reviewed",
+}
+
+
+def side_by_side(clock: Clock, differences: Sequence[Difference], *, new: bool) -> list[Line]:
+    """For a `new` plan there is no old side."""
+    lines: list[Line] = []
+    scope = ""
+    for each in differences:
+        if each.field == "zone" or (new and each.new in (None, [], "confirmed")):
+            continue
+        if each.scope != scope:
+            scope = each.scope
+            lines.append(Prose(dim(f"only on {times.day(clock, scope[:10])}" if scope else "")))
+        label = dim(LABELS.get(each.field, each.field.title()).ljust(8))
+        before, after = (_value(clock, each.field, value) for value in (each.old, each.new))
+        lines.append(
+            Prose(good(after), label)
+            if new
+            else Beside(label, before, dim(" → "), bold(good(after)))
+        )
+    return lines
+
+
+def _value(clock: Clock, field: str, value: object) -> str:
+    text = field_value(field, value, clock)
+    return repeats(text) if field == "recurrence" else text
+
+
+def quoted(home: Home, evidence: Sequence[Quote]) -> list[Words]:
+    cited = reader.fetch(home.db, [quote.message for quote in evidence], 300)
+    return [
+        (
+            italic(f"“{one_line(quote.text or message.text, 300)}”"),
+            dim(f" {sender(message)}, {times.stamp(home.clock, message.sent_at)}"),
+        )
+        for quote, message in zip(evidence, cited, strict=True)
+    ]
+
+
+def quotes(home: Home, evidence: Sequence[Quote]) -> list[Line]:
+    return [Prose(words, dim("│ "), ruled=True) for words in quoted(home, evidence)]
+
+
+def summary(home: Home, entry: Entry, *, naming: bool = True) -> Words:
+    """`the assistant corrected E1 Poker`; without `naming`, for the plan's own history."""
+    event = events.find(home.db, entry.event) if entry.event and naming else None
+    what = {
+        "review": counted(len(entry.covers), "message"),
+        "link": f"{entry.differences and entry.differences[0].new}",
+        "unlink": f"{entry.differences and entry.differences[0].old}",
+    }.get(entry.kind, f"C{entry.target}" if entry.target else "")
+    verb = _VERBS.get(entry.kind, entry.kind.replace("_", " "))
+    if entry.outcome == "proposed":
+        verb = "proposed a plan" if entry.kind == "add" else "proposed a change"
+    elif entry.target and entry.kind in ("add", "correct"):
+        verb = "accepted"
+    plan = event and f"{'for ' * bool(what)}E{event.id} {one_line(event.plan.title, 60)}"
+    return " ".join(filter(None, [WRITERS.get(entry.writer, entry.writer), verb, what, plan]))
+
+
+def state_of(entry: Entry) -> Words:
+    states: dict[str | None, Words] = {
+        "open": info("◆ awaiting you"),
+        "confirmed": good("✓ confirmed"),
+    }
+    state = states.get(entry.state) or (entry.state and warn(entry.state))
+    superseded = dim("superseded") if entry.outcome == "superseded" else None
+    return joined([superseded, state])
+
+
+def in_full(home: Home, entry: Entry) -> list[Line]:
+    reason = [Prose(dim(entry.reason))] if entry.reason else []
+    shown = [] if entry.kind in ("link", "unlink") else entry.differences
+    return [
+        *side_by_side(home.clock, shown, new=entry.kind == "add"),
+        *quotes(home, entry.evidence),
+        *reason,
+    ]
+
+
+def change_row(home: Home, entry: Entry, *, naming: bool = True) -> Row:
+    said = summary(home, entry, naming=naming)
+    when = dim(f"{times.stamp(home.clock, entry.at)} · C{entry.id}")
+    lines = Ends(bold(said), joined([state_of(entry), when])), *in_full(home, entry), BLANK
+    return Row(lines, entry.id, entry, f"C{entry.id} {plain(said)}")

@@ -1,0 +1,67 @@
+"""A message with its sender, times and edits."""
+
+import re
+
+from memcal_tui.clock import MINUTE, Clock
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.screens.sheet import Ends, Line, Prose
+from memcal_tui.screens.show import times
+from memcal_tui.screens.words import Key, Words, bold, dim, joined, struck, warn
+from memcal_tui.text import counted, one_line
+
+_LATE_SECONDS = 10 * MINUTE
+_QUOTED = re.compile(r"((?:^[ \t]*>.*\n?)+)", re.MULTILINE)
+_SHORT_QUOTE = 2
+CONTEXT_CHARS = 240
+
+
+def sender(message: Archived) -> str:
+    return "you" if message.from_me else message.sender or message.source
+
+
+def byline(clock: Clock, message: Archived) -> Words:
+    late = message.arrived_at - message.sent_at > _LATE_SECONDS and not message.history
+    changed = "deleted" if message.deleted else "edited"
+    return joined(
+        [
+            dim(times.stamp(clock, message.sent_at)),
+            dim(f"arrived {times.stamp(clock, message.arrived_at)}") if late else None,
+            warn(changed) if message.revises else None,
+            dim("bulk") if message.bulk else None,
+            dim("muted") if message.hidden else None,
+        ]
+    )
+
+
+def context_lines(clock: Clock, message: Archived, tag: Words = "") -> list[Line]:
+    return [
+        Ends((dim(f"╷ {sender(message)}  "), byline(clock, message)), tag),
+        Prose(dim(one_line(message.text, CONTEXT_CHARS)), dim("│ "), ruled=True),
+    ]
+
+
+def full_lines(
+    clock: Clock, message: Archived, rule: Words, tag: Words, was: str | None = None
+) -> list[Line]:
+    """Every line of the text stands behind the rule, so none can pass for one of the app's."""
+    rest: Words = (dim(" … "), Key("open"), dim(" shows the rest")) if message.truncated else ""
+    lines: list[Line] = [
+        Ends((rule, bold(sender(message)), "  ", byline(clock, message)), tag),
+        Prose((_body(message.text), rest), rule, ruled=True),
+    ]
+    if was:
+        lines.append(Prose((dim("was: "), struck(one_line(was, CONTEXT_CHARS))), rule, ruled=True))
+    return lines
+
+
+def _body(text: str) -> Words:
+    """Blank lines are dropped, and long quoted history is folded."""
+    parts = _QUOTED.split(re.sub(r"\n\s*\n", "\n", text.strip()))
+    return tuple(_folded(part) if place % 2 else part for place, part in enumerate(parts))
+
+
+def _folded(quoted: str) -> Words:
+    lines = len(quoted.splitlines())
+    if lines <= _SHORT_QUOTE:
+        return dim(quoted)
+    return dim(f"> {counted(lines, 'quoted line')}" + "\n" * quoted.endswith("\n"))

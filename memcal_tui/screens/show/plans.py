@@ -1,0 +1,88 @@
+"""A plan: its flag, its line in a list, and its facts."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from memcal_tui.clock import Clock
+from memcal_tui.freshness import coverage, watch
+from memcal_tui.freshness.flagged import Flags, total
+from memcal_tui.home import Home
+from memcal_tui.ids import event_id
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.history import Entry
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import Occurrence
+from memcal_tui.screens.sheet import Line, facts
+from memcal_tui.screens.show import times
+from memcal_tui.screens.words import Words, bold, dim, info, struck, warn
+
+CHECKED = "checked by the assistant, not yet confirmed"
+REPEATS = {
+    "daily": "FREQ=DAILY",
+    "weekly": "FREQ=WEEKLY",
+    "fortnightly": "FREQ=WEEKLY;INTERVAL=2",
+    "monthly": "FREQ=MONTHLY",
+    "yearly": "FREQ=YEARLY",
+}
+
+
+class Standing(Struct, frozen=True, order=True):
+    """What a plan needs from the owner. The lowest rank is the most urgent."""
+
+    rank: int
+    mark: Words
+    label: Words
+
+
+CALM = Standing(9, " ", "")
+
+
+def standing(flags: Flags | None, pending: Sequence[Entry]) -> Standing:
+    flags = flags or Flags()
+    ready = "proposal" if pending and pending[0].outcome == "proposed" else "to confirm"
+    if flags.strong:
+        label = ready if pending else f"{total(flags.strong):,} new"
+        return Standing(0, bold(warn("●")), bold(warn(label)))
+    if pending:
+        return Standing(1, info("◆"), info(ready))
+    if flags.possible:
+        return Standing(2, warn("?"), warn(f"{total(flags.possible):,} possible"))
+    return Standing(3, info("◇"), info("unconfirmed")) if flags.checked else CALM
+
+
+def titled(one: Occurrence) -> Words:
+    if one.status in ("cancelled", "declined"):
+        return struck(one.title), dim(f" {one.status}")
+    return one.title if one.status == "confirmed" else (one.title, dim(" tentative"))
+
+
+def repeats(rule: str | None) -> str:
+    return next((word for word, known in REPEATS.items() if known == rule), rule or "")
+
+
+def occurrence_of(clock: Clock, event: Event, key: str = "") -> Occurrence:
+    named = recurrence.occurrence(event.plan, key) if key else None
+    return named or recurrence.nearest(event.plan, clock.now(), clock.zone)
+
+
+def as_text(clock: Clock, event: Event, one: Occurrence) -> str:
+    status = None if one.status == "confirmed" else one.status
+    parts = one.title, times.span(clock, one.start, one.end), one.location, status
+    return f"{event_id(event.id, one.key)} {', '.join(filter(None, parts))}"
+
+
+def plan_facts(home: Home, event: Event, one: Occurrence, flags: Flags | None) -> list[Line]:
+    sources = {source.name: source for source in coverage.coverage(home)}
+    blind = "; ".join(watch.blind_spots(watch.footing(home.db, event), sources))
+    return facts(
+        [
+            ("When", bold(times.span(home.clock, one.start, one.end))),
+            ("Repeats", repeats(event.plan.recurrence)),
+            ("Where", one.location),
+            ("With", ", ".join(one.people)),
+            ("Status", None if one.status == "confirmed" else warn(one.status)),
+            ("◇", info(CHECKED) if flags and flags.checked else None),
+            ("!", warn(f"not watched: {blind}") if blind else None),
+        ]
+    )

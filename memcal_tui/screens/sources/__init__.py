@@ -1,0 +1,1 @@
+"""Sources, mutes and exclusions."""

@@ -1,0 +1,93 @@
+"""Adds a source: the provider, its details, a live test, and how far back to review."""
+
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memcal_tui.errors import Refusal
+from memcal_tui.screens.dialogs.form import Field, Form
+from memcal_tui.screens.dialogs.pickers import Finder
+from memcal_tui.screens.sheet import Cells, Column, Line, Prose, Row, Sheet
+from memcal_tui.screens.sources.managing import how_far_back
+from memcal_tui.screens.words import Key, dim, good, info
+from memcal_tui.service import presets, sources
+from memcal_tui.service.presets import Preset
+
+if TYPE_CHECKING:
+    from memcal_tui.screens.app import MemcalApp
+
+_GROUPS = {"imap": "mail", "caldav": "calendar", "ics": "calendar", "folder": "files"}
+
+
+def _providers(typed: str) -> Sheet:
+    from memcal_tui.sources.registry import kinds
+
+    known = {each.kind for each in presets.PRESETS.values()}
+    plugged_in = [presets.preset(kind) for kind in kinds() if kind not in known]
+    rows = [
+        Row((Cells((each.label, dim(group))),), each.name, each)
+        for each in (*presets.PRESETS.values(), *plugged_in)
+        for group in [_GROUPS.get(each.kind, "chat" if each.kind in known else "plug-in")]
+        if typed.lower() in f"{each.label} {group}".lower()
+    ]
+    empty = "None matches. Any mail server works as 'Other mail', any export in a folder."
+    return Sheet("", rows, columns=(Column(1), Column()), empty=empty)
+
+
+async def add_source(app: "MemcalApp") -> None:
+    if not app.keeps_nothing() and (
+        preset := await app.push_screen_wait(Finder("Add a source", _providers))
+    ):
+        taken = await app.attempt(lambda: app.home.config.sources) or {}
+        names = (preset.name + f"-{number}" * (number > 1) for number in count(1))
+        await app.push_screen_wait(SourceForm(preset, next(n for n in names if n not in taken)))
+
+
+class SourceForm(Form):
+    def __init__(self, preset: Preset, name: str) -> None:
+        fields = [Field(key, prompt) for key, prompt in preset.asks.items()]
+        if preset.secret and not preset.needs_command:
+            fields.append(
+                Field("secret", preset.secret, example="goes to the keyring", secret=True)
+            )
+        if preset.secret:
+            label = "Command" if preset.needs_command else "Or a command"
+            fields.append(Field("command", label, example="that prints it: pass show mail"))
+        fields.append(Field("name", "Call it", name))
+        super().__init__(preset.label, [Prose(preset.sign_in)], fields)
+        self._preset = preset
+        self.labels["submit"] = "Test the connection"
+
+    def understood(self) -> list[Line]:
+        return [Prose((Key("submit"), dim(" tests it. Nothing is saved until that works.")))]
+
+    async def submit(self) -> bool:
+        home, preset, name = self.home, self._preset, self.typed("name")
+        given = {key: self.typed(key) for key in self.fields}
+        command, secret = given.get("command") or None, given.get("secret") or None
+        if missing := [prompt for key, prompt in preset.asks.items() if not given[key]]:
+            raise Refusal(f"Fill in: {', '.join(missing)}.")
+        if preset.secret and bool(command) == bool(secret):
+            raise Refusal(f"Give either the {preset.secret.lower()} or a command that prints it.")
+        answers = {key: _setting(key, given[key]) for key in preset.asks}
+        config = preset.config(name, answers, command)
+
+        def test() -> str:
+            sources.check_name(home, name)
+            return sources.check(home, config, secret)
+
+        self.remark(info("↻ Testing the connection…"))
+        found = await self.memcal.background.read(test)
+        self.remark(good(f"✓ {found}"))
+        if (days := await how_far_back(self.memcal, good(f"✓ {found}\n\n"))) is None:
+            return False
+        job = partial(sources.add, home, config, secret, days)
+        await self.memcal.carry_out(job, f"Added {name}. It is being collected now.")
+        return True
+
+
+def _setting(key: str, value: str) -> str:
+    """A path is made absolute, since the engine may run from any folder."""
+    is_path = key in ("path", "certificate") and not value.startswith("~")
+    return str(Path(value).absolute()) if is_path else value

@@ -1,0 +1,64 @@
+"""A source's cut-off, secret and removal."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from memcal_tui.clock import DAY
+from memcal_tui.errors import Refusal
+from memcal_tui.ingest.passes import HISTORY_DAYS
+from memcal_tui.screens.dialogs.dialog import Ask
+from memcal_tui.screens.dialogs.form import Field, Form
+from memcal_tui.screens.dialogs.pickers import choose
+from memcal_tui.screens.sheet import Prose
+from memcal_tui.screens.words import Words, dim
+from memcal_tui.service import sources
+
+if TYPE_CHECKING:
+    from memcal_tui.screens.app import MemcalApp
+
+_OLDER = "Older messages are kept as history: you can search them, but they wait for no review."
+
+
+async def how_far_back(app: "MemcalApp", news: Words = "") -> int | None:
+    """In days."""
+    choices = [
+        (HISTORY_DAYS, f"The last {HISTORY_DAYS} days", "Finds most plans that are still to come."),
+        (7, "The last week", ""),
+        (0, "Start from now", ""),
+        (90, "The last 90 days", ""),
+        (365, "The last year", ""),
+    ]
+    return await choose(app, "How far back should it review?", choices, (news, _OLDER))
+
+
+async def move_cutoff(app: "MemcalApp", name: str) -> None:
+    if (days := await how_far_back(app)) is None:
+        return
+
+    def move() -> None:
+        sources.review_from(app.home, name, app.home.clock.now() - days * DAY)
+
+    await app.decide(move, f"Reviewing {name} from {f'{days} days back' if days else 'now'}.")
+
+
+async def remove(app: "MemcalApp", name: str) -> None:
+    kept = "It is no longer checked, and its secret is forgotten. Its messages stay in the archive."
+    question = Ask(f"Remove {name}?", [Prose(kept)], confirm="Remove", reject="Keep")
+    if await app.push_screen_wait(question) == "confirm":
+        await app.decide(partial(sources.remove, app.home, name), f"Removed {name}.")
+
+
+class SecretForm(Form):
+    def __init__(self, source: str) -> None:
+        intro = [Prose(dim("It goes to the system's keyring, and the source is checked at once."))]
+        super().__init__(
+            f"New secret for {source}", intro, [Field("secret", "Secret", secret=True)]
+        )
+        self._source = source
+
+    async def submit(self) -> bool:
+        if not self.typed("secret"):
+            raise Refusal("Type the new password or token.")
+        job = partial(sources.set_secret, self.home, self._source, self.typed("secret"))
+        await self.memcal.carry_out(job, f"Saved the secret for {self._source}.")
+        return True

@@ -1,0 +1,87 @@
+"""Each source with its last day in pictures, and what is muted or excluded."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+
+from memcal_tui.freshness.coverage import Coverage
+from memcal_tui.ingest import passes
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.page import Page
+from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.show.sources import source_sheet, sources_sheet
+from memcal_tui.screens.sources import managing, rules
+from memcal_tui.service import sources
+from memcal_tui.service.privacy import Ruled
+
+
+class Sources(Page):
+    BINDINGS: ClassVar[list[BindingType]] = bindings(
+        "add_source check pause cutoff secret add_rule remove"
+    )
+    PANES = ("sources", "rules", "detail")
+
+    def placed(self) -> ComposeResult:
+        yield Container(self.panes["sources"], self.panes["rules"], classes="stack")
+        yield self.panes["detail"]
+
+    def load(self) -> dict[str, Sheet]:
+        ruled = rules.rules_sheet(self.home, self.limits["rules"])
+        return {"sources": sources_sheet(self.home), "rules": ruled}
+
+    def detail(self, item: Any) -> Sheet:
+        if isinstance(item, Coverage):
+            return source_sheet(self.home, item)
+        return Sheet("Details", [], empty=rules.MEANING)
+
+    @property
+    def _source(self) -> Coverage:
+        source: Coverage = self.list.item
+        return source
+
+    def allows(self, action: str) -> bool:
+        item = self.list.item
+        configured = isinstance(item, Coverage) and item.kind is not None
+        return {
+            "check": configured and item.state != "paused",
+            "pause": configured,
+            "secret": configured,
+            "cutoff": isinstance(item, Coverage),
+            "remove": configured or isinstance(item, Ruled),
+        }.get(action, True)
+
+    def shown(self) -> None:
+        item = self.list.item
+        self.labels["pause"] = "Resume" if getattr(item, "state", "") == "paused" else "Pause"
+        self.labels["remove"] = "Lift" if isinstance(item, Ruled) else "Remove"
+        self.labels["add_source"] = "Add"
+        self.hint = "Sources are only read: nothing is sent, moved or marked as seen."
+
+    def action_check(self) -> None:
+        job = partial(passes.make_due, self.home, self._source.name)
+        self.run_worker(self.memcal.decide(job, f"Checking {self._source.name}."))
+
+    def action_pause(self) -> None:
+        name, paused = self._source.name, self._source.state != "paused"
+        job = partial(sources.pause, self.home, name)
+        done = f"{'Paused' if paused else 'Resumed'} {name}."
+        undo = partial(job, paused=not paused)
+        self.run_worker(self.memcal.decide(partial(job, paused=paused), done, undo))
+
+    def action_cutoff(self) -> None:
+        self.run_worker(managing.move_cutoff(self.memcal, self._source.name))
+
+    def action_secret(self) -> None:
+        self.app.push_screen(managing.SecretForm(self._source.name))
+
+    def action_add_rule(self) -> None:
+        self.app.push_screen(rules.RuleForm())
+
+    def action_remove(self) -> None:
+        if isinstance(item := self.list.item, Ruled):
+            self.run_worker(rules.lift(self.memcal, item))
+        else:
+            self.run_worker(managing.remove(self.memcal, item.name))

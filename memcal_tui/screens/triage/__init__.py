@@ -1,0 +1,1 @@
+"""The opening screen: plans, unreviewed threads and sources."""

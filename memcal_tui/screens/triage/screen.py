@@ -1,0 +1,59 @@
+"""Plans with the flagged first, unreviewed threads and sources, with a preview where it fits."""
+
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+
+from memcal_tui.freshness.coverage import Coverage
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.plan_page import PlanPage
+from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.show.sources import source_sheet, sources_sheet
+from memcal_tui.screens.triage.sheets import plans_sheet, threads_sheet
+from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
+from memcal_tui.screens.words import Key
+
+
+class Triage(PlanPage):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("add_source")
+    PANES = ("plans", "threads", "sources", "detail")
+    FILTER = "Filter plans and threads by name"
+
+    def placed(self) -> ComposeResult:
+        *lists, detail = self.panes.values()
+        yield Container(*lists, classes="stack")
+        yield detail
+
+    def load(self) -> dict[str, Sheet]:
+        sheets = {
+            "plans": plans_sheet(self.home, self.limits["plans"], self.matches),
+            "threads": threads_sheet(self.home, self.limits["threads"], self.filter),
+            "sources": sources_sheet(self.home),
+        }
+        if not (self.filter or any(sheet.rows for sheet in sheets.values())):
+            sheets["plans"] = welcome_sheet(self.home)
+        return sheets
+
+    def detail(self, item: Any) -> Sheet:
+        if isinstance(item, Coverage):
+            return source_sheet(self.home, item)
+        return story_sheet() if isinstance(item, str) else super().detail(item)
+
+    def allows(self, action: str) -> bool:
+        return self.list.row is not None if action == "open" else super().allows(action)
+
+    def shown(self) -> None:
+        self.labels["add_source"] = "" if self.panes["sources"].sheet.rows else "Add source"
+        self.hint = (Key("next_pane"), " changes pane. ", Key("palette"), " lists every command.")
+
+    def action_open(self) -> None:
+        if self.subject:
+            super().action_open()
+        elif self.list.item == "demo":
+            self.app.exit("demo")
+        elif isinstance(self.list.item, str):
+            self.memcal.action_start(self.list.item)
+        else:
+            self.app.call_later(self.memcal.action_go, "sources")

@@ -1,0 +1,79 @@
+"""The rows of the plans and unreviewed panes."""
+
+from collections.abc import Callable
+
+from memcal_tui.freshness import flagged
+from memcal_tui.home import Home
+from memcal_tui.memory.history import Entry
+from memcal_tui.screens.review import queue
+from memcal_tui.screens.review.queue import Subject
+from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
+from memcal_tui.screens.show import plans, times
+from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, warn
+from memcal_tui.text import counted, one_line
+
+_PLAN_COLUMNS = (
+    Column(),
+    Column(),
+    Column(right=True),
+    Column(2),
+    Column(1, needs=72),
+    Column(right=True),
+)
+_THREAD_COLUMNS = (Column(), Column(1, most=32), Column(1), Column(right=True), Column(right=True))
+
+
+def _nothing_matches() -> Words:
+    return "Nothing matches the filter. ", Key("back"), " clears it."
+
+
+def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
+    clock = home.clock
+    ranked, proposed = queue.plans(home)
+    waiting = sum(standing is not plans.CALM for standing, _ in ranked)
+    kept = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
+    rows = []
+    for standing, listing in kept[:limit]:
+        one, calm = listing.next, standing is plans.CALM
+        title = plans.titled(one) if calm else bold(plans.titled(one))
+        when = times.day(clock, one.start), times.hour(clock, one.start)
+        cells = (standing.mark, *when, title, dim(one.location or ""), standing.label)
+        over, subject = calm and listing.order[0], Subject(event=listing.event.id)
+        line = Cells(tuple(map(dim, cells)) if over else cells)
+        rows.append(Row((line,), subject, subject, plans.as_text(clock, listing.event, one)))
+    place = sum(standing is not plans.CALM for standing, _ in kept)
+    rows[place:place] = [_proposed(home, entry) for entry in proposed[:limit]]
+    waiting += len(proposed)
+    note = warn(f"{waiting:,} to check") if waiting else good("✓ none flagged") if rows else ""
+    empty = ("No plans yet. ", Key("new"), " adds one; calendars and dream add the rest.")
+    empty_now = _nothing_matches() if ranked else empty
+    return Sheet("Plans", rows, note, _PLAN_COLUMNS, empty_now, len(kept) > limit)
+
+
+def _proposed(home: Home, entry: Entry) -> Row:
+    values = {each.field: each.new for each in entry.differences}
+    when = times.day(home.clock, values["start"]), times.hour(home.clock, values["start"])
+    place, subject = dim(values.get("location") or ""), Subject(proposal=entry.id)
+    cells = (info("◆"), *when, bold(values["title"]), place, info("proposal"))
+    return Row((Cells(cells),), subject, subject, values["title"])
+
+
+def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
+    threads = queue.open_threads(home.db, limit + 1, named)
+    marks: dict[str, Words] = {"notice": accent("+"), "possible": warn("?")}
+    rows = []
+    for thread in threads[:limit]:
+        cells = (
+            marks.get(thread.rung, " "),
+            bold(thread.name) if thread.rung == "notice" else thread.name,
+            dim(one_line(thread.text, 160)),
+            f"{thread.messages:,}",
+            dim(times.stamp(home.clock, thread.sent_at)),
+        )
+        subject = Subject(thread=thread.id)
+        rows.append(Row((Cells(cells),), subject, subject, f"T{thread.id} {thread.name}"))
+    messages, count = flagged.backlog_size(home.db)
+    note = dim(f"{counted(messages, 'message')} in {counted(count, 'thread')}") if count else ""
+    quiet = ("Nothing is waiting. ", Key("check_all"), " checks the sources now.")
+    empty = _nothing_matches() if count else quiet
+    return Sheet("Unreviewed", rows, note, _THREAD_COLUMNS, empty, len(threads) > limit)
