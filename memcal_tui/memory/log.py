@@ -16,6 +16,7 @@ from memcal_tui.store.tables.events import ChangeRow, EffectRow, SnapshotRow
 Writer = Literal["owner", "assistant", "dream", "calendar"]
 
 SNAPSHOTTERS = {
+    "overrides": "memcal_tui.freshness.gate.thresholds:snapshot",
     "notes": "memcal_tui.memory.notes.fold:rebuild",
 }
 """For a table, the `function(change, row)` that calls `change.snapshot` once a change has touched

@@ -1,12 +1,51 @@
 """Joins the gate's routings to their outcomes, and moves its thresholds by them."""
 
+from msgspec.structs import replace
+
+from memcal_tui.dream.calibration import wording
+from memcal_tui.dream.calibration.assessment import assess
+from memcal_tui.dream.calibration.outcomes import record_outcome
+from memcal_tui.errors import Refusal
+from memcal_tui.freshness import gate
+from memcal_tui.freshness.gate import thresholds
+from memcal_tui.freshness.gate.thresholds import Chosen
 from memcal_tui.home import Home
 
-
-def record_outcome(home: Home, thread: int, messages: list[int], changed: bool) -> None:
-    """Call in the transaction that completes dream's review of a thread."""
+__all__ = ["assess", "calibrate", "record_outcome", "report", "revert"]
 
 
 def calibrate(home: Home) -> str:
-    """Move at most one threshold, and say what was done and why."""
-    return "Not enough data."
+    """Move at most one threshold, and say in one line what was done and why."""
+    thresholds.reconcile(home)
+    found = assess(home)
+    if not (move := found.move):
+        return wording.verdict(found)
+    db = home.db
+    with db.writing():
+        if (
+            db.value("SELECT max(change_id) FROM snapshots WHERE subject = 'overrides'")
+            != found.after
+        ):
+            return "The thresholds were changed meanwhile, so nothing was moved."
+        moved = replace(thresholds.overrides(db), **{move.name: move.new})
+        reason = f"calibrate: {move.name} {move.old:.2f} to {move.new:.2f}, {wording.grounds(move)}"
+        change = thresholds.set_overrides(home, "dream", moved, reason)
+    gate.run(home)
+    return f"Moved {wording.step(move)} (C{change}): {wording.grounds(move)}."
+
+
+def report(home: Home) -> str:
+    """The thresholds, the joined routings on each rung, and what `calibrate` would do and why."""
+    thresholds.reconcile(home)
+    return wording.report(assess(home))
+
+
+def revert(home: Home) -> str:
+    """Drop every override, as one change that can be undone."""
+    thresholds.reconcile(home)
+    with home.db.writing():
+        if thresholds.overrides(home.db) == Chosen():
+            raise Refusal("Calibration has moved no threshold, so there is nothing to revert.")
+        change = thresholds.set_overrides(home, "owner", Chosen(), "calibration reverted")
+    gate.run(home)
+    return f"Reverted the calibrated thresholds (C{change})."

@@ -1,7 +1,37 @@
 """The gate: possible links and rungs. It nominates, and never decides."""
 
+from memcal_tui.freshness.gate import thresholds
+from memcal_tui.freshness.gate.thresholds import Chosen, Thresholds
 from memcal_tui.home import Home
+
+_STATE = """SELECT o.possible, o.notice, s.overrides_file, s.possible, s.notice, s.day,
+        s.touched != (SELECT coalesce(max(touched), 0) FROM events)
+        OR EXISTS (SELECT 1 FROM messages WHERE role = 'user' AND id > s.last_turn)
+        OR EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted),
+        EXISTS (SELECT 1 FROM gate_events WHERE searched = 0)
+    FROM gate_state s, overrides o"""
 
 
 def run(home: Home, *, briefly: bool = False) -> None:
-    """Score whatever is waiting."""
+    """Score whatever is waiting. Call outside a transaction.
+
+    `briefly` is for when someone waits: it does the newest turns and a first look for a changed
+    event, and leaves anything long to the next full run.
+    """
+    *moved, written, possible, notice, day, waiting, unsearched = home.db.rows(_STATE)[0]
+    calibrated = Chosen(*moved)
+    if not thresholds.file_agrees(home, calibrated, written):
+        thresholds.reconcile(home)
+        calibrated = thresholds.overrides(home.db)
+    wanted = thresholds.in_force(thresholds.owners(home), calibrated)
+    retuned = wanted != Thresholds(possible, notice)
+    new_day = day != home.clock.today().toordinal()
+    if waiting or retuned or (not briefly and (unsearched or new_day)):
+        from memcal_tui.freshness.gate import work
+
+        if retuned:
+            work.retune(home, wanted)
+        if briefly:
+            work.first_look(home)
+        else:
+            work.finish(home, new_day=new_day)

@@ -1,0 +1,140 @@
+"""The gate's quality on invented weeks, and its speed."""
+
+import itertools
+import json
+import statistics
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from benchmarks import corpus, measure, weeks
+from memcal_tui.freshness import gate
+from memcal_tui.home import Home
+from memcal_tui.ingest import own, passes
+from memcal_tui.ingest.save import save
+from memcal_tui.memory.write import Write, write
+from memcal_tui.sources.records import Batch, Message
+
+
+def tally(week: weeks.Week) -> Counter[str]:
+    """Counts of (event, thread) pairs outside the events' own threads, and of threads by rung."""
+    db, day = week.home.db, week.scenario["day"]
+    own = set(db.rows("SELECT event_id, thread_id FROM links"))
+    about = {(week.events[key], week.thread(m["id"])) for m in day for key in m["about"]}
+    nominated = set(db.rows("SELECT event_id, thread_id FROM flag_counts WHERE link = 'possible'"))
+    flagged = set(db.column("SELECT thread_id FROM flag_counts WHERE link != 'checked'"))
+    notice = set(db.column("SELECT thread_id FROM open_threads WHERE rung = 'notice'"))
+    plans = {week.thread(message["id"]) for message in day if message["new_plan"]}
+    return Counter(
+        about=len(about - own),
+        nominated=len(nominated),
+        right=len(nominated & about),
+        plans=len(plans),
+        plans_seen=len(plans & (flagged | notice)),
+        notice=len(notice),
+        noise=len(notice - plans),
+    )
+
+
+def quality(files: Iterable[Path]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for file in files:
+        with tempfile.TemporaryDirectory() as folder:
+            week = weeks.load(file, Path(folder))
+            total += tally(week)
+            week.home.close()
+    return total
+
+
+def report_quality(name: str, total: Counter[str]) -> None:
+    print(name)
+    for label, part, whole, least in (
+        ("cross-thread recall", total["right"], total["about"], 80),
+        ("cross-thread precision", total["right"], total["nominated"], 55),
+        ("new plans flagged or on notice", total["plans_seen"], total["plans"], 80),
+        ("notice that holds a new plan", total["notice"] - total["noise"], total["notice"], 50),
+    ):
+        share = 100 * part / max(whole, 1)
+        verdict = "met" if share >= least else "MISSED"
+        print(
+            f"  {label:<44} {part:>4} of {whole:<4} {share:>7.0f} %  [at least {least}: {verdict}]"
+        )
+
+
+def _archive(home: Home, messages: Iterable[Message]) -> float:
+    """Seconds that ingest takes, without the steps after it."""
+    source, batch = passes.source_id(home, "arrivals", "import"), Batch(list(messages))
+    return measure.median(lambda: save(home, source, batch), 1)
+
+
+def _invented(made: corpus.Corpus, count: int) -> Iterator[Message]:
+    for _ in range(count):
+        line = {key: str(value) for key, value in made.message(made.now).items()}
+        thread = line["thread"]
+        yield Message(line["id"], thread, line["sender"], made.now, line["text"], thread)
+
+
+def _lifelike(made: corpus.Corpus, count: int) -> Iterator[Message]:
+    """The weeks' own texts, from the events' people: far denser in plans than real traffic."""
+    days = [json.loads(file.read_text())["day"] for file in sorted(weeks.FOLDER.glob("*.json"))]
+    texts = itertools.cycle(line["text"] for day in days for line in day)
+    for message in _invented(made, count):
+        message.text = next(texts)
+        yield message
+
+
+def _a_message(work: str, home: Home, messages: Iterable[Message], most: float | None) -> None:
+    batch = list(messages)
+    ingest = _archive(home, batch) / len(batch)
+    taken = measure.median(lambda: gate.run(home), 1) / len(batch)
+    measure.report(f"gate, a message: {work}", taken, ingest, "its ingest", None)
+    if most:
+        measure.report_amount("  the same", taken * 1000, "ms", most)
+
+
+def _after(home: Home, prepare: Callable[[int], object], *, briefly: bool) -> float:
+    """The median time of the run that follows each preparation."""
+    taken = []
+    for number in range(21):
+        prepare(number)
+        taken += measure.samples(lambda: gate.run(home, briefly=briefly), 1)
+    return statistics.median(taken)
+
+
+def speed(folder: Path, unreviewed: int) -> None:
+    empty, made = Home(folder / "empty"), corpus.Corpus(7, 10_000)
+    _a_message("no open event", empty, _invented(made, 10_000), None)
+    home, made = corpus.build(folder / "busy", 10_000, seed=7, events=200)
+    _a_message("200 events, invented words", home, _invented(made, 5000), 0.3)
+    _a_message("200 events, the weeks' texts", home, _lifelike(made, 5000), 0.3)
+    lone = _after(home, lambda _: _archive(home, _lifelike(made, 1)), briefly=False)
+    _a_message(f"{unreviewed:,} unreviewed", home, _invented(made, unreviewed), 0.3)
+
+    def speak(number: int) -> None:
+        own.archive(home, "turns", "session", str(number), "user", "Poker is on Sunday now.")
+
+    def correct(number: int) -> None:
+        values = {"location": f"{number} {made.words[100 + number].title()} Road"}
+        write(home, Write(writer="owner", event=number + 1, values=values))
+
+    for work, taken in (
+        ("nothing to do", measure.median(lambda: gate.run(home), 1001)),
+        ("a batch of one", lone),
+        ("after a turn", _after(home, speak, briefly=True)),
+        (f"after a correction, {unreviewed:,} unreviewed", _after(home, correct, briefly=True)),
+        ("the full search for those 21 corrections", measure.median(lambda: gate.run(home), 1)),
+    ):
+        measure.report(f"gate, {work}", taken, measure.bare(), "bare", None)
+
+
+def main() -> None:
+    report_quality("Weeks used for tuning", quality(sorted(weeks.FOLDER.glob("*.json"))))
+    for folder in sorted((weeks.FOLDER / "held-out").iterdir()):
+        report_quality(f"Held-out weeks, {folder.name}", quality(sorted(folder.glob("*.json"))))
+    with tempfile.TemporaryDirectory() as scratch:
+        speed(Path(scratch), 100_000)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""The open events by term and by person, kept between runs and caught up by what was touched."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from memcal_tui.freshness.gate.profiles import Clue, Profile, profile
+from memcal_tui.freshness.gate.reading import terms_of
+from memcal_tui.home import Home
+from memcal_tui.memory import events
+
+
+class Catalogue:
+    """Use through `home.kept`. Its entries are replaced, never changed, so readers need no lock."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._day: object = None
+        self.touched = 0
+        self.profiles: dict[int, Profile] = {}
+        self.by_term: dict[str, dict[int, Clue]] = {}
+        self.by_person: dict[str, dict[int, float]] = {}
+        self.by_first_name: dict[str, dict[int, float]] = {}
+        self.by_thread: dict[int, dict[int, bool]] = {}
+        self.owner_terms: frozenset[str] = frozenset()
+
+    def catch_up(self, home: Home) -> int:
+        """Returns the last write to the events that it now reflects."""
+        db, now, zone = home.db, home.clock.now(), home.clock.zone
+        day = home.clock.today(), zone
+        with self._lock, db.reading():
+            touched: int = db.value("SELECT coalesce(max(touched), 0) FROM events")
+            if (day, touched) == (self._day, self.touched):
+                return touched
+            if day != self._day or touched < self.touched:
+                stale, fresh = list(self.profiles), events.select(db, "lapses_at >= ?", [now])
+            else:
+                stale = db.column("SELECT id FROM events WHERE touched > ?", [self.touched])
+                fresh = events.select(db, "touched > ? AND +lapses_at >= ?", [self.touched, now])
+            made = {event.id: profile(db, event, now, zone) for event in fresh}
+            self._replace([self.profiles[n] for n in stale if n in self.profiles], made)
+            aliases = (term for alias in home.config.owner.aliases for term in terms_of(alias))
+            self.owner_terms = frozenset(aliases).union(
+                *(each.owner_terms for each in self.profiles.values())
+            )
+            self._day, self.touched = day, touched
+            return touched
+
+    def _replace(self, old: list[Profile], new: dict[int, Profile]) -> None:
+        self.profiles.update(new)
+        for index, entries in (
+            (self.by_term, lambda each: each.terms),
+            (self.by_person, lambda each: each.people),
+            (self.by_first_name, _first_names),
+            (self.by_thread, lambda each: dict.fromkeys(each.threads, True)),
+        ):
+            _reindex(
+                index,
+                ((each.event, entries(each)) for each in old),
+                ((each.event, entries(each)) for each in new.values()),
+            )
+        for gone in old:
+            if gone.event not in new:
+                del self.profiles[gone.event]
+
+
+def _first_names(made: Profile) -> dict[str, float]:
+    return {key.split()[0]: weight for key, weight in made.people.items() if " " in key}
+
+
+def _reindex(
+    index: dict[Any, Any],
+    old: Iterable[tuple[int, dict[Any, Any]]],
+    new: Iterable[tuple[int, dict[Any, Any]]],
+) -> None:
+    copies: dict[Any, dict[int, Any]] = {}
+    for adding, profiles in ((False, old), (True, new)):
+        for event, entries in profiles:
+            for key, value in entries.items():
+                if key not in copies:
+                    copies[key] = dict(index.get(key, ()))
+                if adding:
+                    copies[key][event] = value
+                else:
+                    del copies[key][event]
+    index.update(copies)
+    for key in [key for key, entries in copies.items() if not entries]:
+        del index[key]

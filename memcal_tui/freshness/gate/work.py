@@ -1,0 +1,92 @@
+"""Works through the gate's queues. It scores outside transactions, and writes in short ones."""
+
+from memcal_tui.freshness.gate import routing, second_looks
+from memcal_tui.freshness.gate.scoring import score
+from memcal_tui.freshness.gate.thresholds import REMEMBERED_SECONDS, Thresholds
+from memcal_tui.home import Home
+from memcal_tui.ledger import flags
+
+_SLICE = 250
+_BRIEF_SLICE = 24
+
+
+def first_look(home: Home) -> None:
+    db = home.db
+    own = _queue_turns(home)[-_BRIEF_SLICE:] + second_looks.notice_events(home, _BRIEF_SLICE)
+    waiting = db.column("SELECT message_id FROM unscored LIMIT ?", [_BRIEF_SLICE + 1])
+    # A long queue is an import's or a collection's, which will see to it.
+    _settle(home, waiting if len(waiting) <= _BRIEF_SLICE else own, _BRIEF_SLICE)
+
+
+def finish(home: Home, *, new_day: bool) -> None:
+    db = home.db
+    if new_day:
+        _tidy(home)
+    _queue_turns(home)
+    second_looks.notice_events(home, 0, every=new_day)
+    second_looks.search_backlog(home)
+    while True:
+        waiting = db.column("SELECT message_id FROM unscored ORDER BY 1 DESC LIMIT ?", [_SLICE])
+        _settle(home, waiting, _SLICE)
+        if not db.value(
+            "SELECT EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted)"
+        ):
+            return
+        db.give_way()
+
+
+def retune(home: Home, wanted: Thresholds) -> None:
+    db = home.db
+    with db.writing():
+        was = db.value("SELECT possible FROM gate_state")
+        db.run("UPDATE gate_state SET possible = ?, notice = ?", [wanted.possible, wanted.notice])
+        db.run("INSERT OR IGNORE INTO unrouted SELECT thread_id FROM open_threads")
+        if was != wanted.possible:
+            db.run(
+                "INSERT OR IGNORE INTO unscored (message_id) "
+                "SELECT message_id FROM scores WHERE link >= ?",
+                [min(was, wanted.possible)],
+            )
+
+
+def _settle(home: Home, messages: list[int], threads: int) -> None:
+    db = home.db
+    if not messages and not db.value("SELECT 1 FROM unrouted"):
+        return
+    touched, scored = score(home, messages) if messages else (0, [])
+    with db.writing():
+        routing.store(db, home.clock.now(), messages, scored, touched)
+        routing.route(db, home.clock.now(), threads)
+
+
+def _queue_turns(home: Home) -> list[int]:
+    db = home.db
+    new = "SELECT id FROM messages WHERE role = 'user' AND id > (SELECT last_turn FROM gate_state)"
+    if turns := db.column(new):
+        with db.writing():
+            second_looks.queue(db, turns)
+            db.run("UPDATE gate_state SET last_turn = max(last_turn, ?)", [max(turns)])
+    return turns
+
+
+def _tidy(home: Home) -> None:
+    """Forget what no flag, undo or calibration can need. A reopened message is scored afresh."""
+    db, now = home.db, home.clock.now()
+    times = {"now": now, "old": now - REMEMBERED_SECONDS}
+    closed = "NOT EXISTS (SELECT 1 FROM backlog b WHERE b.message_id = x.message_id)"
+    long_ago = """NOT EXISTS (SELECT 1 FROM reviews r CROSS JOIN changes c ON c.id = r.change_id
+        WHERE r.message_id = x.message_id AND c.at > :old)
+        AND (SELECT arrived_at FROM messages WHERE id = x.message_id) <= :old"""
+    with db.writing():
+        flags.sweep(db, now)
+        db.run(
+            f"""DELETE FROM nominations AS x
+            WHERE (SELECT coalesce(lapses_at, 0) FROM events WHERE id = x.event_id) < :now
+            OR ({closed} AND NOT EXISTS (SELECT 1 FROM flags f WHERE f.message_id = x.message_id
+                    AND f.event_id = x.event_id)
+                AND ((SELECT kind FROM messages WHERE id = x.message_id) != 'turn' OR {long_ago}))""",
+            times,
+        )
+    with db.writing():
+        db.run(f"DELETE FROM scores AS x WHERE {closed} AND {long_ago}", times)
+        db.run("DELETE FROM outcomes WHERE at <= :old", times)
