@@ -1,14 +1,13 @@
 """The app: runs the engine, follows the database, and carries out the owner's decisions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.message import Message
-from textual.screen import Screen
 
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
@@ -35,7 +34,7 @@ def _tab(name: str) -> Page:
 class MemcalApp(App[str]):
     """It exits with `demo` when the owner asks to try that."""
 
-    TITLE = "memcal"
+    ENABLE_COMMAND_PALETTE = False
     CSS_PATH = _STYLES / "app.tcss"
     MODES: ClassVar[dict[str, Any]] = {tab: partial(_tab, tab) for tab in TABS}
     DEFAULT_MODE = "triage"
@@ -213,7 +212,7 @@ class MemcalApp(App[str]):
 
         self.push_screen(Help(self.screen))
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        from memcal_tui.screens.palette import commands
+    def action_palette(self) -> None:
+        from memcal_tui.screens import palette
 
-        return commands(self, screen)
+        palette.open_palette(self)

@@ -6,19 +6,19 @@ from memcal_tui.home import Home
 from memcal_tui.memory import history
 from memcal_tui.screens.show.changes import summary
 from memcal_tui.screens.words import Words
-from memcal_tui.service.steps import after_ingest
+from memcal_tui.service.steps import after_write
 
 
 def do(home: Home, job: Callable[[], object]) -> object:
     result = job()
-    after_ingest(home)
+    after_write(home)
     return result
 
 
 def undo(home: Home, change: int | None) -> Words:
     """With None, the owner's last. Returns what was reversed."""
     made = history.entry(home.db, undo_change(home, change))
-    after_ingest(home)
+    after_write(home)
     assert made.target
     return f"C{made.target}: ", summary(home, history.entry(home.db, made.target))
 

@@ -44,8 +44,8 @@ class History(Page):
         home, number, limit = self.home, self._subject.event or 0, self.limits["changes"]
         self._event = event = events.find(home.db, number)
         entries = history.of_event(home.db, event.id if event else number, limit)[::-1]
-        rows = [changes.change_row(home, entry, naming=False) for entry in entries]
-        sheets = {"changes": Sheet("History", rows, more=len(rows) == limit)}
+        rows = changes.change_rows(home, entries, naming=False)
+        sheets = {"changes": Sheet("History", rows, more=len(entries) == limit)}
         if event is None:
             gone = Sheet(f"E{number}", [], empty=("It was withdrawn. ", Key("back"), " goes back."))
             return sheets | {"plan": gone, "links": Sheet("Threads", [])}
@@ -53,9 +53,8 @@ class History(Page):
         flags = flagged.by_event(home.db, home.clock.now()).get(event.id)
         facts = tuple(plans.plan_facts(home, event, one, flags))
         plan = Row(facts, copied=plans.as_text(home.clock, event, one))
-        note = plans.standing(flags, ()).label
         return sheets | {
-            "plan": Sheet(f"E{event.id} {one.title}", [plan], note),
+            "plan": Sheet(f"E{event.id} {one.title}", [plan]),
             "links": self._links(event),
         }
 

@@ -62,7 +62,7 @@ SHORTCUTS = {
     "copy": Shortcut("c", "", "Copy what is selected"),
     "back": Shortcut("escape", "Back", "Go back"),
     "check_all": Shortcut("R", "", "Check every source now", "app.check_all"),
-    "palette": Shortcut("colon,ctrl+p", "", "Open the command palette", "app.command_palette"),
+    "palette": Shortcut("colon,ctrl+p", "", "Open the command palette", "app.palette"),
     "quit": Shortcut("q", "Quit", "Quit", "app.quit"),
     "next_pane": Shortcut("tab", "", "Go to the next pane or field", "app.focus_next"),
     "previous_pane": Shortcut("shift+tab", "", "Go to the one before", "app.focus_previous"),

@@ -37,6 +37,8 @@ class Beside(Struct, frozen=True):
     left: Words
     between: Words
     right: Words
+    most: int = 60
+    """The left one is no wider than this, nor than half."""
 
 
 Line: TypeAlias = Cells | Ends | Prose | Beside

@@ -17,7 +17,7 @@ _STREET = r"st|street|rd|road|ave?|avenue|blvd|ln|lane|dr|drive|ct|court|pl|plac
 _PLACES = [
     re.compile(pattern)
     for pattern in (
-        rf"(?i)(?<![:\d])\b(\d{{1,5}}[a-z]? (?!(?:[ap]m|at|in|on)\b)(?:[^\W\d]+\.? ){{1,3}}"
+        rf"(?i)(?<![:\d])\b(\d{{1,5}}[a-z]? (?!(?:[ap]m|at|in|on|my|our|your|the|by)\b)(?:[^\W\d]+\.? ){{1,3}}"
         rf"(?:{_STREET})\b(?:,? (?:apt|unit|suite|flat)\.? \w+)?)",
         r"\b([A-ZÀ-Þ]\w*(?:stra(?:ß|ss)e|weg|platz|gasse|straat|laan|gatan) \d+\w?)",
         rf"(?:\b(?:at|in|to)|@|[Ww]here:|[Ll]ocation:) (?:the )?({_NAME}(?: (?:{_NAME}|\d+\b))*)",
@@ -32,7 +32,8 @@ def offered_times(text: str, said: date, current: str | None, zone: ZoneInfo) ->
     """Each day with the time named beside it. Whatever repeats the present plan is left out."""
     held = to_local(current, zone).replace(tzinfo=None) if current else None
     held_time = held.time() if held and not is_all_day(current or "") else None
-    tokens = list(scan(folded(own_words(text)[:_READ_CHARS]), said))
+    addressless = _PLACES[0].sub("there", own_words(text)[:_READ_CHARS])
+    tokens = list(scan(folded(addressless), said))
     hours = [(token, likeliest(each.readings, held_time)) for token, each in _hours(tokens)]
     pairs: list[tuple[date, time | None]] = []
     for token, days in _days(tokens, held.date() if held else None):

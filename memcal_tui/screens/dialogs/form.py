@@ -90,6 +90,8 @@ class Form(Dialog[bool]):
         self._remarks.show(Sheet("", [fixed(*lines, *said)]))
 
     def on_descendant_focus(self) -> None:
+        for row in self.query(".field"):
+            row.set_class(self.focused in row.children, "-current")
         self.remark(self._outcome)
 
     def on_input_changed(self) -> None:

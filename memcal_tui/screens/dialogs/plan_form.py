@@ -60,7 +60,7 @@ class PlanForm(Form):
             for each in self._evidence
             for line in (
                 Ends((rule, bold(messages.sender(each)), "  ", messages.byline(self._clock, each))),
-                Prose(one_line(own_words(each.text), 600), rule, ruled=True),
+                Prose(one_line(own_words(each.text), 400), rule, ruled=True),
             )
         ]
 
@@ -81,6 +81,10 @@ class PlanForm(Form):
             Field("people", "With", text["people"], "names, with commas between", senders),
             Field("recurrence", "Repeats", text["recurrence"], "never", list(plans.REPEATS)),
         ]
+        if not held:
+            # A new plan has nothing to lose, so it starts from the first offers.
+            for field in fields[:2]:
+                field.value = field.value or next(iter(field.offers), "")
         fields.insert(3 * bool(held), Field("title", "Title", text["title"], offers=names))
         if self._one and self._one.key:
             dates = [times.day(self._clock, one.start) for one in self._coming()]
@@ -158,7 +162,8 @@ class PlanForm(Form):
         return True
 
     def _question(self, values: Fields) -> Ask:
-        lines, answers = self._compared(values), {"confirm": "Confirm"}
+        lines = [*self._quoted()[-2:], *[BLANK] * bool(self._evidence), *self._compared(values)]
+        answers = {"confirm": "Confirm"}
         if self._one and self._one.key and "recurrence" not in values:
             lines += [BLANK, Prose(bold("This one, or the series?"))]
             answers = {"confirm": f"Only {times.day(self._clock, self._one.start)}"}

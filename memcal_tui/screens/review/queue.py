@@ -30,6 +30,7 @@ class OpenThread(Struct, frozen=True, array_like=True):
     source: str
     messages: int
     rung: str
+    """The gate's, or `strong` if it flags a plan."""
     sent_at: float
     sender: str
     text: str
@@ -59,7 +60,9 @@ def plans(home: Home) -> tuple[list[tuple[Standing, Listing]], list[Entry]]:
 def open_threads(db: Database, limit: int, named: str = "") -> list[OpenThread]:
     """Those that may hold a new plan come first; then the one with the latest arrival."""
     found = db.value(
-        """SELECT json_group_array(json_array(o.thread_id, o.name, s.name, o.messages, o.rung,
+        """SELECT json_group_array(json_array(o.thread_id, o.name, s.name, o.messages,
+            iif(o.thread_id IN (SELECT thread_id FROM flag_counts WHERE link = 'strong'),
+                'strong', o.rung),
             m.sent_at, iif(m.from_me, 'you', m.sender), substr(m.text, 1, 160)))
         FROM (SELECT o.*, t.name, t.source_id FROM open_threads o CROSS JOIN threads t
             ON t.id = o.thread_id WHERE instr(lower(t.name), lower(?))

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
+
 from memcal_tui.clock import Clock
 from memcal_tui.freshness import reader
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.history import Difference, Entry, Quote
 from memcal_tui.memory.phrases import field_value
-from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row
+from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row, fixed
 from memcal_tui.screens.show import times
 from memcal_tui.screens.show.messages import sender
 from memcal_tui.screens.show.plans import repeats
@@ -40,6 +42,7 @@ def side_by_side(clock: Clock, differences: Sequence[Difference], *, new: bool) 
     """For a `new` plan there is no old side."""
     lines: list[Line] = []
     scope = ""
+    widest = max((cell_len(_value(clock, each.field, each.old)) for each in differences), default=0)
     for each in differences:
         if each.field == "zone" or (new and each.new in (None, [], "confirmed")):
             continue
@@ -51,7 +54,7 @@ def side_by_side(clock: Clock, differences: Sequence[Difference], *, new: bool) 
         lines.append(
             Prose(good(after), label)
             if new
-            else Beside(label, before, dim(" → "), bold(good(after)))
+            else Beside(label, before, dim(" → "), bold(good(after)), widest)
         )
     return lines
 
@@ -113,8 +116,12 @@ def in_full(home: Home, entry: Entry) -> list[Line]:
     ]
 
 
-def change_row(home: Home, entry: Entry, *, naming: bool = True) -> Row:
+def change_rows(home: Home, entries: Sequence[Entry], *, naming: bool = True) -> list[Row]:
+    return [row for entry in entries for row in (fixed(BLANK), _row(home, entry, naming))][1:]
+
+
+def _row(home: Home, entry: Entry, naming: bool) -> Row:
     said = summary(home, entry, naming=naming)
     when = dim(f"{times.stamp(home.clock, entry.at)} · C{entry.id}")
-    lines = Ends(bold(said), joined([state_of(entry), when])), *in_full(home, entry), BLANK
+    lines = Ends(bold(said), joined([state_of(entry), when])), *in_full(home, entry)
     return Row(lines, entry.id, entry, f"C{entry.id} {plain(said)}")

@@ -35,7 +35,7 @@ def byline(clock: Clock, message: Archived) -> Words:
 
 def context_lines(clock: Clock, message: Archived, tag: Words = "") -> list[Line]:
     return [
-        Ends((dim(f"╷ {sender(message)}  "), byline(clock, message)), tag),
+        Ends((dim("│ "), bold(dim(sender(message))), "  ", byline(clock, message)), tag),
         Prose(dim(one_line(message.text, CONTEXT_CHARS)), dim("│ "), ruled=True),
     ]
 

@@ -17,7 +17,7 @@ _PLAN_COLUMNS = (
     Column(),
     Column(right=True),
     Column(2),
-    Column(1, needs=72),
+    Column(1, needs=64),
     Column(right=True),
 )
 _THREAD_COLUMNS = (Column(), Column(1, most=32), Column(1), Column(right=True), Column(right=True))
@@ -60,7 +60,7 @@ def _proposed(home: Home, entry: Entry) -> Row:
 
 def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
     threads = queue.open_threads(home.db, limit + 1, named)
-    marks: dict[str, Words] = {"notice": accent("+"), "possible": warn("?")}
+    marks: dict[str, Words] = {"notice": accent("+"), "possible": warn("?"), "strong": warn("●")}
     rows = []
     for thread in threads[:limit]:
         cells = (

@@ -10,7 +10,6 @@ from memcal_tui.screens.sheet import Beside, Cells, Ends, Line, Prose, Sheet
 from memcal_tui.screens.words import Words, content, plain
 
 _GAP = 2
-_MOST_BESIDE = 44
 
 
 def column_widths(sheet: Sheet, width: int) -> list[int]:
@@ -77,9 +76,11 @@ class Drawer:
 
     def _beside(self, line: Beside) -> list[Content]:
         lead, between = self._one(line.lead), self._one(line.between)
-        half = min((self.width - lead.cell_length - between.cell_length) // 2, _MOST_BESIDE)
-        parts = [lead], self._wrapped(line.left, half), [between], self._wrapped(line.right, half)
-        widths = lead.cell_length, half, between.cell_length, half
+        room = self.width - lead.cell_length - between.cell_length
+        left = max(min(room // 2, line.most), 4)
+        texts = self._wrapped(line.left, left), self._wrapped(line.right, room - left)
+        parts = [lead], texts[0], [between], texts[1]
+        widths = lead.cell_length, left, between.cell_length, room - left
         return [
             Content().join(map(_fitted, cells, widths))
             for cells in zip_longest(*parts, fillvalue=Content())
