@@ -27,6 +27,7 @@ def erase(db: Database, now: float, messages: list[int]) -> None:
         "UPDATE threads SET name = '' WHERE joined_into IS NOT NULL",
         f"UPDATE citations SET quote = '' WHERE message_id {among}",
         f"DELETE FROM calendar_entries WHERE message_id {among}",
+        "UPDATE turns SET brief = NULL WHERE brief IS NOT NULL",
         f"DELETE FROM nominations WHERE message_id {among}",
     ):
         db.run(statement, chosen)

@@ -58,8 +58,10 @@ def carrier(
     if field == "recurrence" and value:
         found = _newest(cited, lambda each: timewords.speaks_of_time(each.text))
     else:
-        found = _of_words(field, value, current, cited) or _first_to_say_something(cited, spent)
-        found = found or (cited[0] if value else None)
+        # What is left of "Is poker cancelled? I forget." must not carry the answer.
+        whole = [each for each in cited if not each.barred or current is None]
+        found = _of_words(field, value, current, cited) or _first_to_say_something(whole, spent)
+        found = found or (whole[0] if whole and value else None)
     return Carrier(found, firm=False) if found else None
 
 
@@ -117,7 +119,8 @@ def _of_time(
     def vaguely(each: Cited) -> bool:
         """As "an hour later" does, or a time in another zone."""
         denies = current and not named[each] and timewords.rules_out(each.text, local)
-        return timewords.speaks_of_time(each.text) and not denies
+        only_asks = each.barred and timewords.speaks_of_time(each.barred)
+        return timewords.speaks_of_time(each.text) and not (denies or only_asks)
 
     found = (
         _newest(cited, lambda each: changed <= named[each])

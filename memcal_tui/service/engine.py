@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing, suppress
 from importlib import import_module
 
@@ -12,6 +12,7 @@ from memcal_tui.home import Home
 from memcal_tui.ingest import passes
 from memcal_tui.ledger import flags
 from memcal_tui.locks import locked
+from memcal_tui.service import schedule
 from memcal_tui.service.collect import Collector
 from memcal_tui.service.failures import describe
 from memcal_tui.service.server import Server
@@ -23,9 +24,6 @@ _SHORTEST_PASS_GAP = 0.1
 _SWITCH_SECONDS = 0.0002
 _CLOCK_JUMP_SECONDS = 3600
 
-Duty = Callable[[Home, threading.Event], None]
-"""Called on every tick with the engine's stop signal. It must return at once."""
-
 
 def is_running(home: Home) -> bool:
     with locked(home.lock_path("engine"), wait=False) as free:
@@ -33,13 +31,12 @@ def is_running(home: Home) -> bool:
 
 
 class Engine:
-    def __init__(self, home: Home, duties: Sequence[Duty] = ()) -> None:
+    def __init__(self, home: Home) -> None:
         self.home = home
         self.serving = False
         """False while another process holds the lock."""
         self.problem: str | None = None
         """What is keeping it from its work, such as a damaged config."""
-        self._duties = duties
         self._stop = threading.Event()
         self._collectors: dict[str, Collector] = {}
         self._config: Config | None = None
@@ -67,7 +64,7 @@ class Engine:
         with closing(Server(self.home)):
             self.serving = True
             on_change()
-            threading.Thread(target=self._warm_up, daemon=True).start()
+            threading.Thread(target=self._finish_steps, daemon=True).start()
             try:
                 while True:
                     before, self.problem = self.problem, self._tick()
@@ -87,8 +84,7 @@ class Engine:
             for name in passes.due(self.home):
                 if (collector := self._collectors.get(name)) and collector.waiting:
                     collector.interrupt.set()
-            for duty in self._duties:
-                duty(self.home, self._stop)
+            schedule.tick(self.home, self._stop)
         except Exception as error:
             return describe(error, self.home.path)
         return None
@@ -129,13 +125,19 @@ class Engine:
                     flags.refresh_event(db, now, event)
         self._last_tick = now
 
-    def _warm_up(self) -> None:
-        """Finish what a crash left, then load the write path before a correction needs it."""
-        with suppress(Exception):
-            after_ingest(self.home)
+    def _finish_steps(self) -> None:
+        """Whatever a crash, or a turn that could not wait, has left of the steps after ingest."""
+        pause = TICK_SECONDS
+        while not self._stop.wait(pause):
+            try:
+                # Loaded now, so that the first correction does not wait for it.
+                import_module("memcal_tui.memory.write")
+                after_ingest(self.home)
+                pause = TICK_SECONDS
+            except Exception as error:
+                describe(error, self.home.path)
+                pause = _WAIT_SECONDS
         self.home.release()
-        if not self._stop.wait(TICK_SECONDS):
-            import_module("memcal_tui.memory.write")
 
 
 def _collect_until_stopped(collector: Collector) -> None:

@@ -71,6 +71,7 @@ def messages_of(db: Database, target: str) -> list[int]:
 
 def purge(home: Home, messages: list[int]) -> list[Path]:
     """Erase the messages' text everywhere in the database. Returns the backups that hold it."""
+    from memcal_tui.dream import records
     from memcal_tui.ingest.erase import erase
     from memcal_tui.service.backups import known_backups
 
@@ -79,6 +80,7 @@ def purge(home: Home, messages: list[int]) -> list[Path]:
     first_arrival = db.value(chosen, [to_json(messages)])
     with db.writing():
         erase(db, home.clock.now(), messages)
+        records.forget(db, messages)
     # Old copies linger in the index's segments, in free pages and in the write-ahead log.
     with db.writing():
         db.run("INSERT INTO message_words (message_words) VALUES ('optimize')")

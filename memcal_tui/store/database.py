@@ -50,6 +50,7 @@ class Database:
             cached_statements=256,
         )
         self._depth = 0
+        self._wait: float = WAIT_SECONDS
         try:
             self._prepare()
         except BaseException:
@@ -138,9 +139,18 @@ class Database:
         finally:
             self._depth -= 1
 
+    @contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """For a write that is better dropped than late."""
+        before, self._wait = self._wait, seconds
+        try:
+            yield
+        finally:
+            self._wait = before
+
     def _begin(self) -> None:
         # SQLite's own wait backs off to 100 ms, and so misses the gaps between an import's batches.
-        deadline = time.monotonic() + WAIT_SECONDS
+        deadline = time.monotonic() + self._wait
         self.run("PRAGMA busy_timeout = 0")
         try:
             while True:

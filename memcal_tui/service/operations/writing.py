@@ -14,7 +14,7 @@ from memcal_tui.ledger import incidents
 from memcal_tui.plans.model import Status
 from memcal_tui.service.operations import reading
 from memcal_tui.service.operations.table import Json, Parameters, about, operation
-from memcal_tui.service.steps import after_ingest
+from memcal_tui.service.steps import after_write
 
 Moment = Annotated[str, about("ISO 8601 with an offset, or a bare date for all-day.")]
 Rule = Annotated[str, about("An RRULE such as FREQ=WEEKLY;BYDAY=SA.")]
@@ -111,6 +111,7 @@ def review(home: Home, given: ReviewParameters) -> Json:
     messages = {ids.number(message, "M") for message in given.messages}
     event = None if given.event is None else ids.event_and_key(given.event)[0]
     record(home, "assistant", messages, event)
+    after_write(home)
     return {"reviewed": len(messages)}
 
 
@@ -143,7 +144,7 @@ def _write(home: Home, evidence: list[Quoted], **details: Any) -> Json:
         )
         del current["changes"]
         raise Stale(str(refusal), current) from refusal
-    after_ingest(home)
+    after_write(home)
     shape: Json = {
         "outcome": result.outcome,
         "event": result.event and f"E{result.event}",
