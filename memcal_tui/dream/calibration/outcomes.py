@@ -20,11 +20,13 @@ _WRITES = """FROM citations q CROSS JOIN changes c ON c.id = q.change_id
 _JOINED = f"""SELECT m.thread_id, r.at, r.changed,
         EXISTS (SELECT 1 {_WRITES} AND c.outcome = 'applied'
             AND coalesce(c.state, '') NOT IN ('rejected', 'undone')),
-        EXISTS (SELECT 1 {_WRITES} AND (c.state IN ('rejected', 'undone') OR c.outcome = 'proposed')),
+        EXISTS (SELECT 1 {_WRITES}
+            AND (c.state IN ('rejected', 'undone') OR c.outcome = 'proposed')),
         coalesce(s.link, 0), coalesce(s.plan, 0), s.linked
     FROM ({_REVIEWED}) r CROSS JOIN messages m ON m.id = r.message_id
     LEFT JOIN scores s ON s.message_id = m.id
-    WHERE r.at > :oldest AND r.at <= :now AND m.kind = 'message' AND NOT m.hidden AND NOT m.history"""
+    WHERE r.at > :oldest AND r.at <= :now
+    AND m.kind = 'message' AND NOT m.hidden AND NOT m.history"""
 
 
 class Joined(msgspec.Struct):

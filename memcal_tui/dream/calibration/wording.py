@@ -30,7 +30,7 @@ def verdict(found: Assessment) -> str:
     if found.held:
         return f"No move: the outcomes support one, but {found.held}."
     if found.enough:
-        return f"No move: in {counted(found.joined, 'routing')}, no step would clearly have been better."
+        return f"No move: over {found.joined} routings, no step would clearly have been better."
     rungs = ", ".join(f"{rung} {count.joined}" for rung, count in found.counts.items())
     return (
         f"No move: not enough data. {found.joined} joined ({rungs}) over "

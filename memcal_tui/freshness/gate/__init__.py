@@ -1,10 +1,12 @@
 """The gate: possible links and rungs. It nominates, and never decides."""
 
+from memcal_tui.clock import DAY
 from memcal_tui.freshness.gate import thresholds
 from memcal_tui.freshness.gate.thresholds import Chosen, Thresholds
 from memcal_tui.home import Home
 
-_STATE = """SELECT o.possible, o.notice, s.overrides_file, s.possible, s.notice, s.day,
+_STATE = """SELECT o.possible, o.notice, s.overrides_file, s.possible, s.notice, s.tidied_at,
+        EXISTS (SELECT 1 FROM events WHERE lapses_at >= s.tidied_at AND lapses_at < :now),
         s.touched != (SELECT coalesce(max(touched), 0) FROM events)
         OR EXISTS (SELECT 1 FROM messages WHERE role = 'user' AND id > s.last_turn)
         OR EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted),
@@ -18,15 +20,17 @@ def run(home: Home, *, briefly: bool = False) -> None:
     `briefly` is for when someone waits: it does the newest turns and a first look for a changed
     event, and leaves anything long to the next full run.
     """
-    *moved, written, possible, notice, day, waiting, unsearched = home.db.rows(_STATE)[0]
+    now = home.clock.now()
+    (state,) = home.db.rows(_STATE, {"now": now})
+    *moved, written, possible, notice, tidied_at, lapsed, waiting, unsearched = state
     calibrated = Chosen(*moved)
     if not thresholds.file_agrees(home, calibrated, written):
         thresholds.reconcile(home)
         calibrated = thresholds.overrides(home.db)
     wanted = thresholds.in_force(thresholds.owners(home), calibrated)
     retuned = wanted != Thresholds(possible, notice)
-    new_day = day != home.clock.today().toordinal()
-    if waiting or retuned or (not briefly and (unsearched or new_day)):
+    untidy = lapsed or not 0 <= now - tidied_at < DAY
+    if waiting or retuned or (not briefly and (unsearched or untidy)):
         from memcal_tui.freshness.gate import work
 
         if retuned:
@@ -34,4 +38,4 @@ def run(home: Home, *, briefly: bool = False) -> None:
         if briefly:
             work.first_look(home)
         else:
-            work.finish(home, new_day=new_day)
+            work.finish(home, tidy=untidy)

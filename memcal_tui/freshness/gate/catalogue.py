@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from math import inf
 from typing import Any
 
 from memcal_tui.freshness.gate.profiles import Clue, Profile, profile
@@ -16,7 +17,8 @@ class Catalogue:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._day: object = None
-        self.touched = 0
+        self._now = self._first_lapse = 0.0
+        self._touched = 0
         self.profiles: dict[int, Profile] = {}
         self.by_term: dict[str, dict[int, Clue]] = {}
         self.by_person: dict[str, dict[int, float]] = {}
@@ -30,20 +32,25 @@ class Catalogue:
         day = home.clock.today(), zone
         with self._lock, db.reading():
             touched: int = db.value("SELECT coalesce(max(touched), 0) FROM events")
-            if (day, touched) == (self._day, self.touched):
+            runs_on = day == self._day and now >= self._now and touched >= self._touched
+            if runs_on and touched == self._touched and now <= self._first_lapse:
                 return touched
-            if day != self._day or touched < self.touched:
+            if not runs_on:
                 stale, fresh = list(self.profiles), events.select(db, "lapses_at >= ?", [now])
             else:
-                stale = db.column("SELECT id FROM events WHERE touched > ?", [self.touched])
-                fresh = events.select(db, "touched > ? AND +lapses_at >= ?", [self.touched, now])
+                stale = db.column("SELECT id FROM events WHERE touched > ?", [self._touched])
+                stale += [n for n, each in self.profiles.items() if each.lapses_at < now]
+                fresh = events.select(db, "touched > ? AND +lapses_at >= ?", [self._touched, now])
             made = {event.id: profile(db, event, now, zone) for event in fresh}
-            self._replace([self.profiles[n] for n in stale if n in self.profiles], made)
+            self._replace([self.profiles[n] for n in set(stale) if n in self.profiles], made)
             aliases = (term for alias in home.config.owner.aliases for term in terms_of(alias))
             self.owner_terms = frozenset(aliases).union(
                 *(each.owner_terms for each in self.profiles.values())
             )
-            self._day, self.touched = day, touched
+            self._first_lapse = min(
+                (each.lapses_at for each in self.profiles.values()), default=inf
+            )
+            self._day, self._now, self._touched = day, now, touched
             return touched
 
     def _replace(self, old: list[Profile], new: dict[int, Profile]) -> None:

@@ -71,6 +71,7 @@ _LISTS = (
     она они от очень по пока привет при про спасибо так там тебе тебя то тоже только тут ты уже
     что это""",
     "ama ben bir biz bu çok daha değil gibi için ile merhaba mı sen siz şu tamam var ve yok",
-    "我们 你们 可以 没有 什么 一下 一起 这个 那个 谢谢 时间 大家 予定 予約 確認 連絡 時間 니다 습니 세요 합니",
+    "我们 你们 可以 没有 什么 一下 一起 这个 那个 谢谢 时间 大家",
+    "予定 予約 確認 連絡 時間 니다 습니 세요 합니",
 )
 COMMON = frozenset(word for listed in _LISTS for word in words(listed))

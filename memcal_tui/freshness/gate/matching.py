@@ -19,6 +19,7 @@ _OWNER_SPEAKS = 0.15
 _IN_THREAD_NAME = 0.7
 BULK = 0.4
 _CAPS = {"title": 0.4, "place": 0.3, "code": 0.45, "name": 0.16, "evidence": 0.22}
+_NO_CLUES = dict.fromkeys(_CAPS, 0.0)
 _WORDING = {
     "title": "title has",
     "place": "place has",
@@ -35,6 +36,7 @@ _HINTS = (Cue.REGRET.value, Cue.CONTRAST.value, Cue.OBSTACLE.value)
 class Setting(msgspec.Struct, frozen=True):
     """All that is known of a message beside its words."""
 
+    day: date
     thread: int
     thread_name: str
     sender: str
@@ -43,7 +45,6 @@ class Setting(msgspec.Struct, frozen=True):
     from_me: bool
     bulk: bool
     is_turn: bool
-    day: date
 
 
 class Match(msgspec.Struct):
@@ -102,9 +103,11 @@ def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dic
         and term not in terms_of(setting.thread_name if setting.from_me else setting.sender)
     ]
     people = {} if setting.is_turn else _people(catalogue, setting)
-    for entries in (people, *(entries for entries, _, _ in shared)):
-        if len(entries) <= _WIDESPREAD:
-            found.update((event, Match(event)) for event in entries if event not in found)
+    if not (people or shared):
+        return found
+    for events in (people.keys(), *(entries.keys() for entries, _, _ in shared)):
+        for event in events - found.keys() if len(events) <= _WIDESPREAD else ():
+            found[event] = Match(event)
     is_everywhere = len(people) >= max(2, 0.75 * len(catalogue.profiles))
     discount = 0.4 if is_everywhere and not reading.cues & _CHANGE else 1
     for event in found.keys() & people.keys():
@@ -142,10 +145,10 @@ def _change(reading: Reading) -> float:
 
 
 def _score(match: Match, made: Profile, reading: Reading, setting: Setting, change: float) -> None:
-    sums = dict.fromkeys(_CAPS, 0.0)
+    sums = _NO_CLUES.copy()
     for clue, weight, _ in match.clues:
-        sums[clue.kind] += weight
-    subject = sum(min(weight, _CAPS[kind]) for kind, weight in sums.items())
+        sums[clue.kind] = min(sums[clue.kind] + weight, _CAPS[clue.kind])
+    subject = sum(sums.values())
     match.is_named = sums["title"] + sums["place"] + sums["code"] >= 0.25
     day, note = _day(made, reading, setting.day)
     clock = 0.1 * (not made.clocks.isdisjoint(reading.times.clocks))

@@ -41,6 +41,7 @@ class Clue(msgspec.Struct, frozen=True, array_like=True):
 
 class Profile(msgspec.Struct):
     event: int
+    lapses_at: float = 0
     terms: dict[str, Clue] = {}
     people: dict[str, float] = {}
     """A person's keys, to how much a message from them says."""
@@ -63,7 +64,7 @@ def keys_of(name: str, address: str = "") -> list[str]:
 
 
 def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
-    plan, made = event.plan, Profile(event.id)
+    plan, made = event.plan, Profile(event.id, event.lapses_at)
     family = to_json(list(events.family(db, event.id)))
     # People go on calling a plan by the day and place that it used to have.
     said: dict[str, list[str]] = {"title": [plan.title], "location": [], "start": []}

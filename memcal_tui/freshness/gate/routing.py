@@ -14,7 +14,8 @@ def store(db: Database, now: float, asked: list[int], scored: list[Scored], touc
     """Whatever another run has settled meanwhile, or a newer event has queued again, is left."""
     settled = set(
         db.column(
-            f"DELETE FROM unscored WHERE message_id IN {each()} AND touched <= ? RETURNING message_id",
+            f"DELETE FROM unscored WHERE message_id IN {each()} AND touched <= ? "
+            "RETURNING message_id",
             [to_json(asked), touched],
         )
     )
@@ -47,7 +48,7 @@ def route(db: Database, now: float, most: int) -> None:
         [most],
     )
     chosen = to_json(threads)
-    is_strong = dict(
+    is_strong: dict[int, bool] = dict(
         db.rows(
             f"""SELECT f.thread_id, max(f.link = 'strong') FROM flag_counts f CROSS JOIN events e
             ON e.id = f.event_id WHERE f.thread_id IN {each()} AND f.link != 'checked'

@@ -1,5 +1,7 @@
 """Reads messages and gives each its matches and its likelihood of holding a new plan."""
 
+from datetime import datetime
+
 import msgspec
 
 from memcal_tui.clock import MINUTE
@@ -24,11 +26,11 @@ _SOME_WEEK = (Cue.WEEKEND | Cue.NEXT_WEEK).value
 # A turn is scored even while muted, since nothing queues it again; the ledger ignores it till then.
 _MESSAGES = f"""SELECT json_group_array(json_array(
         m.id, substr(m.text, 1, {READ_CHARS * 4}), m.subject, min(m.sent_at, m.arrived_at),
-        (SELECT json_group_array(substr(p.text, 1, 300)) FROM (
+        json((SELECT json_group_array(substr(p.text, 1, 300)) FROM (
             SELECT message_id FROM backlog WHERE thread_id = m.thread_id AND message_id < m.id
             ORDER BY 1 DESC LIMIT 2) earlier CROSS JOIN messages p ON p.id = earlier.message_id
             WHERE p.sender = m.sender AND p.address = m.address AND m.revises IS NULL
-            AND m.sent_at - p.sent_at BETWEEN 0 AND {_BURST_SECONDS}),
+            AND m.sent_at - p.sent_at BETWEEN 0 AND {_BURST_SECONDS})),
         m.thread_id, iif(m.subject = '', t.name, m.subject), m.sender, m.address,
         coalesce({CONTACT_NAME}, ''), m.from_me, m.bulk, m.kind = 'turn'))
     FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
@@ -53,11 +55,11 @@ def score(home: Home, messages: list[int]) -> tuple[int, list[Scored]]:
     """Those that are still open, and the last write to the events that the scores reflect."""
     catalogue = home.kept(Catalogue)
     touched = catalogue.catch_up(home)
-    scored = []
+    scored, zone = [], home.clock.zone
     for number, text, subject, sent_at, earlier, *known in from_json(
         home.db.value(_MESSAGES, [to_json(messages)])
     ):
-        setting = Setting(*known, home.clock.local(sent_at).date())  # type: ignore[call-arg]
+        setting = Setting(datetime.fromtimestamp(sent_at, zone).date(), *known)
         # Mail that came as plain lines has its subject only as the thread's name.
         is_letter = not setting.is_turn and (subject or "\n\n" in text)
         text = body(_statements(text) if setting.is_turn else text, setting.sender)

@@ -40,7 +40,7 @@ def notice_events(home: Home, first_look: int, *, every: bool = False) -> list[i
         written = list({*catalogue.profiles, *db.column("SELECT event_id FROM gate_events")})
     else:
         written = db.column("SELECT id FROM events WHERE touched > ?", [seen])
-    known = dict(
+    known: dict[int, int] = dict(
         db.rows(
             f"SELECT event_id, digest FROM gate_events WHERE event_id IN {each()}",
             [to_json(written)],
@@ -62,8 +62,6 @@ def notice_events(home: Home, first_look: int, *, every: bool = False) -> list[i
             [(made.event, made.digest) for made in changed],
         )
         db.run("UPDATE gate_state SET touched = ?", [touched])
-        if every:
-            db.run("UPDATE gate_state SET day = ?", [home.clock.today().toordinal()])
     return likely[:first_look]
 
 

@@ -20,7 +20,7 @@ NAMES = ("possible", "notice")
 DEFAULT = 0.5
 LOWEST, HIGHEST = 0.3, 0.8
 """Calibration's bounds."""
-FLOOR = 0.1
+FLOOR = 0.2
 """Lower scores are not kept, so no threshold can be lower."""
 REMEMBERED_SECONDS = 90 * DAY
 """How long a reviewed routing can count for calibration."""

@@ -7,7 +7,7 @@ from memcal_tui.home import Home
 from memcal_tui.ledger import flags
 
 _SLICE = 250
-_BRIEF_SLICE = 24
+_BRIEF_SLICE = 16
 
 
 def first_look(home: Home) -> None:
@@ -18,12 +18,12 @@ def first_look(home: Home) -> None:
     _settle(home, waiting if len(waiting) <= _BRIEF_SLICE else own, _BRIEF_SLICE)
 
 
-def finish(home: Home, *, new_day: bool) -> None:
+def finish(home: Home, *, tidy: bool) -> None:
     db = home.db
-    if new_day:
-        _tidy(home)
     _queue_turns(home)
-    second_looks.notice_events(home, 0, every=new_day)
+    second_looks.notice_events(home, 0, every=tidy)
+    if tidy:
+        _tidy(home)
     second_looks.search_backlog(home)
     while True:
         waiting = db.column("SELECT message_id FROM unscored ORDER BY 1 DESC LIMIT ?", [_SLICE])
@@ -84,9 +84,11 @@ def _tidy(home: Home) -> None:
             WHERE (SELECT coalesce(lapses_at, 0) FROM events WHERE id = x.event_id) < :now
             OR ({closed} AND NOT EXISTS (SELECT 1 FROM flags f WHERE f.message_id = x.message_id
                     AND f.event_id = x.event_id)
-                AND ((SELECT kind FROM messages WHERE id = x.message_id) != 'turn' OR {long_ago}))""",
+                AND ((SELECT kind FROM messages WHERE id = x.message_id) != 'turn'
+                    OR {long_ago}))""",
             times,
         )
     with db.writing():
         db.run(f"DELETE FROM scores AS x WHERE {closed} AND {long_ago}", times)
         db.run("DELETE FROM outcomes WHERE at <= :old", times)
+        db.run("UPDATE gate_state SET tidied_at = :now", times)

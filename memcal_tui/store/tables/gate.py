@@ -16,7 +16,7 @@ class GateStateRow(SQLModel, table=True):
     id: int = Field(primary_key=True)
     touched: int = starts_as(0)
     last_turn: int = starts_as(0)
-    day: int = starts_as(0)
+    tidied_at: float = starts_as(0)
     possible: float = starts_as(0)
     notice: float = starts_as(0)
     overrides_file: str = starts_as("")
