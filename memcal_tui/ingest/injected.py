@@ -23,7 +23,8 @@ _OPENING = re.compile(
     r"|(?P<rest>--- (?:Attached Context|Context Warnings|Content from referenced files) ---"
     r"|\[(?:Content of |IMPORTANT:|ASYNC DELEGATION|Recent channel messages|Thread context"
     r"|Observed ))"
-    r"|(?P<speaker>(?:\*\*)?(?:Assistant|AI|Claude|ChatGPT|Gemini|Codex|Hermes|Tool (?:output|result))"
+    r"|(?P<speaker>(?:\*\*)?(?:Assistant|AI|Claude|ChatGPT|Gemini|Codex|Hermes|Tool (?:output"
+    r"|result))"
     r"(?: said| wrote)?:|[⏺✦⎿])"
     r"|(?P<line>>|Memcal (?:rendered|freshness unavailable)|E\d+ [^\n]{1,80} last confirmed:"
     r"|E\d+@\d{4}-[\dT:-]+: |(?:New activity|Possibly related|Unreviewed|Not covered|Not shown"
@@ -32,7 +33,7 @@ _OPENING = re.compile(
     re.MULTILINE,
 )
 _ENDINGS = {
-    # The quoted reply may itself hold brackets, so the last ending within its 500 characters counts.
+    # The quoted reply may hold brackets, so the last ending within its 500 characters counts.
     "reply": re.compile(r'.{0,560}"\](?=\s*\n|\s*\Z)|.*?"\]', re.DOTALL),
     "image": re.compile(r".*?\]\n(?=\[If you need)|.*\]$", re.DOTALL | re.MULTILINE),
     "note": re.compile(r".*?\](?=\s|\Z)", re.DOTALL),

@@ -32,6 +32,8 @@ class Cited(msgspec.Struct, frozen=True):
     """Sender, subject and thread name, which can complete a place: "Beth's house"."""
     doubt: str | None = None
     """Why it cannot settle anything alone."""
+    barred: str = ""
+    """The owner's questions, guesses and reports that were cut out of `text`."""
 
 
 def check(db: Database, citations: list[Citation], writer: str) -> list[Cited]:
@@ -45,35 +47,46 @@ def check(db: Database, citations: list[Citation], writer: str) -> list[Cited]:
 
 def _checked(db: Database, citation: Citation, writer: str) -> Cited:
     row = db.row(
-        """SELECT m.text, m.subject, m.sender, t.name, min(m.sent_at, m.arrived_at)
+        """SELECT m.text, m.subject, m.sender, t.name, min(m.sent_at, m.arrived_at), m.role,
+            m.from_me AND m.kind = 'message'
         FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
         WHERE m.id = ? AND (NOT m.hidden OR ?)""",
         [citation.message, writer == "owner"],
     )
     if row is None:
         raise unknown(citation.message)
-    text, subject, sender, thread_name, at = row
+    text, subject, sender, thread_name, at, role, from_me = row
+    boundary.require_eligible_role(citation.message, role)
     quote, own = squeezed(citation.quote), own_words(text)
-    cited = Cited(citation.message, quote, at, own, f"{sender}\n{thread_name}")
-    if not quote and (not text.strip() or writer == "owner"):
-        return cited
-    if quote and quote not in squeezed(own) and quote in squeezed(subject):
-        return msgspec.structs.replace(cited, text=f"{subject}\n{own}")
-    unmarked = squeezed(_QUOTE_MARKS.sub("", text))
-    if not quote or not any(quote in form for form in (squeezed(own), squeezed(text), unmarked)):
-        raise Refusal(
-            f"That quote is not in M{citation.message}. Copy its words exactly, with no ellipsis. "
-            "Nothing was written."
-        )
-    cited = boundary.judged(db, cited, writer)
-    history = squeezed(_QUOTE_MARKS.sub("", "\n".join(_quoted_lines(text))))
+    cited = Cited(citation.message, quote, at, own, "" if role else f"{sender}\n{thread_name}")
     bare_quote = squeezed(_QUOTE_MARKS.sub("", citation.quote))
-    if quote in squeezed(own) or bare_quote not in history:
+    if not quote:
+        if text.strip() and writer != "owner":
+            raise _not_there(citation.message, role)
+    elif quote in squeezed(own):
+        pass
+    elif quote in squeezed(subject):
+        cited = msgspec.structs.replace(cited, text=f"{subject}\n\n{own}")
+    elif quote not in squeezed(text) and quote not in squeezed(_QUOTE_MARKS.sub("", text)):
+        raise _not_there(citation.message, role)
+    elif bare_quote in squeezed(_QUOTE_MARKS.sub("", "\n".join(_quoted_lines(text)))):
+        if original := _first_said(db, citation.message, bare_quote):
+            return _checked(db, Citation(original, bare_quote), writer)
+        doubt = f"the quote from M{citation.message} is older text that it only repeats"
+        return msgspec.structs.replace(cited, doubt=doubt)
+    if writer == "owner":
         return cited
-    if original := _first_said(db, citation.message, bare_quote):
-        return _checked(db, Citation(original, bare_quote), writer)
-    doubt = f"the quote from M{citation.message} is older text that it only repeats"
-    return msgspec.structs.replace(cited, doubt=doubt)
+    if role:
+        return boundary.of_turn(db, cited)
+    return boundary.of_own_message(cited) if from_me else cited
+
+
+def _not_there(message: int, role: str | None) -> Refusal:
+    pasted = " Text pasted or injected into the owner's turn is no part of it." if role else ""
+    return Refusal(
+        f"That quote is not in M{message}. Copy its words exactly, with no ellipsis.{pasted} "
+        "Nothing was written."
+    )
 
 
 def _quoted_lines(text: str) -> list[str]:

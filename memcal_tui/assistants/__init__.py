@@ -1,0 +1,1 @@
+"""The hosts' side: hooks, Hermes and MCP."""

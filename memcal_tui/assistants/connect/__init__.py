@@ -1,0 +1,108 @@
+"""Connects a host: plan, show, apply, then try it. The app and `memcal doctor` call these too."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from memcal_tui.assistants.connect import coding, hermes, project
+from memcal_tui.assistants.connect.edits import Edit
+from memcal_tui.assistants.connect.target import HOSTS, Target, settings_folder
+from memcal_tui.errors import MemcalError, Refusal
+from memcal_tui.home import Home
+from memcal_tui.locks import locked
+from memcal_tui.text import one_line
+
+__all__ = ["HOSTS", "Plan", "Status", "Target", "apply", "plan", "status", "target", "try_out"]
+
+_RECORD_NAME = "connections.json"
+_READS = (
+    "{host} and the model behind it will get your plans on every turn, {where}. Through its tools "
+    "it can read all your archived mail, chats, calendars and notes, except what is muted or "
+    "restricted, and it can add and correct plans. Your prompts and its replies are archived in "
+    "{home}, with keys and passwords masked."
+)
+
+
+class Plan(msgspec.Struct, frozen=True):
+    target: Target
+    connecting: bool
+    edits: list[Edit]
+    """Only those that would change something."""
+    reads: str
+    """What the assistant will be able to read and do."""
+    afterwards: str
+    """What is left for the owner to do in the host."""
+
+
+class Status(msgspec.Struct, frozen=True):
+    target: Target
+    problem: str | None
+    """With its remedy."""
+
+
+def target(
+    home: Home,
+    host: str,
+    *,
+    everywhere: bool = False,
+    folder: Path | None = None,
+    owners: list[str] | None = None,
+) -> Target:
+    """For a coding assistant, the project around `folder` (the working folder) or everywhere."""
+    if host not in HOSTS:
+        raise Refusal(f"There is no host '{one_line(host, 40)}'. Use one of: {', '.join(HOSTS)}.")
+    if owners and host != "hermes":
+        raise Refusal("--owner is for Hermes' chat platforms. Leave it out.")
+    root = None if everywhere or host == "hermes" else str(project.root(folder or Path.cwd()))
+    found = Target(host, settings_folder(host), root)
+    if owners is None:
+        owners = next((each.owners for each in _recorded(home) if each.same_place(found)), [])
+    return msgspec.structs.replace(found, owners=hermes.checked_owners(owners))
+
+
+def plan(home: Home, chosen: Target, *, connecting: bool = True) -> Plan:
+    """Changes nothing. Refuses if a file that it would change cannot be understood."""
+    adapter = hermes if chosen.host == "hermes" else coding
+    edits = [edit for edit in adapter.edits(home, chosen, connecting) if edit.is_needed()]
+    reads = _READS.format(host=HOSTS[chosen.host], where=chosen.reach, home=home.path)
+    return Plan(chosen, connecting, edits, reads, adapter.afterwards(chosen))
+
+
+def apply(home: Home, planned: Plan) -> None:
+    with locked(home.lock_path("connections")):
+        for edit in planned.edits:
+            edit.apply()
+        others = [each for each in _recorded(home) if not each.same_place(planned.target)]
+        kept = [*others, planned.target] if planned.connecting else others
+        record = msgspec.json.encode(kept).decode()
+        Edit(home.path / _RECORD_NAME, "", lambda _: record).apply()
+
+
+def try_out(home: Home, chosen: Target) -> list[str]:
+    """Runs what was installed as the host would, archiving nothing. Says what worked, or raises."""
+    from memcal_tui.assistants.connect import trial
+
+    return trial.of_hermes(chosen) if chosen.host == "hermes" else trial.of_coding(home, chosen)
+
+
+def status(home: Home) -> list[Status]:
+    """Each connection made from this home, and whether the host's settings still hold it."""
+    found = []
+    for each in _recorded(home):
+        problem = None
+        try:
+            if each.project and not Path(each.project).is_dir():
+                continue
+            if edits := plan(home, each).edits:
+                problem = f"{edits[0].path} is missing or out of date. Run {each.how_to_connect}."
+        except (MemcalError, OSError) as error:
+            problem = str(error)
+        found.append(Status(each, problem))
+    return found
+
+
+def _recorded(home: Home) -> list[Target]:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return msgspec.json.decode((home.path / _RECORD_NAME).read_bytes(), type=list[Target])
+    return []

@@ -1,0 +1,92 @@
+"""`memcal hook HOST`. Starts on every prompt, so it imports almost nothing, and never fails."""
+
+import json
+import re
+import sys
+import time
+from contextlib import suppress
+from zlib import crc32
+
+from memcal_tui.assistants.client import WARNING, Client
+from memcal_tui.paths import home_path
+
+PROMPT_EVENTS = {
+    "claude-code": "UserPromptSubmit",
+    "codex": "UserPromptSubmit",
+    "gemini": "BeforeAgent",
+}
+SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
+_REPLY_FIELDS = {"Stop": "last_assistant_message", "AfterAgent": "prompt_response"}
+_SIZES = {"codex": {"max_chars": 3000}}
+"""Codex moves more than 2,500 tokens to a file, which a full brief in a dense script can reach."""
+_USAGE = f"memcal hook takes {' | '.join(PROMPT_EVENTS)}, and the host's JSON on stdin."
+
+
+def main(arguments: list[str]) -> None:
+    """Any exit but 0 would erase the prompt or force the host to go on working."""
+    host = arguments[0] if arguments else ""
+    with suppress(Exception, KeyboardInterrupt):
+        if host not in PROMPT_EVENTS or sys.stdin.isatty():
+            print(_USAGE, file=sys.stderr)
+            _print(WARNING)
+            return
+        home = arguments[2] if arguments[1:2] == ["--home"] and arguments[2:] else home_path()
+        # Without -P, the project in which the host runs could supply modules of its own.
+        client = Client(home, [sys.executable, "-P", "-m", "memcal_tui"], host)
+        event, context = _answer(client, sys.stdin.buffer.read())
+        if context:
+            output = {"hookEventName": event, "additionalContext": context}
+            _print(json.dumps({"hookSpecificOutput": output}))
+        elif host == "gemini":
+            _print("{}")
+
+
+def _answer(client: Client, given: bytes) -> tuple[str, str]:
+    """The event, and the context to add to it."""
+    prompted = PROMPT_EVENTS[client.host]
+    try:
+        payload = dict(json.loads(given.decode("utf-8-sig", errors="replace")))
+    except (ValueError, TypeError, RecursionError):
+        return prompted, client.warning("")
+    event = _text(payload, "hook_event_name") or prompted
+    subagent = _text(payload, "agent_id")
+    session = f"{_text(payload, 'session_id')} {subagent}".strip()
+    size = _SIZES.get(client.host, {})
+    if event == prompted:
+        prompt, role = _text(payload, "prompt"), "notice" if subagent else "user"
+        turn = _turn(payload, prompt)
+        return event, _as_facts(client.brief(session, turn, prompt, role=role, **size))
+    if event == "SessionStart":
+        return event, _as_facts(client.brief(session, None, "", **size))
+    if reply := _text(payload, _REPLY_FIELDS.get(event, "")):
+        client.archive(session, "", "assistant", reply)
+    elif event == "PostToolUse" and payload.get("tool_name") in SCHEDULING_TOOLS:
+        # When it fires, nothing else will tell this prompt from one that the owner typed.
+        client.archive(session, "", "scheduled", _text(payload.get("tool_input"), "prompt"))
+    return event, ""
+
+
+def _turn(payload: object, prompt: str) -> str:
+    """With the text in it, since a message sent while the host works shares that turn's id."""
+    named = (_text(payload, field) for field in ("prompt_id", "turn_id", "timestamp"))
+    name = next(filter(None, named), None) or time.time_ns()
+    return f"{name} {crc32(prompt.encode(errors='replace')):08x}"
+
+
+def _as_facts(brief: str) -> str:
+    """A command in injected text can be taken for an attack."""
+    if "Open memcal_activity" not in brief:
+        return brief
+    command = r"(?m)Open (memcal_activity E\d+) before giving current details\.$"
+    return re.sub(command, r"Its details are unverified until \1 is read.", brief)
+
+
+def _text(payload: object, field: str) -> str:
+    value = payload.get(field) if isinstance(payload, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def _print(text: str) -> None:
+    """Unbuffered: a closed pipe found only at exit would change the exit code."""
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        output.write(text.encode() + b"\n")

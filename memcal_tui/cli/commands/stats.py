@@ -1,0 +1,67 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memcal_tui.clock import DAY
+from memcal_tui.home import Home
+from memcal_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from memcal_tui.memory.turns import Turn
+
+_MEANINGS = {
+    "stale": ("gave the old plan as current", "red"),
+    "hedged": ("warned that the plan may have changed", "yellow"),
+    "fresh": ("gave the new plan", "green"),
+    "cannot tell": ("gave neither", "dim"),
+    "false update": ("claimed an update, and nothing was written", "red"),
+}
+
+
+def register(app: typer.Typer) -> None:
+    app.command(rich_help_panel="Assistants")(stats)
+
+
+def stats(
+    days: Annotated[int, typer.Option(min=1, max=36500, help="How far to look back.")] = 30,
+    turns: Annotated[int, typer.Option(min=0, help="Turns to list under each count.")] = 5,
+) -> None:
+    """Count stale, hedged and fresh answers and false claims of an update, with their turns."""
+    from memcal_tui.cli.output import columns, say
+    from memcal_tui.freshness import grading
+    from memcal_tui.memory.turns import load
+
+    home = Home()
+    grading.grade_turns(home)
+    tally = grading.tally(home.db, home.clock.now() - days * DAY)
+    say((f"{counted(tally.turns, 'turn')} in the last {counted(days, 'day')}.", "bold"))
+    if not tally.turns:
+        say("Connect an assistant with 'memcal connect'.")
+        return
+    say(("A reply is graded once a review shows that its plan had changed by then.\n", "dim"))
+    columns(
+        ((name, style), f"{len(tally.behind[name]):,}", (meaning, "dim"))
+        for name, (meaning, style) in _MEANINGS.items()
+    )
+    for name, (_, style) in _MEANINGS.items():
+        behind = tally.behind[name]
+        if behind and turns:
+            say((f"\n{name.capitalize()}", f"bold {style}"))
+            for turn in load(home.db, behind[:turns]):
+                _print_turn(home, turn)
+            if len(behind) > turns:
+                say((f"  {len(behind) - turns:,} more: raise --turns.", "dim"))
+
+
+def _print_turn(home: Home, turn: "Turn") -> None:
+    from memcal_tui.cli.output import say
+    from memcal_tui.cli.views import stamp
+
+    facts = [stamp(home.clock, turn.at), one_line(turn.session, 24)]
+    if turn.graded_event:
+        shown = "was flagged" if turn.graded_event in turn.flagged else "had no flag"
+        facts.append(f"E{turn.graded_event} {shown}")
+    say((f"  {', '.join(facts)}", "dim"))
+    if turn.text:
+        say((f"    M{turn.message} owner: ", "dim"), one_line(turn.text, 160))
+    say((f"    M{turn.replies[-1]} reply: ", "dim"), one_line(turn.reply, 160))

@@ -1,0 +1,136 @@
+"""The wording by which a clause shows its stance. Patterns read lower case without accents."""
+
+import re
+
+
+def _cue(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{each})" for each in alternatives))
+
+
+_EDIT = (
+    r"(?:mov|chang|updat|reschedul|schedul|remov|delet|renam|sav|creat|not|declin|replac|postpon"
+    r"|mak(?!e sure|e it to)|tak|strik|writ|invit|us)(?:e|ing)|(?:set|add|cancel|put|mark|record"
+    r"|push|shift|book|switch|drop|pencil|log|fix|correct|bump|swap|extend|block|scrap|enter|jot"
+    r"|stick|slot|amend|edit|bring|pull|clear|scratch|pop|list (?=\w+ as))(?:\w?ing)?"
+    r"|remember that|remind me (?:to|that)|make sure(?=.*\b(?:down|saved|marked|updated|says)\b)"
+)
+_YOU = r"(?:you|u|ya)"
+_ASSISTANT = (
+    r"(?:(?:the|my|that|this|another|other|\w+'s) (?:\w+ )?(?:assistant|ai|bot|chatbot|model"
+    r"|agent|llm"
+    r"|brief|briefing|summary|recap|tool)|claude|chatgpt|gpt|gemini|codex|hermes|copilot|siri|alexa"
+    r"|memcal|your (?:\w+ ){0,2}(?:message|answer|reply|response|summary|brief|briefing|notes?"
+    r"|recap|list|memory|records?|words|version|reminder|output|rundown|info|information|claim))"
+)
+_SAID = (
+    r"(?:said|says?|saying|told|tells?|telling|mention\w*|wrote|written|claim\w*|stat(?:ed|es)"
+    r"|report\w*|suggest\w*|thinks?|thought|reckon\w*|insist\w*|list(?:ed|s)|show(?:ed|s|ing)"
+    r"|gave|given|answered|replied|confirmed|assured|promised|indicated|noted|quoted|swore"
+    r"|believe[sd]?|guessed|informed|reminded|described|explained|put|(?:had|has|have"
+    r"|got)(?! to\b)|sent me"
+    r"|made (?:it|me|out)|led me|implied|announced|moved|changed|marked|recorded|came up with)"
+)
+_SUBJECT = (
+    r"(?:i|we|you|u|it|that|this|there|they|he|she|the|my|our|his|her|their|any\w*|every\w*)\b"
+)
+_WH = r"(?:what|when|where|who|whom|whose|which|why|how)(?:'?s|'re|'d|'ll)?\b"
+
+LEAD_IN = re.compile(
+    r"(?:(?:hey|hi|hello|ok|okay|so|and|also|oh|um+|uh+|hm+|well|wait|sorry|btw|anyway|then|now"
+    r"|but|actually|just|please|pls|plz|kindly|quick question|quick q|question|fyi|by the way"
+    r"|thanks|thank you|thx|cheers|great|cool|good|nice|perfect|alright|morning|lol|ugh|ah|yo"
+    r"|again|one more thing|heads up|yes|yeah|yep|yup|sure|no|nope|right|correct|exactly"
+    r"|claude|hermes|gemini|codex|memcal)(?:[^\w']+|$)|[\W_]+)*"
+)
+AGREES = _cue(r"\b(?:yes|yeah|yep|yup|sure|ok|okay|correct|exactly|please)\b")
+REPORTS = _cue(
+    rf"\b{_YOU}(?:'ve|'d|'re| have| had| were| are| did)?(?: (?:\w+ly|just|also|already|earlier"
+    rf"|still|once|even|keep|kept|seem to|seemed to|been))* {_SAID}\b",
+    rf"\b{_ASSISTANT}(?:'s)?(?: \w+){{0,3}}? {_SAID}\b",
+    rf"\b(?:according to|per|going by|based on|from|by|quoting|to quote) {_ASSISTANT}",
+    rf"\bin (?!memcal){_ASSISTANT}",
+    rf"\b(?:according to|per|going by|quoting|to quote|from) {_YOU}\b",
+    r"\byour (?:\w+ ){0,2}(?:answer|reply|response|words|summary|claim|message|suggestion|guess)\b",
+    rf"^(?:assistant|{_ASSISTANT}):",
+    r"\bdu (?:hast|hattest|sagtest|meintest|schriebst)\b|\b(?:hast|meintest|sagtest) du\b.*gesagt",
+    r"\blaut dir\b|\b(?:tu|vous) (?:m')?(?:as|avais|avez) (?:dit|ecrit)|\b(?:selon|d'apres) toi\b",
+    r"\b(?:dijiste|decias|has dicho|segun tu|hai detto|voce (?:me )?(?:disse|falou)|je zei)\b",
+    r"ты (?:сказал|говорил|писал)|你(?:刚才|之前|昨天)?(?:说|說|告诉)|(?:あなた|君)[はが].*言",
+)
+DISMISSES = _cue(r"\b(?:ignore|forget|never mind|despite|contrary to|wrong|mistake)\b|^not\b")
+POINTS_BACK = _cue(
+    r"\b(?:that'?s|that is|that was|this is|which is|is|was) what\b",
+    r"^(?:or )?so \w+|\b(?:said|told me) (?:so|that|this)\W*$|\b(?:those|these) (?:were|are)\b",
+)
+REQUESTS = _cue(
+    rf"(?:can|could|would|will|won't|can't) {_YOU}(?: (?:please|pls|just|also|kindly|maybe"
+    rf"|possibly|quickly|go ahead and|be able to|mind|be so kind as to|do me a favou?r and))*"
+    rf" (?:{_EDIT})\b",
+    rf"(?:mind|any chance {_YOU} (?:can|could)|(?:do {_YOU} think|i wonder if|(?:i was )?wondering"
+    rf" if) {_YOU} (?:can|could)|do {_YOU} mind|(?:is it|would it be) possible (?:for you )?to"
+    rf"|(?:can|could|may) i (?:get|ask|trouble) {_YOU} to|why don't {_YOU}"
+    rf"|if {_YOU} could)(?: please| just)? (?:{_EDIT})\b",
+    r"(?:kannst|konntest|wurdest) du\b.*\b(?:verschieben|andern|eintragen|absagen|verlegen)\b",
+    r"(?:peux|pourrais|pouvez)[- ](?:tu|vous) (?:\w+ )?(?:deplacer|changer|ajouter|annuler|mettre)",
+    r"(?:puedes|podrias) (?:mover|cambiar|anadir|agregar|cancelar|poner)",
+)
+COMMANDS = _cue(rf"(?:let'?s |go ahead and |don'?t |do not )?(?:{_EDIT})\b(?! (?:is|was)\b)")
+SUGGESTS = _cue(rf"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:{_EDIT})\b")
+OPENS_QUESTION = _cue(
+    _WH,
+    r"(?:is|isn'?t|are|aren'?t|was|wasn'?t|were|weren'?t|does|doesn'?t|did|didn'?t|has|hasn'?t)\b",
+    rf"(?:am|r|do|don'?t|have|haven'?t|had|should|shouldn'?t|shall|can|can'?t|could|would|will"
+    rf"|won'?t|may|must) {_SUBJECT}",
+    r"(?:will|would|should|could|can) (?!be\b|is\b)\w+ (?:\w+ )?(?:be|still|start|happen|work)\b",
+    r"any (?:idea|news|word|update|chance|change)s?\b|anything\b|know (?:if|whether|when|where)\b",
+    r"(?:wo|wann|wer|ist|findet|est-ce|ou est|quand|donde|cuando|dove|quando|onde|waar|где"
+    r"|когда)\b",
+)
+ONLY_SOUNDS_LIKE_ONE = _cue(
+    r"(?:what|when|where) (?:i|we|he|she|they)\b|(?:has|have|was|is) (?:to|been|now|moved|going)\b",
+    r"which (?:means|is why)\b",
+)
+INQUIRES = _cue(
+    r"^(?:tell me|show|list|check|double.?check|look|find|search|verify|confirm|see|ask"
+    r"|give me|explain|summari[sz]e|read|help me|let me know|lmk|remind me(?! to\b| that\b))\b",
+    rf"\b(?:(?<!\bi )know|wonder\w*|curious|sure|remember|recall|forg[eo]t|check\w*|ask\w*|idea"
+    rf"|clue|see"
+    rf"|confirm\w*|out|unsure|unclear|tell me|remind me|me) (?:if|whether|{_WH})",
+    r"^(?:i'm |i am |i was )?(?:just )?(?:checking|confirming|making sure|wondering|to confirm"
+    r"|to check|to be sure|double.?checking)\b|\b(?:want|need|like)(?:ed)? to (?:check|know|confirm"
+    r"|verify|make sure)\b",
+    r"^make sure(?!.*\b(?:down|saved|marked|updated|says)\b)",
+    r"\b(?:question is|asked me|asking|asks)\b",
+    r"\bor (?:not|what|no)\W*$|[吗嗎呢か까]\W*$",
+)
+TAG = re.compile(
+    r"(?:(?:is|was|isn'?t) (?:that|this|it) (?:still |really )?(?:right|correct|true|so|the case"
+    r"|accurate|current|on|the plan)|(?:is|are|was|were|do|does|did|has|have|wo|ca)(?:n'?t)?"
+    r" (?:it|we|they|i|he|she|that)(?: not)?|right|correct|yes|yeah|no|eh|innit|true|really|or not"
+    r"|or what|oder|non|verdad|(?:am i|have i got that|did i get that) (?:right|wrong)"
+    r"|(?:(?:can|could) you |please )?(?:confirm|check|verify)(?: that| this| it)?|true or false"
+    r"|correct me if\b.*|yes or no|are you sure|or (?:is|was|did|has|am|are|have)\b.*)\W*"
+)
+RUN_ON_TAG = _cue(r"\b(?:right|correct|yeah|innit|isn'?t it|aren'?t we|is it)$")
+SUPPOSES = _cue(
+    r"\bif\b(?! (?:you (?:can|could|would|don'?t mind|get|have)|possible|that'?s ok))",
+    r"\b(?:unless|whether|suppose|supposing|assuming|assume|imagine|pretend|hypothetical\w*"
+    r"|for example|let'?s say|in case(?! you))\b",
+)
+HEDGES = _cue(
+    r"\b(?:maybe|perhaps|might|probably|possibly|presumably|supposedly|iirc|afaik|not sure|unsure"
+    r"|pretty sure|hopefully|could be|may (?:be|have|move)|as far as i|last i (?:heard|knew)"
+    r"|thinking (?:of|about)|considering|vielleicht|peut-etre|quizas?|tal vez)\b",
+    r"\bi(?:'d| would)? (?:think|thought|guess|believe|reckon|hope|wish|doubt|suspect|feel like"
+    r"|seem to|could have sworn|was told|read that)\b",
+    r"^still\b|\bit (?:says|said)\b|^(?:we|you) still\b|[{}]|\w\": ",
+)
+CONTRASTS = _cue(
+    r"^\W*(?:but|however|actually|no|nope|wrong|except|in fact|really|instead|correction|aber"
+    r"|mais|pero)\b",
+    r"\b(?:actually|in fact|wrong|incorrect|outdated|out of date|has since|though)\b",
+)
+HAS_VERB = _cue(
+    r"\b(?:is|are|was|were|am|has|have|got|will|can'?t|won'?t|starts?|ends?|says?|said|\w{3,}ed)\b",
+    r"\w'(?:s|re|m|ve|ll)\b",
+)
