@@ -1,0 +1,84 @@
+from typing import Annotated
+
+import typer
+
+from memcal_tui.errors import MemcalError, Refusal
+from memcal_tui.home import Home
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer()
+    group.callback(invoke_without_command=True)(dream)
+    group.command("list")(list_runs)
+    group.command()(show)
+    group.command()(draft)
+    app.add_typer(group, name="dream", rich_help_panel="Dream")
+
+
+def dream(
+    context: typer.Context,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be sent, and send nothing.")
+    ] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Also resend what a dream read and left open.")
+    ] = False,
+) -> None:
+    """Tonight's pass, now: review new messages, tidy notes and commit the journal."""
+    from memcal_tui.cli import dreams
+    from memcal_tui.cli.progress import progress_bars
+    from memcal_tui.service import dreaming
+
+    if (dry_run or again) and (context.invoked_subcommand or dry_run == again):
+        raise Refusal("--dry-run and --again each stand alone. Nothing was sent.")
+    if context.invoked_subcommand:
+        return
+    home = Home()
+    if dry_run:
+        dreams.print_preview(dreaming.model(home), dreaming.preview(home))
+        return
+    with progress_bars() as report:
+        run = dreaming.dream(home, report, again=again)
+    dreams.print_run(home, run)
+    if run.error:
+        raise MemcalError(run.error)
+
+
+def list_runs(limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10**6)] = 20) -> None:
+    """Past dreams, newest first, and when the next is due."""
+    from memcal_tui.cli import dreams
+
+    dreams.print_runs(Home(), limit)
+
+
+def show(
+    run: Annotated[
+        int | None, typer.Argument(help="By default, the last.", min=1, max=10**15)
+    ] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Also print each call's input and answer.")
+    ] = False,
+) -> None:
+    """One dream's changes and calls."""
+    from memcal_tui.cli import dreams
+    from memcal_tui.dream import records
+
+    home = Home()
+    found = records.run(home.db, run) if run else next(iter(records.runs(home.db)), None)
+    if found is None:
+        raise Refusal("No dream has run yet. Start one with 'memcal dream'.")
+    dreams.print_run(home, found)
+    dreams.print_calls(home, found, exact=exact)
+
+
+def draft(thread: Annotated[str, typer.Argument(help="Such as T9.")]) -> None:
+    """Ask the model about one thread now. Its corrections arrive as proposals."""
+    from memcal_tui import ids
+    from memcal_tui.cli import dreams
+    from memcal_tui.service import dreaming
+
+    home = Home()
+    proposals = dreaming.draft_correction(home, ids.number(thread, "T"))
+    for proposal in proposals:
+        dreams.print_change(home, proposal)
+    print("Confirm or reject in the app." if proposals else "The model proposed no change.")

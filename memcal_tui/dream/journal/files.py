@@ -1,0 +1,53 @@
+"""Where a snapshot goes in the journal, and how it reads there."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from memcal_tui.plans.model import SERIES, to_iso
+from memcal_tui.store.database import from_json
+from memcal_tui.text import printable
+
+_FOLDERS = {"E": "events", "N": "notes"}
+_A_FOLDER = 100
+"""Each commit stores its folder's listing again, so folders stay small."""
+
+
+def path(subject: str) -> str:
+    if not re.fullmatch(r"[EN]\d+", subject):
+        return f"{subject}.toml"
+    first = int(subject[1:]) // _A_FOLDER * _A_FOLDER
+    return f"{_FOLDERS[subject[0]]}/{first:04}/{subject}.json"
+
+
+def content(subject: str, state: str) -> bytes:
+    if path(subject).endswith(".toml"):
+        return state.encode()
+    shown = _event(from_json(state)) if subject.startswith("E") else from_json(state)
+    return printable(msgspec.json.format(msgspec.json.encode(shown)).decode() + "\n").encode()
+
+
+def _event(state: dict[str, Any]) -> dict[str, Any]:
+    """Times are on the event's own clock, so that the file is the same wherever it is written."""
+    plan = state["plan"]
+    zone = ZoneInfo(plan["zone"])
+
+    def described(scope: str, fields: dict[str, Any]) -> dict[str, Any]:
+        values = {
+            field: to_iso(value, zone) if value and field in ("start", "end") else value
+            for field, value in fields.items()
+            if value or scope
+        }
+        stamps = state["evidence"].get(scope, {})
+        evidence = {
+            field: f"M{message}, {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
+            for field, (at, message, _) in sorted(stamps.items())
+            if field in values
+        }
+        return values | {"evidence": evidence}
+
+    overrides = {key: described(key, fields) for key, fields in plan.pop("overrides").items()}
+    return described(SERIES, plan) | ({"occurrences": overrides} if overrides else {})

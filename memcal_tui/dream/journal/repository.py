@@ -1,0 +1,122 @@
+"""The repository on disk. Its objects are written first, then its files, and last its branch."""
+
+import stat
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from dulwich.diff_tree import tree_changes
+from dulwich.index import Index, index_entry_from_stat
+from dulwich.object_store import BaseObjectStore, iter_tree_contents
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile
+from dulwich.pack import UnpackedObject, full_unpacked_object
+from dulwich.refs import Ref
+from dulwich.repo import Repo
+
+FILE_MODE = stat.S_IFREG | 0o644
+_MAIN = Ref(b"refs/heads/main")
+_SMALL_PACK_BYTES, _SMALL_PACKS = 300_000, 16
+_VERIFIED_COMMITS = 1000
+_LEFT_BY_A_KILL = ("index.lock", "refs/heads/*.lock", "objects/pack/*.lock", "objects/pack/tmp*")
+
+Kind = TypeVar("Kind", bound=ShaFile)
+
+
+def load(store: BaseObjectStore, identity: ObjectID, kind: type[Kind]) -> Kind:
+    found = store[identity]
+    if not isinstance(found, kind):
+        raise KeyError(identity)
+    return found
+
+
+def create(path: Path) -> None:
+    path.mkdir(mode=0o700)
+    Repo.init(path, default_branch=b"main").close()
+
+
+class Repository:
+    """Use with the journal's lock held."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        for pattern in _LEFT_BY_A_KILL:
+            for left in (path / ".git").glob(pattern):
+                left.unlink()
+        self._repo = Repo(path)
+        self.store = self._repo.object_store
+
+    def close(self) -> None:
+        self._repo.close()
+
+    def add(self, objects: dict[ObjectID, UnpackedObject]) -> None:
+        """As one pack: loose, each object would take a block of the disk."""
+        self.store.add_pack_data(len(objects), iter(objects.values()))
+
+    def publish(self, head: ObjectID | None) -> str | None:
+        """Make `main` and the files match the head. Returns a branch made for other commits."""
+        refs = self._repo.refs
+        current = refs.follow(_MAIN)[1]
+        if current == head:
+            return None
+        aside = None
+        if current and not any(commit.id == current for commit in self._ancestry(head)):
+            aside = f"set-aside-{current[:8].decode()}"
+            refs[Ref(f"refs/heads/{aside}".encode())] = current
+        self._check_out(current, head)
+        if head:
+            refs[_MAIN] = head
+        else:
+            del refs[_MAIN]
+        return aside
+
+    def verify(self, head: ObjectID | None) -> None:
+        """Raises if a pack is damaged, or if a recent commit or a present file is missing."""
+        for pack in self.store.packs:
+            pack.index.check()
+            pack.data.check()
+        for _ in islice(self._ancestry(head), _VERIFIED_COMMITS):
+            pass
+        for entry in iter_tree_contents(self.store, self._tree_of(head)):
+            if entry.sha not in self.store:
+                raise KeyError(entry.sha)
+
+    def gather_small_packs(self) -> None:
+        """Every catch-up leaves one, and each must be opened to find any object."""
+        packs = (self.path / ".git" / "objects" / "pack").glob("pack-*.pack")
+        sizes = {path.stem.removeprefix("pack-").encode(): path.stat().st_size for path in packs}
+        small = [p for p in self.store.packs if sizes.get(p.name(), 2**63) < _SMALL_PACK_BYTES]
+        if len(small) <= _SMALL_PACKS:
+            return
+        objects = {each.id: full_unpacked_object(each) for p in small for each in p.iterobjects()}
+        gathered = self.store.add_pack_data(len(objects), iter(objects.values()))
+        assert gathered
+        for name in {pack.name() for pack in small} - {gathered.name()}:
+            # The index first: Git passes over a pack that has none.
+            for ending in ("idx", "pack"):
+                Path(self.store.pack_dir, f"pack-{name.decode()}.{ending}").unlink()
+
+    def _ancestry(self, head: ObjectID | None) -> Iterator[Commit]:
+        while head:
+            commit = load(self.store, head, Commit)
+            yield commit
+            head = commit.parents[0] if commit.parents else None
+
+    def _tree_of(self, commit: ObjectID | None) -> ObjectID | None:
+        return load(self.store, commit, Commit).tree if commit else None
+
+    def _check_out(self, current: ObjectID | None, head: ObjectID | None) -> None:
+        index = Index(self._repo.index_path())
+        for change in tree_changes(self.store, self._tree_of(current), self._tree_of(head)):
+            entry = change.new or change.old
+            assert entry and entry.path and entry.sha
+            file = self.path / entry.path.decode()
+            if change.new:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(load(self.store, entry.sha, Blob).data)
+                index[entry.path] = index_entry_from_stat(file.stat(), entry.sha, FILE_MODE)
+            else:
+                file.unlink(missing_ok=True)
+                if entry.path in index:
+                    del index[entry.path]
+        index.write()

@@ -1,0 +1,110 @@
+"""One night's pass. Each step finds its own work, so running it again after a kill repeats none."""
+
+import threading
+from collections.abc import Callable
+
+from memcal_tui.dream import calibration, curation, journal, runs
+from memcal_tui.dream.models.asking import Asker
+from memcal_tui.dream.records import Run
+from memcal_tui.dream.review import queue, waves
+from memcal_tui.dream.review.calling import Stopped
+from memcal_tui.dream.settings import chosen_model
+from memcal_tui.errors import MemcalError
+from memcal_tui.freshness import gate, grading
+from memcal_tui.home import Home
+from memcal_tui.ledger import flags
+from memcal_tui.memory import calendar
+from memcal_tui.text import counted
+
+Progress = Callable[[str, float | None], None]
+"""Takes the step's name, and its share done if that is known."""
+
+
+class Night:
+    """Run it with the dream lock held."""
+
+    def __init__(
+        self,
+        home: Home,
+        progress: Progress,
+        stop: threading.Event,
+        describe: Callable[[Exception], str],
+    ) -> None:
+        self.home, self.progress, self.stop, self.describe = home, progress, stop, describe
+        self.errors: list[str] = []
+        try:
+            self.model = chosen_model(home.config)
+        except MemcalError as error:
+            self.model, self.errors = None, [describe(error)]
+        self.asker = Asker(self.model, stop) if self.model else None
+
+    def run(self, cause: str) -> Run:
+        """A step that fails is reported, and the others still run."""
+        home = self.home
+        run = runs.begin_or_resume(home, cause, self.model)
+        steps: dict[str, Callable[[], list[str] | None]] = {
+            "Resuming": lambda: waves.finish_unsettled(home, run, self.asker),
+            "Catching up": lambda: catch_up(home),
+            "Calendar proposals": self._apply_proposals,
+            "Review": lambda: self._review(run),
+            "Grading answers": self._grade,
+            "Curation": self._curate,
+            "Calibration": lambda: [f"Calibration: {calibration.calibrate(home)}"],
+            "Journal": lambda: journal.catch_up(home, verify=True),
+        }
+        remarks: list[str] = []
+        for name, step in steps.items():
+            if self.stop.is_set():
+                raise Stopped
+            self.progress(name, None)
+            try:
+                remarks += step() or []
+            except Stopped:
+                raise
+            except Exception as error:
+                self.errors.append(f"{name}: {self.describe(error)}")
+            self.progress(name, 1)
+        remarks += self._what_remains()
+        failure = " ".join(self.errors) or None
+        return runs.end(home, run, "failed" if failure else "done", failure, remarks)
+
+    def _apply_proposals(self) -> None:
+        calendar.apply_proposals(self.home)
+
+    def _review(self, run: Run) -> None:
+        if self.asker:
+            through = waves.last_message(self.home)
+            failed = waves.review(
+                self.home, run, self.asker, through, lambda share: self.progress("Review", share)
+            )
+            self.errors += [failed] if failed else []
+        gate.run(self.home)
+
+    def _grade(self) -> None:
+        grading.grade_turns(self.home)
+
+    def _curate(self) -> None:
+        curation.curate(self.home)
+
+    def _what_remains(self) -> list[str]:
+        unread, held = waves.remaining(self.home, self.model.reader if self.model else "")
+        lines = []
+        if not self.model:
+            lines.append(
+                f"No model is chosen, so nothing was sent and {counted(unread, 'message')} "
+                "went unreviewed. 'memcal model' shows how to choose one."
+            )
+        elif unread:
+            lines.append(f"Still unreviewed, for the next dream: {counted(unread, 'message')}.")
+        if held:
+            lines.append(f"Read, but left open for you: {counted(held, 'message')}.")
+        return lines or ["Nothing is left unreviewed."]
+
+
+def catch_up(home: Home) -> None:
+    """The steps after ingest that a crash may have left, and dream's own bookkeeping."""
+    calendar.copy_entries(home)
+    with home.db.writing():
+        flags.sweep(home.db, home.clock.now())
+    gate.run(home)
+    queue.catch_up(home)

@@ -1,0 +1,1 @@
+"""A model reads what is open, and its answers go through the write path."""

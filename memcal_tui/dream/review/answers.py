@@ -1,0 +1,104 @@
+"""The types in which a model answers: one schema and one parser for every provider."""
+
+import re
+from functools import cache
+from typing import Any, Literal
+
+import msgspec
+
+from memcal_tui.plans.model import Status
+
+_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
+
+
+class Quoted(msgspec.Struct):
+    message: str
+    quote: str
+
+
+class _Finding(msgspec.Struct):
+    # First, so that a model quotes before it concludes.
+    evidence: list[Quoted]
+
+
+class NewEvent(_Finding, tag="new_event"):
+    title: str
+    start: str
+    end: str = ""
+    location: str = ""
+    people: list[str] = []
+    status: Status = "confirmed"
+    recurrence: str = ""
+
+
+class Setting(msgspec.Struct):
+    field: Literal["title", "start", "end", "location", "people", "status", "recurrence"]
+    value: str
+
+
+class Correction(_Finding, tag="correction"):
+    event: str
+    set: list[Setting]
+
+
+class NewOccurrence(_Finding, tag="new_occurrence"):
+    event: str
+    start: str
+    location: str = ""
+
+
+class NotAttending(_Finding, tag="not_attending"):
+    event: str
+
+
+class SameEvent(_Finding, tag="same_event"):
+    event: str
+    other: str
+
+
+class Fact(_Finding, tag="fact"):
+    subject: str
+    attribute: str
+    value: str
+
+
+Finding = NewEvent | Correction | NewOccurrence | NotAttending | SameEvent | Fact
+
+
+class ThreadAnswer(msgspec.Struct):
+    thread: str
+    findings: list[Finding]
+    read: list[str]
+
+
+class Answer(msgspec.Struct):
+    threads: list[ThreadAnswer]
+
+
+def parse(text: str) -> Answer:
+    """Raises ValueError. A server that ignores the schema may let the model fence its JSON."""
+    fenced = _FENCED.fullmatch(text)
+    return msgspec.json.decode(fenced[1] if fenced else text, type=Answer)
+
+
+@cache
+def schema() -> dict[str, Any]:
+    """In the subset that both APIs enforce: closed objects with every key required."""
+    _, definitions = msgspec.json.schema_components([Answer], ref_template="{name}")
+
+    def strict(node: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in node:
+            return strict(definitions[node["$ref"]])
+        if "anyOf" in node:
+            return {"anyOf": [strict(each) for each in node["anyOf"]]}
+        if "enum" in node:
+            return {"type": "string", "enum": node["enum"]}
+        if node["type"] == "array":
+            return {"type": "array", "items": strict(node["items"])}
+        if node["type"] != "object":
+            return {"type": node["type"]}
+        properties = {name: strict(each) for name, each in node["properties"].items()}
+        closed = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", "properties": properties, **closed}
+
+    return strict(definitions["Answer"])

@@ -1,0 +1,111 @@
+"""Events as a model sees them: all upcoming ones in brief, and some with their evidence."""
+
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from memcal_tui.clock import DAY
+from memcal_tui.dream.models.exchange import tokens
+from memcal_tui.dream.review.pending import SENDABLE
+from memcal_tui.home import Home
+from memcal_tui.ids import event_id
+from memcal_tui.memory import events
+from memcal_tui.memory.events import Event
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import Occurrence, is_all_day, to_instant, to_local, to_moment
+from memcal_tui.store.database import each, to_json
+from memcal_tui.text import one_line, printable
+
+Json = dict[str, Any]
+_DATES_BRIEF, _DATES_FULL = 3, 8
+_QUOTES = 5
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+
+def line(shown: Json) -> str:
+    """JSON keeps other people's text inside its string. Empty values are left out."""
+    return printable(to_json({key: value for key, value in shown.items() if value}))
+
+
+def when(moment: str, zone: ZoneInfo) -> str:
+    local = to_local(moment, zone)
+    stamp = moment if is_all_day(moment) else local.isoformat(timespec="minutes")
+    return f"{_WEEKDAYS[local.weekday()]} {stamp}"
+
+
+def sent(home: Home, instant: float) -> str:
+    return when(to_moment(home.clock.local(instant)), home.clock.zone)
+
+
+def agenda(home: Home, most_tokens: int) -> tuple[str, set[int]]:
+    """The soonest that fit, with events known from messages ahead of a crowded calendar's."""
+    now, zone = home.clock.now(), home.clock.zone
+    from_messages = set(
+        home.db.column("SELECT id FROM events WHERE lapses_at >= ? AND +uid IS NULL", [now])
+    )
+
+    def urgency(event: Event) -> tuple[float, int]:
+        start = to_instant(recurrence.nearest(event.plan, now - DAY, zone).start, zone)
+        return (start - now) / (4 if event.id in from_messages else 1), event.id
+
+    upcoming = sorted(events.select(home.db, "lapses_at >= ?", [now]), key=urgency)
+    lines: dict[int, str] = {}
+    for event in upcoming:
+        text = line(brief(home, event))
+        if (most_tokens := most_tokens - tokens(text)) < 0:
+            break
+        lines[event.id] = text
+    owner = ", ".join(one_line(alias, 60) for alias in home.config.owner.aliases[:5])
+    head = [
+        f"Today is {when(home.clock.today().isoformat(), zone)}. The owner's zone is {zone.key}.",
+        *([f"The owner is also known as: {owner}."] if owner else []),
+        f"Upcoming events ({len(lines)} of {len(upcoming)}):",
+    ]
+    return "\n".join([*head, *lines.values()]), set(lines)
+
+
+def brief(home: Home, event: Event, dates: int = _DATES_BRIEF) -> Json:
+    plan, now, zone = event.plan, home.clock.now(), home.clock.zone
+    whole = recurrence.occurrence(plan, "")
+    assert whole
+    card = {"id": f"E{event.id}", **_values(whole, zone)}
+    if recurrence.is_series(plan):
+        coming = recurrence.occurrences(plan, now - DAY, now + 62 * DAY, zone)[:dates]
+        card |= {"recurrence": plan.recurrence} if plan.recurrence else {}
+        card["next"] = [
+            {"id": event_id(event.id, one.key)}
+            | {key: value for key, value in _values(one, zone).items() if value != card.get(key)}
+            for one in coming or [recurrence.nearest(plan, now, zone)]
+        ]
+    return card
+
+
+def full(home: Home, event: Event) -> tuple[Json, list[int]]:
+    """With the evidence behind its present values. Also returns the messages quoted."""
+    stamps = {
+        (stamp.change, stamp.message) for of in event.stamps.values() for stamp in of.values()
+    }
+    quotes = home.db.rows(
+        f"""SELECT m.id, min(m.sent_at, m.arrived_at), max(c.quote)
+        FROM citations c CROSS JOIN messages m ON m.id = c.message_id
+        WHERE c.change_id IN {each()} AND +m.id IN {each()} AND c.quote != '' AND {SENDABLE}
+        GROUP BY m.id ORDER BY 2 DESC, 1 DESC LIMIT {_QUOTES}""",
+        [to_json([change for change, _ in stamps]), to_json([message for _, message in stamps])],
+    )
+    evidence = [
+        {"message": f"M{message}", "sent": sent(home, at), "quote": quote[:300]}
+        for message, at, quote in reversed(quotes)
+    ]
+    card = brief(home, event, _DATES_FULL) | {"evidence": evidence}
+    return card, [message for message, _, _ in quotes]
+
+
+def _values(one: Occurrence, zone: ZoneInfo) -> Json:
+    values = {
+        "title": one_line(one.title, 120),
+        "start": when(one.start, zone),
+        "end": one.end and when(one.end, zone),
+        "location": one_line(one.location or "", 120),
+        "people": [one_line(name, 40) for name in one.people[:12]],
+        "status": one.status != "confirmed" and one.status,
+    }
+    return {key: value for key, value in values.items() if value}

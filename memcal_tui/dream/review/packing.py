@@ -1,0 +1,173 @@
+"""Decides what the next calls hold: by urgency, within the budget, small threads together."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import msgspec
+
+from memcal_tui.dream.models.exchange import Request, tokens
+from memcal_tui.dream.records import Part
+from memcal_tui.dream.review import cards, pending, troubles
+from memcal_tui.dream.review.instructions import INSTRUCTIONS
+from memcal_tui.dream.review.pending import Tier, Waiting
+from memcal_tui.dream.review.sheets import Sheet, sheet
+from memcal_tui.dream.review.troubles import MOST_THREADS, Limit
+from memcal_tui.home import Home
+
+_THREAD_TOKENS = 12_000
+"""A model attends less to each message of a longer prompt, and a failure costs more."""
+_AGENDA_TOKENS, _ANSWER_TOKENS = 6_000, 16_000
+_LEAST_ROOM = 150
+_ANSWER_SHARE = 0.15
+_SAMPLE_THREADS, _SAMPLE_MESSAGES, _SAMPLE_SHARE = 4, 10, 0.25
+_MISFITS = 20
+
+
+class Pack(msgspec.Struct, frozen=True):
+    """One call, ready to send."""
+
+    request: Request
+    parts: list[Part]
+    messages: set[int]
+    events: set[int]
+
+    @property
+    def cost(self) -> int:
+        """With an allowance for the answer."""
+        return tokens(self.request.text) + int(tokens(self.request.prompt) * _ANSWER_SHARE)
+
+
+class Frame:
+    """What calls made at one moment share, and the room that it leaves for threads."""
+
+    def __init__(self, home: Home, context: int) -> None:
+        self.home = home
+        self.agenda, self.events = cards.agenda(home, min(_AGENDA_TOKENS, context // 6))
+        self.answer_tokens = min(_ANSWER_TOKENS, context // 4)
+        self.prefix = tokens(INSTRUCTIONS + self.agenda)
+        self.widest = max(context - self.answer_tokens - self.prefix, 2 * _LEAST_ROOM)
+        self.room = min(self.widest, _THREAD_TOKENS)
+
+    def sheet(self, part: Part, room: int | None = None) -> Sheet | None:
+        return sheet(self.home, part, self.widest if room is None else room, self.widest)
+
+    def pack(self, sheets: Sequence[Sheet]) -> Pack:
+        prompt = "\n".join(each.line for each in sheets)
+        return Pack(
+            Request(INSTRUCTIONS, self.agenda, prompt, self.answer_tokens),
+            [each.part for each in sheets],
+            {message for each in sheets for message in each.messages},
+            self.events.union(*(each.events for each in sheets)),
+        )
+
+
+class Standing(msgspec.Struct, kw_only=True):
+    """Where a run stands."""
+
+    run: int
+    reader: str
+    context: int
+    through: int
+    """The last message that had arrived when it began."""
+    budget: int
+    """What is left of it."""
+    sent: list[Part] = []
+    spent_on: set[int] = set()
+    """Messages that it will not send again."""
+
+
+class Packer:
+    """Plans one wave. A thread appears once in it, so its next part sees what this one changed."""
+
+    def __init__(self, home: Home, standing: Standing) -> None:
+        self.home, self.standing = home, standing
+        self.budget = standing.budget
+        self.limits = troubles.limits(home.db, standing.run)
+        turns = Counter(part.thread for part in standing.sent)
+        self.waiting = sorted(
+            pending.waiting(home),
+            key=lambda one: (self._limit(one).last, one.tier, turns[one.thread]),
+        )
+        self.used: set[int] = set()
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame(self.home, self.standing.context)
+
+    def wave(self, most_calls: int) -> list[Pack]:
+        packs: list[Pack] = []
+        while len(packs) < most_calls and (sheets := self._fill()):
+            packs.append(self.frame.pack(sheets))
+            self.budget -= packs[-1].cost
+        return packs
+
+    def _fill(self) -> list[Sheet]:
+        if next(self._parts(self.waiting), None) is None:
+            return []
+        affordable = int((self.budget - self.frame.prefix) / (1 + _ANSWER_SHARE))
+        room = min(self.frame.room, affordable)
+        if room < _LEAST_ROOM:
+            return []
+        sample = self._sample(int(room * _SAMPLE_SHARE))
+        room -= sum(each.tokens for each in sample)
+        sheets: list[Sheet] = []
+        left, most, misfits = room, MOST_THREADS, 0
+        for one, part in self._parts(self.waiting):
+            limit = min(most, self._limit(one).most_threads)
+            if len(sheets) >= limit or misfits > _MISFITS:
+                break
+            if (made := self.frame.sheet(part, room)) is None:
+                continue
+            if made.tokens > (left if sheets else affordable):
+                if sheets:
+                    break
+                misfits += 1
+                continue
+            sheets.append(made)
+            self.used.add(one.thread)
+            left, most = left - made.tokens, limit
+            if len(made.part.messages) < len(part.messages) and self._is_tight():
+                # What is left of the budget belongs to the rest of this thread.
+                self.waiting = [other for other in self.waiting if other.tier <= one.tier]
+                break
+        if sheets and (left < 0 or most < MOST_THREADS):
+            self.used -= {each.part.thread for each in sample}
+            return sheets
+        return sheets + sample
+
+    def _is_tight(self) -> bool:
+        return self.budget < 8 * (self.frame.prefix + self.frame.room)
+
+    def _sample(self, room: int) -> list[Sheet]:
+        """A few quiet threads ride in an early call, so that every rung has outcomes."""
+        if self.used or any(part.quiet for part in self.standing.sent):
+            return []
+        day = self.home.clock.today()
+        quiet = [one for one in self.waiting if one.tier == Tier.QUIET]
+        quiet.sort(key=lambda one: zlib.crc32(f"{one.thread} {day}".encode()))
+        sample: list[Sheet] = []
+        untroubled = [one for one in quiet if one.thread not in self.limits][:_MISFITS]
+        for one, part in self._parts(untroubled):
+            made = len(part.messages) <= _SAMPLE_MESSAGES and self.frame.sheet(part)
+            if made and made.tokens <= room and len(sample) < _SAMPLE_THREADS:
+                sample.append(made)
+                self.used.add(one.thread)
+                room -= made.tokens
+        return sample
+
+    def _parts(self, waiting: list[Waiting]) -> Iterator[tuple[Waiting, Part]]:
+        db, standing = self.home.db, self.standing
+        for one in waiting:
+            if one.thread in self.used:
+                continue
+            found = pending.open_messages(db, one, standing.reader, standing.through)
+            found = [pair for pair in found if pair[0] not in standing.spent_on]
+            if messages := pending.worth_sending(found, self._limit(one).most_messages):
+                yield one, Part(one.thread, messages, one.tier == Tier.QUIET)
+            else:
+                self.used.add(one.thread)
+
+    def _limit(self, one: Waiting) -> Limit:
+        return self.limits.get(one.thread, Limit())

@@ -1,0 +1,58 @@
+"""Finds, in the change log, messages that others have dealt with and that dream must still read."""
+
+from memcal_tui.dream.review.likeness import MOVED_WITHIN, alike
+from memcal_tui.freshness.agenda import touching
+from memcal_tui.home import Home
+from memcal_tui.memory import events
+from memcal_tui.plans import recurrence
+from memcal_tui.store.database import Database
+
+CLOSED = """EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
+    AND r.event_id IS NULL AND r.reviewer != 'assistant')"""
+"""SQL for whether dream has reviewed message `m`, or the owner dismissed it."""
+
+
+def catch_up(home: Home) -> None:
+    db = home.db
+    after = db.value("SELECT change_id FROM dream_position") or 0
+    last = db.value("SELECT coalesce(max(id), 0) FROM changes")
+    twins = _entries_with_a_twin(home, after)
+    with db.writing():
+        # A calendar entry is copied exactly, but the mail around an invitation can say more.
+        db.run(
+            """INSERT OR IGNORE INTO dream_queue SELECT m.id FROM changes c
+            CROSS JOIN json_each(c.covers) covered CROSS JOIN messages m ON m.id = covered.value
+            WHERE c.id > :after AND c.id <= :last AND NOT m.history AND (c.writer = 'assistant'
+                OR (c.writer = 'owner' AND c.kind IN ('add', 'correct') AND m.kind != 'calendar')
+                OR (c.writer = 'calendar' AND m.kind = 'message'))""",
+            {"after": after, "last": last},
+        )
+        db.run_many("INSERT OR IGNORE INTO dream_queue VALUES (?)", [(each,) for each in twins])
+        db.run(
+            f"""DELETE FROM dream_queue WHERE EXISTS (
+                SELECT 1 FROM messages m WHERE m.id = message_id AND {CLOSED})"""
+        )
+        db.run("INSERT OR REPLACE INTO dream_position VALUES (1, ?)", [last])
+
+
+def _entries_with_a_twin(home: Home, after: int) -> list[int]:
+    """New calendar entries that may be a plan already known from messages."""
+    db, now, zone = home.db, home.clock.now(), home.clock.zone
+    copied = _copied_since(db, after)
+    found = set()
+    for known in events.select(db, "lapses_at >= ? AND +uid IS NULL", [now]) if copied else ():
+        at, _ = recurrence.span(recurrence.nearest(known.plan, now, zone), zone)
+        for near in touching(db, max(at - MOVED_WITHIN, now), at + MOVED_WITHIN):
+            if near.id in copied and alike(known.plan, near.plan, now, zone):
+                found.add(copied[near.id])
+    return sorted(found)
+
+
+def _copied_since(db: Database, after: int) -> dict[int, int]:
+    return dict(
+        db.rows(
+            """SELECT event_id, covers ->> 0 FROM changes
+            WHERE id > ? AND writer = 'calendar' AND kind = 'add'""",
+            [after],
+        )
+    )

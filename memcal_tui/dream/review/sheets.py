@@ -1,0 +1,152 @@
+"""One thread as a model sees it: its open messages, earlier context and the events beside it."""
+
+import re
+
+import msgspec
+
+from memcal_tui.clock import DAY
+from memcal_tui.dream.models.exchange import tokens
+from memcal_tui.dream.records import Part
+from memcal_tui.dream.review import cards
+from memcal_tui.dream.review.cards import Json
+from memcal_tui.dream.review.pending import SENDABLE
+from memcal_tui.freshness import reader
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.home import Home
+from memcal_tui.memory import echoes, events, stance
+from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.text import one_line, own_words, printable
+
+_CONTEXT_MESSAGES, _CONTEXT_CHARS, _CONTEXT_AGE = 4, 400, 30 * DAY
+_FULL_CARDS = 8
+_QUOTED_CHARS = 600
+_QUOTED_BLOCK = re.compile(r"(?:^[ \t]*>.*\n?)+", re.MULTILINE)
+
+
+class Sheet(msgspec.Struct, frozen=True):
+    part: Part
+    line: str
+    tokens: int
+    messages: list[int]
+    """Every message whose words it holds."""
+    events: list[int]
+
+
+def sheet(home: Home, part: Part, room: int, widest: int) -> Sheet | None:
+    """As many of the part's first messages as fit `room` tokens; always one, cut to `widest`."""
+    db = home.db
+    found = [each for each in reader.fetch(db, part.messages, 6 * widest) if not each.hidden]
+    if not found:
+        return None
+    first, numbers = found[0], [message.id for message in found]
+    beside, quoted = _cards(home, _concerned(db, home.clock.now(), part.thread, numbers), room // 2)
+    earlier = reader.fetch(db, _context(db, first, numbers), min(_CONTEXT_CHARS, room // 6))
+    shown: Json = {
+        "thread": f"T{part.thread}",
+        "name": "said to the owner's assistant" if first.role else one_line(first.thread_name, 120),
+        "events": list(beside.values()),
+        "earlier": [_message(home, each, _text(db, each)) for each in earlier],
+    }
+    used = tokens(cards.line(shown))
+    kept: dict[int, Json] = {}
+    cut = []
+    for message in found:
+        text = _text(db, message)
+        size = tokens(to_json(whole := _message(home, message, text)))
+        if kept and (used + size > room or message.truncated):
+            break
+        if message.truncated or used + size > widest:
+            head = text.encode()[: max(3 * (widest - used - 60), 300)].decode(errors="ignore")
+            if message.truncated or head != text:
+                whole = _message(home, message, head) | {"cut": True}
+                cut.append(message.id)
+        kept[message.id], used = whole, used + size
+    line = cards.line(shown | {"messages": list(kept.values())})
+    return Sheet(
+        Part(part.thread, list(kept), part.quiet, cut),
+        line,
+        tokens(line),
+        [*kept, *quoted, *(each.id for each in earlier)],
+        list(beside),
+    )
+
+
+def _text(db: Database, message: Archived) -> str:
+    """Old mail quoted beneath a reply is shortened: it is never news."""
+    text = printable(message.text)
+    if message.role:
+        return _without_assistants_words(db, message.id, text)
+    if not own_words(text).strip():
+        return text
+    return _QUOTED_BLOCK.sub(
+        lambda block: (
+            block[0] if len(block[0]) <= _QUOTED_CHARS else f"{block[0][:_QUOTED_CHARS]}\n"
+        ),
+        text,
+    )
+
+
+def _without_assistants_words(db: Database, turn: int, text: str) -> str:
+    """The owner may paste or report what an assistant said."""
+    clauses = stance.clauses(text)
+    echoes.mark(db, turn, clauses)
+    return " ".join("[…]" if each.stance == "reports" else each.text for each in clauses)
+
+
+def _message(home: Home, message: Archived, text: str) -> Json:
+    marks = {
+        "edits": message.revises and f"M{message.revises}",
+        "deleted": message.deleted,
+        "bulk": message.bulk,
+        "calendar": message.kind == "calendar",
+    }
+    return {
+        "id": f"M{message.id}",
+        **({"from_owner": True} if message.from_me else {"from": one_line(message.sender, 60)}),
+        "sent": cards.sent(home, min(message.sent_at, message.arrived_at)),
+        **{mark: value for mark, value in marks.items() if value},
+        "text": text,
+    }
+
+
+def _context(db: Database, first: Archived, asked: list[int]) -> list[int]:
+    """None for a conversation with the assistant, and nothing that the owner dismissed."""
+    if first.role:
+        return []
+    return db.column(
+        f"""SELECT m.id FROM messages m WHERE m.id IN {each()} AND m.sent_at > ? AND {SENDABLE}
+        AND NOT EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
+            AND r.event_id IS NULL AND r.reviewer = 'owner') ORDER BY m.sent_at, m.id""",
+        [
+            to_json([n for n in reader.before(db, first.id, _CONTEXT_MESSAGES) if n not in asked]),
+            first.sent_at - _CONTEXT_AGE,
+        ],
+    )
+
+
+def _concerned(db: Database, now: float, thread: int, messages: list[int]) -> list[events.Event]:
+    """Flagged by these messages, resting on them, or linked to their thread. Soonest first."""
+    return events.select(
+        db,
+        f"""id IN (SELECT event_id FROM flags WHERE message_id IN {each("?1")}
+            UNION SELECT event_id FROM citations WHERE message_id IN {each("?1")} AND active
+            UNION SELECT event_id FROM links WHERE thread_id = ?2)
+        AND +lapses_at >= ?3 ORDER BY +starts_at, id""",
+        [to_json(messages), thread, now],
+    )
+
+
+def _cards(
+    home: Home, concerned: list[events.Event], room: int
+) -> tuple[dict[int, Json], list[int]]:
+    """Every one is shown, since the review clears them all; with evidence while there is room."""
+    shown: dict[int, Json] = {}
+    quoted: list[int] = []
+    for event in concerned:
+        if len(shown) < _FULL_CARDS and room > 0:
+            shown[event.id], messages = cards.full(home, event)
+            quoted += messages
+        else:
+            shown[event.id] = cards.brief(home, event)
+        room -= tokens(to_json(shown[event.id]))
+    return shown, quoted

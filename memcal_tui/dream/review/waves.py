@@ -1,0 +1,150 @@
+"""The review: plan a wave of calls, send it, apply it in order, and plan again from what is left.
+
+Each wave is planned from the database alone, so a run that was killed goes on as it would have.
+"""
+
+from collections.abc import Callable, Iterator
+
+from memcal_tui.dream import records
+from memcal_tui.dream.models.asking import Asker
+from memcal_tui.dream.records import Call, Run
+from memcal_tui.dream.review import calling, pending, settling, troubles
+from memcal_tui.dream.review.packing import Frame, Pack, Packer, Standing
+from memcal_tui.dream.settings import Model, chosen_model, dream_settings
+from memcal_tui.freshness import gate
+from memcal_tui.home import Home
+
+_SERVER_FAULTS, _ANY_FAULTS = 5, 12
+"""So many failures in a row end the night's review."""
+
+
+def finish_unsettled(home: Home, run: Run, asker: Asker | None) -> None:
+    """Complete the wave that a killed run left. No saved answer is paid for again."""
+    db = home.db
+    unsettled = """NOT settled
+        AND (SELECT cause FROM dream_runs r WHERE r.id = run_id) != 'draft'"""
+    resent: dict[int, Pack] = {}
+    with db.writing():
+        for call in records.calls(db, f"{unsettled} AND state = 'sent'"):
+            if asker and call.run_id == run.id and (pack := _repacked(home, asker.model, call)):
+                resent[calling.save(db, run.id, asker.model.reader, pack, call.id)] = pack
+            else:
+                db.run("UPDATE dream_calls SET settled = 1 WHERE id = ?", [call.id])
+    if asker and resent:
+        _ = asker.key
+        calling.send(db, asker, resent)
+    for call in records.calls(db, unsettled):
+        settling.settle(home, call)
+
+
+def review(
+    home: Home, run: Run, asker: Asker, through: int, report: Callable[[float], None]
+) -> str | None:
+    """Returns why the model failed, if it did."""
+    db, model = home.db, asker.model
+    at_first = _open(home)
+    while not _given_up(made := records.calls(db, "run_id = ?", [run.id])):
+        if asker.stop.is_set():
+            raise calling.Stopped
+        if chosen_model(home.config) != model:
+            # The owner has withdrawn this choice since the run began.
+            break
+        gate.run(home)
+        report(max(1 - _open(home) / max(at_first, 1), 0))
+        # The first goes alone: it fills the cache, and finds out whether the server works.
+        with db.reading():
+            packer = Packer(home, _standing(home, run.id, model, through, made))
+            packs = packer.wave(model.side_by_side if made else 1)
+        if not packs:
+            break
+        _ = asker.key
+        with db.writing():
+            if not all(calling.still_visible(db, pack) for pack in packs):
+                continue
+            saved = {calling.save(db, run.id, model.reader, pack): pack for pack in packs}
+        calling.send(db, asker, saved)
+        finish_unsettled(home, run, None)
+    return _unmended_error(made)
+
+
+def preview(home: Home, model: Model) -> Iterator[Pack]:
+    """The calls that a review would make if every answer were "nothing"."""
+    through = last_message(home)
+    standing = _standing(home, _next_run(home), model, through, [])
+    while packs := Packer(home, standing).wave(model.side_by_side if standing.sent else 1):
+        for pack in packs:
+            standing.budget -= pack.cost
+            standing.sent += pack.parts
+            standing.spent_on.update(each for part in pack.parts for each in part.messages)
+            yield pack
+
+
+def last_message(home: Home) -> int:
+    return int(home.db.value("SELECT coalesce(max(id), 0) FROM messages"))
+
+
+def remaining(home: Home, reader: str) -> tuple[int, int]:
+    """Open messages that the model has yet to read, and those that it read and left open."""
+    through = last_message(home)
+    with home.db.reading():
+        read = [
+            was_read
+            for one in pending.waiting(home)
+            for _, was_read in pending.open_messages(home.db, one, reader, through)
+        ]
+    return len(read) - sum(read), sum(read)
+
+
+def _standing(home: Home, run: int, model: Model, through: int, made: list[Call]) -> Standing:
+    spent = sum(call.input_tokens + call.output_tokens for call in made)
+    final = [call for call in made if not troubles.can_be_narrowed(call)]
+    return Standing(
+        run=run,
+        reader=model.reader,
+        context=min([model.context, *(c.input_tokens for c in made if c.fault == "cut")]),
+        through=through,
+        budget=dream_settings(home.config).budget_tokens - spent,
+        sent=[part for call in made for part in call.parts],
+        spent_on={each for call in final for part in call.parts for each in part.messages},
+    )
+
+
+def _repacked(home: Home, model: Model, call: Call) -> Pack | None:
+    """Written afresh, since the owner may have muted or dismissed some of it meanwhile."""
+    frame = Frame(home, model.context)
+    parts = [
+        records.Part(part.thread, pending.not_closed(home.db, part.messages), part.quiet)
+        for part in call.parts
+    ]
+    sheets = [made for part in parts if (made := frame.sheet(part))]
+    return frame.pack(sheets) if sheets else None
+
+
+def _given_up(made: list[Call]) -> bool:
+    def in_a_row(count: int, test: Callable[[Call], object]) -> bool:
+        return len(made) >= count and all(map(test, made[-count:]))
+
+    return (
+        any(call.fault == "setup" for call in made)
+        or in_a_row(_SERVER_FAULTS, lambda call: call.fault and not call.input_tokens)
+        or in_a_row(_ANY_FAULTS, lambda call: call.fault)
+    )
+
+
+def _unmended_error(made: list[Call]) -> str | None:
+    """A failure does not count once smaller calls have been answered for all that it held."""
+    answered = {
+        each for call in made if not call.fault for part in call.parts for each in part.messages
+    }
+    for call in reversed(made):
+        if call.fault and not all(answered.issuperset(part.messages) for part in call.parts):
+            return call.error
+    return None
+
+
+def _open(home: Home) -> int:
+    return int(home.db.value("SELECT total(messages) FROM open_threads"))
+
+
+def _next_run(home: Home) -> int:
+    return int(home.db.value("SELECT coalesce(max(id), 0) + 1 FROM dream_runs"))

@@ -1,0 +1,88 @@
+"""The `[model]` and `[dream]` tables. Only the config file can choose a model."""
+
+from datetime import time
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+
+from memcal_tui.config import Config
+from memcal_tui.errors import SourceError
+from memcal_tui.sources.http import require_tls
+
+Provider = Literal["anthropic", "openai"]
+OWN_ADDRESS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+
+
+class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    provider: Provider
+    name: Annotated[str, msgspec.Meta(min_length=1)]
+    base_url: str | None = None
+    key_command: str | None = None
+    context_tokens: Annotated[int, msgspec.Meta(ge=2048)] | None = None
+    parallel: Annotated[int, msgspec.Meta(ge=1, le=16)] | None = None
+    timeout_seconds: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 600
+
+    def __post_init__(self) -> None:
+        if self.provider == "openai" and not self.base_url:
+            raise ValueError("give base_url, such as http://localhost:11434/v1 for Ollama")
+        url = urlsplit(self.address)
+        if url.username or url.query or url.port == 0 or not url.hostname:
+            raise ValueError("base_url needs a host, and may hold no password or query")
+        try:
+            require_tls(url.scheme, url.hostname)
+        except SourceError:
+            raise ValueError("base_url must be https unless it is on this machine") from None
+
+    @property
+    def address(self) -> str:
+        return (self.base_url or OWN_ADDRESS[self.provider]).rstrip("/")
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.address).hostname or ""
+
+    @property
+    def is_local(self) -> bool:
+        try:
+            require_tls("http", self.host)
+        except SourceError:
+            return False
+        return True
+
+    @property
+    def is_providers_own(self) -> bool:
+        return self.host == urlsplit(OWN_ADDRESS[self.provider]).hostname
+
+    @property
+    def context(self) -> int:
+        return self.context_tokens or (100_000 if self.provider == "anthropic" else 32_000)
+
+    @property
+    def side_by_side(self) -> int:
+        """A local server queues its requests, and the last in the queue would time out."""
+        return self.parallel or (1 if self.is_local else 4)
+
+    @property
+    def reader(self) -> str:
+        """Under another of these, the same message is a new input."""
+        return f"{self.name} {self.context}"
+
+
+class Dream(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    at: str = "03:00"
+    budget_tokens: Annotated[int, msgspec.Meta(ge=0)] = 200_000
+
+    def __post_init__(self) -> None:
+        try:
+            time.fromisoformat(self.at)
+        except ValueError:
+            raise ValueError('write the time as at = "03:00"') from None
+
+
+def chosen_model(config: Config) -> Model | None:
+    return config.section("model", Model) if config.has("model") else None
+
+
+def dream_settings(config: Config) -> Dream:
+    return config.section("dream", Dream)
