@@ -32,7 +32,8 @@ def finish(home: Home, *, tidy: bool) -> None:
             "SELECT EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted)"
         ):
             return
-        db.give_way()
+        if not waiting:
+            db.give_way()
 
 
 def retune(home: Home, wanted: Thresholds) -> None:
