@@ -28,6 +28,8 @@ FOREVER = 253_000_000_000.0
 _PERIOD_DAYS = {"DAILY": 1, "WEEKLY": 7}
 _FREQUENCIES = ("HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 _MOST_A_DAY = 96
+_MOST_SLOTS = limits.OCCURRENCES + 6 * _MOST_A_DAY
+"""With the days of margin before a window, so that a listing that is cut shows as too long."""
 _CYCLE_DAYS = 146_097
 """The calendar repeats every 400 years."""
 _RANGES = {
@@ -85,7 +87,7 @@ def occurrences(plan: Plan, begin: float, finish: float, viewer: ZoneInfo) -> li
         found = [_occurrence(plan, key, slot) for key, slot in by_key.items()]
     spans = ((span(each, viewer), each) for each in found)
     inside = [(at, each) for (at, end), each in spans if at < finish and max(end, at + 1) > begin]
-    return [each for _, each in sorted(inside, key=lambda pair: pair[0])]
+    return [each for _, each in sorted(inside, key=lambda pair: pair[0])[: limits.OCCURRENCES]]
 
 
 def occurrence(plan: Plan, key: str) -> Occurrence | None:
@@ -183,7 +185,7 @@ def _rule_slots(
     wanted = (at for at in takewhile(lambda at: at <= finish or at == first, series) if at >= begin)
     return tuple(
         to_moment(at.date() if is_all_day(start) else at.replace(tzinfo=zone))
-        for at in islice(wanted, limits.OCCURRENCES)
+        for at in islice(wanted, _MOST_SLOTS)
     )
 
 

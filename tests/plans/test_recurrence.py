@@ -192,7 +192,9 @@ def test_extent_finds_the_last_of_a_sparse_dense_or_empty_series(rule, last):
 
 
 def test_expansion_is_bounded():
-    assert len(occurrences(poker("FREQ=HOURLY"), 0, FOREVER, NEW_YORK)) <= limits.OCCURRENCES
+    assert len(occurrences(poker("FREQ=HOURLY"), 0, FOREVER, NEW_YORK)) == limits.OCCURRENCES
+    # A listing that falls short of the limit is taken for complete.
+    assert len(occurrences(poker("FREQ=HOURLY"), 1.9e9, FOREVER, NEW_YORK)) == limits.OCCURRENCES
     rare = poker("FREQ=DAILY;BYMONTH=2;BYMONTHDAY=29;BYDAY=MO;COUNT=20000")
     assert extent(rare)[1] < at("2428-01-01")
 
