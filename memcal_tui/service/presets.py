@@ -62,14 +62,20 @@ PRESETS = {
             "imap.gmail.com",
             "An app password (needs two-step verification): myaccount.google.com/apppasswords.",
         ),
-        _mail("icloud", "iCloud Mail", "imap.mail.me.com", _APPLE),
+        _mail(
+            "icloud",
+            "iCloud Mail",
+            "imap.mail.me.com",
+            f"{_APPLE} Give your iCloud address, even if you sign in to Apple with another. "
+            "If it is refused, give only the part before the @.",
+        ),
         _mail("fastmail", "Fastmail", "imap.fastmail.com", _FASTMAIL),
         _mail(
             "outlook",
             "Outlook",
             "",
-            "Outlook takes only OAuth: register an app with Microsoft, and give a command that "
-            "prints its access token.",
+            "Outlook takes only OAuth: register an app with Microsoft for the scope "
+            "IMAP.AccessAsUser.All, and give a command that prints its access token.",
             settings={"host": "outlook.office365.com", "port": 993, "auth": "xoauth2"},
             secret="Access token",
             needs_command=True,
@@ -120,7 +126,8 @@ PRESETS = {
             "matrix",
             "Matrix",
             "matrix",
-            "An access token from your client's settings. Encrypted rooms cannot be read.",
+            "An access token from a sign-in of its own (see docs/sources/chats.md): one copied "
+            "from a client can expire within minutes. Encrypted rooms cannot be read.",
             {"url": "Homeserver address"},
             secret="Access token",
         ),

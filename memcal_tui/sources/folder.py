@@ -3,9 +3,9 @@
 import os
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -16,16 +16,13 @@ from memcal_tui.sources.folder_scan import Found, Scan, is_ignored, scan
 from memcal_tui.sources.formats.detect import UnknownFormat, detect, file_errors, read_file
 from memcal_tui.sources.formats.jsonl import LineReader
 from memcal_tui.sources.formats.options import BATCH_MESSAGES, DateOrder, ReadOptions
-from memcal_tui.sources.records import Batch, Cursor
+from memcal_tui.sources.records import Batch, Cursor, Message
 from memcal_tui.text import counted, one_line
-
-if TYPE_CHECKING:
-    from watchfiles._rust_notify import RustNotify
 
 # A file of no known format is a gap only if it could be an export. A photo is not.
 _EXPORT_SUFFIXES = (".txt", ".json", ".zip")
 _POLL_SECONDS = 5
-_SETTLE_MS, _MOST_SETTLE_MS, _INTERRUPT_MS = 80, 400, 400
+_SETTLE_MS, _MOST_SETTLE_MS, _INTERRUPT_MS = 80, 400, 250
 
 
 class _Settings(msgspec.Struct, forbid_unknown_fields=True):
@@ -42,11 +39,14 @@ class _Read(msgspec.Struct, omit_defaults=True):
     lines: int = 0
     checksum: int = 0
     """Of the JSON Lines before `offset`, to tell a grown file from a rewritten one."""
+    uids: list[str] = []
 
 
 class _State(msgspec.Struct):
     files: dict[str, _Read] = {}
     date_order: DateOrder | None = None
+    left: list[str] = []
+    """UIDs that a calendar file has lost. Only a whole pass tells a deletion from a move."""
 
 
 class FolderSource(Source):
@@ -60,7 +60,7 @@ class FolderSource(Source):
         names = [given.me] if isinstance(given.me, str) else given.me
         self._me = context.me | {name.casefold() for name in names}
         self._seen: Scan | None = None
-        self._watcher: RustNotify | None = None
+        self._watcher: Generator[set[tuple[Any, str]], None, None] | None = None
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
         state = msgspec.convert(cursor, _State)
@@ -69,21 +69,16 @@ class FolderSource(Source):
         if seen is None or seen.identity != now.identity:
             self.close()
         retry = state.date_order != self._date_order
-        state.files = {
-            name: read
-            for name, read in state.files.items()
-            if name in now.found and not (retry and read.gap)
-        }
-        state.date_order = self._date_order
+        state.files = {name: read for name, read in state.files.items() if name in now.found}
         # Small files share a batch, as each batch saves the whole cursor.
         held = Batch()
         for name, found in sorted(
             now.found.items(), key=lambda pair: (pair[1].written_at, pair[0])
         ):
             read = state.files.setdefault(name, _Read())
-            if read.signature == found.signature:
+            if read.signature == found.signature and not (retry and read.gap):
                 continue
-            for batch in self._batches(found, read):
+            for batch in self._batches(found, read, state.left):
                 held.messages += batch.messages
                 held.set_aside += batch.set_aside
                 held.contacts += batch.contacts
@@ -92,6 +87,9 @@ class FolderSource(Source):
                     held.cursor, held.progress = msgspec.to_builtins(state), batch.progress
                     yield held
                     held = Batch()
+        if state.left:
+            held.messages += _withdrawals(state)
+        state.date_order, state.left = self._date_order, []
         if (after := msgspec.to_builtins(state)) != cursor:
             held.cursor = after
         held.gaps = now.gaps + [read.gap for read in state.files.values() if read.gap]
@@ -105,21 +103,27 @@ class FolderSource(Source):
         )
 
     def wait(self, seconds: float) -> bool:
-        from watchfiles._rust_notify import RustNotify
+        from watchfiles import watch
 
         if self._seen is None:
             return super().wait(seconds)
         deadline = time.monotonic() + seconds
         try:
             if self._watcher is None:
-                # Unlike `watchfiles.watch`, this starts at once and goes on during a pass.
-                self._watcher = RustNotify([str(self._root)], False, False, 300, True, True)
-                if scan(self._root) != self._seen:
+                # It starts at its first step, and then goes on noting changes during a pass.
+                self._watcher = watch(
+                    self._root,
+                    watch_filter=None,
+                    debounce=_MOST_SETTLE_MS,
+                    step=_SETTLE_MS,
+                    rust_timeout=_INTERRUPT_MS,
+                    yield_on_timeout=True,
+                    ignore_permission_denied=True,
+                )
+                if self._stirs() or scan(self._root) != self._seen:
                     return True
-            while not self.context.interrupt.is_set() and (left := deadline - time.monotonic()) > 0:
-                patience = min(int(left * 1000) + 1, _INTERRUPT_MS)
-                changes = self._watcher.watch(_MOST_SETTLE_MS, _SETTLE_MS, patience, None)
-                if isinstance(changes, set) and any(self._matters(path) for _, path in changes):
+            while not self.context.interrupt.is_set() and time.monotonic() < deadline:
+                if self._stirs():
                     return True
         except (OSError, RuntimeError, SourceError):
             # The folder is gone, or the system has no watches left: passes take their place.
@@ -132,25 +136,28 @@ class FolderSource(Source):
             self._watcher.close()
         self._watcher = None
 
-    def _matters(self, path: str) -> bool:
-        changed = Path(path)
-        if changed == self._root:
+    def _stirs(self) -> bool:
+        assert self._watcher
+        changed = [Path(path) for _, path in next(self._watcher)]
+        if self._root in changed:
             # A folder made in its place can have the same inode, but not this watch.
             self.close()
             return True
-        return not is_ignored(changed.name)
+        return not all(is_ignored(path.name) for path in changed)
 
-    def _batches(self, found: Found, read: _Read) -> Iterator[Batch]:
+    def _batches(self, found: Found, read: _Read, left: list[str]) -> Iterator[Batch]:
         """Keeps `read` in step with what has been yielded."""
         clock, path = self.context.clock, found.path
         options = ReadOptions(clock.zone, clock.now(), self._me, self._date_order)
         read.gap = ""
         try:
-            if detect(path) == "jsonl":
-                with file_errors(path):
+            with file_errors(path):
+                if (kind := detect(path)) == "jsonl":
                     yield from _new_lines(path, options, read)
-            else:
-                yield from read_file(path, options)
+                elif kind == "ics":
+                    yield from _entries(path, options, read, left)
+                else:
+                    yield from read_file(path, options)
         except SourceError as error:
             if not isinstance(error, UnknownFormat) or path.suffix.lower() in _EXPORT_SUFFIXES:
                 told = one_line(str(error), 600)
@@ -171,6 +178,30 @@ def _new_lines(path: Path, options: ReadOptions, read: _Read) -> Iterator[Batch]
         read.checksum = _checksum(path, read.offset, reader.offset, read.checksum)
         read.offset, read.lines = reader.offset, reader.lines
         yield batch
+
+
+def _entries(path: Path, options: ReadOptions, read: _Read, left: list[str]) -> Iterator[Batch]:
+    from memcal_tui.sources.formats.ics import readings
+
+    uids: set[str] = set()
+    published = True
+    for name, reading in readings(path, options):
+        if read.uids and name == one_line(path.name):
+            reading.check_replaces(read.uids, "remove the file")
+        yield from reading.batches(f"{name}: ")
+        uids |= reading.uids
+        # One invite.ics saved over another says nothing about the first.
+        published &= reading.is_published
+    if published:
+        left += set(read.uids) - uids
+    read.uids = sorted(uids) if published else []
+
+
+def _withdrawals(state: _State) -> list[Message]:
+    from memcal_tui.sources.calendar.entries import withdrawal
+
+    held = {uid for read in state.files.values() for uid in read.uids}
+    return [withdrawal(uid) for uid in sorted(set(state.left) - held)]
 
 
 def _checksum(path: Path, start: int, end: int, so_far: int) -> int:

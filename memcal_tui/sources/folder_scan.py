@@ -60,7 +60,8 @@ def _walk(folder: Path, gaps: list[str], above: tuple[Path, ...] = ()) -> Iterat
                 status = path.stat()
                 if stat.S_ISDIR(status.st_mode):
                     yield from _walk(path, gaps, (*above, folder.resolve()))
-                elif stat.S_ISREG(status.st_mode) and status.st_size:
+                # A calendar that is empty while it is rewritten must not be taken for removed.
+                elif stat.S_ISREG(status.st_mode) and (status.st_size or path.suffix == ".ics"):
                     yield _found(path, [status])
         except SourceError as error:
             if os.path.lexists(path):

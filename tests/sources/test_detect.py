@@ -2,7 +2,9 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
@@ -10,7 +12,8 @@ from hypothesis import strategies as st
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.formats.decoding import decode, open_text
-from memcal_tui.sources.formats.detect import detect
+from memcal_tui.sources.formats.detect import detect, read_file
+from memcal_tui.sources.formats.options import ReadOptions
 
 FILES = Path(__file__).parents[1] / "data" / "files"
 SAMPLES = {
@@ -95,3 +98,30 @@ def test_an_encoding_that_shows_only_late_in_a_file(tmp_path, text, encoding):
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\ufeff")))
 def test_utf_8_is_never_taken_for_anything_else(text):
     assert decode(text.encode()) == decode(text.encode("utf-8-sig")) == text
+
+
+@pytest.mark.parametrize("plain_lines", [0, 30_000])
+def test_a_stray_byte_does_not_change_how_the_rest_is_read(plain_lines):
+    data = b"it\x92s\n" + b"see you there\n" * plain_lines + "Jürgen: Grüße".encode()
+    assert decode(data).split("\n")[:: plain_lines + 1] == ["it’s", "Jürgen: Grüße"]
+
+
+def test_apple_mails_folder_and_googles_zip(tmp_path):
+    (tmp_path / "Inbox.mbox").mkdir()
+    shutil.copy(FILES / "mail-mbox-from-escape.mbox", tmp_path / "Inbox.mbox" / "mbox")
+    assert detect(tmp_path / "Inbox.mbox") == "mbox"
+    with zipfile.ZipFile(path := tmp_path / "me.ical.zip", "w") as archive:
+        for name in ("cal-bom.ics", "cal-floating.ics"):
+            archive.write(FILES / name, name)
+    batches = read_file(path, ReadOptions(ZoneInfo("UTC"), 0))
+    assert [len(batch.messages) for batch in batches] == [1, 1]
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("Mail/All mail.mbox", "")
+    with pytest.raises(SourceError, match="Name the files inside it"):
+        detect(path)
+
+
+def test_an_unfinished_zip_is_named_as_that(tmp_path):
+    (tmp_path / "a.zip").write_bytes((FILES / "chat-slack-export.zip").read_bytes()[:-40])
+    with pytest.raises(SourceError, match="unfinished zip"):
+        detect(tmp_path / "a.zip")

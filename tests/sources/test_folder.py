@@ -13,6 +13,7 @@ from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context
 from memcal_tui.sources.folder import FolderSource
 from memcal_tui.sources.formats.options import BATCH_MESSAGES
+from tests.support.caldav import vcalendar, vevent
 from tests.support.passes import Passes
 
 FILES = Path(__file__).parents[1] / "data" / "files"
@@ -152,3 +153,33 @@ def test_waiting_ends_without_news_on_time_or_when_interrupted(passes):
     assert not passes.source.wait(0.01)
     passes.source.context.interrupt.set()
     assert not passes.source.wait(3600)
+
+
+def calendar(path, uids, *lines):
+    path.write_text(vcalendar(*lines, *map(vevent, uids)))
+
+
+def test_an_entry_that_leaves_a_calendar_is_withdrawn_unless_it_moved(tmp_path, passes):
+    calendar(tmp_path / "home.ics", "abc")
+    passes.run()
+    calendar(tmp_path / "home.ics", "a")
+    calendar(tmp_path / "work.ics", "c")
+    assert (passes.ids(), passes.ids()) == (["-b", "a", "c"], [])
+    (tmp_path / "work.ics").unlink()
+    assert passes.ids() == []
+
+
+@pytest.mark.parametrize("meanwhile", ["", vcalendar(), vcalendar(vevent("a"))[:-15]])
+def test_a_calendar_caught_half_written_withdraws_nothing(tmp_path, passes, meanwhile):
+    calendar(path := tmp_path / "home.ics", "ab")
+    passes.run()
+    path.write_text(meanwhile)
+    assert (passes.ids(), len(passes.gaps)) == ([], 1)
+    calendar(path, "a")
+    assert (passes.ids(), passes.gaps) == (["-b", "a"], [])
+
+
+def test_an_invitation_saved_over_another_withdraws_nothing(tmp_path, passes):
+    for uid in "ab":
+        calendar(tmp_path / "invite.ics", uid, "METHOD:REQUEST")
+        assert passes.ids() == [uid]

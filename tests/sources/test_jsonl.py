@@ -97,7 +97,7 @@ def test_half_an_emoji_costs_only_itself(read):
     ids=lambda value: value[:20],
 )
 def test_a_bad_line_is_set_aside_by_number(read, bad, cause, monkeypatch):
-    monkeypatch.setattr(limits, "RAW_MESSAGE_BYTES", limits.MIB)
+    monkeypatch.setattr(jsonl, "LINE_BYTES", limits.MIB)
     messages, [problem] = read(line() + "\n" + bad + line(id="m3"))
     assert [each.id for each in messages] == ["m1", "m3"]
     assert problem.startswith("chat.jsonl, line 3: ")

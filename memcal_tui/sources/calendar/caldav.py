@@ -10,7 +10,7 @@ import msgspec
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.calendar.entries import Reading, read_calendar, withdrawal
+from memcal_tui.sources.calendar.entries import Reading, withdrawal
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.records import Batch, Cursor
 from memcal_tui.text import counted, one_line
@@ -126,11 +126,10 @@ class CalDavSource(Source):
                 if name not in fetched:
                     withheld += 1
                     continue
-                reading = _reading(fetched[name], options, name)
-                batch.messages += reading.messages
-                batch.set_aside += (f"{one_line(calendar.name)}: {why}" for why in reading.problems)
+                uids, problems = _read(fetched[name], options, name, batch)
+                batch.set_aside += (f"{one_line(calendar.name)}: {why}" for why in problems)
                 before = resources[name].uids if name in resources else []
-                uids = before if reading.problems and not reading.uids else sorted(reading.uids)
+                uids = before if problems and not uids else uids
                 state.left += set(before) - set(uids)
                 resources[name] = _Resource(etags[name], uids)
             batch.cursor = msgspec.to_builtins(state)
@@ -155,11 +154,14 @@ def _checked_url(given: str) -> str:
     return url
 
 
-def _reading(data: str, options: ReadOptions, name: str) -> Reading:
+def _read(data: str, options: ReadOptions, name: str, batch: Batch) -> tuple[list[str], list[str]]:
+    """Adds a resource's entries to the batch. Returns its UIDs and its problems."""
     try:
-        return read_calendar(data, options, one_line(name))
+        reading = Reading(data, options, one_line(name))
     except SourceError as error:
-        return Reading(problems=[str(error)])
+        return [], [str(error)]
+    batch.messages += reading.messages()
+    return sorted(reading.uids), reading.problems
 
 
 def _uids(known: _Known) -> list[str]:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from caldav.davclient import DAVClient
-from caldav.elements.dav import GetEtag
+from caldav.elements.cdav import CalendarData, CalendarMultiGet
+from caldav.elements.dav import GetEtag, Href, Prop
 from caldav.lib.error import DAVError
 from caldav.response import DAVResponse
 
@@ -70,12 +71,14 @@ class RemoteCalendar:
         return Listing(etags, None, None)
 
     def fetch(self, names: list[str]) -> dict[str, str]:
-        base = self._calendar.url
-        urls = [base.join(quote(f"{self.path}/{name}", safe="/@")) for name in names]
+        """The library's `multiget` also runs repairs over each entry, at more than our parse."""
+        paths = [Href(value=quote(f"{self.path}/{name}", safe="/@")) for name in names]
+        query = CalendarMultiGet() + (Prop() + CalendarData()) + paths
         with _plain_errors():
-            # The public `multiget` also runs repairs over each entry, at more than our whole parse.
-            found = self._calendar._multiget(urls)
-        return {path.rpartition("/")[2]: data for path, data, _ in found if data}
+            response = self._calendar.client.report(str(self._calendar.url), str(query), None)
+            found = response.expand_simple_props([CalendarData()])
+        given = ((path.rpartition("/")[2], got[CalendarData.tag]) for path, got in found.items())
+        return {name: data for name, data in given if data}
 
 
 class Account:

@@ -13,11 +13,10 @@ from msgspec import Struct
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.calendar.entries import read_calendar, withdrawal
+from memcal_tui.sources.calendar.entries import Reading, withdrawal
 from memcal_tui.sources.formats.components import check_size
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.records import Batch, Cursor
-from memcal_tui.text import counted
 
 if TYPE_CHECKING:
     import httpx
@@ -50,18 +49,11 @@ class FeedSource(Source):
         with self._response(url, conditions) as response:
             if response.status_code == 304:
                 return
-            body = self._body(response)
-        reading = read_calendar(body, ReadOptions(clock.zone, clock.now(), self.context.me), _WHAT)
+            options = ReadOptions(clock.zone, clock.now(), self.context.me)
+            reading = Reading(self._body(response), options, _WHAT)
         known = cursor.get("uids", [])
-        if not reading.complete:
-            raise SourceError(f"{_WHAT} arrived cut off. It will be tried again.")
-        if known and not reading.uids:
-            raise SourceError(
-                f"{_WHAT} is suddenly empty, after {counted(len(known), 'event')}. Nothing was "
-                "changed. If it is meant to be empty, remove this source."
-            )
-        told = set(cursor.get("problems", ()))
-        yield from reading.batches([each for each in reading.problems if each not in told])
+        reading.check_replaces(known, "remove this source")
+        yield from reading.batches(told=set(cursor.get("problems", ())))
         headers = response.headers
         yield Batch(
             [withdrawal(uid) for uid in known if uid not in reading.uids],

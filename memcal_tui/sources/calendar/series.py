@@ -30,6 +30,7 @@ from memcal_tui.sources.formats.components import Component, Line
 
 FOLLOWING_OCCURRENCES = 1000
 """How far a change to "this and all following" is written out. The series is ended there."""
+_SAYS_NOTHING = re.compile(r"([A-Z]+=)?|RSCALE=GREGORIAN|SKIP=OMIT")
 _CANCELLED: Fields = {"status": "cancelled"}
 
 
@@ -84,7 +85,7 @@ def _rule(master: Component, plan: Plan) -> str | None:
         raise ValueError("it has more than one recurrence rule")
     if not rules:
         return None
-    rule = rules.pop()
+    rule = ";".join(part for part in rules.pop().split(";") if not _SAYS_NOTHING.fullmatch(part))
     if is_all_day(plan.start) and (until := re.search(r"UNTIL=(\d{8}T\d{6})Z", rule)):
         last = datetime.fromisoformat(until[1]).replace(tzinfo=ZoneInfo("UTC"))
         if last.year < 9999:

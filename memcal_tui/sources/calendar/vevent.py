@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from memcal_tui import limits
 from memcal_tui.plans.model import Fields, Status, to_moment
 from memcal_tui.sources.calendar.zones import Zones
-from memcal_tui.sources.formats.components import Component, Line
+from memcal_tui.sources.formats.components import ALL_DAY_MARKS, Component, Line
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.text import one_line
 
@@ -55,8 +55,9 @@ class EventReader:
             raise ValueError("it has no start")
         start = self.time(line)
         # Outlook writes an all-day entry as midnight to midnight, with a mark of its own.
-        all_day = event.text("X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
-        return day_of(start) if all_day else start
+        marked = any(event.text(mark).upper() in ("TRUE", "1") for mark in ALL_DAY_MARKS)
+        dated = "T000000" in line.value and line.parameter("VALUE").upper() == "DATE"
+        return day_of(start) if marked or dated else start
 
     def fields(self, event: Component, start: date) -> Fields:
         return {

@@ -16,7 +16,10 @@ from memcal_tui.sources.base import Context
 Reply = TypeVar("Reply")
 
 _SERVER = "The Matrix server"
-_REMEDY = "Sign in again for a new access token, and store that."
+_REMEDY = (
+    "Store a new access token, from a sign-in of its own: "
+    "one copied from a client can expire within minutes."
+)
 _PAGE_EVENTS = 500
 _ROOM_STATE = ["m.room.name", "m.room.canonical_alias", "m.room.encryption", "m.room.member"]
 _EVENTS = {

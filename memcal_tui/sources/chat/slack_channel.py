@@ -133,7 +133,9 @@ class ChannelReader:
             if isinstance(post, str):
                 stamp, content = _stamp_of_damaged(raw), post
             else:
-                stamp, content = post.ts, ascii((post.text, post.subtype, post.edited, post.files))
+                cards = [card.words for card in post.attachments if not card.is_preview]
+                content = ascii((post.text, post.subtype, post.edited, post.files, cards))
+                stamp = post.ts
             seen[stamp] = zlib.crc32(content.encode(errors="replace"))
             if before.get(stamp) == seen[stamp]:
                 continue

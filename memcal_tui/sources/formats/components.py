@@ -4,9 +4,11 @@ Values stay as text until asked for, which makes a first sync several times chea
 parse, and keeps one damaged entry from spoiling its neighbours.
 """
 
+import io
 import quopri
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from sys import intern
 
@@ -14,18 +16,24 @@ from msgspec import Struct
 
 from memcal_tui import limits
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.formats.decoding import decode
+from memcal_tui.sources.formats.decoding import decode, open_text
 
-_FOLD_INSIDE_CHARACTER = re.compile(rb"\n[ \t](?=[\x80-\xbf])")
+_FOLD_INSIDE_CHARACTER = re.compile(rb"\r?\n[ \t](?=[\x80-\xbf])")
 _QUOTED_HEAD = re.compile(r'((?:[^":]++|"[^"]*+")*+):(.*)', re.DOTALL)
+# Some leave out the quotes around a zone such as "(UTC+01:00) Amsterdam".
+_BARE_ZONE_HEAD = re.compile(r"([^:]*TZID=\(?(?:UTC|GMT)[+-]\d\d?:\d\d[^:]*):(\d{8}.*)")
 _PARAMETER = re.compile(r'([^=;]++)(?:=((?:[^";]++|"[^"]*+")*+))?')
 _ESCAPE = re.compile(r"\\([\\;,:nN\"])")
+ALL_DAY_MARKS = ("X-MICROSOFT-CDO-ALLDAYEVENT", "X-FUNAMBOL-ALLDAY")
 # Outlook adds a dozen others to each entry, which would double the memory needed.
-_EXTENSIONS_READ = frozenset({"X-LIC-LOCATION", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-WR-TIMEZONE"})
+_EXTENSIONS_READ = frozenset({"X-LIC-LOCATION", "X-WR-TIMEZONE", *ALL_DAY_MARKS})
+_ZONE_PARTS = frozenset({"VTIMEZONE", "STANDARD", "DAYLIGHT"})
+_LINE_CHARS = 2 * limits.MESSAGE_CHARS
+"""Only an embedded file is longer. The rest of such a line is dropped."""
 _NESTED = frozenset({"VALARM", "STANDARD", "DAYLIGHT", "VLOCATION", "VRESOURCE", "PARTICIPANT"})
 
 
-class Line(Struct, frozen=True, gc=False):
+class Line(Struct, frozen=True, gc=False, array_like=True):
     parameters: str
     value: str
 
@@ -49,10 +57,11 @@ class Line(Struct, frozen=True, gc=False):
         return value.strip()
 
 
-class Component(Struct):
+class Component(Struct, array_like=True):
     name: str
     lines: dict[str, list[Line]] = {}
     children: list["Component"] = []
+    """Only zones and their rules."""
     ended: bool = False
 
     def all(self, name: str) -> list[Line]:
@@ -83,15 +92,20 @@ def check_size(size: int) -> None:
         )
 
 
-def components(data: bytes | str) -> list[Component]:
-    """The outermost ones. A calendar's `children` are its entries and zones."""
+def components(data: bytes | str) -> Iterator[tuple[Component, Component]]:
+    """Each one as soon as all its lines are read, after the one that it lies in."""
     check_size(len(data))
-    root = Component("")
-    stack = [root]
+    stack = [Component("")]
+
+    def close(depth: int) -> Iterator[tuple[Component, Component]]:
+        while len(stack) > depth:
+            yield stack[-2], stack.pop()
+
     for line in _unfolded(data):
         head, colon, value = line.partition(":")
-        if '"' in head and (quoted := _QUOTED_HEAD.match(line)):
-            head, value = quoted.groups()
+        spans_colon = _QUOTED_HEAD if '"' in head else _BARE_ZONE_HEAD if "TZID" in head else None
+        if spans_colon and (whole := spans_colon.match(line)):
+            head, value = whole.groups()
         name, _, parameters = head.partition(";")
         # Apple puts related lines of a card in a group, as in `item1.EMAIL`.
         name = name.rpartition(".")[2].upper().strip("\ufeff ")
@@ -99,36 +113,36 @@ def components(data: bytes | str) -> list[Component]:
             opened = Component(value.strip().upper())
             # Each kind has one depth, so a missing END cannot swallow what follows.
             depth = 1 if opened.name in ("VCALENDAR", "VCARD") else 2 + (opened.name in _NESTED)
-            if opened.name.startswith("X-"):
-                depth = 3
-            del stack[depth:]
-            stack[-1].children.append(opened)
+            yield from close(3 if opened.name.startswith("X-") else depth)
+            if opened.name in _ZONE_PARTS:
+                stack[-1].children.append(opened)
             stack.append(opened)
         elif name == "END":
             for depth in range(len(stack) - 1, 0, -1):
                 if stack[depth].name == value.strip().upper():
                     stack[depth].ended = True
-                    del stack[depth:]
+                    yield from close(depth)
                     break
         elif colon and (name in _EXTENSIONS_READ or not name.startswith("X-")):
             stack[-1].lines.setdefault(intern(name), []).append(Line(parameters, value.strip()))
-    return root.children
+    yield from close(1)
 
 
 def _unfolded(data: bytes | str) -> Iterator[str]:
-    if isinstance(data, bytes):
-        if b"\0" not in data[:4]:
-            data = _FOLD_INSIDE_CHARACTER.sub(b"", data.replace(b"\r\n", b"\n"))
-        data = decode(data)
-    text = data.replace("\r\n", "\n").replace("\r", "\n").lstrip()
-    if "\n\n" in text:
-        text = re.sub(r"\n\n+", "\n", text)
-    text = text.replace("\n ", "").replace("\n\t", "")
-    lines = (found[0] for found in re.finditer(r"[^\n]+", text))
-    for line in lines:
-        if line.endswith("=") and "QUOTED-PRINTABLE" in line.partition(":")[0].upper():
-            parts = [line]
-            while parts[-1].endswith("="):
-                parts.append(next(lines, ""))
-            line = "\n".join(parts)
-        yield line
+    if isinstance(data, bytes) and b"\0" not in data[:4]:
+        data = _FOLD_INSIDE_CHARACTER.sub(b"", data)
+    text = open_text(io.BytesIO(data)) if isinstance(data, bytes) else io.StringIO(data, None)
+    held, unfinished = "", False
+    for piece in iter(partial(text.readline, _LINE_CHARS), ""):
+        line = piece.rstrip("\n")
+        if unfinished or (len(held) >= _LINE_CHARS and line.startswith((" ", "\t"))):
+            pass
+        elif line.startswith((" ", "\t")):
+            held += line[1:]
+        elif held.endswith("=") and "QUOTED-PRINTABLE" in held[: held.find(":")].upper():
+            held += f"\n{line}" if line and len(held) < _LINE_CHARS else ""
+        elif line:
+            yield held
+            held = line
+        unfinished = line == piece
+    yield held

@@ -16,10 +16,10 @@ from memcal_tui.text import one_line
 
 IMPORTABLE = (
     "JSON Lines, calendars (.ics), contacts (.vcf), mail (.eml, mbox, Maildir) "
-    "and WhatsApp, Telegram or Slack exports"
+    "and exports from WhatsApp, Slack or Telegram (made as JSON, not HTML)"
 )
 _HEAD_BYTES = 16 * KIB
-_CHATS = ("slack", "telegram", "whatsapp")
+_EXPORTS = ("slack", "telegram", "whatsapp", "ics")
 _OPENINGS = {
     "ics": re.compile(r"BEGIN:(VCALENDAR|VEVENT)", re.IGNORECASE),
     "vcard": re.compile(r"BEGIN:VCARD", re.IGNORECASE),
@@ -50,7 +50,11 @@ def detect(path: Path) -> str:
     with file_errors(path):
         found = folder_format(path) if path.is_dir() else _file_format(path)
     if found is None:
-        raise UnknownFormat(f"{_shown(path)} is of no known format. Import {IMPORTABLE}.")
+        packed = path.is_dir() or path.suffix.lower() == ".zip"
+        remedy = "Name the files inside it, unpacked." if packed else ""
+        raise UnknownFormat(
+            f"{_shown(path)} is of no known format. Import {IMPORTABLE}. {remedy}".rstrip()
+        )
     return found
 
 
@@ -64,7 +68,9 @@ def folder_format(path: Path) -> str | None:
     """The format of a folder that is one export in itself."""
     if (path / "cur").is_dir() and (path / "new").is_dir():
         return "maildir"
-    return _chat_format(path, b"")
+    if path.suffix == ".mbox" and (path / "mbox").is_file():
+        return "mbox"
+    return _export_format(path, b"")
 
 
 @contextmanager
@@ -91,11 +97,11 @@ def _file_format(path: Path) -> str | None:
             return name
     if _HEADER.match(text) and len({name.lower() for name in _MAIL_HEADER.findall(text)}) > 1:
         return "eml"
-    return _chat_format(path, head) or _EXTENSIONS.get(path.suffix.lower())
+    return _export_format(path, head) or _EXTENSIONS.get(path.suffix.lower())
 
 
-def _chat_format(path: Path, head: bytes) -> str | None:
-    return next((name for name in _CHATS if _reader(name).matches(path, head)), None)
+def _export_format(path: Path, head: bytes) -> str | None:
+    return next((name for name in _EXPORTS if _reader(name).matches(path, head)), None)
 
 
 def _reader(name: str) -> ModuleType:

@@ -1,16 +1,36 @@
-"""iCalendar files."""
+"""An iCalendar file, or a zip of them as Google Calendar exports."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from memcal_tui.sources.calendar.entries import read_calendar
-from memcal_tui.sources.formats.components import load
+from memcal_tui.sources.calendar.entries import Reading
+from memcal_tui.sources.formats.components import check_size
 from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.sources.formats.zipped import Member, check_expansion, holds, members
 from memcal_tui.sources.records import Batch
 from memcal_tui.text import one_line
 
 
+def matches(path: Path, head: bytes) -> bool:
+    # Of a zip with other things in it, such as a whole Takeout, the rest would go unread unseen.
+    return holds(path, head, lambda files: files and all(map(_is_calendar, files)))
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    name = one_line(path.name)
-    reading = read_calendar(load(path), options, name)
-    yield from reading.batches([f"{name}: {problem}" for problem in reading.problems])
+    for name, reading in readings(path, options):
+        yield from reading.batches(f"{name}: ")
+
+
+def readings(path: Path, options: ReadOptions) -> Iterator[tuple[str, Reading]]:
+    with members(path) as files:
+        check_expansion(path, files)
+        for file in files:
+            check_size(file.size)
+            name = one_line(file.file_name)
+            with file.open() as stream:
+                reading = Reading(stream.read(), options, name)
+            yield name, reading
+
+
+def _is_calendar(file: Member) -> bool:
+    return file.name.lower().endswith(".ics")

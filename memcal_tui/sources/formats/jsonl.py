@@ -12,13 +12,15 @@ import msgspec
 
 from memcal_tui import limits
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.formats.decoding import encoding_of, open_text
+from memcal_tui.sources.formats.decoding import STRAY, encoding_of, open_text
 from memcal_tui.sources.formats.options import BATCH_MESSAGES, ReadOptions
 from memcal_tui.sources.records import Batch, Message
 from memcal_tui.text import one_line
 
 _ESCAPE = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _ARRAY = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
+LINE_BYTES = 16 * limits.MIB
+"""Room for the longest text with every character escaped."""
 _BATCH_BYTES = 8 * limits.MIB
 # A number outside these is more likely 20270304, or milliseconds, than seconds since 1970.
 _PLAUSIBLE_SECONDS = 1e8, 1e10
@@ -91,8 +93,8 @@ class LineReader:
         yield batch
 
     def _message(self, line: bytes, length: int) -> Message | None:
-        if length >= limits.RAW_MESSAGE_BYTES:
-            raise ValueError(f"it is longer than {limits.RAW_MESSAGE_BYTES // limits.MIB} MiB")
+        if length >= LINE_BYTES:
+            raise ValueError(f"it is longer than {LINE_BYTES // limits.MIB} MiB")
         try:
             given = _decode(line)
         except (UnicodeDecodeError, msgspec.DecodeError):
@@ -127,7 +129,7 @@ class LineReader:
         try:
             text = line.decode()
         except UnicodeDecodeError:
-            text = line.decode(self._code_page, "replace")
+            text = line.decode(self._code_page, STRAY)
         # JavaScript writes half of an emoji where it cuts a string, which msgspec refuses.
         return _decode(_ESCAPE.sub(lambda found: found[1] or "\ufffd", text))
 
@@ -139,10 +141,10 @@ class LineReader:
 
 def _lines(file: IO[bytes] | IO[str]) -> Iterator[tuple[bytes, int]]:
     """Each line with its length. Of one that is past the limit, only the end is kept."""
-    part, skipped = partial(file.readline, limits.RAW_MESSAGE_BYTES), 0
+    part, skipped = partial(file.readline, LINE_BYTES), 0
     while given := part():
         line = given.encode() if isinstance(given, str) else given
-        if len(given) == limits.RAW_MESSAGE_BYTES and not line.endswith(b"\n"):
+        if len(given) == LINE_BYTES and not line.endswith(b"\n"):
             skipped += len(line)
         else:
             yield line, skipped + len(line)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from imapclient import imap_utf7
 
 from memcal_tui.errors import SourceError
+from memcal_tui.sources.formats.batches import is_full
 from memcal_tui.sources.formats.detect import file_errors
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.mail.files import is_full
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.records import Batch

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MIB
+from memcal_tui.sources.formats.batches import is_full
 from memcal_tui.sources.formats.detect import file_errors
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.mail import dates
-from memcal_tui.sources.mail.files import is_full
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.headers import read_headers, readable
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail

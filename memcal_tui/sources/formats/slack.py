@@ -16,7 +16,7 @@ from memcal_tui.sources.formats.chat_batches import batched
 from memcal_tui.sources.formats.decoding import decode
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.formats.slack_messages import Conversation, User, message_of, post_of
-from memcal_tui.sources.formats.zipped import ZIP_MAGIC, Member, check_expansion, members
+from memcal_tui.sources.formats.zipped import Member, check_expansion, holds, members
 from memcal_tui.sources.records import Batch, Message
 
 Listed = TypeVar("Listed", User, Conversation)
@@ -29,18 +29,12 @@ _DAY_FILE = re.compile(r"(?:^|/)([^/]+)/\d{4}-\d\d-\d\d\.json$")
 def matches(path: Path, head: bytes) -> bool:
     if path.is_dir():
         return any((path / name).is_file() for name in _CONVERSATION_LISTS)
-    if not head.startswith(ZIP_MAGIC):
-        return False
-    try:
-        with members(path) as files:
-            return any(file.file_name in _CONVERSATION_LISTS for file in files)
-    except SourceError:
-        return False
+    return holds(path, head, _lists)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
     with members(path) as files:
-        lists = [file for file in files if file.file_name in _CONVERSATION_LISTS]
+        lists = _lists(files)
         if not lists:
             raise SourceError(f"{path.name} has no channels.json. Import Slack's export whole.")
         people = [file for file in files if file.file_name in _USER_LISTS]
@@ -63,6 +57,10 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
                 done += file.size
 
         yield from batched(found(), path, lambda: (done, total))
+
+
+def _lists(files: list[Member]) -> list[Member]:
+    return [file for file in files if file.file_name in _CONVERSATION_LISTS]
 
 
 def _day(

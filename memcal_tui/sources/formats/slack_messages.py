@@ -69,6 +69,19 @@ class _Extra(Struct):
     title: str | None = None
     text: str | None = None
     fallback: str | None = None
+    from_url: str | None = None
+    original_url: str | None = None
+    is_share: bool = False
+
+    @property
+    def is_preview(self) -> bool:
+        return bool(self.from_url or self.original_url) and not self.is_share
+
+    @property
+    def words(self) -> str:
+        """An app's fallback is often only "[no preview available]"; a share's names its author."""
+        shown = "\n".join(filter(None, (self.title, self.text)))
+        return (self.fallback or shown) if self.is_share or not shown else shown
 
 
 class Post(Struct):
@@ -83,7 +96,6 @@ class Post(Struct):
     edited: _Edit | None = None
     deleted_ts: Stamp | None = None
     original_ts: Stamp | None = None
-    thread_ts: Stamp | None = None
     latest_reply: Stamp | None = None
     reply_count: int | None = None
     files: list[_Extra] = []
@@ -145,9 +157,9 @@ def _text(post: Post, user: Callable[[str], User]) -> str:
             return label or f"@{target[1:]}"
         return f"{label} ({target})" if label and label not in target else label or target
 
-    # Beside text, cards are link previews: they arrive a moment later and would pass for an edit.
-    cards = (card.fallback or card.text or card.title or "" for card in post.attachments)
-    text = _MARKUP.sub(readable, post.text or "\n".join(cards))
+    # A link's preview arrives a moment later, and would pass for an edit.
+    cards = (card.words for card in post.attachments if not (post.text and card.is_preview))
+    text = _MARKUP.sub(readable, "\n".join(filter(None, (post.text, *cards))))
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     files = (attachment(file.name or file.title or "") for file in post.files)
     return "\n".join([text, *files]).strip()

@@ -14,7 +14,7 @@ from memcal_tui.errors import SourceError
 from memcal_tui.sources.formats.chat_batches import attachment, batched
 from memcal_tui.sources.formats.decoding import decode, open_text
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.formats.zipped import ZIP_MAGIC, Member, check_expansion, members
+from memcal_tui.sources.formats.zipped import ZIP_MAGIC, Member, check_expansion, holds, members
 from memcal_tui.sources.records import Batch, Message
 
 _SIGNS = re.compile(
@@ -36,6 +36,7 @@ class _Chat(Struct):
 class _Part(Struct):
     text: str | None = None
     href: str = ""
+    type: str = ""
 
 
 class _Poll(Struct):
@@ -76,11 +77,7 @@ def matches(path: Path, head: bytes) -> bool:
     if path.is_dir():
         return "Export" in path.name and (path / "result.json").is_file()
     if head.startswith(ZIP_MAGIC):
-        try:
-            with members(path) as files:
-                return _result(files) is not None
-        except SourceError:
-            return False
+        return holds(path, head, _result)
     text = decode(head)
     is_json_lines = re.match(r"\s*\{.*\}\s*\n\{", text)
     return bool(_OPENING.match(text) and _SIGNS.search(text) and not is_json_lines)
@@ -217,7 +214,7 @@ def _local_time(text: str, options: ReadOptions) -> float:
 
 def _text(item: _Item) -> str:
     parts = item.text if isinstance(item.text, list) else [item.text or ""]
-    lines = ["".join(part if isinstance(part, str) else _linked(part) for part in parts).strip()]
+    lines = ["".join(part if isinstance(part, str) else _marked_up(part) for part in parts).strip()]
     if item.poll:
         lines += [f"Poll: {item.poll.question}", *(f"- {part.text}" for part in item.poll.answers)]
     if item.location_information or item.place_name:
@@ -232,5 +229,7 @@ def _text(item: _Item) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _linked(part: _Part) -> str:
+def _marked_up(part: _Part) -> str:
+    if part.type == "strikethrough":
+        return f"~~{part.text}~~"
     return f"{part.text} ({part.href})" if part.href else part.text or ""

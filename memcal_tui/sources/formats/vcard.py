@@ -14,10 +14,8 @@ _SCHEME = re.compile(r"^(mailto|tel):", re.IGNORECASE)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    cards = [each for each in components(load(path)) if each.name == "VCARD"]
-    if not cards:
-        raise SourceError(f"{one_line(path.name)} holds no vCard. Export the contacts again.")
-    batch = Batch()
+    cards = (each for _, each in components(load(path)) if each.name == "VCARD")
+    batch, number = Batch(), 0
     for number, card in enumerate(cards, 1):
         name = one_line(_name(card))
         lines = card.all("EMAIL") + card.all("TEL")
@@ -26,6 +24,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
             batch.set_aside.append(f"{one_line(path.name)}, card {number}: it is cut off")
         elif name and addresses:
             batch.contacts.append(Contact(name, addresses))
+    if not number:
+        raise SourceError(f"{one_line(path.name)} holds no vCard. Export the contacts again.")
     yield batch
 
 

@@ -15,7 +15,7 @@ from memcal_tui.sources.formats import whatsapp_stamps as stamps
 from memcal_tui.sources.formats.chat_batches import batched
 from memcal_tui.sources.formats.decoding import decode, open_text
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.formats.zipped import ZIP_MAGIC, Member, check_expansion, members
+from memcal_tui.sources.formats.zipped import Member, check_expansion, holds, members
 from memcal_tui.sources.records import Batch, Message
 from memcal_tui.text import one_line
 
@@ -50,9 +50,10 @@ class _Chat(NamedTuple):
 
 
 def matches(path: Path, head: bytes) -> bool:
-    if path.is_dir():
-        return bool(entries.name_given_by_whatsapp(path)) and _holds_chat(path)
-    return _holds_chat(path) if head.startswith(ZIP_MAGIC) else _opens_a_chat(head)
+    if path.is_dir() and entries.name_given_by_whatsapp(path):
+        with members(path) as files:
+            return _chat_file(files) is not None
+    return holds(path, head, _chat_file) or _opens_a_chat(head)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
@@ -68,14 +69,6 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
             yield from batched(
                 found, path, lambda: (file.size if stream.closed else stream.tell(), file.size)
             )
-
-
-def _holds_chat(path: Path) -> bool:
-    try:
-        with members(path) as files:
-            return _chat_file(files) is not None
-    except SourceError:
-        return False
 
 
 def _chat_file(files: list[Member]) -> Member | None:
@@ -119,7 +112,11 @@ def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
         if stamp and stamps.style_of(stamp) == style:
             if opening:
                 yield _Entry(began, opening, "".join(lines))
-            opening, began, lines, size = stamp, number, [line[stamp.end() :]], len(line)
+            said = line[stamp.end() :]
+            if said.endswith(":\n") and ": " not in said:
+                # A message that opens with a line break, once an editor has trimmed the space.
+                said = f"{said[:-1]} \n"
+            opening, began, lines, size = stamp, number, [said], len(line)
         elif size <= MESSAGE_CHARS:
             lines.append(line)
             size += len(line)

@@ -26,24 +26,33 @@ _QUOTE_MARKS = re.compile('["“”„«»「」]')
 _LABELLED = re.compile(r"\u200e\d|[^\s:]{1,24}(?: [^\s:]{1,24})?\s?:\s|[^\n]{0,80}https?://")
 _OMITTED = re.compile(
     r"[^\n<]{0,24} (?:omitted|weggelassen|omitid[oa]|absente?|omise?|omess[oa]|ocultad[oa]"
-    r"|weggelaten|отсутствует)$"
+    r"|weggelaten|отсутствует|retiré|dahil edilmedi|tidak disertakan|הושמטה?)$"
 )
 _ATTACHED = re.compile(
     r"\u200e?<[^<>\n:]{1,24}:\s?\d{8}-[^<>\n]{1,255}>"
     r"|\A\u200e?[^\n]{1,255}\.\w{2,5} \([^()\n]{0,16}(?:attached|angehängt|adjunto|joint|anexado"
-    r"|allegato|bijgevoegd|добавлен|ekli)\)(?=\n|\Z)"
-    r"|\A\u200e?<(?:Medi|Médi|Mídi|Multimedia|Archivo|Arquivo|Ficheiro|Medya|Без медиа)"
+    r"|allegato|bijgevoegd|добавлен|прикреплен|ekli|מצורף|مرفق)\)(?=\n|\Z)"
+    r"|\A\u200e?<(?:Medi|Médi|Mídi|Multimedia|Archivo|Arquivo|Ficheiro|Medya|Без медиа"
+    r"|Fichier omis|ה?מדיה|تم استبعاد الوسائط)"
     r"[^<>\n]{0,32}>(?=\n|\Z)"
 )
 _EDITED = re.compile(
     r"(?:\u200e<[^<>\n:]{1,60}>|<[^<>\n:]{0,40}(?:edited|bearbeitet|editó[^<>\n]{0,20}|editad[oa]"
-    r"|modifié|modificato|bewerkt|изменено|düzenlendi)\.?>)\Z"
+    r"|modifié|modificato|bewerkt|изменено|düzenlendi|diedit|נערכה|تعديل هذه الرسالة)\.?>)\Z"
 )
-_DELETED = re.compile(
-    r"(?:This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht"
+_NO_MESSAGE = re.compile(
+    r"(?:This message was deleted(?: by admin[^\n]{0,80})?|You deleted this message"
+    r"|Diese Nachricht wurde gelöscht"
     r"|Du hast diese Nachricht gelöscht|Se eliminó este mensaje|Eliminaste este mensaje"
     r"|Ce message a été supprimé|Vous avez supprimé ce message|Mensagem apagada"
-    r"|Questo messaggio è stato eliminato|Dit bericht is verwijderd)\.?"
+    r"|Questo messaggio è stato eliminato|Hai eliminato questo messaggio"
+    r"|Dit bericht is verwijderd|(?:Je|U) hebt dit bericht verwijderd|Este mensaje fue eliminado"
+    r"|Es[st]a mensagem foi apagada|Você apagou esta mensagem|Bu mesaj silindi|Bu mesajı sildiniz"
+    r"|(?:Данное|Это) сообщение удалено|Вы удалили (?:данное|это) сообщение|تم حذف هذه الرسالة"
+    # Android's other stand-ins for a message.
+    r"|null|Waiting for this message(?:\. This may take a while)?"
+    r"|Missed (?:group )?(?:voice|video) call|Verpasster (?:Sprach|Video)anruf"
+    r"|Messages and calls are end-to-end[^\n]*)\.?"
 )
 _COPY_SUFFIX = re.compile(r"(?: ?\(\d{1,3}\)| - Copy| copy(?: \d+)?)+$")
 _EXPORT_NAME = re.compile(
@@ -67,14 +76,14 @@ def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
     if mark and _OMITTED.match(written):
         text, attached = caption, 1
     elif text.startswith(MARK) and not attached and not _LABELLED.match(text):
-        if not line_is_marked or _ENCRYPTION.search(text) or _DELETED.fullmatch(written):
+        if not line_is_marked or _ENCRYPTION.search(text) or _NO_MESSAGE.fullmatch(written):
             return None
         text, attached = "", 1
     text = text.replace(MARK, "").strip()
     if attached:
         # One form, so that exports with and without their media agree.
         return sender, f"{text} {attachment()}".lstrip()
-    if not text or _DELETED.fullmatch(text) or text.startswith("Messages and calls are end-to-end"):
+    if not text or _NO_MESSAGE.fullmatch(text):
         return None
     return sender, text
 

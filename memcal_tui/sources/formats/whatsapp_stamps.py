@@ -37,11 +37,13 @@ _PERIOD_STARTS = {
     _letters(word): start
     for start, names in {
         0: "am vorm morgens vormittags fm ap de dop ÖÖ πμ ص قظ SA PG 上午 凌晨 清晨 早上 午前 오전 "
-        "새벽 damanhã damadrugada delamañana delamadrugada inthemorning पूर्वाह्न सुबह дп",
+        "새벽 damanhã damadrugada delamañana delamadrugada inthemorning पूर्वाह्न सुबह дп "
+        "לפנה״צ בבוקר",
         10: "mittags 中午 meio-dia delmediodía noon दोपहर",
         12: "pm nachm nachmittags abends em ip du odp ÖS μμ م بظ CH PTG 下午 傍晚 晚上 午後 오후 "
-        "저녁 datarde danoite delatarde delanoche intheafternoon intheevening अपराह्न शाम пп",
-        18: "nachts atnight रात 밤 meia-noite midnight",
+        "저녁 datarde danoite delatarde delanoche intheafternoon intheevening अपराह्न शाम пп "
+        "אחה״צ בערב",
+        18: "nachts atnight रात 밤 בלילה meia-noite midnight",
     }.items()
     for word in names.split()
 }

@@ -54,6 +54,14 @@ def members(path: Path) -> Iterator[list[Member]]:
         ) from error
 
 
+def holds(path: Path, head: bytes, finds: Callable[[list[Member]], object]) -> bool:
+    """Whether it is a zip in which `finds` finds something. A damaged one is refused as that."""
+    if not head.startswith(ZIP_MAGIC):
+        return False
+    with members(path) as files:
+        return bool(finds(files))
+
+
 def check_expansion(path: Path, wanted: Iterable[Member]) -> None:
     """Refuse before reading. The stated sizes bind: `zipfile` never reads beyond them."""
     expanded = packed = 0

@@ -16,8 +16,9 @@ _SHORT_CHARS = 200
 _BOILERPLATE_CHARS = 1500
 _STAND_IN = ("html", "browser", "online", "web version", "unsubscribe")
 _LINK = re.compile(r"https?://\S+")
+_CUT = "[Some of this mail was too long to read.]"
 _NAMED_FILES = 50
-_UNNAMED = ("signature", "delivery-status", "disposition-notification", "rfc822-headers")
+_UNNAMED = ("signature", "delivery-status", "disposition-notification", "rfc822-headers", "-html")
 _META_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
@@ -38,6 +39,8 @@ class Body:
 
     def _gather(self, part: Part, parent: str, depth: int) -> None:
         """Everything but the text, from every alternative: each may carry something else."""
+        if part.cut and _CUT not in self._enclosed:
+            self._enclosed.append(_CUT)
         if part.kind == "multipart/encrypted" or part.kind.endswith("pkcs7-mime"):
             self._enclosed.append("[Encrypted or sealed: open it in your mail program.]")
         elif part.kind.startswith("multipart/"):

@@ -12,9 +12,6 @@ _UNINFORMATIVE = frozenset({"", "ascii", "us-ascii", "utf-8", "utf8", "unknown-8
 _SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "iso-2022-jp": "iso2022_jp_ext"}
 _MAIL_ONLY = {"utf-7": "utf-7", "unicode-1-1-utf-7": "utf-7", "iso-2022-kr": "iso2022_kr"}
 _OTHER_SCRIPT = re.compile(r"[\udc80-\udcff]{4}")
-_STRAY_BYTES = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
-}
 
 
 def decode(data: bytes, label: str = "") -> str:
@@ -23,15 +20,16 @@ def decode(data: bytes, label: str = "") -> str:
         # Nothing else passes for UTF-8 by chance, whereas wrong labels are common.
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig")
+        if decoding.is_utf_8(data):
+            label = ""  # As when a list adds its footer in the charset that the label names.
     if label in _MAIL_ONLY:
         return data.decode(_MAIL_ONLY[label], "replace").encode(errors="replace").decode()
     encoding = None if label in _UNINFORMATIVE else webencodings.lookup(label)
     if encoding is None or encoding.name == "replacement":
         # A few stray bytes are Western accents, and too little for a detector to go on.
-        mixed = data.decode("utf-8", "surrogateescape")
-        return (
-            decoding.decode(data) if _OTHER_SCRIPT.search(mixed) else mixed.translate(_STRAY_BYTES)
-        )
+        if _OTHER_SCRIPT.search(data.decode("utf-8", "surrogateescape")):
+            return decoding.decode(data)
+        return data.decode("utf-8", decoding.STRAY)
     if encoding.name in _SUPERSETS:
         return data.decode(_SUPERSETS[encoding.name], "replace")
     text: str = webencodings.decode(data, encoding)[0]

@@ -37,6 +37,14 @@ _NAMES: dict[str, Role] = {
     **dict.fromkeys(_SENT.split("|"), "sent"),
     **dict.fromkeys(_UNWANTED.split("|"), "unwanted"),
 }
+# By how a server greets: its folders that hold no mail, or only show other folders' mail.
+_NOT_MAIL = {
+    b"Microsoft Exchange": (
+        "calendar|contacts|tasks|notes|journal|outbox|sync issues|kalender|kontakte|aufgaben"
+        "|calendrier|tâches|calendario|contactos|tareas|contatti|attività|calendário|contatos"
+    ),
+    b"Proton": "labels",
+}
 _ROOTS = ("inbox", "[gmail]", "[google mail]")
 
 
@@ -58,7 +66,11 @@ def is_named(name: str, names: Iterable[str], delimiter: str = "/") -> bool:
 
 
 def choose_folders(
-    listing: Iterable[tuple[Sequence[bytes], bytes | None, str]], account: Account, *, gmail: bool
+    listing: Iterable[tuple[Sequence[bytes], bytes | None, str]],
+    account: Account,
+    greeting: bytes,
+    *,
+    gmail: bool,
 ) -> list[Folder]:
     """From a LIST answer. The first is the one where new mail is most likely."""
     folders, delimiter = [], "/"
@@ -81,6 +93,8 @@ def choose_folders(
         chosen = everything
     else:
         unread = [each.name for each in folders if each.role in ("unwanted", "all", "view")]
+        for server, names in _NOT_MAIL.items():
+            unread += names.split("|") if server in greeting else []
         chosen = [each for each in folders if not is_named(each.name, unread, delimiter)]
     chosen = [each for each in chosen if not is_named(each.name, account.skip_folders, delimiter)]
     if not chosen:

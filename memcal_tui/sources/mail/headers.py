@@ -31,13 +31,15 @@ _IDENTIFIER = re.compile(r"<([^<>]{1,500})>")
 _BRACKETED = re.compile(r"<([^<>]*)>")
 _ADDRESS = re.compile(r"""[^\s<>(),;:"]{1,200}@[^\s<>(),;:"]+""")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
-_FORWARD = "fwd?|wg|tr|rv|enc|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл"
+_FORWARD = "fwd?|wg|vb|tr|rv|enc|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл"
 _REPLY = "re|aw|sv|vs|antw|res|odp|ynt|rif|回复|回覆|答复|返信|회신|답장|отв|ответ|απ"
 _PREFIX = re.compile(
-    r"(?P<tag>\[[^\]]{1,40}\] ?)?"
+    r"(?P<tag>(?:\[[^\]]{1,40}\]:?|ext(?:ernal)?:) ?)?"
     rf"(?:(?P<forward>{_FORWARD})|{_REPLY})\.?(?:\[\d+\]|\(\d+\))? ?[:：] ?",
     re.IGNORECASE,
 )
+# Italian Outlook's. Only in a mail that follows another, as one letter can mean anything.
+_ITALIAN = {"R: ": "Re: ", "I: ": "Fwd: "}
 _ROBOT = re.compile(r"no[-_.]?reply|^notifications?@|^mailer-daemon@")
 
 
@@ -114,6 +116,8 @@ def author(headers: Headers) -> tuple[str, str]:
 def subject(headers: Headers) -> Subject:
     """Its first prefix says whether a mail replies or forwards."""
     topic = readable(headers.get("subject", ""))
+    if topic[:3] in _ITALIAN and ancestors(headers):
+        topic = _ITALIAN[topic[:3]] + topic[3:]
     first = prefix = _PREFIX.match(topic)
     while prefix:
         tag, rest = prefix["tag"] or "", topic[prefix.end() :]
@@ -145,11 +149,11 @@ def is_bulk(headers: Headers, address: str) -> bool:
     """Mail to a crowd, and automatic replies. A booking system's mail to one person is not."""
     precedence = headers.get("precedence", "").lower()
     if (
-        precedence in ("bulk", "junk", "auto_reply")
+        precedence in ("junk", "auto_reply")
         or headers.get("auto-submitted", "").lower().startswith("auto-replied")
         or headers.get("content-type", "").lower().startswith("multipart/report")
     ):
         return True
     if "mailto:" in headers.get("list-post", "") and not _ROBOT.search(address):
         return False  # A list on which people write to each other, and make plans.
-    return precedence == "list" or "list-unsubscribe" in headers or "list-id" in headers
+    return precedence in ("bulk", "list") or "list-unsubscribe" in headers or "list-id" in headers

@@ -10,6 +10,7 @@ from memcal_tui.limits import MESSAGE_CHARS
 
 _UNSEEN = ["head", "style", "script", "title", "template", "svg", "xml"]
 _HIDDEN = '[hidden],[style*="display:none" i],[style*="display: none" i]'
+_STRUCK = '[style*="line-through" i]'
 _HISTORY = '.gmail_quote,.yahoo_quoted,.protonmail_quote,.zmail_extra,[name="quote"]'
 _EMBEDDED_FILE = re.compile(r";base64,[A-Za-z0-9+/=\r\n]+")
 _HTML_CHARS = 3 * MESSAGE_CHARS
@@ -80,6 +81,10 @@ def _slices(html: str) -> Iterator[str]:
 def _special(tree: LexborHTMLParser, replies: bool) -> dict[int, tuple[str, str] | None]:
     """What goes around the elements whose attributes matter. None hides one."""
     around: dict[int, tuple[str, str] | None] = {}
+    for struck in tree.css(_STRUCK)[:_INSPECTED]:
+        before, after = _AROUND.get(struck.tag or "", ("", ""))
+        if before != "~~":
+            around[struck.mem_id] = f"{before}~~", f"~~{after}"
     for link in tree.css('a[href^="http"]')[:_INSPECTED]:
         target = link.attrs.sget("href")
         if len(target) <= _LINK_CHARS and (label := link.text(strip=True)) and label not in target:

@@ -68,7 +68,8 @@ class Mailbox:
         self._idling = False
 
     def folders(self) -> list[Folder]:
-        return choose_folders(self._ready().list_folders(), self._account, gmail=self._gmail)
+        listing, greeting = self._ready().list_folders(), self._client.welcome or b""
+        return choose_folders(listing, self._account, greeting, gmail=self._gmail)
 
     def position(self, name: str) -> Position:
         # STATUS may be out of date for the selected folder.

@@ -4,13 +4,14 @@ import email
 import email.message
 import re
 from binascii import a2b_base64, a2b_qp
+from collections.abc import Iterator
 from typing import cast
 
 from fast_mail_parser import MimeStructureError, ParseError, PyLazyMimePart, parse_email_tree
 from msgspec import Struct
 
 from memcal_tui.errors import SourceError
-from memcal_tui.limits import KIB, MIME_DEPTH
+from memcal_tui.limits import KIB, MIB, MIME_DEPTH
 from memcal_tui.sources.mail.headers import readable
 
 PLAIN, HTML, CALENDAR, MAIL = "text/plain", "text/html", "text/calendar", "message/rfc822"
@@ -23,6 +24,11 @@ _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
 _BASE64_LINES = re.compile(rb"(?:\n[A-Za-z0-9+/]{60,}+\r?)++")
 _FOOTER = re.compile(rb"\n(?:--|__)")
 _LARGE_BYTES = 512 * KIB
+PART_BYTES = 8 * MIB
+"""Of a longer part, as it was sent, only this much of its start and end is parsed."""
+_SHALLOW_BYTES = 64 * KIB
+_MOST_BOUNDARIES = 1000
+_ENCLOSED_TYPE = re.compile(rb"/(?i:rfc822(?<=message/rfc822))(?=[ \t]*[;\r\n])")
 _MOST_PIECES = 50_000
 _TOO_DEEP = f"its parts are nested more than {MIME_DEPTH} deep"
 
@@ -34,12 +40,13 @@ class Part(Struct, gc=False):
     filename: str = ""
     content: bytes = b""
     children: list["Part"] = []
+    cut: bool = False
 
 
 def _kind(declared: str, filename: str, disposition: str | None) -> str:
     """How to treat a part, whatever its sender called it."""
     kind = _SUFFIXES.get(filename[-4:].lower()) or _ALIASES.get(declared, declared)
-    return _FILE if kind in (PLAIN, HTML) and disposition == "attachment" else kind
+    return _FILE if kind in (PLAIN, HTML) and disposition == "attachment" and filename else kind
 
 
 def _check_depth(depth: int) -> None:
@@ -51,15 +58,48 @@ def read_parts(raw: bytes, depth: int) -> Part:
     # Past this, the fast parser's memory follows the parts, and its time the words squared.
     if len(raw) > _LARGE_BYTES and raw.count(b"\n--") + raw.count(b"=?") > _MOST_PIECES:
         raise SourceError(f"it has more than {_MOST_PIECES:,} parts and encoded words")
+    if len(raw) > PART_BYTES:
+        raw = b"\n--".join(_shortened_parts(raw))
     try:
-        return _strict(parse_email_tree(raw, mode="lazy"), raw, depth)
+        return _strict(_tree(raw), raw, depth)
     except MimeStructureError as error:
         raise SourceError(_TOO_DEEP) from error
     except ParseError:
         # The standard parser reads what it can of damaged mail, but takes ten times the time and
         # memory, so it is spared the bulk of large attachments.
         slim = _BASE64_LINES.sub(lambda lines: lines[0][:_LARGE_BYTES], raw)
-        return _lenient(email.message_from_bytes(slim), depth)
+        try:
+            root = _lenient(email.message_from_bytes(slim[:PART_BYTES]), depth)
+        except RecursionError as error:
+            raise SourceError(_TOO_DEEP) from error
+        root.cut = len(slim) > PART_BYTES
+        return root
+
+
+def _tree(raw: bytes) -> PyLazyMimePart:
+    """The fast parser checks depth last, and some thousands of levels crash the process."""
+    if len(raw) > _SHALLOW_BYTES:
+        if raw.count(b"\n--") > _MOST_BOUNDARIES:
+            raise ParseError("It may be nested too deep for this parser")
+        # Under this name it leaves an enclosed mail unopened, until that is checked in turn.
+        raw = _ENCLOSED_TYPE.sub(b"/global", raw)
+    return parse_email_tree(raw, mode="lazy")
+
+
+def _shortened_parts(raw: bytes) -> Iterator[bytes | memoryview]:
+    """The end is kept too, for the words that follow a picture embedded in HTML."""
+    view, start = memoryview(raw), 0
+    while start <= len(raw):
+        end = raw.find(b"\n--", start) % (len(raw) + 1)
+        if end - start > PART_BYTES:
+            # At line ends, or with none in fours, so that base64 stays in step.
+            head = start + PART_BYTES - MIB
+            tail = max(end - MIB - 4 * KIB - (end - head) % 4, head)
+            head, tail = (max(at, raw.find(b"\n", at, at + KIB)) for at in (head, tail))
+            yield raw[start:head] + raw[tail:end]
+        else:
+            yield view[start:end]
+        start = end + 3
 
 
 def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> Part:
@@ -77,7 +117,9 @@ def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> Part:
     transfer = fields.get(_TRANSFER, "").lower()
     if transfer != transfer.strip() or (transfer == "quoted-printable" and not raw.isascii()):
         raise ParseError("A padded label would go unheeded, or 8-bit bytes be dropped")
-    return Part(kind, fields.get("content-type", ""), filename, node.content or b"")
+    # An enclosed mail is shortened part by part, unless its encoding hides them.
+    cut = (node.encoded_size or 0) > PART_BYTES and (kind != MAIL or transfer == "base64")
+    return Part(kind, fields.get("content-type", ""), filename, node.content or b"", cut=cut)
 
 
 def _lenient(node: email.message.Message, depth: int) -> Part:

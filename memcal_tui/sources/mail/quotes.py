@@ -19,12 +19,15 @@ _ORIGINAL_MARKER = re.compile(
 )
 _RULE = re.compile(r"[_-]{8,}")
 _FIELD = re.compile(
-    r"\*?(?:(?P<author>from|von|de|da|van|från|fra|od|от|lähettäjä|发件人|寄件者|差出人|보낸 ?사람)"
+    r"\*?(?:(?P<author>from|von|de|da|van|från|fra|od|от|lähettäjä|gönderen|kimden|feladó|από|від|dari"
+    r"|发件人|寄件者|差出人|보낸 ?사람)"
     r"|(?P<sent>sent|gesendet|envoyé|enviad[oa](?: el| em)?|inviato|verzonden|skickat|sendt"
-    r"|wysłano|отправлено|lähetetty|发送时间|送信日時|보낸 ?날짜)"
+    r"|wysłano|wysłane|odesláno|odoslané|gönderildi|gönderilme|elküldve|στάλθηκε|надіслано"
+    r"|dikirim|отправлено|lähetetty|发送时间|送信日時|보낸 ?날짜)"
     r"|(?P<subject>subject|betreff|objet|asunto|oggetto|onderwerp|assunto|ämne|emne|temat|тема"
-    r"|aihe|主题|主旨|件名|제목)"
+    r"|aihe|předmět|predmet|konu|tárgy|θέμα|perihal|主题|主旨|件名|제목)"
     r"|(?P<other>to|cc|bcc|date|reply-to|importance|an|datum|à|pour|para|fecha|a|data|aan|till|til"
+    r"|komu|kime|címzett|προς|kepada|vastaanottaja"
     r"|do|кому|дата|копия|收件人|抄送|日期|宛先|받는 ?사람|참조))\s?[:：]",
     re.IGNORECASE,
 )

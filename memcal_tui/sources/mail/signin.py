@@ -21,7 +21,13 @@ from memcal_tui.errors import SourceError
 from memcal_tui.sources.mail.settings import Account
 from memcal_tui.text import one_line
 
-BUSY = re.compile(r"\[(?:UNAVAILABLE|LIMIT|INUSE|OVERQUOTA|THROTTLED)\]|too many|throttl", re.I)
+BUSY = re.compile(
+    r"\[(?:UNAVAILABLE|LIMIT|INUSE|OVERQUOTA)\]|too many|throttl"
+    # Gmail and Exchange often give no code.
+    r"|bandwidth limits|server unavailable|authenticated but not connected",
+    re.IGNORECASE,
+)
+_BACKOFF = re.compile(r"Backoff Time: (\d{1,9}) milliseconds")
 _ATOM = re.compile(r"[\w.@+-]+", re.ASCII)
 
 
@@ -106,7 +112,7 @@ def _log_in(client: IMAPClient, account: Account, secret: str) -> None:
         if isinstance(error.__context__, IMAPClientAbortError):
             raise ConnectionResetError from None
         if BUSY.search(str(error)):
-            raise _busy(account) from None
+            raise _busy(account, error) from None
         if account.auth == "xoauth2":
             remedy = "token. Check that token_command prints a current access token for IMAP"
         elif "PRIVACYREQUIRED" in str(error) or client.has_capability("LOGINDISABLED"):
@@ -116,11 +122,15 @@ def _log_in(client: IMAPClient, account: Account, secret: str) -> None:
         raise SourceError(f"{account.server} refused {account.user}'s {remedy}.") from None
 
 
-def _busy(account: Account) -> SourceError:
+def _busy(account: Account, error: Exception) -> SourceError:
+    remedy = "close other programs that read the account"
+    if "not connected" in str(error):
+        remedy = "check that IMAP is switched on for this mailbox, and that the token is its own"
+    asked = _BACKOFF.search(str(error))
     return SourceError(
         f"{account.server} is busy or is limiting this account. It will be tried again; if this"
-        " lasts, close other programs that read the account.",
-        retry_after=5 * MINUTE,
+        f" lasts, {remedy}.",
+        retry_after=int(asked[1]) / 1000 if asked else 5 * MINUTE,
     )
 
 
@@ -154,7 +164,7 @@ def plain_errors(account: Account, timeout: float) -> Iterator[None]:
 def _other_failure(account: Account, error: Exception) -> SourceError:
     server = account.server
     if BUSY.search(str(error)):
-        return _busy(account)
+        return _busy(account, error)
     if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
         return SourceError(
             f"No secure connection to {server} could be made ({error.reason}). Check that port"

@@ -12,7 +12,7 @@ from memcal_tui import limits
 from memcal_tui.errors import SourceError
 from memcal_tui.plans.model import to_instant, to_iso
 from memcal_tui.plans.recurrence import extent, occurrences
-from memcal_tui.sources.calendar.entries import describe, parse_entries, read_calendar
+from memcal_tui.sources.calendar.entries import Reading, describe, parse_entries
 from memcal_tui.sources.formats.detect import read_file
 from memcal_tui.sources.formats.options import ReadOptions
 from tests.support.caldav import vcalendar, vevent
@@ -81,9 +81,9 @@ def test_a_message_is_the_same_on_every_fetch_and_wherever_the_owner_is():
     second = vcalendar(
         vevent("a", "DESCRIPTION:Bring chips\\, please", *guests[::-1], *WEEKLY), *others
     )
-    before = read_calendar(first, OPTIONS, "").messages
+    before = list(Reading(first, OPTIONS, "").messages())
     elsewhere = ReadOptions(ZoneInfo("Asia/Tokyo"), 3e9, OPTIONS.me)
-    after = read_calendar(second.replace("20270101T", "20290505T"), elsewhere, "").messages
+    after = list(Reading(second.replace("20270101T", "20290505T"), elsewhere, "").messages())
     assert [(m.text, m.entries[0].plan) for m in before] == [
         (m.text, m.entries[0].plan) for m in after
     ]
@@ -368,3 +368,28 @@ def test_damage_never_raises_and_whatever_arrives_can_be_used(seed, data):
         assert describe(each, ZONE).startswith("Title: ")
         assert msgspec.json.decode(msgspec.json.encode(each), type=type(each)) == each
         assert all(one.title for one in happening(each.plan))
+
+
+@pytest.mark.parametrize(
+    ("start", "lines", "read"),
+    [
+        ("DTSTART;VALUE=DATE:20270306T000000", [], "2027-03-06"),
+        ("DTSTART:20270306T000000", ["X-FUNAMBOL-ALLDAY:1"], "2027-03-06"),
+        ("DTSTART;TZID=(UTC+01:00) Amsterdam, Berlin:20270306T200000", [], "2027-03-06T19:00"),
+        ("DTSTART;TZID=GMT+01:00:20270306T200000", [], "2027-03-06T19:00"),
+    ],
+)
+def test_starts_as_careless_programs_write_them(start, lines, read):
+    assert entry(vevent("a", *lines, start=start)).plan.start[:16] == read
+
+
+@pytest.mark.parametrize("rule", ["FREQ=WEEKLY;BYDAY=;", "RSCALE=GREGORIAN;FREQ=WEEKLY;SKIP=OMIT"])
+def test_parts_of_a_rule_that_say_nothing(rule):
+    assert entry(vevent("a", f"RRULE:{rule}")).plan.recurrence == "FREQ=WEEKLY"
+
+
+def test_notes_in_html_beside_an_embedded_file():
+    file = "ATTACH;ENCODING=BASE64:" + f"{'A' * 72}\r\n " * 40_000
+    data = vcalendar(vevent("a", file, "DESCRIPTION:<b>Chips</b> &amp\\; dip<br>Door 2\\nAt 8"))
+    [message] = Reading(data, OPTIONS, "").messages()
+    assert message.text.endswith("\n\nChips & dip\nDoor 2\nAt 8")

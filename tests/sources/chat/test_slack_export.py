@@ -82,3 +82,12 @@ def test_a_bad_day_or_message_is_set_aside(read, zipped):
 def test_any_markup_is_read(read, zipped, text):
     messages = read("export.zip", zipped(LISTS | {"D1/2026-12-16.json": [post(1, f"x {text}")]}))
     assert messages[0].text.startswith("x")
+
+
+def test_shared_messages_and_cards_are_read_but_not_link_previews(read, zipped):
+    link = {"from_url": "https://a.example", "text": "Sunday", "fallback": "kit: Sunday"}
+    card = {"title": "Poker", "text": "Sunday", "fallback": "[no preview available]"}
+    extras = [link, link | {"is_share": True}, card]
+    day = [post(number, "see", attachments=[extra]) for number, extra in enumerate(extras)]
+    messages = read("export.zip", zipped(LISTS | {"café/2026-12-16.json": day}))
+    assert [each.text for each in messages] == ["see", "see\nkit: Sunday", "see\nPoker\nSunday"]

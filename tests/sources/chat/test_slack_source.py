@@ -122,3 +122,12 @@ def test_a_missing_scope_is_named(slack, follower):
     slack.fault = lambda method, arguments: method == "conversations.history" and "missing_scope"
     with pytest.raises(SourceError, match="user scope channels:history"):
         follower.collect()
+
+
+def test_a_changed_card_is_an_edit_and_a_late_preview_is_not(slack, follower):
+    post = slack.posts["C1"][slack.deliver("Event:", attachments=[{"text": "Saturday"}])]
+    follower.collect()
+    post["attachments"].append({"from_url": "https://a.example", "text": "A page"})
+    assert follower.texts() == []
+    post["attachments"][0]["text"] = "Sunday"
+    assert follower.texts() == ["Event:\nSunday"]

@@ -106,3 +106,10 @@ def test_one_odd_message_never_costs_another(read, odd):
     messages = read("result.json", json.dumps(export))
     assert (messages[0].text, messages[-1].text) == ("first", "last")
     assert messages[-1].thread_name == "Other"
+
+
+def test_struck_out_text_is_marked(read):
+    text = [{"type": "strikethrough", "text": "7 pm"}, " 8 pm"]
+    items = [{"id": 1, "date_unixtime": "1797156000", "text": text}]
+    chat = json.dumps({"name": "Poker", "type": "private_group", "id": 1, "messages": items})
+    assert [each.text for each in read("result.json", chat)] == ["~~7 pm~~ 8 pm"]

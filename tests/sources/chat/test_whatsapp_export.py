@@ -42,6 +42,7 @@ def on_days(*days):
         "13.12.26 г., 19:05 ч. - ",
         "13/12/26 19.05 - ",
         "13/12/26, 7:05 μ.μ. - ",
+        "13.12.2026, 7:05 אחה״צ - ",
         "13/12/69 19:05 - ",
         "13/12/2569 BE, 19:05 - ",
         "2026-12-13, 7:05 p.m. - ",
@@ -123,6 +124,12 @@ def test_dates_typed_or_pasted_in_a_message_stay_in_it(read):
         "Jo a créé le groupe « Cartes : samedi »",
         "Jo changed the group description\nRules: none",
         "Jo: This message was deleted",
+        "Jo: This message was deleted by admin Kit",
+        "Jo: Hai eliminato questo messaggio",
+        "Jo: Bu mesaj silindi",
+        "Jo: Waiting for this message",
+        "Jo: Missed voice call",
+        "Jo: null",
         "Jo: \u200eMissed voice call, \u200eTap to call back",
         "Karten: \u200eJo hat dich hinzugefügt",
     ],
@@ -144,6 +151,9 @@ def test_a_notice_is_no_message(read, notice):
         ("\u200ePOLL:\nWhen?\n\u200eOPTION: Sunday", "POLL:\nWhen?\nOPTION: Sunday"),
         ("\u200e14 Alder Street", "14 Alder Street"),
         ("At 8 <This message was edited>", "At 8"),
+        ("At 8 <ההודעה נערכה>", "At 8"),
+        ("<המדיה לא נכללה>", "[attachment]"),
+        ("the door \u200egörüntü dahil edilmedi", "the door [attachment]"),
         ("I <3 this (really)", "I <3 this (really)"),
     ],
 )
@@ -245,3 +255,7 @@ def test_a_long_chat_comes_in_batches_with_progress(read):
     assert len(read(NAME, on_days(*["13/12/26"] * 2500))) == 2500
     done = [batch.progress[0] / batch.progress[1] for batch in read.batches]
     assert len(done) == 3 and done == sorted(done) and done[0] < done[-1] == 1
+
+
+def test_a_message_that_opens_with_a_line_break_survives_trimming(read):
+    assert [each.text for each in read(NAME, "13/12/26, 10:00 - Jo:\nSunday\n")] == ["Sunday"]

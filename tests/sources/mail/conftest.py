@@ -138,8 +138,10 @@ class Relay:
         return b""
 
     def drop(self):
-        while self._sockets:
-            with suppress(OSError), self._sockets.pop() as end:
+        # The source may connect again before the last of these is closed.
+        ends, self._sockets = self._sockets, []
+        for end in ends:
+            with suppress(OSError), end:
                 end.shutdown(socket.SHUT_RDWR)
         return b""
 

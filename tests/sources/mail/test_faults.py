@@ -86,13 +86,39 @@ def test_an_odd_answer_to_idle_is_not_news(dovecot, relay, connect, put, manner)
     assert reader.topics() == ["New"]
 
 
-def test_throttling_asks_for_a_pause(dovecot, relay, connect, put):
+@pytest.mark.parametrize(
+    ("command", "busy", "pause"),
+    [
+        (b"PEEK", b"NO [THROTTLED] Slow down", 300),
+        (b"PEEK", b"NO [ALERT] Account exceeded command or bandwidth limits.", 300),
+        (b"LOGIN", b"NO [ALERT] Account exceeded command or bandwidth limits. (Failure)", 300),
+        (b"PEEK", b"BAD Request is throttled. Suggested Backoff Time: 900000 milliseconds", 900),
+        (b"LIST", b"BAD User is authenticated but not connected.", 300),
+    ],
+)
+def test_throttling_asks_for_a_pause(dovecot, relay, connect, put, command, busy, pause):
     put(dovecot, "New")
-    busy = b"NO [THROTTLED] Slow down"
-    relay.on_command = lambda line: relay.reply(line, busy) if b"PEEK" in line else line
+    relay.on_command = lambda line: relay.reply(line, busy) if command in line else line
     with pytest.raises(SourceError, match="limiting") as caught:
         connect(relay).collect()
-    assert caught.value.retry_after
+    assert caught.value.retry_after == pause
+
+
+@pytest.mark.parametrize(
+    ("greeting", "read"),
+    [
+        (b"The Microsoft Exchange IMAP4 service is ready.", ["Labels"]),
+        (b"Proton Mail Bridge 03.04.02", ["Calendar"]),
+        (b"Ready.", ["Calendar", "Labels"]),
+    ],
+)
+def test_a_providers_folders_that_hold_no_mail_of_their_own(
+    dovecot, relay, connect, put, greeting, read
+):
+    for name in ("Calendar", "Labels"):
+        put(dovecot, name, folder=name)
+    relay.on_answer = lambda line: re.sub(rb"Dovecot.*ready\.", greeting, line)
+    assert sorted(connect(relay).topics()) == read
 
 
 def test_a_withheld_mail_is_a_gap_until_it_comes(dovecot, relay, connect, put):

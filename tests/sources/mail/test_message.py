@@ -6,6 +6,7 @@ import pytest
 
 from memcal_tui.limits import MESSAGE_CHARS, MIME_DEPTH
 from memcal_tui.sources.mail.message import add_mail
+from memcal_tui.sources.mail.mime import PART_BYTES
 from memcal_tui.sources.records import Batch
 from memcal_tui.text import own_words
 from tests.support.imap import mail
@@ -237,3 +238,64 @@ def test_extreme_html_is_read_within_bounds(parse):
     assert parse(head + unclosed).text.count("x") == 4000
     assert parse(head + f'<img src="data:image/png;base64,{"A" * 5_000_000}">After').text == "After"
     assert parse(head + "x<br>" * 70_000).text.endswith("too long to read.]")
+
+
+@pytest.mark.parametrize("footer", ["", "\nListe für alle"])
+def test_utf_8_under_an_older_label(parse, footer):
+    head = b"From: a@x\nContent-Type: text/plain; charset=iso-8859-1\n\n"
+    raw = head + "Café bei Jürgen’s".encode() + footer.encode("latin-1")
+    assert parse(raw).text == f"Café bei Jürgen’s{footer}"
+
+
+@pytest.mark.parametrize(
+    ("subject", "fields", "own"),
+    [
+        ("RE: Poker", ("Od", "Odesláno", "Komu", "Předmět"), False),
+        ("Ynt: Poker", ("Gönderen", "Gönderildi", "Kime", "Konu"), False),
+        ("R: Poker", ("Da", "Inviato", "A", "Oggetto"), False),
+        ("I: Poker", ("Da", "Inviato", "A", "Oggetto"), True),
+        ("VB: Poker", ("Från", "Skickat", "Till", "Ämne"), True),
+        ("EXT: FW: Poker", ("From", "Sent", "To", "Subject"), True),
+    ],
+)
+def test_outlooks_replies_and_forwards_abroad(parse, subject, fields, own):
+    block = "".join(f"{name}: x\n" for name in fields)
+    message = parse(f"Subject: {subject}\nIn-Reply-To: <a@x>\n\nSee.\n\n{block}\nSaturday")
+    assert ("Saturday" in own_words(message.text)) == own
+    assert message.thread_name.removeprefix("EXT: ") == "Poker"
+
+
+@pytest.mark.parametrize(
+    ("rest", "text"),
+    [
+        (
+            'Content-Type: text/html\n\n<span style="text-decoration:line-through">7</span> 8',
+            "~~7~~ 8",
+        ),
+        ("Content-Disposition: attachment\n\nSunday", "Sunday"),
+        (multipart("alternative", "\nSunday", "Content-Type: text/x-amp-html\n\nSunday"), "Sunday"),
+    ],
+)
+def test_bodies_as_other_programs_write_them(parse, rest, text):
+    assert parse(f"From: a@x\n{rest}").text == text
+
+
+def test_a_discussion_list_that_calls_itself_bulk_is_not(parse):
+    assert not parse("From: a@x\nPrecedence: Bulk\nList-Post: <mailto:club@x>\n\nHi").bulk
+
+
+@pytest.mark.parametrize("encode", [base64.encodebytes, base64.b64encode])
+def test_an_overlong_part_keeps_its_start_and_end_and_says_so(parse, encode):
+    html = b'Before<img src="data:image/png;base64,' + b"A" * PART_BYTES + b'"> after'
+    head = b"From: a@x\nContent-Type: text/html\nContent-Transfer-Encoding: base64\n\n"
+    assert (
+        parse(head + encode(html)).text
+        == "Before after\n\n[Some of this mail was too long to read.]"
+    )
+
+
+def test_a_large_file_in_a_forwarded_mail_cuts_no_text(parse):
+    file = "Content-Type: video/mp4; name=a.mp4\n\n" + "AAAA\n" * (PART_BYTES // 4)
+    inner = "From: b@x\n" + multipart("mixed", file, "\nSunday", boundary="c")
+    outer = multipart("mixed", f"Content-Type: message/rfc822\n\n{inner}")
+    assert parse(f"From: a@x\n{outer}").text.endswith("Sunday\n\n[Attachment: a.mp4]")

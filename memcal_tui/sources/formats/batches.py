@@ -1,4 +1,4 @@
-"""What the readers of mail files share."""
+"""When a file reader hands over what it holds."""
 
 from memcal_tui.limits import MIB
 from memcal_tui.sources.formats.options import BATCH_MESSAGES
