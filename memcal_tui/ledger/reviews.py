@@ -44,7 +44,7 @@ def record(
         f"""{_INSERT} SELECT :change, m.id, :event, :reviewer,
             EXISTS (SELECT 1 FROM links WHERE thread_id = m.thread_id AND event_id = :event)
             OR EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND event_id = :event)
-        FROM messages m WHERE m.id IN {each(":messages")}""",
+        FROM json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.value""",
         values,
     )
     reviewed = f"IN (SELECT event_id {flagged})" if event is None else "= :event"

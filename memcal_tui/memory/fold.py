@@ -49,7 +49,8 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
         [(word, lapses_at, number) for word in set(words(plan.title if plan else ""))],
     )
     relinked = links.relink(db, number, list(members) if plan else [])
-    if relinked or ((old_lapse or 0) >= now) != ((lapses_at or 0) >= now):
+    was_live, is_live = (old_lapse or 0) >= now, (lapses_at or 0) >= now
+    if was_live != is_live or (is_live and relinked):
         flags.refresh_event(db, now, number)
     if version > 1 and (stored is None) != (old_plan is None):
         covered = "SELECT value FROM changes c, json_each(c.covers) WHERE c.event_id = ?"

@@ -194,3 +194,17 @@ def test_the_brief_warns_of_a_moved_entry_that_the_assistant_waved_through(life)
     assert "calendar entry now says otherwise" in life.brief()
     calendar.apply_proposals(life.home)
     assert "says otherwise" not in life.brief()
+
+
+def test_the_time_of_an_export_does_not_outrank_earlier_news(life):
+    path = life.home.path / "export.ics"
+    path.write_text(
+        vcalendar(vevent("u1", "CREATED:20270201T100000Z")).replace("20270101T12", "20270304T17")
+    )
+    import_files(life.home, [path])
+    assert (
+        life.correct("E1", life.say("Sunday instead", at="2027-03-04T09:00"), start=SUNDAY)[
+            "outcome"
+        ]
+        == "applied"
+    )

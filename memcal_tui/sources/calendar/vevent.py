@@ -127,7 +127,9 @@ class EventReader:
 
 
 def modified_at(event: Component) -> float | None:
-    for name in ("LAST-MODIFIED", "DTSTAMP"):
+    """DTSTAMP comes last: in an export it is often just the time of exporting."""
+    never_revised = ["CREATED"] if event.text("SEQUENCE") in ("", "0") else []
+    for name in ("LAST-MODIFIED", *never_revised, "DTSTAMP"):
         try:
             stamp = datetime.fromisoformat(event.text(name))
             if stamp.year > 1970:
