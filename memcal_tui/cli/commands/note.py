@@ -86,9 +86,15 @@ def show(note: NoteId) -> None:
 @group.command()
 def restrict(note: NoteId) -> None:
     """Keep a note from assistants, models and the journal."""
+    from memcal_tui.dream import journal
     from memcal_tui.memory.notes import manage
 
-    print(manage.restrict(Home(), ids.number(note, "N")).explained)
+    home = Home()
+    restricted = manage.restrict(home, ids.number(note, "N"))
+    print(restricted.explained)
+    if restricted.in_earlier_commits:
+        for remark in journal.catch_up(home):
+            print(remark)
 
 
 @group.command()

@@ -59,7 +59,8 @@ def _record_file(home: Home, path: Path) -> None:
 def _parsed(line: str) -> Failure | None:
     try:
         at, host, session = line.rstrip("\r\n").split("\t", 2)
-        return float(at), one_line(host, 40), one_line(session)
+        # Stamps are cut to whole seconds, and a turn within that second may have come before.
+        return float(at) + 0.999, one_line(host, 40), one_line(session)
     except ValueError:
         return None
 

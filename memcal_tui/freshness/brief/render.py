@@ -8,6 +8,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.freshness import coverage, flagged, watch
 from memcal_tui.freshness.agenda import Agenda, Listing
 from memcal_tui.freshness.brief import event_lines, standing_lines
+from memcal_tui.freshness.brief.dream_line import dream_lines
 from memcal_tui.freshness.brief.note_lines import note_lines
 from memcal_tui.freshness.brief.standing_lines import FULL, SHORT, SHORTEST
 from memcal_tui.freshness.flagged import Flags
@@ -40,13 +41,14 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
         notice = flagged.on_notice(db, _NOTICE_THREADS) if messages else []
         through = coverage.checked_through(sources)
         urgent, first, rest, count = _by_priority(home, flags, named_events(db, now, query))
+        dream = dream_lines(home, now)
         kept_for_omissions = _size(standing_lines.omitted_line(urgent, count - urgent)) + 20 * bool(
             count
         )
 
         for form in (FULL, SHORT, SHORTEST):
             head = [standing_lines.header(clock, now, through)]
-            head += standing_lines.coverage_lines(clock, now, sources, form)
+            head += standing_lines.coverage_lines(clock, now, sources, form) + dream
             tail = [standing_lines.backlog_line(messages, threads, notice, form)]
             tail += [turn] if turn else []
             fixed = _size(head + tail) + kept_for_omissions

@@ -12,6 +12,7 @@ from memcal_tui.text import words
 
 _CLAUSE_END = re.compile(r"[.,;:!?\n]|\bbut\b")
 _DENIAL_REACH = 3
+_MOST_ESSENTIAL = 6
 
 
 def carriers(attribute: str, value: str, cited: Sequence[Cited], zone: ZoneInfo) -> list[Cited]:
@@ -21,6 +22,8 @@ def carriers(attribute: str, value: str, cited: Sequence[Cited], zone: ZoneInfo)
         value = attribute if answer in ("yes", "true") else f"not {attribute}"
     denies = negated(value)
     said = [word for word in words(spelled_out(value)) if word not in NEGATIONS] or words(value)
+    names = set(words(" ".join(word for word in value.split()[1:] if word[0].isupper())))
+    essential = [at for at, word in enumerate(said) if word in names or at == len(said) - 1]
     fitting = [
         each
         for each in cited
@@ -30,13 +33,27 @@ def carriers(attribute: str, value: str, cited: Sequence[Cited], zone: ZoneInfo)
     def carrier(among: Sequence[Cited]) -> list[Cited]:
         if not said:
             return [each for each in among if value in each.text][-1:]
-        # A place's rule suits any literal value: every number, and half of the words.
         for form in (said, [stem(word) for word in said]):
-            if found := grounding.carrier("location", " ".join(form), None, among, zone):
-                return [found.cited]
+            if found := _carrier(form, essential, among, zone):
+                return [found]
         return []
 
     return [each for each in fitting if carrier([each])] or carrier(fitting)
+
+
+def _carrier(
+    said: list[str], essential: list[int], cited: Sequence[Cited], zone: ZoneInfo
+) -> Cited | None:
+    """By the rule for a place, which suits any literal value: every number and most words.
+
+    The names and the last word must be there too: "allergic to peanuts" is not "to penicillin".
+    """
+    value = " ".join(said)
+    found = grounding.carrier("location", value, None, cited, zone)
+    without = (" ".join(said[:at] + said[at + 1 :]) for at in essential[-_MOST_ESSENTIAL:])
+    if found and all(grounding.carrier("location", value, rest, cited, zone) for rest in without):
+        return found.cited
+    return None
 
 
 def _denied(said: list[str], text: str) -> bool:

@@ -19,7 +19,7 @@ NEGATIONS = frozenset(
 _UNSPACED_NEGATION = re.compile("[不没沒無无非]|ない|ません|않|없")
 _CONTRACTED_NOT = re.compile(r"\b(?:can['’]?t|cannot|won['’]t|\w+n['’]t|no longer)\b", re.I)
 _TOKEN = re.compile(
-    r"\d+(?:[.,:/]\d+)*|[^\W\d_]+|(?<!\w)-(?=\d)|(?<=\w)-(?!\w)|[^\w\s.,:;!?'’‘\"“”()\[\]/–—-]"
+    r"(?:(?<!\w)-)?\d+(?:[.,:/]\d+)*|[^\W\d_]+|(?<=\w)-(?!\w)|[^\w\s.,:;!?'’‘\"“”()\[\]/–—-]"
 )
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _LIST = re.compile(r",|&|\band\b")

@@ -4,7 +4,6 @@ import msgspec
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.locks import locked
 from memcal_tui.memory.log import Change, changing
 from memcal_tui.memory.notes import likeness, reading, records
 from memcal_tui.memory.notes.model import Note
@@ -23,7 +22,10 @@ class Restricted(msgspec.Struct, frozen=True):
     def explained(self) -> str:
         lines = [f"Restricted {', '.join(f'N{note}' for note in self.notes)} (C{self.change})."]
         if self.in_earlier_commits:
-            lines.append("It leaves the journal's files, but earlier commits still hold it.")
+            lines.append(
+                "It leaves the journal's files, but earlier commits still hold it. "
+                "'memcal log --rebuild' makes the journal afresh without it."
+            )
         if self.messages:
             lines.append(
                 f"Assistants can still find {', '.join(f'M{each}' for each in self.messages)}, "
@@ -35,8 +37,7 @@ class Restricted(msgspec.Struct, frozen=True):
 def restrict(home: Home, number: int) -> Restricted:
     """Take a note, and every note that says the same, from assistants, models and the journal."""
     db = home.db
-    # Under the journal's lock, no commit is between reading a snapshot and writing it.
-    with locked(home.lock_path("journal")), db.writing():
+    with db.writing():
         note = reading.load(db, number, for_owner=True)
         if note.restricted:
             raise Refusal(f"N{note.id} is already restricted.")

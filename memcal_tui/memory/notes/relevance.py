@@ -4,11 +4,12 @@ from collections.abc import Set
 
 from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Note
-from memcal_tui.memory.notes.terms import attribute_key, plain_words, subject_key, terms
+from memcal_tui.memory.notes.terms import attribute_key, plain_words, stem, subject_key, terms
 from memcal_tui.store.database import Database, each, from_json, to_json
 
-_QUERY_CHARS = 2000
-_A_WORD = 12
+_END_CHARS = 400
+_MOST_WORDS = 20
+_A_WORD = 8
 _RARE = 3
 _WORDS_PAIRED = 10
 _SUBJECT_WORDS = 3
@@ -19,10 +20,16 @@ def bearing_on(db: Database, query: str, common: Set[str], limit: int) -> list[N
     """Best first. A note's subject is enough, and so are a rare word of it or any two words."""
     if not query or not db.value("SELECT 1 FROM note_words"):
         return []
-    spoken = plain_words(query[:_QUERY_CHARS])
+    if len(query) > 2 * _END_CHARS:
+        # In a long turn the question comes before or after what was pasted.
+        query = f"{query[:_END_CHARS]} {query[-_END_CHARS:]}"
+    spoken = plain_words(query)
     postings = _postings(db, terms(" ".join(word for word in spoken if word not in common)))
     weights = dict.fromkeys(_asked_for(db, spoken, postings), 10 * _ENOUGH)
+    answered = bool(weights)
     for word, notes in postings.items():
+        if answered and len(notes) == _A_WORD:
+            continue
         rare = len(notes) <= _RARE and not word.isdigit()
         for number, in_subject in notes:
             weight = _ENOUGH if in_subject or rare else _ENOUGH / 2
@@ -43,7 +50,7 @@ def _postings(db: Database, words: list[str]) -> dict[str, list[list[int]]]:
                 SELECT note_id, in_subject FROM note_words WHERE word = term.value
                 ORDER BY note_id DESC LIMIT {_A_WORD}))))
         FROM (SELECT value FROM json_each(?) WHERE EXISTS (
-            SELECT 1 FROM note_words WHERE word = value) LIMIT {4 * _WORDS_PAIRED}) term""",
+            SELECT 1 FROM note_words WHERE word = value) LIMIT {_MOST_WORDS}) term""",
         [to_json(words)],
     )
     return dict(from_json(found))
@@ -53,10 +60,10 @@ def _asked_for(db: Database, spoken: list[str], postings: dict[str, list[list[in
     """Notes whose subject and attribute are both named, however many others share either."""
     if not postings:
         return []
-    known = {word for word in set(spoken) if not postings.keys().isdisjoint(terms(word))}
+    known = {word for word in set(spoken) if stem(word) in postings}
     phrases = [
         " ".join(spoken[at : at + size])
-        for at in [at for at, word in enumerate(spoken) if word in known][: 2 * _WORDS_PAIRED]
+        for at in [at for at, word in enumerate(spoken) if word in known][:_MOST_WORDS]
         for size in range(1, _SUBJECT_WORDS + 1)
     ]
     subjects = {*phrases, *map(subject_key, {"i", "me", "my"}.intersection(spoken))}

@@ -48,7 +48,9 @@ def write(home: Home, said: Statement) -> Remembered:
     with db.writing():
         typed = by_owner and not said.evidence
         cited = [] if typed else evidence.check(db, said.evidence, said.writer)
-        old = reading.load(db, said.replaces, for_owner=by_owner) if said.replaces else None
+        old = None
+        if said.replaces is not None:
+            old = reading.load(db, said.replaces, for_owner=by_owner)
         if old and old.kind != "fact":
             raise Refusal(f"N{old.id} is a {old.kind}. Only a fact can be replaced.")
         said = replace(said, restricted=said.restricted or bool(old and old.restricted))
