@@ -28,6 +28,7 @@ class Cue(IntFlag):
     NEXT_WEEK = auto()
     PERIOD = auto()
     """Any other loose stretch of time."""
+    DAYPART = auto()
 
 
 _ENTRIES = {
@@ -78,11 +79,13 @@ _ENTRIES = {
     fermé*, grève, empêch*, enferm*, gripe, fiebre, cerrad*, huelga, malat*, febbre, chius*,
     sciopero, doente, febre, fechad*, greve, ziek, gesloten, sjuk, stängt, chory, chora,
     zamknięt*, заболел*, закрыт*, 風邪, 休み, 生病""",
-    Cue.NEGATION: """no, not, cant, cannot, wont, isnt, arent, nicht, kein, keine, keinen, pas,
-    non, não, niet, geen, inte, ikke, nie, не, нет""",
+    Cue.NEGATION: """no, not, nobody, cant, couldnt, havent, hasnt, doesnt, impossible, imposible,
+    impossibile, unmöglich, niemand, nadie, cannot, wont, isnt, arent, nicht, kein, keine,
+    keinen, pas, non, não, niet, geen, inte, ikke, nie, не, нет""",
     Cue.INVITATION: """want to, wanna, do you want, fancy, shall we, shall i, lets, how about,
     what about, are you free, you free, be free, you around, up for, down for, join, come to,
-    come over, come round, come along, come for, can you, could you, would you, could we, can we,
+    come over, come round, come and, come by, have us, want us, us over, you over,
+    come along, come for, can you, could you, would you, could we, can we,
     would like, whos in, who can, anyone, invit*, rsvp, welcome, save the date, see you,
     booked, confirmed, scheduled, reserved, tickets, suit, suits, work for you, works for you,
     lust, wollen wir, sollen wir, wer mag, wer kommt, kommst du, kommt ihr, hast du zeit, einlad*,
@@ -118,6 +121,10 @@ _ENTRIES = {
     Cue.PERIOD: """this week, this month, this time, that day, that night, that morning,
     that evening, diese woche, diesen monat, cette semaine, ce mois, esta semana, este mes,
     questa settimana, questo mese, deze week, этой неделе, 今週, 这周, 이번주""",
+    Cue.DAYPART: """morning, afternoon, arvo, evening, night, tonight, lunchtime, after work,
+    after school, vormittag*, nachmittag*, abend, abends, mittag, matin, après midi, soir, tarde,
+    noche, mattina, pomeriggio, sera, manhã, noite, ochtend, avond, kväll, rano, wieczor*, утром,
+    вечером, 午前, 午後, 夜, 上午, 下午, 晚上, 오전, 오후, 저녁""",
 }
 
 

@@ -14,12 +14,16 @@ MOST_EVENTS = 3
 _WIDESPREAD = 12
 """A term or person of more events than this adds to a match, and starts none."""
 _RIVALRY = 0.1
-_OWN_THREAD = 0.25
+_OWN_THREAD = 0.15
 _OWNER_SPEAKS = 0.15
-_IN_THREAD_NAME = 0.7
+_AROUND = 0.7
+"""What a term is worth in the name of the thread or sender, against one in the message."""
+_AGREEMENT = 0.05
+_SMALL_TALK = 0.08
+_BARE_TIE = 0.29
+"""The most for a shared person or thread name alone: under calibration's lowest threshold."""
 BULK = 0.4
-_CAPS = {"title": 0.4, "place": 0.3, "code": 0.45, "name": 0.16, "evidence": 0.22}
-_NO_CLUES = dict.fromkeys(_CAPS, 0.0)
+_CAPS = {"title": 0.4, "place": 0.3, "code": 0.45, "name": 0.2, "evidence": 0.28}
 _WORDING = {
     "title": "title has",
     "place": "place has",
@@ -31,6 +35,7 @@ _CHANGE, _NEGATION = Cue.CHANGE.value, Cue.NEGATION.value
 _WEEKEND, _NEXT_WEEK = Cue.WEEKEND.value, Cue.NEXT_WEEK.value
 _LOOSE_TIME = _WEEKEND | _NEXT_WEEK | Cue.PERIOD.value
 _HINTS = (Cue.REGRET.value, Cue.CONTRAST.value, Cue.OBSTACLE.value)
+_NEWS = _CHANGE | sum(_HINTS)
 
 
 class Setting(msgspec.Struct, frozen=True):
@@ -55,7 +60,7 @@ class Match(msgspec.Struct):
     score: float = 0
     is_named: bool = False
     is_spoken_of: bool = False
-    """Its title or reference is in the message itself, and not just in the thread's name."""
+    """A clue is in the message itself, and not just in the name of its thread or sender."""
     notes: list[str] = []
 
     def reasons(self, setting: Setting) -> list[str]:
@@ -79,11 +84,17 @@ def matches(catalogue: Catalogue, reading: Reading, setting: Setting) -> list[Ma
     for match in found.values():
         if made := catalogue.profiles.get(match.event):
             _score(match, made, reading, setting, change)
-            match.score += _OWN_THREAD * (match.event in own)
     ranked = sorted(found.values(), key=lambda match: (-match.score, match.event))
     # One remark is about one plan, unless it names more.
     least = ranked[0].score - _RIVALRY
-    kept = [m for m in ranked if m.event not in own and (m.score >= least or m.is_named)]
+    # One that points nowhere is taken to be about its own thread's plan.
+    usual = max((found[event].score for event in own if event in found), default=-1) + _OWN_THREAD
+    kept = [
+        match
+        for match in ranked
+        if match.event not in own
+        and (match.is_named or match.score >= (least if match.is_spoken_of else max(least, usual)))
+    ]
     for match in kept[:MOST_EVENTS]:
         match.score = round(min(max(match.score, 0), 1), 3)
     return kept[:MOST_EVENTS]
@@ -91,18 +102,14 @@ def matches(catalogue: Catalogue, reading: Reading, setting: Setting) -> list[Ma
 
 def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dict[int, Match]:
     found: dict[int, Match] = {}
-    by_term = catalogue.by_term
-    named = {} if setting.is_turn else terms_of(setting.thread_name)
-    shared = [
-        (entries, word, share)
-        for terms, share in ((reading.terms, 1.0), (named, _IN_THREAD_NAME))
-        for term, word in terms.items()
-        if (entries := by_term.get(term))
-        and (share == 1 or term not in reading.terms)
-        and term not in catalogue.owner_terms
-        and term not in terms_of(setting.thread_name if setting.from_me else setting.sender)
-    ]
     people = {} if setting.is_turn else _people(catalogue, setting)
+    name = terms_of(setting.thread_name if setting.from_me else setting.sender)
+    around = {} if setting.is_turn else terms_of(setting.thread_name) | name
+    shared = [
+        (entries, term, word)
+        for term, word in (around | reading.terms).items()
+        if (entries := catalogue.by_term.get(term)) and term not in catalogue.owner_terms
+    ]
     if not (people or shared):
         return found
     for events in (people.keys(), *(entries.keys() for entries, _, _ in shared)):
@@ -111,13 +118,17 @@ def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dic
     is_everywhere = len(people) >= max(2, 0.75 * len(catalogue.profiles))
     discount = 0.4 if is_everywhere and not reading.cues & _CHANGE else 1
     for event in found.keys() & people.keys():
-        found[event].person = discount * people[event] / len(people) ** 0.4
-    for entries, word, share in shared:
+        found[event].person = discount * people[event] / len(people) ** 0.35
+    for entries, term, word in shared:
+        is_said = term in reading.terms
         for event in found.keys() & entries.keys():
-            clue = entries[event]
-            rarity = len(entries) ** (-0.25 if clue.kind in ("title", "place") else -0.6)
-            found[event].clues.append((clue, clue.weight * share * rarity, word))
-            found[event].is_spoken_of |= share == 1 and clue.kind in ("title", "code")
+            clue, match = entries[event], found[event]
+            # A known sender's name is counted once. A stranger's may be the place or the firm.
+            if term in name and (event in people or (clue.kind == "name" and not is_said)):
+                continue
+            rarity = len(entries) ** (-0.6 if clue.kind == "evidence" else -0.3)
+            match.clues.append((clue, clue.weight * rarity * (1 if is_said else _AROUND), word))
+            match.is_spoken_of |= is_said
     return found
 
 
@@ -138,36 +149,47 @@ def _people(catalogue: Catalogue, setting: Setting) -> dict[int, float]:
 def _change(reading: Reading) -> float:
     """How much it sounds like news of a plan, whichever plan that is."""
     cues, times = reading.cues, reading.times
-    timed = bool(times.names_a_day or times.clocks or cues & _LOOSE_TIME)
-    hints = sum(bool(cues & hint) for hint in _HINTS) + reading.has_address
-    hints += bool(cues & _NEGATION and timed)
-    return min(0.22 * bool(cues & _CHANGE) + 0.1 * hints, 0.32) + 0.04 * timed
+    dated = bool(times.names_a_day or cues & _LOOSE_TIME)
+    hints = 0.1 * (sum(bool(cues & hint) for hint in _HINTS) + reading.has_address)
+    if cues & _NEGATION:
+        hints += 0.1 if dated or times.clocks else 0.05
+    worded = min(0.22 * bool(cues & _CHANGE) + hints, 0.32)
+    # Most news uses no stock phrase, but it gives a time or comes with an explanation.
+    explained = min(max(reading.words - 10, 0) * 0.006, 0.1)
+    return worded + explained + (0.08 if times.clocks else 0.04 * dated)
 
 
 def _score(match: Match, made: Profile, reading: Reading, setting: Setting, change: float) -> None:
-    sums = _NO_CLUES.copy()
+    cues, times = reading.cues, reading.times
+    sums: dict[str, float] = {}
     for clue, weight, _ in match.clues:
-        sums[clue.kind] = min(sums[clue.kind] + weight, _CAPS[clue.kind])
+        sums[clue.kind] = min(sums.get(clue.kind, 0) + weight, _CAPS[clue.kind])
     subject = sum(sums.values())
-    match.is_named = sums["title"] + sums["place"] + sums["code"] >= 0.25
+    match.is_named = subject - sums.get("name", 0) - sums.get("evidence", 0) >= 0.25
     day, note = _day(made, reading, setting.day)
-    clock = 0.1 * (not made.clocks.isdisjoint(reading.times.clocks))
-    if not day and reading.times.names_a_day and not (reading.cues & _CHANGE or match.is_named):
+    clock = 0.08 * (not made.clocks.isdisjoint(times.clocks))
+    if not day and times.names_a_day and not (cues & (_CHANGE | _NEGATION) or match.is_named):
         # Another day, and no word of change: more likely another plan with the same people.
-        day = -0.08
-    circumstance = day + clock + change
+        day = -0.1
+    # Ties of different kinds seldom meet by chance.
+    kinds = len(sums) + bool(match.person) if match.is_spoken_of else 1
+    tie = match.person + subject + _AGREEMENT * min(kinds - 1, 2)
     # A day and a word of change fit any plan: they count only as far as something ties it to this.
-    tie = match.person + subject
-    match.score = tie + min(circumstance, 2.5 * tie + subject)
-    if circumstance <= 0 and not match.is_spoken_of:
-        match.score = min(match.score, 0.25 + 0.4 * subject)
-    if setting.is_turn and change:
+    match.score = tie + min(day + clock + change, 2.5 * tie + subject)
+    is_news = cues & _NEWS or times.clocks or times.names_a_day
+    if not (match.is_spoken_of or day > 0 or is_news):
+        match.score = min(match.score, _BARE_TIE)
+    elif change < 0.03 and "code" not in sums:
+        match.score -= _SMALL_TALK
+    if setting.is_turn and (is_news or cues & _NEGATION):
         match.score += _OWNER_SPEAKS
-    if setting.bulk and not (sums["code"] or (match.person and reading.cues & _CHANGE)):
+    if setting.bulk and not ("code" in sums or (match.person and cues & _CHANGE)):
         match.score *= BULK
     match.notes = [note] * bool(note) + ["names its time"] * bool(clock)
-    if change > 0.05:
-        match.notes.append("speaks of a change" if reading.cues & _CHANGE else "hints at a change")
+    if cues & (_NEWS | _NEGATION):
+        match.notes.append("speaks of a change" if cues & _CHANGE else "hints at a change")
+    elif not match.notes and (times.clocks or times.names_a_day):
+        match.notes.append("names another time")
 
 
 def _day(made: Profile, reading: Reading, said: date) -> tuple[float, str]:

@@ -19,16 +19,10 @@ from memcal_tui.plans.model import is_all_day, to_local
 from memcal_tui.store.database import Database, each, from_json, to_json
 
 Kind = Literal["title", "place", "code", "name", "evidence"]
-_TITLE, _PLACE, _CODE, _NAME, _PROPER_NOUN, _LONG_WORD, _WORD = (
-    0.34,
-    0.24,
-    0.45,
-    0.12,
-    0.14,
-    0.09,
-    0.06,
-)
-_HOST, _GUEST = 0.34, 0.28
+_TITLE, _PLACE, _CODE, _NAME = 0.34, 0.24, 0.45, 0.14
+_PROPER_NOUN, _LONG_WORD, _WORD = 0.15, 0.11, 0.08
+_PROVIDER, _HOST, _GUEST = 0.42, 0.35, 0.28
+"""A host wrote the first evidence. A provider did so and will not attend: a clinic, an airline."""
 _EVIDENCE_MESSAGES, _EVIDENCE_TERMS, _PEOPLE, _FORMER_VALUES, _DAYS = 8, 80, 30, 12, 12
 _CAPITALISED = re.compile(r"(?<=[^\s.!?:] )[^\W\d_a-z][^\W\d_A-Z]+")
 
@@ -124,14 +118,16 @@ def _add_evidence(db: Database, made: Profile, family: str) -> None:
     half = _EVIDENCE_MESSAGES // 2
     found = Profile(made.event)
     host_known = False
+    attended = bool(made.people) or any(row[2] and len(row[4]) > 20 for row in cited)
     for sender, address, from_me, kind, text, thread, contact in (
         cited[:half] + cited[half:][-half:]
     ):
         if kind == "message" and from_me:
             made.owner_terms.update(terms_of(sender))
         elif kind == "message":
+            weight = _GUEST if host_known else _HOST if attended else _PROVIDER
             for key in keys_of(sender, address) + keys_of(contact or ""):
-                made.people[key] = max(made.people.get(key, 0), _GUEST if host_known else _HOST)
+                made.people[key] = max(made.people.get(key, 0), weight)
             made.add("name", _NAME, terms_of(sender))
             host_known = True
         text = body(text, sender)

@@ -32,6 +32,7 @@ class Reading(msgspec.Struct, frozen=True):
     times: Times
     has_address: bool
     asks: bool
+    words: int
 
 
 def read(text: str) -> Reading:
@@ -52,13 +53,15 @@ def read(text: str) -> Reading:
             for phrase, cue in cues.PHRASES[word]:
                 if phrase in spaced:
                     found |= cue
+    length = len(every)
     if not plain.isascii() and is_unspaced(plain):
+        length = max(length, len(plain) // 3)
         day_words += [word for word in _UNSPACED_DAYS if word in plain]
         terms.update((piece, piece) for piece in _pieces(every))
         for entry, cue in cues.UNSPACED.items():
             found |= cue * (entry in plain)
     times = times_in(plain, day_words)
-    return Reading(terms, found, times, _has_address(text), "?" in plain)
+    return Reading(terms, found, times, _has_address(text), "?" in plain, length)
 
 
 def body(text: str, sender: str) -> str:

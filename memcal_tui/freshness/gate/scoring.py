@@ -22,6 +22,7 @@ _PLAN_CUES = (
     (Cue.CHANGE.value, 0.14),
 )
 _INVITATION, _NO_PLAN = Cue.INVITATION.value, Cue.NO_PLAN.value
+_DAYPART = Cue.DAYPART.value
 _SOME_WEEK = (Cue.WEEKEND | Cue.NEXT_WEEK).value
 # A turn is scored even while muted, since nothing queues it again; the ledger ignores it till then.
 _MESSAGES = f"""SELECT json_group_array(json_array(
@@ -104,7 +105,8 @@ def _plan_score(reading: Reading, setting: Setting) -> float:
         day = 0.26 if times.ahead else 0.18 if reading.cues & _SOME_WEEK else 0
     if not (day or times.clocks):
         return 0
-    score = day + 0.26 * bool(times.clocks) + 0.08 * reading.asks + 0.05 * reading.has_address
+    hour = 0.26 if times.clocks else 0.1 * bool(reading.cues & _DAYPART)
+    score = day + hour + 0.08 * reading.asks + 0.05 * reading.has_address
     score += sum(weight for cue, weight in _PLAN_CUES if reading.cues & cue)
     if reading.cues & _NO_PLAN:
         score -= 0.08 if reading.cues & _INVITATION else 0.2

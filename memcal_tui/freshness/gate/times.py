@@ -34,6 +34,7 @@ _CLOCK = re.compile(
     r"| ?(?:[ap]\.?m\b|h\b|uhr|uur|o.?clock|ish\b|[時时点點시]))"
     r"|\b(?:at|um|ab|las|alle|as|om|kl\.?|в|о|half|around|from|make it|make that) "
     r"([01]?\d|2[0-3])(?![\d%/]|[:.hu]\d|st|nd|rd|th)"
+    r"|(?<=[a-z], )(1[0-2]|[5-9])(?=[.,?!](?!\d)|$)"
 )
 _HOUR_IN_WORDS = re.compile(
     r"\b(?:noon|midday|midi|mediodia|mezzogiorno|meio.dia)\b|\b(?:at|half|um|halb|las|alle) "
@@ -75,8 +76,8 @@ def times_in(plain: str, day_words: list[str]) -> Times:
     if not (numbered or day_words):
         return NO_TIMES
     clocks = {_SOME_HOUR} if _HOUR_IN_WORDS.search(plain) else set()
-    for hour, minute, bare_hour in _CLOCK.findall(plain) if numbered else ():
-        clocks.add((int(hour or bare_hour) % 12, int(minute or 0)))
+    for hour, minute, *bare_hour in _CLOCK.findall(plain) if numbered else ():
+        clocks.add((int(hour or "".join(bare_hour)) % 12, int(minute or 0)))
     return Times(
         frozenset(WEEKDAY_OF[word] for word in day_words if word in WEEKDAY_OF),
         frozenset(AHEAD_OF[word] for word in day_words if word in AHEAD_OF),
