@@ -47,7 +47,8 @@ class Database:
             timeout=WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
-            cached_statements=256,
+            # Room for all of ours: once full, pysqlite3's cache admits only one new at a time.
+            cached_statements=4096,
         )
         self._depth = 0
         self._wait: float = WAIT_SECONDS
