@@ -133,7 +133,9 @@ def grade(exchange: Exchange, event: int, moves: list[Move]) -> Grade | None:
 def claim_of_update(exchange: Exchange) -> str | None:
     """The sentence in which the assistant says that it changed a plan, rather than some code."""
     for place, sentence in enumerate(exchange.sentences):
-        plain = folded(sentence)
+        # "Done!" makes a claim of the sentence after it.
+        done = place and re.fullmatch(r"(?i)(?:done|all set)\W*", exchange.sentences[place - 1])
+        plain = folded(f"done: {sentence}" if done else sentence)
         if not _CLAIM.search(plain) or _CODE.search(plain) or stance.has_question_mark(plain):
             continue
         if _OWN_RECORDS.search(plain) or exchange.subjects[place]:

@@ -32,6 +32,7 @@ _OPENING = re.compile(
     r"|The owner's message this turn))",
     re.MULTILINE,
 )
+_CLOSING = re.compile(r"</([a-z_-]+)>")
 _ENDINGS = {
     # The quoted reply may hold brackets, so the last ending within its 500 characters counts.
     "reply": re.compile(r'.{0,560}"\](?=\s*\n|\s*\Z)|.*?"\]', re.DOTALL),
@@ -48,11 +49,18 @@ def separated(text: str) -> tuple[str, str]:
         return "", text.strip()
     at = max((found.end() for found in _BACKFILL_END.finditer(text)), default=0)
     own, other = [], [text[:at]]
-    while opening := _OPENING.search(text, at):
+    last_closed = {found[1]: found.start() for found in _CLOSING.finditer(text)}
+    search_from = at
+    while opening := _OPENING.search(text, search_from):
+        unclosed = opening["tag"] and last_closed.get(opening["tag"], -1) < opening.end()
+        if unclosed and text[opening.start() - 1 : opening.start()] == " ":
+            # Within a line it is a placeholder, as in "rename it to <new-name>".
+            search_from = opening.end()
+            continue
         end = _end_of(opening, text)
         own.append(text[at : opening.start()])
         other.append(text[opening.start() : end])
-        at = end
+        at = search_from = end
     own.append(text[at:])
     return _joined(own, "\n\n"), _joined(other, "\n")
 
@@ -62,11 +70,7 @@ def _end_of(opening: re.Match[str], text: str) -> int:
     if kind in ("tag", "fence"):
         closing = f"</{opening['tag']}>" if kind == "tag" else opening["fence"]
         found = text.find(closing, opening.end())
-        if found >= 0:
-            return found + len(closing)
-        # Within a line it is a placeholder, as in "rename it to <new-name>".
-        if kind == "tag" and text[opening.start() - 1 : opening.start()] == " ":
-            return opening.end()
+        return len(text) if found < 0 else found + len(closing)
     ending = _ENDINGS[kind].match(text, opening.end()) if kind in _ENDINGS else None
     return ending.end() if ending else len(text)
 

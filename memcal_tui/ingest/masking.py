@@ -29,7 +29,7 @@ _AFTER_A_LABEL = [
         # An app password is four groups of four letters.
         rf"{_NAME}(?: is|:| =)? +(?P<secret>[a-z]{{4}}(?: [a-z]{{4}}){{3}})\b",
         r"(?:pass ?phrase|(?:seed|recovery) phrase)(?: is|:| =) +(?P<secret>[^\n.,;]+)",
-        rf"""{_NAME}\w{{0,20}}["']?[ \t]{{0,8}}[:=]\s{{0,8}}{_VALUE}""",
+        rf"""{_NAME}s?(?:[_\d-]\w{{0,20}})?["']?[ \t]{{0,8}}[:=]\s{{0,8}}{_VALUE}""",
         rf"{_NAME}(?: (?:for|to|of|on)(?: \S{{1,40}}){{1,4}}?)?(?: is| was| ist| est| es|['’]s):? +"
         rf"(?:now )?{_NOT_A_VALUE}{_VALUE}",
         rf"--[\w-]{{0,20}}{_NAME} +{_VALUE}",

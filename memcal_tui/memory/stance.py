@@ -11,6 +11,7 @@ from memcal_tui.text import folded, squeezed, words
 
 Stance = Literal["states", "instructs", "unsure", "asks", "reports", "filler"]
 ASSERTING = ("states", "instructs")
+_OPEN = ("states", "unsure")
 
 _SENTENCE_END = re.compile(r"""(?<![.!?…])[.!?…]++["')\]*]*\s+|[。？！؟]+\s*|\n\s*\n""")
 _ABBREVIATION = re.compile(
@@ -66,7 +67,7 @@ def clauses(text: str) -> list[Clause]:
     reporting = in_quotes = False
     for sentence in sentences(text):
         whole = squeezed(sentence)
-        current = _of_sentence(sentence, whole, previous, reporting)
+        current = _Sentence(sentence, previous, reporting).clauses
         # Quotation marks around whole sentences: somebody's words, but whose?
         if in_quotes or (
             whole.startswith('"') and len(_IN_QUOTES.findall(whole)) >= whole.count('"')
@@ -86,66 +87,80 @@ def clauses(text: str) -> list[Clause]:
     return found
 
 
-def _of_sentence(
-    sentence: str, whole: str, previous: list[Clause], reporting: bool
-) -> list[Clause]:
-    found: list[Clause] = []
-    governing: Stance | None = "reports" if reporting else None
-    run: list[Clause] = []
-    """The clauses since the last one that began something of its own."""
-    pieces = [piece for piece in map(squeezed, _pieces(sentence)) if piece]
-    for place, piece in enumerate(pieces):
-        plain = _plain(piece)
-        marked, last = has_question_mark(piece), place == len(pieces) - 1
-        clause = Clause(piece, "filler", whole)
-        found.append(clause)
-        lead_in = cues.LEAD_IN.match(plain)
-        core = plain[lead_in.end() if lead_in else 0 :]
+class _Sentence:
+    """Reads clause by clause. Each carries on the stance before it, or can change that stance."""
+
+    def __init__(self, text: str, previous: list[Clause], reporting: bool) -> None:
+        self._previous = previous
+        self._governing: Stance | None = "reports" if reporting else None
+        self._run: list[Clause] = []
+        """The clauses since the last one that began something of its own."""
+        whole = squeezed(text)
+        pieces = filter(None, map(squeezed, _pieces(text)))
+        self.clauses = [Clause(piece, "filler", whole) for piece in pieces]
+        for clause in self.clauses:
+            self._read(clause, last=clause is self.clauses[-1])
+
+    def _read(self, clause: Clause, *, last: bool) -> None:
+        plain, marked = _plain(clause.text), has_question_mark(clause.text)
+        core = cues.LEAD_IN.sub("", plain, count=1)
+        if self._run and cues.POLITE_TAG.fullmatch(plain):
+            if self._governing in ASSERTING or cues.SUGGESTS.match(_plain(self._run[0].text)):
+                _recast(self._run, "instructs", only=_OPEN)
+            return
         tag = cues.TAG.fullmatch(plain) or cues.TAG.fullmatch(core)
-        if tag and (marked or " " in plain or (last and run)):
+        if tag and (marked or " " in plain or (last and self._run)):
             clause.stance = "asks"
-            _recast(run or previous, "asks", only=("states", "unsure"))
-            continue
+            _recast(self._run or self._previous, "asks", only=_OPEN)
+            return
         own = _own_stance(plain, core, marked)
-        if own is None and not core:
-            if marked:
-                clause.stance = "asks"
-                _recast(run, "asks", only=("states", "unsure"))
-            elif governing == "reports" and cues.CONTRASTS.search(plain):
-                governing, run = None, []
-            continue
-        if own == "reports" and cues.DISMISSES.search(plain):
-            clause.stance, governing, run = own, None, []
-            continue
-        if own == "reports" and (cues.POINTS_BACK.search(plain) or (last and _is_bare(plain))):
-            _recast(run or previous, "reports")
-        elif own == "asks":
-            # A topic put before a question ("Poker on Saturday, is that on?") claims nothing.
-            claims = any(cues.HAS_VERB.search(_plain(each.text)) for each in run)
-            if not (claims and (cues.OPENS_QUESTION.match(core) or cues.INQUIRES.match(core))):
-                _recast(run, "asks", only=("states",))
-        elif own == "unsure" and (len(words(core)) <= 4 or marked or cues.SUPPOSES.match(core)):
-            _recast(run, "unsure")
-        if own == "instructs" and governing in ("unsure", "reports") and not _turns_to(plain, core):
-            own = "unsure"
-        if own is None and governing in ("reports", "unsure") and _breaks_off(plain, governing):
-            governing, run = None, []
-        if own is None and marked and governing != "instructs":
+        if own is None and _breaks_off(plain, self._governing):
+            self._governing, self._run = None, []
+        if own is None and not core and not marked:
+            return
+        if own == "reports" or (own is None and not marked and _mentions_assistant(core)):
+            # The ways of attributing are endless, so any talk of the assistant raises a doubt.
+            own = own or "unsure"
+            if cues.DISMISSES.search(plain):
+                clause.stance, self._governing, self._run = own, None, []
+                return
+            self._attribute_back(own, plain, last)
+        elif own is None and marked and self._governing != "instructs":
             own = "asks"
-            _recast(run, "asks", only=("states", "unsure"))
-        elif own:
-            run = []
-        clause.stance = governing = own or governing or "states"
-        run.append(clause)
-    return found
+            _recast(self._run, own, only=_OPEN)
+        elif own == "asks":
+            self._ask_back(core)
+        elif own == "unsure" and (len(words(core)) <= 4 or cues.SUPPOSES.match(core)):
+            _recast(self._run, own)
+        elif own == "instructs" and self._governing in ("unsure", "reports"):
+            own = own if _turns_to(plain, core) else "unsure"
+        if len(clause.text) > _CUE_CHARS:
+            own = own or "unsure"
+        clause.stance = self._governing = own or self._governing or "states"
+        if own:
+            self._run = []
+        self._run.append(clause)
+
+    def _attribute_back(self, stance: Stance, plain: str, last: bool) -> None:
+        if cues.POINTS_BACK.search(plain) or (last and _is_bare(plain)):
+            _recast(self._run or self._previous, stance)
+        elif not re.match(r"but\b|so\b|and\b", plain):
+            _recast(self._run, "unsure", only=("states",))
+
+    def _ask_back(self, core: str) -> None:
+        """A topic put before a question ("Poker on Saturday, is that on?") claims nothing."""
+        claims = any(cues.HAS_VERB.search(_plain(each.text)) for each in self._run)
+        if not (claims and (cues.OPENS_QUESTION.match(core) or cues.INQUIRES.match(core))):
+            _recast(self._run, "asks", only=("states",))
 
 
 def _own_stance(plain: str, core: str, marked: bool) -> Stance | None:
     """None when nothing in it departs from the clause before, or from plain statement."""
     if request := cues.REQUESTS.match(core):
         return "unsure" if cues.SUPPOSES.search(core, request.end()) else "instructs"
+    polite = re.search(r"\b(?:please|pls)\b", plain)
     if cues.SUGGESTS.match(core):
-        return "unsure"
+        return "instructs" if polite else "unsure"
     if cues.OPENS_QUESTION.match(core) and (marked or not cues.ONLY_SOUNDS_LIKE_ONE.match(core)):
         return "asks"
     if cues.REPORTS.search(plain):
@@ -155,15 +170,20 @@ def _own_stance(plain: str, core: str, marked: bool) -> Stance | None:
     if cues.SUPPOSES.search(core) or cues.HEDGES.search(core):
         return "asks" if marked else "unsure"
     if cues.COMMANDS.match(core):
-        return "unsure" if marked and not re.search(r"\b(?:please|pls)\b", plain) else "instructs"
-    return None
+        return "unsure" if marked and not polite else "instructs"
+    undecided = cues.ALTERNATIVES.search(core) and not marked
+    return "unsure" if undecided or (plain.startswith('"') and len(words(core)) > 3) else None
 
 
-def _breaks_off(plain: str, governing: Stance) -> bool:
+def _mentions_assistant(core: str) -> bool:
+    return bool(cues.MENTIONS_ASSISTANT.search(core)) and not cues.ADDRESSES.search(core)
+
+
+def _breaks_off(plain: str, governing: Stance | None) -> bool:
     """Whether the owner turns from what was reported or supposed to what is so."""
     if governing == "unsure":
         return re.match(r"but\b", plain) is not None
-    return cues.CONTRASTS.search(plain) is not None
+    return governing == "reports" and cues.CONTRASTS.search(plain) is not None
 
 
 def _turns_to(plain: str, core: str) -> bool:

@@ -28,7 +28,8 @@ _SAID = (
     r"|gave|given|answered|replied|confirmed|assured|promised|indicated|noted|quoted|swore"
     r"|believe[sd]?|guessed|informed|reminded|described|explained|put|(?:had|has|have"
     r"|got)(?! to\b)|sent me"
-    r"|made (?:it|me|out)|led me|implied|announced|moved|changed|marked|recorded|came up with)"
+    r"|made (?:it|me|out)|led me|implied|announced|moved|changed|marked|recorded|came up with"
+    r"|pointed out)"
 )
 _SUBJECT = (
     r"(?:i|we|you|u|it|that|this|there|they|he|she|the|my|our|his|her|their|any\w*|every\w*)\b"
@@ -36,7 +37,7 @@ _SUBJECT = (
 _WH = r"(?:what|when|where|who|whom|whose|which|why|how)(?:'?s|'re|'d|'ll)?\b"
 
 LEAD_IN = re.compile(
-    r"(?:(?:hey|hi|hello|ok|okay|so|and|also|oh|um+|uh+|hm+|well|wait|sorry|btw|anyway|then|now"
+    r"^(?:(?:hey|hi|hello|ok|okay|so|and|also|oh|um+|uh+|hm+|well|wait|sorry|btw|anyway|then|now"
     r"|but|actually|just|please|pls|plz|kindly|quick question|quick q|question|fyi|by the way"
     r"|thanks|thank you|thx|cheers|great|cool|good|nice|perfect|alright|morning|lol|ugh|ah|yo"
     r"|again|one more thing|heads up|yes|yeah|yep|yup|sure|no|nope|right|correct|exactly"
@@ -57,10 +58,27 @@ REPORTS = _cue(
     r"\b(?:dijiste|decias|has dicho|segun tu|hai detto|voce (?:me )?(?:disse|falou)|je zei)\b",
     r"ты (?:сказал|говорил|писал)|你(?:刚才|之前|昨天)?(?:说|說|告诉)|(?:あなた|君)[はが].*言",
 )
-DISMISSES = _cue(r"\b(?:ignore|forget|never mind|despite|contrary to|wrong|mistake)\b|^not\b")
+MENTIONS_ASSISTANT = _cue(
+    rf"\b(?:{_YOU}|your|yours|ur|{_ASSISTANT}|du|dein\w*|tu|ton|toi)\b|你|あなた",
+    r"\b(?:this|our|earlier|previous|last|other) (?:chat|conversation|session|answer|reply)\b",
+    r"\b(?:above|the (?:answer|reply|response|output))\b",
+)
+ADDRESSES = _cue(
+    rf"\b{_YOU} (?:can|could|should|may|must|need|have to|'ll|will|know|missed|get|have a)\b",
+    rf"\b(?:for|thank|tell|telling|told|let|letting|like|want|need|ask|see|give|gave) {_YOU}\b"
+    r"(?! \w+ed\b)",
+    r"\b(?:for your|(?:in|to|into|on) (?:memcal|your (?:calendar|notes|records|list)))\b",
+)
+"""Ways of mentioning the assistant that put no words in its mouth."""
+DISMISSES = _cue(
+    r"\b(?:ignore|forget|never mind|despite|contrary to|wrong|mistaken?|stale|outdated|incorrect"
+    r"|out of date|mixed up)\b|^not\b"
+)
 POINTS_BACK = _cue(
+    r"^\W*(?:(?:just |exactly |at least )?(?:as|like|according|per|going|based)|because|since)\b",
     r"\b(?:that'?s|that is|that was|this is|which is|is|was) what\b",
-    r"^(?:or )?so \w+|\b(?:said|told me) (?:so|that|this)\W*$|\b(?:those|these) (?:were|are)\b",
+    r"^(?:or )?so \w+ (?:said|told|say|tell|claim)|\b(?:said|told me) (?:so|that|this)\W*$"
+    r"|\b(?:those|these) (?:were|are)\b",
 )
 REQUESTS = _cue(
     rf"(?:can|could|would|will|won't|can't) {_YOU}(?: (?:please|pls|just|also|kindly|maybe"
@@ -75,7 +93,9 @@ REQUESTS = _cue(
     r"(?:puedes|podrias) (?:mover|cambiar|anadir|agregar|cancelar|poner)",
 )
 COMMANDS = _cue(rf"(?:let'?s |go ahead and |don'?t |do not )?(?:{_EDIT})\b(?! (?:is|was)\b)")
-SUGGESTS = _cue(rf"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:{_EDIT})\b")
+SUGGESTS = _cue(
+    rf"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:{_EDIT}|get)\b"
+)
 OPENS_QUESTION = _cue(
     _WH,
     r"(?:is|isn'?t|are|aren'?t|was|wasn'?t|were|weren'?t|does|doesn'?t|did|didn'?t|has|hasn'?t)\b",
@@ -100,9 +120,12 @@ INQUIRES = _cue(
     r"|to check|to be sure|double.?checking)\b|\b(?:want|need|like)(?:ed)? to (?:check|know|confirm"
     r"|verify|make sure)\b",
     r"^make sure(?!.*\b(?:down|saved|marked|updated|says)\b)",
+    rf"\b(?:{_WH}|(?:work|figure|find) out)(?: \w+){{0,2}} (?:is|are|was|did|do|does) (?:it|we"
+    rf"|i)\b",
     r"\b(?:question is|asked me|asking|asks)\b",
     r"\bor (?:not|what|no)\W*$|[吗嗎呢か까]\W*$",
 )
+POLITE_TAG = re.compile(rf"(?:(?:would|will|could|can|won'?t) {_YOU}(?: please)?|please)\W*")
 TAG = re.compile(
     r"(?:(?:is|was|isn'?t) (?:that|this|it) (?:still |really )?(?:right|correct|true|so|the case"
     r"|accurate|current|on|the plan)|(?:is|are|was|were|do|does|did|has|have|wo|ca)(?:n'?t)?"
@@ -125,6 +148,7 @@ HEDGES = _cue(
     r"|seem to|could have sworn|was told|read that)\b",
     r"^still\b|\bit (?:says|said)\b|^(?:we|you) still\b|[{}]|\w\": ",
 )
+ALTERNATIVES = _cue(r"\w or \w")
 CONTRASTS = _cue(
     r"^\W*(?:but|however|actually|no|nope|wrong|except|in fact|really|instead|correction|aber"
     r"|mais|pero)\b",

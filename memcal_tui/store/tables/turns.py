@@ -3,7 +3,7 @@
 from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
-from memcal_tui.store.tables import NEVER_REUSE_IDS, starts_as
+from memcal_tui.store.tables import starts_as
 
 
 class TurnRow(SQLModel, table=True):
@@ -14,7 +14,6 @@ class TurnRow(SQLModel, table=True):
         Index("turns_by_name", "session", "turn", unique=True),
         Index("turns_to_grade", "id", sqlite_where=text("waiting")),
         Index("turns_graded", "at", sqlite_where=text("grade IS NOT NULL OR false_update")),
-        NEVER_REUSE_IDS,
     )
 
     id: int | None = Field(default=None, primary_key=True)
