@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memcal_tui.clock import DAY, HOUR, Clock, FixedClock
+from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
 from memcal_tui.demo.week import Said, Week
 from memcal_tui.home import Home
@@ -17,7 +17,7 @@ from memcal_tui.memory import notes
 from memcal_tui.memory.evidence import Citation
 from memcal_tui.memory.review import review
 from memcal_tui.memory.write import Write, write
-from memcal_tui.service import rpc
+from memcal_tui.service import dreaming, rpc
 from memcal_tui.service.steps import after_ingest
 from memcal_tui.sources.records import Batch
 
@@ -47,6 +47,8 @@ def furnish(home: Home) -> None:
         document["sources"] = {
             name: {"kind": "folder", "path": str(_folder(home, name))} for name in SOURCES
         }
+        # So that tonight's dream is never due while the demo is being watched.
+        document["dream"] = {"at": f"{home.clock.local(home.clock.now() - _ASLEEP[1]):%H:%M}"}
     replay = _Replay(home.path, home.clock)
     replay.last_week()
     replay.last_day()
@@ -77,6 +79,7 @@ class _Replay:
         self.week = Week(real)
         self.clock = FixedClock(real.local(self.week.now - 7 * DAY).isoformat(), real.zone.key)
         self.home = Home(path, self.clock)
+        self._coming = self.week.since()
         self.sources = {name: passes.source_id(self.home, name, "live") for name in SOURCES}
 
     def _wind_to(self, instant: float) -> None:
@@ -109,19 +112,23 @@ class _Replay:
         )
 
     def last_day(self) -> None:
-        now, coming = self.week.now, self.week.since()
-        instant = now - DAY - HOUR
-        with self.home.db.writing():
-            while instant < now:
-                instant = min(instant + max(collect_interval(), 60), now)
-                if _ASLEEP[0] > now - instant > _ASLEEP[1]:
-                    continue
-                while coming and (coming[0].message.sent_at or 0) <= instant:
-                    self._deliver(coming.pop(0))
-                self._wind_to(instant)
-                for source in self.sources.values():
-                    passes.succeeded(self.home, source, instant)
+        now = self.week.now
+        self._wind_to(now - DAY - HOUR)
+        self._collect_until(now - _ASLEEP[0])
+        self._wind_to(now - _ASLEEP[1])
+        dreaming.dream(self.home, cause="schedule")
+        self._collect_until(now - HOUR / 3)
         self._ask_about_dinner()
+        self._collect_until(now)
+
+    def _collect_until(self, end: float) -> None:
+        with self.home.db.writing():
+            while self.clock.now() < end:
+                self._wind_to(min(self.clock.now() + max(collect_interval(), MINUTE), end))
+                while self._coming and (self._coming[0].message.sent_at or 0) <= self.clock.now():
+                    self._deliver(self._coming.pop(0))
+                for source in self.sources.values():
+                    passes.succeeded(self.home, source, self.clock.now())
 
     def _ask_about_dinner(self) -> None:
         """An assistant is warned, reads the message and corrects the plan."""

@@ -51,6 +51,9 @@ class MemcalApp(App[str]):
         self.background = Background(home)
         self.engine: Engine | None = None
         self.pulse: pulse.Pulse | None = None
+        self._alerts: pulse.Alerts | None = None
+        self.dreaming: tuple[str, float | None] | None = None
+        """The step and progress of a dream that was started here."""
         self.said: Words = ""
         self.undoable: list[Callable[[], Words]] = []
         """How to take back each decision of this sitting, the latest last."""
@@ -66,11 +69,14 @@ class MemcalApp(App[str]):
 
     def on_ready(self) -> None:
         """After the first paint, so that none of this delays it."""
-        self.run_worker(self.attempt(partial(self.background.watch, self._report)), group="engine")
+        self.run_worker(
+            self.attempt(partial(self.background.watch, self.report_change)), group="engine"
+        )
         if self._run_engine:
             self.run_worker(self._serve, thread=True, group="engine")
 
-    def _report(self) -> None:
+    def report_change(self) -> None:
+        """From any thread."""
         self.post_message(self.Changed())
 
     def _serve(self) -> None:
@@ -81,10 +87,10 @@ class MemcalApp(App[str]):
         if self.background.stopping.is_set():
             return
         try:
-            self.engine.run(self._report)
+            self.engine.run(self.report_change)
         except Exception as error:
             self.engine, self._engine_failure = None, describe(error, self.home.path)
-            self._report()
+            self.report_change()
 
     def on_unmount(self) -> None:
         self.background.stop()
@@ -104,8 +110,8 @@ class MemcalApp(App[str]):
     async def take_pulse(self) -> None:
         if not (now := await self.attempt(partial(pulse.take, self.home))):
             return
-        alerts = now.alerts_since(self.pulse) if self.pulse else []
-        self.pulse = now
+        self._alerts = self._alerts or pulse.Alerts(now)
+        self.pulse, alerts = now, self._alerts.since(now)
         for alert in alerts[:3] if self.settings.toast else ():
             self.notify(plain(alert), title="A plan may have changed", timeout=10, markup=False)
         if alerts and self.settings.bell:
@@ -114,7 +120,7 @@ class MemcalApp(App[str]):
 
     def state_line(self) -> Words:
         serving = self.engine.serving if self.engine else None
-        return pulse.state_line(self.pulse, serving, self.home.clock) if self.pulse else ""
+        return pulse.state_line(self.pulse, serving, self.dreaming) if self.pulse else ""
 
     @property
     def trouble(self) -> Words:
@@ -147,6 +153,7 @@ class MemcalApp(App[str]):
         palette.start(self, flow)
 
     def complain(self, error: MemcalError) -> None:
+        self.say("")
         self.notify(plain(str(error)), title="Not done", severity="error", timeout=10, markup=False)
 
     async def carry_out(
@@ -162,7 +169,7 @@ class MemcalApp(App[str]):
             self.undoable.append(partial(deeds.undo, self.home, change))
         undoes = undo or type(change) is int
         self.say((good("✓ "), done, ("  ", Key("undo"), dim(" undoes it")) if undoes else ""))
-        self._report()
+        self.report_change()
 
     async def decide(
         self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None

@@ -18,7 +18,7 @@ from memcal_tui.screens.page import Page
 from memcal_tui.screens.plan_page import edit_plan
 from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.review.screen import Review
-from memcal_tui.screens.sheet import BLANK, Cells, Column, Prose, Row, Sheet
+from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet
 from memcal_tui.screens.show import changes, plans
 from memcal_tui.screens.words import Key, dim
 
@@ -112,7 +112,7 @@ class History(Page):
         clock = self.home.clock
         both = [plans.as_text(clock, it, plans.occurrence_of(clock, it)) for it in (event, other)]
         rule = "Each field takes the value with the newer evidence. Both ids go on working."
-        lines = [*map(Prose, both), BLANK, Prose(dim(rule))]
+        lines: list[Line] = [*map(Prose, both), BLANK, Prose(dim(rule))]
         question = Ask("Make these one plan?", lines, confirm="Merge", reject="Keep both")
         if await self.app.push_screen_wait(question) == "confirm":
             job = partial(deeds.merge, self.home, event.id, other.id)

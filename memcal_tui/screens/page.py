@@ -186,7 +186,9 @@ class Page(Owned, Screen[None], inherit_bindings=False):
             self.app.pop_screen()
 
     def action_copy(self) -> None:
-        pane = self.focused if isinstance(self.focused, Pane) else self.list
+        self.copy_from(self.focused if isinstance(self.focused, Pane) else self.list)
+
+    def copy_from(self, pane: Pane) -> None:
         rows = [pane.row] if pane.row else pane.sheet.rows
         if text := printable("\n".join(row.copied for row in rows if row.copied)):
             self.app.copy_to_clipboard(text)

@@ -46,7 +46,11 @@ def open_palette(app: "MemcalApp") -> None:
         ]
         return Sheet("", rows, columns=(Column(1), Column(right=True)), empty="No command matches.")
 
-    app.push_screen(Finder("Commands", find), lambda run: run and app.call_later(run))
+    def chosen(run: Callable[[], object] | None) -> None:
+        if run:
+            app.call_later(run)
+
+    app.push_screen(Finder("Commands", find), chosen)
 
 
 def _commands(app: "MemcalApp") -> Iterator[Command]:

@@ -4,6 +4,9 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import _character_to_key, key_to_character
+
 from memcal_tui.screens.app import MemcalApp
 from memcal_tui.screens.background import Background
 
@@ -53,8 +56,10 @@ class Owner:
             await asyncio.sleep(0.002 * bool(busy))
 
     async def press(self, *keys):
+        """Quicker than the pilot's own, which waits for the processor to go idle."""
         for key in keys:
-            await self.pilot.press(key)
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
             await self.settle()
 
     async def type(self, text):
@@ -74,13 +79,14 @@ class Owner:
     def line(self, words):
         return next(line for line in self.screen.splitlines() if words in line)
 
-    async def until(self, condition, seconds=60):
+    async def until(self, condition, seconds=60, settled=True):
         """Waits for words to be on the screen, or for a function to be true."""
         deadline = time.monotonic() + seconds
         while not (condition in self.screen if isinstance(condition, str) else condition()):
             assert time.monotonic() < deadline, f"{condition} never came:\n{self.screen}"
             await asyncio.sleep(0.02)
-        await self.settle()
+        if settled:
+            await self.settle()
 
     async def click(self, words, times=1):
         rows = enumerate(self.screen.splitlines())

@@ -12,22 +12,25 @@ SCENES = {
     "thread": ["enter"],
     "correct": ["enter", "e", "ctrl+n", "tab", "ctrl+n"],
     "compare": ["enter", "e", "ctrl+n", "tab", "ctrl+n", "enter"],
-    "confirm": ["j", "j", "enter"],
+    "confirm": ["j", "j", "j", "enter"],
     "possible": ["j", "j", "j", "j", "enter"],
     "unreviewed": ["tab", "enter"],
     "history": ["j", "j", "j", "i"],
     "week": ["2"],
     "search": ["3", *"poker", "enter"],
     "brief": ["4"],
+    "turn": ["4", "j"],
     "notes": ["5"],
     "dream": ["6"],
+    "calibration": ["6", "tab", "j"],
     "sources": ["7"],
     "help": ["enter", "question_mark"],
     "palette": ["colon"],
     "welcome": [],
+    "model": ["j", "j", "j", "enter"],
     "add-source": ["j", "enter", "enter"],
 }
-FIRST_RUN = {"welcome", "add-source"}
+FIRST_RUN = {"welcome", "model", "add-source"}
 
 
 class Serving:
@@ -62,8 +65,5 @@ def scene(name, path):
         owner = Owner(pilot)
         await owner.settle()
         await owner.press(*SCENES[name])
-        if name == "palette":
-            app.focused.cursor_blink = False
-            await owner.until("Connect an assistant")
 
     return app, play

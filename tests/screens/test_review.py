@@ -250,3 +250,26 @@ async def test_text_that_is_not_understood_is_explained_and_kept(life):
         await owner.press("e", *"soonish", "enter")
         assert "'soonish' is not a day or a time" in owner.screen
         assert owner.app.focused.value == "soonish"
+
+
+async def test_chatter_that_flags_several_plans_is_read_once(life):
+    poker = life.plan()
+    quiz = life.plan("Quiz", SUNDAY, "Quiz on Sunday at 8 pm", at="2027-03-01T19:00")
+    life.call("review", messages=["M2"])
+    life.say("who has my ladder")
+    async with using(life.home) as owner:
+        await owner.press("enter")
+        assert "also flag Quiz" in owner.screen
+        await owner.press("X")
+        assert "none flagged" in owner.screen
+    assert (life.event(poker)["new"], life.event(quiz)["new"]) == (0, 0)
+
+
+async def test_what_was_read_after_the_evidence_does_not_flag_anew(life):
+    poker = life.plan(people=["Jordan"])
+    life.say("Poker on Saturday has moved to 9 Birch Road", "Jordan (direct)")
+    life.clock.advance(86400 / 2)
+    life.say("ha", "Jordan (direct)", sender="Kim")
+    async with using(life.home) as owner:
+        await owner.press("enter", "e", "tab", "ctrl+n", "enter", "y")
+    assert (life.event(poker)["location"], life.event(poker)["new"]) == ("9 Birch Road", 0)

@@ -12,15 +12,23 @@ from memcal_tui.text import folded, own_words
 
 _READ_CHARS = 4000
 _NEAR_CHARS = 30
-_NAME = r"[A-ZÀ-Þ][\w'’&-]*"
-_STREET = r"st|street|rd|road|ave?|avenue|blvd|ln|lane|dr|drive|ct|court|pl|place|sq|square|way"
+_NAME = r"(?:(?:St|Mt|Dr)\. )?[A-ZÀ-Þ][\w'’&-]*"
+_VENUE = r"(?: [a-z]+)?? (?:hall|park|gym|dome|field|library|cafe|studio|cent(?:re|er)|room)\b"
+_STREET = (
+    "st|street|rd|road|ave?|avenue|blvd|ln|lane|dr|drive|ct|court|pl|place|sq|square|way|terrace"
+    "|close|crescent|gardens"
+)
+_NO_NAME = "[ap]m|at|in|on|by|my|our|your|the"
 _PLACES = [
     re.compile(pattern)
     for pattern in (
-        rf"(?i)(?<![:\d])\b(\d{{1,5}}[a-z]? (?!(?:[ap]m|at|in|on|my|our|your|the|by)\b)(?:[^\W\d]+\.? ){{1,3}}"
+        rf"(?i)(?<![:\d])\b(\d{{1,5}}[a-z]? (?!(?:{_NO_NAME})\b)(?:[^\W\d]+\.? ){{1,3}}"
         rf"(?:{_STREET})\b(?:,? (?:apt|unit|suite|flat)\.? \w+)?)",
-        r"\b([A-ZÀ-Þ]\w*(?:stra(?:ß|ss)e|weg|platz|gasse|straat|laan|gatan) \d+\w?)",
-        rf"(?:\b(?:at|in|to)|@|[Ww]here:|[Ll]ocation:) (?:the )?({_NAME}(?: (?:{_NAME}|\d+\b))*)",
+        r"\b([A-ZÀ-Þ]\w* ?(?i:stra(?:ß|ss)e|str\.?|platz|straat) \d+\w?)",
+        r"\b([A-ZÀ-Þ]\w*(?:weg|gasse|allee|laan|gatan) \d+\w?)",
+        rf"(?:\b(?:at|in|to)|@|[Ww]here:|[Ll]ocation:) (?:the )?"
+        rf"({_NAME}(?: (?:{_NAME}|\d+\b))*(?:{_VENUE})?)",
+        rf"(?<![:\d])\b(\d{{3,5}}(?: {_NAME})+)",
         r"(?i)\b((?:room|studio|hall|field|court|gate) (?:\d\w*|[a-z]\d*)\b)",
         r"(?i)\b(\w+['’]s (?:place|house|flat|apartment|office))",
     )
@@ -38,8 +46,8 @@ def offered_times(text: str, said: date, current: str | None, zone: ZoneInfo) ->
     pairs: list[tuple[date, time | None]] = []
     for token, days in _days(tokens, held.date() if held else None):
         near = sorted(hours, key=lambda hour: _gap(token, hour[0]))
-        beside = [at for other, at in near if _gap(token, other) <= _NEAR_CHARS][:1]
-        pairs += [(day, at) for day in days for at in beside or [held_time]]
+        beside: list[time | None] = [at for other, at in near if _gap(token, other) <= _NEAR_CHARS]
+        pairs += [(day, at) for day in days for at in beside[:1] or [held_time]]
     paired = {at for _, at in pairs}
     day = pairs[0][0] if pairs else held.date() if held else said
     pairs += [(day, at) for _, at in hours if at not in paired]
@@ -50,7 +58,7 @@ def offered_times(text: str, said: date, current: str | None, zone: ZoneInfo) ->
 def offered_places(text: str, sender: str, current: str | None) -> list[str]:
     text = own_words(text)[:_READ_CHARS]
     found = [each[1] for pattern in _PLACES for each in pattern.finditer(text)]
-    places = [place for place in found if not timewords.speaks_of_time(place.split()[0])]
+    places = [place for place in found if not _names_a_day(place)]
     if _OWN_PLACE.search(text) and sender.split():
         places.append(f"{sender.split()[0]}'s place")
     kept: list[str] = []
@@ -58,6 +66,10 @@ def offered_places(text: str, sender: str, current: str | None) -> list[str]:
         if not any(folded(place) in folded(other) for other in (current or "", *kept)):
             kept.append(place)
     return kept
+
+
+def _names_a_day(place: str) -> bool:
+    return timewords.speaks_of_time(place.lstrip("0123456789").split()[0])
 
 
 def _days(tokens: list[Token], held: date | None) -> Iterator[tuple[Token, list[date]]]:

@@ -36,6 +36,12 @@ class Dialog(Owned, ModalScreen[Answer | None], inherit_bindings=False):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
+    def on_screen_suspend(self) -> None:
+        self.add_class("-covered")
+
+    def on_screen_resume(self) -> None:
+        self.remove_class("-covered")
+
     def answer(self, answer: Answer | None) -> None:
         """A second key, pressed before the box has gone, answers nothing."""
         if self.app.screen is self:

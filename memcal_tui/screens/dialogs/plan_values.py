@@ -43,7 +43,8 @@ def as_typed(clock: Clock, values: Fields) -> dict[str, str]:
 
 def changed_values(clock: Clock, typed: Mapping[str, str], held: Fields, said: date) -> Fields:
     """Only what differs from `held`. A field whose text is untouched is never read."""
-    before, values = as_typed(clock, held), {}
+    before = as_typed(clock, held)
+    values: Fields = {}
     for name in (name for name in before if typed[name] != before[name]):
         text = typed[name]
         if name == "when":

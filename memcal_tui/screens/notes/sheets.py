@@ -94,7 +94,7 @@ def _quotes(home: Home, note: Note) -> list[Quote]:
 
 
 def _said(home: Home, note: Note) -> Words:
-    quoted = changes.quoted(home, _quotes(home, note)[-2:])
+    quoted = changes.quoted(home, _quotes(home, note)[-2:], "\n")
     return joined(quoted, "\n") or dim("your own word")
 
 

@@ -34,6 +34,8 @@ class Case(Struct, frozen=True):
     earlier_text: dict[int, str]
     concerned: list[Event]
     """For a thread, the plans that it flags or is linked to."""
+    others: list[str]
+    """The titles of the other plans that the open messages flag."""
     newest: int
     """The last message to have arrived, anywhere."""
 
@@ -52,6 +54,8 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         event = events.find(db, subject.event) if subject.event else None
         thread = current_thread(db, subject.thread) if subject.thread else None
         pending = pending_by_event(home)[event.id] if event else []
+        if thread:
+            pending = _pending_in(home, thread)
         if subject.proposal:
             pending = history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
         opened, omitted = _open(db, now, event, thread, limit)
@@ -76,8 +80,17 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
             linked,
             {message.id: message.text for message in revised},
             _concerned(db, now, thread) if thread else [],
+            _others(db, now, event, opened) if event else [],
             db.value("SELECT coalesce(max(id), 0) FROM messages"),
         )
+
+
+def _pending_in(home: Home, thread: int) -> list[Entry]:
+    """The undecided changes that rest on this thread."""
+    cites = """SELECT 1 FROM citations c CROSS JOIN messages m ON m.id = c.message_id
+        WHERE c.change_id = ? AND m.thread_id = ?"""
+    waiting = history.awaiting_owner(home.db, home.clock.now())
+    return [entry for entry in waiting if home.db.value(cites, [entry.id, thread])]
 
 
 def _open(
@@ -91,7 +104,7 @@ def _open(
         order = "message_id"
     else:
         return {}, 0
-    found = dict(db.rows(f"{chosen} ORDER BY {order} LIMIT ?", [number, limit]))
+    found: dict[int, str] = dict(db.rows(f"{chosen} ORDER BY {order} LIMIT ?", [number, limit]))
     return found, db.value(f"SELECT count(*) FROM ({chosen})", [number]) - len(found)
 
 
@@ -131,6 +144,14 @@ def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[
     ):
         found.setdefault(thread, from_json(reasons))
     return found
+
+
+def _others(db: Database, now: float, event: Event, opened: dict[int, str]) -> list[str]:
+    return db.column(
+        f"""SELECT plan ->> 'title' FROM events WHERE id != ? AND lapses_at >= ?
+        AND id IN (SELECT event_id FROM flags WHERE message_id IN {each()}) ORDER BY starts_at""",
+        [event.id, now, to_json(list(opened))],
+    )
 
 
 def _concerned(db: Database, now: float, thread: int) -> list[Event]:

@@ -33,18 +33,25 @@ async def nothing_changed(screen: "Review") -> bool:
     return await _review(screen, screen.covered, "No change")
 
 
+async def nothing_changed_anywhere(screen: "Review") -> bool:
+    return await _review(screen, screen.covered, "No change", everywhere=True)
+
+
 async def dismiss(screen: "Review") -> bool:
     assert screen.case and screen.message
     thread = {each.id for each in screen.case.messages if each.thread == screen.message.thread}
     return await _review(screen, [n for n in screen.covered if n in thread], "Unrelated")
 
 
-async def _review(screen: "Review", messages: list[int], verdict: str) -> bool:
+async def _review(
+    screen: "Review", messages: list[int], verdict: str, *, everywhere: bool = False
+) -> bool:
     if not messages:
         screen.memcal.say("Move to the new messages first: only those that you have seen count.")
         return False
-    job = partial(deeds.review, screen.home, messages, screen.subject.event)
-    done = f"{verdict}: {counted(len(messages), 'message')} reviewed{_of(screen)}."
+    job = partial(deeds.review, screen.home, messages, None if everywhere else screen.subject.event)
+    scope = " for every plan" if everywhere else _of(screen)
+    done = f"{verdict}: {counted(len(messages), 'message')} reviewed{scope}."
     return await screen.memcal.decide(job, done)
 
 
@@ -66,13 +73,14 @@ async def correct(screen: "Review") -> bool:
     from memcal_tui.screens.dialogs.plan_form import PlanForm
 
     assert screen.case
-    case, evidence, covered = screen.case, screen.evidence, screen.covered
+    case, evidence, covered = screen.case, screen.evidence, screen.covered_by_correction
     proposal = next((each for each in case.pending[:1] if each.outcome == "proposed"), None)
     event = case.event
     if case.subject.thread:
         event = await pick_plan(screen.memcal, "Correct which plan?", case.concerned)
         if event is None:
             return False
+        proposal = proposal if proposal and proposal.event == event.id else None
     form = PlanForm(screen.home.clock, event, case.subject.occurrence, evidence, covered, proposal)
     return bool(await screen.app.push_screen_wait(form))
 

@@ -13,6 +13,7 @@ from memcal_tui.screens.review import choices, queue, sheets
 from memcal_tui.screens.review.case import Case, read_case
 from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.show.messages import CONTEXT_CHARS
 from memcal_tui.screens.words import Key, Words
 
 Choice = Callable[["Review"], Awaitable[object]]
@@ -20,7 +21,8 @@ Choice = Callable[["Review"], Awaitable[object]]
 
 class Review(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
-        "confirm reject edit unchanged accept dismiss_link new pick skip draft mute history open"
+        "confirm reject edit unchanged all_unchanged accept dismiss_link "
+        "new pick skip draft mute history open"
     )
     PANES = ("messages", "plan")
 
@@ -57,6 +59,19 @@ class Review(Page):
         opened = self.case.open if self.case else {}
         return [n for n in opened if n in seen and (n <= horizon or n in self._visited)]
 
+    @property
+    def covered_by_correction(self) -> list[int]:
+        """Citing a message links its thread, and what was read after it should not flag anew."""
+        assert self.case
+        seen, horizon = self.panes["messages"].seen, self._horizon or 0
+        return self.covered + [
+            each.id
+            for each in self.case.messages
+            if each.id in seen and each.id <= horizon and each.id not in self.case.open
+            if len(each.text) <= CONTEXT_CHARS
+            if any(it.thread == each.thread and it.id < each.id for it in self.evidence)
+        ]
+
     def _read(self, subject: Subject, horizon: int | None) -> tuple[Case, Sheet, Sheet]:
         case = read_case(self.home, subject)
         plan = sheets.plan_sheet(self.home, case, evidence=self.app.size.width >= 100)
@@ -91,6 +106,7 @@ class Review(Page):
                 "reject": case.pending,
                 "edit": case.event or message,
                 "unchanged": case.open,
+                "all_unchanged": case.others,
                 "accept": possible or (case.subject.thread and message),
                 "dismiss_link": possible,
                 "history": case.event,
@@ -106,7 +122,14 @@ class Review(Page):
         }
         if self.subject.thread and case and case.concerned:
             self.labels["unchanged"] = "No change"
-        self.hint = _hint(case) if case else ""
+        if case and case.pending:
+            self.labels["unchanged"] = ""
+        self.hint = _hint(case, len(self.covered)) if case else ""
+        if self.message:
+            self.panes["messages"].entitle(f"Messages: {self.message.thread_name}")
+
+    def on_pane_viewed(self) -> None:
+        self.redraw()
 
     def on_pane_moved(self) -> None:
         if self.message:
@@ -168,6 +191,9 @@ class Review(Page):
     def action_unchanged(self) -> None:
         self.choose(choices.nothing_changed)
 
+    def action_all_unchanged(self) -> None:
+        self.choose(choices.nothing_changed_anywhere)
+
     def action_accept(self) -> None:
         self.choose(choices.link)
 
@@ -181,10 +207,10 @@ class Review(Page):
         self.choose(choices.mute)
 
     def action_draft(self) -> None:
-        from memcal_tui.screens.dream.drafting import draft
+        from memcal_tui.screens.dream.running import draft
 
         if self.message:
-            self.app.run_worker(draft(self.memcal, self.message))
+            self.app.run_worker(draft(self.memcal, self.message.thread))
 
     def action_open(self) -> None:
         from memcal_tui.screens.dialogs.reading import read_message
@@ -206,11 +232,13 @@ def _start(case: Case) -> Any:
     return case.subject.message or first or (numbers[-1] if numbers else None)
 
 
-def _hint(case: Case) -> Words:
+def _hint(case: Case, covered: int) -> Words:
     if case.pending:
         return "Check the change against its evidence."
     if not case.open:
         return "Nothing here waits for you."
+    if unseen := len(case.open) - covered:
+        return (Key("down"), f" shows {unseen} more. A decision covers only the {covered} seen.")
     if case.event:
         return ("If the plan changed, select the message that says so and press ", Key("edit"), ".")
     return (

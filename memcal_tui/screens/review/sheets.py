@@ -9,8 +9,9 @@ from memcal_tui.screens.review.case import Case
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.show import changes, messages, plans, times
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, joined, warn
-from memcal_tui.text import counted
+from memcal_tui.text import counted, one_line
 
+_NAMED = 4
 _TAGS: dict[str, tuple[Words, Words]] = {
     "strong": (warn("┃ "), bold(warn("● new"))),
     "backlog": (warn("┃ "), bold(warn("● new"))),
@@ -40,10 +41,14 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         rows.append(fixed(name, *facts([("", joined(where))])))
     for entry in case.pending[:1]:
         state = "not applied" if entry.outcome == "proposed" else "applied, to confirm"
-        said = changes.summary(home, entry, naming=False)
+        said = changes.summary(home, entry, naming=case.event is None)
         rest = f"C{entry.id}" + (f", 1 of {len(case.pending)}" if case.pending[1:] else "")
         rows.append(heading(info(("◆ ", said, f": {state}")), dim(rest), first=not rows))
         rows.append(fixed(*changes.in_full(home, entry)))
+    if others := case.others:
+        rest = f" and {len(others) - _NAMED} more" if others[_NAMED:] else ""
+        names = ", ".join(one_line(title, 24) for title in others[:_NAMED])
+        rows.append(fixed(Prose((dim("These messages also flag "), names, rest, dim(".")))))
     if event and evidence:
         rows += _evidence(home, case)
     empty = ("No plan is linked to it. ", Key("new"), " makes one from the selected message.")

@@ -38,6 +38,17 @@ _VERBS = {
 }
 
 
+_ON_NOTES = {
+    "remember": "wrote a note",
+    "curate": "curated the notes",
+    "restrict": "restricted a note",
+    "unrestrict": "shared a note",
+    "restore": "restored a note",
+    "keep": "kept a note",
+    "forget": "forgot a note",
+}
+
+
 def side_by_side(clock: Clock, differences: Sequence[Difference], *, new: bool) -> list[Line]:
     """For a `new` plan there is no old side."""
     lines: list[Line] = []
@@ -64,12 +75,12 @@ def _value(clock: Clock, field: str, value: object) -> str:
     return repeats(text) if field == "recurrence" else text
 
 
-def quoted(home: Home, evidence: Sequence[Quote]) -> list[Words]:
+def quoted(home: Home, evidence: Sequence[Quote], between: str = " ") -> list[Words]:
     cited = reader.fetch(home.db, [quote.message for quote in evidence], 300)
     return [
         (
             italic(f"“{one_line(quote.text or message.text, 300)}”"),
-            dim(f" {sender(message)}, {times.stamp(home.clock, message.sent_at)}"),
+            dim(f"{between}{sender(message)}, {times.stamp(home.clock, message.sent_at)}"),
         )
         for quote, message in zip(evidence, cited, strict=True)
     ]
@@ -87,12 +98,14 @@ def summary(home: Home, entry: Entry, *, naming: bool = True) -> Words:
         "link": f"{entry.differences and entry.differences[0].new}",
         "unlink": f"{entry.differences and entry.differences[0].old}",
     }.get(entry.kind, f"C{entry.target}" if entry.target else "")
+    if entry.kind in _ON_NOTES:
+        return f"{WRITERS.get(entry.writer, entry.writer)} {_ON_NOTES[entry.kind]}"
     verb = _VERBS.get(entry.kind, entry.kind.replace("_", " "))
     if entry.outcome == "proposed":
         verb = "proposed a plan" if entry.kind == "add" else "proposed a change"
     elif entry.target and entry.kind in ("add", "correct"):
         verb = "accepted"
-    plan = event and f"{'for ' * bool(what)}E{event.id} {one_line(event.plan.title, 60)}"
+    plan = f"{'for ' * bool(what)}E{event.id} {one_line(event.plan.title, 60)}" if event else ""
     return " ".join(filter(None, [WRITERS.get(entry.writer, entry.writer), verb, what, plan]))
 
 

@@ -34,8 +34,9 @@ def byline(clock: Clock, message: Archived) -> Words:
 
 
 def context_lines(clock: Clock, message: Archived, tag: Words = "") -> list[Line]:
+    sent = dim(times.stamp(clock, message.sent_at))
     return [
-        Ends((dim("│ "), bold(dim(sender(message))), "  ", byline(clock, message)), tag),
+        Ends((dim("│ "), bold(dim(sender(message))), "  ", sent), tag),
         Prose(dim(one_line(message.text, CONTEXT_CHARS)), dim("│ "), ruled=True),
     ]
 

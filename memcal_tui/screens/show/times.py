@@ -1,6 +1,6 @@
 """Instants and plans' times, short enough for a column."""
 
-from memcal_tui.clock import Clock
+from memcal_tui.clock import DAY, Clock
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_local
 
@@ -26,3 +26,14 @@ def span(clock: Clock, start: str, end: str | None) -> str:
     text = wording.when(start, end, clock.zone, clock.today().year)
     short = end and end > start and not is_all_day(start) and " to " not in text
     return f"{text} to {hour(clock, end)}" if end and short else text
+
+
+def hours(clock: Clock, instant: float) -> str:
+    return f"{clock.local(instant):%H:%M}"
+
+
+def short(clock: Clock, instant: float) -> str:
+    """For the header: the time if it is within a day, otherwise the date."""
+    if clock.now() - instant < DAY:
+        return hours(clock, instant)
+    return wording.day(clock.local(instant), clock.today().year)[len("Sat ") :]

@@ -15,10 +15,17 @@ _STORY = (
 
 
 def welcome_sheet(home: Home) -> Sheet:
+    from memcal_tui.assistants import connect
+
     steps = [
         ("demo", False, "Try the demo", "an invented week; no account or network"),
         ("add_source", bool(home.config.sources), "Add a source", "mail, a calendar or a chat"),
-        ("connect", False, "Connect an assistant", "so that each turn gets the brief"),
+        (
+            "connect",
+            bool(connect.status(home)),
+            "Connect an assistant",
+            "so that each turn gets the brief",
+        ),
         (
             "model",
             home.config.has("model"),

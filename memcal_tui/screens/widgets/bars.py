@@ -83,4 +83,4 @@ class Said(Owned, Widget):
 
     def render(self) -> Content:
         app = self.memcal
-        return content(app.said or app.trouble or dim(getattr(self.screen, "hint", "")), self.keys)
+        return content(app.trouble or app.said or dim(app.page.hint), self.keys)

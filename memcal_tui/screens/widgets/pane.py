@@ -17,7 +17,7 @@ from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.sheet import Beside, Line, Prose, Row, Sheet, fixed
 from memcal_tui.screens.widgets.drawing import Drawer
 from memcal_tui.screens.widgets.owned import Owned
-from memcal_tui.screens.words import content, dim
+from memcal_tui.screens.words import Words, content, dim
 
 _MARGIN = 1
 _LOOK_AHEAD = 10
@@ -31,6 +31,9 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
     class Moved(Message):
         """The owner moved the cursor."""
 
+    class Viewed(Message):
+        """More rows have been in view, or fewer count."""
+
     class Chosen(Message):
         """A row was clicked twice."""
 
@@ -42,6 +45,7 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         self._rows: list[Row] = []
         self._tops = [0]
         self._cursor: int | None = None
+        self._untouched, self._entitled = True, ""
         self._drawer: Drawer | None = None
         self._wrapped: dict[Line, list[Content]] = {}
 
@@ -64,7 +68,7 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         held, place = (None, 0) if afresh else (self.row, self._cursor or 0)
         above = self._tops[place] - self.scroll_offset.y
         self.sheet = sheet
-        self.border_title = content(sheet.title, self.keys) or None
+        self.entitle(sheet.title)
         self.border_subtitle = content(sheet.note, self.keys) or None
         self._rows = sheet.rows or [fixed(Prose(dim(sheet.empty)))]
         keyed = {row.key: n for n, row in enumerate(self._rows) if row.key is not None}
@@ -72,15 +76,15 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         self._cursor = keyed.get(held.key if held else at, nearest)
         self._lay_out()
         if afresh:
-            self._scroll(0)
-            self._reveal(at_top=True)
-            self.seen = set()
+            self._start()
         elif held and self._cursor is not None:
             self._scroll(self._tops[self._cursor] - above)
         self._note_seen()
 
-    def select(self, key: Hashable) -> None:
-        self._move(next((n for n, row in enumerate(self._rows) if row.key == key), None))
+    def entitle(self, title: Words) -> None:
+        wanted = content(title, self.keys)
+        if wanted.plain != self._entitled:
+            self.border_title, self._entitled = wanted or None, wanted.plain
 
     def _lay_out(self) -> None:
         width = self.size.width - 2 * _MARGIN - self.styles.scrollbar_size_vertical
@@ -104,12 +108,18 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         return len(self._wrapped[line]) if isinstance(line, Prose | Beside) else 1
 
     def on_resize(self) -> None:
-        first = self._drawer is None
         self._lay_out()
-        self._reveal(at_top=first)
-        if first:
-            self.seen = set()
+        if self._untouched:
+            # A neighbour may have grown in the same update: only this size was ever looked at.
+            self._start()
+        else:
+            self._reveal()
         self._note_seen()
+
+    def _start(self) -> None:
+        self._scroll(0)
+        self._reveal(at_top=True)
+        self.seen, self._untouched = set(), True
 
     def render_line(self, y: int) -> Strip:
         y, style = y + self.scroll_offset.y, self.visual_style
@@ -140,7 +150,8 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         top, bottom = self._tops[self._cursor : self._cursor + 2]
         height, y = self.size.height, self.scroll_offset.y
         if at_top and bottom > height // 2:
-            self._scroll(top - height // 4)
+            before = self._tops[max(self._cursor - 1, 0)]
+            self._scroll(before if top - before <= height // 4 else top)
         elif top < y or not self._selectable(0, self._cursor):
             self._scroll(min(top, max(bottom - height, 0)) if top >= y or top < height else top)
         elif bottom > y + height:
@@ -150,7 +161,7 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         return [n for n in range(begin, end) if self._rows[n].key is not None]
 
     def _note_seen(self) -> None:
-        """A row counts once its last line, or three of its lines, have been in view."""
+        """A row counts once it has been in view whole or, if long, has filled half the pane."""
         if self._drawer is None:
             return
         y, end = self.scroll_offset.y, self.scroll_offset.y + self.size.height
@@ -158,11 +169,13 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
             top, bottom = self._tops[place : place + 2]
             if top >= end:
                 break
-            if min(bottom, end) - max(top, y) >= min(bottom - top, 3):
+            if min(bottom, end) - max(top, y) >= min(bottom - top, (end - y + 1) // 2):
                 self.seen.add(self._rows[place].key)
+        self.post_message(self.Viewed())
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
+        self._untouched = False
         self._note_seen()
 
     def _move(self, place: int | None) -> None:

@@ -1,0 +1,62 @@
+"""The brief exactly as an assistant gets it, and recent turns with their briefs and grades."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+
+from memcal_tui.assistants.connect import Status
+from memcal_tui.home import Home
+from memcal_tui.memory.turns import Turn
+from memcal_tui.screens.brief import connecting, sheets
+from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.page import Page
+from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.words import Key
+
+
+def _grade(home: Home) -> None:
+    from memcal_tui.freshness import grading
+
+    grading.grade_turns(home)
+
+
+class Brief(Page):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("connect disconnect")
+    PANES = ("turns", "assistants", "detail")
+    FILTER = "Type a question, to see the brief that it would get"
+
+    def placed(self) -> ComposeResult:
+        yield Container(self.panes["turns"], self.panes["assistants"], classes="side")
+        yield self.panes["detail"]
+
+    def on_screen_resume(self) -> None:
+        self.follow(self._grade)
+
+    async def _grade(self) -> None:
+        await self.memcal.attempt(partial(_grade, self.home))
+        await self.reload()
+
+    def load(self) -> dict[str, Sheet]:
+        turns = sheets.turns_sheet(self.home, self.limits["turns"])
+        return {"turns": turns, "assistants": sheets.assistants_sheet(self.home)}
+
+    def detail(self, item: Any) -> Sheet:
+        if isinstance(item, Turn):
+            return sheets.turn_sheet(self.home, item)
+        return sheets.brief_sheet(self.home, self.filter)
+
+    def allows(self, action: str) -> bool:
+        return action != "disconnect" or isinstance(self.list.item, Status)
+
+    def shown(self) -> None:
+        self.labels["filter"] = "Try a question"
+        self.hint = ("Showing a brief clears nothing. ", Key("copy"), " copies it.")
+
+    def action_copy(self) -> None:
+        self.copy_from(self.panes["detail"])
+
+    def action_disconnect(self) -> None:
+        self.run_worker(connecting.disconnect(self.memcal, self.list.item.target))

@@ -1,0 +1,73 @@
+"""Briefs, turns and connected assistants as rows."""
+
+from memcal_tui.assistants import connect
+from memcal_tui.freshness.brief.render import render
+from memcal_tui.home import Home
+from memcal_tui.memory import turns
+from memcal_tui.memory.turns import Turn
+from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet, facts, fixed, heading
+from memcal_tui.screens.show import times
+from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, joined, warn
+from memcal_tui.text import counted, one_line
+
+_GRADES: dict[str | None, tuple[Words, str]] = {
+    "fresh": (good("✓ fresh"), "it gave the new plan"),
+    "hedged": (warn("~ hedged"), "it warned that the plan may have changed"),
+    "stale": (bad("✗ stale"), "it gave the old plan as current"),
+    "cannot tell": (dim("cannot tell"), "it gave neither the old plan nor the new"),
+    None: ("", "none: a reply is graded once a review shows that its plan had changed"),
+}
+_FALSE_UPDATE = bad("✗ false update")
+_WARNINGS = ("New activity", "This plan may", "Possibly related")
+
+
+def turns_sheet(home: Home, limit: int) -> Sheet:
+    recent = turns.recent(home.db, limit)
+    rows = [Row((Cells((dim("now"), bold("The next brief"), "")),), "now")]
+    for turn in recent:
+        grade = _FALSE_UPDATE if turn.false_update else _GRADES[turn.grade][0]
+        when = dim(times.stamp(home.clock, turn.at))
+        rows.append(Row((Cells((when, one_line(turn.text, 120) or "…", grade)),), turn.id, turn))
+    columns = Column(right=True), Column(1), Column()
+    note = "" if recent else dim("no turn yet")
+    return Sheet("Turns", rows, note, columns, more=len(recent) == limit)
+
+
+def assistants_sheet(home: Home) -> Sheet:
+    rows = []
+    for each in connect.status(home):
+        state = bad(f"✗ {each.problem}") if each.problem else dim(each.target.reach)
+        line = Prose((connect.HOSTS[each.target.host], " ", state))
+        rows.append(Row((line,), (each.target.host, each.target.project), each))
+    return Sheet("Assistants", rows, empty=("None yet. ", Key("connect"), " connects one."))
+
+
+def _verbatim(text: str) -> Row:
+    """Only colour and wrapping are added."""
+    lines = []
+    for line in text.splitlines():
+        bare = line.lstrip()
+        styled = warn(bare) if bare.startswith(_WARNINGS) else bare
+        lines.append(Prose(styled, " " * (len(line) - len(bare))))
+    return Row(tuple(lines), copied=text)
+
+
+def brief_sheet(home: Home, question: str) -> Sheet:
+    text = render(home, question).text
+    return Sheet("As an assistant gets it", [_verbatim(text)], dim(counted(len(text), "character")))
+
+
+def turn_sheet(home: Home, turn: Turn) -> Sheet:
+    mark, meaning = _GRADES[turn.grade]
+    shown = "was flagged" if turn.graded_event in turn.flagged else "had no flag"
+    about = [
+        ("You", one_line(turn.text, 600)),
+        ("Reply", one_line(turn.reply, 600)),
+        ("Grade", joined([mark, dim(meaning), f"E{turn.graded_event} {shown}" if mark else None])),
+        ("Claim", (_FALSE_UPDATE, dim(" nothing was written")) if turn.false_update else None),
+    ]
+    brief = _verbatim(turn.brief) if turn.brief else fixed(Prose(dim("None is on record.")))
+    rows = [fixed(*facts(about)), heading("The brief that it got"), brief]
+    return Sheet(
+        f"Turn at {times.stamp(home.clock, turn.at)}", rows, dim(one_line(turn.session, 24))
+    )

@@ -1,0 +1,76 @@
+"""Chooses a model, or none. Nothing is saved until the owner has read what will be sent where."""
+
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from memcal_tui.errors import Refusal
+from memcal_tui.screens.dialogs.dialog import Ask
+from memcal_tui.screens.dialogs.form import Field, Form
+from memcal_tui.screens.dialogs.pickers import choose
+from memcal_tui.screens.sheet import Prose
+from memcal_tui.service import dreaming
+
+if TYPE_CHECKING:
+    from memcal_tui.screens.app import MemcalApp
+
+
+class Kind(NamedTuple):
+    label: str
+    remark: str
+    provider: str = ""
+    name: str = ""
+    address: str = ""
+
+
+_KINDS = (
+    Kind("None", "Nothing is sent anywhere. You review messages yourself."),
+    Kind(
+        "On this machine",
+        "Ollama, llama.cpp or the like. Your messages stay here.",
+        "openai",
+        address="http://localhost:11434/v1",
+    ),
+    Kind("Anthropic", "Needs an API key.", "anthropic", "claude-sonnet-5-6"),
+    Kind("Another server", "Any with OpenAI's API.", "openai"),
+)
+
+
+async def choose_model(app: "MemcalApp", why: str = "") -> None:
+    if app.keeps_nothing():
+        return
+    intro = why or "Each night, a model can review new messages and update your plans."
+    kind = await choose(app, "Choose a model", [(k, k.label, k.remark) for k in _KINDS], intro)
+    if kind and kind.provider:
+        await app.push_screen_wait(ModelForm(kind))
+    elif kind:
+        job = partial(dreaming.choose_model, app.home, None)
+        await app.decide(job, "No model: nothing is sent anywhere.")
+
+
+class ModelForm(Form):
+    def __init__(self, kind: Kind) -> None:
+        fields = [
+            Field("name", "Model", kind.name, "its name on the server"),
+            Field("key", "Key", example="if it needs one; goes to the keyring", secret=True),
+            Field("key_command", "Or a command", example="that prints it: pass show model"),
+        ]
+        if kind.provider == "openai":
+            fields.insert(1, Field("base_url", "Server", kind.address, "https://example.org/v1"))
+        super().__init__(kind.label, [], fields)
+        self._provider = kind.provider
+
+    async def submit(self) -> bool:
+        given = {name: self.typed(name) for name in self.fields}
+        if not given["name"]:
+            raise Refusal("Give the model's name.")
+        key = given.pop("key") or None
+        chosen = dreaming.checked_model(provider=self._provider, **given)
+        if not key and not await self.memcal.background.read(partial(dreaming.has_key, chosen)):
+            raise Refusal(f"There is no working key for {chosen.host}. Give one, or a command.")
+        lines = [Prose(dreaming.disclosure(chosen).replace("\n", "\n\n"))]
+        question = Ask("Use this model?", lines, confirm="Use it", reject="Do not")
+        if await self.app.push_screen_wait(question) != "confirm":
+            return False
+        job = partial(dreaming.choose_model, self.home, chosen, key)
+        await self.memcal.carry_out(job, f"Dream will use {chosen.name}.")
+        return True
