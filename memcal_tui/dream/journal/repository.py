@@ -11,7 +11,7 @@ from dulwich.index import Index, index_entry_from_stat
 from dulwich.object_store import BaseObjectStore, iter_tree_contents
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile
 from dulwich.pack import UnpackedObject, full_unpacked_object
-from dulwich.refs import Ref
+from dulwich.refs import HEADREF, Ref
 from dulwich.repo import Repo
 
 FILE_MODE = stat.S_IFREG | 0o644
@@ -72,6 +72,8 @@ class Repository:
 
     def verify(self, head: ObjectID | None) -> None:
         """Raises if a pack is damaged, or if a recent commit or a present file is missing."""
+        if not self._repo.refs.read_ref(HEADREF):
+            raise KeyError(HEADREF)
         for pack in self.store.packs:
             pack.index.check()
             pack.data.check()

@@ -34,6 +34,14 @@ class Shown(msgspec.Struct, frozen=True):
 
 def apply(home: Home, finding: answers.Finding, shown: Shown) -> Result:
     """Raises Refusal, having written nothing."""
+    try:
+        return _apply(home, finding, shown)
+    except (ValueError, ArithmeticError, LookupError) as error:
+        # A saved answer that could never be applied would block every later review.
+        raise Refusal("It has a value that cannot be used.") from error
+
+
+def _apply(home: Home, finding: answers.Finding, shown: Shown) -> Result:
     cited = [Citation(ids.number(each.message, "M"), each.quote) for each in finding.evidence]
     if unseen := {each.message for each in cited} - shown.messages:
         raise Refusal(f"M{min(unseen)} was not in the prompt.")

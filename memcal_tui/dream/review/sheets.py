@@ -94,7 +94,9 @@ def _without_assistants_words(db: Database, turn: int, text: str) -> str:
 
 
 def _message(home: Home, message: Archived, text: str) -> Json:
+    subject = home.db.value("SELECT subject FROM messages WHERE id = ?", [message.id])
     marks = {
+        "subject": not subject.endswith(message.thread_name) and one_line(subject, 120),
         "edits": message.revises and f"M{message.revises}",
         "deleted": message.deleted,
         "bulk": message.bulk,

@@ -71,6 +71,13 @@ def preview(home: Home, model: Model) -> Iterator[Pack]:
     """The calls that a review would make if every answer were "nothing"."""
     through = last_message(home)
     standing = _standing(home, _next_run(home), model, through, [])
+    # A dream applies the calendar's proposals first, and that covers their entries.
+    standing.spent_on.update(
+        home.db.column(
+            """SELECT value FROM changes c CROSS JOIN json_each(c.covers)
+            WHERE c.state = 'open' AND c.writer = 'calendar'"""
+        )
+    )
     while packs := Packer(home, standing).wave(model.side_by_side if standing.sent else 1):
         for pack in packs:
             standing.budget -= pack.cost

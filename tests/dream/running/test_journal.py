@@ -1,0 +1,145 @@
+import json
+import shutil
+
+import pytest
+
+from memcal_tui.dream import journal
+from memcal_tui.memory import decisions, notes
+from memcal_tui.memory.notes import manage
+from memcal_tui.memory.write import Write, write
+from memcal_tui.service import backups
+from tests.support.dreaming import git, sound_journal
+from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
+
+
+def move(life, place):
+    life.clock.advance(60)
+    return write(life.home, Write(writer="owner", event=1, values={"location": place})).change
+
+
+def everything_in(home):
+    return git(home, "log", "--all", "--patch")
+
+
+def test_each_writer_commits_under_its_own_name_at_the_time_of_the_change(life):
+    life.plan()
+    life.correct("E1", life.say(f"{NEW_PLAN}. Bring chips."), start=SUNDAY)
+    life.call("review", messages=[life.say("ok")], event="E1")
+    decisions.undo(life.home, move(life, "3 Cedar Lane"))
+    changed_at = life.clock.now()
+    life.clock.advance(3600)
+    assert journal.catch_up(life.home) == [] and journal.behind(life.home.db) is None
+    assert sound_journal(life.home) == [
+        'Dreaming: Add E1 "Poker"',
+        'Assistant: Correct E1 "Poker": start',
+        'Owner: Correct E1 "Poker": location',
+        'Owner: Undo E1 "Poker"',
+    ]
+    assert int(git(life.home, "log", "-1", "--format=%ct")) == changed_at
+    poker = json.loads((life.home.path / "journal/events/0000/E1.json").read_text())
+    assert poker["start"] == SUNDAY and poker["evidence"]["start"].startswith("M2, ")
+    assert "chips" not in everything_in(life.home)
+
+
+def test_undoing_the_only_event_leaves_an_empty_tree(life):
+    life.plan()
+    journal.catch_up(life.home)
+    decisions.undo(life.home, 1)
+    journal.catch_up(life.home)
+    assert len(sound_journal(life.home)) == 2 and git(life.home, "ls-files") == ""
+
+
+def test_a_title_cannot_forge_a_line_of_the_commit(life):
+    title = 'x"\n\nChange: C999\x1b[2J\u202e'
+    write(life.home, Write(writer="owner", values={"title": title, "start": SATURDAY}))
+    journal.catch_up(life.home)
+    assert git(life.home, "log", "--format=%(trailers:key=Change,valueonly)").split() == ["C1"]
+    assert not {"\x1b", "\u202e"} & set(everything_in(life.home))
+
+
+def test_a_note_restricted_before_its_commit_never_reaches_the_journal(life):
+    life.plan()
+    notes.remember(life.home, "owner", "Me", "diagnosis", "FROMBIRTH", [], restricted=True)
+    later = notes.remember(life.home, "owner", "Me", "salary", "AFTERWARDS", [])
+    manage.restrict(life.home, later.note)
+    journal.catch_up(life.home)
+    assert len(sound_journal(life.home)) == 1
+
+
+def test_a_note_restricted_later_leaves_the_files_and_a_rebuild_drops_its_history(life):
+    life.plan()
+    note = notes.remember(life.home, "owner", "Me", "salary", "AFTERWARDS", []).note
+    journal.catch_up(life.home)
+    manage.restrict(life.home, note)
+    journal.catch_up(life.home)
+    assert not list(life.home.path.glob("journal/notes/*/*"))
+    assert "AFTERWARDS" in everything_in(life.home)
+    journal.catch_up(life.home, rebuild=True)
+    assert "AFTERWARDS" not in git(life.home, "cat-file", "--batch-all-objects", "--batch-check")
+    assert "AFTERWARDS" not in everything_in(life.home)
+
+
+def overwrite(pattern, change):
+    def damage(folder):
+        file = min(folder.glob(pattern))
+        file.chmod(0o600)
+        file.write_bytes(change(file.read_bytes()))
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        shutil.rmtree,
+        lambda folder: shutil.rmtree(folder / ".git"),
+        lambda folder: min(folder.glob(".git/objects/pack/*.pack")).unlink(),
+        overwrite(".git/objects/pack/*.pack", lambda old: old[:40] + b"junk" + old[44:]),
+        overwrite(".git/objects/pack/*.idx", lambda old: old[:100]),
+        overwrite(".git/index", lambda old: b"junk"),
+        overwrite(".git/HEAD", lambda old: b""),
+        overwrite(".git/config", lambda old: b"[junk"),
+        overwrite(".git/refs/heads/main", lambda old: b"f" * 40),
+    ],
+)
+def test_a_damaged_journal_is_rebuilt_with_the_same_commits(life, damage):
+    life.plan()
+    journal.catch_up(life.home)
+    move(life, "3 Cedar Lane")
+    journal.catch_up(life.home)
+    head = git(life.home, "rev-parse", "HEAD")
+    damage(life.home.path / "journal")
+    move(life, "4 Cedar Lane")
+    (remark,) = journal.catch_up(life.home, verify=True)
+    assert "rebuilt" in remark
+    assert len(sound_journal(life.home)) == 3 and git(life.home, "rev-parse", "HEAD~") == head
+
+
+@pytest.mark.parametrize("committed_before_the_backup", [True, False])
+def test_after_a_restore_it_follows_the_database_and_keeps_the_rest(
+    life, committed_before_the_backup
+):
+    life.plan()
+    if committed_before_the_backup:
+        journal.catch_up(life.home)
+    saved = backups.backup(life.home)
+    move(life, "3 Cedar Lane")
+    journal.catch_up(life.home)
+    backups.restore(life.home, saved)
+    move(life, "4 Cedar Lane")
+    (remark,) = journal.catch_up(life.home)
+    assert len(sound_journal(life.home)) == 2
+    assert "3 Cedar" not in git(life.home, "log", "--patch")
+    assert "3 Cedar" in git(life.home, "log", "--patch", remark.split()[-1].rstrip("."))
+
+
+def test_packs_stay_few_and_git_may_tidy_the_repository(life):
+    life.plan()
+    for number in range(40):
+        move(life, f"{number} Cedar Lane")
+        assert journal.catch_up(life.home) == []
+    assert len(list(life.home.path.glob("journal/.git/objects/pack/*.pack"))) <= 17
+    git(life.home, "gc", "--quiet")
+    move(life, "Elm Hall")
+    assert journal.catch_up(life.home, verify=True) == []
+    assert len(sound_journal(life.home)) == 42

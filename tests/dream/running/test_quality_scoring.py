@@ -1,0 +1,55 @@
+"""Checks the scorer, by giving it answers whose score is known. It says nothing of any model."""
+
+import json
+
+from benchmarks import dream_quality, weeks
+from memcal_tui.service import dreaming
+
+WEEK = weeks.FOLDER / "student.json"
+
+
+def scored(server, tmp_path, labels):
+    scenario = json.loads(WEEK.read_text())
+    texts = {message["id"]: message["text"] for message in scenario["day"]}
+    numbers = {key: f"M{len(scenario['history']) + n}" for n, key in enumerate(texts, 1)}
+    events = {event["key"]: f"E{n}" for n, event in enumerate(scenario["events"], 1)}
+
+    def answer(sent, good):
+        for thread in good.answer["threads"]:
+            for label in labels(scenario["after"]):
+                if cited := [key for key in label["evidence"] if numbers[key] in thread["read"]]:
+                    evidence = [{"message": numbers[key], "quote": texts[key]} for key in cited]
+                    values = [{"field": f, "value": v} for f, v in label["set"].items()]
+                    finding = {"type": "new_event", **label["set"]}
+                    if label["event"]:
+                        finding = {
+                            "type": "correction",
+                            "event": events[label["event"]],
+                            "set": values,
+                        }
+                    thread["findings"].append(finding | {"evidence": evidence})
+        return good
+
+    server.interfere = answer
+    model = dreaming.checked_model(provider="openai", name="stub", base_url=f"{server.url}/v1")
+    counts, error = dream_quality.score(WEEK, tmp_path / "home", model)
+    assert error is None and counts["tokens"]
+    return [counts[name] for name in ("found", "partly", "wrong", "duplicates")]
+
+
+def test_whole_partial_wrong_and_doubled_answers(server, tmp_path):
+    def labels(after):
+        supervision, train, climbing, *_ = after
+        ramen = next(each for each in after if not each["event"])
+        return [
+            supervision,
+            train | {"event": None, "set": train["set"] | {"title": "Train"}},
+            climbing | {"set": {"status": "cancelled"}},
+            ramen | {"set": ramen["set"] | {"status": "tentative"}},
+        ]
+
+    assert scored(server, tmp_path, labels) == [1, 1, 1, 1]
+
+
+def test_no_answers(server, tmp_path):
+    assert scored(server, tmp_path, lambda after: []) == [0, 0, 0, 0]
