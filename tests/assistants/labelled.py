@@ -9,7 +9,7 @@ from tests.support.life import SUNDAY, Life
 
 VALUES = {"start": SUNDAY, "location": "9 Birch Road", "status": "cancelled"}
 ELIGIBLE = ("statement", "instruction")
-SETS = ("sentences.tsv",)
+SETS = ("sentences.tsv", "sentences_held_out.tsv")
 
 
 def outcomes(life, name):

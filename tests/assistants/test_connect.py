@@ -43,7 +43,7 @@ def change(life, host, project, connecting=True, **options):
     return target
 
 
-@pytest.mark.parametrize("host", connect.HOSTS)
+@pytest.mark.parametrize("host", ["claude-code", "codex", "hermes"])
 def test_the_command_shows_asks_and_ends_with_a_round_trip(today, user, project, host):
     before = files(user)
     asked = memcal(today.home.path, "connect", host, cwd=project)

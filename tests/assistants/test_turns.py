@@ -97,7 +97,7 @@ def test_plans_are_not_masked(text):
 
 def test_a_held_lock_costs_the_record_but_not_the_brief(life, monkeypatch):
     life.plan()
-    monkeypatch.setattr(operations, "_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(operations, "_ARCHIVE_SECONDS", 0.01)
     other = Home(life.home.path)
     with other.db.writing():
         result = life.call("prefetch", session="s", turn="1", text="where?")

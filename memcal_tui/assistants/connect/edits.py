@@ -41,8 +41,9 @@ class Edit(msgspec.Struct, frozen=True):
                 compiled.unlink()
                 with suppress(OSError):
                     compiled.parent.rmdir()
-            with suppress(OSError):
-                real.parent.rmdir()
+            if real.parent != Path.home().resolve():
+                with suppress(OSError):
+                    real.parent.rmdir()
             return
         real.parent.mkdir(parents=True, exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=real.parent, prefix=f".{real.name}.")

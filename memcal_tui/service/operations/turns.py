@@ -11,8 +11,9 @@ from memcal_tui.service.operations import shapes
 from memcal_tui.service.operations.table import Json, Parameters, operation
 from memcal_tui.service.steps import after_write
 
-_WAIT_SECONDS = 1.0
-"""For another writer. An adapter gives up after five."""
+_ARCHIVE_SECONDS = 3.0
+_EXTRAS_SECONDS = 0.5
+"""How long each step waits for another writer. An adapter gives up after five seconds in all."""
 
 
 class Said(Parameters):
@@ -35,10 +36,11 @@ def prefetch(home: Home, given: PrefetchParameters) -> Json:
 
     db, opened = home.db, None
     problems: list[str] = []
-    with _sparing_the_brief(home, problems):
+    with _sparing_the_brief(home, _ARCHIVE_SECONDS, problems):
         session, name = str(given.session), str(given.turn)
         opened = open_turn(home, session, name, given.text, by_owner=given.role == "user")
-        if opened.by_owner:
+    if opened and opened.by_owner:
+        with _sparing_the_brief(home, _EXTRAS_SECONDS, problems):
             after_write(home)
     message = f"M{opened.message}" if opened and opened.message else None
     if not (opened and message):
@@ -49,7 +51,7 @@ def prefetch(home: Home, given: PrefetchParameters) -> Json:
         line = f"This turn, {message}, holds no words of the owner's and is not evidence."
     brief = render(home, given.text, given.max_chars, turn=line)
     if opened:
-        with _sparing_the_brief(home, problems), db.writing():
+        with _sparing_the_brief(home, _EXTRAS_SECONDS, problems), db.writing():
             flagged = (event for event, raised in brief.shown.items() if raised)
             turns.record_brief(db, brief.rendered_at, opened.turn, brief.text, flagged)
     result = shapes.brief(home.clock, brief) | {"message": message}
@@ -57,10 +59,10 @@ def prefetch(home: Home, given: PrefetchParameters) -> Json:
 
 
 @contextmanager
-def _sparing_the_brief(home: Home, problems: list[str]) -> Iterator[None]:
+def _sparing_the_brief(home: Home, wait: float, problems: list[str]) -> Iterator[None]:
     """A brief that can be read is given even when nothing can be written."""
     try:
-        with home.db.waiting_at_most(_WAIT_SECONDS):
+        with home.db.waiting_at_most(wait):
             yield
     except Exception as error:
         problems.append(describe(error, home.path))
