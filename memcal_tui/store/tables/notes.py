@@ -3,10 +3,10 @@
 from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
-from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, starts_as
+from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, OftenWritten, starts_as
 
 
-class NoteRow(SQLModel, table=True):
+class NoteRow(OftenWritten, table=True):
     """Its words never change. From `status` on, columns are derived by `memory.notes.fold`."""
 
     __tablename__ = "notes"
@@ -49,7 +49,7 @@ class NoteRow(SQLModel, table=True):
     """When it was restricted, the journal had already committed it."""
 
 
-class NoteEvidenceRow(SQLModel, table=True):
+class NoteEvidenceRow(OftenWritten, table=True):
     """A message, an incident, or with neither an act of the owner. Quotes are in `citations`."""
 
     __tablename__ = "note_evidence"
