@@ -16,6 +16,12 @@ from memcal_tui.ingest.save import save
 from memcal_tui.memory.write import Write, write
 from memcal_tui.sources.records import Batch, Message
 
+SETS = {
+    "Sample weeks, used for tuning": weeks.FOLDER,
+    "First held-out weeks, since used for tuning": weeks.FOLDER / "held-out" / "first",
+    "Second held-out weeks, never used for tuning": weeks.FOLDER / "held-out" / "second",
+}
+
 
 def tally(week: weeks.Week) -> Counter[str]:
     """Counts of (event, thread) pairs outside the events' own threads, and of threads by rung."""
@@ -129,9 +135,8 @@ def speed(folder: Path, unreviewed: int) -> None:
 
 
 def main() -> None:
-    report_quality("Weeks used for tuning", quality(sorted(weeks.FOLDER.glob("*.json"))))
-    for folder in sorted((weeks.FOLDER / "held-out").iterdir()):
-        report_quality(f"Held-out weeks, {folder.name}", quality(sorted(folder.glob("*.json"))))
+    for name, folder in SETS.items():
+        report_quality(name, quality(sorted(folder.glob("*.json"))))
     with tempfile.TemporaryDirectory() as scratch:
         speed(Path(scratch), 100_000)
 

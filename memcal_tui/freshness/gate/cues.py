@@ -34,6 +34,7 @@ class Cue(IntFlag):
 _ENTRIES = {
     Cue.CHANGE: """cancel*, postpon*, resched*, rearrang*, rebook*, relocat*, moved, moving to,
     is moving, are moving, were moving, move it, move our, move the, move to, we move, to move,
+    we push, to push, to switch, to shift, to change,
     pushed, pushing, push it, push our, push the, push back, bumped, brought forward,
     bring forward, swapped, swap, switched, switching, shifted, changed, change of, changes to,
     schedule change, time change, new time, new date, new venue, new address, new location,

@@ -176,7 +176,7 @@ def _score(match: Match, made: Profile, reading: Reading, setting: Setting, chan
     tie = match.person + subject + _AGREEMENT * min(kinds - 1, 2)
     # A day and a word of change fit any plan: they count only as far as something ties it to this.
     match.score = tie + min(day + clock + change, 2.5 * tie + subject)
-    is_news = cues & _NEWS or times.clocks or times.names_a_day
+    is_news = cues & _NEWS or times.clocks or times.names_a_day or reading.has_address
     if not (match.is_spoken_of or day > 0 or is_news):
         match.score = min(match.score, _BARE_TIE)
     elif change < 0.03 and "code" not in sums:

@@ -9,6 +9,7 @@ from memcal_tui.freshness.gate.catalogue import Catalogue
 from memcal_tui.freshness.gate.cues import Cue
 from memcal_tui.freshness.gate.matching import BULK, Match, Setting, matches
 from memcal_tui.freshness.gate.reading import READ_CHARS, Reading, body, read
+from memcal_tui.freshness.gate.thresholds import DEFAULT
 from memcal_tui.home import Home
 from memcal_tui.ingest.hiding import PURGED
 from memcal_tui.ingest.people import CONTACT_NAME
@@ -90,7 +91,11 @@ def _read_with(one: Scored, catalogue: Catalogue, earlier: str, text: str) -> No
     before, plan_before = _judged(catalogue, earlier, one.setting)
     if plan > plan_before:
         one.plan = max(one.plan, round(plan - _BURST_DISCOUNT, 3))
-    if joined and joined[0].score - _BURST_DISCOUNT > max(one.link, *(m.score for m in before), 0):
+    if not joined:
+        return
+    link_before = before[0].score if before else 0
+    # What stood by itself needs no completing.
+    if link_before < DEFAULT and joined[0].score - _BURST_DISCOUNT > max(one.link, link_before):
         for match in joined:
             match.score = round(max(match.score - _BURST_DISCOUNT, 0), 3)
             match.notes.append("read with the message before")
