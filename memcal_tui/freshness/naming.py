@@ -9,7 +9,7 @@ from memcal_tui.text import is_unspaced, words
 MOST_NAMED = 5
 _QUERY_CHARS = 2000
 _A_WORD = 12
-_COMMON = frozenset(
+COMMON_WORDS = frozenset(
     """a about after all am an and any are as at be before but by can could day did do does for
     from get go going had has have he her him his how i if in into is it its just me my new next no
     not now of off ok on one or our out over please s she so still t that the their them then there
@@ -22,7 +22,7 @@ def named_events(db: Database, now: float, query: str) -> list[int]:
     """The best match first. Of equal ones, what is to come goes before what is past."""
     query = query[:_QUERY_CHARS]
     by_id = [events.surviving(db, int(n))[0] for n in re.findall(r"\bE([0-9]{1,15})\b", query)[:10]]
-    terms = set(words(query)) - _COMMON
+    terms = set(words(query)) - COMMON_WORDS
     for run in [term for term in terms if is_unspaced(term)]:
         terms.update(run[at : at + size] for size in (2, 3, 4) for at in range(min(len(run), 60)))
     if not terms:

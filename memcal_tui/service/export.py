@@ -11,15 +11,18 @@ from memcal_tui.home import Home
 from memcal_tui.ingest.hiding import PURGED
 from memcal_tui.memory import events, history
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.notes import reading as note_reading
 from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
 from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.service.operations import shapes
 
+_NOTE_FIELDS = ("kind", "subject", "attribute", "value", "status")
+_NOTES_KEPT = "NOT restricted AND status IN ('active', 'archived', 'superseded') ORDER BY id"
 _ICS_STATUS = {"confirmed": "CONFIRMED", "tentative": "TENTATIVE"}
 
 
 def as_json(home: Home) -> Iterator[bytes]:
-    """Every event, with its changed occurrences and its history."""
+    """Every event, with its changed occurrences and its history; every unrestricted note."""
     clock, exported = home.clock, []
     with home.db.reading():
         for event in events.select(home.db, "1 ORDER BY starts_at"):
@@ -30,7 +33,12 @@ def as_json(home: Home) -> Iterator[bytes]:
             exported.append(
                 first | {"zone": event.plan.zone, "occurrences": changed, "changes": changes}
             )
-    yield msgspec.json.format(msgspec.json.encode({"events": exported})) + b"\n"
+        notes = [
+            {"id": f"N{note.id}", "evidence_at": shapes.instant(clock, note.evidence_at)}
+            | {field: getattr(note, field) for field in _NOTE_FIELDS}
+            for note in note_reading.select(home.db, _NOTES_KEPT)
+        ]
+    yield msgspec.json.format(msgspec.json.encode({"events": exported, "notes": notes})) + b"\n"
 
 
 def as_json_lines(home: Home) -> Iterator[bytes]:

@@ -176,3 +176,12 @@ def test_shell_completion(home_path):
         "COMP_CWORD": "2",
     }
     assert ok(home_path, env=completing).split() == ["pause", "problems"]
+
+
+def test_notes_open_and_export_but_a_restricted_one_is_not_exported(home_path):
+    ok(home_path, "note", "add", "Sam", "allergy", "peanuts")
+    ok(home_path, "note", "add", "Safe", "code", "4711", "--restricted")
+    assert "peanuts" in ok(home_path, "open", "N1")
+    assert [
+        note["value"] for note in json.loads(ok(home_path, "export", "--format", "json"))["notes"]
+    ] == ["peanuts"]

@@ -11,16 +11,18 @@ def register(app: typer.Typer) -> None:
 
 
 def open_item(
-    item: Annotated[
-        str, typer.Argument(metavar="ID", help="An event, thread or message: E42, T9, M310.")
-    ],
+    item: Annotated[str, typer.Argument(metavar="ID", help="Such as E42, T9, M310 or N3.")],
 ) -> None:
-    """Show an event with its history and new activity, or a thread or message. Clears nothing."""
+    """Show an event with its history and new activity, or a thread, message or note."""
     from memcal_tui.cli import opening
 
     home, letter = Home(), item[:1].upper()
     if letter == "T":
         opening.print_thread(home, ids.number(item, "T"))
+    elif letter == "N":
+        from memcal_tui.cli.commands import note
+
+        note.show(item)
     elif letter == "M":
         opening.print_whole_message(home, ids.number(item, "M"))
     else:

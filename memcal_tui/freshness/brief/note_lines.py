@@ -1,7 +1,7 @@
 """Standing warnings, and the notes that bear on a turn. All their text passes through `inert`."""
 
 from memcal_tui.clock import Clock
-from memcal_tui.freshness.naming import _COMMON
+from memcal_tui.freshness.naming import COMMON_WORDS
 from memcal_tui.memory.notes import reading, relevance
 from memcal_tui.memory.notes.model import Note
 from memcal_tui.plans import wording
@@ -22,7 +22,7 @@ def note_lines(db: Database, clock: Clock, query: str, room: int) -> list[str]:
         f"kind = 'pattern' AND {reading.IN_USE} ORDER BY evidence_at DESC LIMIT ?",
         [_WARNINGS],
     )
-    matters = {note.key: note for note in relevance.bearing_on(db, query, _COMMON, _NOTES)}
+    matters = {note.key: note for note in relevance.bearing_on(db, query, COMMON_WORDS, _NOTES)}
     blocks = [_matter(db, clock, note) for note in matters.values()]
     # Neither kind can crowd the other out: the best note, the warnings, then the other notes.
     room = max(room // _SHARE_OF_BRIEF, min(room, _ALWAYS_ALLOWED))

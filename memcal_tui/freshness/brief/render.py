@@ -19,6 +19,7 @@ from memcal_tui.text import counted
 DEFAULT_CHARS = 4000
 _POSSIBLE_LINES = 8
 _NOTICE_THREADS = 5
+_ROOM_FOR_FULL_FORMS = 500
 _UNFLAGGED = Flags()
 
 
@@ -42,17 +43,16 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
         through = coverage.checked_through(sources)
         urgent, first, rest, count = _by_priority(home, flags, named_events(db, now, query))
         dream = dream_lines(home, now)
-        kept_for_omissions = _size(standing_lines.omitted_line(urgent, count - urgent)) + 20 * bool(
-            count
-        )
-
+        omissions = _size(standing_lines.omitted_line(urgent, count - urgent))
         for form in (FULL, SHORT, SHORTEST):
             head = [standing_lines.header(clock, now, through)]
             head += standing_lines.coverage_lines(clock, now, sources, form) + dream
             tail = [standing_lines.backlog_line(messages, threads, notice, form)]
             tail += [turn] if turn else []
-            fixed = _size(head + tail) + kept_for_omissions
-            if fixed <= (max_chars if form != FULL else max(max_chars // 2, min(max_chars, 500))):
+            fixed = _size(head + tail) + omissions
+            # The full forms give way once they would crowd out the events.
+            crowding = form == FULL and fixed > max(max_chars // 2, _ROOM_FOR_FULL_FORMS)
+            if fixed <= max_chars and not crowding:
                 break
         events, notes = _Events(home, flags, sources, max_chars - fixed), []
         if events.fit(first):

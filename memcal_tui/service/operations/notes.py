@@ -9,7 +9,7 @@ from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Kind, Note, Status
 from memcal_tui.service.operations import shapes
 from memcal_tui.service.operations.table import Json, Parameters, about, operation
-from memcal_tui.service.operations.writing import Evidence, _counting_refusals
+from memcal_tui.service.operations.writing import Evidence, counting_refusals
 from memcal_tui.store.database import to_json
 from memcal_tui.text import one_line
 
@@ -37,7 +37,7 @@ def remember(home: Home, given: RememberParameters) -> Json:
     cited = [Citation(ids.number(each.message, "M"), each.quote) for each in given.evidence]
     old = ids.number(given.replaces, "N") if given.replaces else None
     said = given.subject, given.attribute, given.value
-    with _counting_refusals(home):
+    with counting_refusals(home):
         result = memory.remember(home, "assistant", *said, cited, replaces=old)
     shape: Json = {
         "outcome": result.outcome,

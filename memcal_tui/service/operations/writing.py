@@ -116,7 +116,7 @@ def review(home: Home, given: ReviewParameters) -> Json:
 
 
 @contextmanager
-def _counting_refusals(home: Home) -> Iterator[None]:
+def counting_refusals(home: Home) -> Iterator[None]:
     db, now = home.db, home.clock.now()
     try:
         yield
@@ -136,7 +136,7 @@ def _write(home: Home, evidence: list[Quoted], **details: Any) -> Json:
 
     citations = [Citation(ids.number(each.message, "M"), each.quote) for each in evidence]
     try:
-        with _counting_refusals(home):
+        with counting_refusals(home):
             result = write(home, Write(writer="assistant", evidence=citations, **details))
     except Outdated as refusal:
         current = reading.event(
