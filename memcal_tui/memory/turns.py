@@ -1,7 +1,6 @@
 """The record of turns: what each was shown and what was answered. Plain SQL, for the turn path."""
 
 import zlib
-from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
@@ -34,7 +33,7 @@ _TURN = msgspec.json.Decoder(Turn, strict=False)
 
 
 def begin(db: Database, now: float, session: str, turn: str, message: int | None) -> int:
-    """The turn's row, made if it is new. Call inside a write transaction, as for all writes."""
+    """The turn's row, made if it is new. Call inside a write transaction."""
     # With no opening on record, it is unknown when the turn began: its writes may be behind it.
     changes = "SELECT id FROM changes WHERE at <= :since ORDER BY id DESC LIMIT 1"
     values = {"session": session, "turn": turn, "now": now, "message": message}
@@ -54,15 +53,15 @@ def latest_of(db: Database, session: str) -> str | None:
     return found
 
 
-def record_brief(db: Database, now: float, turn: int, text: str, flagged: Iterable[int]) -> None:
-    db.run(
-        "UPDATE turns SET briefed_at = ?, brief = ?, flagged = ? WHERE id = ?",
-        [now, zlib.compress(text.encode()), to_json(list(flagged)), turn],
-    )
-    db.run(
-        "UPDATE turns SET brief = NULL WHERE id BETWEEN ?1 - 50 AND ?1 AND brief IS NOT NULL",
-        [turn - BRIEFS_KEPT],
-    )
+def record_brief(db: Database, now: float, turn: int, text: str, flagged: list[int]) -> None:
+    values = [now, zlib.compress(text.encode()), to_json(flagged), turn]
+    with db.writing():
+        db.run("UPDATE turns SET briefed_at = ?, brief = ?, flagged = ? WHERE id = ?", values)
+        db.run(
+            """UPDATE turns SET brief = NULL
+            WHERE id BETWEEN ?1 - 50 AND ?1 AND brief IS NOT NULL""",
+            [turn - BRIEFS_KEPT],
+        )
 
 
 def record_reply(db: Database, turn: int, message: int) -> None:

@@ -19,6 +19,7 @@ CONFIG = """model:
 security: {{tirith_enabled: false, allow_lazy_installs: false}}
 model_catalog: {{enabled: false}}
 curator: {{enabled: false}}
+memory: {{nudge_interval: 0}}
 compression: {{protect_last_n: 2}}
 auxiliary:
   title_generation: {{enabled: false}}

@@ -1,8 +1,7 @@
 """What adapters call: on each turn, and to offer the tools."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
 
 from memcal_tui.freshness.brief.render import DEFAULT_CHARS, render
 from memcal_tui.home import Home
@@ -10,10 +9,13 @@ from memcal_tui.service.failures import describe
 from memcal_tui.service.operations import shapes
 from memcal_tui.service.operations.table import Json, Parameters, operation
 from memcal_tui.service.steps import after_write
+from memcal_tui.store.database import Database
+from memcal_tui.store.driver import sqlite3
 
+Written = TypeVar("Written")
 _ARCHIVE_SECONDS = 3.0
 _EXTRAS_SECONDS = 0.5
-"""How long each step waits for another writer. An adapter gives up after five seconds in all."""
+"""How long each step waits for a held lock. An adapter gives up after five seconds in all."""
 
 
 class Said(Parameters):
@@ -34,14 +36,23 @@ def prefetch(home: Home, given: PrefetchParameters) -> Json:
     from memcal_tui.memory import turns
     from memcal_tui.service.conversations import open_turn
 
-    db, opened = home.db, None
+    db, session, name = home.db, str(given.session), str(given.turn)
     problems: list[str] = []
-    with _sparing_the_brief(home, _ARCHIVE_SECONDS, problems):
-        session, name = str(given.session), str(given.turn)
-        opened = open_turn(home, session, name, given.text, by_owner=given.role == "user")
+
+    def sparing_the_brief(write: Callable[[], Written], wait: float) -> Written | None:
+        """A brief that can be read is given even when nothing can be written."""
+        try:
+            return _unless_held(db, write, wait)
+        except Exception as error:
+            problems.append(describe(error, home.path))
+            return None
+
+    opened = sparing_the_brief(
+        lambda: open_turn(home, session, name, given.text, by_owner=given.role == "user"),
+        _ARCHIVE_SECONDS,
+    )
     if opened and opened.by_owner:
-        with _sparing_the_brief(home, _EXTRAS_SECONDS, problems):
-            after_write(home)
+        sparing_the_brief(lambda: after_write(home), _EXTRAS_SECONDS)
     message = f"M{opened.message}" if opened and opened.message else None
     if not (opened and message):
         line = "This turn could not be archived, so it cannot be cited."
@@ -51,21 +62,25 @@ def prefetch(home: Home, given: PrefetchParameters) -> Json:
         line = f"This turn, {message}, holds no words of the owner's and is not evidence."
     brief = render(home, given.text, given.max_chars, turn=line)
     if opened:
-        with _sparing_the_brief(home, _EXTRAS_SECONDS, problems), db.writing():
-            flagged = (event for event, raised in brief.shown.items() if raised)
-            turns.record_brief(db, brief.rendered_at, opened.turn, brief.text, flagged)
+        flagged = [event for event, raised in brief.shown.items() if raised]
+        sparing_the_brief(
+            lambda: turns.record_brief(db, brief.rendered_at, opened.turn, brief.text, flagged),
+            _EXTRAS_SECONDS,
+        )
     result = shapes.brief(home.clock, brief) | {"message": message}
     return result | {"problem": problems[0]} if problems else result
 
 
-@contextmanager
-def _sparing_the_brief(home: Home, wait: float, problems: list[str]) -> Iterator[None]:
-    """A brief that can be read is given even when nothing can be written."""
-    try:
-        with home.db.waiting_at_most(wait):
-            yield
-    except Exception as error:
-        problems.append(describe(error, home.path))
+def _unless_held(db: Database, write: Callable[[], Written], wait: float) -> Written:
+    """Waits its turn among writers that come and go, but not for one that keeps the lock."""
+    while True:
+        commits = db.value("PRAGMA data_version")
+        try:
+            with db.waiting_at_most(wait):
+                return write()
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error) or db.value("PRAGMA data_version") == commits:
+                raise
 
 
 class TurnParameters(Said):
