@@ -17,7 +17,7 @@ def log(
     dream: Annotated[bool, typer.Option("--dream", help="Only dream's changes.")] = False,
     reviews: Annotated[bool, typer.Option("--reviews", help="Reviews too.")] = False,
     rebuild: Annotated[
-        bool, typer.Option("--rebuild", help="Make the Git journal afresh from the change log.")
+        bool, typer.Option("--rebuild", help="Delete the Git journal and make it from the log.")
     ] = False,
 ) -> None:
     """List changes, newest first, and bring the Git journal up to date."""

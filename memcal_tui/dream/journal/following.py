@@ -33,10 +33,7 @@ def follow(home: Home, *, verify: bool, rebuild: bool) -> list[str]:
         # Damage shows as any of a dozen errors. If it was not damage, it will be raised again.
         if isinstance(error, sqlite3.Error) or getattr(error, "errno", None) in _NOT_DAMAGE:
             raise
-    # A repository that never got its first commit was only half made.
-    keep = bool(_position(db)[1]) or any(path.glob(".git/refs/heads/main"))
-    remark = _start_again(db, path, keep=keep)
-    return ([remark] if keep else []) + _advance(db, path, verify=False)
+    return [_start_again(db, path, keep=True), *_advance(db, path, verify=False)]
 
 
 def _start_again(db: Database, path: Path, *, keep: bool) -> str:

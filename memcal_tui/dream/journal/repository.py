@@ -1,5 +1,6 @@
 """The repository on disk. Its objects are written first, then its files, and last its branch."""
 
+import shutil
 import stat
 from collections.abc import Iterator
 from itertools import islice
@@ -31,8 +32,12 @@ def load(store: BaseObjectStore, identity: ObjectID, kind: type[Kind]) -> Kind:
 
 
 def create(path: Path) -> None:
-    path.mkdir(mode=0o700)
-    Repo.init(path, default_branch=b"main").close()
+    """Under another name first, so that a kill never leaves half a repository."""
+    draft = path.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(mode=0o700)
+    Repo.init(draft, default_branch=b"main").close()
+    draft.rename(path)
 
 
 class Repository:
