@@ -16,9 +16,10 @@ from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
 from memcal_tui.freshness import gate
 from memcal_tui.freshness.gate import routing, work
+from memcal_tui.freshness.gate.catalogue import Catalogue
 from memcal_tui.freshness.gate.reading import body, read
 from memcal_tui.home import Home
-from memcal_tui.ingest import passes
+from memcal_tui.ingest import own, passes
 from memcal_tui.ingest.save import save
 from memcal_tui.memory import arrange, decisions
 from memcal_tui.memory.review import review
@@ -84,6 +85,17 @@ def test_a_turn_does_not_inherit_an_imports_queue(life):
     gate.run(life.home, briefly=True)
     assert nominated(life) == {(turn, event)}
     assert life.home.db.value("SELECT count(*) FROM unscored") == 500
+
+
+def test_a_question_does_not_load_the_events_and_warming_up_does(life):
+    life.plan()
+    gate.run(life.home)
+    fresh = Home(life.home.path, life.clock)
+    own.archive(fresh, "turns", "s", "1", "user", "Where is poker?")
+    gate.run(fresh, briefly=True)
+    assert not fresh.kept(Catalogue).profiles
+    gate.warm_up(fresh)
+    assert len(fresh.kept(Catalogue).profiles) == 1
 
 
 def test_dismissing_covers_the_message_and_not_the_threads_future(life):

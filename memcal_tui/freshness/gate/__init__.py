@@ -14,6 +14,13 @@ _STATE = """SELECT o.possible, o.notice, s.overrides_file, s.possible, s.notice,
     FROM gate_state s, overrides o"""
 
 
+def warm_up(home: Home) -> None:
+    """For a process that stays: load the open events now, so that no turn has to."""
+    from memcal_tui.freshness.gate.scoring import score
+
+    score(home, [])
+
+
 def run(home: Home, *, briefly: bool = False) -> None:
     """Score whatever is waiting. Call outside a transaction.
 
@@ -29,7 +36,7 @@ def run(home: Home, *, briefly: bool = False) -> None:
         calibrated = thresholds.overrides(home.db)
     wanted = thresholds.in_force(thresholds.owners(home), calibrated)
     retuned = wanted != Thresholds(possible, notice)
-    untidy = lapsed or not 0 <= now - tidied_at < DAY
+    untidy = lapsed or now < tidied_at or now // DAY != tidied_at // DAY
     if waiting or retuned or (not briefly and (unsearched or untidy)):
         from memcal_tui.freshness.gate import work
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from math import inf
 from typing import Any
 
+from memcal_tui.clock import DAY
 from memcal_tui.freshness.gate.profiles import Clue, Profile, profile
 from memcal_tui.freshness.gate.reading import terms_of
 from memcal_tui.home import Home
@@ -29,7 +30,7 @@ class Catalogue:
     def catch_up(self, home: Home) -> int:
         """Returns the last write to the events that it now reflects."""
         db, now, zone = home.db, home.clock.now(), home.clock.zone
-        day = home.clock.today(), zone
+        day = now // DAY, zone
         with self._lock, db.reading():
             touched: int = db.value("SELECT coalesce(max(touched), 0) FROM events")
             runs_on = day == self._day and now >= self._now and touched >= self._touched

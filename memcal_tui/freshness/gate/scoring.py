@@ -64,7 +64,7 @@ def score(home: Home, messages: list[int]) -> tuple[int, list[Scored]]:
         setting = Setting(datetime.fromtimestamp(sent_at, zone).date(), *known)
         # Mail that came as plain lines has its subject only as the thread's name.
         is_letter = not setting.is_turn and (subject or "\n\n" in text)
-        text = body(_statements(text) if setting.is_turn else text, setting.sender)
+        text = body(statements(text) if setting.is_turn else text, setting.sender)
         if is_letter and text.strip():
             text = f"{setting.thread_name}\n{text}"
         linked = setting.thread in catalogue.by_thread
@@ -118,7 +118,7 @@ def _plan_score(reading: Reading, setting: Setting) -> float:
     return round(min(max(score, 0), 1) * (BULK if setting.bulk else 1), 3)
 
 
-def _statements(turn: str) -> str:
+def statements(turn: str) -> str:
     from memcal_tui.memory.stance import asserted
 
-    return asserted(turn)
+    return asserted(turn[: READ_CHARS * 4])

@@ -1,7 +1,7 @@
 """Works through the gate's queues. It scores outside transactions, and writes in short ones."""
 
 from memcal_tui.freshness.gate import routing, second_looks
-from memcal_tui.freshness.gate.scoring import score
+from memcal_tui.freshness.gate.scoring import score, statements
 from memcal_tui.freshness.gate.thresholds import REMEMBERED_SECONDS, Thresholds
 from memcal_tui.home import Home
 from memcal_tui.ledger import flags
@@ -61,13 +61,18 @@ def _settle(home: Home, messages: list[int], threads: int) -> None:
 
 
 def _queue_turns(home: Home) -> list[int]:
+    """Most turns only ask, and for those the events need not even be loaded."""
     db = home.db
-    new = "SELECT id FROM messages WHERE role = 'user' AND id > (SELECT last_turn FROM gate_state)"
-    if turns := db.column(new):
+    turns = db.rows(
+        """SELECT id, text FROM messages
+        WHERE role = 'user' AND id > (SELECT last_turn FROM gate_state) ORDER BY id"""
+    )
+    stating = [number for number, text in turns if statements(text)]
+    if turns:
         with db.writing():
-            second_looks.queue(db, turns)
-            db.run("UPDATE gate_state SET last_turn = max(last_turn, ?)", [max(turns)])
-    return turns
+            second_looks.queue(db, stating)
+            db.run("UPDATE gate_state SET last_turn = max(last_turn, ?)", [turns[-1][0]])
+    return stating
 
 
 def _tidy(home: Home) -> None:
