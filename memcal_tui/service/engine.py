@@ -8,6 +8,7 @@ from importlib import import_module
 
 from memcal_tui.config import Config
 from memcal_tui.errors import MemcalError, SourceError
+from memcal_tui.freshness import gate
 from memcal_tui.home import Home
 from memcal_tui.ingest import passes
 from memcal_tui.ledger import flags
@@ -130,9 +131,10 @@ class Engine:
         pause = TICK_SECONDS
         while not self._stop.wait(pause):
             try:
-                # Loaded now, so that the first correction does not wait for it.
-                import_module("memcal_tui.memory.write")
                 after_ingest(self.home)
+                # Loaded now, so that the first turn or correction does not wait for them.
+                import_module("memcal_tui.memory.write")
+                gate.warm_up(self.home)
                 pause = TICK_SECONDS
             except Exception as error:
                 describe(error, self.home.path)
