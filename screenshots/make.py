@@ -12,7 +12,7 @@ from tests.screens import scenes
 
 FOLDER = Path(__file__).parent
 FONT = "DejaVu Sans Mono"
-THEMED = {"triage": ("light",)}
+THEMED = {"triage": ("light", "terminal")}
 
 
 async def picture(name: str, home: Path, size: str, theme: str = "") -> None:

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from rich.text import Text
 from textual.app import App
 from textual.message import Message
 
@@ -17,6 +18,7 @@ from memcal_tui.screens.keys import TABS
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.themes import THEMES
 from memcal_tui.screens.words import Key, Words, bad, dim, good, plain
+from memcal_tui.service.failures import describe
 
 if TYPE_CHECKING:
     from memcal_tui.service.engine import Engine
@@ -81,7 +83,6 @@ class MemcalApp(App[str]):
 
     def _serve(self) -> None:
         from memcal_tui.service.engine import Engine
-        from memcal_tui.service.failures import describe
 
         self.engine = Engine(self.home)
         if self.background.stopping.is_set():
@@ -97,12 +98,19 @@ class MemcalApp(App[str]):
         if self.engine:
             self.engine.stop()
 
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, among which a password may be."""
+        error = getattr(self._exception, "error", self._exception)
+        assert error
+        self.panic(Text(f"memcal: {describe(error, self.home.path)}"))
+
     @property
     def page(self) -> Page:
         """The screen in view, even under a dialog."""
         return next(each for each in reversed(self.screen_stack) if isinstance(each, Page))
 
     def on_memcal_app_changed(self) -> None:
+        self._failure = ""
         if self.screen_stack:
             self.page.follow(self.page.reload)
             self.page.follow(self.take_pulse)
@@ -130,12 +138,11 @@ class MemcalApp(App[str]):
     async def attempt(self, job: Callable[[], Result]) -> Result | None:
         """A read. If it fails, the screen keeps what it had and says why."""
         try:
-            result = await self.background.read(job)
+            return await self.background.read(job)
         except MemcalError as error:
             self._failure = str(error)
+            self.page.redraw()
             return None
-        self._failure = ""
-        return result
 
     def say(self, words: Words) -> None:
         self.said = words
@@ -204,7 +211,7 @@ class MemcalApp(App[str]):
         self.run_worker(self.decide(job, f"Undid C{change}."))
 
     async def action_go(self, tab: str) -> None:
-        self.said = ""
+        self.said = self._failure = ""
         while len(self.screen_stack) > 1:
             await self.pop_screen()
         await self.switch_mode(tab)

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextvars
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,9 +11,12 @@ from memcal_tui.clock import MINUTE
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.service.failures import describe
+from memcal_tui.store.driver import sqlite3
 
 Result = TypeVar("Result")
-WATCH_SECONDS = 0.3
+_QUIET_SECONDS = 0.3
+_BUSY_SECONDS = 0.8
+"""After a change, so that a long collection is not redrawn at every batch."""
 
 
 class Background:
@@ -58,15 +60,23 @@ class Background:
 
     def watch(self, on_change: Callable[[], object]) -> None:
         """Until `stop`: reports any process's write, an edit of the config, and each new minute."""
-        home, before = self._home, None
+        before = None
         while True:
-            config = home.config_path.exists() and os.stat(home.config_path).st_mtime_ns
-            now = home.db.value("PRAGMA data_version"), config, home.clock.now() // MINUTE
-            if now != before:
-                before = now
+            now = self._version()
+            busy, before = now != before, now
+            if busy:
                 on_change()
-            if self.stopping.wait(WATCH_SECONDS):
+            if self.stopping.wait(_BUSY_SECONDS if busy else _QUIET_SECONDS):
                 return
+
+    def _version(self) -> object:
+        home = self._home
+        try:
+            config = home.config_path.exists() and home.config_path.stat().st_mtime_ns
+            return home.db.value("PRAGMA data_version"), config, home.clock.now() // MINUTE
+        except (OSError, sqlite3.Error):
+            # It counts as a change, so that the screen's own read names the cause.
+            return object()
 
     def stop(self) -> None:
         self.stopping.set()

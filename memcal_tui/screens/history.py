@@ -17,7 +17,7 @@ from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.plan_page import edit_plan
 from memcal_tui.screens.review.queue import Subject
-from memcal_tui.screens.review.screen import Review
+from memcal_tui.screens.review.screen import open_review
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet
 from memcal_tui.screens.show import changes, plans
 from memcal_tui.screens.words import Key, dim
@@ -82,7 +82,7 @@ class History(Page):
         await edit_plan(self, self._subject)
 
     def action_open(self) -> None:
-        self.app.push_screen(Review(Subject(thread=self.list.item)))
+        open_review(self.memcal, Subject(thread=self.list.item))
 
     def action_undo_this(self) -> None:
         self.memcal.undo_change(self.list.item.id)

@@ -1,9 +1,14 @@
 """Opens the app, or the demo."""
 
+import gc
 import sys
+import threading
 
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
+
+_YOUNG_OBJECTS = 2_000
+_LOADED_SECONDS = 4
 
 
 def open_app(home: Home) -> None:
@@ -24,6 +29,7 @@ def _run(home: Home, *, demo: bool = False) -> str | None:
     # A database that cannot be opened is reported here, as a line, before the screen is taken.
     home.db.value("SELECT 1")
     home.release()
+    _shorten_gc_pauses()
     from memcal_tui.screens.app import MemcalApp
 
     app = MemcalApp(home, demo=demo)
@@ -31,6 +37,14 @@ def _run(home: Home, *, demo: bool = False) -> str | None:
     if app.return_code:
         sys.exit(app.return_code)
     return result
+
+
+def _shorten_gc_pauses() -> None:
+    """A full garbage collection over the loaded libraries holds up a key for 100 ms."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    once_loaded = threading.Timer(_LOADED_SECONDS, gc.freeze)
+    once_loaded.daemon = True
+    once_loaded.start()
 
 
 def _require_terminal() -> None:

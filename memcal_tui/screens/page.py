@@ -13,7 +13,7 @@ from textual.screen import Screen
 
 from memcal_tui.screens.keys import TABS, bindings
 from memcal_tui.screens.sheet import Sheet
-from memcal_tui.screens.widgets.bars import KeyBar, Said, TopBar
+from memcal_tui.screens.widgets.bars import Bar, KeyBar, Said, TopBar
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Words, good
@@ -115,7 +115,7 @@ class Page(Owned, Screen[None], inherit_bindings=False):
         await self.reload()
 
     async def _load_detail(self) -> None:
-        if (pane := self.panes.get("detail")) is None:
+        if (pane := self.panes.get("detail")) is None or not pane.display:
             return
         row = self.list.row
         sheet = await self.memcal.attempt(partial(self.detail, self.list.item))
@@ -127,8 +127,11 @@ class Page(Owned, Screen[None], inherit_bindings=False):
     def redraw(self) -> None:
         self.shown()
         for bar in self.children:
-            if isinstance(bar, TopBar | Said | KeyBar):
-                bar.refresh()
+            if isinstance(bar, Bar):
+                bar.keep_up()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.follow, self._load_detail)
 
     def on_descendant_focus(self) -> None:
         if isinstance(self.focused, Pane) and self.focused.id != "detail":

@@ -34,11 +34,10 @@ class PlanPage(Page):
         return action != "open" or self.subject is not None
 
     def action_open(self) -> None:
-        from memcal_tui.screens.review.screen import Review
+        from memcal_tui.screens.review.screen import open_review
 
         if self.subject:
-            self.memcal.said = ""
-            self.app.push_screen(Review(self.subject))
+            open_review(self.memcal, self.subject)
 
     def action_history(self) -> None:
         from memcal_tui.screens.history import History

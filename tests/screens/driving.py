@@ -49,11 +49,20 @@ class Owner:
 
     async def settle(self):
         calm = 0
-        while calm < 2:
-            await self.pilot.pause(0)
-            busy = self.app.background.running or self.app.page._waiting
-            calm = 0 if busy else calm + 1
-            await asyncio.sleep(0.002 * bool(busy))
+        while calm < 30 and not self.app._exit:
+            calm = 0 if self._busy() else calm + 1
+            await asyncio.sleep(0 if calm else 0.002)
+
+    def _busy(self):
+        app, screen = self.app, self.app.screen
+        return (
+            app.background.running
+            or app.page._waiting
+            or not (screen.is_mounted and screen.size)
+            or screen._callbacks
+            or screen._layout_required
+            or any(node.message_queue_size for node in (app, *screen.walk_children(with_self=True)))
+        )
 
     async def press(self, *keys):
         """Quicker than the pilot's own, which waits for the processor to go idle."""

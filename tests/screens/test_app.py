@@ -176,3 +176,25 @@ def test_the_first_screen_loads_no_orm_engine_or_model_client():
 def test_the_manual_names_every_key():
     manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text()
     assert [name for name in SHORTCUTS if f"`{name}`" not in manual] == []
+
+
+async def test_a_flag_that_arrives_above_the_cursor_comes_into_view(life):
+    for day in range(10, 25):
+        life.plan(f"Run {day}", f"2027-03-{day}", f"Run on March {day}", f"runners {day}")
+    async with using(life.home, size=(80, 24)) as owner:
+        life.say("it is off", "runners 24")
+        await owner.notice()
+        assert "Run 24" in owner.line("1 new") and "Run 10" in owner.line("▌")
+
+
+async def test_a_crash_prints_one_line_and_no_local_variable(life, monkeypatch, capsys):
+    def fail(self):
+        password = "".join(["hunter", "2"])
+        raise ValueError(password)
+
+    monkeypatch.setattr("memcal_tui.screens.page.Page.action_copy", fail)
+    with pytest.raises(ValueError):
+        async with using(life.home) as owner:
+            await owner.pilot.press("c")
+    printed = "".join(capsys.readouterr())
+    assert "Unexpected ValueError" in printed and "hunter2" not in printed

@@ -138,5 +138,6 @@ async def test_a_first_run_adds_a_mail_account_after_a_live_test(server, home_pa
         await owner.press("j", "enter")
         await owner.until("Picnic")
         await owner.until("✓ checked")
+        assert "✓" in owner.line("Add a source") and "○" in owner.line("Choose a model")
     cutoff = home.db.value("SELECT history_before FROM sources WHERE name = 'imap'")
     assert round((home.clock.now() - cutoff) / 86400) == 7

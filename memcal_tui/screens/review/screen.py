@@ -1,8 +1,9 @@
 """One subject at a time. A decision covers what was shown, then the next subject opens."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.binding import BindingType
 
@@ -16,6 +17,10 @@ from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.show.messages import CONTEXT_CHARS
 from memcal_tui.screens.words import Key, Words
 
+if TYPE_CHECKING:
+    from memcal_tui.screens.app import MemcalApp
+
+_KEPT = "review"
 Choice = Callable[["Review"], Awaitable[object]]
 
 
@@ -95,6 +100,12 @@ class Review(Page):
         self.subject, self._horizon, self.picked = subject, None, []
         await self.reload()
 
+    async def begin_again(self, subject: Subject, unpainted: ExitStack) -> None:
+        with unpainted:
+            self.case, self._skipped = None, set()
+            self.set_focus(self.panes["messages"])
+            await self.open(subject)
+
     def allows(self, action: str) -> bool:
         case, message = self.case, self.message
         if case is None:
@@ -162,8 +173,9 @@ class Review(Page):
         job = partial(queue.following, self.home, self.subject, self._skipped)
         if following := await self.memcal.attempt(job):
             await self.open(following)
-        elif self.is_current:
+        elif self.app.screen is self:
             self.app.pop_screen()
+            self.memcal.page.start_afresh()
 
     async def undone(self) -> None:
         await self.open(self._decided.pop(len(self.memcal.undoable), self.subject))
@@ -222,6 +234,21 @@ class Review(Page):
         from memcal_tui.screens.history import History
 
         self.app.push_screen(History(self.subject))
+
+
+def open_review(app: "MemcalApp", subject: Subject) -> None:
+    """One screen is kept and used again: building it takes longer than reading the case."""
+    app.said = ""
+    if not app.is_screen_installed(_KEPT):
+        app.install_screen(Review(subject), _KEPT)
+        app.push_screen(_KEPT)
+    elif (screen := app.get_screen(_KEPT, Review)) in app.screen_stack:
+        app.push_screen(Review(subject))
+    else:
+        unpainted = ExitStack()
+        unpainted.enter_context(app.batch_update())
+        screen.call_next(screen.begin_again, subject, unpainted)
+        app.push_screen(screen)
 
 
 def _start(case: Case) -> Any:

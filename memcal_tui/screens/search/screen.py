@@ -73,10 +73,10 @@ class Search(Page):
         self.hint = (Key("open"), " goes to the results." if typing else " opens its thread.")
 
     def action_open(self) -> None:
-        from memcal_tui.screens.review.screen import Review
+        from memcal_tui.screens.review.screen import open_review
 
         message = self.list.item
-        self.app.push_screen(Review(Subject(thread=message.thread, message=message.id)))
+        open_review(self.memcal, Subject(thread=message.thread, message=message.id))
 
 
 def _excerpt(text: str, query: str) -> Words:

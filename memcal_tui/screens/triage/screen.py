@@ -32,7 +32,7 @@ class Triage(PlanPage):
             "threads": threads_sheet(self.home, self.limits["threads"], self.filter),
             "sources": sources_sheet(self.home),
         }
-        if not (self.filter or any(sheet.rows for sheet in sheets.values())):
+        if not (self.filter or sheets["plans"].rows):
             sheets["plans"] = welcome_sheet(self.home)
         return sheets
 

@@ -45,9 +45,7 @@ def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
     rows[place:place] = [_proposed(home, entry) for entry in proposed[:limit]]
     waiting += len(proposed)
     note = warn(f"{waiting:,} to check") if waiting else good("✓ none flagged") if rows else ""
-    empty = ("No plans yet. ", Key("new"), " adds one; calendars and dream add the rest.")
-    empty_now = _nothing_matches() if ranked else empty
-    return Sheet("Plans", rows, note, _PLAN_COLUMNS, empty_now, len(kept) > limit)
+    return Sheet("Plans", rows, note, _PLAN_COLUMNS, _nothing_matches(), len(kept) > limit)
 
 
 def _proposed(home: Home, entry: Entry) -> Row:

@@ -18,6 +18,18 @@ class Bar(Owned, Widget):
 
     ALLOW_SELECT: ClassVar[bool] = False
     _targets: tuple[tuple[int, str], ...] = ()
+    _drawn = Content()
+
+    def line(self) -> Content:
+        raise NotImplementedError
+
+    def render(self) -> Content:
+        self._drawn = self.line()
+        return self._drawn
+
+    def keep_up(self) -> None:
+        if not self.line().is_same(self._drawn):
+            self.refresh()
 
     def run_of(self, pieces: list[tuple[Words, str]]) -> Content:
         line, targets = Content(), []
@@ -34,7 +46,7 @@ class Bar(Owned, Widget):
 
 
 class TopBar(Bar):
-    def render(self) -> Content:
+    def line(self) -> Content:
         app, width = self.memcal, self.size.width
         pieces: list[tuple[Words, str]] = [(bold(accent(f" {app.title} ")), "")]
         for tab in TABS:
@@ -58,9 +70,9 @@ class KeyBar(Bar):
     """The keys that work now, as many as fit. `?` has the rest."""
 
     def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.keep_up())
 
-    def render(self) -> Content:
+    def line(self) -> Content:
         active = {each.binding.id for each in self.screen.active_bindings.values()}
         labels: dict[str, str] = getattr(self.screen, "labels", {})
         pieces: dict[str, Words] = {
@@ -76,11 +88,13 @@ class KeyBar(Bar):
         return self.run_of([(pieces[name], SHORTCUTS[name].action or name) for name in sizes])
 
 
-class Said(Owned, Widget):
+class Said(Bar):
     """One line: what the last key did or, failing that, what to do here."""
 
-    ALLOW_SELECT: ClassVar[bool] = False
+    def keep_up(self) -> None:
+        self.set_class(bool(self.memcal.trouble), "-trouble")
+        super().keep_up()
 
-    def render(self) -> Content:
+    def line(self) -> Content:
         app = self.memcal
         return content(app.trouble or app.said or dim(app.page.hint), self.keys)

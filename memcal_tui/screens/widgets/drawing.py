@@ -38,7 +38,7 @@ def column_widths(sheet: Sheet, width: int) -> list[int]:
 class Drawer:
     def __init__(self, sheet: Sheet, width: int, keys: Mapping[str, str]) -> None:
         self.width, self._keys = width, keys
-        self._columns = list(zip(sheet.columns, column_widths(sheet, width), strict=True))
+        self.columns = list(zip(sheet.columns, column_widths(sheet, width), strict=True))
 
     def draw(self, line: Line) -> list[Content]:
         match line:
@@ -63,7 +63,7 @@ class Drawer:
     def _cells(self, line: Cells) -> Content:
         cells = [
             _fitted(self._one(cell), width, right=column.right)
-            for cell, (column, width) in zip(line.cells, self._columns, strict=True)
+            for cell, (column, width) in zip(line.cells, self.columns, strict=True)
             if width
         ]
         return Content(" " * _GAP).join(cells)

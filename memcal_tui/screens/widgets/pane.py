@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import BindingType
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Size
 from textual.message import Message
@@ -20,6 +21,7 @@ from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.words import Words, content, dim
 
 _MARGIN = 1
+_STRIPS_KEPT = 256
 _LOOK_AHEAD = 10
 
 
@@ -48,6 +50,7 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         self._untouched, self._entitled = True, ""
         self._drawer: Drawer | None = None
         self._wrapped: dict[Line, list[Content]] = {}
+        self._strips: LRUCache[tuple[Line, int], Strip] = LRUCache(_STRIPS_KEPT)
 
     @property
     def row(self) -> Row | None:
@@ -78,7 +81,9 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         if afresh:
             self._start()
         elif held and self._cursor is not None:
-            self._scroll(self._tops[self._cursor] - above)
+            # A list that is at its top stays there, so that what arrives above comes into view.
+            stays = not self.scroll_offset.y and self._tops[self._cursor + 1] <= self.size.height
+            self._scroll(0 if stays else self._tops[self._cursor] - above)
         self._note_seen()
 
     def entitle(self, title: Words) -> None:
@@ -91,8 +96,11 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         if width <= 0:
             self._drawer, self._tops = None, [0] * (len(self._rows) + 1)
             return
-        known = self._wrapped if self._drawer and self._drawer.width == width else {}
-        self._drawer = drawer = Drawer(self.sheet, width, self.keys)
+        before, drawer = self._drawer, Drawer(self.sheet, width, self.keys)
+        known = self._wrapped if before and before.width == width else {}
+        if not before or (before.width, before.columns) != (width, drawer.columns):
+            self._strips.clear()
+        self._drawer = drawer
         self._wrapped = {
             line: known.get(line) or drawer.draw(line)
             for row in self._rows
@@ -131,6 +139,8 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
             if offset < self._height_of(line):
                 break
             offset -= self._height_of(line)
+        if place != self._cursor and (strip := self._strips.get((line, offset))):
+            return strip
         drawn = self._wrapped.get(line) or self._drawer.draw(line)
         margin = Content(" ")
         if place == self._cursor:
@@ -138,7 +148,14 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
             bar = self.get_visual_style("pane--bar", partial=True)
             margin = Content.styled("▌" if self.has_focus else "▏", bar)
         strip = Strip((margin + drawn[offset]).render_segments(style))
-        return strip.adjust_cell_length(self.size.width, style.rich_style)
+        strip = strip.adjust_cell_length(self.size.width, style.rich_style)
+        if place != self._cursor:
+            self._strips[line, offset] = strip
+        return strip
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.clear()
 
     def _scroll(self, y: int) -> None:
         self.scroll_to(y=max(y, 0), animate=False, immediate=True, force=True)
@@ -180,9 +197,10 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
 
     def _move(self, place: int | None) -> None:
         if place is not None:
+            for row in {place, self._cursor or 0}:
+                self.refresh_lines(self._tops[row], self._tops[row + 1] - self._tops[row])
             self._cursor = place
             self._reveal()
-            self.refresh()
             self.post_message(self.Moved())
 
     def action_down(self) -> None:
