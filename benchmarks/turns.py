@@ -5,12 +5,14 @@ import itertools
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.corpus import SOURCE, Corpus, build, deliver, write_lines
 from benchmarks.measure import bare, median, percentile, report, run_memcal, samples
 from memcal_tui.home import Home
 from memcal_tui.ingest import passes
+from tests.support.model_server import ModelServer
 from tests.support.servers import eventually
 from tests.support.wire import Client, serving
 
@@ -24,6 +26,9 @@ def prefetch(client: Client, corpus: Corpus) -> None:
 
 def over_the_socket(home: Home, corpus: Corpus) -> float:
     """Returns the brief's median."""
+    linked = """SELECT 'E' || l.event_id FROM links l JOIN threads t ON t.id = l.thread_id
+        WHERE t.name = 'plans 0' ORDER BY l.event_id LIMIT 1"""
+    event = home.db.value(linked)
     with serving(home.path), Client(home.path) as client:
         time.sleep(3)
         brief = median(lambda: client.call("brief", query=f"dinner {corpus.sentence()}"), 300)
@@ -39,12 +44,12 @@ def over_the_socket(home: Home, corpus: Corpus) -> float:
                 "set": {"location": place},
                 "evidence": [{"message": message["id"], "quote": place}],
             }
-            corrections += samples(lambda w=write: client.call("correct", event="E1", **w), 1)
+            corrections += samples(lambda w=write: client.call("correct", event=event, **w), 1)
         rows = {
             "first brief after a new message": statistics.median(firsts),
             "correction": statistics.median(corrections),
             "activity page": median(lambda: client.call("activity"), 50),
-            "activity page of an event": median(lambda: client.call("activity", event="E2"), 50),
+            "activity page of an event": median(lambda: client.call("activity", event=event), 50),
             "search for a common word": median(lambda: client.call("search", query="the"), 50),
         }
     for work, seconds in rows.items():
@@ -69,12 +74,41 @@ def during_a_first_collection(home: Home, corpus: Corpus, messages: int = 100_00
         home.config_path.write_text(f'{config}[sources.big]\nkind = "folder"\npath = "{folder}"\n')
         state = "SELECT first_done FROM sources WHERE name = 'big'"
         eventually(lambda: home.db.value(state) is not None)
-        taken = []
-        while not home.db.value(state):
-            taken += samples(lambda: prefetch(client, corpus), 1)
-            time.sleep(0.01)
+        taken = prefetches_while(lambda: not home.db.value(state), client, corpus)
     home.config_path.write_text(config)
     report("prefetch during a first collection, p99", percentile(taken, 0.99), 0.05, "50 ms", 1)
+
+
+def during_a_dream(home: Home, corpus: Corpus, messages: int = 5000) -> None:
+    """The engine's own dream, made due by setting its time, with a model that answers at once."""
+    deliver(home, (corpus.message(time.time() - number) for number in range(messages)))
+    config = home.config_path.read_text()
+    with ModelServer() as model, serving(home.path, TZ="UTC"), Client(home.path) as client:
+        home.db.run("UPDATE sources SET first_began_at = first_began_at - 86400")
+        at = f'[dream]\nat = "{time.strftime("%H:%M", time.gmtime())}"\n'
+        home.config_path.write_text(config + at + model.config("openai"))
+        state = "SELECT state FROM dream_runs ORDER BY id DESC"
+        eventually(lambda: home.db.value(state) == "running", 200)
+        taken = prefetches_while(lambda: home.db.value(state) == "running", client, corpus)
+    home.config_path.write_text(config)
+    report("prefetch during a dream, p99", percentile(taken, 0.99), 0.05, "50 ms", 1)
+
+
+def prefetches_while(busy: Callable[[], object], client: Client, corpus: Corpus) -> list[float]:
+    taken = []
+    while busy():
+        taken += samples(lambda: prefetch(client, corpus), 1)
+        time.sleep(0.01)
+    return taken
+
+
+def everything(home: Home, corpus: Corpus) -> float:
+    """Returns the brief's median."""
+    brief = over_the_socket(home, corpus)
+    without_an_engine(home)
+    during_a_dream(home, corpus)
+    during_a_first_collection(home, corpus)
+    return brief
 
 
 def main() -> None:
@@ -85,9 +119,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home, corpus = build(Path(folder), options.messages, options.seed)
         print(f"bare: {bare() * 1000:.1f} ms")
-        over_the_socket(home, corpus)
-        without_an_engine(home)
-        during_a_first_collection(home, corpus)
+        everything(home, corpus)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,9 @@ import pytest
 from memcal_tui.home import Home
 from memcal_tui.service import rpc
 from tests.support.caldav import vcalendar, vevent
+from tests.support.dreaming import sound_journal
 from tests.support.integrity import assert_whole
+from tests.support.model_server import ModelServer
 from tests.support.servers import eventually
 from tests.support.wire import MEMCAL, Client, environment, memcal, serving
 
@@ -124,3 +126,43 @@ def test_a_killed_engine_keeps_every_correction_that_it_acknowledged(home, tmp_p
         assert correct(client, in_doubt)["outcome"] in ("applied", "unchanged")
     applied = home.db.column("SELECT 'C' || id FROM changes WHERE kind = 'correct' ORDER BY id")
     assert (applied[: len(acknowledged)], len(applied)) == (acknowledged, in_doubt)
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_a_killed_dream_is_finished_by_the_next(home, tmp_path, seed):
+    with_poker(home, tmp_path)
+    (tmp_path / "a.jsonl").write_text(lines(1, 400))
+    memcal(home.path, "import", tmp_path / "a.jsonl", "--source", "chat")
+    chance = random.Random(seed)
+    with ModelServer() as server:
+        server.correct("at 400 Birch Road", "E1", location="400 Birch Road")
+        server.on(
+            "at 7 Birch Road",
+            "new_event",
+            title="Hike",
+            start=(NOW + timedelta(3)).date().isoformat(),
+        )
+        home.config_path.write_text(server.config("openai"))
+        target = chance.randrange(count(home, "backlog") + 1)
+        process = subprocess.Popen(
+            [MEMCAL, "dream"], env=environment(home.path), stdout=subprocess.DEVNULL
+        )
+        eventually(
+            lambda: (
+                (server.requests and count(home, "backlog") <= target) or process.poll() is not None
+            ),
+            120,
+        )
+        time.sleep(chance.random() / 50)
+        process.kill()
+        process.wait()
+        assert_whole(home)
+        assert memcal(home.path, "dream").returncode == 0
+    assert (count(home, "backlog"), count(home, "events")) == (0, 2)
+    assert home.db.value("SELECT count(*) FROM changes WHERE kind = 'correct'") == 1
+    assert [commit.split(":")[0] for commit in sound_journal(home)] == [
+        "Assistant",
+        "Dreaming",
+        "Dreaming",
+    ]
+    assert_whole(home)

@@ -1,8 +1,9 @@
-"""The gate's work and memory, and what calibration learns from. None of it holds message text."""
+"""The gate's work and memory, and what calibration learns from. None of it holds message text.
 
-from typing import Any
+The migration adds the triggers that fill the work queues, and the rows of the one-row tables.
+"""
 
-from sqlalchemy import Connection, Index, event
+from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from memcal_tui.store.tables import starts_as
@@ -83,22 +84,3 @@ class OverridesRow(SQLModel, table=True):
     id: int = Field(primary_key=True)
     possible: float | None = None
     notice: float | None = None
-
-
-_REROUTE = "INSERT INTO unrouted (thread_id) VALUES ({}.thread_id) ON CONFLICT DO NOTHING;"
-STATEMENTS = (
-    "INSERT INTO gate_state (id) VALUES (1)",
-    "INSERT INTO overrides (id) VALUES (1)",
-    "CREATE INDEX owner_turns ON messages (id) WHERE role = 'user'",
-    """CREATE TRIGGER score_opened AFTER INSERT ON backlog BEGIN
-        INSERT INTO unscored (message_id) VALUES (new.message_id) ON CONFLICT DO NOTHING; END""",
-    f"CREATE TRIGGER route_closed AFTER DELETE ON backlog BEGIN {_REROUTE.format('old')} END",
-    f"CREATE TRIGGER route_raised AFTER INSERT ON flag_counts BEGIN {_REROUTE.format('new')} END",
-    f"CREATE TRIGGER route_cleared AFTER DELETE ON flag_counts BEGIN {_REROUTE.format('old')} END",
-)
-
-
-@event.listens_for(SQLModel.metadata, "after_create")
-def _finish_schema(_: object, connection: Connection, **__: Any) -> None:
-    for statement in STATEMENTS:
-        connection.exec_driver_sql(statement)
