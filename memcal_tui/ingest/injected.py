@@ -4,7 +4,8 @@ import re
 
 _WHOLE_TURN = re.compile(
     r"\s*(?:\[(?:IMPORTANT:|ASYNC DELEGATION|Continuing toward|CONTEXT (?:COMPACTION|SUMMARY)"
-    r"|Session was just handed off|SYSTEM NOTIFICATION|System:|(?i:scheduled|cron)\b)"
+    r"|Session was just handed off|SYSTEM NOTIFICATION|System:|(?i:scheduled|cron|kanban)\b"
+    r"|CRITICAL — |Background process |Delivered from |Your active task list)"
     r"|This session is being continued from a previous conversation|Stop hook feedback:"
     r"|Another language model started to solve|System: Please continue)"
 )
@@ -18,14 +19,13 @@ _OPENING = re.compile(
     r"|^[ \t]*+(?:(?P<fence>```|~~~)"
     r"|(?P<reply>\[Replying to)"
     r"|(?P<image>\[The user (?:sent|attached) an image[^\n\]]*:\n)"
-    r"|(?P<note>\[(?:System note|Note:|The user |User sent|If you need|Triggering|Voice (?:in|ch)"
-    r"|Image|Request interrupted))"
+    r"|(?P<note>\[(?:System note|Note:|The user |User (?:sent|attached)|If you need"
+    r"|Triggering|Voice (?:in|ch)|Image|Request interrupted))"
     r"|(?P<rest>--- (?:Attached Context|Context Warnings|Content from referenced files) ---"
     r"|\[(?:Content of |IMPORTANT:|ASYNC DELEGATION|Recent channel messages|Thread context"
     r"|Observed ))"
-    r"|(?P<speaker>(?:\*\*)?(?:Assistant|AI|Claude|ChatGPT|Gemini|Codex|Hermes|Tool (?:output"
-    r"|result))"
-    r"(?: said| wrote)?:|[⏺✦⎿])"
+    r"|(?P<speaker>(?:\*\*)?(?:Assistant|AI|Claude|ChatGPT|Gemini|Codex|Hermes"
+    r"|Tool (?:output|result))(?: said| wrote)?:|[⏺✦⎿])"
     r"|(?P<line>>|Memcal (?:rendered|freshness unavailable)|E\d+ [^\n]{1,80} last confirmed:"
     r"|E\d+@\d{4}-[\dT:-]+: |(?:New activity|Possibly related|Unreviewed|Not covered|Not shown"
     r"|Files last written|It is not watched): |This plan may have changed\."

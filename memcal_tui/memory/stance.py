@@ -20,7 +20,8 @@ _ABBREVIATION = re.compile(
     re.IGNORECASE,
 )
 _STARTS_SENTENCE = re.compile(
-    r"(?:I|It|We|You|That|The|Is|Are|Do|Does|Did|Can|Could|Would|Please|Wh\w+|How)\b"
+    r"(?:I|It|We|Your?|My|She|He|Th(?:at|is|e|ey|ere)|Is|Are|Do|Does|Did|Can|Could|Would|Please"
+    r"|Wh\w+|How)\b"
 )
 _CLAUSE_END = re.compile(
     r"[,;:]\s+|\s[-–—]+\s|[—\n，、]\s*|\s(?=\()|\s(?=(?:but|so|and) (?:can|could|would|is|are|do"
@@ -84,6 +85,8 @@ def clauses(text: str) -> list[Clause]:
     if not previous:
         for clause in found:
             clause.stance = "states" if cues.AGREES.search(folded(clause.text)) else "unsure"
+    if cues.ASSISTANTS_VOICE.search(folded(text)):
+        _recast(found, "unsure", only=("states",))
     return found
 
 
@@ -112,6 +115,10 @@ class _Sentence:
         if tag and (marked or " " in plain or (last and self._run)):
             clause.stance = "asks"
             _recast(self._run or self._previous, "asks", only=_OPEN)
+            return
+        if last and cues.AFTERTHOUGHT.fullmatch(core):
+            clause.stance = "unsure"
+            _recast(self._run or self._previous, "unsure")
             return
         own = _own_stance(plain, core, marked)
         if own is None and _breaks_off(plain, self._governing):
@@ -158,6 +165,8 @@ def _own_stance(plain: str, core: str, marked: bool) -> Stance | None:
     """None when nothing in it departs from the clause before, or from plain statement."""
     if request := cues.REQUESTS.match(core):
         return "unsure" if cues.SUPPOSES.search(core, request.end()) else "instructs"
+    if (favour := cues.FAVOUR.match(core)) and not cues.INQUIRES.search(core[favour.end() :]):
+        return "unsure"
     polite = re.search(r"\b(?:please|pls)\b", plain)
     if cues.SUGGESTS.match(core):
         return "instructs" if polite else "unsure"
@@ -169,9 +178,11 @@ def _own_stance(plain: str, core: str, marked: bool) -> Stance | None:
         return "asks"
     if cues.SUPPOSES.search(core) or cues.HEDGES.search(core):
         return "asks" if marked else "unsure"
-    if cues.COMMANDS.match(core):
+    if cues.COMMANDS.match(core) and not cues.NOT_YET_SO.match(core):
         return "unsure" if marked and not polite else "instructs"
-    undecided = cues.ALTERNATIVES.search(core) and not marked
+    undecided = not marked and any(
+        cue.search(core) for cue in (cues.ALTERNATIVES, cues.MAY_ASK, cues.NOT_YET_SO)
+    )
     return "unsure" if undecided or (plain.startswith('"') and len(words(core)) > 3) else None
 
 

@@ -19,7 +19,7 @@ def outcomes(life, name):
     for label, field, text in (line.split("\t") for line in lines if not line.startswith("#")):
         with db.writing():
             db.run("SAVEPOINT sentence")
-            message = life.call("turn", session="s", turn="1", role="user", text=text)["message"]
+            message = life.call("prefetch", session="s", turn="1", text=text)["message"]
             evidence = [{"message": message, "quote": text}]
             try:
                 written = life.call(
@@ -38,7 +38,7 @@ def main():
         print(name)
         for eligible, kind in (
             (True, "statements and instructions"),
-            (False, "questions and attributions"),
+            (False, "questions, attributions and hypotheticals"),
         ):
             counts = Counter(outcome for each, outcome, _ in found if each == eligible)
             print(f"  {counts.total()} {kind}: {dict(counts)}")
