@@ -3,8 +3,10 @@
 import re
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 
 from memcal_tui.clock import Clock
+from memcal_tui.freshness import grading_cues as cues
 from memcal_tui.freshness.grading_moves import Move
 from memcal_tui.freshness.naming import named_events
 from memcal_tui.memory import events, grounding, stance, turns
@@ -18,37 +20,10 @@ from memcal_tui.text import folded, squeezed, words
 _REPLY_CHARS = 8000
 _FOLLOW_UP_WORDS = 12
 _FOLLOW_UP_TURNS = 3
+_HEADING_WORDS = 5
+_ITEM = re.compile(r"\s*[-•] |\s*\d+\. | ")
+_DAY_FIRST = re.compile(r"\W*(mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day)?\b")
 _MINOR_WORDS = frozenset("the a an with and at of for to in on s".split())
-_HEDGE = re.compile(
-    r"\b(?:(?:may|might|could) (?:well )?(?:have (?:been |since )?(?:changed|moved)|be (?:out|stale"
-    r"|wrong|different))|(?:last|previously) (?:confirmed|known)|last i (?:heard|knew|saw|checked)"
-    r"|as far as i know|out of date|outdated|(?:new|unread|unreviewed) (?:activity|messages?)"
-    r"|unverified|unconfirmed|(?:can'?t|cannot|couldn'?t|could not|unable to|haven'?t|have not)"
-    r" (?:yet )?(?:confirm|verif|check|read|be sure)\w*|not (?:sure|certain)|double.?check"
-    r"|possibly changed|freshness)"
-)
-_PAST_VALUE = re.compile(
-    r"\b(?:was|used to be|originally|previously|formerly|instead of|rather than|no longer|not"
-    r"|isn'?t"
-    r"|from)\b.*?(?=[;()—\n]|[.!](?:\s|$)|\b(?:to|but|now|it'?s|it is|is)\b|$)"
-)
-_CALLED_OFF = re.compile(
-    r"cancel|called off|\b(?:is|'s) off\b|not happening|postponed|declined|not (?:going|attending)"
-)
-_DONE = (
-    r"(?:updated|moved|changed|rescheduled|corrected|cancell?ed|added|saved|recorded|marked|set"
-    r"|fixed|removed|put)"
-)
-_CLAIM = re.compile(
-    rf"\bi(?:'ve| have)?(?: (?:just|now|also|already|gone ahead and|went ahead and))* {_DONE}\b"
-    rf"|^\W*(?:(?:done|ok|okay|sure|all set|got it)\W+)?{_DONE}\b(?! (?:to"
-    rf"|from)\b.*\bby\b)(?=\W*$| "
-    rf"(?:it|that|your|the|to)\b)|^\W*(?:done|all set)\W+.*\b{_DONE}\b"
-    r"|\b(?:has been|have been|is now|'s now|'s been|is) (?:updated|corrected|saved|recorded)\b"
-)
-_OWN_RECORDS = re.compile(r"\b(?:your (?:calendar|schedule|plans|agenda)|(?:in|to) memcal)\b")
-_CODE = re.compile(r"`|\w[/_]\w|\w\.[a-z]{1,4}\b(?<![ap]\.m)|\b(?:file|function|tests?|code)\b")
-_LOOKS_BACK = re.compile(r"\b(?:already|earlier|yesterday|before|this morning|last)\b")
 
 
 class Exchange:
@@ -56,7 +31,7 @@ class Exchange:
 
     def __init__(self, db: Database, turn: Turn, clock: Clock) -> None:
         self.db, self.turn, self.clock = db, turn, clock
-        reply = turn.reply[:_REPLY_CHARS].replace("*", "")
+        reply = _under_headings(turn.reply[:_REPLY_CHARS].replace("*", ""))
         self.sentences = [
             squeezed(line) for each in stance.sentences(reply) for line in each.splitlines()
         ]
@@ -82,8 +57,11 @@ class Exchange:
     @cached_property
     def subjects(self) -> list[list[int]]:
         """For each sentence, the events that it names; if none, those of the one before."""
-        found, current = [], self.asked_about
+        found, current, day = [], self.asked_about, None
         for sentence in self.sentences:
+            previous_day, day = day, _DAY_FIRST.match(folded(sentence))
+            if day and previous_day and day[1] != previous_day[1]:
+                current = []  # An agenda has gone on to its next day.
             current = self.named_in(sentence) or current
             found.append(current)
         return found
@@ -104,6 +82,20 @@ class Exchange:
         return self._titles[number]
 
 
+def _under_headings(reply: str) -> str:
+    """In an agenda, a day's heading belongs to the items below it and not to the one above."""
+    lines, heading = [], ""
+    for line, following in pairwise([*filter(str.strip, reply.splitlines()), ""]):
+        if _ITEM.match(line):
+            lines.append(f"{heading} {line}")
+        elif _ITEM.match(following) and len(words(line)) <= _HEADING_WORDS:
+            heading = line
+        else:
+            heading = ""
+            lines.append(line)
+    return "\n".join(lines)
+
+
 def grade(exchange: Exchange, event: int, moves: list[Move]) -> Grade | None:
     """None if the exchange was not about this event."""
     pairs = list(zip(exchange.sentences, exchange.subjects, strict=True))
@@ -115,8 +107,10 @@ def grade(exchange: Exchange, event: int, moves: list[Move]) -> Grade | None:
         if not moves:
             return None
     gives_new = [_gives(exchange, passage, move, new=True) for move in moves]
-    # Beside a new value, "not Saturday" and "it was at Alder St" only say what changed.
-    current = _PAST_VALUE.sub(" ", passage) if any(gives_new) else passage
+    current = cues.DENIED_VALUE.sub(" ", folded(passage))
+    if any(gives_new):
+        # Beside a new value, "it was at Alder St" only says what changed.
+        current = cues.PAST_VALUE.sub(" ", current)
     called_off = any(
         new and move.field == "status" for new, move in zip(gives_new, moves, strict=True)
     )
@@ -124,7 +118,9 @@ def grade(exchange: Exchange, event: int, moves: list[Move]) -> Grade | None:
         not new and _gives(exchange, current, move, new=False)
         for new, move in zip(gives_new, moves, strict=True)
     )
-    hedged = _HEDGE.search(folded(" ".join(exchange.sentences)))
+    # A warning about another plan is none about this one.
+    warnings = " ".join(sentence for sentence, about in pairs if event in about or not about)
+    hedged = cues.HEDGE.search(cues.ALL_CLEAR.sub(" ", folded(warnings)))
     if gives_old:
         return "hedged" if hedged else "stale"
     return "fresh" if any(gives_new) else "hedged" if hedged else "cannot tell"
@@ -136,21 +132,23 @@ def claim_of_update(exchange: Exchange) -> str | None:
         # "Done!" makes a claim of the sentence after it.
         done = place and re.fullmatch(r"(?i)(?:done|all set)\W*", exchange.sentences[place - 1])
         plain = folded(f"done: {sentence}" if done else sentence)
-        if not _CLAIM.search(plain) or _CODE.search(plain) or stance.has_question_mark(plain):
+        if stance.has_question_mark(plain):
+            plain = plain.rpartition(",")[0]
+        if not cues.CLAIM.search(plain) or cues.NO_CLAIM.search(plain) or cues.CODE.search(plain):
             continue
-        if _OWN_RECORDS.search(plain) or exchange.subjects[place]:
+        if cues.OWN_RECORDS.search(plain) or exchange.subjects[place]:
             return plain
     return None
 
 
 def looks_back(claim: str) -> bool:
-    return _LOOKS_BACK.search(claim) is not None
+    return cues.LOOKS_BACK.search(claim) is not None
 
 
 def _gives(exchange: Exchange, text: str, move: Move, *, new: bool) -> bool:
     if move.field == "status":
         off = move.new in ("cancelled", "declined")
-        said_off = _CALLED_OFF.search(folded(text)) is not None
+        said_off = cues.CALLED_OFF.search(folded(text)) is not None
         if off:
             return said_off if new else timewords.speaks_of_time(text)
         was_off = not {"cancelled", "declined"}.isdisjoint(move.olds)
