@@ -15,3 +15,9 @@ FIELD_CHARS = 2_000
 REVIEW_MESSAGES = 1_000
 PAGE_MESSAGES = 200
 PAGE_CHARS = 24_000
+TURN_CHARS = 64_000
+TOOL_RESULT_CHARS = 60_000
+"""Under what hosts pass on whole. A result that a host cut would look complete."""
+BRIEFS_KEPT = 500
+ADAPTER_SECONDS = 5.0
+"""`assistants/client.py` repeats it, since that file is copied into other programs."""

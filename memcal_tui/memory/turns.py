@@ -6,9 +6,9 @@ from typing import Literal
 import msgspec
 
 from memcal_tui.clock import HOUR
+from memcal_tui.limits import BRIEFS_KEPT
 from memcal_tui.store.database import Database, each, to_json
 
-BRIEFS_KEPT = 500
 Grade = Literal["stale", "hedged", "fresh", "cannot tell"]
 
 

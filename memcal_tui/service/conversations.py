@@ -8,11 +8,11 @@ from memcal_tui.home import Home
 from memcal_tui.ingest import own
 from memcal_tui.ingest.injected import separated
 from memcal_tui.ingest.masking import masked
+from memcal_tui.limits import TURN_CHARS
 from memcal_tui.memory import turns
 from memcal_tui.store.database import to_json
 from memcal_tui.text import printable
 
-TURN_CHARS = 64_000
 _NAME_CHARS = 100
 _SCHEDULED = "scheduled prompts"
 
@@ -34,12 +34,11 @@ def open_turn(home: Home, session: str, turn: str, text: str, *, by_owner: bool)
     with db.writing():
         known = "SELECT message_id FROM turns WHERE session = ? AND turn = ?"
         message = db.value(known, [session, turn])
-        if not message and rest:
-            message = _archive(home, session, turn, "notice", rest)
-            if words:
+        if not message:
+            if rest:
+                message = _archive(home, session, turn, "notice", rest)
+            if words or not rest:
                 message = _archive(home, session, turn, "user", words)
-        elif not message:
-            message = _archive(home, session, turn, "user", words)
         row = turns.begin(db, home.clock.now(), session, turn, message)
         role = db.value("SELECT role FROM messages WHERE id = ?", [message])
     return Opened(row, message, role == "user")

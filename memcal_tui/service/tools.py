@@ -6,12 +6,11 @@ import msgspec
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+from memcal_tui.limits import TOOL_RESULT_CHARS
 from memcal_tui.service.operations import OPERATIONS
 from memcal_tui.service.operations.table import BadParameters, Json, Operation
 from memcal_tui.text import one_line
 
-RESULT_CHARS = 60_000
-"""Under what hosts pass on whole. A result that a host cut would look complete."""
 _REQUIRED_OF_A_TOOL = {"review": ["event"]}
 
 
@@ -36,9 +35,9 @@ def call(home: Home, name: str, arguments: Json) -> Json:
         if not arguments.get(field):
             raise BadParameters(f"{name} needs '{field}'. Call it once for each {field}.")
     result = operation(home, arguments)
-    if operation.read_only and len(msgspec.json.encode(result).decode()) > RESULT_CHARS:
+    if operation.read_only and len(msgspec.json.encode(result).decode()) > TOOL_RESULT_CHARS:
         raise Refusal(
-            f"The result is over {RESULT_CHARS:,} characters. Ask for less: "
+            f"The result is over {TOOL_RESULT_CHARS:,} characters. Ask for less: "
             "a lower limit, fewer dates or a narrower query."
         )
     return result
