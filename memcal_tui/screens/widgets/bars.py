@@ -69,12 +69,20 @@ def _bare(bar: Bar, tab: str) -> str:
 class KeyBar(Bar):
     """The keys that work now, as many as fit. `?` has the rest."""
 
+    _laid_out: tuple[object, Content] | None = None
+
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.keep_up())
 
     def line(self) -> Content:
         active = {each.binding.id for each in self.screen.active_bindings.values()}
         labels: dict[str, str] = getattr(self.screen, "labels", {})
+        state = active, dict(labels), self.size.width
+        if self._laid_out is None or self._laid_out[0] != state:
+            self._laid_out = state, self._fitted(active, labels)
+        return self._laid_out[1]
+
+    def _fitted(self, active: set[str | None], labels: dict[str, str]) -> Content:
         pieces: dict[str, Words] = {
             name: (" ", Key(name), f" {label} ")
             for name, shortcut in SHORTCUTS.items()
