@@ -114,7 +114,10 @@ class _Sentence:
         tag = cues.TAG.fullmatch(plain) or cues.TAG.fullmatch(core)
         if tag and (marked or " " in plain or (last and self._run)):
             clause.stance = "asks"
-            _recast(self._run or self._previous, "asks", only=_OPEN)
+            if plain.endswith(":"):
+                self._governing = "asks"
+            else:
+                _recast(self._run or self._previous, "asks", only=_OPEN)
             return
         if last and cues.AFTERTHOUGHT.fullmatch(core):
             clause.stance = "unsure"

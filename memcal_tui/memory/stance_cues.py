@@ -40,6 +40,11 @@ _WH = (
     r"(?:what|when|where|who|whom|whose|which|why|how|wat|wht|waht|wut|wen|whn|wher|whre|were's"
     r"|hwo)(?:'?s|'re|'d|'ll)?\b"
 )
+_PREDICATE = (
+    r"(?:\w+(?:ed|ing|ly|day)|now|not|still|back|on|off|at|this|next|for|tonight|tomorrow|held|set"
+    r"|over|also|just|down|due|new|gonna|def|a|the|my|our|that|\d\w*)"
+)
+"""What follows "is" in a statement. Any other word there may be a question's subject."""
 _OUTSIDE = (
     r"(?:wife|husband|partner|\w*friend|buddy|mate|mom|mum|dad|mother|father|brother|sister|son"
     r"|daughter|cousin|neighbou?r|boss|manager|colleague|coworker|roommate|host|organi[sz]er|coach"
@@ -88,6 +93,7 @@ ASSISTANTS_VOICE = _cue(
 """Gives away a pasted reply, also one from an assistant that memcal never saw."""
 ADDRESSES = _cue(
     rf"\b{_YOU} (?:can|could|should|may|must|need|have to|'ll|will|know|missed|get|have a)\b",
+    rf"\b{_YOU}(?:'?re| are) aware\b",
     rf"\b(?:for|thank|tell|telling|told|let|letting|like|want|need|ask|see|give|gave) {_YOU}\b"
     r"(?! \w+ed\b)",
     r"\b(?:for your|(?:in|to|into|on) (?:memcal|your (?:calendar|notes|records|list)))\b",
@@ -127,7 +133,7 @@ OPENS_QUESTION = _cue(
     rf"(?:am|r|do|don'?t|have|haven'?t|had|should|shouldn'?t|shall|can|can'?t|could|would|will"
     rf"|won'?t|may|must) {_SUBJECT}",
     r"(?:will|would|should|could|can) (?!be\b|is\b)\w+ (?:\w+ )?(?:be|still|start|happen|work)\b",
-    r"any (?:idea|news|word|update|chance|change|clue|truth)s?\b|any(?:thing|one|body)\b",
+    r"any(?: \w+|thing|one|body)\b",
     r"know (?:if|whether|when|where)\b|true (?:that|or false)\b",
     r"(?:wo|wann|wer|warum|ist|sind|findet|fallt|wurde|stimmt es|weisst du|est-ce|ou est|quand"
     r"|pourquoi|(?:tu sais|sais-tu)|donde|cuando|sabes|sigue|por que|a que hora|dove|quando|sai"
@@ -135,7 +141,8 @@ OPENS_QUESTION = _cue(
 )
 ONLY_SOUNDS_LIKE_ONE = _cue(
     r"(?:what|when|where) (?:i|we|he|she|they)\b|(?:has|have|was|is) (?:to|been|now|moved|going)\b",
-    r"which (?:means|is why)\b|did (?:some|a)\b|were (?:\w+ing|at|on|in|all|gonna)\b",
+    r"(?:what|when|where|who):|which (?:means|is why)\b|did (?:some|a)\b",
+    r"were (?:\w+ing|at|on|in|all|gonna)\b",
 )
 INQUIRES = _cue(
     r"^(?:tell me|show|list|check|double.?check|look|find|search|verify|confirm|see|ask"
@@ -170,8 +177,14 @@ MAY_ASK = _cue(
     r"(?<!thing )(?<!news )(?<!plan )(?<!problem )\b(?:is|was|did|does|has|will)(?:n'?t)? "
     r"it\b(?!')",
     r"\b(?:are|r|did|do|should|can) (?:we|i|they)\b|\bis (?:that|this) (?:right|true|correct|ok)",
-    r"\b(?:what time|how (?:far|long|many|much|do|come))\b",
-    rf"(?<!guess )(?<!know )\b{_WH}(?: \w+)?\W*$",
+    rf"\b(?:is|was) (?:the |my |our )?(?!{_PREDICATE}\b)\w+ (?:still|on|at|\w+day|cancell?ed)\b",
+    rf"(?<=\w )(?<!guess )(?<!know )(?<!is )(?<!'s )(?<!thats )\b{_WH}",
+    # Any word of inquiry, however it is used.
+    r"\b(?:question|query|confirm|verify|clarif\w+|check(?:ing)?|wonder\w*|confus\w+|curious|unsure"
+    r"|unclear|uncertain|recall|can'?t remember|(?<!before )i forget|true|accurate)\b",
+    # Verb before subject, in German, Dutch and French.
+    r"^(?!und|aber|also)[a-z]+(?:en|t|e) (?:wir|ich|du|ihr|es|jullie)\b",
+    r"\w-(?:t-)?(?:il|elle|nous)\b",
     r"^(?!.*\b(?:is|are|it'?s|we'?re|i'?m)\b).*\bstill\b|\bthen$",
     r"^(?:directions|route|map|navigate|weather|forecast|traffic|distance|eta|parking|status of"
     r"|trains?|buses|(?:best|fastest|quickest) (?:way|route)|\w+ near)\b",
@@ -179,13 +192,15 @@ MAY_ASK = _cue(
     r"|i (?:take it|gather|presume|understand)|confirmation (?:that|of|on))\b",
 )
 NOT_YET_SO = _cue(
-    r"^(?:don'?t|do not|never|no need to)\b(?! (?:forget|worry))",
-    r"^(?:draft|compose|translate|rephrase|reword|proofread|write (?:an?|to|me)|say(?! hi)|offer"
+    r"^(?:don'?t|do not|never|no need to)\b(?! (?:(?:let me )?forget|worry))",
+    r"^(?:draft|compose|translate|rephrase|reword|proofread|write (?:\w+ )?(?:an?|to|me)"
+    r"|say(?! hi)|offer"
     r"|propose|suggest)\b",
-    r"\b(?:would|could|wouldn'?t|\w+'d)\b(?<!nobody could)"
+    r"\b(?:would|could|may(?! \d)(?<!\d may)|wouldn'?t|\w+'d)\b(?<!nobody could)"
     r"(?! (?:like|love|appreciate|you|u|not)\b)",
-    r"\b(?:wants? to|wanna|hoping|tempted|debating|leaning|rumou?r)\b",
-    r"\b(?:propos|suggest)(?:ed|es|ing)\b",
+    r"\b(?:wants? to|wanna|hoping|tempted|debating|leaning|rumou?r|ideally|in theory|prefer\w*"
+    r"|rather(?! than)|option|possib\w+|chance|tentativ\w+|pending|depend\w*)\b",
+    r"\b(?:propos|suggest|discuss|float)(?:ed|es|ing)\b|\btalk\w* (?:of|about)\b|\babout \w+ing\b",
 )
 """Wishes, ideas, texts to be written and things not to be done: they name a value, and no more."""
 AFTERTHOUGHT = re.compile(
