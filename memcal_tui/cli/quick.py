@@ -35,6 +35,7 @@ def ingest_due(name: str = "all") -> None:
 
 def call(method: str, parameters: str = "{}") -> None:
     from memcal_tui.service import rpc
+    from memcal_tui.service.steps import after_ingest
 
     text = parameters.encode(errors="replace")
     if parameters == "-":
@@ -49,7 +50,11 @@ def call(method: str, parameters: str = "{}") -> None:
         raise Refusal(
             f'The parameters are not JSON ({error}). Try \'{{"event": "E42"}}\'.'
         ) from error
-    result = msgspec.json.encode(rpc.call(Home(), method, given))
+    home = Home()
+    result = msgspec.json.encode(rpc.call(home, method, given))
+    if method in ("add", "correct"):
+        # With no engine, nothing else would look through the backlog for this event.
+        after_ingest(home)
     sys.stdout.buffer.write(
         msgspec.json.format(result, indent=2 if sys.stdout.isatty() else 0) + b"\n"
     )

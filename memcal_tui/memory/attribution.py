@@ -33,9 +33,11 @@ def attribute(
         elif draft.writer != "owner":
             if value == current:
                 continue
-            doubts += [each.doubt for each in cited if each.doubt] or [
-                f"the cited messages do not give this {field}"
-            ]
+            # Name a doubt only if the value would have passed without it.
+            whole = [replace(e, text=f"{e.text}\n{e.barred}", barred="") for e in cited if e.doubt]
+            would = grounding.carrier(field, value, current, whole, zone, spent)
+            reason = would.cited.doubt if would else None
+            doubts.append(reason or f"the cited messages do not give this {field}")
             claim = replace(claim, evidence_at=cited[-1].at, message=cited[-1].message)
         draft.claims.append(claim)
     return list(dict.fromkeys(doubts))

@@ -22,6 +22,9 @@ _PLEASANTRIES = frozenset(
     "ok okay k kk yes yeah yep sure fine cool great good sounds thanks thank you thx ty got it "
     "noted lol haha perfect nice danke merci gracias vale ja oui si".split()
 )
+_SOMEONES_HOME = frozenset(
+    "home house place flat apartment my our at s and mom mum dad parents grandma grandpa".split()
+)
 _TERM = re.compile(r"\d+|[^\W\d_]+")
 _STATUS_WORDS = {
     "cancelled": r"cancel|\boff\b|scrap|postpon|not happening|no \w+ th|abgesagt|annul|fallt aus",
@@ -54,7 +57,9 @@ def carrier(
     if field in ("start", "end") and value:
         return _of_time(value, current, cited, zone)
     if field == "location" and value:
-        return _of_place(value, current, cited)
+        # An invitation rarely says that it is to someone's home.
+        unsaid = current is None and _terms(value) <= _SOMEONES_HOME
+        return _of_place(value, current, cited) or (Carrier(cited[0], False) if unsaid else None)
     if field == "recurrence" and value:
         found = _newest(cited, lambda each: timewords.speaks_of_time(each.text))
     else:
@@ -132,7 +137,7 @@ def _of_time(
 
 def _of_place(place: str, current: str | None, cited: Sequence[Cited]) -> Carrier | None:
     """Every new number must be there, and most new words; or half, with a number or the first."""
-    terms = _terms(place) - _FILLER or _terms(place)
+    terms = distinctive_terms(place)
     fresh = terms - _terms(current or "") or terms
     said = {each: _present(fresh, each.text) for each in cited}
     found = set().union(*said.values(), *(_present(fresh, each.setting) for each in cited))
@@ -159,6 +164,10 @@ def _keeps_number_with_name(place: str, cited: Sequence[Cited]) -> bool:
         if before_name and number not in before_name:
             return False
     return True
+
+
+def distinctive_terms(place: str) -> set[str]:
+    return _terms(place) - _FILLER or _terms(place)
 
 
 def _terms(text: str) -> set[str]:

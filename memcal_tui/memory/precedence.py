@@ -1,12 +1,13 @@
 """Decides whether a claim may replace the value that an event holds."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from memcal_tui.memory import events
 from memcal_tui.memory.drafts import AlreadyRejected, Claim, Draft
 from memcal_tui.memory.events import Stamp
+from memcal_tui.memory.grounding import distinctive_terms
 from memcal_tui.plans.model import SERIES
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, each, from_json, to_json
 
 Verdict = Literal["wins", "reaffirms", "older", "overruled", "repeated", "nothing"]
 """An `older` claim stays active, and holds if the newer is withdrawn. An `overruled` one never."""
@@ -72,27 +73,33 @@ def refuse_if_rejected(db: Database, draft: Draft) -> None:
         cited = f"SELECT change_id FROM citations WHERE message_id IN {each(':subject')}"
         concerning, subject = f"c.kind = 'add' AND c.id IN ({cited})", to_json(draft.covers)
         claims = [claim for claim in draft.claims if claim.field == "start"]
-    blocked = {
-        claim.field: change
-        for claim in claims
-        if (
-            change := db.value(
-                f"""SELECT c.id FROM changes c CROSS JOIN claims k ON k.change_id = c.id
-                WHERE {concerning} AND k.field = :field AND k.value = :value AND NOT k.reaffirms
-                AND (k.scope = :scope OR '' IN (k.scope, :scope))
-                AND (c.state = 'rejected'
-                     OR (c.state = 'undone' AND (c.writer != 'owner' OR :writer = 'dream')))
-                AND :message IN (SELECT value FROM json_each(c.covers))""",
-                {
-                    "subject": subject,
-                    "scope": claim.scope,
-                    "field": claim.field,
-                    "value": to_json(claim.value),
-                    "message": claim.message,
-                    "writer": draft.writer,
-                },
-            )
-        )
-    }
+    blocked = {}
+    for claim in claims:
+        for change, value in db.rows(
+            f"""SELECT c.id, k.value FROM changes c CROSS JOIN claims k ON k.change_id = c.id
+            WHERE {concerning} AND k.field = :field AND NOT k.reaffirms
+            AND (k.scope = :scope OR '' IN (k.scope, :scope))
+            AND (c.state = 'rejected'
+                 OR (c.state = 'undone' AND (c.writer != 'owner' OR :writer = 'dream')))
+            AND :message IN (SELECT value FROM json_each(c.covers))""",
+            {
+                "subject": subject,
+                "scope": claim.scope,
+                "field": claim.field,
+                "message": claim.message,
+                "writer": draft.writer,
+            },
+        ):
+            if _much_the_same(claim, from_json(value), draft.current(claim.scope, claim.field)):
+                blocked[claim.field] = change
     if blocked:
         raise AlreadyRejected(list(blocked), max(blocked.values()))
+
+
+def _much_the_same(claim: Claim, rejected: Any, current: Any) -> bool:
+    """Two writers seldom spell a place or a title alike."""
+    if claim.field not in ("location", "title") or not (claim.value and rejected):
+        return bool(claim.value == rejected)
+    known = distinctive_terms(current or "")
+    new, old = (distinctive_terms(value) - known for value in (claim.value, rejected))
+    return claim.value == rejected or bool(new and old and (new <= old or old <= new))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from importlib import import_module
 
+from memcal_tui import attention
 from memcal_tui.config import Config
 from memcal_tui.errors import MemcalError, SourceError
 from memcal_tui.freshness import gate
@@ -128,6 +129,7 @@ class Engine:
 
     def _finish_steps(self) -> None:
         """Whatever a crash, or a turn that could not wait, has left of the steps after ingest."""
+        attention.work_in_background()
         pause = TICK_SECONDS
         while not self._stop.wait(pause):
             try:
@@ -143,6 +145,7 @@ class Engine:
 
 
 def _collect_until_stopped(collector: Collector) -> None:
+    attention.work_in_background()
     home, news = collector.home, True
     while not collector.stopped:
         collector.interrupt.clear()

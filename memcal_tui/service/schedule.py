@@ -4,8 +4,10 @@ import threading
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
 
+from memcal_tui import attention
 from memcal_tui.clock import HOUR
 from memcal_tui.dream import journal
+from memcal_tui.dream.models.exchange import PASSING
 from memcal_tui.dream.settings import dream_settings
 from memcal_tui.home import Home
 from memcal_tui.ingest import passes
@@ -46,9 +48,9 @@ def next_dream(home: Home) -> float:
 
 def _model_was_away(home: Home) -> bool:
     """Only then can the same night go better: after waking, the network is often not up yet."""
-    last = """SELECT fault = 'busy' FROM dream_calls WHERE run_id = (
+    last = """SELECT fault FROM dream_calls WHERE run_id = (
         SELECT max(id) FROM dream_runs WHERE cause != 'draft') ORDER BY id DESC LIMIT 1"""
-    return bool(home.db.value(last))
+    return home.db.value(last) in PASSING
 
 
 def _appointments(home: Home, now: float) -> tuple[float, float]:
@@ -99,6 +101,7 @@ class Schedule:
 
     def _start(self, home: Home, work: Callable[[], object]) -> None:
         def guarded() -> None:
+            attention.work_in_background()
             try:
                 work()
             except Exception as error:

@@ -9,7 +9,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from memcal_tui import limits
+from memcal_tui import attention, limits
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.paths import SOCKET_NAME
@@ -77,7 +77,8 @@ class Server:
                     while line and not line.endswith(b"\n"):
                         line = lines.readline(limits.MIB)
                 elif line.strip():
-                    reply = rpc.answer(self._home, line)
+                    with attention.serving():
+                        reply = rpc.answer(self._home, line)
                     self._home.release()
                     client.sendall(reply)
         self._clients.discard(client)

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from memcal_tui import attention
 from memcal_tui.errors import MemcalError
 from memcal_tui.store.driver import journal_mode, sqlite3
 
@@ -125,6 +126,7 @@ class Database:
         if nested:
             self.run("SAVEPOINT part")
         else:
+            attention.stand_back()
             self._begin()
         self._depth += 1
         try:
@@ -139,6 +141,8 @@ class Database:
             raise
         finally:
             self._depth -= 1
+        if not nested:
+            attention.stand_back()
 
     @contextmanager
     def waiting_at_most(self, seconds: float) -> Iterator[None]:

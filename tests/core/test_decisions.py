@@ -191,3 +191,13 @@ def test_rejecting_an_event_reopens_all_that_was_reviewed_for_it(life):
     assert life.call("brief")["unreviewed"] == 2
     decisions.undo(life.home)
     assert life.call("brief")["unreviewed"] == 0
+
+
+@pytest.mark.parametrize("spelling", ["9 Birch Rd", "Jordan's, 9 Birch Road"])
+def test_a_rejected_place_does_not_come_back_in_another_spelling(life, spelling):
+    life.plan()
+    decisions.reject(
+        life.home, number(life.correct("E1", life.say(NEW_PLAN), location="9 Birch Road")["change"])
+    )
+    with pytest.raises(Refusal, match="turned down"):
+        by("dream", life, "M2", NEW_PLAN, location=spelling)

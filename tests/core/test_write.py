@@ -312,3 +312,13 @@ def test_a_weekly_rule_given_in_another_zone_keeps_its_weekday(life):
         "2027-03-06",
         "2027-03-13",
     ]
+
+
+def test_a_new_plan_may_be_at_a_home_that_nobody_named(life):
+    evidence = life.quoting(life.say("Everybody come for lunch on Sunday"))
+    assert life.call(
+        "add", title="Lunch", start=SUNDAY, location="Mom and Dad's house", evidence=evidence
+    )["event"]
+    assert not life.call(
+        "add", title="Tea", start=SUNDAY, location="Home, 58 Elm St", evidence=evidence
+    )["event"]
