@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App
 from textual.message import Message
 
+from memcal_tui import attention
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.screens import pulse, settings
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 _PACKAGE = Path(__file__).parent.parent
 _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
+_PAINT_SECONDS = 0.06
 
 
 def _tab(name: str) -> Page:
@@ -65,6 +68,11 @@ class MemcalApp(App[str]):
         for theme in THEMES.values():
             self.register_theme(theme)
         self.theme = self.settings.theme
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent):
+            attention.expect(_PAINT_SECONDS)
+        await super().on_event(event)
 
     def on_mount(self) -> None:
         self.set_keymap(self.settings.keys)
