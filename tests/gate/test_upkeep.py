@@ -320,3 +320,12 @@ def test_any_text_can_be_read(text, sender):
     reading = read(body(text, sender))
     assert all(0 <= month <= 12 and 1 <= day <= 31 for month, day in reading.times.dates)
     assert all(term and word for term, word in reading.terms.items())
+
+
+def test_a_first_look_reads_all_of_a_short_backlog(life):
+    message = life.say("the vet is moved to Monday", "Casey", "Casey")
+    arrive(life, ["can you vet this contract"] * 60)
+    gate.run(life.home)
+    event = add(life, "Vet")
+    gate.run(life.home, briefly=True)
+    assert nominated(life) == {(message, event)}

@@ -18,6 +18,8 @@ class Cue(IntFlag):
     CONTRAST = auto()
     """Sets one arrangement against another."""
     OBSTACLE = auto()
+    ARRANGEMENT = auto()
+    """Speaks of where or how something is held."""
     NEGATION = auto()
     INVITATION = auto()
     OUTING = auto()
@@ -44,6 +46,9 @@ _ENTRIES = {
     wont be able, not coming, not going to make, drop out, dropping out, pull out, pulling out,
     count me out, count us out, im out, were out, have to skip, have to miss, have to bail,
     without me, without us, make it, make that, withdrawn, delayed, double booked, fell through,
+    fallen through, been canned, axed, shelved, on hold, put back, put off, no go, a miss,
+    sit this one out, have to pass, bailing, wont be there, cant be there, change of plan,
+    umdisponiert, umgeplant, abgeblasen, wird nichts, wird nix, fällt flach, ins wasser,
     absag*, abgesagt, verschieb*, verschob*, verleg*, vorverleg*, entfall*, entfällt, ausfall*,
     fällt aus, storn*, umgebucht, geändert, änderung*, terminänderung, statt, stattdessen, sondern,
     schaffe es nicht, kann nicht, klappt nicht,
@@ -69,17 +74,28 @@ _ENTRIES = {
     Cue.CONTRAST: """same time, same place, same day, same date, same start, same night, same spot,
     same address, still, usual, after all, as before, as planned, now at, now on, now in, is now,
     are now, earlier, later, update*, change, changing, move, moving, different, another time,
-    another day, original*, turns out, doch, wie gehabt, gleiche*, selbe*, später, früher, erst,
+    another day, original*, turns out, stays, unchanged, remains, not at,
+    now its, its now, bleibt, unverändert, jetzt bei, jetzt im, jetzt um, inchangé*,
+    doch, wie gehabt, gleiche*, selbe*, später, früher, erst,
     finalement, même heure, même endroit, même jour, plus tôt, plus tard, comme prévu, al final,
     misma hora, mismo sitio, mismo día, más tarde, sino, alla fine, stessa ora, stesso posto,
     più tardi, afinal, mesma hora, mesmo horário, mais tarde, mais cedo, zelfde, toch, eerder,
     samma, jednak, позже, раньше, やっぱり, 代わり, 还是, 대신""",
     Cue.OBSTACLE: """sick, flu, fever, covid, unwell, hospital, funeral, closed, closure, shut,
     flooded, broke, broken, strike, away, out of town, stuck, clash*, conflict, unavailable, skip*,
-    miss it, krank*, erkrankt, geschlossen, gesperrt, kaputt, verhindert, streik*, malade, grippe,
+    miss it, ill with, is ill, injur*, surgery, emergency, burst, leak*, renovat*, repairs,
+    overbooked, sold out, called away,
+    krank*, erkrankt, geschlossen, gesperrt, kaputt, verhindert, streik*, malade, grippe,
     fermé*, grève, empêch*, enferm*, gripe, fiebre, cerrad*, huelga, malat*, febbre, chius*,
     sciopero, doente, febre, fechad*, greve, ziek, gesloten, sjuk, stängt, chory, chora,
     zamknięt*, заболел*, закрыт*, 風邪, 休み, 生病""",
+    Cue.ARRANGEMENT: """venue, refund*, money back, remotely, on zoom, over zoom, video call,
+    at mine, at ours, at yours, my place, our place, her place, his place, at my house,
+    at our house, hosting, to host, be held, take place, taking place, well do it, doing it at,
+    having it at, well meet, meet at, meet me, meet us, bei mir, bei uns, findet, uhrzeit,
+    treffpunkt, treffen uns, erstatt*, chez moi, chez nous, visio, aura lieu, on fera, rembours*,
+    mi casa, nuestra casa, lo hacemos, reembols*, casa mia, rimbors*, minha casa, bij mij,
+    bij ons""",
     Cue.NEGATION: """no, not, nobody, cant, couldnt, havent, hasnt, doesnt, impossible, imposible,
     impossibile, unmöglich, niemand, nadie, cannot, wont, isnt, arent, nicht, kein, keine,
     keinen, pas, non, não, niet, geen, inte, ikke, nie, не, нет""",

@@ -19,22 +19,25 @@ _OWNER_SPEAKS = 0.15
 _AROUND = 0.7
 """What a term is worth in the name of the thread or sender, against one in the message."""
 _AGREEMENT = 0.05
+_NAMED = 0.25
+"""With this much of its title, place or reference, a message names the event."""
 _SMALL_TALK = 0.08
 _BARE_TIE = 0.29
 """The most for a shared person or thread name alone: under calibration's lowest threshold."""
 BULK = 0.4
-_CAPS = {"title": 0.4, "place": 0.3, "code": 0.45, "name": 0.2, "evidence": 0.28}
+_CAPS = {"title": 0.4, "place": 0.3, "code": 0.45, "name": 0.2, "evidence": 0.28, "topic": 0.18}
 _WORDING = {
     "title": "title has",
     "place": "place has",
     "code": "same reference",
     "name": "names",
     "evidence": "evidence has",
+    "topic": "related word",
 }
 _CHANGE, _NEGATION = Cue.CHANGE.value, Cue.NEGATION.value
 _WEEKEND, _NEXT_WEEK = Cue.WEEKEND.value, Cue.NEXT_WEEK.value
 _LOOSE_TIME = _WEEKEND | _NEXT_WEEK | Cue.PERIOD.value
-_HINTS = (Cue.REGRET.value, Cue.CONTRAST.value, Cue.OBSTACLE.value)
+_HINTS = (Cue.REGRET.value, Cue.CONTRAST.value, Cue.OBSTACLE.value, Cue.ARRANGEMENT.value)
 _NEWS = _CHANGE | sum(_HINTS)
 
 
@@ -126,6 +129,8 @@ def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dic
             # A known sender's name is counted once. A stranger's may be the place or the firm.
             if term in name and (event in people or (clue.kind == "name" and not is_said)):
                 continue
+            if clue.kind == "topic" and not is_said:
+                continue
             rarity = len(entries) ** (-0.6 if clue.kind == "evidence" else -0.3)
             match.clues.append((clue, clue.weight * rarity * (1 if is_said else _AROUND), word))
             match.is_spoken_of |= is_said
@@ -165,7 +170,7 @@ def _score(match: Match, made: Profile, reading: Reading, setting: Setting, chan
     for clue, weight, _ in match.clues:
         sums[clue.kind] = min(sums.get(clue.kind, 0) + weight, _CAPS[clue.kind])
     subject = sum(sums.values())
-    match.is_named = subject - sums.get("name", 0) - sums.get("evidence", 0) >= 0.25
+    match.is_named = sum(sums.get(kind, 0) for kind in ("title", "place", "code")) >= _NAMED
     day, note = _day(made, reading, setting.day)
     clock = 0.08 * (not made.clocks.isdisjoint(times.clocks))
     if not day and times.names_a_day and not (cues & (_CHANGE | _NEGATION) or match.is_named):

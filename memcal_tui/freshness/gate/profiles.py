@@ -12,15 +12,16 @@ import msgspec
 from memcal_tui.clock import DAY
 from memcal_tui.freshness.gate.reading import body, is_code, name_of, read, terms_of
 from memcal_tui.freshness.gate.times import Clock
+from memcal_tui.freshness.gate.topics import related
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import is_all_day, to_local
 from memcal_tui.store.database import Database, each, from_json, to_json
 
-Kind = Literal["title", "place", "code", "name", "evidence"]
+Kind = Literal["title", "place", "code", "name", "evidence", "topic"]
 _TITLE, _PLACE, _CODE, _NAME = 0.34, 0.24, 0.45, 0.14
-_PROPER_NOUN, _LONG_WORD, _WORD = 0.15, 0.11, 0.08
+_PROPER_NOUN, _LONG_WORD, _WORD, _TOPIC = 0.15, 0.11, 0.08, 0.12
 _PROVIDER, _HOST, _GUEST = 0.42, 0.35, 0.28
 """A host wrote the first evidence. A provider did so and will not attend: a clinic, an airline."""
 _EVIDENCE_MESSAGES, _EVIDENCE_TERMS, _PEOPLE, _FORMER_VALUES, _DAYS = 8, 80, 30, 12, 12
@@ -73,6 +74,7 @@ def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
     _add_evidence(db, made, family)
     _add_labels(made, "place", _PLACE, [plan.location or "", *said["location"]], names)
     _add_labels(made, "title", _TITLE, said["title"], names)
+    made.add("topic", _TOPIC, related(terms_of(plan.title)))
     made.threads = db.column("SELECT thread_id FROM links WHERE event_id = ?", [event.id])
     lasting = [
         sorted(made.terms.items()),

@@ -65,16 +65,19 @@ def notice_events(home: Home, first_look: int, *, every: bool = False) -> list[i
     return likely[:first_look]
 
 
-def search_backlog(home: Home) -> None:
-    """Queue all that the noted events could match."""
+def backlog_size(db: Database) -> int:
+    return int(db.value("SELECT coalesce(sum(messages), 0) FROM open_threads"))
+
+
+def search_backlog(home: Home) -> bool:
+    """Queue all that the noted events could match. False if there were none."""
     db = home.db
     waiting = db.rows("SELECT event_id, digest FROM gate_events WHERE searched = 0")
     if not waiting:
-        return
+        return False
     catalogue = home.kept(Catalogue)
     touched = catalogue.catch_up(home)
-    size = db.value("SELECT coalesce(sum(messages), 0) FROM open_threads")
-    whole = size <= _WHOLE_BACKLOG + _HITS_AN_EVENT * len(waiting)
+    whole = backlog_size(db) <= _WHOLE_BACKLOG + _HITS_AN_EVENT * len(waiting)
     found = db.column(
         "SELECT message_id FROM backlog ORDER BY 1 DESC LIMIT ?", [-1 if whole else _WHOLE_BACKLOG]
     )
@@ -94,6 +97,7 @@ def search_backlog(home: Home) -> None:
         db.run_many(
             "UPDATE gate_events SET searched = 1 WHERE event_id = ? AND digest = ?", waiting
         )
+    return True
 
 
 def _nominated(db: Database, events: list[int], limit: int) -> list[int]:
@@ -105,7 +109,8 @@ def _nominated(db: Database, events: list[int], limit: int) -> list[int]:
 
 def _hits(db: Database, made: Profile, limit: int, *, whole_words: bool) -> list[int]:
     """The newest unreviewed messages with its most telling words, or from its people."""
-    clues = sorted(made.terms.items(), key=lambda item: -item[1].weight)[:_SEARCH_WORDS]
+    own = [(term, clue) for term, clue in made.terms.items() if clue.kind != "topic"]
+    clues = sorted(own, key=lambda item: -item[1].weight)[:_SEARCH_WORDS]
     phrases = [f'"{clue.word}"' if whole_words else f'"{term}"*' for term, clue in clues]
     phrases += [f'sender:"{key}"' for key in made.people if key.replace(" ", "").isalnum()]
     oldest = db.value("SELECT min(message_id) FROM backlog")

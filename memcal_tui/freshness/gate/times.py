@@ -32,9 +32,10 @@ _DAY_ALONE = re.compile(
 _CLOCK = re.compile(
     r"(?<![\d.:,$€£/])([01]?\d|2[0-3])(?:[:.hu]([0-5]\d)(?![\d%€]|\.\d| ?(?:€|eur))"
     r"| ?(?:[ap]\.?m\b|h\b|uhr|uur|o.?clock|ish\b|[時时点點시]))"
-    r"|\b(?:at|um|ab|las|alle|as|om|kl\.?|в|о|half|around|from|make it|make that) "
+    r"|\b(?:at|um|ab|las|alle|as|om|kl\.?|в|о|half|around|from|after|until|gegen"
+    r"|make it|make that) "
     r"([01]?\d|2[0-3])(?![\d%/]|[:.hu]\d|st|nd|rd|th)"
-    r"|(?<=[a-z], )(1[0-2]|[5-9])(?=[.,?!](?!\d)|$)"
+    r"|(?:(?<=[a-z], )|(?<=day )|(?<=day\? ))(1[0-2]|[5-9])(?=[.,?!](?!\d)|$| at )"
 )
 _HOUR_IN_WORDS = re.compile(
     r"\b(?:noon|midday|midi|mediodia|mezzogiorno|meio.dia)\b|\b(?:at|half|um|halb|las|alle) "

@@ -13,9 +13,13 @@ _BRIEF_SLICE = 16
 def first_look(home: Home) -> None:
     db = home.db
     own = _queue_turns(home)[-_BRIEF_SLICE:] + second_looks.notice_events(home, _BRIEF_SLICE)
-    waiting = db.column("SELECT message_id FROM unscored LIMIT ?", [_BRIEF_SLICE + 1])
+    most = _BRIEF_SLICE
+    # With no engine, the next full run may be days away.
+    if second_looks.backlog_size(db) <= _SLICE and second_looks.search_backlog(home):
+        most = 2 * _SLICE  # Room for recent turns, too.
+    waiting = db.column("SELECT message_id FROM unscored LIMIT ?", [most + 1])
     # A long queue is an import's or a collection's, which will see to it.
-    _settle(home, waiting if len(waiting) <= _BRIEF_SLICE else own, _BRIEF_SLICE)
+    _settle(home, waiting if len(waiting) <= most else own, most)
 
 
 def finish(home: Home, *, tidy: bool) -> None:
