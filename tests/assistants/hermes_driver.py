@@ -7,8 +7,13 @@ import sys
 answers = os.fdopen(os.dup(1), "w", buffering=1)
 os.dup2(2, 1)
 
+from agent import memory_manager  # noqa: E402
 from hermes_state import SessionDB  # noqa: E402
 from run_agent import AIAgent  # noqa: E402
+
+# The tests lift memcal's deadline for a loaded machine, so Hermes' own has to stay above it.
+print(memory_manager._EXTERNAL_PREFETCH_TIMEOUT_S, file=answers)
+memory_manager._EXTERNAL_PREFETCH_TIMEOUT_S = 2 * float(os.environ["MEMCAL_DEADLINE_SECONDS"])
 
 sessions = SessionDB()
 for line in sys.stdin:

@@ -69,13 +69,20 @@ class Model(BaseHTTPRequestHandler):
 class Hermes:
     def __init__(self, process, model, log):
         self._process, self._model, self._log = process, model, log
+        self.prefetch_seconds = float(self._answer())
+        """How long Hermes, as released, waits for a brief."""
 
     def order(self, *script, **order):
         """Returns the requests that the model got meanwhile."""
         self._model.script, self._model.requests = list(script), []
         print(json.dumps(order), file=self._process.stdin, flush=True)
-        assert self._process.stdout.readline(), self._log.read_text()
+        self._answer()
         return self._model.requests
+
+    def _answer(self):
+        line = self._process.stdout.readline()
+        assert line, self._log.read_text()
+        return line
 
 
 @contextmanager
