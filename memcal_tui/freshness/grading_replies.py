@@ -57,7 +57,8 @@ class Exchange:
     @cached_property
     def subjects(self) -> list[list[int]]:
         """For each sentence, the events that it names; if none, those of the one before."""
-        found, current, day = [], self.asked_about, None
+        found, current = [], self.asked_about
+        day: re.Match[str] | None = None
         for sentence in self.sentences:
             previous_day, day = day, _DAY_FIRST.match(folded(sentence))
             if day and previous_day and day[1] != previous_day[1]:

@@ -1,15 +1,16 @@
 """Puts each labelled sentence through the write path. Run it to see the figures and the misses."""
 
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 from memcal_tui.errors import Refusal
 from tests.support.life import SUNDAY, Life
 
 VALUES = {"start": SUNDAY, "location": "9 Birch Road", "status": "cancelled"}
-ELIGIBLE = ("statement", "instruction")
-SETS = ("sentences.tsv", "sentences_held_out.tsv")
+ASSERTED = ("statement", "instruction")
+NOT_ASSERTED = ("question", "attribution")
+SUPPOSED = ("hypothetical",)
+DEVELOPMENT, HELD_OUT = "sentences.tsv", "sentences_held_out.tsv"
 
 
 def outcomes(life, name):
@@ -28,23 +29,25 @@ def outcomes(life, name):
             except Refusal:
                 written = {"outcome": "refused"}
             db.run("ROLLBACK TO sentence")
-        yield label in ELIGIBLE, written["outcome"], text
+        yield label, written["outcome"], text
+
+
+def applied(found, kind):
+    """How many sentences of a kind were applied, and how many there are."""
+    results = [outcome for label, outcome, _ in found if label in kind]
+    return results.count("applied"), len(results)
 
 
 def main():
-    for name in SETS:
+    for name in (DEVELOPMENT, HELD_OUT):
         with tempfile.TemporaryDirectory() as folder:
             found = list(outcomes(Life(Path(folder)), name))
         print(name)
-        for eligible, kind in (
-            (True, "statements and instructions"),
-            (False, "questions, attributions and hypotheticals"),
-        ):
-            counts = Counter(outcome for each, outcome, _ in found if each == eligible)
-            print(f"  {counts.total()} {kind}: {dict(counts)}")
-        for eligible, outcome, text in found:
-            if eligible != (outcome == "applied"):
-                print(f"    {outcome}: {text}")
+        for kind in (ASSERTED, NOT_ASSERTED, SUPPOSED):
+            print("  {} of {} applied:".format(*applied(found, kind)), ", ".join(kind))
+        for label, outcome, text in found:
+            if (label in ASSERTED) != (outcome == "applied"):
+                print(f"    {label}, {outcome}: {text}")
 
 
 if __name__ == "__main__":
