@@ -145,8 +145,8 @@ class Provider:
                 raise Failure("The owner needs to run 'memcal connect hermes' again.")
             result = self._client.call("tool", {"name": tool_name, "arguments": args}, TOOL_SECONDS)
         except Failure as failure:
-            warning = f" {WARNING}" if tool_name == "memcal_brief" else ""
-            result = {"error": f"{failure}{warning}"}
+            warning = f"{WARNING} Cause: " if tool_name == "memcal_brief" else ""
+            result = {"error": f"{warning}{failure}"}
         return json.dumps(result, ensure_ascii=False)
 
 

@@ -26,19 +26,28 @@ def main(arguments: list[str]) -> None:
     """Any exit but 0 would erase the prompt or force the host to go on working."""
     host = arguments[0] if arguments else ""
     with suppress(Exception, KeyboardInterrupt):
-        if host not in PROMPT_EVENTS or sys.stdin.isatty():
+        if host not in PROMPT_EVENTS or (sys.stdin and sys.stdin.isatty()):
             print(_USAGE, file=sys.stderr)
             _print(WARNING)
             return
-        home = arguments[2] if arguments[1:2] == ["--home"] and arguments[2:] else home_path()
         # Without -P, the project in which the host runs could supply modules of its own.
-        client = Client(home, [sys.executable, "-P", "-m", "memcal_tui"], host)
-        event, context = _answer(client, sys.stdin.buffer.read())
+        client = Client(_home(arguments[1:]), [sys.executable, "-P", "-m", "memcal_tui"], host)
+        event, context = _answer(client, sys.stdin.buffer.read() if sys.stdin else b"")
         if context:
             output = {"hookEventName": event, "additionalContext": context}
             _print(json.dumps({"hookSpecificOutput": output}))
         elif host == "gemini":
             _print("{}")
+
+
+def _home(options: list[str]) -> str:
+    """Read by hand: an argument parser is slow to import, and exits 2 on misuse."""
+    match options:
+        case ["--home", folder, *_]:
+            return folder
+        case [option, *_] if option.startswith("--home="):
+            return option.removeprefix("--home=")
+    return home_path()
 
 
 def _answer(client: Client, given: bytes) -> tuple[str, str]:
@@ -60,10 +69,18 @@ def _answer(client: Client, given: bytes) -> tuple[str, str]:
         return event, _as_facts(client.brief(session, None, "", **size))
     if reply := _text(payload, _REPLY_FIELDS.get(event, "")):
         client.archive(session, "", "assistant", reply)
-    elif event == "PostToolUse" and payload.get("tool_name") in SCHEDULING_TOOLS:
-        # When it fires, nothing else will tell this prompt from one that the owner typed.
-        client.archive(session, "", "scheduled", _text(payload.get("tool_input"), "prompt"))
+    # When one fires, nothing else will tell it from a prompt that the owner typed.
+    for prompt in _scheduled_prompts(payload):
+        client.archive(session, "", "scheduled", prompt)
     return event, ""
+
+
+def _scheduled_prompts(payload: dict[str, object]) -> set[str]:
+    """A reply lists all that wait, but cuts long ones. A tool's call has its own one whole."""
+    tasks = payload.get("session_crons")
+    if payload.get("tool_name") in SCHEDULING_TOOLS:
+        tasks = [payload.get("tool_input")]
+    return {_text(task, "prompt") for task in tasks} - {""} if isinstance(tasks, list) else set()
 
 
 def _turn(payload: object, prompt: str) -> str:

@@ -176,3 +176,12 @@ def test_status_and_the_round_trip_name_what_is_broken(life, project):
         connect.try_out(life.home, target)
     (project / ".gemini/settings.json").unlink()
     assert "memcal connect gemini" in connect.status(life.home)[0].problem
+
+
+def test_from_a_worktree_claude_code_is_connected_in_the_main_checkout(life, user, project):
+    author = b"Test <test@example.org>"
+    porcelain.commit(project, b"Start", author=author, committer=author)
+    porcelain.worktree_add(project, user / "branch", branch="branch")
+    assert change(life, "claude-code", user / "branch").project == str(project)
+    assert (project / ".claude/settings.local.json").exists()
+    assert change(life, "gemini", user / "branch").project == str(user / "branch")

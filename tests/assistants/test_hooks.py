@@ -97,6 +97,24 @@ def test_subagents_and_scheduled_prompts_are_not_the_owner(today, home):
     assert roles(today) == ["notice"] * 3
 
 
+def test_a_prompt_scheduled_before_connecting_is_known_from_the_next_reply(home):
+    waiting = [{"id": "c1", "schedule": "0 9 * * *", "recurring": True, "prompt": ASKED}, None]
+    assert hook(home, "claude-code", STOP | {"session_crons": waiting}) is None
+    assert "no words of the owner's" in hook(home, "claude-code", PROMPT)
+
+
+@pytest.mark.parametrize("option", ["--home {}", "--home={}"])
+def test_the_home_can_be_named(home, tmp_path, option):
+    words = [word.format(home) for word in option.split()]
+    ended = memcal(tmp_path / "other", "hook", "codex", *words, input=json.dumps(PROMPT))
+    assert "E1 Poker" in ended.stdout
+
+
+def test_a_closed_stdin_gives_the_warning(home_path):
+    command = ["sh", "-c", '"$0" -m memcal_tui hook codex <&-', sys.executable]
+    assert WARNING in subprocess.check_output(command, env=environment(home_path), text=True)
+
+
 def test_a_prompt_past_the_sockets_limit_gets_its_brief(home):
     assert "E1 Poker" in hook(home, "claude-code", PROMPT | {"prompt": "😀 \ud83d" * 600_000})
 

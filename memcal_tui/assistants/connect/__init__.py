@@ -54,8 +54,11 @@ def target(
         raise Refusal(f"There is no host '{one_line(host, 40)}'. Use one of: {', '.join(HOSTS)}.")
     if owners and host != "hermes":
         raise Refusal("--owner is for Hermes' chat platforms. Leave it out.")
-    root = None if everywhere or host == "hermes" else str(project.root(folder or Path.cwd()))
-    found = Target(host, settings_folder(host), root)
+    root = None if everywhere or host == "hermes" else project.root(folder or Path.cwd())
+    if root and host == "claude-code":
+        # It keeps one set of private settings for a repository and all of its worktrees.
+        root = project.main_checkout(root)
+    found = Target(host, settings_folder(host), str(root) if root else None)
     if owners is None:
         owners = next((each.owners for each in _recorded(home) if each.same_place(found)), [])
     return msgspec.structs.replace(found, owners=hermes.checked_owners(owners))

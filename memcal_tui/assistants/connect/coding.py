@@ -26,7 +26,8 @@ _EVENTS = {
 """Each with its matcher. A new session needs no brief of its own: its first prompt brings one."""
 _AFTERWARDS = {
     "claude-code": "Restart Claude Code to load the tools.",
-    "codex": "Codex skips new or changed hooks until you trust them: open /hooks in Codex.",
+    "codex": "Restart Codex. It loads a project's settings only if you trust the project, "
+    "and skips new or changed hooks until you trust them in /hooks.",
     "gemini": "Restart Gemini CLI. It loads a project's settings only in a folder that you trust.",
 }
 _OURS = re.compile(r"memcal(?:[-_]tui)?'? hook (?:claude-code|codex|gemini)\b")

@@ -22,6 +22,21 @@ def root(folder: Path) -> Path:
     return next((each for each in around if (each / ".git").exists()), folder)
 
 
+def main_checkout(project: Path) -> Path:
+    """For a linked worktree, the checkout that it was made from."""
+    if not (project / ".git").is_file():
+        return project
+    from dulwich.errors import NotGitRepository
+    from dulwich.repo import Repo
+
+    try:
+        with Repo(str(project)) as repository:
+            common = Path(repository.commondir()).resolve()
+    except NotGitRepository:
+        return project
+    return common.parent if common.name == ".git" else project
+
+
 def exclusions(project: Path, files: list[Path], connecting: bool) -> list[Edit]:
     """Has Git ignore the files in this clone alone. One that it already tracks is refused."""
     if not (project / ".git").exists():

@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 
-from memcal_tui.assistants.client import TOOL_SECONDS
+from memcal_tui.assistants.client import TOOL_SECONDS, WARNING
 from memcal_tui.assistants.connect import coding, hermes
 from memcal_tui.assistants.connect.target import Target
 from memcal_tui.errors import MemcalError
@@ -60,8 +60,6 @@ def _run(command: list[str], given: str) -> str:
 
 def _judged(part: str, answer: str) -> str:
     if _OPENING not in answer:
-        raise MemcalError(
-            f"{part} is installed but brought no brief: {one_line(answer, 700)} "
-            "Fix that, then connect again."
-        )
+        cause = one_line(answer.rpartition(f"{WARNING} Cause: ")[2], 700)
+        raise MemcalError(f"{part} is installed but brought no brief: {cause} Then connect again.")
     return f"{part} brought a brief."

@@ -1,3 +1,4 @@
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -67,5 +68,5 @@ def disconnect(host: Host, everywhere: Everywhere = False, yes: Yes = False) -> 
 def _show(plan: "Plan") -> None:
     from memcal_tui.cli.output import say
 
-    for edit in plan.edits:
-        say((str(edit.path), "bold"), f"\n  {edit.summary}")
+    for path, edits in groupby(plan.edits, key=lambda edit: edit.path):
+        say((str(path), "bold"), *(f"\n  {edit.summary}" for edit in edits))
