@@ -16,7 +16,8 @@ from benchmarks.weeks import Json, Week
 from memcal_tui.dream.review.likeness import title_words
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.plans.model import Plan, is_all_day, to_moment
+from memcal_tui.plans.model import SERIES, Occurrence, Plan, is_all_day, to_moment
+from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.service import dreaming
 from memcal_tui.service.dreaming import Model
 
@@ -51,7 +52,12 @@ def score(file: Path, folder: Path, model: Model) -> tuple[Counter[str], str | N
     wanted = {week.events[each["event"]]: each["set"] for each in labels if each["event"]}
     for number, old in before.items():
         counts += _score_known(old, after.get(number), wanted.get(number, {}))
-    added = {number: plan for number, plan in after.items() if number not in before}
+    added = [
+        (number, one)
+        for number, plan in after.items()
+        for key in (_extra_dates(before[number], plan) if number in before else [SERIES])
+        if (one := occurrence(plan, key))
+    ]
     counts += _score_added(week, added, list(before.values()))
     home.close()
     return counts, run.error
@@ -62,17 +68,25 @@ def _score_known(old: Plan, new: Plan | None, wanted: Json) -> Counter[str]:
         return Counter(wrong=1)
     right = [field for field, value in wanted.items() if _agrees(field, getattr(new, field), value)]
     changed = {field for field in _JUDGED if getattr(old, field) != getattr(new, field)}
-    counts = Counter(wrong=len(changed.difference(right)) + (old.overrides != new.overrides))
+    extra = _extra_dates(old, new)
+    others = {key: values for key, values in new.overrides.items() if key not in extra}
+    counts = Counter(wrong=len(changed.difference(right)) + (others != old.overrides))
     if right:
         counts["found" if len(right) == len(wanted) else "partly"] += 1
     return counts
 
 
-def _score_added(week: Week, added: dict[int, Plan], known: list[Plan]) -> Counter[str]:
-    """A new event answers to a label if it rests on one of that label's messages."""
+def _extra_dates(old: Plan, new: Plan) -> list[str]:
+    return [key for key in new.overrides if occurrence(old, key) is None]
+
+
+def _score_added(
+    week: Week, added: list[tuple[int, Occurrence]], known: list[Plan]
+) -> Counter[str]:
+    """A new event or date answers to a label if it rests on one of that label's messages."""
     counts: Counter[str] = Counter()
     matched: list[Json] = []
-    for number, plan in added.items():
+    for number, plan in added:
         cited = week.home.db.column("SELECT message_id FROM citations WHERE event_id = ?", [number])
         labels = [
             each

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from memcal_tui.cli.output import columns, say
 from memcal_tui.cli.views import stamp
 from memcal_tui.dream.models.exchange import tokens
+from memcal_tui.dream.records import KEPT_DAYS
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.history import Entry
+from memcal_tui.memory.notes import reading
 from memcal_tui.memory.phrases import field_value
 from memcal_tui.service import dreaming
 from memcal_tui.service.dreaming import Model, Run
@@ -53,7 +55,7 @@ def print_calls(home: Home, run: Run, *, exact: bool) -> None:
             say(f"  {line}")
         texts = dreaming.texts_of(home, call)
         if call.erased:
-            say("  Its text was erased by a purge.")
+            say(f"  Its text was erased, by a purge or after {KEPT_DAYS} days.")
         elif exact:
             _print_sections(Instructions=texts.instructions, Agenda=texts.agenda)
             _print_sections(Threads=texts.prompt, Answer=texts.answer)
@@ -112,6 +114,10 @@ def print_change(home: Home, entry: Entry) -> None:
         if each.field != "zone":
             scope = f" on {each.scope}" if each.scope else ""
             say("  ", one_line(f"{each.field}{scope}: {f'{old} → ' * bool(each.old)}{new}"))
+    if entry.kind == "remember":
+        noted = "id IN (SELECT note_id FROM note_evidence WHERE change_id = ?) AND NOT restricted"
+        for note in reading.select(home.db, noted, [entry.id]):
+            say("  ", one_line(note.text))
     cited = ", ".join(dict.fromkeys(f"M{quote.message}" for quote in entry.evidence))
     if why := "; ".join(filter(None, [entry.reason, cited and f"evidence {cited}"])):
         say((f"  {one_line(why)}", "dim"))
@@ -126,7 +132,9 @@ def _subject(home: Home, entry: Entry) -> str:
         title = one_line(event.plan.title, 50) if event else ""
         return " ".join(filter(None, [target, f"E{entry.event}", title]))
     subjects = home.db.column(
-        "SELECT subject FROM snapshots WHERE change_id = ? LIMIT 6", [entry.id]
+        """SELECT subject FROM snapshots WHERE change_id = ?1
+        UNION SELECT 'N' || note_id FROM note_evidence WHERE change_id = ?1 LIMIT 6""",
+        [entry.id],
     )
     return " ".join(filter(None, [target, *subjects]))
 

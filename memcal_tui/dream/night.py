@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from memcal_tui.dream import calibration, curation, journal, runs
+from memcal_tui.dream import calibration, curation, journal, records, runs
 from memcal_tui.dream.models.asking import Asker
 from memcal_tui.dream.records import Run
 from memcal_tui.dream.review import queue, waves
@@ -44,7 +44,7 @@ class Night:
         run = runs.begin_or_resume(home, cause, self.model)
         steps: dict[str, Callable[[], list[str] | None]] = {
             "Resuming": lambda: waves.finish_unsettled(home, run, self.asker),
-            "Catching up": lambda: catch_up(home),
+            "Catching up": self._catch_up,
             "Calendar proposals": self._apply_proposals,
             "Review": lambda: self._review(run),
             "Grading answers": self._grade,
@@ -64,9 +64,19 @@ class Night:
             except Exception as error:
                 self.errors.append(f"{name}: {self.describe(error)}")
             self.progress(name, 1)
-        remarks += self._what_remains()
+        remarks += self._what_remains() + self._proposed_notes()
         failure = " ".join(self.errors) or None
         return runs.end(home, run, "failed" if failure else "done", failure, remarks)
+
+    def _catch_up(self) -> None:
+        """The steps after ingest that a crash may have left, and dream's own bookkeeping."""
+        home = self.home
+        calendar.copy_entries(home)
+        with home.db.writing():
+            flags.sweep(home.db, home.clock.now())
+            records.expire(home.db, home.clock.now())
+        gate.run(home)
+        queue.catch_up(home)
 
     def _apply_proposals(self) -> None:
         calendar.apply_proposals(self.home)
@@ -100,11 +110,11 @@ class Night:
             lines.append(f"Read, but left open for you: {counted(held, 'message')}.")
         return lines or ["Nothing is left unreviewed."]
 
-
-def catch_up(home: Home) -> None:
-    """The steps after ingest that a crash may have left, and dream's own bookkeeping."""
-    calendar.copy_entries(home)
-    with home.db.writing():
-        flags.sweep(home.db, home.clock.now())
-    gate.run(home)
-    queue.catch_up(home)
+    def _proposed_notes(self) -> list[str]:
+        proposed = "SELECT count(*) FROM notes WHERE status = 'proposed'"
+        if not (count := self.home.db.value(proposed)):
+            return []
+        return [
+            f"Proposed, and used nowhere until you accept: {counted(count, 'note')}. "
+            "See 'memcal note list', then 'memcal note keep' or 'forget'."
+        ]

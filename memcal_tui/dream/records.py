@@ -4,9 +4,13 @@ from collections.abc import Sequence
 
 import msgspec
 
+from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import history
 from memcal_tui.store.database import Database, each, from_json, to_json
+
+KEPT_DAYS = 30
+"""For so long, a call keeps its text."""
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -40,7 +44,7 @@ class Call(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Texts(msgspec.Struct, frozen=True):
-    """Exactly what was sent, in order, and what came back. Empty once purged."""
+    """Exactly what was sent, in order, and what came back. Empty once purged or expired."""
 
     instructions: str
     agenda: str
@@ -116,12 +120,24 @@ def changes(db: Database, of: Run) -> list[history.Entry]:
 
 def forget(db: Database, messages: list[int]) -> None:
     """Erase the saved inputs and answers that hold these messages. Call inside a transaction."""
+    holding = f"SELECT call_id FROM dream_shown WHERE message_id IN {each()}"
+    _erase(db, db.column(holding, [to_json(messages)]))
+
+
+def expire(db: Database, now: float) -> None:
+    """Erase the text of old calls. Their counts stay, and what was read is recorded elsewhere."""
+    old = """SELECT c.id FROM dream_runs r CROSS JOIN dream_calls c ON c.run_id = r.id
+        WHERE r.began_at < ? AND NOT c.erased"""
+    _erase(db, db.column(old, [now - KEPT_DAYS * DAY]))
+
+
+def _erase(db: Database, calls: list[int]) -> None:
     db.run(
-        f"""UPDATE dream_calls SET agenda = '', prompt = '', answer = '', verdicts = '[]',
-        erased = 1, settled = 1
-        WHERE id IN (SELECT call_id FROM dream_shown WHERE message_id IN {each()})""",
-        [to_json(messages)],
+        f"""UPDATE dream_calls SET instructions = '', agenda = '', prompt = '', answer = '',
+        events = '[]', verdicts = '[]', erased = 1, settled = 1 WHERE id IN {each()}""",
+        [to_json(calls)],
     )
+    db.run(f"DELETE FROM dream_shown WHERE call_id IN {each()}", [to_json(calls)])
 
 
 def _decoded(row: Sequence[object], *json_columns: int) -> list[object]:

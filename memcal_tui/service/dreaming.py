@@ -64,10 +64,8 @@ def is_dreaming(home: Home) -> bool:
 
 def preview(home: Home) -> "list[Pack]":
     """The calls that a dream would make now. With no model chosen, those that one would get."""
-    from memcal_tui.dream.night import catch_up
     from memcal_tui.dream.review import waves
 
-    catch_up(home)
     with home.db.reading():
         return list(waves.preview(home, model(home) or Model("anthropic", "none")))
 

@@ -26,6 +26,7 @@ def log(
     from memcal_tui.cli.output import say
     from memcal_tui.dream import journal
     from memcal_tui.memory import events, history
+    from memcal_tui.memory.notes import reading
     from memcal_tui.store.database import each, to_json
 
     home = Home()
@@ -36,8 +37,8 @@ def log(
         parameters.append(history.entry(db, ids.number(subject, "C")).id)
         reviews = True
     elif subject and subject[0] in "Nn":
-        where.append("c.id IN (SELECT change_id FROM snapshots WHERE subject = ?)")
-        parameters.append(f"N{ids.number(subject, 'N')}")
+        where.append(f"c.id IN {each()}")
+        parameters.append(to_json(reading.changes(db, ids.number(subject, "N"))))
     elif subject:
         event, _ = events.surviving(db, *ids.event_and_key(subject))
         where.append(f"c.event_id IN {each()}")

@@ -26,7 +26,7 @@ class Asker:
         reply = self._send(request, schema)
         for usual in PAUSES:
             pause = usual if reply.retry_after is None else reply.retry_after
-            if reply.fault != "busy" or self.stop.is_set():
+            if reply.fault not in exchange.PASSING or self.stop.is_set():
                 break
             if pause > _LONGEST_PAUSE:
                 return reply.failing("setup", f"{reply.error} It asks for a long pause.")
@@ -34,7 +34,8 @@ class Asker:
                 reply = self._send(request, schema)
         if reply.fault and self.key:
             reply.text = reply.text.replace(self.key, "[key]")
-        if exchange.was_cut(request, reply.input_tokens):
+        # The providers refuse a prompt that is too long, so there the guess could only misfire.
+        if not self.model.is_providers_own and exchange.was_cut(request, reply.input_tokens):
             return reply.failing(
                 "cut",
                 f"The model's server read only {reply.input_tokens:,} tokens of the prompt. "
@@ -43,6 +44,7 @@ class Asker:
         if reply.text and not reply.input_tokens and reply.fault in (None, "answer"):
             # A server that counts nothing must still use up the budget.
             reply.input_tokens = exchange.tokens(request.text)
+            reply.output_tokens = reply.output_tokens or exchange.tokens(reply.text)
         return reply
 
     def _send(self, request: Request, schema: dict[str, Any]) -> Reply:

@@ -7,8 +7,10 @@ from typing import Literal
 
 import msgspec
 
-Fault = Literal["setup", "busy", "server", "size", "cut", "answer"]
-"""`setup` ends the review. `busy` is retried at once. `size` and `cut` call for less in a call."""
+Fault = Literal["setup", "busy", "broken", "server", "size", "cut", "answer"]
+"""`setup` ends the review. `size` and `cut` call for less in a call."""
+PASSING = ("busy", "broken")
+"""These are retried. Only `broken` may have been caused by what was sent."""
 
 _BYTES_A_TOKEN = 3
 _PIECE = re.compile(r"[^\W\d_]+|\d{1,3}|[^\w\s]+")
@@ -59,7 +61,7 @@ def was_cut(request: Request, read: int) -> bool:
 
 def stopped(reply: Reply, reason: str | None) -> Reply:
     """Only an answer that came to its own end counts, even if another would parse."""
-    if reason in ("end_turn", "stop"):
+    if reason in ("end_turn", "stop", "eos", "eos_token"):
         return reply
     if reason in ("max_tokens", "length", "model_context_window_exceeded"):
         return reply.failing("size", "The model's answer was cut off.")
@@ -76,7 +78,8 @@ def http_failure(status: int, headers: Mapping[str, str], body: str) -> Reply:
         return Reply().failing("setup", f"{server} refused the key (HTTP {status}). {remedy}")
     reply = Reply(body[:2000], retry_after=_seconds(headers.get("retry-after", "")))
     if status in (408, 409, 429) or status >= 500:
-        return reply.failing("busy", f"{server} is busy or failing (HTTP {status}).")
+        fault: Fault = "broken" if status == 500 else "busy"
+        return reply.failing(fault, f"{server} is busy or failing (HTTP {status}).")
     if status in (400, 413, 422):
         remedy = "'memcal dream show' has its reason."
         return reply.failing("size", f"{server} turned the request down (HTTP {status}). {remedy}")

@@ -27,8 +27,9 @@ def line(shown: Json) -> str:
 
 
 def when(moment: str, zone: ZoneInfo) -> str:
+    """With no offset: a model would copy it onto a date across a change of the clocks."""
     local = to_local(moment, zone)
-    stamp = moment if is_all_day(moment) else local.isoformat(timespec="minutes")
+    stamp = moment if is_all_day(moment) else f"{local:%Y-%m-%dT%H:%M}"
     return f"{_WEEKDAYS[local.weekday()]} {stamp}"
 
 
@@ -55,8 +56,9 @@ def agenda(home: Home, most_tokens: int) -> tuple[str, set[int]]:
             break
         lines[event.id] = text
     owner = ", ".join(one_line(alias, 60) for alias in home.config.owner.aliases[:5])
+    today = when(home.clock.today().isoformat(), zone)
     head = [
-        f"Today is {when(home.clock.today().isoformat(), zone)}. The owner's zone is {zone.key}.",
+        f"Today is {today}. Times are in the owner's zone, {zone.key}.",
         *([f"The owner is also known as: {owner}."] if owner else []),
         f"Upcoming events ({len(lines)} of {len(upcoming)}):",
     ]

@@ -15,9 +15,9 @@ from memcal_tui.home import Home
 from memcal_tui.memory import arrange, events, evidence, notes
 from memcal_tui.memory.drafts import AlreadyRejected, Result
 from memcal_tui.memory.evidence import Citation
-from memcal_tui.memory.notes.model import TurnedDown
 from memcal_tui.memory.write import Write, write
-from memcal_tui.plans.model import Fields, to_instant
+from memcal_tui.plans.model import Fields, Plan, to_instant
+from memcal_tui.plans.recurrence import is_series
 from memcal_tui.store.database import each, to_json
 
 _TURNED_DOWN = "the owner turned this down"
@@ -67,12 +67,10 @@ def _request(
     values: Fields
     if isinstance(finding, answers.NewEvent):
         values = _values(home, finding)
-        twin = _unseen_twin(home, values, shown)
-        if twin:
-            values = {
-                field: values[field] for field in ("start", "end", "location") if field in values
-            }
-        return Write(writer="dream", values=values, event=twin, reason="new event")
+        if twin := _twin(home, values, shown):
+            values = {field: values[field] for field in _open_to_news(twin.plan) if field in values}
+        event = twin.id if twin else None
+        return Write(writer="dream", values=values, event=event, reason="new event")
     event, key = _event(finding.event, shown)
     if isinstance(finding, answers.NewOccurrence):
         values = _values(home, finding)
@@ -101,10 +99,7 @@ def _write(home: Home, request: Write) -> Result:
 
 def _remember(home: Home, fact: answers.Fact, cited: list[Citation]) -> Result:
     words = fact.subject, fact.attribute, fact.value
-    try:
-        noted = notes.remember(home, "dream", *words, cited, reason="durable fact")
-    except TurnedDown:
-        return Result("unchanged", None, None, _TURNED_DOWN)
+    noted = notes.remember(home, "dream", *words, cited, reason="durable fact")
     return Result(noted.outcome, None, noted.change, noted.reason)
 
 
@@ -151,18 +146,27 @@ def _value(home: Home, field: str, value: Any) -> Any:
     return value
 
 
-def _unseen_twin(home: Home, values: Fields, shown: Shown) -> int | None:
-    """The same plan, added by another thread's answer or left out of a crowded agenda."""
+def _twin(home: Home, values: Fields, shown: Shown) -> events.Event | None:
+    """An event at that very time, if one of the two titles only adds words to the other."""
     try:
         at = to_instant(values["start"], home.clock.zone)
         title = title_words(values["title"])
     except (KeyError, ValueError, OverflowError):
         return None
     for event in events.select(home.db, "starts_at = ?", [at]):
-        theirs = title_words(event.plan.title)
-        if event.id not in shown.events and 2 * len(title & theirs) > min(len(title), len(theirs)):
-            return event.id
+        fewer, more = sorted((title, title_words(event.plan.title)), key=len)
+        # A model that saw it called off, and still adds it, means a plan that is on.
+        seen_off = event.id in shown.events and event.plan.status in ("cancelled", "declined")
+        if fewer and fewer <= more and not seen_off:
+            return event
     return None
+
+
+def _open_to_news(plan: Plan) -> list[str]:
+    """Hearing of a plan again neither renames it, nor unsettles it, nor changes a whole series."""
+    if is_series(plan):
+        return ["start"]
+    return ["start", "end", "location", "recurrence", *["status"] * (plan.status == "tentative")]
 
 
 def _all_calendar(home: Home, cited: list[Citation]) -> bool:

@@ -31,7 +31,8 @@ someone else dropping out. If a plan changed twice, give only how it stands now.
 - not_attending (event): it goes ahead, but without the owner.
 - same_event (event, other): two listed events are one plan, such as a chat's and a calendar's.
 - fact (subject, attribute, value): something stated that will still matter in months, such as \
-an address, allergy or birthday. Name the subject in full. No plans, moods or secrets.
+an address, allergy or birthday. Name the subject in full, and give the value in the message's \
+own words. No plans, moods or secrets.
 
 `evidence` is a list of {"message": "M31", "quote": "..."}. Copy each quote word for word from \
 one message's text, with no ellipsis. Cite the messages that give each new value, not only the \

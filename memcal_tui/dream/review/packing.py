@@ -76,6 +76,8 @@ class Standing(msgspec.Struct, kw_only=True):
     sent: list[Part] = []
     spent_on: set[int] = set()
     """Messages that it will not send again."""
+    unqueued: list[int] = []
+    """For a preview, which writes nothing: what a dream would have queued by now."""
 
 
 class Packer:
@@ -87,7 +89,7 @@ class Packer:
         self.limits = troubles.limits(home.db, standing.run)
         turns = Counter(part.thread for part in standing.sent)
         self.waiting = sorted(
-            pending.waiting(home),
+            pending.waiting(home, standing.unqueued),
             key=lambda one: (self._limit(one).last, one.tier, turns[one.thread]),
         )
         self.used: set[int] = set()

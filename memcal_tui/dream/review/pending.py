@@ -1,6 +1,7 @@
 """What dream has yet to read, most urgent first. The cost follows what is open."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from enum import IntEnum
 
 import msgspec
@@ -30,7 +31,8 @@ class Waiting(msgspec.Struct):
     beyond_backlog: set[int] = set()
 
 
-def waiting(home: Home) -> list[Waiting]:
+def waiting(home: Home, also: Sequence[int] = ()) -> list[Waiting]:
+    """`also` are messages to count as queued."""
     db = home.db
     found = {
         thread: Waiting(thread, _tier(rung, bulk), score, newest)
@@ -39,7 +41,7 @@ def waiting(home: Home) -> list[Waiting]:
             FROM open_threads o CROSS JOIN messages m ON m.id = o.newest"""
         )
     }
-    for thread, link, messages in _flagged_and_queued(db, home.clock.now()):
+    for thread, link, messages in _flagged_and_queued(db, home.clock.now(), also):
         tier = Tier.FLAGGED if link in ("strong", "checked") else Tier.POSSIBLE
         one = found.setdefault(thread, Waiting(thread, tier))
         one.tier, one.newest = min(one.tier, tier), max(one.newest, *messages)
@@ -89,15 +91,18 @@ def _tier(rung: str, bulk: bool) -> Tier:
     return Tier.BULK if bulk else Tier.QUIET
 
 
-def _flagged_and_queued(db: Database, now: float) -> list[tuple[int, str, list[int]]]:
+def _flagged_and_queued(
+    db: Database, now: float, also: Sequence[int]
+) -> list[tuple[int, str, list[int]]]:
     grouped = defaultdict(list)
     for thread, link, message in db.rows(
-        """SELECT f.thread_id, f.link, f.message_id
+        f"""SELECT f.thread_id, f.link, f.message_id
         FROM events e CROSS JOIN flags f ON f.event_id = e.id
         WHERE e.id IN (SELECT event_id FROM flag_counts) AND +e.lapses_at >= ?
         UNION ALL SELECT m.thread_id, 'queued', m.id
-        FROM dream_queue q CROSS JOIN messages m ON m.id = q.message_id""",
-        [now],
+        FROM (SELECT message_id FROM dream_queue UNION SELECT value FROM {each()}) q
+        CROSS JOIN messages m ON m.id = q.message_id""",
+        [now, to_json(also)],
     ):
         grouped[thread, link].append(message)
     return [(thread, link, messages) for (thread, link), messages in grouped.items()]

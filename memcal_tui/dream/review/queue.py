@@ -14,25 +14,29 @@ CLOSED = """EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.acti
 
 def catch_up(home: Home) -> None:
     db = home.db
-    after = db.value("SELECT change_id FROM dream_position") or 0
-    last = db.value("SELECT coalesce(max(id), 0) FROM changes")
-    twins = _entries_with_a_twin(home, after)
+    with db.reading():
+        last, found = db.value("SELECT coalesce(max(id), 0) FROM changes"), not_yet_queued(home)
     with db.writing():
-        # A calendar entry is copied exactly, but the mail around an invitation can say more.
-        db.run(
-            """INSERT OR IGNORE INTO dream_queue SELECT m.id FROM changes c
-            CROSS JOIN json_each(c.covers) covered CROSS JOIN messages m ON m.id = covered.value
-            WHERE c.id > :after AND c.id <= :last AND NOT m.history AND (c.writer = 'assistant'
-                OR (c.writer = 'owner' AND c.kind IN ('add', 'correct') AND m.kind != 'calendar')
-                OR (c.writer = 'calendar' AND m.kind = 'message'))""",
-            {"after": after, "last": last},
-        )
-        db.run_many("INSERT OR IGNORE INTO dream_queue VALUES (?)", [(each,) for each in twins])
+        db.run_many("INSERT OR IGNORE INTO dream_queue VALUES (?)", [(each,) for each in found])
         db.run(
             f"""DELETE FROM dream_queue WHERE EXISTS (
                 SELECT 1 FROM messages m WHERE m.id = message_id AND {CLOSED})"""
         )
         db.run("INSERT OR REPLACE INTO dream_position VALUES (1, ?)", [last])
+
+
+def not_yet_queued(home: Home) -> list[int]:
+    after = home.db.value("SELECT change_id FROM dream_position") or 0
+    # A calendar entry is copied exactly, but the mail around an invitation can say more.
+    covered = home.db.column(
+        """SELECT DISTINCT m.id FROM changes c
+        CROSS JOIN json_each(c.covers) covered CROSS JOIN messages m ON m.id = covered.value
+        WHERE c.id > ? AND NOT m.history AND (c.writer = 'assistant'
+            OR (c.writer = 'owner' AND c.kind IN ('add', 'correct') AND m.kind != 'calendar')
+            OR (c.writer = 'calendar' AND m.kind = 'message'))""",
+        [after],
+    )
+    return covered + _entries_with_a_twin(home, after)
 
 
 def _entries_with_a_twin(home: Home, after: int) -> list[int]:

@@ -48,10 +48,18 @@ def note(db: Database, call: Call, verdicts: list[str], reviewed: int = 0) -> No
 
 
 def said_of(answer: answers.Answer, part: Part) -> tuple[list[answers.Finding], set[int]]:
-    """The thread's findings, and which of its messages the model says that it read."""
-    entries = [each for each in answer.threads if each.thread.strip() == f"T{part.thread}"]
-    found = [finding for entry in entries for finding in entry.findings]
-    return found, _among(part, [message for entry in entries for message in entry.read])
+    """The thread's findings, and which of its messages the model says that it read.
+
+    A finding filed under another thread is this one's too, if it cites these messages.
+    """
+    own = [each for each in answer.threads if each.thread.strip() == f"T{part.thread}"]
+    found = [
+        finding
+        for entry in answer.threads
+        for finding in entry.findings
+        if entry in own or _behind(part, finding)
+    ]
+    return found, _among(part, [message for entry in own for message in entry.read])
 
 
 def verdict(part: Part, finding: answers.Finding, result: Result | Refusal) -> str:
@@ -74,10 +82,11 @@ def _settle_thread(
     for finding in found:
         result = _applied(home, call, part, finding, shown)
         verdicts.append(verdict(part, finding, result))
-        if isinstance(result, Refusal) or result.outcome == "proposed":
+        if isinstance(result, Refusal) or (
+            result.outcome == "proposed" and not isinstance(finding, answers.Fact)
+        ):
             # If it names none of these, the change that the model saw may be in any of them.
-            behind = _among(part, [each.message for each in finding.evidence])
-            held.update(behind or part.messages)
+            held.update(_behind(part, finding) or part.messages)
         elif result.outcome == "applied" and result.event:
             changed = True
     visible = f"SELECT id FROM messages WHERE id IN {each()} AND NOT hidden"
@@ -152,6 +161,10 @@ def _vanished_entries(db: Database, part: Part) -> list[int]:
         f"SELECT id FROM messages WHERE id IN {each()} AND kind = 'calendar' AND deleted",
         [to_json(part.messages)],
     )
+
+
+def _behind(part: Part, finding: answers.Finding) -> set[int]:
+    return _among(part, [each.message for each in finding.evidence])
 
 
 def _among(part: Part, public: list[str]) -> set[int]:

@@ -13,7 +13,7 @@ class Limit(msgspec.Struct, frozen=True):
     most_threads: int = MOST_THREADS
     most_messages: int = MOST_MESSAGES
     last: bool = False
-    """It failed on its own in this run or the one before."""
+    """It failed on its own, and not in an outage, in this run or the one before."""
 
 
 def limits(db: Database, run: int) -> dict[int, Limit]:
@@ -47,7 +47,7 @@ def note_failure(db: Database, call: Call) -> None:
                 part.thread,
                 max(len(call.parts) // _SPLIT_INTO, 1),
                 len(part.messages) // 2 if halved else MOST_MESSAGES,
-                call.run_id if alone and not halved else None,
+                call.run_id if alone and not halved and call.fault != "busy" else None,
             ],
         )
 

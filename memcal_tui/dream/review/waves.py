@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from memcal_tui.dream import records
 from memcal_tui.dream.models.asking import Asker
 from memcal_tui.dream.records import Call, Run
-from memcal_tui.dream.review import calling, pending, settling, troubles
+from memcal_tui.dream.review import calling, pending, queue, settling, troubles
 from memcal_tui.dream.review.packing import Frame, Pack, Packer, Standing
 from memcal_tui.dream.settings import Model, chosen_model, dream_settings
 from memcal_tui.freshness import gate
@@ -71,6 +71,7 @@ def preview(home: Home, model: Model) -> Iterator[Pack]:
     """The calls that a review would make if every answer were "nothing"."""
     through = last_message(home)
     standing = _standing(home, _next_run(home), model, through, [])
+    standing.unqueued = queue.not_yet_queued(home)
     # A dream applies the calendar's proposals first, and that covers their entries.
     standing.spent_on.update(
         home.db.column(

@@ -34,7 +34,8 @@ _SHORT = dict(
 _MANY_VALUED = frozenset(
     """like dislike love hate enjoy avoid prefer preference allergy intolerance medication condition
     hobby interest skill language speak child children kid son daughter sibling brother sister
-    friend colleague pet own play member note fact info detail""".split()
+    friend colleague pet own play member note fact info detail restriction requirement grandchild
+    grandchildren cousin niece nephew aunt uncle parent neighbor neighbour""".split()
 )
 _VERBATIM = frozenset({"password", "passphrase", "passcode", "code", "key", "url", "link"})
 
@@ -49,6 +50,12 @@ def fact_key(subject: str, attribute: str, value: str) -> str:
     if about.rpartition(" ")[2] not in _MANY_VALUED:
         return key
     return f"{key}|{' '.join(token[0] for token in _tokens(value) if token[0] not in NEGATIONS)}"
+
+
+def one_subject(key: str, other: str) -> bool:
+    """Whether one subject at most adds words to the other, as "Sam Lee" does to "Sam"."""
+    first, second = (set(each.partition("|")[0].split()) for each in (key, other))
+    return first <= second or second <= first
 
 
 def outline(value: str) -> tuple[str, ...]:

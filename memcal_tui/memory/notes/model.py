@@ -53,14 +53,6 @@ class Remembered(msgspec.Struct, frozen=True):
     """Why it was not applied."""
 
 
-class TurnedDown(Refusal):
-    def __init__(self) -> None:
-        super().__init__(
-            "The owner turned down this note from this evidence. "
-            "Do not write it again; ask the owner if it matters."
-        )
-
-
 def unknown(number: int) -> Refusal:
     """Also the answer, word for word, for a note that the asker may not know of."""
     return Refusal(f"There is no note N{number}. Use an id from the list of notes.")

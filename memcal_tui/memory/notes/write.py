@@ -12,7 +12,7 @@ from memcal_tui.memory import evidence
 from memcal_tui.memory.evidence import Citation, Cited
 from memcal_tui.memory.log import Change, Writer, changing
 from memcal_tui.memory.notes import grounding, likeness, reading, records
-from memcal_tui.memory.notes.model import Note, Remembered, TurnedDown
+from memcal_tui.memory.notes.model import Note, Remembered
 from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.events import CitationRow
@@ -55,9 +55,9 @@ def write(home: Home, said: Statement) -> Remembered:
             raise Refusal(f"N{old.id} is a {old.kind}. Only a fact can be replaced.")
         said = replace(said, restricted=said.restricted or bool(old and old.restricted))
         bases, doubt = _bases(home, said, cited)
-        if said.writer == "dream" and _behind_restricted(db, bases):
+        if said.writer == "dream" and _dealt_with(db, key, said.value, bases):
             return Remembered("unchanged", None, None)
-        if not by_owner:
+        if said.writer == "assistant":
             _refuse_if_turned_down(db, key, said.value, bases)
         note = _existing(db, said, key, doubtful=bool(doubt))
         if old and (doubt or old.status == "superseded" or (note and note.id == old.id)):
@@ -121,15 +121,23 @@ def _bases(home: Home, said: Statement, cited: list[Cited]) -> tuple[list[Basis]
     return sorted(bases), doubts or "the cited messages do not give this value"
 
 
-def _behind_restricted(db: Database, bases: list[Basis]) -> bool:
-    """Dream reads again what an assistant cited, and must not bring a restricted note back."""
-    return bool(
-        db.value(
-            f"""SELECT 1 FROM citations q CROSS JOIN note_evidence e ON e.change_id = q.change_id
-            CROSS JOIN notes n ON n.id = e.note_id
-            WHERE q.message_id IN {each()} AND e.message_id = q.message_id AND n.restricted""",
-            [to_json([basis.message for basis in bases])],
-        )
+def _dealt_with(db: Database, key: str, value: str, bases: list[Basis]) -> bool:
+    """Dream reads again what others cited, without seeing the notes that they drew from it.
+
+    So it draws none from behind a restricted note, and does not put into other words what someone
+    else has noted or the owner has withdrawn.
+    """
+    drawn = db.rows(
+        f"""SELECT n.restricted, n.key, n.value FROM citations q
+        CROSS JOIN note_evidence e ON e.change_id = q.change_id AND e.message_id = q.message_id
+        CROSS JOIN notes n ON n.id = e.note_id CROSS JOIN changes c ON c.id = q.change_id
+        WHERE q.message_id IN {each()} AND (n.restricted OR NOT e.active
+            OR (c.writer != 'dream' AND e.weight != 'doubtful' AND n.key != ?))""",
+        [to_json([basis.message for basis in bases]), key],
+    )
+    return any(
+        restricted or (likeness.one_subject(key, other) and not likeness.disagree(key, value, held))
+        for restricted, other, held in drawn
     )
 
 
@@ -140,7 +148,10 @@ def _refuse_if_turned_down(db: Database, key: str, value: str, bases: list[Basis
         [key, to_json([basis.message for basis in bases])],
     )
     if any(likeness.same(key, value, held) for held, _ in withdrawn):
-        raise TurnedDown
+        raise Refusal(
+            "The owner turned down this note from this evidence. "
+            "Do not write it again; ask the owner if it matters."
+        )
 
 
 def _existing(db: Database, said: Statement, key: str, *, doubtful: bool) -> Note | None:

@@ -1,18 +1,19 @@
 """Notes through whole dreams, with a stand-in model and the real journal."""
 
-import subprocess
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
 
 from memcal_tui.cli.parser import build
-from memcal_tui.clock import DAY
+from memcal_tui.clock import DAY, HOUR
 from memcal_tui.dream import journal
 from memcal_tui.dream.curation import curate
 from memcal_tui.memory.notes import manage
 from memcal_tui.service import dreaming
 from tests.dream.curation.histories import fresh_life, histories, live
 from tests.notes.support import fact, fail, tell, typed
+from tests.support.dreaming import git
 from tests.support.life import NEW_PLAN
 from tests.support.model_server import ModelServer
 
@@ -32,11 +33,6 @@ def model():
 def dream(life):
     run = dreaming.dream(life.home)
     assert run.error is None
-
-
-def git(life, *arguments):
-    command = ["git", "-C", life.home.path / "journal", *arguments]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def restricted_rows(life):
@@ -80,7 +76,7 @@ def test_restricted_notes_are_untouched_by_any_dream_and_one_born_so_is_nowhere(
             assert restricted_rows(life) == before
             seen += shown_to_an_assistant(life)
         assert model.requests
-        seen += str([sent.body for sent in model.requests]) + git(life, "log", "--all", "-p")
+        seen += str([sent.body for sent in model.requests]) + git(life.home, "log", "--all", "-p")
         assert "quokka" not in seen.lower() and "'N1'" not in seen and "N1.json" not in seen
 
 
@@ -93,10 +89,14 @@ def test_each_change_is_one_commit_by_dreaming_that_names_its_rule(life):
     lines += curate(life.home)
     dream(life)
     rules = git(
-        life, "log", "--reverse", "--author=Dreaming", "--format=%(trailers:key=Rule,valueonly)"
+        life.home,
+        "log",
+        "--reverse",
+        "--author=Dreaming",
+        "--format=%(trailers:key=Rule,valueonly)",
     )
     assert list(filter(None, rules.splitlines())) == [line.split(" ", 1)[1] for line in lines]
-    assert len(lines) == 6 and "Xylophones" not in git(life, "log", "-p")
+    assert len(lines) == 6 and "Xylophones" not in git(life.home, "log", "-p")
 
 
 def test_restricting_before_the_first_commit_leaves_nothing_in_the_journal(life):
@@ -105,7 +105,7 @@ def test_restricting_before_the_first_commit_leaves_nothing_in_the_journal(life)
     typed(life, SECRET)
     assert not manage.restrict(life.home, 1).in_earlier_commits
     dream(life)
-    assert "Quokka" not in git(life, "log", "--all", "-p")
+    assert "Quokka" not in git(life.home, "log", "--all", "-p")
 
 
 def test_restricting_later_removes_the_file_and_says_that_commits_hold_it(
@@ -121,4 +121,28 @@ def test_restricting_later_removes_the_file_and_says_that_commits_hold_it(
     manage.unrestrict(life.home, 1)
     assert manage.restrict(life.home, 1).in_earlier_commits
     journal.catch_up(life.home, rebuild=True)
-    assert "Quokka" not in git(life, "log", "--all", "-p")
+    assert "Quokka" not in git(life.home, "log", "--all", "-p")
+
+
+def test_graded_replies_raise_a_standing_warning_and_retire_it(life, server, nights):
+    life.plan()
+
+    def a_day(old, new, *, told):
+        life.clock.advance(HOUR)
+        server.correct(f"Poker is now at {new}", "E1", location=new)
+        life.say(f"Poker is now at {new}")
+        life.clock.advance(60)
+        life.call("prefetch", session=new, turn=1, text="where is poker?")
+        reply = f"Poker is at {old if told == 'old' else new}."
+        life.call("turn", session=new, turn=1, role="assistant", text=reply)
+        life.clock.advance(HOUR)
+        nights.dream()
+        return "an answer gave a plan's old details" in life.brief()
+
+    places = ["14 Alder St", "9 Birch Road", "3 Cedar Lane", "27 Dove Way", "51 Elm Court"]
+    told = ["old", "old", "old", "new"]
+    warned = [a_day(*move, told=each) for move, each in zip(pairwise(places), told, strict=True)]
+    assert warned == [False, False, True, False]
+    rules = git(life.home, "log", "--reverse", "--format=%(trailers:key=Rule,valueonly)", "notes")
+    acts = [line.partition(":")[0] for line in rules.splitlines() if line]
+    assert acts == ["mine", "mine", "mine", "synthesise", "supersede"]

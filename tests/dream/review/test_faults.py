@@ -1,10 +1,12 @@
 """Whatever a model or its server does, nothing is cleared that should stay open."""
 
+import threading
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memcal_tui.dream.models import asking
+from memcal_tui.dream.models import asking, exchange
 from memcal_tui.service import dreaming, privacy
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 from tests.support.model_server import Response
@@ -238,3 +240,53 @@ def test_no_answer_of_the_right_shape_breaks_the_dream(life, nights, message):
         nights.dream()
 
     check()
+
+
+@pytest.mark.parametrize("filed_under", ["T1", "T2", "T99"])
+@pytest.mark.parametrize("event", ["E1", "E77"])
+def test_a_finding_goes_with_the_messages_it_cites_wherever_it_is_filed(
+    life, nights, filed_under, event
+):
+    life.plan()
+    idle, moved = life.say("who is in?"), life.say(NEW_PLAN, "other")
+    finding = {
+        "type": "correction",
+        "evidence": [{"message": moved, "quote": NEW_PLAN}],
+        "event": event,
+        "set": [{"field": "start", "value": SUNDAY}],
+    }
+    threads = [
+        {"thread": "T1", "findings": [], "read": [idle]},
+        {"thread": "T2", "findings": [], "read": [moved]},
+        {"thread": filed_under, "findings": [finding], "read": []},
+    ]
+    nights.server.interfere = lambda sent, good: Response({"threads": threads})
+    changes = nights.changes(nights.dream())
+    if event == "E1":
+        assert (life.event("E1")["start"], len(changes), nights.backlog()) == (SUNDAY, 1, [])
+    else:
+        assert moved in nights.backlog()
+
+
+@pytest.mark.parametrize("status", [429, 503, 529])
+def test_an_outage_does_not_send_a_flagged_thread_to_the_back(life, nights, message, status):
+    for number in range(8):
+        life.say("hello", f"thread {number}")
+    nights.server.interfere = lambda sent, good: Response(status=status)
+    nights.failing_dream()
+    nights.server.requests.clear()
+    nights.server.interfere = lambda sent, good: good
+    nights.dream()
+    assert nights.asked()[0] == message
+
+
+def test_a_providers_own_count_is_never_taken_for_a_cut(monkeypatch):
+    request = exchange.Request("", "", "word " * 3000, 100)
+    monkeypatch.setattr(asking.Asker, "key", "none")
+    monkeypatch.setattr(asking.Asker, "_send", lambda *_: exchange.Reply("{}", 4096))
+
+    def fault(**more):
+        model = dreaming.checked_model(provider="anthropic", name="m", **more)
+        return asking.Asker(model, threading.Event()).ask(request, {}).fault
+
+    assert (fault(), fault(base_url="http://127.0.0.1:9")) == (None, "cut")

@@ -4,9 +4,11 @@ import pytest
 
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.memory import decisions
+from memcal_tui.memory.notes import manage
 from memcal_tui.plans.model import Plan
 from memcal_tui.service import dreaming, privacy
 from memcal_tui.sources.records import Entry, Message
+from tests.notes.support import tell, values
 from tests.support.dreaming import sound_journal
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY, ZONE
 from tests.support.model_server import Response
@@ -157,3 +159,49 @@ def test_a_draft_that_cannot_be_made_says_why(life, nights):
     dreaming.choose_model(life.home, None)
     with pytest.raises(Refusal, match="No model"):
         dreaming.draft_correction(life.home, 1)
+
+
+def test_two_plans_at_one_time_with_like_titles_stay_two(life, server, nights):
+    for child, place in (("Nora", "Elm Dental"), ("Eli", "Oak Dental")):
+        text = f"{child} has the dentist Saturday 8 pm at {place}"
+        life.say(text, child)
+        title = f"{child} dentist appointment"
+        server.on(text, "new_event", title=title, start=SATURDAY, location=place)
+    nights.dream()
+    assert {each["location"] for each in life.call("events")["events"]} == {
+        "Elm Dental",
+        "Oak Dental",
+    }
+
+
+def test_a_listed_event_is_not_added_again_under_a_longer_title(life, server, nights):
+    life.plan(status="tentative")
+    life.say("Confirmed: poker night is Saturday 8 pm", "other")
+    server.on("poker night is Saturday 8 pm", "new_event", title="Poker night", start=SATURDAY)
+    nights.dream()
+    assert (starts(life), nights.backlog()) == ([("E1", SATURDAY)], [])
+    assert (life.event("E1")["title"], life.event("E1")["status"]) == ("Poker", "confirmed")
+
+
+def test_a_proposed_fact_is_reported_and_holds_no_message_open(life, server, nights):
+    life.plan()
+    life.say("I eat no meat or dairy now")
+    server.on("no meat or dairy", "fact", subject="Jordan", attribute="diet", value="vegan")
+    assert "memcal note keep" in nights.dream().remarks[-1]
+    assert (nights.backlog(), life.event("E1")["new"], values(life)) == ([], 0, [])
+    manage.keep(life.home, 1)
+    assert "memcal note keep" not in nights.dream().remarks[-1]
+
+
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_dream_does_not_note_in_other_words_what_a_message_already_gave(
+    life, server, nights, forgotten
+):
+    tell(life, "9 Birch Road", text="We live at 9 Birch Road, Ely, and so does Sam")
+    if forgotten:
+        manage.forget(life.home, 1)
+    server.on("We live", "fact", subject="Jordan Lee", attribute="home", value="9 Birch Road, Ely")
+    server.on("so does Sam", "fact", subject="Sam", attribute="address", value="9 Birch Road")
+    nights.dream()
+    noted = [each["subject"] for each in life.call("notes")["notes"]]
+    assert noted == (["Sam"] if forgotten else ["Sam", "Jordan"])

@@ -3,8 +3,10 @@
 import json
 import threading
 
+import msgspec
 import pytest
 
+from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory import notes
 from memcal_tui.memory.review import review
@@ -32,9 +34,7 @@ def test_a_thread_comes_with_dates_context_and_its_events_evidence(life, nights,
     nights.dream()
     (sent,) = nights.server.requests
     (thread,) = sent.threads
-    assert [(m["id"], m["sent"]) for m in thread["messages"]] == [
-        (message, "Tue 2027-03-02T09:15-05:00")
-    ]
+    assert [(m["id"], m["sent"]) for m in thread["messages"]] == [(message, "Tue 2027-03-02T09:15")]
     assert [m["text"] for m in thread["earlier"]] == [OLD_PLAN]
     assert [e["evidence"][0]["quote"] for e in thread["events"]] == [OLD_PLAN]
     assert '"id":"E2","title":"Dentist"' in sent.text and "America/New_York" in sent.text
@@ -192,3 +192,27 @@ def test_a_providers_key_is_not_offered_to_a_third_party(monkeypatch):
 def test_an_unsafe_or_missing_address_is_refused(url):
     with pytest.raises(MemcalError, match="base_url"):
         dreaming.checked_model(provider="openai", name="m", base_url=url)
+
+
+def test_a_preview_writes_nothing_and_has_what_the_assistant_cleared(life, nights):
+    cleared = life.say("hello")
+    life.call("review", messages=[cleared])
+    written = life.home.db.value("SELECT total_changes()")
+    (pack,) = dreaming.preview(life.home)
+    assert life.home.db.value("SELECT total_changes()") == written
+    nights.dream()
+    assert nights.server.requests[0].text.endswith(pack.request.prompt)
+
+
+def test_old_calls_lose_their_text_and_nothing_is_paid_for_again(life, server, nights):
+    held = life.say("hello")
+    server.on("hello", "not_attending", event="E9")
+    first = nights.dream()
+    for days, kept in ((29, True), (2, False)):
+        life.clock.advance(days * DAY)
+        assert nights.dream().calls == 0
+        (call,) = dreaming.calls_of(life.home, first)
+        texts = msgspec.structs.astuple(dreaming.texts_of(life.home, call))
+        assert [bool(text) for text in texts] == [kept] * 4
+    assert life.home.db.rows("SELECT * FROM dream_shown") == []
+    assert (dreaming.runs(life.home)[-1], nights.backlog()) == (first, [held])

@@ -53,3 +53,10 @@ def test_whole_partial_wrong_and_doubled_answers(server, tmp_path):
 
 def test_no_answers(server, tmp_path):
     assert scored(server, tmp_path, lambda after: []) == [0, 0, 0, 0]
+
+
+def test_an_extra_date_answers_to_the_label_of_a_new_event(server, tmp_path):
+    server.on("Saturday March 13 at 10:00", "new_occurrence", event="E6", start="2027-03-13T10:00")
+    model = dreaming.checked_model(provider="openai", name="stub", base_url=f"{server.url}/v1")
+    counts, _ = dream_quality.score(weeks.FOLDER / "parent.json", tmp_path / "home", model)
+    assert (counts["found"], counts["wrong"], counts["duplicates"]) == (1, 0, 0)
