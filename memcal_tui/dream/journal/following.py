@@ -56,6 +56,8 @@ def _advance(db: Database, path: Path, *, verify: bool) -> list[str]:
         if verify:
             repo.verify(head)
         aside = repo.publish(head)
+        if verify:
+            repo.restore_files(head)
         builder = Builder(repo.store, head)
         while batch := _claim(db, done):
             for logged in batch:

@@ -1,5 +1,6 @@
 """The repository on disk. Its objects are written first, then its files, and last its branch."""
 
+import re
 import shutil
 import stat
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from dulwich.repo import Repo
 
 FILE_MODE = stat.S_IFREG | 0o644
 _MAIN = Ref(b"refs/heads/main")
+_A_HEAD = re.compile(rb"ref: refs/.+|[0-9a-f]{40}")
 _SMALL_PACK_BYTES, _SMALL_PACKS = 300_000, 16
 _VERIFIED_COMMITS = 1000
 _LEFT_BY_A_KILL = ("index.lock", "refs/heads/*.lock", "objects/pack/*.lock", "objects/pack/tmp*")
@@ -76,8 +78,8 @@ class Repository:
         return aside
 
     def verify(self, head: ObjectID | None) -> None:
-        """Raises if a pack is damaged, or if a recent commit or a present file is missing."""
-        if not self._repo.refs.read_ref(HEADREF):
+        """Raises if HEAD or a pack is damaged, or a recent commit or a present blob is missing."""
+        if not _A_HEAD.fullmatch(self._repo.refs.read_ref(HEADREF) or b""):
             raise KeyError(HEADREF)
         for pack in self.store.packs:
             pack.index.check()
@@ -87,6 +89,17 @@ class Repository:
         for entry in iter_tree_contents(self.store, self._tree_of(head)):
             if entry.sha not in self.store:
                 raise KeyError(entry.sha)
+
+    def restore_files(self, head: ObjectID | None) -> None:
+        """Write again those that were edited or deleted, or that the index has lost."""
+        index = Index(self._repo.index_path())
+        for entry in iter_tree_contents(self.store, self._tree_of(head)):
+            assert entry.path and entry.sha
+            file = self.path / entry.path.decode()
+            intact = file.exists() and Blob.from_string(file.read_bytes()).id == entry.sha
+            if not (intact and entry.path in index):
+                self._write(index, entry.path, entry.sha)
+        index.write()
 
     def gather_small_packs(self) -> None:
         """Every catch-up leaves one, and each must be opened to find any object."""
@@ -117,13 +130,16 @@ class Repository:
         for change in tree_changes(self.store, self._tree_of(current), self._tree_of(head)):
             entry = change.new or change.old
             assert entry and entry.path and entry.sha
-            file = self.path / entry.path.decode()
             if change.new:
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(load(self.store, entry.sha, Blob).data)
-                index[entry.path] = index_entry_from_stat(file.stat(), entry.sha, FILE_MODE)
+                self._write(index, entry.path, entry.sha)
             else:
-                file.unlink(missing_ok=True)
+                (self.path / entry.path.decode()).unlink(missing_ok=True)
                 if entry.path in index:
                     del index[entry.path]
         index.write()
+
+    def _write(self, index: Index, name: bytes, blob: ObjectID) -> None:
+        file = self.path / name.decode()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(load(self.store, blob, Blob).data)
+        index[name] = index_entry_from_stat(file.stat(), blob, FILE_MODE)

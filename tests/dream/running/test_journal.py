@@ -98,6 +98,7 @@ def overwrite(pattern, change):
         overwrite(".git/objects/pack/*.idx", lambda old: old[:100]),
         overwrite(".git/index", lambda old: b"junk"),
         overwrite(".git/HEAD", lambda old: b""),
+        overwrite(".git/HEAD", lambda old: b"junk"),
         overwrite(".git/config", lambda old: b"[junk"),
         overwrite(".git/refs/heads/main", lambda old: b"f" * 40),
     ],
@@ -113,6 +114,22 @@ def test_a_damaged_journal_is_rebuilt_with_the_same_commits(life, damage):
     (remark,) = journal.catch_up(life.home, verify=True)
     assert "rebuilt" in remark
     assert len(sound_journal(life.home)) == 3 and git(life.home, "rev-parse", "HEAD~") == head
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda folder: shutil.rmtree(folder / "events"),
+        lambda folder: (folder / ".git/index").unlink(),
+        overwrite("events/*/E1.json", lambda old: b"edited"),
+    ],
+)
+def test_lost_and_edited_files_are_written_again(life, damage):
+    life.plan()
+    journal.catch_up(life.home)
+    damage(life.home.path / "journal")
+    assert journal.catch_up(life.home, verify=True) == []
+    assert len(sound_journal(life.home)) == 1
 
 
 @pytest.mark.parametrize("committed_before_the_backup", [True, False])
