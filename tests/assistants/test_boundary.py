@@ -44,12 +44,12 @@ def test_the_labelled_development_sentences_meet_the_targets(life):
         assert applied <= 0.02 * total
 
 
-def test_the_labelled_held_out_sentences_get_no_worse(life):
-    """The counts are those first measured. Two questions in 97 is just over the 2% target."""
+def test_the_labelled_held_out_sentences_meet_the_targets(life):
     found = list(labelled.outcomes(life, labelled.HELD_OUT))
     applied, total = labelled.applied(found, labelled.ASSERTED)
     assert applied >= 0.92 * total > 0
-    assert labelled.applied(found, labelled.NOT_ASSERTED)[0] <= 2
+    applied, total = labelled.applied(found, labelled.NOT_ASSERTED)
+    assert applied <= 0.02 * total
     assert labelled.applied(found, labelled.SUPPOSED)[0] <= 4
 
 
