@@ -80,6 +80,11 @@ def test_a_rejected_value_does_not_hold_back_the_other(life, nights, moved):
     assert at_night(life, nights) == (SATURDAY, "9 Birch Road")
 
 
+def test_a_rejected_place_does_not_return_in_another_spelling(life, nights, moved):
+    decisions.reject(life.home, by_the_assistant(life, moved, location="9 Birch Rd"))
+    assert at_night(life, nights) == (SUNDAY, "14 Alder St")
+
+
 def test_a_later_correction_by_the_owner_is_kept(life, nights, moved):
     write(life.home, Write(writer="owner", event=1, values={"location": "3 Cedar Lane"}))
     assert at_night(life, nights) == (SUNDAY, "3 Cedar Lane")
