@@ -140,12 +140,17 @@ def _dream(home: Home) -> Findings:
     model = dreaming.model(home)
     if model is None:
         yield Finding(
-            "advice", "model", "None is chosen, so dream reviews nothing.", "memcal model set"
+            "advice",
+            "model",
+            "None is chosen, so dream reviews nothing.",
+            "memcal model set PROVIDER NAME",
         )
     elif dreaming.has_key(model):
         yield Finding("ok", "model", f"{model.name} at {model.address}. It was not called.")
     else:
-        yield Finding("fault", "model", f"There is no key for {model.name}.", "memcal model set")
+        yield Finding(
+            "fault", "model", f"There is no key for {model.name}.", "memcal model set PROVIDER NAME"
+        )
     last = dreaming.last_dream(home)
     for line in dream_lines(home, home.clock.now()):
         yield Finding(
