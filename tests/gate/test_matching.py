@@ -72,6 +72,8 @@ def test_someone_in_every_event_chatting_about_something_else_nominates_none(lif
         "what's the name of your plumber?",
         "I have been reading about octopuses and honestly they are not from this planet, three hearts and blue blood and they taste with their arms",
         "nice weather today",
+        "we're out of milk",
+        "sorry, this only just arrived. it was the dark green one, I will look at the bottle",
     ]
     if events > 1:
         chatter += [
@@ -224,6 +226,13 @@ def test_a_host_who_speaks_of_where_it_is_held_is_nominated(life):
     event = life.plan()
     text = "the painters have taken over every room for a month so we'll do it at my sister's"
     message = life.say(text, "Jordan", "Jordan")
+    assert nominated(life) == {(message, event)}
+
+
+def test_a_form_of_address_is_not_a_first_name(life):
+    event = life.plan("Recital", FRIDAY, "Recital on Friday at 7 pm", people=["Miss Corinne"])
+    message = life.say("corinne says friday is off", "Robin", "Robin")
+    life.say("I will miss friday, sorry", "Casey", "Casey")
     assert nominated(life) == {(message, event)}
 
 

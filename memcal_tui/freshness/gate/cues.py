@@ -71,10 +71,10 @@ _ENTRIES = {
     scusa*, dispiace, desculp*, infelizmente, helaas, tyvärr, desværre, dessverre, niestety,
     przepraszam, извин*, прости*, сожалению, maalesef, ごめん, すみません, 申し訳, 抱歉, 不好意思,
     죄송, 미안""",
-    Cue.CONTRAST: """same time, same place, same day, same date, same start, same night, same spot,
-    same address, still, usual, after all, as before, as planned, now at, now on, now in, is now,
+    Cue.CONTRAST: """still, usual, after all, as before, as planned, now at, now on, now in, is now,
     are now, earlier, later, update*, change, changing, move, moving, different, another time,
     another day, original*, turns out, stays, unchanged, remains, not at,
+    week after, day after, week later, next day,
     now its, its now, bleibt, unverändert, jetzt bei, jetzt im, jetzt um, inchangé*,
     doch, wie gehabt, gleiche*, selbe*, später, früher, erst,
     finalement, même heure, même endroit, même jour, plus tôt, plus tard, comme prévu, al final,
@@ -84,21 +84,23 @@ _ENTRIES = {
     Cue.OBSTACLE: """sick, flu, fever, covid, unwell, hospital, funeral, closed, closure, shut,
     flooded, broke, broken, strike, away, out of town, stuck, clash*, conflict, unavailable, skip*,
     miss it, ill with, is ill, injur*, surgery, emergency, burst, leak*, renovat*, repairs,
-    overbooked, sold out, called away,
+    overbooked, sold out, called away, running behind, running late, held up,
     krank*, erkrankt, geschlossen, gesperrt, kaputt, verhindert, streik*, malade, grippe,
     fermé*, grève, empêch*, enferm*, gripe, fiebre, cerrad*, huelga, malat*, febbre, chius*,
     sciopero, doente, febre, fechad*, greve, ziek, gesloten, sjuk, stängt, chory, chora,
     zamknięt*, заболел*, закрыт*, 風邪, 休み, 生病""",
-    Cue.ARRANGEMENT: """venue, refund*, money back, remotely, on zoom, over zoom, video call,
+    Cue.ARRANGEMENT: """same time, same place, same day, same date, same start, same night,
+    same spot, same address,
+    venue, refund*, money back, remotely, on zoom, over zoom, video call,
     at mine, at ours, at yours, my place, our place, her place, his place, at my house,
     at our house, hosting, to host, be held, take place, taking place, well do it, doing it at,
     having it at, well meet, meet at, meet me, meet us, bei mir, bei uns, findet, uhrzeit,
     treffpunkt, treffen uns, erstatt*, chez moi, chez nous, visio, aura lieu, on fera, rembours*,
     mi casa, nuestra casa, lo hacemos, reembols*, casa mia, rimbors*, minha casa, bij mij,
     bij ons""",
-    Cue.NEGATION: """no, not, nobody, cant, couldnt, havent, hasnt, doesnt, impossible, imposible,
-    impossibile, unmöglich, niemand, nadie, cannot, wont, isnt, arent, nicht, kein, keine,
-    keinen, pas, non, não, niet, geen, inte, ikke, nie, не, нет""",
+    Cue.NEGATION: """no, not, nobody, cant, couldnt, havent, hasnt, doesnt, we dont,
+    impossible, imposible, impossibile, unmöglich, niemand, nadie, cannot, wont, isnt, arent,
+    nicht, kein, keine, keinen, pas, non, não, niet, geen, inte, ikke, nie, не, нет""",
     Cue.INVITATION: """want to, wanna, do you want, fancy, shall we, shall i, lets, how about,
     what about, are you free, you free, be free, you around, up for, down for, join, come to,
     come over, come round, come and, come by, have us, want us, us over, you over,
@@ -136,7 +138,8 @@ _ENTRIES = {
     settimana prossima, volgende week, nästa vecka, przyszłym tygodniu, следующей неделе, 来週,
     下周, 다음주""",
     Cue.PERIOD: """this week, this month, this time, that day, that night, that morning,
-    that evening, diese woche, diesen monat, cette semaine, ce mois, esta semana, este mes,
+    that evening, that weekend, that week,
+    diese woche, diesen monat, cette semaine, ce mois, esta semana, este mes,
     questa settimana, questo mese, deze week, этой неделе, 今週, 这周, 이번주""",
     Cue.DAYPART: """morning, afternoon, arvo, evening, night, tonight, lunchtime, after work,
     after school, vormittag*, nachmittag*, abend, abends, mittag, matin, après midi, soir, tarde,
@@ -163,6 +166,8 @@ for _entry, _cue in _entries():
         _table = UNSPACED if is_unspaced(_entry) else STARTS if _entry[-1] == "*" else WORDS
         _table[_entry.rstrip("*")] = _table.get(_entry.rstrip("*"), 0) | _cue
 
+LOOKALIKES = re.compile(r" (?:im|were) out of (?!town)| make it up ")
+"""They contain a phrase, and mean something else."""
 ADDRESS = re.compile(
     r"(?<![\d:.$€£/-])\b\d{1,4}[a-z]?,? (?:[A-Z][a-z]{2,}|rue|avenue|boulevard)"
     r"|(?i:str\.?|stra(?:ß|ss)e|weg|platz|allee|straat|laan|gatan|vej) \d"

@@ -34,11 +34,12 @@ _WORDING = {
     "evidence": "evidence has",
     "topic": "related word",
 }
-_CHANGE, _NEGATION = Cue.CHANGE.value, Cue.NEGATION.value
+_CHANGE, _NEGATION, _INVITATION = Cue.CHANGE.value, Cue.NEGATION.value, Cue.INVITATION.value
 _WEEKEND, _NEXT_WEEK = Cue.WEEKEND.value, Cue.NEXT_WEEK.value
 _LOOSE_TIME = _WEEKEND | _NEXT_WEEK | Cue.PERIOD.value
 _HINTS = (Cue.REGRET.value, Cue.CONTRAST.value, Cue.OBSTACLE.value, Cue.ARRANGEMENT.value)
 _NEWS = _CHANGE | sum(_HINTS)
+_OUTRIGHT = _CHANGE | Cue.ARRANGEMENT.value
 
 
 class Setting(msgspec.Struct, frozen=True):
@@ -159,13 +160,27 @@ def _change(reading: Reading) -> float:
     if cues & _NEGATION:
         hints += 0.1 if dated or times.clocks else 0.05
     worded = min(0.22 * bool(cues & _CHANGE) + hints, 0.32)
-    # Most news uses no stock phrase, but it gives a time or comes with an explanation.
-    explained = min(max(reading.words - 10, 0) * 0.006, 0.1)
-    return worded + explained + (0.08 if times.clocks else 0.04 * dated)
+    return worded + (0.08 if times.clocks else 0.04 * dated)
+
+
+def _explained(reading: Reading, match: Match) -> float:
+    """Most news has no stock phrase, but an explanation. Strangers' mail is long anyway."""
+    return min(max(reading.words - 8, 0) * 0.009, 0.14 if match.person else 0.08)
+
+
+def _gives_details(reading: Reading) -> bool:
+    return bool(reading.times.clocks or reading.times.names_a_day or reading.has_address)
+
+
+def _is_more_than_chat(reading: Reading) -> bool:
+    """A lone "sorry" or "still" is in any conversation."""
+    mild = reading.cues & (_NEWS | _NEGATION | _LOOSE_TIME)
+    return bool(reading.cues & _OUTRIGHT) or mild.bit_count() > 1 or _gives_details(reading)
 
 
 def _score(match: Match, made: Profile, reading: Reading, setting: Setting, change: float) -> None:
     cues, times = reading.cues, reading.times
+    change += _explained(reading, match)
     sums: dict[str, float] = {}
     for clue, weight, _ in match.clues:
         sums[clue.kind] = min(sums.get(clue.kind, 0) + weight, _CAPS[clue.kind])
@@ -175,18 +190,17 @@ def _score(match: Match, made: Profile, reading: Reading, setting: Setting, chan
     clock = 0.08 * (not made.clocks.isdisjoint(times.clocks))
     if not day and times.names_a_day and not (cues & (_CHANGE | _NEGATION) or match.is_named):
         # Another day, and no word of change: more likely another plan with the same people.
-        day = -0.1
+        day = -0.2 if cues & _INVITATION else -0.1
     # Ties of different kinds seldom meet by chance.
     kinds = len(sums) + bool(match.person) if match.is_spoken_of else 1
     tie = match.person + subject + _AGREEMENT * min(kinds - 1, 2)
     # A day and a word of change fit any plan: they count only as far as something ties it to this.
     match.score = tie + min(day + clock + change, 2.5 * tie + subject)
-    is_news = cues & _NEWS or times.clocks or times.names_a_day or reading.has_address
-    if not (match.is_spoken_of or day > 0 or is_news):
+    if not (match.is_spoken_of or day > 0 or _is_more_than_chat(reading)):
         match.score = min(match.score, _BARE_TIE)
     elif change < 0.03 and "code" not in sums:
         match.score -= _SMALL_TALK
-    if setting.is_turn and (is_news or cues & _NEGATION):
+    if setting.is_turn and (cues & (_NEWS | _NEGATION) or _gives_details(reading)):
         match.score += _OWNER_SPEAKS
     if setting.bulk and not ("code" in sums or (match.person and cues & _CHANGE)):
         match.score *= BULK

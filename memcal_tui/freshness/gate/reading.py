@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import dropwhile
 
 import msgspec
 
 from memcal_tui.freshness.gate import cues
 from memcal_tui.freshness.gate.common_words import COMMON
 from memcal_tui.freshness.gate.times import AHEAD_OF, MONTH_OF, WEEKDAY_OF, Times, times_in
-from memcal_tui.text import folded, is_unspaced, own_words
+from memcal_tui.text import folded, is_unspaced, own_words, words
 
 READ_CHARS = 1500
 _STEM_CHARS = 7
@@ -20,6 +21,9 @@ _GREETING = re.compile(r"\A[^\n\d]{1,40}[,:!]\n\s*\n")
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|en|ами|ом|ой|[aeiouyаеиоуыюя])$")
 _SCRIPTS = re.compile(r"[a-z0-9]+|[\u3040-\u309f]+|[\u30a0-\u30ff]+|[^a-z0-9\u3040-\u30ff]+")
 _HIRAGANA = re.compile(r"[\u3040-\u309f]")
+_FORMS_OF_ADDRESS = frozenset(
+    words("mr mrs ms miss dr prof coach aunt auntie uncle herr frau tante onkel mme sr sra tia tio")
+)
 _DAYS = WEEKDAY_OF.keys() | AHEAD_OF.keys()
 _UNSPACED_DAYS = sorted(filter(is_unspaced, _DAYS))
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])(?!\d+[a-z]{1,4}\d{0,2}$)[a-z\d]{5,12}|\d{6,12}")
@@ -49,7 +53,7 @@ def read(text: str) -> Reading:
         elif word in _DAYS:
             day_words.append(word)
         if starts_phrase:
-            spaced = spaced or f" {' '.join(every)} "
+            spaced = spaced or cues.LOOKALIKES.sub(" ", f" {' '.join(every)} ")
             for phrase, cue in cues.PHRASES[word]:
                 if phrase in spaced:
                     found |= cue
@@ -80,7 +84,9 @@ def body(text: str, sender: str) -> str:
 
 @lru_cache(maxsize=4096)
 def name_of(written: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(_plain(written[:100])))
+    """Its words, without a leading "Dr" or "Frau"."""
+    every = tuple(_WORD.findall(_plain(written[:100])))
+    return tuple(dropwhile(_FORMS_OF_ADDRESS.__contains__, every)) or every
 
 
 @lru_cache(maxsize=4096)
