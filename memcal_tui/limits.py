@@ -19,5 +19,3 @@ TURN_CHARS = 64_000
 TOOL_RESULT_CHARS = 60_000
 """Under what hosts pass on whole. A result that a host cut would look complete."""
 BRIEFS_KEPT = 500
-ADAPTER_SECONDS = 5.0
-"""`assistants/client.py` repeats it, since that file is copied into other programs."""

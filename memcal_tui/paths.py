@@ -14,9 +14,3 @@ def home_path() -> str:
     else:
         data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     return os.path.join(data, "memcal-tui")
-
-
-def socket_address(home: str) -> str:
-    """What to connect to. In a home too deep for a socket address, the name is a link."""
-    path = os.path.join(home, SOCKET_NAME)
-    return os.readlink(path) if os.path.islink(path) else path

@@ -4,7 +4,7 @@ from memcal_tui.ingest.people import identity, same_person
 from memcal_tui.ledger import flags, links
 from memcal_tui.store.database import Database, each, to_json
 
-VISIBLE, MUTED, PURGED = 0, 1, 2
+MUTED, PURGED = 1, 2
 THREAD_HIDDEN = "coalesce(t.rule != 'unmute', t.platform_muted)"
 """SQL for whether thread `t` is muted or excluded."""
 

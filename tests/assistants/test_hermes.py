@@ -7,7 +7,6 @@ from memcal_tui.assistants import connect
 from memcal_tui.assistants.client import DEADLINE_SECONDS, STANDING_RULE, WARNING
 from memcal_tui.assistants.hermes import Provider
 from memcal_tui.freshness import grading
-from memcal_tui.limits import ADAPTER_SECONDS
 from memcal_tui.memory import turns
 from tests.assistants import hermes_rig
 from tests.support.life import NEW_PLAN, engine_on
@@ -30,7 +29,7 @@ def this_turn(requests):
 def test_real_hermes_goes_through_the_story(hermes_python, today, user, hung_engine):
     db = today.home.db
     with hermes_rig.hermes(hermes_python, user, lambda: install(today)) as hermes:
-        assert DEADLINE_SECONDS == ADAPTER_SECONDS < hermes.prefetch_seconds
+        assert hermes.prefetch_seconds > DEADLINE_SECONDS
         with engine_on(today.home):
             # The engine's clock is the test's, so this conversation really begins a day earlier.
             today.clock.advance(-86400)

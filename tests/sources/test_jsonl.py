@@ -91,7 +91,7 @@ def test_half_an_emoji_costs_only_itself(read):
         (line(thread=""), "`thread` is missing"),
         (line(sent_at="03/04/2027 11:00"), "03/04/2027"),
         (line(sent_at=ELEVEN * 1000), "seconds since 1970"),
-        ('{"x":' + "[" * 1_000_000 + "\n", "recursion"),
+        ('{"x":' + "[" * 1_000_000 + "\n", "while deserializing"),
         (line(text="x" * 3 * limits.MIB), "longer than 1 MiB"),
     ],
     ids=lambda value: value[:20],

@@ -8,7 +8,6 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from memcal_tui.paths import socket_address
 from tests.support.servers import eventually
 
 MEMCAL = str(Path(sys.executable).with_name("memcal"))
@@ -19,7 +18,7 @@ class Client:
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(120)
         try:
-            self.socket.connect(socket_address(str(home)))
+            self.socket.connect(os.path.realpath(Path(home, "memcal.sock")))
         except OSError:
             self.socket.close()
             raise
