@@ -236,6 +236,21 @@ def test_a_form_of_address_is_not_a_first_name(life):
     assert nominated(life) == {(message, event)}
 
 
+def test_a_stranger_who_says_that_its_date_is_off_is_nominated(life):
+    event = life.plan("Eyes", FRIDAY, "Eyes on Friday at 7 pm")
+    message = life.say("Your appointment of March 5 has been deferred.", "letter", "Health Board")
+    life.say("Your appointment of March 9 has been deferred.", "other", "Health Board")
+    life.say("Your statement of March 5 is ready.", "bank", "Bank")
+    assert nominated(life) == {(message, event)}
+
+
+def test_a_guest_is_known_by_their_surname(life):
+    event = life.plan("Visit", FRIDAY, "Visit on Friday at 7 pm", people=["Niamh Gallagher"])
+    message = life.say("Ms Gallagher is sorry, she cannot come on Friday", "office", "Office")
+    life.say("Ms Gallagher liked the jam", "Robin", "Robin")
+    assert nominated(life) == {(message, event)}
+
+
 def test_a_muted_sender_in_the_same_thread_shapes_no_reason(life):
     life.plan()
     privacy.set_rule(life.home, "Casey", "mute")

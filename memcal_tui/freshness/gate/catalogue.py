@@ -25,6 +25,7 @@ class Catalogue:
         self.by_person: dict[str, dict[int, float]] = {}
         self.by_first_name: dict[str, dict[int, float]] = {}
         self.by_thread: dict[int, dict[int, bool]] = {}
+        self.by_date: dict[tuple[int, int], dict[int, bool]] = {}
         self.owner_terms: frozenset[str] = frozenset()
 
     def catch_up(self, home: Home) -> int:
@@ -61,6 +62,7 @@ class Catalogue:
             (self.by_person, lambda each: each.people),
             (self.by_first_name, _first_names),
             (self.by_thread, lambda each: dict.fromkeys(each.threads, True)),
+            (self.by_date, lambda each: {(day.month, day.day): True for day in each.days}),
         ):
             _reindex(
                 index,

@@ -21,16 +21,27 @@ _AROUND = 0.7
 _AGREEMENT = 0.05
 _NAMED = 0.25
 """With this much of its title, place or reference, a message names the event."""
+_DATE_ALONE = 0.15
+"""The tie of a message that has only the date in common, and says that something changed."""
 _SMALL_TALK = 0.08
 _BARE_TIE = 0.29
 """The most for a shared person or thread name alone: under calibration's lowest threshold."""
 BULK = 0.4
-_CAPS = {"title": 0.4, "place": 0.3, "code": 0.45, "name": 0.2, "evidence": 0.28, "topic": 0.18}
+_CAPS = {
+    "title": 0.4,
+    "place": 0.3,
+    "code": 0.45,
+    "name": 0.2,
+    "surname": 0.18,
+    "evidence": 0.28,
+    "topic": 0.18,
+}
 _WORDING = {
     "title": "title has",
     "place": "place has",
     "code": "same reference",
     "name": "names",
+    "surname": "surname",
     "evidence": "evidence has",
     "topic": "related word",
 }
@@ -63,6 +74,7 @@ class Match(msgspec.Struct):
     """Each with its weight here and the message's word."""
     score: float = 0
     is_named: bool = False
+    by_date: bool = False
     is_spoken_of: bool = False
     """A clue is in the message itself, and not just in the name of its thread or sender."""
     notes: list[str] = []
@@ -114,6 +126,10 @@ def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dic
         for term, word in (around | reading.terms).items()
         if (entries := catalogue.by_term.get(term)) and term not in catalogue.owner_terms
     ]
+    # "Your appointment on 16 March is cancelled" may come from anyone.
+    for named in reading.times.dates if reading.cues & _CHANGE else ():
+        if len(dated := catalogue.by_date.get(named, ())) <= MOST_EVENTS:
+            found.update((event, Match(event, by_date=True)) for event in dated)
     if not (people or shared):
         return found
     for events in (people.keys(), *(entries.keys() for entries, _, _ in shared)):
@@ -194,6 +210,7 @@ def _score(match: Match, made: Profile, reading: Reading, setting: Setting, chan
     # Ties of different kinds seldom meet by chance.
     kinds = len(sums) + bool(match.person) if match.is_spoken_of else 1
     tie = match.person + subject + _AGREEMENT * min(kinds - 1, 2)
+    tie = max(tie, _DATE_ALONE * match.by_date)
     # A day and a word of change fit any plan: they count only as far as something ties it to this.
     match.score = tie + min(day + clock + change, 2.5 * tie + subject)
     if not (match.is_spoken_of or day > 0 or _is_more_than_chat(reading)):

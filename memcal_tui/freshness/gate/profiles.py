@@ -19,8 +19,8 @@ from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import is_all_day, to_local
 from memcal_tui.store.database import Database, each, from_json, to_json
 
-Kind = Literal["title", "place", "code", "name", "evidence", "topic"]
-_TITLE, _PLACE, _CODE, _NAME = 0.34, 0.24, 0.45, 0.14
+Kind = Literal["title", "place", "code", "name", "surname", "evidence", "topic"]
+_TITLE, _PLACE, _CODE, _NAME, _SURNAME = 0.34, 0.24, 0.45, 0.14, 0.18
 _PROPER_NOUN, _LONG_WORD, _WORD, _TOPIC = 0.15, 0.11, 0.08, 0.12
 _PROVIDER, _HOST, _GUEST = 0.42, 0.35, 0.28
 """A host wrote the first evidence. A provider did so and will not attend: a clinic, an airline."""
@@ -92,6 +92,8 @@ def _add_people(made: Profile, people: list[str]) -> set[str]:
     for person in people:
         made.people.update(dict.fromkeys(keys_of(person, person.lower() * ("@" in person)), _GUEST))
         made.add("name", _NAME, terms_of(" ".join(name_of(person)[:1])))
+        if "@" not in person:
+            made.add("surname", _SURNAME, terms_of(" ".join(name_of(person)[1:][-1:])))
     return {term for person in people for term in terms_of(person)}
 
 
