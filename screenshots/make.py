@@ -12,6 +12,7 @@ from tests.screens import scenes
 
 FOLDER = Path(__file__).parent
 FONT = "DejaVu Sans Mono"
+WIDE_TOO = {"triage", "thread", "confirm", "week", "brief", "welcome"}
 THEMED = {"triage": ("light", "terminal")}
 
 
@@ -28,10 +29,10 @@ async def picture(name: str, home: Path, size: str, theme: str = "") -> None:
 
 async def main() -> None:
     with tempfile.TemporaryDirectory() as lived, tempfile.TemporaryDirectory() as new:
-        scenes.furnish(lived)
+        scenes.furnish(lived).close()
         for name in sys.argv[1:] or scenes.SCENES:
             home = Path(new if name in scenes.FIRST_RUN else lived)
-            for size in scenes.SIZES:
+            for size in scenes.SIZES if name in WIDE_TOO else ["80x24"]:
                 await picture(name, home, size)
             for theme in THEMED.get(name, ()):
                 await picture(name, home, "140x40", theme)

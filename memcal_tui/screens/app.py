@@ -1,5 +1,7 @@
 """The app: runs the engine, follows the database, and carries out the owner's decisions."""
 
+import asyncio
+import signal
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -9,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from memcal_tui import attention
@@ -37,8 +40,9 @@ def _tab(name: str) -> Page:
 
 
 class MemcalApp(App[str]):
-    """It exits with `demo` when the owner asks to try that."""
+    """It exits with `demo` when the owner asks to try that, and `stop` when told to end."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "stop", priority=True)]
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = _STYLES / "app.tcss"
     MODES: ClassVar[dict[str, Any]] = {tab: partial(_tab, tab) for tab in TABS}
@@ -63,6 +67,7 @@ class MemcalApp(App[str]):
         self.undoable: list[Callable[[], Words]] = []
         """How to take back each decision of this sitting, the latest last."""
         self._failure = self._engine_failure = ""
+        self._refusal: Words | None = None
         self.title = "memcal demo" if demo else "memcal"
         self.animation_level = "none"
         for theme in THEMES.values():
@@ -76,6 +81,13 @@ class MemcalApp(App[str]):
 
     def on_mount(self) -> None:
         self.set_keymap(self.settings.keys)
+        if not self.is_headless:
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.action_stop)
+
+    def action_stop(self) -> None:
+        """As orderly as quitting: the terminal is restored, and a demo's home is removed."""
+        self.exit("stop")
 
     def on_ready(self) -> None:
         """After the first paint, so that none of this delays it."""
@@ -128,8 +140,12 @@ class MemcalApp(App[str]):
             return
         self._alerts = self._alerts or pulse.Alerts(now)
         self.pulse, alerts = now, self._alerts.since(now)
-        for alert in alerts[:3] if self.settings.toast else ():
-            self.notify(plain(alert), title="A plan may have changed", timeout=10, markup=False)
+        if alerts and self.settings.toast:
+            # One at a time, and two lines high: a message under a toast would count as seen.
+            self.clear_notifications()
+            title = f"{len(alerts)} plans" if alerts[1:] else "A plan"
+            text = plain("; ".join(alerts))
+            self.notify(text, title=f"{title} may have changed", timeout=10, markup=False)
         if alerts and self.settings.bell:
             self.bell()
         self.page.redraw()
@@ -140,6 +156,8 @@ class MemcalApp(App[str]):
 
     @property
     def trouble(self) -> Words:
+        if self.said is self._refusal:
+            return self.said
         problem = self._failure or self._engine_failure or (self.engine and self.engine.problem)
         return bad(f"✗ {problem}") if problem else ""
 
@@ -168,8 +186,8 @@ class MemcalApp(App[str]):
         palette.start(self, flow)
 
     def complain(self, error: MemcalError) -> None:
-        self.say("")
-        self.notify(plain(str(error)), title="Not done", severity="error", timeout=10, markup=False)
+        self._refusal = bad(f"✗ Not done: {error}")
+        self.say(self._refusal)
 
     async def carry_out(
         self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
@@ -189,7 +207,7 @@ class MemcalApp(App[str]):
     async def decide(
         self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
     ) -> bool:
-        """`carry_out`, with a refusal shown as a toast."""
+        """`carry_out`, with a refusal shown above the keys."""
         try:
             await self.carry_out(job, done, undo)
         except MemcalError as error:

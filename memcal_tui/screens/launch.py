@@ -34,7 +34,7 @@ def _run(home: Home, *, demo: bool = False) -> str | None:
 
     app = MemcalApp(home, demo=demo)
     result = app.run()
-    if app.return_code:
+    if app.return_code or result == "stop":
         sys.exit(app.return_code)
     return result
 

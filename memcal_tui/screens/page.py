@@ -70,6 +70,10 @@ class Page(Owned, Screen[None], inherit_bindings=False):
     def allows(self, action: str) -> bool:
         return True
 
+    def keeps_to_top(self, pane: Pane) -> bool:
+        """Whether the cursor goes to the first row on an update. Usually it follows its own."""
+        return False
+
     def shown(self) -> None:
         """After new sheets or a move of the cursor: the time to set the hint and labels."""
 
@@ -100,8 +104,11 @@ class Page(Owned, Screen[None], inherit_bindings=False):
         async with self._turns["sheets"]:
             afresh, self._afresh = self._afresh, False
             sheets = await self.memcal.attempt(self.load)
-            for name, sheet in (sheets or {}).items():
-                self.panes[name].show(sheet, afresh=afresh)
+            for name, pane in self.panes.items():
+                if sheets and name in sheets:
+                    pane.show(sheets[name], afresh=afresh or self.keeps_to_top(pane))
+                elif not (sheets or pane.sheet.title):
+                    pane.show(Sheet("", [], empty="Not loaded. The reason is below."))
         await self._load_detail()
         self.redraw()
 

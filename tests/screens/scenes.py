@@ -53,7 +53,7 @@ def furnish(path):
     Collector(home, home.config.sources["chat"]).collect()
     with home.db.writing():
         home.db.run("UPDATE sources SET written_at = NULL")
-    home.close()
+    return home
 
 
 def scene(name, path):

@@ -78,9 +78,11 @@ async def test_a_config_damaged_meanwhile_is_named_and_the_screen_stays(life):
         life.configure("[broken")
         await owner.notice()
         assert "cannot be used" in owner.screen and "Poker" in owner.screen
+        await owner.press("7")
+        assert "Not loaded" in owner.screen and "cannot be used" in owner.screen
         life.configure(good)
         await owner.notice()
-        assert "cannot be used" not in owner.screen
+        assert "cannot be used" not in owner.screen and "Not loaded" not in owner.screen
 
 
 async def test_help_lists_the_keys_of_the_screen(life):
@@ -182,6 +184,7 @@ async def test_a_flag_that_arrives_above_the_cursor_comes_into_view(life):
     for day in range(10, 25):
         life.plan(f"Run {day}", f"2027-03-{day}", f"Run on March {day}", f"runners {day}")
     async with using(life.home, size=(80, 24)) as owner:
+        life.clock.advance(60)
         life.say("it is off", "runners 24")
         await owner.notice()
         assert "Run 24" in owner.line("1 new") and "Run 10" in owner.line("▌")

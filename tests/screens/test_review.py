@@ -1,5 +1,7 @@
 """Deciding on flags."""
 
+import pytest
+
 from memcal_tui.screens.review.case import OPEN_MESSAGES
 from tests.screens.driving import using
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
@@ -130,9 +132,25 @@ async def test_a_new_flag_does_not_move_the_cursor_on_the_list(life):
     life.plan()
     dentist(life)
     async with using(life.home) as owner:
+        life.clock.advance(60)
         life.say("moved!", "Appointment")
         await owner.notice()
         assert "1 new" in owner.line("Dentist") and "Poker" in owner.line("▌")
+
+
+@pytest.mark.parametrize(
+    ("keys", "selected"), [([], "Dentist"), (["j", "k"], "Poker"), (["enter", "escape"], "Poker")]
+)
+async def test_what_is_collected_on_opening_is_selected_unless_the_owner_has_begun(
+    life, keys, selected
+):
+    life.plan()
+    dentist(life)
+    async with using(life.home) as owner:
+        await owner.press(*keys)
+        life.say("moved!", "Appointment")
+        await owner.notice()
+        assert selected in owner.line("▌")
 
 
 async def test_a_plan_that_changes_while_the_owner_types_is_not_overwritten_unseen(life):
@@ -273,3 +291,12 @@ async def test_what_was_read_after_the_evidence_does_not_flag_anew(life):
     async with using(life.home) as owner:
         await owner.press("enter", "e", "tab", "ctrl+n", "enter", "y")
     assert (life.event(poker)["location"], life.event(poker)["new"]) == ("9 Birch Road", 0)
+
+
+async def test_a_bare_name_is_offered_as_a_place_but_not_filled_in(life):
+    life.say("lets do Cafe Lune tomorrow 8pm", "Sam")
+    async with using(life.home) as owner:
+        await owner.press("tab", "enter", "plus", "tab", "tab")
+        assert (owner.app.focused.name, owner.app.focused.value) == ("location", "")
+        await owner.press("ctrl+n")
+        assert owner.app.focused.value == "Cafe Lune"

@@ -3,6 +3,7 @@
 import pytest
 
 from memcal_tui.memory.notes import reading, remember
+from memcal_tui.screens.page import PAGE_ROWS
 from tests.screens.driving import using
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 
@@ -104,6 +105,28 @@ async def test_a_contradiction_is_side_by_side_and_can_be_settled(life):
         await owner.press("y")
         assert "Contradictions" not in owner.screen
     assert [note.value for note in reading.search(life.home.db).notes] == ["9 Birch Road"]
+
+
+async def test_a_proposed_note_is_announced_and_decided(life):
+    from memcal_tui.memory.evidence import Citation
+
+    cited = Citation(int(life.say("Sam has moved house")[1:]), "Sam has moved house")
+    assert remember(life.home, "dream", "Sam", "address", "7 Oak St", [cited]).outcome == "proposed"
+    for number in range(PAGE_ROWS + 1):
+        remember(life.home, "owner", f"Locker {number}", "colour", "red", [])
+
+    def statuses():
+        return [note.status for note in reading.search(life.home.db, "oak", for_owner=True).notes]
+
+    async with using(life.home, size=(80, 24)) as owner:
+        assert "5 shows 1 proposed note" in owner.screen
+        await owner.press("5")
+        assert "7 Oak St" in owner.line("▌") and "y Confirm  n Reject" in owner.screen
+        assert "Sam has moved house" in owner.screen and "not applied: the cited" in owner.screen
+        await owner.press("n")
+        assert statuses() == []
+        await owner.press("u", "g", "y")
+        assert statuses() == ["active"]
 
 
 async def test_a_restricted_note_is_shared_only_after_a_yes(life):

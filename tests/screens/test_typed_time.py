@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from memcal_tui.clock import FixedClock
 from memcal_tui.errors import Refusal
 from memcal_tui.plans.model import to_iso, to_moment
-from memcal_tui.plans.typed.offers import offered_places, offered_times
+from memcal_tui.plans.typed.offers import offered_names, offered_places, offered_times
 from memcal_tui.plans.typed.when import read_when
 from memcal_tui.screens.show.times import span
 
@@ -124,3 +124,18 @@ def test_a_weekday_said_of_a_distant_plan_offers_both_readings():
 )
 def test_offered_places(text, offers):
     assert offered_places(text, "Jordan Lee", "14 Alder St") == offers
+
+
+@pytest.mark.parametrize(
+    ("text", "offers"),
+    [
+        ("Nella is shut, lets do Cafe Lune tomorrow 8pm", ["Cafe Lune"]),
+        ("Blue Door Sunday?", ["Blue Door"]),
+        ("Try Spoke & Wheel, I think", ["Spoke & Wheel"]),
+        ("Luigi's instead? Jordan knows it", ["Luigi's"]),
+        ("how about Riverside park", ["Riverside park"]),
+        ("Sorry. See you Sunday at 8 PM, Jordan", []),
+    ],
+)
+def test_offered_names(text, offers):
+    assert offered_names(text, ["Jordan Lee"]) == offers

@@ -1,8 +1,9 @@
 """The dates, times and places in a message, worded so that the form can read them back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from memcal_tui.plans import timewords, wording
@@ -33,6 +34,12 @@ _PLACES = [
         r"(?i)\b(\w+['’]s (?:place|house|flat|apartment|office))",
     )
 ]
+_CAPITALS = re.compile(rf"(?<![\w'’]){_NAME}(?: (?:(?:&|of|de|du|la) )?{_NAME})*(?:{_VENUE})?")
+_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:\n])\W*$")
+_CHOSEN = re.compile(r" (?:instead|then)\b")
+_NO_PLACE = re.compile(
+    r"(?i)(?:i(?:['’]\w+)?|[ap]m|ok|hi|hey|hello|dear|thanks|try|maybe|the|is|about|meet|new)$"
+)
 _OWN_PLACE = re.compile(r"(?i)\b(?:(?:my|our) (?:place|house|flat)|at (?:mine|ours))\b")
 
 
@@ -61,9 +68,27 @@ def offered_places(text: str, sender: str, current: str | None) -> list[str]:
     places = [place for place in found if not _names_a_day(place)]
     if _OWN_PLACE.search(text) and sender.split():
         places.append(f"{sender.split()[0]}'s place")
+    return _other_than([current or ""], places)
+
+
+def offered_names(text: str, known: Iterable[str]) -> list[str]:
+    """Capitalised words that may name a place, though nothing says so: "Cafe Lune instead?"."""
+    text, names = own_words(text)[:_READ_CHARS], []
+    for run in _CAPITALS.finditer(text):
+        words = run[0].split()
+        opens = _OPENS_SENTENCE.search(text[max(run.start() - 8, 0) : run.start()])
+        if opens and len(words) == 1 and not _CHOSEN.match(text, run.end()):
+            continue
+        for is_name, part in groupby(words, lambda w: not (_NO_PLACE.match(w) or _names_a_day(w))):
+            if is_name and (name := " ".join(part))[0].isupper():
+                names.append(name)
+    return _other_than(list(known), names)
+
+
+def _other_than(known: list[str], places: list[str]) -> list[str]:
     kept: list[str] = []
     for place in places:
-        if not any(folded(place) in folded(other) for other in (current or "", *kept)):
+        if not any(folded(place) in folded(other) for other in (*known, *kept)):
             kept.append(place)
     return kept
 

@@ -89,3 +89,9 @@ class Ask(Dialog[str]):
         self.app.copy_to_clipboard(self._copied)
         self.labels["copy"] = "Copied"
         self.refresh_bindings()
+
+
+class Show(Ask):
+    """It asks nothing, so nothing is lost by quitting from it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("quit")

@@ -5,7 +5,7 @@ from typing import Any
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from memcal_tui.screens.dialogs.dialog import Ask
+from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.keys import SHORTCUTS, TABS, key_names
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
@@ -23,7 +23,7 @@ _SYMBOLS: list[tuple[Words, str]] = [
 ]
 
 
-class Help(Ask):
+class Help(Show):
     def __init__(self, screen: Screen[Any]) -> None:
         assert isinstance(screen, Page)
         active = {each.binding.id for each in screen.active_bindings.values()}

@@ -12,7 +12,7 @@ from memcal_tui.memory.events import Event
 from memcal_tui.memory.history import Entry
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local
-from memcal_tui.plans.typed.offers import offered_places, offered_times
+from memcal_tui.plans.typed.offers import offered_names, offered_places, offered_times
 from memcal_tui.plans.typed.when import read_when
 from memcal_tui.screens.dialogs import plan_values
 from memcal_tui.screens.dialogs.dialog import Ask
@@ -85,6 +85,10 @@ class PlanForm(Form):
             # A new plan has nothing to lose, so it starts from the first offers.
             for field in fields[:2]:
                 field.value = field.value or next(iter(field.offers), "")
+        known = [held.get("location") or "", text["title"], text["people"], *senders]
+        for each in reversed(self._evidence):
+            # Mere guesses: they come last, and never fill a field unasked.
+            where += offered_names(each.text, [*known, *where])
         fields.insert(3 * bool(held), Field("title", "Title", text["title"], offers=names))
         if self._one and self._one.key:
             dates = [times.day(self._clock, one.start) for one in self._coming()]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from memcal_tui.freshness import reader
-from memcal_tui.screens.dialogs.dialog import Ask
+from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.sheet import BLANK, Line, Prose, facts
 from memcal_tui.screens.show.messages import byline
 from memcal_tui.screens.words import dim
@@ -26,4 +26,4 @@ async def read_message(app: "MemcalApp", number: int) -> None:
         lines: list[Line] = [*facts(about), BLANK, Prose(message.text, dim("│ "), ruled=True)]
         if message.truncated:
             lines.append(Prose(dim(f"It goes on. 'memcal open M{number}' prints all of it.")))
-        app.push_screen(Ask(f"M{number}", lines, printable(message.text)))
+        app.push_screen(Show(f"M{number}", lines, printable(message.text)))

@@ -1,4 +1,4 @@
-"""Notes by tier: contradictions, warnings, facts, the restricted and the faded."""
+"""Notes by tier: proposals, contradictions, warnings, facts, the restricted and the faded."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,7 +31,7 @@ def _managing(home: Home, act: str, note: int) -> Callable[[], Any]:
 
 
 class Notes(Page):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("add_note settle restrict archive")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("add_note settle reject restrict archive")
     PANES = ("notes", "detail")
     FILTER = "Filter the notes"
 
@@ -47,19 +47,26 @@ class Notes(Page):
         return note
 
     def allows(self, action: str) -> bool:
-        if action not in ("settle", "restrict", "archive"):
-            return True
-        if self.list.row is None:
-            return False
-        note = self._note
-        doubted = note.kind == "fact" and (note.disputed or note.status == "proposed")
-        return action != "settle" or doubted
+        note: Note | None = self.list.item
+        proposed = note is not None and note.status == "proposed"
+        return bool(
+            {
+                "settle": note and note.kind == "fact" and (note.disputed or proposed),
+                "reject": proposed,
+                "restrict": note,
+                "archive": note,
+            }.get(action, True)
+        )
 
     def shown(self) -> None:
         self.hint = "A restricted note is yours alone: no assistant, model or journal gets it."
         if self.list.row:
             self.labels["restrict"] = "Share" if self._note.restricted else "Restrict"
             self.labels["archive"] = "Restore" if self._note.status in reading.PAST else "Forget"
+            self.labels["settle"] = "This is right"
+            if self._note.status == "proposed":
+                self.labels |= {"settle": "Confirm", "archive": ""}
+                self.hint = "Check the note against its evidence."
 
     def _do(self, act: str, done: str) -> None:
         job = _managing(self.home, act, self._note.id)
@@ -67,6 +74,9 @@ class Notes(Page):
 
     def action_settle(self) -> None:
         self._do("keep", "Kept {} as your own word.")
+
+    def action_reject(self) -> None:
+        self._do("forget", "Rejected {}.")
 
     def action_archive(self) -> None:
         if self._note.status in reading.PAST:

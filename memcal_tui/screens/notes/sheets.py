@@ -3,6 +3,7 @@
 from functools import partial
 
 from memcal_tui.home import Home
+from memcal_tui.memory import history
 from memcal_tui.memory.history import Quote
 from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Note
@@ -26,8 +27,9 @@ _COLUMNS = Column(), Column(1, most=24), Column(1, most=24), Column(2), Column(r
 
 
 def notes_sheet(home: Home, query: str, limit: int) -> Sheet:
-    find = partial(reading.search, home.db, query, limit=limit, for_owner=True)
+    find = partial(reading.search, home.db, query, statuses=["active"], limit=limit, for_owner=True)
     found = {
+        "Proposed: not in use until you confirm": find(statuses=["proposed"]),
         "Standing warnings": find(kind="pattern", restricted=False),
         "Facts": find(kind="fact", restricted=False),
         "Restricted: yours alone": find(restricted=True),
@@ -84,9 +86,16 @@ def note_sheet(home: Home, note: Note | None) -> Sheet:
         )
     else:
         lines = [*_about(home, note), *changes.quotes(home, _quotes(home, note))]
+        lines += _doubt(home, note) if note.status == "proposed" else []
     return Sheet(
         f"N{note.id} {note.subject}, {note.attribute}", [Row(tuple(lines), copied=note.text)]
     )
+
+
+def _doubt(home: Home, note: Note) -> list[Line]:
+    entries = [history.entry(home.db, change) for change in reading.changes(home.db, note.id)]
+    why = [each.reason for each in entries if each.outcome == "proposed" and each.reason]
+    return [Prose((info("◆ not applied: "), reason)) for reason in why[-1:]]
 
 
 def _quotes(home: Home, note: Note) -> list[Quote]:

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memcal_tui.plans.timewords import speaks_of_time
 from memcal_tui.screens import deeds
-from memcal_tui.text import counted, one_line
+from memcal_tui.text import counted, one_line, own_words
 
 if TYPE_CHECKING:
     from memcal_tui.screens.review.screen import Review
@@ -73,7 +74,8 @@ async def correct(screen: "Review") -> bool:
     from memcal_tui.screens.dialogs.plan_form import PlanForm
 
     assert screen.case
-    case, evidence, covered = screen.case, screen.evidence, screen.covered_by_correction
+    case, evidence = screen.case, screen.evidence
+    covered = sorted({*screen.covered, *(each.id for each in screen.replies_seen)})
     proposal = next((each for each in case.pending[:1] if each.outcome == "proposed"), None)
     event = case.event
     if case.subject.thread:
@@ -86,10 +88,11 @@ async def correct(screen: "Review") -> bool:
 
 
 async def make_plan(screen: "Review") -> bool:
-    """It covers only its evidence: the other messages may hold another plan."""
+    """It covers the replies seen, except any that names a time: that may be another plan."""
     from memcal_tui.screens.dialogs.plan_form import PlanForm
 
-    form = PlanForm(screen.home.clock, evidence=screen.evidence)
+    replies = [each.id for each in screen.replies_seen if not speaks_of_time(own_words(each.text))]
+    form = PlanForm(screen.home.clock, evidence=screen.evidence, reviewed=replies)
     return bool(await screen.app.push_screen_wait(form))
 
 

@@ -15,7 +15,6 @@ from memcal_tui.screens.review.case import Case, read_case
 from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.show.messages import CONTEXT_CHARS
-from memcal_tui.screens.words import Key, Words
 
 if TYPE_CHECKING:
     from memcal_tui.screens.app import MemcalApp
@@ -42,7 +41,7 @@ class Review(Page):
         self._skipped: set[Subject] = set()
         self._decided: dict[int, Subject] = {}
         """Where each undoable decision was made, by its place in the app's list."""
-        self._deciding = False
+        self._deciding = self._moved_on = False
 
     @property
     def message(self) -> Archived | None:
@@ -57,23 +56,25 @@ class Review(Page):
         )
         return picked or ([self.message] if self.message else [])
 
-    @property
-    def covered(self) -> list[int]:
-        """The open messages that have been in view. A late arrival counts once it is visited."""
-        seen, horizon = self.panes["messages"].seen, self._horizon or 0
-        opened = self.case.open if self.case else {}
-        return [n for n in opened if n in seen and (n <= horizon or n in self._visited)]
+    def _was_seen(self, number: int) -> bool:
+        """One that arrived while the owner was reading counts once the cursor has been on it."""
+        in_time = number <= (self._horizon or 0) or number in self._visited
+        return in_time and number in self.panes["messages"].seen
 
     @property
-    def covered_by_correction(self) -> list[int]:
+    def covered(self) -> list[int]:
+        """The open messages that have been seen."""
+        return list(filter(self._was_seen, self.case.open)) if self.case else []
+
+    @property
+    def replies_seen(self) -> list[Archived]:
         """Citing a message links its thread, and what was read after it should not flag anew."""
         assert self.case
-        seen, horizon = self.panes["messages"].seen, self._horizon or 0
-        return self.covered + [
-            each.id
+        return [
+            each
             for each in self.case.messages
-            if each.id in seen and each.id <= horizon and each.id not in self.case.open
-            if len(each.text) <= CONTEXT_CHARS
+            if self._was_seen(each.id)
+            if each.id in self.case.open or len(each.text) <= CONTEXT_CHARS
             if any(it.thread == each.thread and it.id < each.id for it in self.evidence)
         ]
 
@@ -102,7 +103,7 @@ class Review(Page):
 
     async def begin_again(self, subject: Subject, unpainted: ExitStack) -> None:
         with unpainted:
-            self.case, self._skipped = None, set()
+            self.case, self._skipped, self._moved_on = None, set(), False
             self.set_focus(self.panes["messages"])
             await self.open(subject)
 
@@ -135,7 +136,7 @@ class Review(Page):
             self.labels["unchanged"] = "No change"
         if case and case.pending:
             self.labels["unchanged"] = ""
-        self.hint = _hint(case, len(self.covered)) if case else ""
+        self.hint = sheets.hint(case, self.covered) if case else ""
         if self.message:
             self.panes["messages"].entitle(f"Messages: {self.message.thread_name}")
 
@@ -171,11 +172,21 @@ class Review(Page):
 
     async def _open_next(self) -> None:
         job = partial(queue.following, self.home, self.subject, self._skipped)
+        self._moved_on = True
         if following := await self.memcal.attempt(job):
             await self.open(following)
         elif self.app.screen is self:
-            self.app.pop_screen()
+            self._leave()
+
+    def _leave(self) -> None:
+        """The list's cursor would follow the first subject down among the settled ones."""
+        self.app.pop_screen()
+        if self._moved_on:
             self.memcal.page.start_afresh()
+
+    async def action_back(self) -> None:
+        self.memcal.said = ""
+        self._leave()
 
     async def undone(self) -> None:
         await self.open(self._decided.pop(len(self.memcal.undoable), self.subject))
@@ -257,21 +268,3 @@ def _start(case: Case) -> Any:
     wanted = case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}
     first = next((number for number in numbers if number in wanted), None)
     return case.subject.message or first or (numbers[-1] if numbers else None)
-
-
-def _hint(case: Case, covered: int) -> Words:
-    if case.pending:
-        return "Check the change against its evidence."
-    if not case.open:
-        return "Nothing here waits for you."
-    if unseen := len(case.open) - covered:
-        return (Key("down"), f" shows {unseen} more. A decision covers only the {covered} seen.")
-    if case.event:
-        return ("If the plan changed, select the message that says so and press ", Key("edit"), ".")
-    return (
-        "Select a message and press ",
-        Key("new"),
-        " for a new plan, ",
-        Key("edit"),
-        " to correct one.",
-    )

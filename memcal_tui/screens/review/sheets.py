@@ -5,6 +5,7 @@ from collections.abc import Collection
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
 from memcal_tui.memory import history
+from memcal_tui.memory.history import Entry
 from memcal_tui.screens.review.case import Case
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.show import changes, messages, plans, times
@@ -44,7 +45,7 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         said = changes.summary(home, entry, naming=case.event is None)
         rest = f"C{entry.id}" + (f", 1 of {len(case.pending)}" if case.pending[1:] else "")
         rows.append(heading(info(("◆ ", said, f": {state}")), dim(rest), first=not rows))
-        rows.append(fixed(*changes.in_full(home, entry)))
+        rows.append(fixed(*_pending_lines(home, case, entry)))
     if others := case.others:
         rest = f" and {len(others) - _NAMED} more" if others[_NAMED:] else ""
         names = ", ".join(one_line(title, 24) for title in others[:_NAMED])
@@ -53,6 +54,14 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         rows += _evidence(home, case)
     empty = ("No plan is linked to it. ", Key("new"), " makes one from the selected message.")
     return Sheet(title(case), rows, empty=empty if case.subject.thread else "It is decided.")
+
+
+def _pending_lines(home: Home, case: Case, entry: Entry) -> list[Line]:
+    """A plan that is still as it was added stands just above, so only its evidence is left."""
+    stamps = case.event.stamps[""].values() if case.event else ()
+    if entry.kind == "add" and {stamp.change for stamp in stamps} == {entry.id}:
+        return changes.quotes(home, entry.evidence)
+    return changes.in_full(home, entry)
 
 
 def _evidence(home: Home, case: Case) -> list[Row]:
@@ -115,3 +124,21 @@ def preview(home: Home, case: Case) -> Sheet:
         return Sheet("Thread", said.rows, said.note)
     rows = [*plan.rows, fixed(BLANK), *said.rows] if case.open else plan.rows
     return Sheet(plan.title, rows, said.note)
+
+
+def hint(case: Case, seen: Collection[int]) -> Words:
+    """What to do next, given which of the open messages have been seen."""
+    unseen = case.open.keys() - seen
+    if case.pending:
+        if more := unseen.intersection(case.pending[0].covers):
+            return Key("down"), f" shows {counted(len(more), 'more message')} behind this change."
+        return "Check the change against its evidence."
+    if not case.open:
+        return "Nothing here waits for you."
+    if unseen:
+        covers = f"covers only the {len(seen)} seen" if seen else "covers only what you have seen"
+        return Key("down"), f" shows {len(unseen)} more. A decision {covers}."
+    if case.event:
+        return "If the plan changed, select the message that says so and press ", Key("edit"), "."
+    new = Key("new"), " for a new plan, "
+    return "Select a message and press ", new, Key("edit"), " to correct one."

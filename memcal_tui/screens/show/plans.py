@@ -42,7 +42,10 @@ def standing(flags: Flags | None, pending: Sequence[Entry]) -> Standing:
     flags = flags or Flags()
     ready = "proposal" if pending and pending[0].outcome == "proposed" else "to confirm"
     if flags.strong:
-        label = ready if pending else f"{total(flags.strong):,} new"
+        label = f"{total(flags.strong):,} new"
+        if pending:
+            # A proposal leaves its own messages open. Beside an applied change, they are news.
+            label = ready if ready == "proposal" else f"{label}, {ready}"
         return Standing(0, bold(warn("●")), bold(warn(label)))
     if pending:
         return Standing(1, info("◆"), info(ready))

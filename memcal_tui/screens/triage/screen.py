@@ -13,7 +13,11 @@ from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.show.sources import source_sheet, sources_sheet
 from memcal_tui.screens.triage.sheets import plans_sheet, threads_sheet
 from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
-from memcal_tui.screens.words import Key
+from memcal_tui.screens.widgets.pane import Pane
+from memcal_tui.screens.words import Key, info
+from memcal_tui.text import counted
+
+_OPENING_SECONDS = 15
 
 
 class Triage(PlanPage):
@@ -21,12 +25,26 @@ class Triage(PlanPage):
     PANES = ("plans", "threads", "sources", "detail")
     FILTER = "Filter plans and threads by name"
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._opening_until = self.home.clock.now() + _OPENING_SECONDS
+        self._proposed_notes = 0
+
+    def keeps_to_top(self, pane: Pane) -> bool:
+        """What came while the app was closed is collected just after it opens, and comes first."""
+        return pane.id == "plans" and pane.untouched and self.home.clock.now() < self._opening_until
+
+    def on_screen_suspend(self) -> None:
+        self._opening_until = 0
+
     def placed(self) -> ComposeResult:
         *lists, detail = self.panes.values()
         yield Container(*lists, classes="stack")
         yield detail
 
     def load(self) -> dict[str, Sheet]:
+        proposed = "SELECT count(*) FROM notes WHERE status = 'proposed'"
+        self._proposed_notes = self.home.db.value(proposed)
         sheets = {
             "plans": plans_sheet(self.home, self.limits["plans"], self.matches),
             "threads": threads_sheet(self.home, self.limits["threads"], self.filter),
@@ -47,6 +65,9 @@ class Triage(PlanPage):
     def shown(self) -> None:
         self.labels["add_source"] = "" if self.panes["sources"].sheet.rows else "Add source"
         self.hint = (Key("next_pane"), " changes pane. ", Key("palette"), " lists every command.")
+        if self._proposed_notes:
+            waiting = counted(self._proposed_notes, "proposed note")
+            self.hint = (self.hint, " ", Key("notes"), info(f" shows {waiting}."))
 
     def action_open(self) -> None:
         if self.subject:

@@ -29,7 +29,7 @@ class Bar(Owned, Widget):
 
     def keep_up(self) -> None:
         if not self.line().is_same(self._drawn):
-            self.refresh()
+            self.refresh(layout=self.has_class("-trouble"))
 
     def run_of(self, pieces: list[tuple[Words, str]]) -> Content:
         line, targets = Content(), []

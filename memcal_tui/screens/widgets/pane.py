@@ -47,7 +47,9 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         self._rows: list[Row] = []
         self._tops = [0]
         self._cursor: int | None = None
-        self._untouched, self._entitled = True, ""
+        self.untouched = True
+        """Neither scrolled nor moved in since it was last shown afresh."""
+        self._entitled = ""
         self._drawer: Drawer | None = None
         self._wrapped: dict[Line, list[Content]] = {}
         self._strips: LRUCache[tuple[Line, int], Strip] = LRUCache(_STRIPS_KEPT)
@@ -117,7 +119,7 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
 
     def on_resize(self) -> None:
         self._lay_out()
-        if self._untouched:
+        if self.untouched:
             # A neighbour may have grown in the same update: only this size was ever looked at.
             self._start()
         else:
@@ -127,7 +129,7 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
     def _start(self) -> None:
         self._scroll(0)
         self._reveal(at_top=True)
-        self.seen, self._untouched = set(), True
+        self.seen, self.untouched = set(), True
 
     def render_line(self, y: int) -> Strip:
         y, style = y + self.scroll_offset.y, self.visual_style
@@ -168,7 +170,8 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         height, y = self.size.height, self.scroll_offset.y
         if at_top and bottom > height // 2:
             before = self._tops[max(self._cursor - 1, 0)]
-            self._scroll(before if top - before <= height // 4 else top)
+            has_room = top - before <= height // 4 and bottom - before <= height
+            self._scroll(before if has_room else top)
         elif top < y or not self._selectable(0, self._cursor):
             self._scroll(min(top, max(bottom - height, 0)) if top >= y or top < height else top)
         elif bottom > y + height:
@@ -178,7 +181,7 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
         return [n for n in range(begin, end) if self._rows[n].key is not None]
 
     def _note_seen(self) -> None:
-        """A row counts once it has been in view whole or, if long, has filled half the pane."""
+        """A row counts once it has been in view whole or, if too tall for that, filled half."""
         if self._drawer is None:
             return
         y, end = self.scroll_offset.y, self.scroll_offset.y + self.size.height
@@ -186,20 +189,21 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
             top, bottom = self._tops[place : place + 2]
             if top >= end:
                 break
-            if min(bottom, end) - max(top, y) >= min(bottom - top, (end - y + 1) // 2):
+            fits = bottom - top <= end - y
+            if min(bottom, end) - max(top, y) >= (bottom - top if fits else (end - y + 1) // 2):
                 self.seen.add(self._rows[place].key)
         self.post_message(self.Viewed())
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self._untouched = False
+        self.untouched = False
         self._note_seen()
 
     def _move(self, place: int | None) -> None:
         if place is not None:
             for row in {place, self._cursor or 0}:
                 self.refresh_lines(self._tops[row], self._tops[row + 1] - self._tops[row])
-            self._cursor = place
+            self._cursor, self.untouched = place, False
             self._reveal()
             self.post_message(self.Moved())
 
