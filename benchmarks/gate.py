@@ -18,8 +18,11 @@ from memcal_tui.sources.records import Batch, Message
 
 SETS = {
     "Sample weeks, used for tuning": weeks.FOLDER,
-    "First held-out weeks, since used for tuning": weeks.FOLDER / "held-out" / "first",
-    "Second held-out weeks, never used for tuning": weeks.FOLDER / "held-out" / "second",
+    **{
+        f"{name.title()} held-out weeks, since used for tuning": weeks.FOLDER / "held-out" / name
+        for name in ("first", "second", "third", "fourth", "fifth", "sixth")
+    },
+    "Seventh held-out weeks, never used for tuning": weeks.FOLDER / "held-out" / "seventh",
 }
 
 

@@ -251,6 +251,15 @@ def test_a_guest_is_known_by_their_surname(life):
     assert nominated(life) == {(message, event)}
 
 
+def test_someone_who_writes_for_the_firm_counts_as_it(life):
+    booking = life.say("Boiler service booked for Friday at 7 pm", "booking", "Midland Heating")
+    evidence = [{"message": booking, "quote": "Friday at 7 pm"}]
+    event = life.call("add", title="Boiler", start=FRIDAY, evidence=evidence)["event"]
+    message = life.say("sorry, can't come until Monday", "van", "Steve at Midland Heating")
+    life.say("sorry, can't come until Monday", "other", "Steve at Northern Heating")
+    assert nominated(life) == {(message, event)}
+
+
 def test_a_muted_sender_in_the_same_thread_shapes_no_reason(life):
     life.plan()
     privacy.set_rule(life.home, "Casey", "mute")

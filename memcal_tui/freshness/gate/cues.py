@@ -162,6 +162,8 @@ for _entry, _cue in _entries():
         _table = UNSPACED if is_unspaced(_entry) else STARTS if _entry[-1] == "*" else WORDS
         _table[_entry.rstrip("*")] = _table.get(_entry.rstrip("*"), 0) | _cue
 
+NOW = frozenset(("now", "jetzt", "nun", "maintenant", "ahora", "adesso", "agora"))
+"""Beside a day, these set it against an earlier one: "we're on Saturday now"."""
 LOOKALIKES = re.compile(r" (?:im|were) out of (?!town)| make it up ")
 """They contain a phrase, and mean something else."""
 ADDRESS = re.compile(

@@ -1,6 +1,7 @@
 """Scores a message against the open events: who wrote, about what, for when, and in what terms."""
 
 from datetime import date
+from itertools import pairwise
 
 import msgspec
 
@@ -157,13 +158,16 @@ def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dic
 def _people(catalogue: Catalogue, setting: Setting) -> dict[int, float]:
     """The events of the sender or, for the owner's own words, of the person written to."""
     name = setting.thread_name if setting.from_me else setting.contact or setting.sender
-    keys = keys_of(name) if setting.from_me else keys_of(setting.sender, setting.address)
+    keys = keys_of(name) + ([] if setting.from_me else keys_of(setting.sender, setting.address))
     found: dict[int, float] = {}
     if words := name_of(name):
         # "Sam" may be "Sam Okafor", either way round; two full names must agree.
         loose = catalogue.by_first_name if len(words) == 1 else catalogue.by_person
         found.update(loose.get(words[0], ()))
-    for key in keys + keys_of(setting.contact * (not setting.from_me)):
+    # "Steve at Midland Heating" writes for "Midland Heating". Its advertising does not.
+    for pair in pairwise(words) if len(words) > 2 and not setting.bulk else ():
+        found.update(catalogue.by_person.get(" ".join(pair), ()))
+    for key in keys:
         found.update(catalogue.by_person.get(key, ()))
     return found
 
@@ -221,11 +225,18 @@ def _score(match: Match, made: Profile, reading: Reading, setting: Setting, chan
         match.score += _OWNER_SPEAKS
     if setting.bulk and not ("code" in sums or (match.person and cues & _CHANGE)):
         match.score *= BULK
-    match.notes = [note] * bool(note) + ["names its time"] * bool(clock)
-    if cues & (_NEWS | _NEGATION):
-        match.notes.append("speaks of a change" if cues & _CHANGE else "hints at a change")
-    elif not match.notes and (times.clocks or times.names_a_day):
-        match.notes.append("names another time")
+    match.notes = _notes(reading, note, names_its_time=bool(clock))
+
+
+def _notes(reading: Reading, day_note: str, *, names_its_time: bool) -> list[str]:
+    notes = [day_note] if day_note else []
+    if names_its_time:
+        notes.append("names its time")
+    if reading.cues & (_NEWS | _NEGATION):
+        notes.append("speaks of a change" if reading.cues & _CHANGE else "hints at a change")
+    elif not notes and (reading.times.clocks or reading.times.names_a_day):
+        notes.append("names another time")
+    return notes
 
 
 def _day(made: Profile, reading: Reading, said: date) -> tuple[float, str]:

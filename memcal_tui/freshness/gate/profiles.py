@@ -130,7 +130,8 @@ def _add_evidence(db: Database, made: Profile, family: str) -> None:
             made.owner_terms.update(terms_of(sender))
         elif kind == "message":
             weight = _GUEST if host_known else _HOST if attended else _PROVIDER
-            for key in keys_of(sender, address) + keys_of(contact or ""):
+            firm = " ".join(name_of(sender)[:2]) if weight == _PROVIDER else ""
+            for key in keys_of(sender, address) + keys_of(contact or "") + keys_of(firm):
                 made.people[key] = max(made.people.get(key, 0), weight)
             made.add("name", _NAME, terms_of(sender))
             host_known = True

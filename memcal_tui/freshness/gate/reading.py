@@ -65,6 +65,8 @@ def read(text: str) -> Reading:
         for entry, cue in cues.UNSPACED.items():
             found |= cue * (entry in plain)
     times = times_in(plain, day_words)
+    if times.names_a_day and not cues.NOW.isdisjoint(every):
+        found |= cues.Cue.CONTRAST.value
     return Reading(terms, found, times, _has_address(text), "?" in plain, length)
 
 
