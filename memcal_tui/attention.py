@@ -27,6 +27,10 @@ def serving() -> Iterator[None]:
         _serving.discard(threading.get_ident())
 
 
+def is_serving() -> bool:
+    return threading.get_ident() in _serving
+
+
 def expect(seconds: float) -> None:
     """For work whose end nobody reports."""
     global _expected_until

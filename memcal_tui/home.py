@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from memcal_tui.clock import Clock
 from memcal_tui.config import Config
 from memcal_tui.errors import MemcalError
+from memcal_tui.locks import locked
 from memcal_tui.paths import home_path
 from memcal_tui.store.database import Database
 
@@ -62,6 +63,10 @@ class Home:
 
     def lock_path(self, name: str) -> Path:
         return self.path / "locks" / name
+
+    def is_held(self, lock: str) -> bool:
+        with locked(self.lock_path(lock), wait=False) as free:
+            return not free
 
     def kept(self, make: Callable[[], Kept]) -> Kept:
         """This process's one instance of a cache. A restore, in any process, empties them all."""

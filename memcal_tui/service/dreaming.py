@@ -58,8 +58,7 @@ def dream(
 
 
 def is_dreaming(home: Home) -> bool:
-    with locked(home.lock_path("dream"), wait=False) as free:
-        return not free
+    return home.is_held("dream")
 
 
 def preview(home: Home) -> "list[Pack]":

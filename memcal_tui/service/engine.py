@@ -1,10 +1,13 @@
 """Collectors, socket and nightly schedule. A file lock allows one engine a home."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import cache
 from importlib import import_module
+from itertools import count
 
 from memcal_tui import attention
 from memcal_tui.config import Config
@@ -21,6 +24,7 @@ from memcal_tui.service.server import Server
 from memcal_tui.service.steps import after_ingest
 
 TICK_SECONDS = 1.0
+_TICKS_A_CHECKPOINT = 30
 _WAIT_SECONDS = 30
 _SHORTEST_PASS_GAP = 0.1
 _SWITCH_SECONDS = 0.0002
@@ -28,8 +32,7 @@ _CLOCK_JUMP_SECONDS = 3600
 
 
 def is_running(home: Home) -> bool:
-    with locked(home.lock_path("engine"), wait=False) as free:
-        return not free
+    return home.is_held("engine")
 
 
 class Engine:
@@ -43,6 +46,7 @@ class Engine:
         self._collectors: dict[str, Collector] = {}
         self._config: Config | None = None
         self._last_tick = 0.0
+        self._ticks = count(1)
 
     def run(self, on_change: Callable[[], None] = lambda: None) -> None:
         """Until `stop`. While another engine runs, stand by to take over."""
@@ -87,6 +91,8 @@ class Engine:
                 if (collector := self._collectors.get(name)) and collector.waiting:
                     collector.interrupt.set()
             schedule.tick(self.home, self._stop)
+            if next(self._ticks) % _TICKS_A_CHECKPOINT == 0:
+                self.home.db.checkpoint()
         except Exception as error:
             return describe(error, self.home.path)
         return None
@@ -130,18 +136,25 @@ class Engine:
     def _finish_steps(self) -> None:
         """Whatever a crash, or a turn that could not wait, has left of the steps after ingest."""
         attention.work_in_background()
-        pause = TICK_SECONDS
+        pause = TICK_SECONDS / 2
         while not self._stop.wait(pause):
             try:
+                _load_what_turns_need()
                 after_ingest(self.home)
-                # Loaded now, so that the first turn or correction does not wait for them.
-                import_module("memcal_tui.memory.write")
                 gate.warm_up(self.home)
                 pause = TICK_SECONDS
             except Exception as error:
                 describe(error, self.home.path)
                 pause = _WAIT_SECONDS
         self.home.release()
+
+
+@cache
+def _load_what_turns_need() -> None:
+    for module in ("service.conversations", "freshness.gate.work", "memory.write", "memory.review"):
+        import_module(f"memcal_tui.{module}")
+    # Each full collection would walk all that was just loaded, and stop a turn for 50 ms.
+    gc.freeze()
 
 
 def _collect_until_stopped(collector: Collector) -> None:

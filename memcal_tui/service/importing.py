@@ -1,6 +1,6 @@
 """Archives files through the one ingest path."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,6 +13,10 @@ from memcal_tui.ingest.save import save
 from memcal_tui.service.steps import after_ingest
 from memcal_tui.sources.formats.detect import detect, read_file
 from memcal_tui.sources.formats.options import DateOrder, ReadOptions
+from memcal_tui.sources.records import Batch
+
+_LARGE_BATCH = 8000
+_LARGE_BATCH_CHARS = 2_000_000
 
 
 class Imported(msgspec.Struct):
@@ -66,7 +70,9 @@ def _import(
     name, number = source or detect(result.path), None
     if not source and name in home.config.sources:
         name += " import"
-    for batch in read_file(result.path, options):
+    # Large transactions are faster, but a running engine's turns would wait for them.
+    size = 1 if home.is_held("engine") else _LARGE_BATCH
+    for batch in _at_least(size, read_file(result.path, options)):
         number = number or passes.source_id(home, name, "import")
         result.source = name
         done, total = batch.progress or (0, 0)
@@ -81,3 +87,24 @@ def _import(
         tally.new or tally.known or tally.revised or tally.excluded or tally.contacts
     ):
         raise MemcalError(f"Nothing in it could be read. {tally.problems[0]}")
+
+
+def _at_least(size: int, batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Joins batches. What was read before a failure is still given."""
+    joined, chars = Batch(), 0
+    try:
+        for batch in batches:
+            joined.messages += batch.messages
+            joined.set_aside += batch.set_aside
+            joined.contacts += batch.contacts
+            joined.muted |= batch.muted
+            joined.progress = batch.progress
+            chars += sum(len(message.text) for message in batch.messages)
+            if len(joined.messages) + len(joined.set_aside) >= size or chars > _LARGE_BATCH_CHARS:
+                yield joined
+                joined, chars = Batch(), 0
+    except MemcalError:
+        if joined.messages:
+            yield joined
+        raise
+    yield joined

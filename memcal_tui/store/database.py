@@ -19,6 +19,7 @@ FORMAT = 1
 WAIT_SECONDS = 60
 _RETRY_SECONDS = 0.0005
 _ROWS_A_STATEMENT = 100
+_LOG_PAGES = 8000
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Row = tuple[Any, ...]
@@ -73,7 +74,6 @@ class Database:
         self.connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
             "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;"
-            "PRAGMA wal_autocheckpoint = 8000;"
             f"PRAGMA synchronous = {'NORMAL' if journal_mode() == 'wal' else 'FULL'};"
         )
 
@@ -157,6 +157,8 @@ class Database:
         # SQLite's own wait backs off to 100 ms, and so misses the gaps between an import's batches.
         deadline = time.monotonic() + self._wait
         self.run("PRAGMA busy_timeout = 0")
+        # A checkpoint syncs the disk, which a turn must not wait for. The engine's tick does it.
+        self.run(f"PRAGMA wal_autocheckpoint = {0 if attention.is_serving() else _LOG_PAGES}")
         try:
             while True:
                 try:
@@ -172,6 +174,9 @@ class Database:
     def give_way(self) -> None:
         """Between a long job's transactions: long enough for a waiting writer to get in."""
         time.sleep(3 * _RETRY_SECONDS)
+
+    def checkpoint(self) -> None:
+        self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy, safe while others write."""
