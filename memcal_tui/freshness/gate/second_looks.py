@@ -69,12 +69,12 @@ def backlog_size(db: Database) -> int:
     return int(db.value("SELECT coalesce(sum(messages), 0) FROM open_threads"))
 
 
-def search_backlog(home: Home) -> bool:
-    """Queue all that the noted events could match. False if there were none."""
+def search_backlog(home: Home) -> None:
+    """Queue all that the noted events could match."""
     db = home.db
     waiting = db.rows("SELECT event_id, digest FROM gate_events WHERE searched = 0")
     if not waiting:
-        return False
+        return
     catalogue = home.kept(Catalogue)
     touched = catalogue.catch_up(home)
     whole = backlog_size(db) <= _WHOLE_BACKLOG + _HITS_AN_EVENT * len(waiting)
@@ -97,7 +97,6 @@ def search_backlog(home: Home) -> bool:
         db.run_many(
             "UPDATE gate_events SET searched = 1 WHERE event_id = ? AND digest = ?", waiting
         )
-    return True
 
 
 def _nominated(db: Database, events: list[int], limit: int) -> list[int]:

@@ -8,14 +8,17 @@ from memcal_tui.ledger import flags
 
 _SLICE = 250
 _BRIEF_SLICE = 16
+_NEWEST_EVENT = "SELECT coalesce(max(event_id), 0) FROM gate_events"
 
 
 def first_look(home: Home) -> None:
     db = home.db
+    newest = db.value(_NEWEST_EVENT)
     own = _queue_turns(home)[-_BRIEF_SLICE:] + second_looks.notice_events(home, _BRIEF_SLICE)
     most = _BRIEF_SLICE
-    # With no engine, the next full run may be days away.
-    if second_looks.backlog_size(db) <= _SLICE and second_looks.search_backlog(home):
+    # A new event has no links yet and, with no engine, the next full run may be days away.
+    if db.value(_NEWEST_EVENT) > newest and second_looks.backlog_size(db) <= _SLICE:
+        second_looks.search_backlog(home)
         most = 2 * _SLICE  # Room for recent turns, too.
     waiting = db.column("SELECT message_id FROM unscored LIMIT ?", [most + 1])
     # A long queue is an import's or a collection's, which will see to it.
