@@ -82,7 +82,8 @@ class Schedule:
             self._start(home, lambda: _dream(home, stop))
 
     def _dream_is_due(self, home: Home) -> bool:
-        if next_dream(home) > home.clock.now():
+        # A run that is still `running` is due only if its process has died.
+        if next_dream(home) > home.clock.now() or home.is_held("dream"):
             return False
         # After sleep the sources go first, so that the dream reads what came meanwhile.
         self._held_for_sources += 1

@@ -101,3 +101,15 @@ home = Home({str(home_path)!r})
 schedule.tick(home, threading.Event()), dreaming.runs(home)
 print([name for name in ("dulwich", "anthropic", "sqlmodel", "httpx") if name in sys.modules])"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_the_owners_dream_is_not_followed_by_a_scheduled_one(life):
+    life.deliver()
+    started = []
+
+    def tick_meanwhile(step, share):
+        schedule.tick(life.home, threading.Event())
+        started.append(life.home.kept(schedule.Schedule).worker)
+
+    dreaming.dream(life.home, tick_meanwhile)
+    assert set(started) == {None}
