@@ -84,3 +84,10 @@ async def test_a_silent_model_holds_up_neither_keys_nor_quitting(life, server, p
         )
         await owner.pilot.press("q")
     assert owner.app.return_code == 0
+
+
+async def test_the_run_just_asked_for_is_selected(life):
+    dreaming.dream(life.home, cause="schedule")
+    async with using(life.home) as owner:
+        await owner.press("6", "r")
+        assert "by you" in owner.line("▌")

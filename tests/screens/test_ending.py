@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import signal
 import subprocess
 import tempfile
@@ -21,7 +22,7 @@ LEAVES_SCREEN = b"\x1b[?1049l"
 def in_terminal(home, *arguments, **settings):
     terminal, far = pty.openpty()
     termios.tcsetwinsize(far, (24, 80))
-    env = environment(home, TERM="xterm-256color", **settings)
+    env = environment(home, TERM="xterm-256color", COLUMNS="80", LINES="24", **settings)
     process = subprocess.Popen([MEMCAL, *arguments], stdin=far, stdout=far, stderr=far, env=env)
     os.close(far)
     try:
@@ -36,6 +37,7 @@ def in_terminal(home, *arguments, **settings):
 def wait_for(terminal, words):
     painted = b""
     while words not in painted:
+        assert select.select([terminal], [], [], 45)[0], f"{words} was never painted"
         painted += os.read(terminal, 1 << 16)
 
 

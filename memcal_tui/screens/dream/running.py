@@ -23,6 +23,8 @@ async def dream_now(app: "MemcalApp") -> None:
         job = partial(dreaming.dream, home, progress, app.background.stopping)
         run = await app.background.read(job)
         made = await app.background.read(partial(dreaming.changes_of, home, run))
+        if app.current_mode == "dream":
+            app.page.start_afresh()
         if run.error:
             raise MemcalError(run.error)
         read = counted(run.reviewed, "message")
