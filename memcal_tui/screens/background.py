@@ -14,7 +14,7 @@ from memcal_tui.service.failures import describe
 from memcal_tui.store.driver import sqlite3
 
 Result = TypeVar("Result")
-_QUIET_SECONDS = 0.3
+_QUIET_SECONDS = 0.45
 _BUSY_SECONDS = 0.8
 """After a change, so that a long collection is not redrawn at every batch."""
 

@@ -136,12 +136,16 @@ class Engine:
     def _finish_steps(self) -> None:
         """Whatever a crash, or a turn that could not wait, has left of the steps after ingest."""
         attention.work_in_background()
-        pause = TICK_SECONDS / 2
+        pause, settled = TICK_SECONDS / 2, None
         while not self._stop.wait(pause):
             try:
-                _load_what_turns_need()
-                after_ingest(self.home)
-                gate.warm_up(self.home)
+                home = self.home
+                state = home.db.value("PRAGMA data_version"), home.config, home.clock.today()
+                if state != settled:
+                    _load_what_turns_need()
+                    after_ingest(home)
+                    gate.warm_up(home)
+                    settled = state
                 pause = TICK_SECONDS
             except Exception as error:
                 describe(error, self.home.path)

@@ -22,7 +22,7 @@ from memcal_tui.text import counted, one_line
 # A file of no known format is a gap only if it could be an export. A photo is not.
 _EXPORT_SUFFIXES = (".txt", ".json", ".zip")
 _POLL_SECONDS = 5
-_SETTLE_MS, _MOST_SETTLE_MS, _INTERRUPT_MS = 80, 400, 250
+_SETTLE_MS, _MOST_SETTLE_MS, _INTERRUPT_MS = 140, 400, 600
 
 
 class _Settings(msgspec.Struct, forbid_unknown_fields=True):
