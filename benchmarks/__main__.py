@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import os
 import random
 import subprocess
 import sys
@@ -55,7 +56,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--only-sizes", action="store_true", help="Skip the other benchmarks.")
     options = parser.parse_args()
-    # An installed package is compiled, and a checkout may not be.
+    # As in normal use, where only the first start compiles anything.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     compileall.compile_dir(Path(memcal_tui.__file__).parent, quiet=1)
     print(f"Seed {options.seed}. A bare Python start takes {bare() * 1000:.1f} ms.")
     briefs = [at_size(size, options.seed) for size in options.sizes]

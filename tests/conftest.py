@@ -9,6 +9,9 @@ from hypothesis import HealthCheck, settings
 from memcal_tui.home import Home
 from tests.support.life import Life
 
+# Many tests start the command, which would otherwise be compiled each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -1,16 +1,7 @@
-import os
-
 import pytest
 
 from tests.support.dreaming import Nights
 from tests.support.model_server import ModelServer
-
-
-@pytest.fixture(autouse=True)
-def _no_model_from_the_environment(monkeypatch):
-    for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_")):
-            monkeypatch.delenv(name)
 
 
 @pytest.fixture
