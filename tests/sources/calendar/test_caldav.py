@@ -92,12 +92,12 @@ def test_a_move_between_calendars_is_no_deletion_but_a_lost_calendar_is(account,
 
 
 def test_calendars_can_be_chosen(account, relay, connect):
-    account.add_calendar("work")
-    account.put(vcalendar(vevent("w")), "work")
-    assert connect().source.check() == "Would read 2 calendars: home, work."
+    account.add_calendar("office")
+    account.put(vcalendar(vevent("w")), "office")
+    assert connect().source.check() == "Would read 2 calendars: home, office."
     assert not any(each.command == "REPORT" for each in relay.requests)
-    assert connect(calendars=["Work"]).ids() == ["w"]
-    assert connect(url=f"{relay.url}{account.user}/work/").ids() == ["w"]
+    assert connect(calendars=["Office"]).ids() == ["w"]
+    assert connect(url=f"{relay.url}{account.user}/office/").ids() == ["w"]
     with pytest.raises(SourceError, match=r"no calendar 'play'.*home, work"):
         connect(calendars=["play"]).run()
 
