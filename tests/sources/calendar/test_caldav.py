@@ -98,7 +98,7 @@ def test_calendars_can_be_chosen(account, relay, connect):
     assert not any(each.command == "REPORT" for each in relay.requests)
     assert connect(calendars=["Office"]).ids() == ["w"]
     assert connect(url=f"{relay.url}{account.user}/office/").ids() == ["w"]
-    with pytest.raises(SourceError, match=r"no calendar 'play'.*home, work"):
+    with pytest.raises(SourceError, match=r"no calendar 'play'.*home, office"):
         connect(calendars=["play"]).run()
 
 
