@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from memcal_tui import limits
+from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
 from memcal_tui.freshness import watch
 from memcal_tui.home import Home
@@ -29,7 +30,7 @@ def midnight(day: date, zone: ZoneInfo) -> float:
 
 def touching(db: Database, begin: float, finish: float) -> list[Event]:
     """The events that may have an occurrence in the span."""
-    return events.select(db, "lapses_at >= ? AND +starts_at < ?", [begin, finish + 86400])
+    return events.select(db, "lapses_at >= ? AND +starts_at < ?", [begin, finish + DAY])
 
 
 def occurring(

@@ -4,14 +4,14 @@ from datetime import datetime, timedelta, tzinfo
 
 from memcal_tui.plans.model import is_all_day, to_local
 
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def day(local: datetime, this_year: int | None = None) -> str:
     """`Sat 6 Mar`, with the year unless it is `this_year`."""
     year = "" if local.year == this_year else f" {local.year}"
-    return f"{_WEEKDAYS[local.weekday()]} {local.day} {_MONTHS[local.month - 1]}{year}"
+    return f"{WEEKDAYS[local.weekday()]} {local.day} {_MONTHS[local.month - 1]}{year}"
 
 
 def time_of_day(local: datetime) -> str:

@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from memcal_tui import secrets
+from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig, editing
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
@@ -54,7 +55,7 @@ def add(
     elif secret is not None:
         secrets.to_keyring(keyring_account(config.name), secret)
     if review_days is not None:
-        review_from(home, config.name, home.clock.now() - review_days * 86400, "live")
+        review_from(home, config.name, home.clock.now() - review_days * DAY, "live")
     with editing(home.config_path) as document:
         if "sources" not in document:
             document["sources"] = {config.name: table}

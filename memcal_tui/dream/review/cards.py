@@ -12,13 +12,13 @@ from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, is_all_day, to_instant, to_local, to_moment
+from memcal_tui.plans.wording import WEEKDAYS
 from memcal_tui.store.database import each, to_json
 from memcal_tui.text import one_line, printable
 
 Json = dict[str, Any]
 _DATES_BRIEF, _DATES_FULL = 3, 8
 _QUOTES = 5
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 def line(shown: Json) -> str:
@@ -30,7 +30,7 @@ def when(moment: str, zone: ZoneInfo) -> str:
     """With no offset: a model would copy it onto a date across a change of the clocks."""
     local = to_local(moment, zone)
     stamp = moment if is_all_day(moment) else f"{local:%Y-%m-%dT%H:%M}"
-    return f"{_WEEKDAYS[local.weekday()]} {stamp}"
+    return f"{WEEKDAYS[local.weekday()]} {stamp}"
 
 
 def sent(home: Home, instant: float) -> str:

@@ -9,7 +9,7 @@ from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Kind, Note, Status
 from memcal_tui.service.operations import shapes
 from memcal_tui.service.operations.table import Json, Parameters, about, operation
-from memcal_tui.service.operations.writing import Evidence, counting_refusals
+from memcal_tui.service.operations.writing import Evidence, citations_of, counting_refusals
 from memcal_tui.store.database import to_json
 from memcal_tui.text import one_line
 
@@ -32,9 +32,8 @@ def remember(home: Home, given: RememberParameters) -> Json:
     memcal_notes first and reuse its subject and attribute. A differing value stays beside the old
     one unless `replaces` names that. Say that it is saved only if `outcome` is applied or
     unchanged."""
-    from memcal_tui.memory.evidence import Citation
 
-    cited = [Citation(ids.number(each.message, "M"), each.quote) for each in given.evidence]
+    cited = citations_of(given.evidence)
     old = ids.number(given.replaces, "N") if given.replaces else None
     said = given.subject, given.attribute, given.value
     with counting_refusals(home):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from msgspec import UNSET, UnsetType
@@ -15,6 +15,9 @@ from memcal_tui.plans.model import Status
 from memcal_tui.service.operations import reading
 from memcal_tui.service.operations.table import Json, Parameters, about, operation
 from memcal_tui.service.steps import after_write
+
+if TYPE_CHECKING:
+    from memcal_tui.memory.evidence import Citation
 
 Moment = Annotated[str, about("ISO 8601 with an offset, or a bare date for all-day.")]
 Rule = Annotated[str, about("An RRULE such as FREQ=WEEKLY;BYDAY=SA.")]
@@ -130,11 +133,16 @@ def counting_refusals(home: Home) -> Iterator[None]:
         incidents.success(db, now, "refused_write", "assistant")
 
 
-def _write(home: Home, evidence: list[Quoted], **details: Any) -> Json:
+def citations_of(evidence: list[Quoted]) -> list["Citation"]:
     from memcal_tui.memory.evidence import Citation
+
+    return [Citation(ids.number(each.message, "M"), each.quote) for each in evidence]
+
+
+def _write(home: Home, evidence: list[Quoted], **details: Any) -> Json:
     from memcal_tui.memory.write import Outdated, Write, write
 
-    citations = [Citation(ids.number(each.message, "M"), each.quote) for each in evidence]
+    citations = citations_of(evidence)
     try:
         with counting_refusals(home):
             result = write(home, Write(writer="assistant", evidence=citations, **details))
