@@ -30,6 +30,8 @@ class Write(msgspec.Struct, kw_only=True):
     event: int | None = None
     """None adds one."""
     occurrence: str = SERIES
+    onward: bool = False
+    """That occurrence and all after it."""
     extra: bool = False
     """Add an occurrence at `values["start"]`, beside those that the event has."""
     reviewed: list[int] = []

@@ -42,6 +42,8 @@ class Message(Struct, gc=False):
     """A calendar entry in itself, with the UID as `id` and `thread`, rather than a message."""
     entries: tuple[Entry, ...] = ()
     """That entry, or the invitations that a mail carries."""
+    discarded: bool = False
+    """Found in the trash or junk. It is kept only if it joins a thread that an item rests on."""
 
 
 class Contact(Struct, frozen=True):
@@ -66,3 +68,7 @@ class Batch(Struct):
     progress: tuple[int, int] | None = None
     """Done and total, in any unit, while there is much to read."""
     contacts: list[Contact] = []
+    unreadable: list[str] = []
+    """Keys of the threads (or calendar UIDs) in which something could not be read."""
+    threads_written_at: dict[str, float | None] = {}
+    """Thread key to when the file that brings it was last written; None if that file is gone."""

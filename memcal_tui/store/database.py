@@ -14,7 +14,7 @@ from memcal_tui import attention
 from memcal_tui.errors import MemcalError
 from memcal_tui.store.driver import journal_mode, sqlite3
 
-FORMAT = 1
+FORMAT = 2
 """The number of the newest migration, kept in `user_version` so that opening needs no Alembic."""
 WAIT_SECONDS = 60
 _RETRY_SECONDS = 0.0005

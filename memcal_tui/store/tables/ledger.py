@@ -1,6 +1,6 @@
 """What has been reviewed, and what is still open."""
 
-from sqlalchemy import Index
+from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
 from memcal_tui.store.tables import KEY_ONLY, starts_as
@@ -89,3 +89,16 @@ class OpenThreadRow(SQLModel, table=True):
     newest: int
     rung: str = starts_as("quiet")
     score: float = starts_as(0)
+
+
+class HoleRow(SQLModel, table=True):
+    """Something that an event rests on went unread. Active until the owner has reviewed it."""
+
+    __tablename__ = "holes"
+    __table_args__ = (Index("holes_open", "event_id", sqlite_where=text("active")),)
+
+    id: int | None = Field(default=None, primary_key=True)
+    event_id: int
+    cause: str
+    at: float
+    active: bool = starts_as(True)

@@ -1,0 +1,1 @@
+"""All reading of human text: words, times, places, negation, status words and stance."""

@@ -1,0 +1,55 @@
+"""Word lists, read from `data/`: one TOML file a language.
+
+A list is a literal string of comma-separated words or phrases, under a name such as
+`status.cancelled`. A trailing `*` stands for any ending. A message does not say what language it
+is in, so each list is the union of all languages unless one is asked for.
+"""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from memcal_tui.text import folded, is_unspaced
+
+_DATA = Path(__file__).with_name("data")
+
+
+@cache
+def _languages() -> list[tuple[str, dict[str, Any]]]:
+    return [
+        (path.name.partition(".")[0], tomllib.loads(path.read_text("utf-8")))
+        for path in sorted(_DATA.glob("*.toml"))
+    ]
+
+
+@cache
+def entries(name: str, language: str | None = None) -> frozenset[str]:
+    """The list's words and phrases, folded."""
+    section, key = name.split(".", 1)
+    lists = [
+        sections[section][key]
+        for code, sections in _languages()
+        if language in (None, code) and key in sections.get(section, ())
+    ]
+    if not lists and language is None:
+        raise KeyError(f"No language has the word list {name}")
+    return frozenset(" ".join(entry.split()) for entry in folded(",".join(lists)).split(",")) - {""}
+
+
+def alternatives(name: str, language: str | None = None) -> str:
+    """A regular expression for any entry as whole words, longest first. It reads folded text."""
+    ordered = sorted(entries(name, language), key=lambda entry: (-len(entry), entry))
+    spaced = "|".join(_expression(entry) for entry in ordered if not is_unspaced(entry))
+    unspaced = "".join(f"|{_expression(entry)}" for entry in ordered if is_unspaced(entry))
+    return rf"(?:(?<!\w)(?:{spaced or '(?!)'})(?!\w){unspaced})"
+
+
+@cache
+def pattern(name: str) -> re.Pattern[str]:
+    return re.compile(alternatives(name))
+
+
+def _expression(entry: str) -> str:
+    return re.escape(entry).replace(r"\*", r"\w*").replace("'", "['’]?")
