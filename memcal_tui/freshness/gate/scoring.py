@@ -119,6 +119,6 @@ def _plan_score(reading: Reading, setting: Setting) -> float:
 
 
 def statements(turn: str) -> str:
-    from memcal_tui.memory.stance import asserted
+    from memcal_tui.language.stance import asserted
 
     return asserted(turn[: READ_CHARS * 4])
