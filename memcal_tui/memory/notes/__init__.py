@@ -23,9 +23,16 @@ def remember(
     *,
     replaces: int | None = None,
     restricted: bool = False,
+    corrects: bool = False,
 ) -> Remembered:
-    """Record a fact. Only the owner may give no evidence, or restrict it."""
+    """Record a fact. Only the owner may give no evidence, or restrict it.
+
+    `replaces` names the note that this makes out of date. `corrects` is for a writer that has seen
+    no notes: it stands for those of this subject and attribute that disagree.
+    """
     from memcal_tui.memory.notes.write import Statement, write
 
-    statement = Statement(writer, subject, attribute, value, evidence, reason, replaces, restricted)
+    statement = Statement(
+        writer, subject, attribute, value, evidence, reason, replaces, restricted, corrects
+    )
     return write(home, statement)

@@ -30,6 +30,8 @@ class Statement(msgspec.Struct, frozen=True):
     reason: str | None
     replaces: int | None
     restricted: bool
+    corrects: bool = False
+    """It makes out of date whatever was known of this subject and attribute."""
 
 
 class Basis(NamedTuple):
@@ -62,14 +64,18 @@ def write(home: Home, said: Statement) -> Remembered:
         note = _existing(db, said, key, doubtful=bool(doubt))
         if old and (doubt or old.status == "superseded" or (note and note.id == old.id)):
             old = None
-        if old and not by_owner and (refusal := _outranks(db, old, bases)):
-            return Remembered("superseded", old.id, None, refusal)
+        replaced = [old] if old else []
+        if said.corrects and not (doubt or old or said.restricted):
+            replaced = _corrected(db, key, said.value, bases)
+        for other in replaced:
+            if not by_owner and (refusal := _outranks(db, other, bases)):
+                return Remembered("superseded", other.id, None, refusal)
         fresh = _not_yet_noted(db, note, bases, by_owner) if note else bases
-        if note and not (fresh or old):
+        if note and not (fresh or replaced):
             if doubt and note.status == "proposed":
                 return Remembered("proposed", note.id, None, doubt)
             return Remembered("unchanged", note.id, None)
-        outdated = bool(note and not (by_owner or old) and _is_outdated(db, note, bases))
+        outdated = bool(note and not (by_owner or replaced) and _is_outdated(db, note, bases))
         result = Remembered("proposed" if doubt else "applied", None, None, doubt)
         if outdated and not doubt:
             result = Remembered("superseded", None, None, "newer evidence has replaced this value")
@@ -82,9 +88,10 @@ def write(home: Home, said: Statement) -> Remembered:
             _record(change, number, fresh, cited)
             if result.outcome == "applied":
                 change.set("notes", number, "state", "active")
-            if old:
-                records.retire(change, old.id, "superseded")
-                records.unmark_lone(change, old.key)
+            for other in replaced:
+                records.retire(change, other.id, "superseded")
+            if replaced:
+                records.unmark_lone(change, replaced[0].key)
         return replace(result, note=number, change=change.id)
 
 
@@ -185,6 +192,16 @@ def _not_yet_noted(db: Database, note: Note, bases: list[Basis], by_owner: bool)
     if bases[0].weight == "doubtful" and note.status != "proposed":
         return []
     return [basis for basis in bases if (basis.message, basis.weight) not in held]
+
+
+def _corrected(db: Database, key: str, value: str, bases: list[Basis]) -> list[Note]:
+    """What the owner stated yields only to the owner, so anyone else's correction stands by it."""
+    stated = any(basis.weight == "stated" for basis in bases)
+    return [
+        note
+        for note in reading.active(db, key)
+        if likeness.disagree(key, value, note.value) and (stated or not note.stated)
+    ]
 
 
 def _outranks(db: Database, old: Note, bases: list[Basis]) -> str | None:
