@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import echoes, stance
-from memcal_tui.memory.stance import ASSERTING, Clause
+from memcal_tui.language import stance
+from memcal_tui.language.stance import ASSERTING, Clause
+from memcal_tui.memory import echoes
 from memcal_tui.store.database import Database
 from memcal_tui.text import squeezed
 

@@ -22,7 +22,7 @@ class Plan(Struct, frozen=True):
     title: str
     start: str
     zone: str
-    """The IANA zone whose wall clock the recurrence follows."""
+    """The IANA zone in which it takes place, and whose wall clock the recurrence follows."""
     end: str | None = None
     location: str | None = None
     people: list[str] = []
@@ -41,6 +41,11 @@ class Occurrence(Struct, frozen=True):
     location: str | None
     people: list[str]
     status: Status
+
+
+def own_zone(plan: Plan) -> str | None:
+    """None for UTC, which calendars write when they name no zone."""
+    return None if plan.zone in ("UTC", "Etc/UTC") else plan.zone
 
 
 def is_all_day(moment: str) -> bool:

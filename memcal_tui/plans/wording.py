@@ -1,6 +1,7 @@
 """Times and plans in the short English that the brief and the app use."""
 
 from datetime import datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
 
 from memcal_tui.plans.model import is_all_day, to_local
 
@@ -19,16 +20,46 @@ def time_of_day(local: datetime) -> str:
     return f"{local.hour % 12 or 12}{minutes} {'am' if local.hour < 12 else 'pm'}"
 
 
-def when(start: str, end: str | None, zone: tzinfo, this_year: int | None = None) -> str:
-    """`Sat 6 Mar, 8 pm`. The end is given only for a plan that lasts more than a day."""
-    first = to_local(start, zone)
-    last = to_local(end, zone) if end else first
+def when(
+    start: str,
+    end: str | None,
+    zone: tzinfo,
+    this_year: int | None = None,
+    own_zone: str | None = None,
+) -> str:
+    """`Sat 6 Mar, 8 pm`. The end is given only for a plan that lasts more than a day.
+
+    `zone` is the owner's. A plan whose own zone differs reads
+    `Sat 6 Mar, 7:30 pm GMT (London; 2:30 pm your time)`.
+    """
+    there = differing_zone(start, zone, own_zone)
+    first = to_local(start, there or zone)
+    last = to_local(end, there or zone) if end else first
     long = last - first > timedelta(days=1)
     if is_all_day(start):
         through = f" to {day(last - timedelta(days=1), this_year)}" if long else ""
         return f"{day(first, this_year)}{through}, all day"
     through = f" to {day(last, this_year)}, {time_of_day(last)}" if long else ""
-    return f"{day(first, this_year)}, {time_of_day(first)}{through}"
+    text = f"{day(first, this_year)}, {time_of_day(first)}{through}"
+    return f"{text} {_zone_note(first, to_local(start, zone))}" if there else text
+
+
+def differing_zone(start: str, zone: tzinfo, own_zone: str | None) -> ZoneInfo | None:
+    """The plan's own zone, if its clocks then read differently from the owner's."""
+    if own_zone is None or is_all_day(start):
+        return None
+    there = ZoneInfo(own_zone)
+    return (
+        there if to_local(start, there).utcoffset() != to_local(start, zone).utcoffset() else None
+    )
+
+
+def _zone_note(there: datetime, here: datetime) -> str:
+    label, name = there.tzname() or "", str(there.tzinfo)
+    city = "" if name.startswith("Etc/") else f"{name.rpartition('/')[2].replace('_', ' ')}; "
+    weekday = "" if here.date() == there.date() else f"{WEEKDAYS[here.weekday()]} "
+    label = label if label.isalpha() else f"UTC{label}"
+    return f"{label} ({city}{weekday}{time_of_day(here)} your time)"
 
 
 def stamp(local: datetime, now: datetime) -> str:
