@@ -12,6 +12,8 @@ from memcal_tui.sources.http import require_tls
 
 Provider = Literal["anthropic", "openai"]
 OWN_ADDRESS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+_AZURE_HOSTS = (".azure.com", ".azure.us", ".azure.cn", ".api.cognitive.microsoft.com")
+_REASONING_TOKENS = 24_000
 
 
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -22,10 +24,13 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     context_tokens: Annotated[int, msgspec.Meta(ge=2048)] | None = None
     parallel: Annotated[int, msgspec.Meta(ge=1, le=16)] | None = None
     timeout_seconds: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 600
+    effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
 
     def __post_init__(self) -> None:
         if self.provider == "openai" and not self.base_url:
             raise ValueError("give base_url, such as http://localhost:11434/v1 for Ollama")
+        if self.provider == "anthropic" and self.effort in ("none", "minimal"):
+            raise ValueError("Anthropic's least effort is low")
         url = urlsplit(self.address)
         if url.username or url.query or url.port == 0 or not url.hostname:
             raise ValueError("base_url needs a host, and may hold no password or query")
@@ -52,7 +57,23 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 
     @property
     def is_providers_own(self) -> bool:
-        return self.host == urlsplit(OWN_ADDRESS[self.provider]).hostname
+        """Regional hosts, such as eu.api.openai.com, are the provider's too."""
+        return f".{self.host}".endswith(f".{urlsplit(OWN_ADDRESS[self.provider]).hostname}")
+
+    @property
+    def is_azure(self) -> bool:
+        return self.host.endswith(_AZURE_HOSTS)
+
+    @property
+    def reasoning_tokens(self) -> int:
+        """Added to the cap on an answer, which reasoning counts against.
+
+        Another server's context may be too small for it: there the owner's size holds.
+        """
+        if self.is_providers_own or self.is_azure:
+            return _REASONING_TOKENS
+        reasons = self.provider == "anthropic" or self.effort not in (None, "none")
+        return _REASONING_TOKENS if reasons and not self.context_tokens else 0
 
     @property
     def context(self) -> int:

@@ -48,6 +48,9 @@ def choose(
         bool, typer.Option("--store-key", help="Read a key from the terminal into the keyring.")
     ] = False,
     context_tokens: Annotated[int | None, typer.Option(help="The server's context size.")] = None,
+    effort: Annotated[
+        str | None, typer.Option(help="How hard it reasons, such as low, medium or high.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Choose a model, after being told what will be sent where. Sends nothing itself."""
@@ -62,6 +65,7 @@ def choose(
         base_url=base_url,
         key_command=key_command,
         context_tokens=context_tokens,
+        effort=effort,
     )
     say(dreaming.disclosure(chosen))
     require_yes("Use this model?", already=yes)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from memcal_tui.dream.models import exchange, keys
-from memcal_tui.dream.models.exchange import Reply, Request
+from memcal_tui.dream.models.exchange import Dialect, Reply, Request
 from memcal_tui.dream.settings import Model
 
 PAUSES = (1.0, 4.0)
@@ -16,6 +16,13 @@ _LONGEST_PAUSE = 120
 class Asker:
     def __init__(self, model: Model, stop: threading.Event) -> None:
         self.model, self.stop = model, stop
+        # OpenAI's newer models refuse the cap's old name, and Ollama knows no other.
+        new_name = model.is_providers_own or model.is_azure
+        self._dialect = Dialect(
+            model.reasoning_tokens,
+            "max_completion_tokens" if new_name else "max_tokens",
+            declines_storage=model.provider == "openai",
+        )
 
     @cached_property
     def key(self) -> str | None:
@@ -52,4 +59,13 @@ class Asker:
             from memcal_tui.dream.models.claude import send
         else:
             from memcal_tui.dream.models.openai import send
-        return send(self.model, self.key, request, schema)
+        dialect = self._dialect
+        while True:
+            reply = send(self.model, self.key, request, schema, dialect)
+            turned_down = reply.fault == "size" and not reply.input_tokens
+            if not turned_down or (plainer := dialect.without_refused(reply.text)) == dialect:
+                break
+            dialect = plainer
+        if not reply.fault:
+            self._dialect = dialect
+        return reply

@@ -4,27 +4,32 @@ import os
 from typing import Any
 
 import anthropic
-from anthropic.types import Message
+from anthropic.types import Message, OutputConfigParam
 
 from memcal_tui.dream.models import exchange
-from memcal_tui.dream.models.exchange import Reply, Request
+from memcal_tui.dream.models.exchange import Dialect, Reply, Request
 from memcal_tui.dream.settings import Model
 
 
-def send(model: Model, key: str | None, request: Request, schema: dict[str, Any]) -> Reply:
+def send(
+    model: Model, key: str | None, request: Request, schema: dict[str, Any], dialect: Dialect
+) -> Reply:
+    output: OutputConfigParam = {
+        "format": {"type": "json_schema", "schema": anthropic.transform_schema(schema)}
+    }
+    if model.effort and model.effort != "none" and model.effort != "minimal":
+        output["effort"] = model.effort
     try:
         with _client(model, key) as client:
             message = client.messages.create(
                 model=model.name,
-                max_tokens=request.answer_tokens,
+                max_tokens=request.answer_tokens + dialect.reasoning_tokens,
                 system=[
                     {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}
                     for text in (request.instructions, request.agenda)
                 ],
                 messages=[{"role": "user", "content": request.prompt}],
-                output_config={
-                    "format": {"type": "json_schema", "schema": anthropic.transform_schema(schema)}
-                },
+                output_config=output,
             )
     except anthropic.APIStatusError as error:
         return exchange.http_failure(error.status_code, error.response.headers, error.response.text)

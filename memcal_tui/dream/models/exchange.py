@@ -15,6 +15,13 @@ PASSING = ("busy", "broken")
 _BYTES_A_TOKEN = 3
 _PIECE = re.compile(r"[^\W\d_]+|\d{1,3}|[^\w\s]+")
 _SMALLEST_CONTEXT = 2000
+# Not "quota" or "billing" alone: some servers use those words for a limit by the minute.
+_OUT_OF_MONEY = re.compile(
+    r"insufficient[_ ](?:quota|balance|credits|funds)|credit[_ ]balance|usage_limit_(?:exc|reach)"
+    r"|spend(?:ing)?[_ ]limit|billing_(?:error|hard_limit|not_active|required|unavailable)"
+    r"|reached your specified .{0,30}usage limits",
+    re.IGNORECASE,
+)
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -28,6 +35,25 @@ class Request(msgspec.Struct, frozen=True):
     @property
     def text(self) -> str:
         return f"{self.instructions}\n\n{self.agenda}\n\n{self.prompt}"
+
+
+class Dialect(msgspec.Struct, frozen=True):
+    """The optional parameters of a request, on which servers differ."""
+
+    reasoning_tokens: int
+    cap_name: Literal["max_tokens", "max_completion_tokens"]
+    declines_storage: bool
+    """Whether to send `store: false`."""
+
+    def without_refused(self, reason: str) -> "Dialect":
+        """Gives up the parameter that a server's refusal names, if it names one."""
+        if self.declines_storage and re.search(r"\bstore\b", reason):
+            return msgspec.structs.replace(self, declines_storage=False)
+        if self.cap_name == "max_tokens" and "max_completion_tokens" in reason:
+            return msgspec.structs.replace(self, cap_name="max_completion_tokens")
+        if re.search(r"max_(?:completion_)?tokens|context[_ ](?:length|limit|window)", reason):
+            return msgspec.structs.replace(self, reasoning_tokens=0)
+        return self
 
 
 class Reply(msgspec.Struct):
@@ -64,7 +90,8 @@ def stopped(reply: Reply, reason: str | None) -> Reply:
     if reason in ("end_turn", "stop", "eos", "eos_token"):
         return reply
     if reason in ("max_tokens", "length", "model_context_window_exceeded"):
-        return reply.failing("size", "The model's answer was cut off.")
+        remedy = "If this goes on with a model that reasons, lower effort under [model]."
+        return reply.failing("size", f"The model's answer was cut off. {remedy}")
     if reason in ("refusal", "content_filter"):
         return reply.failing("answer", "The model refused to answer.")
     return reply.failing("answer", "The model stopped before it had finished its answer.")
@@ -72,6 +99,9 @@ def stopped(reply: Reply, reason: str | None) -> Reply:
 
 def http_failure(status: int, headers: Mapping[str, str], body: str) -> Reply:
     server = "The model's server"
+    if status == 402 or (status in (400, 403, 429) and _OUT_OF_MONEY.search(body)):
+        cause = f"The model's account is out of credit or at its spending limit (HTTP {status})."
+        return Reply().failing("setup", f"{cause} Add credit or raise the limit with the provider.")
     if status in (401, 403):
         # The body can repeat the key.
         remedy = "Give a working one with 'memcal model set'."
@@ -80,6 +110,9 @@ def http_failure(status: int, headers: Mapping[str, str], body: str) -> Reply:
     if status in (408, 409, 429) or status >= 500:
         fault: Fault = "broken" if status == 500 else "busy"
         return reply.failing(fault, f"{server} is busy or failing (HTTP {status}).")
+    if status in (400, 422) and re.search(r"(?:\b|_)effort\b", body):
+        remedy = "Change or remove effort under [model]."
+        return reply.failing("setup", f"The model does not take that effort. {remedy}")
     if status in (400, 413, 422):
         remedy = "'memcal dream show' has its reason."
         return reply.failing("size", f"{server} turned the request down (HTTP {status}). {remedy}")

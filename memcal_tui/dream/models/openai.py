@@ -6,7 +6,7 @@ import httpx
 import msgspec
 
 from memcal_tui.dream.models import exchange
-from memcal_tui.dream.models.exchange import Reply, Request
+from memcal_tui.dream.models.exchange import Dialect, Reply, Request
 from memcal_tui.dream.settings import Model
 
 
@@ -35,12 +35,14 @@ class _Completion(msgspec.Struct):
     usage: _Usage | None = None
 
 
-def send(model: Model, key: str | None, request: Request, schema: dict[str, Any]) -> Reply:
-    # OpenAI's newer models refuse the old name, and Ollama knows no other.
-    limit = "max_completion_tokens" if model.is_providers_own else "max_tokens"
+def send(
+    model: Model, key: str | None, request: Request, schema: dict[str, Any], dialect: Dialect
+) -> Reply:
     body = {
         "model": model.name,
-        limit: request.answer_tokens,
+        dialect.cap_name: request.answer_tokens + dialect.reasoning_tokens,
+        **({"store": False} if dialect.declines_storage else {}),
+        **({"reasoning_effort": model.effort} if model.effort else {}),
         "messages": [
             {"role": "system", "content": f"{request.instructions}\n\n{request.agenda}"},
             {"role": "user", "content": request.prompt},
