@@ -118,6 +118,20 @@ def changes(db: Database, of: Run) -> list[history.Entry]:
     )
 
 
+def origin(db: Database, change: history.Entry) -> tuple[int | None, str | None]:
+    """The dream that made a change, and the model if the change rests on its answer."""
+    found = change.writer == "dream" and db.row(
+        """SELECT id, model FROM dream_runs WHERE cause != 'draft' AND after_change < ?1
+        AND coalesce(last_change, ?1) >= ?1 ORDER BY id DESC LIMIT 1""",
+        [change.id],
+    )
+    if not found:
+        return None, None
+    # Curation, calibration and carrying out a calendar's proposal ask no model.
+    asked = change.kind in ("add", "correct", "merge", "remember") and not change.target
+    return found[0], found[1] if asked else None
+
+
 def forget(db: Database, messages: list[int]) -> None:
     """Erase the saved inputs and answers that hold these messages. Call inside a transaction."""
     holding = f"SELECT call_id FROM dream_shown WHERE message_id IN {each()}"

@@ -9,7 +9,9 @@ from dulwich.pack import UnpackedObject, full_unpacked_object
 
 from memcal_tui.dream.journal import files
 from memcal_tui.dream.journal.repository import FILE_MODE, load
+from memcal_tui.ids import event_id
 from memcal_tui.memory.history import Entry
+from memcal_tui.plans.model import FIELDS, SERIES
 from memcal_tui.store.database import from_json
 from memcal_tui.text import inert
 
@@ -20,6 +22,10 @@ _NAMED = 6
 class Logged(msgspec.Struct, frozen=True):
     change: Entry
     states: dict[str, str | None]
+    former: dict[str, str | None]
+    """The same subjects, as they were before."""
+    dream: int | None
+    model: str | None
 
 
 class Builder:
@@ -78,16 +84,55 @@ class Builder:
 
 def _message(logged: Logged, altered: list[str]) -> str:
     change = logged.change
+    changed = [
+        (event_id(int(subject[1:]), key), key, field)
+        for subject in altered
+        if subject.startswith("E")
+        for key, field in _changed_fields(logged.former[subject], logged.states[subject])
+    ]
+    fields = ", ".join(dict.fromkeys(field for _, _, field in changed))
     what = ", ".join(altered[:_NAMED]) + " and others" * (len(altered) > _NAMED)
     if len(altered) == 1 and what.startswith("E") and (state := logged.states[what]):
+        scopes = {public for public, _, _ in changed}
+        what = scopes.pop() if len(scopes) == 1 else what
         what += f' "{inert(from_json(state)["plan"]["title"], 40)}"'
-    fields = dict.fromkeys(each.field for each in change.differences if change.kind == "correct")
     evidence = sorted({quote.message for quote in change.evidence})
     trailers = {
         "Change": f"C{change.id}",
         "Concerns": change.target and f"C{change.target}",
+        "Dream": logged.dream,
+        "Model": logged.model and inert(logged.model, 100),
+        "Occurrence": ", ".join(dict.fromkeys(public for public, key, _ in changed if key)),
+        "Fields": fields,
         "Rule": change.reason and inert(change.reason, 200),
         "Evidence": ", ".join(f"M{message}" for message in evidence),
     }
-    subject = f"{change.kind.capitalize()} {what}{': ' if fields else ''}{', '.join(fields)}"
+    subject = f"{change.kind.capitalize()} {what}"
+    if change.kind == "correct" and fields:
+        subject += f": {fields}"
     return f"{subject}\n\n" + "".join(f"{key}: {text}\n" for key, text in trailers.items() if text)
+
+
+def _changed_fields(former: str | None, state: str | None) -> list[tuple[str, str]]:
+    """Each scope and field that differs. A write can alter more than it sets, such as the end."""
+    if state is None:
+        return []
+    old, new = _values(former), _values(state)
+    differing = {place for place, _ in old.items() ^ new.items()}
+    return [
+        (scope, field)
+        for scope in sorted({scope for scope, _ in differing})
+        for field in FIELDS
+        if (scope, field) in differing
+    ]
+
+
+def _values(state: str | None) -> dict[tuple[str, str], str]:
+    plan = from_json(state)["plan"] if state else {}
+    scopes = {SERIES: plan, **plan.get("overrides", {})}
+    return {
+        (scope, field): repr(value)
+        for scope, fields in scopes.items()
+        for field, value in fields.items()
+        if field in FIELDS and (value or scope)
+    }

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dulwich.objects import ObjectID
 
+from memcal_tui.dream import records
 from memcal_tui.dream.journal import repository
 from memcal_tui.dream.journal.commits import Builder, Logged
 from memcal_tui.dream.journal.repository import Repository
@@ -82,14 +83,18 @@ def _position(db: Database) -> tuple[int, ObjectID | None]:
 def _claim(db: Database, after: int) -> list[Logged]:
     """Read the next changes and say so in one step, so that restricting a note cannot slip by."""
     states: dict[int, dict[str, str | None]] = defaultdict(dict)
+    former: dict[int, dict[str, str | None]] = defaultdict(dict)
     with db.writing():
-        for change, subject, state in db.rows(
-            f"""SELECT change_id, subject, state FROM snapshots WHERE change_id IN (
+        for change, subject, state, before in db.rows(
+            f"""SELECT change_id, subject, state, (
+                SELECT state FROM snapshots WHERE subject = s.subject AND change_id < s.change_id
+                ORDER BY change_id DESC LIMIT 1)
+            FROM snapshots s WHERE change_id IN (
                 SELECT DISTINCT change_id FROM snapshots WHERE change_id > ?
                 ORDER BY 1 LIMIT {_A_PACK}) ORDER BY 1, 2""",
             [after],
         ):
-            states[change][subject] = state
+            states[change][subject], former[change][subject] = state, before
         if not states:
             return []
         db.run(
@@ -98,4 +103,7 @@ def _claim(db: Database, after: int) -> list[Logged]:
             [max(states)],
         )
     changes = history.select(db, f"c.id IN {each()} ORDER BY c.id", [to_json(list(states))])
-    return [Logged(change, states[change.id]) for change in changes]
+    return [
+        Logged(change, states[change.id], former[change.id], *records.origin(db, change))
+        for change in changes
+    ]

@@ -160,3 +160,31 @@ def test_packs_stay_few_and_git_may_tidy_the_repository(life):
     move(life, "Elm Hall")
     assert journal.catch_up(life.home, verify=True) == []
     assert len(sound_journal(life.home)) == 42
+
+
+def trailers(home, commit="HEAD"):
+    lines = git(home, "log", "-1", "--format=%(trailers)", commit).split("\n")
+    return dict(line.split(": ", 1) for line in lines if line)
+
+
+def test_a_commit_names_the_dream_the_model_the_occurrence_and_every_field(life, server, nights):
+    weekly = {"end": "2027-03-06T23:00:00-05:00", "recurrence": "FREQ=WEEKLY"}
+    write(life.home, Write(writer="owner", values={"title": "Poker", "start": SATURDAY, **weekly}))
+    nights.dream()
+    life.clock.advance(60)
+    life.say("Poker on 13 March is at 9 Birch Road")
+    server.correct("9 Birch Road", "E1@2027-03-13", location="9 Birch Road")
+    nights.dream()
+    assert sound_journal(life.home)[-1] == 'Dreaming: Correct E1@2027-03-13 "Poker": location'
+    named = {"Dream": "2", "Model": "stub", "Occurrence": "E1@2027-03-13", "Fields": "location"}
+    assert trailers(life.home).items() >= named.items()
+
+    moved = write(life.home, Write(writer="owner", event=1, values={"start": SUNDAY}))
+    decisions.undo(life.home, moved.change)
+    nights.dream()
+    for commit in ("HEAD", "HEAD~"):
+        assert trailers(life.home, commit)["Fields"].startswith("start, end")
+        assert not trailers(life.home, commit).keys() & {"Dream", "Model"}
+    head = git(life.home, "rev-parse", "HEAD")
+    journal.catch_up(life.home, rebuild=True)
+    assert git(life.home, "rev-parse", "HEAD") == head
