@@ -3,7 +3,7 @@
 import msgspec
 
 from memcal_tui.home import Home
-from memcal_tui.ingest import hiding, people, recent, revisions
+from memcal_tui.ingest import discarded, hiding, people, recent, revisions
 from memcal_tui.ingest.threads import Threads
 from memcal_tui.ledger import flags
 from memcal_tui.sources.records import Message
@@ -57,10 +57,11 @@ class Arrivals:
             # Before threads are made, or the subject would be stored as a thread's name.
             messages = [each for each in delivered if self._sender_rule(each) != "exclude"]
             self.tally.excluded += len(delivered) - len(messages)
+        stored = revisions.stored_versions(self.db, self.source, messages)
+        messages = discarded.without_junk(self.db, self.source, messages, stored)
         present = [message for message in messages if not message.deleted]
         self.threads = Threads(self.db, self.now, self.source, present)
         self.threads.set_platform_mutes(platform_mutes)
-        stored = revisions.stored_versions(self.db, self.source, messages)
         repeats = len({message.id for message in messages}) < len(messages)
         history_before = self.tally.history
         for message in messages:
