@@ -6,8 +6,9 @@ from memcal_tui.errors import Refusal
 from memcal_tui.freshness import reader
 from memcal_tui.freshness.reader import Page
 from memcal_tui.ingest.hiding import PURGED
+from memcal_tui.language.words import words
 from memcal_tui.store.database import Database, from_json
-from memcal_tui.text import one_line, spaced_letters, words
+from memcal_tui.text import one_line, spaced_letters
 
 COUNTED_MATCHES = 2000
 """Counting every match of a common word would cost in proportion to the archive."""

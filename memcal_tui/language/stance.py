@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
 
+from memcal_tui.language import lexicon
 from memcal_tui.language import stance_cues as cues
 from memcal_tui.language.words import sentences, words
 from memcal_tui.text import folded, squeezed
@@ -56,6 +58,11 @@ def clauses(text: str) -> list[Clause]:
             _recast(current, "unsure")
         in_quotes ^= whole.count('"') % 2 == 1
         spoken = [clause for clause in current if clause.stance != "filler"]
+        for search, edit in pairwise(previous[-1:] + spoken):
+            if (search.stance, edit.stance) == ("asks", "instructs") and _finds_to_edit(
+                _without_lead_in(_plain(search.text)), _plain(edit.text)
+            ):
+                search.stance = "instructs"
         if spoken:
             # "You wrote:" reaches over sentences, until the owner answers it.
             opened = any(c.stance == "reports" and _introduces(c.text) for c in spoken)
@@ -86,7 +93,7 @@ class _Sentence:
 
     def _read(self, clause: Clause, *, last: bool) -> None:
         plain, marked = _plain(clause.text), has_question_mark(clause.text)
-        core = cues.LEAD_IN.sub("", plain, count=1)
+        core = _without_lead_in(plain)
         if self._run and cues.POLITE_TAG.fullmatch(plain):
             if self._governing in ASSERTING or cues.SUGGESTS.match(_plain(self._run[0].text)):
                 _recast(self._run, "instructs", only=_OPEN)
@@ -103,7 +110,9 @@ class _Sentence:
             clause.stance = "unsure"
             _recast(self._run or self._previous, "unsure")
             return
-        own = _own_stance(plain, core, marked)
+        # The question mark of "can you move it and set a reminder?" is the request's.
+        goes_on = self._governing == "instructs" and cues.COMMANDS.match(core)
+        own = _own_stance(plain, core, marked and not goes_on)
         if own is None and _breaks_off(plain, self._governing):
             self._governing, self._run = None, []
         if own is None and not core and not marked:
@@ -148,6 +157,8 @@ def _own_stance(plain: str, core: str, marked: bool) -> Stance | None:
     """None when nothing in it departs from the clause before, or from plain statement."""
     if request := cues.REQUESTS.match(core):
         return "unsure" if cues.SUPPOSES.search(core, request.end()) else "instructs"
+    if _finds_to_edit(core, core) or cues.ASKS_FOR_REMINDER.match(core):
+        return "unsure" if cues.SUPPOSES.search(core) else "instructs"
     if (favour := cues.FAVOUR.match(core)) and not cues.INQUIRES.search(core[favour.end() :]):
         return "unsure"
     polite = re.search(r"\b(?:please|pls)\b", plain)
@@ -157,16 +168,37 @@ def _own_stance(plain: str, core: str, marked: bool) -> Stance | None:
         return "asks"
     if cues.REPORTS.search(plain):
         return "reports"
-    if cues.INQUIRES.search(core) or cues.RUN_ON_TAG.search(core):
+    wanted = cues.WANTS.match(core)
+    order = core[wanted.end() :] if wanted else core
+    commands = cues.COMMANDS.match(order)
+    # "Remind me" and "help me" ask, unless the command goes on from there.
+    if cues.INQUIRES.search(core, 1 if commands else 0) or cues.RUN_ON_TAG.search(core):
+        return "asks"
+    if not commands and _is_search_phrase(core):
         return "asks"
     if cues.SUPPOSES.search(core) or cues.HEDGES.search(core):
         return "asks" if marked else "unsure"
-    if cues.COMMANDS.match(core) and not cues.NOT_YET_SO.match(core):
+    if commands and not cues.NOT_YET_SO.match(order):
         return "unsure" if marked and not polite else "instructs"
     undecided = not marked and any(
         cue.search(core) for cue in (cues.ALTERNATIVES, cues.MAY_ASK, cues.NOT_YET_SO)
     )
     return "unsure" if undecided or (plain.startswith('"') and len(words(core)) > 3) else None
+
+
+def _without_lead_in(plain: str) -> str:
+    return cues.LEAD_IN.pattern.sub("", plain, count=1)
+
+
+def _finds_to_edit(search: str, edit: str) -> bool:
+    """Looking a plan up only to change it asks nothing."""
+    finds = cues.FINDS.match(search) and not cues.REPORTS.search(search)
+    return bool(finds and cues.THEN_EDITS.search(edit))
+
+
+def _is_search_phrase(core: str) -> bool:
+    listing = cues.NAMES_A_LISTING.match(core)
+    return bool(listing and not cues.HAS_VERB.search(core, listing.end()))
 
 
 def _mentions_assistant(core: str) -> bool:
@@ -192,10 +224,7 @@ def _is_bare(plain: str) -> bool:
     """An attribution with nothing after it: what was said stands beside it."""
     found = cues.REPORTS.search(plain)
     rest = set(words(plain[found.end() :])) if found else {""}
-    return rest <= set(
-        "me us it this that so earlier yesterday before today last night time the following "
-        "anyway at least morning just now".split()
-    )
+    return rest <= lexicon.entries("stance.after_attribution")
 
 
 def _recast(earlier: list[Clause], stance: Stance, only: tuple[str, ...] = ASSERTING) -> None:

@@ -1,234 +1,230 @@
-"""The wording by which a clause shows its stance. Patterns read lower case without accents."""
+"""The wording by which a clause shows its stance. Patterns read folded text.
+
+In a pattern, `<name>` stands for a phrase of `_PHRASES`, or else for the word list `stance.name`.
+"""
 
 import re
+from functools import cache, cached_property
+
+from memcal_tui.language import lexicon
 
 
-def _cue(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{each})" for each in alternatives))
+class Cue:
+    """Any of several patterns. Compiled at first use: a plain question needs few of them."""
+
+    def __init__(self, *alternatives: str) -> None:
+        self._source = "|".join(f"(?:{pattern})" for pattern in alternatives)
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(_expanded(self._source))
+
+    def match(self, text: str) -> re.Match[str] | None:
+        return self.pattern.match(text)
+
+    def fullmatch(self, text: str) -> re.Match[str] | None:
+        return self.pattern.fullmatch(text)
+
+    def search(self, text: str, begin: int = 0) -> re.Match[str] | None:
+        return self.pattern.search(text, begin)
 
 
-_EDIT = (
-    r"(?:mov|chang|updat|reschedul|schedul|remov|delet|renam|sav|creat|not|declin|replac|postpon"
-    r"|mak(?!e sure|e it to)|tak|strik|writ|invit|us)(?:e|ing)|(?:set|add|cancel|put|mark|record"
-    r"|push|shift|book|switch|drop|pencil|log|fix|correct|bump|swap|extend|block|scrap|enter|jot"
-    r"|stick|slot|amend|edit|bring|pull|clear|scratch|pop|redo|nudge|relocate"
-    r"|kill|nix|adjust|reset|call (?:\w+ )?off|list (?=\w+ as))(?:\w?ing)?"
-    r"|remember that|remind me (?:to|that)|make sure(?=.*\b(?:down|saved|marked|updated|says)\b)"
-)
-_YOU = r"(?:you|u|ya)"
-_ASSISTANT = (
-    r"(?:(?:the|my|that|this|another|other|\w+'s) (?:\w+ )?(?:assistant|ai|bot|chatbot|model"
-    r""
-    r"|agent|llm|brief|briefing|summary|recap|rundown|digest|overview|tool)"
-    r"|claude|chatgpt|gpt|gemini|codex|hermes|copilot|siri|alexa"
-    r"|memcal|your (?:\w+ ){0,2}(?:message|answer|reply|response|summary|brief|briefing|notes?"
-    r"|recap|list|memory|records?|words|version|reminder|output|rundown|info|information|claim))"
-)
-_SAID = (
-    r"(?:said|says?|saying|told|tells?|telling|mention\w*|wrote|written|claim\w*|stat(?:ed|es)"
-    r"|report\w*|suggest\w*|thinks?|thought|reckon\w*|insist\w*|list(?:ed|s)|show(?:ed|s|ing)"
-    r"|gave|given|answered|replied|confirmed|assured|promised|indicated|noted|quoted|swore"
-    r"|believe[sd]?|guessed|informed|reminded|described|explained|put"
-    r"|(?:had|has|have|got)(?! to\b)|sent me"
-    r"|made (?:it|me|out)|led me|implied|announced|moved|changed|marked|recorded|came up with"
-    r"|pointed out)"
-)
-_SUBJECT = (
-    r"(?:i|we|you|u|it|that|this|there|they|he|she|the|my|our|his|her|their|any\w*|every\w*)\b"
-)
-_WH = (
-    r"(?:what|when|where|who|whom|whose|which|why|how|wat|wht|waht|wut|wen|whn|wher|whre|were's"
-    r"|hwo)(?:'?s|'re|'d|'ll)?\b"
-)
-_PREDICATE = (
-    r"(?:\w+(?:ed|ing|ly|day)|now|not|still|back|on|off|at|this|next|for|tonight|tomorrow|held|set"
-    r"|over|also|just|down|due|new|gonna|def|a|the|my|our|that|\d\w*)"
-)
-"""What follows "is" in a statement. Any other word there may be a question's subject."""
-_OUTSIDE = (
-    r"(?:wife|husband|partner|\w*friend|buddy|mate|mom|mum|dad|mother|father|brother|sister|son"
-    r"|daughter|cousin|neighbou?r|boss|manager|colleague|coworker|roommate|host|organi[sz]er|coach"
-    r"|teacher|doctor|dentist|receptionist|office|clinic|school|airline|restaurant|venue|club|team"
-    r"|guy|lad|other|group|e?mail|text|invite|invitation|ticket|letter|website|flyer|voicemail)s?"
-)
-"""Sources that are plainly not an assistant."""
+def _expanded(source: str) -> str:
+    return re.sub(r"<([a-z_]+)>", lambda name: _expansion(name[1]), source)
 
-LEAD_IN = re.compile(
-    r"^(?:(?:hey|hi|hello|ok|okay|so|and|also|oh|um+|uh+|hm+|well|wait|sorry|btw|anyway|then|now"
-    r"|but|actually|just|please|pls|plz|kindly|quick question|quick q|question|fyi|by the way"
-    r"|thanks|thank you|thx|cheers|great|cool|good|nice|perfect|alright|morning|lol|ugh|ah|yo"
-    r"|again|one more thing|heads up|yes|yeah|yep|yup|sure|no|nope|right|correct|exactly"
-    r"|claude|hermes|gemini|codex|memcal)(?:[^\w']+|$)|[\W_]+)*"
-)
-AGREES = _cue(r"\b(?:yes|yeah|yep|yup|sure|ok|okay|correct|exactly|please)\b")
-REPORTS = _cue(
-    rf"\b{_YOU}(?:'ve|'d|'re| have| had| were| are| did)?(?: (?:\w+ly|just|also|already|earlier"
-    rf"|still|once|even|keep|kept|seem to|seemed to|been))* {_SAID}\b",
-    rf"\b{_ASSISTANT}(?:'s)?(?: \w+){{0,3}}? {_SAID}\b",
-    rf"\b(?:according to|per|going by|based on|from|by|quoting|to quote) {_ASSISTANT}",
-    rf"\bin (?!memcal){_ASSISTANT}",
-    rf"\b(?:according to|per|going by|quoting|to quote|from) {_YOU}\b",
+
+@cache
+def _expansion(name: str) -> str:
+    if name in _PHRASES:
+        return f"(?:{_expanded(_PHRASES[name])})"
+    if name == "edit_verbs":
+        verbs = sorted(map(re.escape, lexicon.entries("stance.edit_verbs")))
+        silent_e = "|".join(verb[:-1] for verb in verbs if verb.endswith("e"))
+        others = "|".join(verb for verb in verbs if not verb.endswith("e"))
+        return rf"(?:(?:{silent_e})(?:e|ing)|(?:{others})(?:\w?ing)?)"
+    if name == "outside_sources":
+        nouns = sorted(map(re.escape, lexicon.entries("stance.outside_sources")))
+        return rf"(?:{'|'.join(nouns)})s?\b"
+    return lexicon.alternatives(f"stance.{name}")
+
+
+_PHRASES = {
+    "edit": r"(?!(?:pull|bring) up\b|update me\b|schedule (?:for|of)\b|including)<edit_verbs>\b"
+    r"|find (?:me )?(?:an?|some|\d+) (?:\w+ )?(?:time|slot|minutes|hours?) (?:for|to|on)\b"
+    r"|have (?:my|the|this|that|it) (?:\w+ ){0,3}(?:start|end|begin|go from) (?:at|on|\d+)"
+    r"|mak(?!e sure|e it to)(?:e|ing)\b|call (?:\w+ )?off\b|list (?=\w+ as)|remember that\b"
+    r"|(?:plan|place) (?:an?|it|this|that)\b|<reminder>"
+    r"|make sure(?=.*\b(?:down|saved|marked|updated|says)\b)",
+    # "Remind me of the address" and "remind me when it is" ask.
+    "reminder": r"<reminding_verbs> (?:me|us) (?:to|that|at|on|in|by|before|after|every|each|\d\w*"
+    r"|tomorrow|tonight|today|later|next|this|an? \w+ (?:before|ahead)|\w+day)\b"
+    r"|remind (?:me|us) (?:of|about|for)\b"
+    r"(?! (?:[\w']+ ){0,2}<detail_words>| <question_word>| (?:<agenda_modifiers> )*<agenda_words>)",
+    "assistant": r"(?:the|my|that|this|another|other|\w+'s) (?:\w+ )?<assistant_kinds>"
+    r"|<assistant_names>|your (?:\w+ ){0,2}<assistant_output>",
+    "said": r"<saying_verbs>|(?:had|has|have|got)\b(?! to\b)",
+    "question_word": r"<question_words>(?:'(?:s|re|d|ll)\b)?",
+    "predicate": r"<predicates>|\w+(?:ed|ing|ly|day)\b|\d\w*",
+    "i_want": r"(?:(?:i|we)(?:'d| would)? )?(?:just |also |really )?(?:need|want|like)",
+}
+
+LEAD_IN = Cue(r"^(?:(?:<lead_ins>|u[mh]+|hm+)(?:[^\w']+|$)|<assistant_names>,\W*|[\W_]+)*")
+AGREES = Cue("<agreement>")
+REPORTS = Cue(
+    r"<you>(?:'ve|'d|'re| have| had| were| are| did)?(?: (?:\w+ly|just|also|already|earlier"
+    r"|still|once|even|keep|kept|seem to|seemed to|been))* <said>",
+    r"\b<assistant>(?:'s)?(?: \w+){0,3}? <said>",
+    r"\b(?:according to|per|going by|based on|from|by|quoting|to quote) <assistant>",
+    r"\bin (?!memcal)<assistant>",
+    r"\b(?:according to|per|going by|quoting|to quote|from) <you>",
     r"\byour (?:\w+ ){0,2}(?:answer|reply|response|words|summary|claim|message|suggestion|guess)\b",
-    rf"^(?:assistant|{_ASSISTANT}):",
-    r"\bdu (?:hast|hattest|sagtest|meintest|schriebst)\b|\b(?:hast|meintest|sagtest) du\b.*gesagt",
-    r"\blaut dir\b|\b(?:tu|vous) (?:m')?(?:as|avais|avez) (?:dit|ecrit)|\b(?:selon|d'apres) toi\b",
-    r"\b(?:dijiste|decias|has dicho|segun tu|hai detto|voce (?:me )?(?:disse|falou)|je zei)\b",
-    r"ты (?:сказал|говорил|писал)|你(?:刚才|之前|昨天)?(?:说|說|告诉)|(?:あなた|君)[はが].*言",
+    r"^(?:assistant|<assistant>):",
+    r"<you_said>|\b(?:hast|meintest|sagtest) du\b.*gesagt|(?:あなた|君)[はが].*言",
 )
-MENTIONS_ASSISTANT = _cue(
-    rf"\b(?:{_YOU}|your|yours|ur|{_ASSISTANT}|du|dein\w*|tu|ton|toi)\b|你|あなた",
+MENTIONS_ASSISTANT = Cue(
+    r"<you>|<your>|\b<assistant>",
     r"\b(?:this|our|earlier|previous|last|other) (?:chat|conversation|session|answer|reply)\b",
     r"\b(?:above|the (?:answer|reply|response|output)|pasted?|pasting|copied)\b",
     # Whatever is quoted may be an assistant, unless it is a person or a known outside source.
-    rf"\b(?:according to|going by|per|based on) (?:the|my|this|that|what)\b"
-    rf"(?!(?: \w+)? {_OUTSIDE}\b)",
-    rf"\b(?:the|my|this|that|\w+day'?s) (?:(?!{_OUTSIDE}\b|from\b)[\w']+ ){{1,3}}"
+    r"\b(?:according to|going by|per|based on) (?:the|my|this|that|what)\b"
+    r"(?!(?: \w+)? <outside_sources>)",
+    r"\b(?:the|my|this|that|\w+day'?s) (?:(?!<outside_sources>|from\b)[\w']+ ){1,3}"
     r"(?:says?|said|show(?:s|ed)|list(?:s|ed)|reads?|claim(?:s|ed)|told|gave|thinks|mention\w+)\b",
     r"\b(?:i was (?:shown|given)|i got told|(?:was|is|'s) (?:listed|shown|showing))\b",
 )
-ASSISTANTS_VOICE = _cue(
-    r"\b(?:would you like me to|(?:do you )?want me to|anything else i can|happy to help|as an ai"
-    r"|let me know if (?:you need|you'?d like|there'?s anything)|hope (?:this|that) helps)\b"
-)
-"""Gives away a pasted reply, also one from an assistant that memcal never saw."""
-ADDRESSES = _cue(
-    rf"\b{_YOU} (?:can|could|should|may|must|need|have to|'ll|will|know|missed|get|have a)\b",
-    rf"\b{_YOU}(?:'?re| are) aware\b",
-    rf"\b(?:for|thank|tell|telling|told|let|letting|like|want|need|ask|see|give|gave) {_YOU}\b"
+ASSISTANTS_VOICE = Cue("<assistants_voice>")
+ADDRESSES = Cue(
+    r"<you> (?:can|could|should|may|must|need|have to|'ll|will|know|missed|get|have a)\b",
+    r"\b(?:you|u|ya)(?:'?re| are) aware\b",
+    r"\b(?:for|thank|tell|telling|told|let|letting|like|want|need|ask|see|give|gave) <you>"
     r"(?! \w+ed\b)",
     r"\b(?:for your|(?:in|to|into|on) (?:memcal|your (?:calendar|notes|records|list)))\b",
 )
 """Ways of mentioning the assistant that put no words in its mouth."""
-DISMISSES = _cue(
-    r"\b(?:ignore|forget|never mind|despite|contrary to|wrong|mistaken?|stale|outdated|incorrect"
-    r"|out of date|mixed up)\b|^not\b"
-)
-POINTS_BACK = _cue(
+DISMISSES = Cue(r"<dismissals>|^not\b")
+POINTS_BACK = Cue(
     r"^\W*(?:(?:just |exactly |at least )?(?:as|like|according|per|going|based)|because|since)\b",
     r"\b(?:that'?s|that is|that was|this is|which is|is|was) what\b",
     r"^(?:or )?so \w+ (?:said|told|say|tell|claim)|\b(?:said|told me) (?:so|that|this)\W*$"
     r"|\b(?:those|these) (?:were|are)\b",
 )
-REQUESTS = _cue(
-    rf"(?:can|could|would|will|won't|can't) {_YOU}(?: (?:please|pls|just|also|kindly|maybe"
-    rf"|possibly|quickly|go ahead and|be able to|mind|be so kind as to|do me a favou?r and))*"
-    rf" (?:{_EDIT})\b",
-    rf"(?:mind|any chance {_YOU} (?:can|could)|(?:do {_YOU} think|i wonder if|(?:i was )?wondering"
-    rf" if) {_YOU} (?:can|could)|do {_YOU} mind|(?:is it|would it be) possible (?:for you )?to"
-    rf"|(?:can|could|may) i (?:get|ask|trouble) {_YOU} to|why don't {_YOU}"
-    rf"|(?:(?:it|i)(?:'d| would) (?:be \w+|\w+ it) )?if {_YOU}(?: could|'d| would)?)"
-    rf"(?: please| just)? (?:{_EDIT}|moved|changed)\b",
-    r"(?:kannst|konntest|wurdest) du\b.*\b(?:verschieben|andern|eintragen|absagen|verlegen)\b",
-    r"(?:peux|pourrais|pouvez)[- ](?:tu|vous) (?:\w+ )?(?:deplacer|changer|ajouter|annuler|mettre)",
-    r"(?:puedes|podrias) (?:mover|cambiar|anadir|agregar|cancelar|poner)",
+REQUESTS = Cue(
+    r"(?:(?:can|could|would|will|won't|can't) <you>(?: <request_softeners>)*(?: help(?: me)?"
+    r"(?: to)?)?|(?:mind|any chance <you> (?:can|could)|(?:do <you> think|i wonder if|(?:i was )?"
+    r"wondering if) <you> (?:can|could)|do <you> mind|(?:is it|would it be) possible (?:for you )?to"
+    r"|(?:can|could|may) i (?:get|ask|trouble) <you> to|why don't <you>|<i_want> <you> to"
+    r"|(?:it|i)(?:'d| would) (?:be \w+|\w+ it) if (?:<you>|we)(?: could|'d| would)?"
+    r"|if <you>(?: could|'d| would)?)(?: please| just)?) (?:<edit>|(?:moved|changed)\b)",
+    r"<request_openers>.*<requested_edits>",
 )
-FAVOUR = _cue(rf"(?:can|could|would|will) {_YOU} (?:please |pls )?")
-COMMANDS = _cue(rf"(?:let'?s |go ahead and )?(?:{_EDIT})\b(?! (?:is|was)\b)")
-SUGGESTS = _cue(
-    rf"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:{_EDIT}|get)\b"
+FAVOUR = Cue(r"(?:can|could|would|will) <you> (?:please |pls )?")
+COMMANDS = Cue(r"(?:let'?s |go ahead and |help me (?:to )?)?<edit>(?! (?:is|was)\b)")
+WANTS = Cue(r"(?=i\b)<i_want> to ")
+"""Before a command, it is as good as one: "I'd like to cancel"."""
+ASKS_FOR_REMINDER = Cue(
+    r"(?:<i_want>|give me|get me|send me|can i (?:get|have)) (?:an? (?:\w+ )?(?:reminder|alert"
+    r"|notification|alarm)|to be (?:reminded|notified|alerted))\b"
 )
-OPENS_QUESTION = _cue(
-    _WH,
+FINDS = Cue(
+    r"(?:(?:can|could|would|will) <you> (?:please )?|<i_want> (?:<you> )?to )?"
+    r"(?:find|locate|look (?:for|up)|search(?: for)?|pull up|bring up|open|get) "
+    r"(?!out\b|me\b|if\b|whether\b|<question_word>)"
+)
+THEN_EDITS = Cue(
+    r"(?:^|\b(?:and|then) )(?:then |please |also )*(?:(?:can|could) <you> (?:please )?)?"
+    r"(?!(?:note|use|take|write|bring|pull|save)\b)<edit> (?:\w+ ){0,2}?(?:it|them|that|those|one)\b"
+)
+"""With `FINDS` before it, one instruction: "find the dinner and delete it"."""
+SUGGESTS = Cue(
+    r"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:<edit>|get\b)"
+)
+OPENS_QUESTION = Cue(
+    "<question_word>|<question_openers>",
     r"(?:is|iz|are|was|wuz|were|does|did|has)(?:n'?t)?\b|ain'?t\b|d'?you\b",
-    rf"(?:am|r|do|don'?t|have|haven'?t|had|should|shouldn'?t|shall|can|can'?t|could|would|will"
-    rf"|won'?t|may|must) {_SUBJECT}",
+    r"(?:am|r|do|don'?t|have|haven'?t|had|should|shouldn'?t|shall|can|can'?t|could|would|will"
+    r"|won'?t|may|must) <subjects>",
     r"(?:will|would|should|could|can) (?!be\b|is\b)\w+ (?:\w+ )?(?:be|still|start|happen|work)\b",
     r"any(?: \w+|thing|one|body)\b",
     r"know (?:if|whether|when|where)\b|true (?:that|or false)\b",
-    r"(?:wo|wann|wer|warum|ist|sind|findet|fallt|wurde|stimmt es|weisst du|est-ce|ou est|quand"
-    r"|pourquoi|(?:tu sais|sais-tu)|donde|cuando|sabes|sigue|por que|a que hora|dove|quando|sai"
-    r"|onde|sera que|waar|wanneer|czy|где|когда)\b",
 )
-ONLY_SOUNDS_LIKE_ONE = _cue(
+ONLY_SOUNDS_LIKE_ONE = Cue(
     r"(?:what|when|where) (?:i|we|he|she|they)\b|(?:has|have|was|is) (?:to|been|now|moved|going)\b",
     r"(?:what|when|where|who):|which (?:means|is why)\b|did (?:some|a)\b",
     r"were (?:\w+ing|at|on|in|all|gonna)\b",
 )
-INQUIRES = _cue(
-    r"^(?:tell me|show|list|check|double.?check|look|find|search|verify|confirm|see|ask"
-    r"|give me|explain|summari[sz]e|read|help me|let me know|lmk|remind me(?! to\b| that\b))\b",
-    rf"\b(?:(?<!\bi )know|wonder\w*|curious|sure|remember|recall|forg[eo]t|check\w*|ask\w*"
-    rf"|idea|clue|see|dunno|idk|confirm\w*|out|unsure|unclear|me) (?:if|whether|{_WH})",
+INQUIRES = Cue(
+    r"^(?:<lookup_verbs>|notify me (?:of|about)\b|(?:open|get) (?:<agenda_modifiers> )*"
+    r"(?:<agenda_words>|<detail_words>))",
+    r"(?:\b(?<!\bi )know|<knowing_verbs>) (?:if\b|whether\b|<question_word>)",
     r"^(?:i'm |i am |i was )?(?:just )?(?:checking|confirming|making sure|wondering|to confirm"
-    r"|to check|to be sure|double.?checking)\b|\b(?:want|need|like)(?:ed)? to (?:check|know|confirm"
-    r"|verify|make sure)\b",
+    r"|to check|to be sure|double.?checking|(?:look|search)ing for|trying to find)\b",
+    r"\b(?:want|need|like)(?:ed)? (?:<you> )?to (?:check(?! out| in\b)|know|confirm|verify|make sure"
+    r"|tell me|show"
+    r"|look (?:up|for|at)|search|locate|view|hear (?:about|more)|find (?:out|my|the|an? event)"
+    r"|(?:see|get|hear) (?:<agenda_modifiers> )*(?:<agenda_words>|<detail_words>))\b",
+    r"^<i_want> (?:<agenda_modifiers> |some |an? )*<detail_words> (?:about|on|of|for|regarding)\b",
     r"^make sure(?!.*\b(?:down|saved|marked|updated|says)\b)",
-    rf"\b(?:{_WH}|(?:work|figure|find) out)(?: \w+){{0,2}} (?:is|are|was|did|do|does) (?:it|we"
-    rf"|i)\b",
+    r"(?:<question_word>|\b(?:work|figure|find) out)(?: \w+){0,2} (?:is|are|was|did|do|does) (?:it"
+    r"|we|i)\b",
     r"\b(?:question is|asked me|asking(?! around)|asks)\b",
     r"\b(?:y/n|t/f|yes/no|yay or nay)\b|\bor (?:not|what|no|nah)\W*$|[吗嗎呢か까]\W*$",
 )
-POLITE_TAG = re.compile(rf"(?:(?:would|will|could|can|won'?t) {_YOU}(?: please)?|please)\W*")
-TAG = re.compile(
+NAMES_A_LISTING = Cue(
+    r"(?:<agenda_modifiers> )*(?:<agenda_words>(?:\W*$| (?:from|for|on|in|of|at|between|with|during"
+    r"|after|before|today|tomorrow|tonight|this|next|coming up)\b)"
+    r"|(?:information|info|details?) (?:about|on|of|for|regarding)\b)"
+    r"(?!.*(?:\b(?:now|instead|every|off)\b|: ))"
+)
+"""With no verb, it is typed as into a search box: "meetings from 20 to 25 june"."""
+POLITE_TAG = Cue(r"(?:(?:would|will|could|can|won'?t) <you>(?: please)?|please)\W*")
+TAG = Cue(
     r"(?:(?:is|was|isn'?t) (?:that|this|it) (?:still |really )?(?:right|correct|true|so|the case"
     r"|accurate|current|on|the plan)|(?:is|are|was|were|do|does|did|has|have|wo|ca)(?:n'?t)?"
-    r" (?:it|we|they|i|he|she|that)(?: not)?|right|correct|yes|yeah|no|eh|innit|true|really|or not"
-    r"|or what|ya|yea|yep|huh|ok\?|oder|non|ne|nicht wahr|n'est-ce pas|verdad|cierto|vero"
-    r"|toch|(?:am i|have i got that|did i get that) (?:right|wrong)"
-    r"|(?:(?:can|could) you |please )?(?:confirm|check|verify)(?: that| this| it)?|true or false"
-    r"|correct me if\b.*|yes or no|are you sure|or (?:is|was|did|has|am|are|have)\b.*)\W*"
+    r" (?:it|we|they|i|he|she|that)(?: not)?|<tags>|<set_off_tags>|ok\?"
+    r"|(?:am i|have i got that|did i get that) (?:right|wrong)"
+    r"|(?:(?:can|could) you |please )?(?:confirm|check|verify)(?: that| this| it)?"
+    r"|correct me if\b.*|or (?:is|was|did|has|am|are|have)\b.*)\W*"
 )
-RUN_ON_TAG = _cue(
-    r"\b(?:right|rite|correct|yeah?|yes|no|eh|huh|innit|ne|oder|non|verdad|vero|toch"
-    r"|(?:is|was|are|were|did|does|has|have)(?:n'?t)? (?:it|we|they))$"
+RUN_ON_TAG = Cue(
+    r"(?:<tags>|\brite|\b(?:is|was|are|were|did|does|has|have)(?:n'?t)? (?:it|we|they))$"
 )
-MAY_ASK = _cue(
+MAY_ASK = Cue(
     # With no punctuation, a question can begin in the middle of a clause.
     r"(?<!thing )(?<!news )(?<!plan )(?<!problem )\b(?:is|was|did|does|has|will)(?:n'?t)? "
     r"it\b(?!')",
     r"\b(?:are|r|did|do|should|can) (?:we|i|they)\b|\bis (?:that|this) (?:right|true|correct|ok)",
-    rf"\b(?:is|was) (?:the |my |our )?(?!{_PREDICATE}\b)\w+ (?:still|on|at|\w+day|cancell?ed)\b",
-    rf"(?<=\w )(?<!guess )(?<!know )(?<!is )(?<!'s )(?<!thats )\b{_WH}",
-    # Any word of inquiry, however it is used.
-    r"\b(?:question|query|confirm|verify|clarif\w+|check(?:ing)?|wonder\w*|confus\w+|curious|unsure"
-    r"|unclear|uncertain|recall|can'?t remember|(?<!before )i forget|true|accurate)\b",
+    r"\b(?:is|was) (?:the |my |our )?(?!<predicate>)\w+ (?:still|on|at|\w+day|cancell?ed)\b",
+    r"(?<=\w )(?<!guess )(?<!know )(?<!is )(?<!'s )(?<!thats )<question_word>",
+    r"<inquiry_words>|\b(?<!before )i forget\b",
+    # After a name that addresses the assistant.
+    r"^\w+ (?:(?:please )?(?:tell|show|give) me|(?:is|are) there|am i)\b",
     # Verb before subject, in German, Dutch and French.
     r"^(?!und|aber|also)[a-z]+(?:en|t|e) (?:wir|ich|du|ihr|es|jullie)\b",
     r"\w-(?:t-)?(?:il|elle|nous)\b",
     r"^(?!.*\b(?:is|are|it'?s|we'?re|i'?m)\b).*\bstill\b|\bthen$",
-    r"^(?:directions|route|map|navigate|weather|forecast|traffic|distance|eta|parking|status of"
-    r"|trains?|buses|(?:best|fastest|quickest) (?:way|route)|\w+ near)\b",
-    r"\b(?:trying to (?:remember|recall|work out|figure)|under the impression|my understanding"
-    r"|i (?:take it|gather|presume|understand)|confirmation (?:that|of|on))\b",
+    r"^(?:<search_openers>|(?:best|fastest|quickest) (?:way|route)\b|\w+ near\b)",
 )
-NOT_YET_SO = _cue(
+NOT_YET_SO = Cue(
     r"^(?:don'?t|do not|never|no need to)\b(?! (?:(?:let me )?forget|worry))",
-    r"^(?:draft|compose|translate|rephrase|reword|proofread|write (?:\w+ )?(?:an?|to|me)"
-    r"|say(?! hi)|offer"
-    r"|propose|suggest)\b",
+    r"^(?:<composing_verbs>|(?:write (?:\w+ )?(?:an?|to|me)|say(?! hi))\b)",
     r"\b(?:would|could|may(?! \d)(?<!\d may)|wouldn'?t|\w+'d)\b(?<!nobody could)"
     r"(?! (?:like|love|appreciate|you|u|not)\b)",
-    r"\b(?:wants? to|wanna|hoping|tempted|debating|leaning|rumou?r|ideally|in theory|prefer\w*"
-    r"|rather(?! than)|option|possib\w+|chance|tentativ\w+|pending|depend\w*)\b",
-    r"\b(?:propos|suggest|discuss|float)(?:ed|es|ing)\b|\btalk\w* (?:of|about)\b|\babout \w+ing\b",
+    r"<wishes>|\brather\b(?! than)|\btalk\w* (?:of|about)\b",
+    r"\babout (?!meeting\b)\w+ing\b",
 )
 """Wishes, ideas, texts to be written and things not to be done: they name a value, and no more."""
-AFTERTHOUGHT = re.compile(
-    r"(?:i (?:think|guess|believe|hope)|maybe|probably|(?:i'?m )?not (?:\S+ )?sure|or not|jk"
-    r"|just kidding|never ?mind|nvm|scratch that)(?: (?:so|though|tho|anyway))?\W*"
+AFTERTHOUGHT = Cue(
+    r"(?:<afterthoughts>|(?:i'?m )?not (?:\S+ )?sure)(?: (?:so|though|tho|anyway))?\W*"
 )
-SUPPOSES = _cue(
+SUPPOSES = Cue(
     r"\bif\b(?! (?:you (?:can|could|would|don'?t mind|get|have)|possible|that'?s ok))",
-    r"\b(?:unless|whether|suppose|supposing|assuming|assume|imagine|pretend|hypothetical\w*"
-    r"|for example|let'?s say|in case(?! you)|provided|as long as|in the event)\b",
-    r"\b(?:wenn|falls|ob|s'il(?! (?:te|vous) plait)|если)\b|(?:^|\b(?:se|saber|savoir) )si \w|如果",
+    r"<conditions>|\bin case\b(?! you)",
+    r"\bs'il\b(?! (?:te|vous) plait)|(?:^|\b(?:se|saber|savoir) )si \w",
 )
-HEDGES = _cue(
-    r"\b(?:maybe|perhaps|might|probably|possibly|presumably|supposedly|iirc|afaik|not sure|unsure"
-    r"|pretty sure|hopefully|could be|may (?:be|have|move)|as far as i|last i (?:heard|knew)"
-    r"|thinking (?:of|about)|considering|vielleicht|peut-etre|quizas?|tal vez|creo que"
-    r"|ich (?:glaube|dachte)|je (?:crois|pense)|acho que|forse|prob|prolly|likely|dunno|idk)\b",
-    r"(?:^|\bi(?:'d| would)? )(?:think|thought|guess(?! wh)|believe|reckon|hope|wish|doubt"
-    r"|suspect|feel like|seem to|could have sworn|was told|read that)\b",
+HEDGES = Cue(
+    r"<hedges>|(?:^|\bi(?:'d| would)? )(?:<believing_verbs>|guess\b(?! wh))",
     r"^still\b|(?<!sure )\bit (?:says|said)\b|^(?:we|you) still\b|[{}]|\w\": ",
 )
-ALTERNATIVES = _cue(r"\w or \w")
-CONTRASTS = _cue(
-    r"^\W*(?:but|however|actually|no|nope|wrong|except|in fact|really|instead|correction|aber"
-    r"|mais|pero)\b",
-    r"\b(?:actually|in fact|wrong|incorrect|outdated|out of date|has since|though)\b",
-)
-HAS_VERB = _cue(
-    r"\b(?:is|are|was|were|am|has|have|got|will|can'?t|won'?t|starts?|ends?|says?|said|\w{3,}ed)\b",
-    r"\w'(?:s|re|m|ve|ll)\b",
-)
+ALTERNATIVES = Cue(r"\w or \w")
+CONTRASTS = Cue(r"^\W*<contrast_openers>|<contrasts>")
+HAS_VERB = Cue(r"<plain_verbs>|\b\w{3,}ed\b|\w'(?:s|re|m|ve|ll)\b")

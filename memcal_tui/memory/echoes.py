@@ -1,9 +1,11 @@
 """Finds the owner's words that only repeat an assistant's, a tool's or a brief's."""
 
-from memcal_tui.memory import stance, turns
-from memcal_tui.memory.stance import Clause
+from memcal_tui.language import stance
+from memcal_tui.language.stance import Clause
+from memcal_tui.language.words import sentences, words
+from memcal_tui.memory import turns
 from memcal_tui.store.database import Database
-from memcal_tui.text import is_unspaced, words
+from memcal_tui.text import is_unspaced
 
 _OF_THIS_CONVERSATION = 200
 _OF_ANY = 60
@@ -24,7 +26,7 @@ def mark(db: Database, message: int, clauses: list[Clause]) -> None:
     said = [
         _spaced(line)
         for text in texts
-        for sentence in stance.sentences(text)
+        for sentence in sentences(text)
         if not stance.has_question_mark(sentence)
         for line in sentence.splitlines()
     ]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import stance
+from memcal_tui.language import stance
 from memcal_tui.memory.evidence import Citation
 from memcal_tui.memory.write import Write, write
 from memcal_tui.text import squeezed

@@ -285,7 +285,7 @@ from memcal_tui.home import Home
 home = Home({str(home_path)!r})
 gate.run(home)
 print(home.db.connection.total_changes, "memcal_tui.freshness.gate.work" in sys.modules)
-import memcal_tui.freshness.gate.work, memcal_tui.memory.stance
+import memcal_tui.freshness.gate.work, memcal_tui.language.stance
 print("sqlmodel" in sys.modules)"""
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
