@@ -26,8 +26,6 @@ def activity(
 ) -> Page:
     """What flags an event; with no event, the backlog. Either can be narrowed to a thread."""
     db = home.db
-    if event and event.lapses_at < home.clock.now():
-        return Page([])
     if cursor and not (cursor[1:].isdecimal() and cursor.startswith("M")):
         raise Refusal("That cursor is not from 'activity'. Pass a page's 'next', or leave it out.")
     chosen = (

@@ -30,7 +30,8 @@ class Coverage(msgspec.Struct):
     error: str | None = None
     progress: float | None = None
     written_at: float | None = None
-    first_began_at: float = 0
+    cut_off_at: float = 0
+    """When the history cut-off was set or last moved."""
     history_before: float | None = None
     """None if nothing was filed as history."""
     set_aside: int = 0
@@ -49,7 +50,8 @@ def coverage(home: Home) -> list[Coverage]:
     found = {name: Coverage(name) for name in configured}
     for name, origin, gaps, *columns in home.db.rows(
         """SELECT name, origin, gaps, id, checked_through, error, progress, written_at,
-            first_began_at, iif(has_history, history_before, NULL), set_aside, set_aside_at, due_at
+            coalesce(cut_off_at, first_began_at), iif(has_history, history_before, NULL),
+            set_aside, set_aside_at, due_at
         FROM sources WHERE origin != 'own'"""
     ):
         found[name] = Coverage(

@@ -2,12 +2,15 @@
 
 import msgspec
 
+from memcal_tui.clock import DAY, Clock
+from memcal_tui.freshness.brief.outside import bare
 from memcal_tui.freshness.coverage import UNWATCHED, Coverage
 from memcal_tui.ingest import hiding
 from memcal_tui.ingest.people import identity
 from memcal_tui.memory.events import Event
+from memcal_tui.plans import wording
 from memcal_tui.store.database import Database, each, to_json
-from memcal_tui.text import inert
+from memcal_tui.text import counted
 
 
 class Footing(msgspec.Struct, frozen=True):
@@ -16,15 +19,18 @@ class Footing(msgspec.Struct, frozen=True):
     sources: list[str]
     muted: str | None
     """`thread` or `host`."""
-    entry_changed: bool
-    """A calendar's proposal is still undecided."""
+    file_written_at: float | None
+    """Of the watched files that bring its threads, when the oldest was last written."""
+    file_gone: bool
 
 
 def footing(db: Database, event: Event) -> Footing:
     rows = db.rows(
-        f"""SELECT s.name, {hiding.THREAD_HIDDEN}, m.hidden = {hiding.MUTED} FROM links l
+        f"""SELECT s.name, {hiding.THREAD_HIDDEN}, m.hidden = {hiding.MUTED},
+            f.written_at, f.gone_at FROM links l
         CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
-        CROSS JOIN messages m ON m.id = l.since_message WHERE l.event_id = ?""",
+        CROSS JOIN messages m ON m.id = l.since_message
+        LEFT JOIN thread_files f ON f.thread_id = l.thread_id WHERE l.event_id = ?""",
         [event.id],
     )
     muted = None
@@ -32,15 +38,14 @@ def footing(db: Database, event: Event) -> Footing:
         muted = "thread"
     elif any(row[2] for row in rows) or _has_muted_person(db, event):
         muted = "host"
-    proposed = "SELECT 1 FROM changes WHERE state = 'open' AND event_id = ? AND writer = 'calendar'"
-    changed = not muted and db.value(proposed, [event.id])
-    return Footing(sorted({row[0] for row in rows}), muted, bool(changed))
+    written_at = min((row[3] for row in rows if row[3]), default=None)
+    return Footing(sorted({row[0] for row in rows}), muted, written_at, any(row[4] for row in rows))
 
 
 def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
     """Each completes the words "not watched"."""
     spots = [
-        f"{inert(name, 30)} {UNWATCHED[sources[name].state]}"
+        f"{bare(name, 30)} {UNWATCHED[sources[name].state]}"
         for name in rests_on.sources
         if name in sources and not sources[name].watched
     ]
@@ -48,7 +53,18 @@ def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
         spots.append(
             "its thread is muted" if rests_on.muted == "thread" else "its host or a guest is muted"
         )
+    if rests_on.file_gone:
+        spots.append("its file is gone from the watched folder")
     return spots
+
+
+def file_age(rests_on: Footing, clock: Clock) -> str | None:
+    """Said for each event, since any fresh file makes its folder as a whole look fresh."""
+    if rests_on.file_written_at is None or clock.now() - rests_on.file_written_at < DAY:
+        return None
+    day = wording.day(clock.local(rests_on.file_written_at), clock.today().year)
+    days = counted(int((clock.now() - rests_on.file_written_at) // DAY), "day")
+    return f"last written {day}, {days} ago"
 
 
 def _has_muted_person(db: Database, event: Event) -> bool:

@@ -1,11 +1,13 @@
 """A source's row: when its passes began, how they ended, and when the next is due."""
 
+from math import inf
+
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.config import collect_interval
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ingest import recent
-from memcal_tui.ledger import flags, incidents
+from memcal_tui.ledger import files, flags, holes, incidents
 from memcal_tui.store.database import each, to_json
 from memcal_tui.text import one_line
 
@@ -58,6 +60,7 @@ def succeeded(home: Home, source: int, began: float) -> None:
                 failures = 0, error = NULL, progress = NULL, first_done = 1 WHERE id = :id""",
             {"began": began, "due": began + collect_interval(), "id": source},
         )
+        files.open_stale(home.db, home.clock.now(), source)
         recent.note_pass(home.db, source, began, home.clock.now())
         incidents.success(home.db, began, "source_failure", _name(home, source))
 
@@ -84,19 +87,28 @@ def _name(home: Home, source: int) -> str:
 
 
 def move_cutoff(home: Home, source: int, before: float) -> int:
-    """Make history of what was sent before this, and only that. Returns how many messages moved."""
-    db = home.db
+    """Make history of what was sent before this, and only that. Returns how many messages moved.
+
+    An event that loses a flag by it gets a hole instead.
+    """
+    db, now = home.db, home.clock.now()
     with db.writing():
         was = db.value("SELECT history_before FROM sources WHERE id = ?", [source])
         crossing = "history AND sent_at >= ?" if before < was else "NOT history AND sent_at < ?"
         moved = db.column(
             f"SELECT id FROM messages WHERE source_id = ? AND {crossing}", [source, before]
         )
+        flagging = f"""SELECT message_id, event_id FROM flags
+            WHERE message_id IN {each()} AND link != 'checked'"""
+        flags_before = set(db.rows(flagging, [to_json(moved)]))
         db.run(f"UPDATE messages SET history = NOT history WHERE id IN {each()}", [to_json(moved)])
         db.run(
-            """UPDATE sources SET history_before = :before, has_history = EXISTS (
-                SELECT 1 FROM messages WHERE source_id = :id AND history) WHERE id = :id""",
-            {"before": before, "id": source},
+            """UPDATE sources SET history_before = :before, cut_off_at = :now,
+                has_history = EXISTS (SELECT 1 FROM messages WHERE source_id = :id AND history)
+            WHERE id = :id""",
+            {"before": before, "id": source, "now": now},
         )
-        flags.refresh(db, home.clock.now(), moved)
+        flags.refresh(db, now, moved)
+        lost = flags_before.difference(db.rows(flagging, [to_json(moved)]))
+        holes.open_for_events(db, now, {event for _, event in lost}, "cut-off", since=-inf)
     return len(moved)

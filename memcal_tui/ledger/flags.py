@@ -7,7 +7,10 @@ from memcal_tui.store.database import Database, to_json
 _LISTED = "json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.value"
 _REVIEW = "SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active"
 _REVIEW_FOR_EVENT = f"{_REVIEW} AND (r.event_id = e.id OR r.event_id IS NULL)"
-_LIVE = "e.lapses_at >= :now AND (:event IS NULL OR e.id = :event) AND NOT m.hidden"
+# A lapse ends what can begin to flag an event, never a flag itself: "postponed to the 20th" stays
+# until it is reviewed, even if it was collected only after the old date.
+_LIVE = """(e.lapses_at >= m.arrived_at OR (e.lapses_at >= m.sent_at AND NOT m.history))
+    AND (:event IS NULL OR e.id = :event) AND NOT m.hidden"""
 _EVENT_STANDS = "(SELECT plan IS NOT NULL OR merged_into FROM events WHERE id = r.event_id)"
 
 _STRONG = f"""CROSS JOIN links l ON l.thread_id = m.thread_id
@@ -23,8 +26,7 @@ _CHECKED = f"""CROSS JOIN reviews a ON a.message_id = m.id CROSS JOIN events e O
 _UNREVIEWED = f"""NOT m.history AND NOT m.hidden AND m.kind != 'turn'
     AND NOT EXISTS ({_REVIEW} AND r.event_id IS NULL)
     AND (NOT EXISTS ({_REVIEW} AND r.concerned AND {_EVENT_STANDS}) OR EXISTS (
-        SELECT 1 FROM flags f CROSS JOIN events e ON e.id = f.event_id
-        WHERE f.message_id = m.id AND f.link != 'checked' AND e.lapses_at >= :now))"""
+        SELECT 1 FROM flags f WHERE f.message_id = m.id AND f.link != 'checked'))"""
 
 # Where a message has two kinds of link to an event, the later in this order counts.
 _DUE_FLAGS = " UNION ALL ".join(
@@ -84,23 +86,19 @@ def refresh(db: Database, now: float, messages: Collection[int], event: int | No
 
 
 def refresh_event(db: Database, now: float, event: int) -> None:
-    """After its links changed, or it lapsed or came back."""
+    """After its links or its lapse changed."""
     messages = db.column(
         """SELECT message_id FROM flags WHERE event_id = :event
         UNION ALL SELECT message_id FROM nominations WHERE event_id = :event
         UNION ALL SELECT message_id FROM citations WHERE event_id = :event
-        UNION ALL SELECT m.id FROM links l CROSS JOIN messages m ON m.thread_id = l.thread_id
-        WHERE l.event_id = :event AND (m.sent_at >= l.since_time OR m.id >= l.since_message)""",
+        UNION ALL SELECT m.id FROM events e CROSS JOIN links l ON l.event_id = e.id
+        CROSS JOIN messages m ON m.thread_id = l.thread_id
+        WHERE e.id = :event AND (m.sent_at >= l.since_time OR m.id >= l.since_message)
+        AND min(m.sent_at, m.arrived_at) <= e.lapses_at""",
         {"event": event},
     )
     refresh(db, now, messages, event)
 
 
 def sweep(db: Database, now: float) -> None:
-    """Drop the flags of lapsed events. Readers ignore them already; this keeps the tables small."""
-    lapsed = db.column(
-        """SELECT DISTINCT f.message_id FROM events e CROSS JOIN flags f ON f.event_id = e.id
-        WHERE e.id IN (SELECT event_id FROM flag_counts) AND coalesce(e.lapses_at, 0) < ?""",
-        [now],
-    )
-    refresh(db, now, lapsed)
+    """Nothing is left to drop."""

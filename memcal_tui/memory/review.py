@@ -1,13 +1,13 @@
-"""Says that exact messages change nothing."""
+"""Says that exact messages change nothing, or that the owner has looked into a hole."""
 
 from collections.abc import Collection
 
 from memcal_tui.home import Home
-from memcal_tui.ledger import reviews
+from memcal_tui.ledger import links, reviews
 from memcal_tui.memory import events
 from memcal_tui.memory.log import Writer, changing
 from memcal_tui.memory.messages import require_known
-from memcal_tui.store.database import to_json
+from memcal_tui.store.database import each, to_json
 
 
 def review(
@@ -29,4 +29,28 @@ def review(
             home, writer, "review", event_id=event, covers=to_json(fresh), reason=reason
         ) as change:
             change.reviews(fresh, event)
+        return change.id
+
+
+def review_holes(home: Home, event_id: int, causes: Collection[str] | None = None) -> int | None:
+    """The owner closes the event's holes: all, or those with the causes that were shown.
+
+    Returns the change, or None if none was open.
+    """
+    db = home.db
+    with db.writing():
+        event_id = events.load(db, event_id).id
+        open_holes = db.rows(
+            f"SELECT id, cause FROM holes WHERE active AND event_id IN {each()}",
+            [to_json(list(events.family(db, event_id)))],
+        )
+        chosen = {hole: cause for hole, cause in open_holes if causes is None or cause in causes}
+        if not chosen:
+            return None
+        reason = f"what went unread ({', '.join(sorted(set(chosen.values())))})"
+        with changing(home, "owner", "review", event_id=event_id, reason=reason) as change:
+            for hole in chosen:
+                change.set("holes", hole, "active", 0)
+        db.run("UPDATE events SET reviewed_at = ? WHERE id = ?", [change.now, event_id])
+        links.touch_events(db, "id = ?", [event_id])
         return change.id

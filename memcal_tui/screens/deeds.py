@@ -1,6 +1,6 @@
 """Runs in the writer's thread: a decision with the steps that follow it, and its reversal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from memcal_tui.home import Home
 from memcal_tui.memory import history
@@ -53,6 +53,12 @@ def review(home: Home, messages: list[int], event: int | None) -> int | None:
     from memcal_tui.memory import review
 
     return review.review(home, "owner", messages, event)
+
+
+def review_holes(home: Home, event_id: int, causes: Collection[str]) -> int | None:
+    from memcal_tui.memory import review
+
+    return review.review_holes(home, event_id, causes)
 
 
 def link(home: Home, event: int, thread: int) -> int:

@@ -103,7 +103,7 @@ def test_the_brief_follows_the_day_and_the_zone(life):
     life.plan()
     assert "Sat 6 Mar, 8 pm" in life.brief()
     life.clock.__init__("2027-03-05T09:00", "Europe/Paris")
-    assert "Sun 7 Mar, 2 am" in life.brief()
+    assert "Sat 6 Mar, 8 pm EST (New York; Sun 2 am your time)" in life.brief()
     life.clock.set("2027-03-09T09:00")
     assert "Poker" not in life.brief()
 

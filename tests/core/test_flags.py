@@ -83,12 +83,12 @@ def test_a_review_with_an_unknown_message_clears_nothing(life):
 def test_links_lapse_two_days_after_the_event_and_return_if_it_moves(life):
     event = life.plan()
     life.clock.set("2027-03-08T19:59")
-    life.say("that was fun")
+    in_time = life.say("that was fun")
     assert life.event(event)["new"] == 1
     life.clock.set("2027-03-08T20:01")
     moved = life.say("We never played. Sunday 14th?")
     life.say("and another")
-    assert (life.event(event)["new"], open_ids(life, event=event)) == (0, [])
+    assert (life.event(event)["new"], open_ids(life, event=event)) == (1, [in_time])
     life.correct(event, moved, start="2027-03-14T20:00:00-04:00")
     assert life.event(event)["new"] == 2
 

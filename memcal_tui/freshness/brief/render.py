@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness import coverage, flagged, watch
+from memcal_tui.freshness import coverage, flagged
 from memcal_tui.freshness.agenda import Agenda, Listing
 from memcal_tui.freshness.brief import event_lines, standing_lines
 from memcal_tui.freshness.brief.dream_line import dream_lines
@@ -19,6 +19,7 @@ from memcal_tui.text import counted
 DEFAULT_CHARS = 4000
 _POSSIBLE_LINES = 8
 _NOTICE_THREADS = 5
+_LAPSED_SHOWN = 3
 _ROOM_FOR_FULL_FORMS = 500
 _UNFLAGGED = Flags()
 
@@ -37,11 +38,13 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
     db, clock, now = home.db, home.clock, home.clock.now()
     with db.reading():
         sources = coverage.coverage(home)
-        flags = flagged.by_event(db, now)
+        named = named_events(db, now, query)
+        lapsed = flagged.lapsed(db, now, _LAPSED_SHOWN)
+        flags = flagged.of_current(db, now, [*named, *lapsed.with_hole_or_proposal])
         messages, threads = flagged.backlog_size(db)
         notice = flagged.on_notice(db, _NOTICE_THREADS) if messages else []
         through = coverage.checked_through(sources)
-        urgent, first, rest, count = _by_priority(home, flags, named_events(db, now, query))
+        urgent, first, rest, count = _by_priority(home, flags, named, lapsed.count)
         dream = dream_lines(home, now)
         omissions = _size(standing_lines.omitted_line(urgent, count - urgent))
         for form in (FULL, SHORT, SHORTEST):
@@ -56,13 +59,16 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
                 break
         events, notes = _Events(home, flags, sources, max_chars - fixed), []
         if events.fit(first):
+            events.sum_up(lapsed)
             notes = note_lines(db, clock, query, events.room)
             events.room -= _size(notes)
             events.fit(rest)
 
     shown = events.shown
-    urgent_left = urgent - sum(shown.values())
-    omitted = standing_lines.omitted_line(urgent_left, count - len(shown) - urgent_left)
+    urgent_left = urgent - sum(shown.values()) - events.summed_up
+    omitted = standing_lines.omitted_line(
+        urgent_left, count - len(shown) - events.summed_up - urgent_left
+    )
     text = "\n".join([*head, *events.blocks, *events.related, *omitted, *notes, *tail])
     if len(text) > max_chars:
         raise Refusal(
@@ -73,21 +79,25 @@ def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: st
 
 
 def _by_priority(
-    home: Home, flags: dict[int, Flags], named: list[int]
+    home: Home, flags: dict[int, Flags], named: list[int], lapsed: int
 ) -> tuple[int, list[Listing], Iterator[Listing], int]:
     """How many are flagged; the flagged and named events; the others; and how many in all."""
+    now = home.clock.now()
     raised = [number for number, of_event in flags.items() if of_event.raised]
     in_window, wanted = home.kept(Agenda).listings(home, {*raised, *named})
 
     def rank(listing: Listing) -> tuple[object, ...]:
         of_event = flags.get(listing.event.id, _UNFLAGGED)
         asked = listing.event.id in named
-        return not of_event.raised, not asked, not of_event.strong, listing.order
+        over = listing.event.lapses_at < now and not asked
+        return over, not of_event.raised, not asked, not of_event.strong, listing.order
 
     first = sorted(wanted.values(), key=rank)
     rest = (listing for listing in in_window if listing.event.id not in wanted)
+    urgent = [wanted[number] for number in raised if number in wanted]
+    unlisted = lapsed - sum(listing.event.lapses_at < now for listing in urgent)
     count = len(in_window) + sum(not listing.in_window for listing in first)
-    return sum(number in wanted for number in raised), first, rest, count
+    return len(urgent) + unlisted, first, rest, count + unlisted
 
 
 class _Events:
@@ -101,18 +111,16 @@ class _Events:
         self.blocks: list[str] = []
         self.related: list[str] = []
         self.shown: dict[int, bool] = {}
+        self.summed_up = 0
 
     def fit(self, listings: Iterable[Listing]) -> bool:
         """Adds them in order, and says whether there was room for all."""
-        db, zone, year = self._home.db, self._home.clock.zone, self._home.clock.today().year
+        zone, year = self._home.clock.zone, self._home.clock.today().year
         for listing in listings:
             number = listing.event.id
             of_event = self._flags.get(number, _UNFLAGGED)
             block = event_lines.plan_lines(listing, zone, year)
-            blind_spots = watch.blind_spots(listing.footing(db), self._sources)
-            block += event_lines.flag_lines(
-                number, of_event, blind_spots, listing.footing(db).entry_changed
-            )
+            block += event_lines.flag_lines(self._home, listing, of_event, self._sources)
             possible = []
             if of_event.possible and len(self.related) < _POSSIBLE_LINES:
                 possible = [event_lines.possible_line(number, of_event.possible)]
@@ -126,6 +134,23 @@ class _Events:
             self.related += possible
             self.shown[number] = of_event.raised
         return True
+
+    def sum_up(self, lapsed: flagged.Lapsed) -> None:
+        """Past events take one line, however many are still flagged."""
+        now = self._home.clock.now()
+        others = [number for number in lapsed.latest if number not in self.shown][:_LAPSED_SHOWN]
+        if not others:
+            return
+        listings = self._home.kept(Agenda).listings(self._home, [*others, *self.shown])[1]
+        count = lapsed.count - sum(
+            raised and listings[number].event.lapses_at < now
+            for number, raised in self.shown.items()
+        )
+        line = event_lines.lapsed_line([listings[number] for number in others], count)
+        if _size([line]) <= self.room:
+            self.room -= _size([line])
+            self.related.append(line)
+            self.summed_up = count
 
 
 def _size(lines: Sequence[str]) -> int:

@@ -1,10 +1,11 @@
 """The lines that trimming never drops. Each has a full form and shorter ones."""
 
 from memcal_tui.clock import DAY, Clock
+from memcal_tui.freshness.brief.outside import bare, in_quotes
 from memcal_tui.freshness.coverage import Coverage
 from memcal_tui.freshness.flagged import ThreadCount
 from memcal_tui.plans import wording
-from memcal_tui.text import counted, inert
+from memcal_tui.text import counted
 
 FULL, SHORT, SHORTEST = 0, 1, 2
 _HISTORY_STATED_FOR = 30 * DAY
@@ -43,23 +44,23 @@ def coverage_lines(clock: Clock, now: float, sources: list[Coverage], form: int)
     for source in gaps:
         parts = [_TROUBLE[source.state]] if source.state in _TROUBLE else []
         if source.error and source.state == "failed" and form == FULL:
-            parts[0] += f" ({inert(source.error, 120)})"
+            parts[0] += f" ({bare(source.error, 120)})"
         if parts and source.checked_through is not None:
             parts.append(f"last success {stamp(source.checked_through)}")
         elif source.state in ("failed", "catching up"):
             parts.append("never checked in full")
         if unread := _unread(source, now):
             parts.append(unread if form == FULL else "cannot be read in part")
-        lines.append(f"Not covered: {inert(source.name, 30)} {'; '.join(parts)}.")
+        lines.append(f"Not covered: {bare(source.name, 30)} {'; '.join(parts)}.")
     files = [
-        f"{inert(source.name, 30)} {stamp(source.written_at)}"
+        f"{bare(source.name, 30)} {stamp(source.written_at)}"
         for source in sources
         if source.written_at and (source.watched or source.written_at > now - _HISTORY_STATED_FOR)
     ]
     cut_off = [
-        f"{inert(source.name, 30)} before {day(source.history_before)}"
+        f"{bare(source.name, 30)} before {day(source.history_before)}"
         for source in sources
-        if source.history_before and now - source.first_began_at < _HISTORY_STATED_FOR
+        if source.history_before and now - source.cut_off_at < _HISTORY_STATED_FOR
     ]
     if files:
         lines.append(f"Files last written: {', '.join(files)}.")
@@ -73,7 +74,7 @@ def backlog_line(messages: int, threads: int, notice: list[ThreadCount], form: i
         return "Unreviewed: none."
     line = f"Unreviewed: {counted(messages, 'message')} in {counted(threads, 'thread')}"
     if notice and form == FULL:
-        named = (f'T{each.thread} "{inert(each.name, 40)}"' for each in notice)
+        named = (f'T{each.thread} "{in_quotes(each.name, 40)}"' for each in notice)
         line += f", among them {', '.join(named)}"
     return f"{line}." if form == SHORTEST else f"{line}. Plans may be missing here."
 
@@ -91,7 +92,7 @@ def _unread(source: Coverage, now: float) -> str | None:
     parts = []
     if source.gaps and source.watched:
         rest = f" and {len(source.gaps) - 1} more" if len(source.gaps) > 1 else ""
-        parts.append(f"cannot read everything ({inert(source.gaps[0], 100)}{rest})")
+        parts.append(f"cannot read everything ({bare(source.gaps[0], 100)}{rest})")
     if (source.set_aside_at or 0) > now - _SET_ASIDE_STATED_FOR:
         parts.append(f"had {counted(source.set_aside, 'unreadable item')} set aside")
     return "; ".join(parts) or None

@@ -7,6 +7,7 @@ from memcal_tui.freshness.activity import current_thread
 from memcal_tui.freshness.flagged import Flags
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
+from memcal_tui.ledger.holes import Cause
 from memcal_tui.memory import events, history
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.history import Entry
@@ -44,8 +45,12 @@ class Case(Struct, frozen=True):
         return [message for thread in self.threads for message in thread]
 
     @property
+    def holes(self) -> list[Cause]:
+        return self.flags.holes if self.flags else []
+
+    @property
     def settled(self) -> bool:
-        return not (self.open or self.pending)
+        return not (self.open or self.pending or self.holes)
 
 
 def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
@@ -58,7 +63,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
             pending = _pending_in(home, thread)
         if subject.proposal:
             pending = history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
-        opened, omitted = _open(db, now, event, thread, limit)
+        opened, omitted = _open(db, event, thread, limit)
         links = "SELECT thread_id FROM links WHERE event_id = ?"
         linked = set(db.column(links, [event.id])) if event else set()
         cited = [quote.message for entry in pending[:1] for quote in entry.evidence]
@@ -71,7 +76,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         return Case(
             subject,
             event,
-            flagged.by_event(db, now).get(event.id) if event else None,
+            flagged.by_event(db, now, event.id).get(event.id) if event else None,
             pending,
             _by_thread(messages),
             opened,
@@ -80,7 +85,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
             linked,
             {message.id: message.text for message in revised},
             _concerned(db, now, thread) if thread else [],
-            _others(db, now, event, opened) if event else [],
+            _others(db, event, opened) if event else [],
             db.value("SELECT coalesce(max(id), 0) FROM messages"),
         )
 
@@ -94,9 +99,9 @@ def _pending_in(home: Home, thread: int) -> list[Entry]:
 
 
 def _open(
-    db: Database, now: float, event: Event | None, thread: int | None, limit: int
+    db: Database, event: Event | None, thread: int | None, limit: int
 ) -> tuple[dict[int, str], int]:
-    if event and event.lapses_at >= now:
+    if event:
         chosen, number = "SELECT message_id, link FROM flags WHERE event_id = ?", event.id
         order = "link != 'strong', link = 'possible', message_id"
     elif thread:
@@ -146,18 +151,20 @@ def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[
     return found
 
 
-def _others(db: Database, now: float, event: Event, opened: dict[int, str]) -> list[str]:
+def _others(db: Database, event: Event, opened: dict[int, str]) -> list[str]:
     return db.column(
-        f"""SELECT plan ->> 'title' FROM events WHERE id != ? AND lapses_at >= ?
+        f"""SELECT plan ->> 'title' FROM events WHERE id != ? AND plan IS NOT NULL
         AND id IN (SELECT event_id FROM flags WHERE message_id IN {each()}) ORDER BY starts_at""",
-        [event.id, now, to_json(list(opened))],
+        [event.id, to_json(list(opened))],
     )
 
 
 def _concerned(db: Database, now: float, thread: int) -> list[Event]:
     return events.select(
         db,
-        """lapses_at >= ?1 AND id IN (SELECT event_id FROM links WHERE thread_id = ?2
-        UNION SELECT event_id FROM flag_counts WHERE thread_id = ?2) ORDER BY starts_at LIMIT 12""",
+        """id IN (SELECT l.event_id FROM links l CROSS JOIN events e ON e.id = l.event_id
+            WHERE l.thread_id = ?2 AND e.lapses_at >= ?1
+            UNION SELECT event_id FROM flag_counts WHERE thread_id = ?2 AND link != 'checked')
+        ORDER BY +lapses_at < ?1, abs(starts_at - ?1) LIMIT 12""",
         [now, thread],
     )

@@ -7,7 +7,9 @@ from msgspec import Struct
 from memcal_tui.freshness import flagged
 from memcal_tui.freshness.agenda import Agenda, Listing
 from memcal_tui.home import Home
+from memcal_tui.ledger.holes import Cause
 from memcal_tui.memory import events, history
+from memcal_tui.memory.events import Event
 from memcal_tui.memory.history import Entry
 from memcal_tui.screens.show.plans import CALM, Standing, standing
 from memcal_tui.store.database import Database, from_json
@@ -43,10 +45,21 @@ def pending_by_event(home: Home) -> dict[int | None, list[Entry]]:
     return pending
 
 
+def holes_by_event(home: Home) -> dict[int, tuple[Event, list[Cause]]]:
+    with home.db.reading():
+        flags = flagged.by_event(home.db, home.clock.now())
+        return {
+            event_id: (events.load(home.db, event_id), of_event.holes)
+            for event_id, of_event in flags.items()
+            if of_event.holes
+        }
+
+
 def plans(home: Home) -> tuple[list[tuple[Standing, Listing]], list[Entry]]:
     """The window's plans and any other that needs the owner, urgent first; and proposed plans."""
+    now = home.clock.now()
     with home.db.reading():
-        flags, pending = flagged.by_event(home.db, home.clock.now()), pending_by_event(home)
+        flags, pending = flagged.by_event(home.db, now), pending_by_event(home)
         needing = {*flags, *filter(None, pending)}
         in_window, others = home.kept(Agenda).listings(home, needing)
     listings = {each.event.id: each for each in in_window} | others
@@ -54,7 +67,12 @@ def plans(home: Home) -> tuple[list[tuple[Standing, Listing]], list[Entry]]:
         (standing(flags.get(number), pending.get(number, ())), listing)
         for number, listing in listings.items()
     ]
-    return sorted(ranked, key=lambda pair: (pair[0].rank, pair[1].order)), pending.get(None, [])
+
+    def urgency(pair: tuple[Standing, Listing]) -> tuple[object, ...]:
+        of_event, listing = pair
+        return of_event is CALM, listing.event.lapses_at < now, of_event.rank, listing.order
+
+    return sorted(ranked, key=urgency), pending.get(None, [])
 
 
 def open_threads(db: Database, limit: int, named: str = "") -> list[OpenThread]:

@@ -10,7 +10,7 @@ from textual.binding import BindingType
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
-from memcal_tui.screens.review import choices, queue, sheets
+from memcal_tui.screens.review import choices, holes, queue, sheets
 from memcal_tui.screens.review.case import Case, read_case
 from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Sheet
@@ -117,7 +117,7 @@ class Review(Page):
                 "confirm": case.pending,
                 "reject": case.pending,
                 "edit": case.event or message,
-                "unchanged": case.open,
+                "unchanged": case.open or case.holes,
                 "all_unchanged": case.others,
                 "accept": possible or (case.subject.thread and message),
                 "dismiss_link": possible,
@@ -136,6 +136,8 @@ class Review(Page):
             self.labels["unchanged"] = "No change"
         if case and case.pending:
             self.labels["unchanged"] = ""
+        if case and case.holes and not case.open:
+            self.labels["unchanged"] = holes.LABEL
         self.hint = sheets.hint(case, self.covered) if case else ""
         if self.message:
             self.panes["messages"].entitle(f"Messages: {self.message.thread_name}")
@@ -212,7 +214,11 @@ class Review(Page):
         self.choose(choices.correct)
 
     def action_unchanged(self) -> None:
-        self.choose(choices.nothing_changed)
+        case = self.case
+        if case and (event := case.event) and case.holes and not case.open:
+            self.choose(lambda screen: holes.review(screen.memcal, event, case.holes))
+        else:
+            self.choose(choices.nothing_changed)
 
     def action_all_unchanged(self) -> None:
         self.choose(choices.nothing_changed_anywhere)

@@ -4,11 +4,14 @@ from collections.abc import Collection
 
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
+from memcal_tui.ledger.holes import IN_WORDS
 from memcal_tui.memory import history
 from memcal_tui.memory.history import Entry
+from memcal_tui.plans import wording
+from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.review.case import Case
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
-from memcal_tui.screens.show import changes, messages, plans, times
+from memcal_tui.screens.show import changes, messages, plans
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, joined, warn
 from memcal_tui.text import counted, one_line
 
@@ -35,9 +38,14 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         one = plans.occurrence_of(home.clock, event, case.subject.occurrence)
         lines = plans.plan_facts(home, event, one, case.flags)
         rows.append(Row(tuple(lines), copied=plans.as_text(home.clock, event, one)))
+    if case.holes:
+        rows.append(heading(warn("! Unread: this plan may have changed")))
+        rows.append(fixed(*(Prose(f"{IN_WORDS[cause].capitalize()}.") for cause in case.holes)))
     for other in case.concerned:
         one = plans.occurrence_of(home.clock, other)
-        where = times.span(home.clock, one.start, one.end), one.location
+        year = home.clock.today().year
+        when = wording.when(one.start, one.end, home.clock.zone, year, own_zone(other.plan))
+        where = when, one.location
         name = Ends((dim(f"E{other.id} "), bold(plans.titled(one))))
         rows.append(fixed(name, *facts([("", joined(where))])))
     for entry in case.pending[:1]:
@@ -133,6 +141,8 @@ def hint(case: Case, seen: Collection[int]) -> Words:
         if more := unseen.intersection(case.pending[0].covers):
             return Key("down"), f" shows {counted(len(more), 'more message')} behind this change."
         return "Check the change against its evidence."
+    if case.holes and not case.open:
+        return "Check the plan at its source, then press ", Key("unchanged"), "."
     if not case.open:
         return "Nothing here waits for you."
     if unseen:

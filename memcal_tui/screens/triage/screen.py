@@ -7,21 +7,24 @@ from textual.binding import BindingType
 from textual.containers import Container
 
 from memcal_tui.freshness.coverage import Coverage
+from memcal_tui.ledger.holes import IN_WORDS, Cause
+from memcal_tui.memory.events import Event
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.plan_page import PlanPage
+from memcal_tui.screens.review import holes, queue
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.show.sources import source_sheet, sources_sheet
 from memcal_tui.screens.triage.sheets import plans_sheet, threads_sheet
 from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import Key, info
+from memcal_tui.screens.words import Key, info, warn
 from memcal_tui.text import counted
 
 _OPENING_SECONDS = 15
 
 
 class Triage(PlanPage):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("add_source")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("unchanged add_source")
     PANES = ("plans", "threads", "sources", "detail")
     FILTER = "Filter plans and threads by name"
 
@@ -29,6 +32,7 @@ class Triage(PlanPage):
         super().__init__()
         self._opening_until = self.home.clock.now() + _OPENING_SECONDS
         self._proposed_notes = 0
+        self._holes: dict[int, tuple[Event, list[Cause]]] = {}
 
     def keeps_to_top(self, pane: Pane) -> bool:
         """What came while the app was closed is collected just after it opens, and comes first."""
@@ -45,6 +49,7 @@ class Triage(PlanPage):
     def load(self) -> dict[str, Sheet]:
         proposed = "SELECT count(*) FROM notes WHERE status = 'proposed'"
         self._proposed_notes = self.home.db.value(proposed)
+        self._holes = queue.holes_by_event(self.home)
         sheets = {
             "plans": plans_sheet(self.home, self.limits["plans"], self.matches),
             "threads": threads_sheet(self.home, self.limits["threads"], self.filter),
@@ -60,14 +65,26 @@ class Triage(PlanPage):
         return story_sheet() if isinstance(item, str) else super().detail(item)
 
     def allows(self, action: str) -> bool:
+        if action == "unchanged":
+            return self._selected_holes() is not None
         return self.list.row is not None if action == "open" else super().allows(action)
 
+    def _selected_holes(self) -> tuple[Event, list[Cause]] | None:
+        return self._holes.get(self.subject.event or 0) if self.subject else None
+
+    def action_unchanged(self) -> None:
+        if selected := self._selected_holes():
+            self.run_worker(holes.review(self.memcal, *selected))
+
     def shown(self) -> None:
+        self.labels["unchanged"] = holes.LABEL
         self.labels["add_source"] = "" if self.panes["sources"].sheet.rows else "Add source"
         self.hint = (Key("next_pane"), " changes pane. ", Key("palette"), " lists every command.")
         if self._proposed_notes:
             waiting = counted(self._proposed_notes, "proposed note")
             self.hint = (self.hint, " ", Key("notes"), info(f" shows {waiting}."))
+        if selected := self._selected_holes():
+            self.hint = warn(f"Unread: {IN_WORDS[selected[1][0]]}.")
 
     def action_open(self) -> None:
         if self.subject:

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+from memcal_tui.clock import Clock
 from memcal_tui.freshness import flagged
 from memcal_tui.home import Home
 from memcal_tui.memory.history import Entry
+from memcal_tui.plans import wording
+from memcal_tui.plans.model import own_zone, to_local
 from memcal_tui.screens.review import queue
 from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
@@ -36,7 +39,7 @@ def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
     for standing, listing in kept[:limit]:
         one, calm = listing.next, standing is plans.CALM
         title = plans.titled(one) if calm else bold(plans.titled(one))
-        when = times.day(clock, one.start), times.hour(clock, one.start)
+        when = _when(clock, one.start, own_zone(listing.event.plan))
         cells = (standing.mark, *when, title, dim(one.location or ""), standing.label)
         over, subject = calm and listing.order[0], Subject(event=listing.event.id)
         line = Cells(tuple(map(dim, cells)) if over else cells)
@@ -48,9 +51,18 @@ def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
     return Sheet("Plans", rows, note, _PLAN_COLUMNS, _nothing_matches(), len(kept) > limit)
 
 
+def _when(clock: Clock, start: str, plan_zone: str | None) -> tuple[str, str]:
+    """The day and the hour; on the plan's own clock, with its zone, where that differs."""
+    there = wording.differing_zone(start, clock.zone, plan_zone)
+    if there is None:
+        return times.day(clock, start), times.hour(clock, start)
+    local = to_local(start, there)
+    return wording.day(local, clock.today().year), f"{wording.time_of_day(local)} {local:%Z}"
+
+
 def _proposed(home: Home, entry: Entry) -> Row:
     values = {each.field: each.new for each in entry.differences}
-    when = times.day(home.clock, values["start"]), times.hour(home.clock, values["start"])
+    when = _when(home.clock, values["start"], None)
     place, subject = dim(values.get("location") or ""), Subject(proposal=entry.id)
     cells = (info("◆"), *when, bold(values["title"]), place, info("proposal"))
     return Row((Cells(cells),), subject, subject, values["title"])

@@ -44,14 +44,14 @@ def brief(home: Home, given: BriefParameters) -> Json:
 class EventsParameters(Parameters):
     first: Annotated[date | None, about("First date.")] = msgspec.field(default=None, name="from")
     to: Annotated[date | None, about("The date after the last.")] = None
-    flagged: Annotated[bool | None, about("True: only events with unreviewed activity.")] = None
+    flagged: Annotated[bool | None, about("True: only events that may have changed.")] = None
 
 
 @operation(EventsParameters, read_only=True)
 def events(home: Home, given: EventsParameters) -> Json:
     """List events, one per occurrence, from yesterday to 30 days ahead unless dates are given.
     `new` and `possible` count unreviewed messages: above 0, read memcal_activity before giving
-    details."""
+    details. With any `holes` or `proposals`, say that the plan may have changed."""
     clock, db = home.clock, home.db
     first, to = agenda.window(clock.today())
     if not all(1900 <= day.year <= 2200 for day in (given.first, given.to) if day):
@@ -85,7 +85,7 @@ def event(home: Home, given: EventParameters) -> Json:
         one = recurrence.occurrence(found.plan, key)
         if one is None:
             raise Refusal(f"E{found.id} has no occurrence {key}. Use an id that 'events' returned.")
-        flags = flagged.by_event(home.db, home.clock.now()).get(found.id)
+        flags = flagged.by_event(home.db, home.clock.now(), found.id).get(found.id)
         changes = history.of_event(home.db, found.id, _HISTORY_SHOWN)
     shape = shapes.event(home.clock, found, one, flags)
     return shape | {

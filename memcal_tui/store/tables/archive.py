@@ -29,6 +29,10 @@ class SourceRow(SQLModel, table=True):
     written_at: float | None = None
     set_aside: int = starts_as(0)
     set_aside_at: float | None = None
+    cut_off_at: float | None = None
+    """When the owner last moved `history_before`."""
+    account: str | None = None
+    """A digest of the settings that say what is read. The cursor holds only for these."""
 
 
 class SetAsideRow(SQLModel, table=True):

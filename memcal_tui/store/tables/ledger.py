@@ -95,10 +95,23 @@ class HoleRow(SQLModel, table=True):
     """Something that an event rests on went unread. Active until the owner has reviewed it."""
 
     __tablename__ = "holes"
-    __table_args__ = (Index("holes_open", "event_id", sqlite_where=text("active")),)
+    __table_args__ = (
+        Index("holes_open", "event_id", sqlite_where=text("active")),
+        Index("holes_by_event", "event_id", "cause"),
+    )
 
     id: int | None = Field(default=None, primary_key=True)
     event_id: int
     cause: str
     at: float
     active: bool = starts_as(True)
+
+
+class ThreadFileRow(SQLModel, table=True):
+    """The watched file that brings a thread. One of the two times is set."""
+
+    __tablename__ = "thread_files"
+
+    thread_id: int = Field(primary_key=True)
+    written_at: float | None = None
+    gone_at: float | None = None

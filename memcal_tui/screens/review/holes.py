@@ -1,0 +1,19 @@
+"""The owner's review of a plan's holes, from triage or from the plan's own screen."""
+
+from collections.abc import Collection
+from functools import partial
+from typing import TYPE_CHECKING
+
+from memcal_tui.memory.events import Event
+from memcal_tui.screens import deeds
+from memcal_tui.text import one_line
+
+if TYPE_CHECKING:
+    from memcal_tui.screens.app import MemcalApp
+
+LABEL = "I checked it"
+
+
+async def review(app: "MemcalApp", event: Event, causes: Collection[str]) -> bool:
+    job = partial(deeds.review_holes, app.home, event.id, causes)
+    return await app.decide(job, f"Checked {one_line(event.plan.title, 30)}: its warning is gone.")
