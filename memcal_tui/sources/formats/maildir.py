@@ -17,7 +17,7 @@ from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.records import Batch
 
 _DELIVERED = re.compile(r"(\d{9,10})\.")
-_DRAFT_OR_TRASHED = re.compile(r"[:;!]2,[A-Z]*[DT][A-Za-z]*$")
+_FLAGS = re.compile(r"[:;!]2,([A-Za-z]*)$")
 
 
 class _File(NamedTuple):
@@ -25,6 +25,7 @@ class _File(NamedTuple):
     folder: str
     name: str
     sent: bool
+    discarded: bool
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
@@ -39,7 +40,15 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
         except OSError as error:
             batch.set_aside.append(f"{where}: {error.strerror}")
         else:
-            add_mail(batch, raw, where, options, stored_at=file.stored_at, sent=file.sent)
+            add_mail(
+                batch,
+                raw,
+                where,
+                options,
+                stored_at=file.stored_at,
+                sent=file.sent,
+                discarded=file.discarded,
+            )
             size += len(raw)
         if is_full(batch, size) or number == len(files):
             batch.progress = number, len(files)
@@ -58,9 +67,12 @@ def _files(root: Path) -> Iterator[_File]:
         # Folders are nested directories, or one directory with dots in its name.
         levels = [level for level in re.split(r"[./]", str(folder.parent)) if level]
         role = role_by_name([_folder_name(level) for level in levels] or ["INBOX"])
-        for name in names if role != "unwanted" else ():
-            if not name.startswith(".") and not _DRAFT_OR_TRASHED.search(name):
-                yield _File(_stored_at(directory, name), str(folder), name, role == "sent")
+        for name in names if role != "drafts" else ():
+            flags = marked[1] if (marked := _FLAGS.search(name)) else ""
+            if not name.startswith(".") and "D" not in flags:
+                discarded = role == "discarded" or "T" in flags
+                stored_at = _stored_at(directory, name)
+                yield _File(stored_at, str(folder), name, role == "sent", discarded)
     if not found:
         raise SourceError(f"{root} is not a Maildir. Give the folder that holds cur and new.")
 

@@ -83,7 +83,17 @@ def _add(
     headers = read_headers(raw)
     labels = readable(headers.get("x-gmail-labels", "")).split(",")
     roles = {role_by_name([label.strip()]) for label in labels}
-    if "unwanted" in roles or _THUNDERBIRD_DELETED.fullmatch(headers.get("x-mozilla-status", "")):
+    if "drafts" in roles:
         return
+    deleted = _THUNDERBIRD_DELETED.fullmatch(headers.get("x-mozilla-status", ""))
     stored_at = dates.instant((line["date"] or b"").decode("latin-1"))
-    add_mail(batch, raw, where, options, stored_at=stored_at, sent="sent" in roles, headers=headers)
+    add_mail(
+        batch,
+        raw,
+        where,
+        options,
+        stored_at=stored_at,
+        sent="sent" in roles,
+        discarded="discarded" in roles or bool(deleted),
+        headers=headers,
+    )

@@ -21,6 +21,8 @@ from memcal_tui.text import counted, one_line
 
 BATCH_MAILS = 200
 BATCH_BYTES = 16 * MIB
+_DISCARDED_SECONDS = 30 * DAY
+"""How far back trash and junk are read when they are first seen."""
 
 
 class Place(msgspec.Struct):
@@ -31,9 +33,13 @@ class Place(msgspec.Struct):
     """UIDs below this were there at first sight. `since` splits them into recent and history."""
     since: date
     history_below: int
+    is_bin: bool = False
+    """Read as trash or junk. If the owner then asks for the folder, it is read anew."""
     next_uid: int = 1
     refused: list[int] = []
     """Mails that the server would not give. Every pass asks again."""
+    deleted: list[int] = []
+    """Mails that were flagged for deletion. One that loses the flag is read again."""
 
 
 class Collector:
@@ -49,8 +55,6 @@ class Collector:
         self._folders = {folder.name: folder for folder in folders}
         self._options = options
         self._history_before = history_before
-        # SINCE goes by whole days in the server's zone, so a day's margin errs towards recent.
-        self._since = datetime.fromtimestamp(max(history_before - DAY, 0), UTC).date()
         saved = msgspec.convert(cursor.get("folders", {}), dict[str, Place])
         self._places = {name: place for name, place in saved.items() if name in self._folders}
         self._saved_cursor = cursor
@@ -77,6 +81,7 @@ class Collector:
         for name in self.watch.positions:
             self._places[name].history_below = 0
         yield from self._ask_again()
+        yield from self._undeleted()
         last = self._stamped(Batch(gaps=self._gaps))
         last.progress = None
         yield last
@@ -103,9 +108,18 @@ class Collector:
         return sorted(mails)
 
     def _place(self, name: str, position: Position) -> None:
-        if name not in self._places or self._places[name].validity != position.validity:
-            top = position.next_uid
-            self._places[name] = Place(position.validity, top, self._since, history_below=top)
+        place, is_bin = self._places.get(name), self._is_bin(name)
+        if place is None or (place.validity, place.is_bin) != (position.validity, is_bin):
+            top = history_below = position.next_uid
+            start = self._history_before
+            if is_bin:
+                start, history_below = max(start, self._options.now - _DISCARDED_SECONDS), 0
+            # SINCE goes by whole days in the server's zone, so a day's margin errs towards recent.
+            since = datetime.fromtimestamp(max(start - DAY, 0), UTC).date()
+            self._places[name] = Place(position.validity, top, since, history_below, is_bin)
+
+    def _is_bin(self, name: str) -> bool:
+        return self._folders[name].role == "discarded"
 
     def _new(self, name: str, position: Position) -> list[int]:
         place = self._places[name]
@@ -114,7 +128,9 @@ class Collector:
             found = self._mailbox.uids(name, place.next_uid, place.since)
             uids += [uid for uid in found if uid < place.first_seen]
         if position.next_uid > (first := max(place.next_uid, place.first_seen)):
-            uids += [uid for uid in self._mailbox.uids(name, first) if uid < position.next_uid]
+            # Old mail that is thrown away was read where it lay before.
+            found = self._mailbox.uids(name, first, place.since if place.is_bin else None)
+            uids += [uid for uid in found if uid < position.next_uid]
         return uids
 
     def _forward(self, recent: list[Listed]) -> Iterator[Batch]:
@@ -164,8 +180,24 @@ class Collector:
                 withheld = f"{counted(count, 'recent mail')} in {one_line(name, 80)}"
                 self._gaps.append(f"The server will not give {withheld}.")
 
+    def _undeleted(self) -> Iterator[Batch]:
+        for name in self.watch.positions:
+            place = self._places[name]
+            mails = list(self._mailbox.listing(self._folders[name], sorted(set(place.deleted))))
+            restored = [mail for mail in mails if not mail.deleted]
+            self._total += len(restored)
+            for some in _batches(restored):
+                yield self._stamped(self._download(some))
+            place.deleted = [mail.uid for mail in mails if mail.deleted]
+
     def _download(self, mails: list[Listed]) -> Batch:
-        wanted = [mail for mail in mails if mail.wanted]
+        wanted = []
+        for mail in mails:
+            place = self._places[mail.folder]
+            if mail.deleted and not place.is_bin:
+                place.deleted.append(mail.uid)
+            if mail.wanted and not (mail.deleted and 0 < mail.stored_at < self._history_before):
+                wanted.append(mail)
         contents = {
             name: self._mailbox.download(name, [mail for mail in wanted if mail.folder == name])
             for name in dict.fromkeys(mail.folder for mail in wanted)
@@ -182,8 +214,15 @@ class Collector:
             if raw is None:
                 refused.append(mail.uid)
             else:
-                stored_at = mail.stored_at or None
-                add_mail(batch, raw, where, self._options, stored_at=stored_at, sent=mail.sent)
+                add_mail(
+                    batch,
+                    raw,
+                    where,
+                    self._options,
+                    stored_at=mail.stored_at or None,
+                    sent=mail.sent,
+                    discarded=mail.deleted or self._is_bin(mail.folder),
+                )
         self._done += len(mails)
         return batch
 

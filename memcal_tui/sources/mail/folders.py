@@ -7,13 +7,13 @@ from memcal_tui.errors import SourceError
 from memcal_tui.sources.mail.settings import Account
 from memcal_tui.text import one_line
 
-Role = Literal["sent", "unwanted", "all", "view", "plain"]
+Role = Literal["sent", "discarded", "drafts", "all", "view", "plain"]
 
 _FLAGS: dict[bytes, Role] = {
     b"\\sent": "sent",
-    b"\\junk": "unwanted",
-    b"\\trash": "unwanted",
-    b"\\drafts": "unwanted",
+    b"\\junk": "discarded",
+    b"\\trash": "discarded",
+    b"\\drafts": "drafts",
     b"\\all": "all",
     b"\\flagged": "view",
     b"\\important": "view",
@@ -23,19 +23,22 @@ _SENT = (
     "|éléments envoyés|messages envoyés|enviados|elementos enviados|itens enviados|posta inviata"
     "|verzonden|verzonden items|skickat|wysłane|отправленные|已发送|送信済み|보낸편지함"
 )
-_UNWANTED = (
+_DISCARDED = (
     "junk|junk mail|junk email|junk e-mail|junk-e-mail|spam|bulk mail|spamverdacht|indésirables"
     "|courrier indésirable|correo no deseado|posta indesiderata|ongewenste e-mail|lixo eletrônico"
     "|skräppost|спам|垃圾邮件|迷惑メール|스팸편지함"
     "|trash|bin|deleted|deleted items|deleted messages|papierkorb|gelöschte elemente|gelöscht"
     "|corbeille|éléments supprimés|papelera|elementos eliminados|cestino|prullenbak|lixeira"
     "|verwijderde items|papperskorg|kosz|корзина|удаленные|已删除|ゴミ箱|휴지통"
-    "|draft|drafts|entwürfe|brouillons|borradores|bozze|concepten|rascunhos|utkast"
+)
+_DRAFTS = (
+    "draft|drafts|entwürfe|brouillons|borradores|bozze|concepten|rascunhos|utkast"
     "|kopie robocze|черновики|草稿箱|下書き|임시보관함"
 )
 _NAMES: dict[str, Role] = {
     **dict.fromkeys(_SENT.split("|"), "sent"),
-    **dict.fromkeys(_UNWANTED.split("|"), "unwanted"),
+    **dict.fromkeys(_DISCARDED.split("|"), "discarded"),
+    **dict.fromkeys(_DRAFTS.split("|"), "drafts"),
 }
 # By how a server greets: its folders that hold no mail, or only show other folders' mail.
 _NOT_MAIL = {
@@ -72,7 +75,7 @@ def choose_folders(
     *,
     gmail: bool,
 ) -> list[Folder]:
-    """From a LIST answer. The first is the one where new mail is most likely."""
+    """From a LIST answer. The first is where new mail is most likely; trash and junk come last."""
     folders, delimiter = [], "/"
     for flags, separator, name in listing:
         delimiter = separator.decode() if separator else delimiter
@@ -86,17 +89,29 @@ def choose_folders(
             there = one_line(", ".join(folder.name for folder in folders), 300)
             raise SourceError(f"There is no folder '{name}'. Set folders to some of: {there}.")
     everything = [folder for folder in folders if folder.role == "all"]
+    bins = [folder.name for folder in folders if folder.role == "discarded"]
     if account.folders:
-        chosen = [each for each in folders if is_named(each.name, account.folders, delimiter)]
+        # Trash or junk that the owner asked for is read whole.
+        chosen = [
+            Folder(name, "plain" if role == "discarded" else role)
+            for name, role in folders
+            if is_named(name, account.folders, delimiter)
+        ]
     elif gmail and everything and not is_named(everything[0].name, account.skip_folders):
         # Gmail's other folders are labels on this one, and archived mail is only here.
         chosen = everything
     else:
-        unread = [each.name for each in folders if each.role in ("unwanted", "all", "view")]
+        unread = bins + [name for name, role in folders if role in ("drafts", "all", "view")]
         for server, names in _NOT_MAIL.items():
             unread += names.split("|") if server in greeting else []
         chosen = [each for each in folders if not is_named(each.name, unread, delimiter)]
     chosen = [each for each in chosen if not is_named(each.name, account.skip_folders, delimiter)]
     if not chosen:
         raise SourceError("No folder is left to read. Check folders and skip_folders.")
-    return sorted(chosen, key=lambda folder: (folder.name.upper() != "INBOX", folder.name))
+    chosen.sort(key=lambda folder: (folder.name.upper() != "INBOX", folder.name))
+    return chosen + [
+        Folder(name, "discarded")
+        for name, _ in folders
+        if is_named(name, bins, delimiter)
+        and not is_named(name, account.folders + account.skip_folders, delimiter)
+    ]

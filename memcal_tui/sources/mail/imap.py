@@ -43,10 +43,12 @@ class ImapSource(Source):
     def check(self) -> str:
         with self._talking():
             _, folders = self._open()
-        names = one_line(", ".join(folder.name for folder in folders))
-        return (
-            f"Signed in as {self._account.user}. Reads {counted(len(folders), 'folder')}: {names}"
-        )
+        read = [folder.name for folder in folders if folder.role != "discarded"]
+        bins = [folder.name for folder in folders if folder.role == "discarded"]
+        told = f"Reads {counted(len(read), 'folder')}: {one_line(', '.join(read))}"
+        if bins:
+            told += f". Looks for news of your plans in: {one_line(', '.join(bins))}"
+        return f"Signed in as {self._account.user}. {told}"
 
     def wait(self, seconds: float) -> bool:
         # After a failed pass there is nothing to watch, and the engine's back-off decides.

@@ -35,6 +35,8 @@ class Listed(NamedTuple):
     size: int
     sent: bool
     wanted: bool
+    deleted: bool
+    """Flagged for deletion, which can be taken back until the folder is expunged."""
 
 
 def is_refusal(error: Exception) -> bool:
@@ -114,14 +116,15 @@ class Mailbox:
             label == "\\Draft" or is_named(label.lstrip("\\"), self._account.skip_folders)
             for label in labels
         )
-        stored = answer.get(b"INTERNALDATE")
+        stored, flags = answer.get(b"INTERNALDATE"), answer.get(b"FLAGS", ())
         return Listed(
             stored_at=stored.timestamp() if stored else 0,
             uid=uid,
             folder=folder.name,
             size=answer.get(b"RFC822.SIZE") or 0,
             sent=folder.role == "sent" or "\\Sent" in labels,
-            wanted=not skipped and b"\\Draft" not in answer.get(b"FLAGS", ()),
+            wanted=not skipped and b"\\Draft" not in flags,
+            deleted=b"\\Deleted" in flags,
         )
 
     def download(self, name: str, mails: Sequence[Listed]) -> dict[int, bytes | None]:

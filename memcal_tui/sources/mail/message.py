@@ -27,20 +27,30 @@ def add_mail(
     *,
     stored_at: float | None = None,
     sent: bool = False,
+    discarded: bool = False,
     headers: Headers | None = None,
 ) -> None:
     """Add the mail to the batch, or set it aside. `stored_at` is when its mailbox got it."""
     problems: list[str] = []
+    headers = headers or fields.read_headers(raw)
     try:
-        message = _message(raw, headers or fields.read_headers(raw), options, stored_at, problems)
+        message = _message(raw, headers, options, stored_at, problems)
     except SourceError as error:
         problems.append(str(error))
     except Exception as error:  # No mail, however odd, may hold up those behind it.
         problems.append(f"it is too damaged to read ({type(error).__name__})")
     else:
+        # A draft in the trash often loses its flag, and must not pass for what the owner said.
+        if discarded and message.from_me and not sent and "received" not in headers:
+            return
         message.from_me |= sent
+        message.discarded = discarded
         batch.messages.append(message)
-    batch.set_aside += [f"{where}: {problem}" for problem in problems]
+    if problems:
+        batch.unreadable += filter(None, [*fields.ancestors(headers), fields.own_id(headers)])
+    # Damaged junk is no news, except to an item that rests on its thread.
+    if not discarded:
+        batch.set_aside += [f"{where}: {problem}" for problem in problems]
 
 
 def _message(

@@ -89,10 +89,21 @@ def test_labels_and_deletions_in_an_mbox_count(tmp_path, options):
         "X-Mozilla-Status: 0009",
         "X-Gmail-Labels: Sent",
         "A: b",
+        "X-Gmail-Labels: Drafts",
     ]
     path = tmp_path / "a.mbox"
     path.write_bytes(b"".join(FROM_LINE + f"{mark}\n".encode() + mail() for mark in marks))
-    assert [message.from_me for message in messages(mbox, path, options)] == [True, False]
+    found = [(message.from_me, message.discarded) for message in messages(mbox, path, options)]
+    assert found == [(False, True), (False, True), (True, False), (False, False)]
+
+
+@pytest.mark.parametrize("folder", ["", ".Trash"])
+def test_a_mail_that_cannot_be_read_names_its_thread(tmp_path, options, folder):
+    nested = b"Content-Type: message/rfc822\n\n" * 200
+    (tmp_path / folder / "cur").mkdir(parents=True)
+    (tmp_path / folder / "cur/1.a").write_bytes(b"From: a@x\nReferences: <p@x>\n" + nested)
+    (batch,) = maildir.read(tmp_path, options)
+    assert (batch.messages, batch.unreadable) == ([], ["p@x"])
 
 
 def test_a_mail_past_the_size_limit_still_gives_its_text(tmp_path, options):
@@ -114,9 +125,10 @@ def test_a_maildir_is_read_with_its_folders_oldest_first(tmp_path, options):
         "cur/1700000001.b:2,S": mail(subject="First"),
         ".Sent/cur/1700000002.c:2,S": mail(subject="Sent"),
         "Work/Drafts/cur/1700000004.d:2,": mail(subject="Nested"),
-        ".Trash.Old/cur/1700000005.e:2,": mail(),
+        ".Trash.Old/cur/1700000005.e:2,": mail(subject="Binned"),
         ".Entw&APw-rfe/cur/1700000005.f:2,": mail(),
-        "cur/1700000006.g:2,ST": mail(),
+        "cur/1700000006.g:2,ST": mail(subject="Flagged"),
+        "cur/1700000006.j:2,DS": mail(),
         "tmp/1700000007.h": mail(),
         "cur/.DS_Store": b"\0",
         "cur/1700000008.i:2,": b"",
@@ -125,9 +137,10 @@ def test_a_maildir_is_read_with_its_folders_oldest_first(tmp_path, options):
         (tmp_path / name).write_bytes(raw)
     (batch,) = maildir.read(tmp_path, options)
     names = [message.thread_name for message in batch.messages]
-    assert names == ["First", "Sent", "(no subject)", "Nested"]
+    assert names == ["First", "Sent", "(no subject)", "Nested", "Binned", "Flagged"]
+    assert [message.discarded for message in batch.messages] == [False] * 4 + [True] * 2
     assert (batch.messages[1].from_me, batch.messages[2].sent_at) == (True, 1700000003)
-    assert (len(batch.set_aside), batch.progress) == (1, (5, 5))
+    assert (len(batch.set_aside), batch.progress) == (1, (7, 7))
 
 
 @pytest.mark.parametrize("reader", [eml, mbox, maildir])

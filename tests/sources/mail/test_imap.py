@@ -13,6 +13,22 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(collector, "BATCH_MAILS", 2)
 
 
+def sorted_out(reader):
+    """The subjects of a pass: those kept, and those thrown away."""
+    messages = reader.collect()
+    return tuple(
+        sorted(message.thread_name for message in messages if message.discarded == discarded)
+        for discarded in (False, True)
+    )
+
+
+def move_all(server, source, target):
+    if not server.client.folder_exists(target):
+        server.client.create_folder(target)
+    server.client.select_folder(source)
+    server.client.move(server.client.search(), target)
+
+
 def test_new_mail_arrives_once_and_stays_unread(server, connect, put):
     reader = connect(server)
     assert reader.collect() == []
@@ -88,14 +104,18 @@ def test_a_renumbered_folder_is_read_again(server, connect, put):
     assert after["Kept"] == before["Kept"]
 
 
-def test_junk_trash_and_drafts_are_left_out_unless_named(server, connect, put):
+def test_junk_and_trash_are_marked_and_drafts_left_out(server, connect, put):
     for folder in ("INBOX", "Spam", "Trash", "Trash/Old", "Drafts", "Novel/Drafts", "Sent", "Café"):
         put(server, folder, folder=folder)
     server.deliver(mail(subject="Unsent"), flags=["\\Draft"])
-    found = {message.thread_name: message.from_me for message in connect(server).collect()}
-    assert found == {"INBOX": False, "Novel/Drafts": False, "Sent": True, "Café": False}
-    assert sorted(connect(server, folders=["inbox", "Spam"]).topics()) == ["INBOX", "Spam"]
-    assert sorted(connect(server, skip_folders=["Novel", "Sent"]).topics()) == ["Café", "INBOX"]
+    trash = ["Trash", "Trash/Old"]
+    assert sorted_out(connect(server)) == (
+        ["Café", "INBOX", "Novel/Drafts", "Sent"],
+        ["Spam", *trash],
+    )
+    assert sorted_out(connect(server, folders=["inbox", "Spam"])) == (["INBOX", "Spam"], trash)
+    skipping = connect(server, skip_folders=["Novel", "Sent", "Trash"])
+    assert sorted_out(skipping) == (["Café", "INBOX"], ["Spam"])
     with pytest.raises(SourceError, match=r"no folder 'Wrok'.*INBOX"):
         connect(server, folders=["Wrok"]).collect()
 
@@ -104,9 +124,67 @@ def test_special_use_flags_tell_whatever_the_name(dovecot, connect, put):
     for folder in ("INBOX", "Outgoing", "Rubbish", "Everything"):
         put(dovecot, folder, folder=folder)
     reader = connect(dovecot)
-    assert reader.source.check() == f"Signed in as {USER}. Reads 2 folders: INBOX, Outgoing"
-    found = {message.thread_name: message.from_me for message in reader.collect()}
-    assert found == {"INBOX": False, "Outgoing": True}
+    assert reader.source.check() == (
+        f"Signed in as {USER}. Reads 2 folders: INBOX, Outgoing."
+        " Looks for news of your plans in: Rubbish"
+    )
+    found = {m.thread_name: (m.from_me, m.discarded) for m in reader.collect()}
+    assert found == {"INBOX": (False, False), "Outgoing": (True, False), "Rubbish": (False, True)}
+
+
+def test_mail_thrown_away_between_passes_comes_and_comes_again_if_rescued(server, connect, put):
+    reader = connect(server)
+    reader.collect()
+    put(server, "Cancelled")
+    move_all(server, "INBOX", "Junk")
+    assert sorted_out(reader) == ([], ["Cancelled"])
+    assert sorted_out(reader) == ([], [])
+    move_all(server, "Junk", "INBOX")
+    assert sorted_out(reader) == (["Cancelled"], [])
+
+
+def test_mail_flagged_for_deletion_is_marked_until_the_flag_is_lifted(dovecot, connect, put):
+    put(dovecot, "Old", 400)
+    put(dovecot, "Cancelled")
+    dovecot.client.select_folder("INBOX")
+    dovecot.client.delete_messages([1, 2])
+    reader = connect(dovecot)
+    assert sorted_out(reader) == ([], ["Cancelled"])
+    assert sorted_out(reader) == ([], [])
+    dovecot.client.remove_flags([1, 2], ["\\Deleted"])
+    assert sorted_out(reader) == (["Cancelled", "Old"], [])
+    assert sorted_out(reader) == ([], [])
+
+
+def test_old_trash_is_not_downloaded_unless_the_folder_is_asked_for(dovecot, connect, put):
+    put(dovecot, "Old", 400, "Trash")
+    put(dovecot, "Recent", 3, "Trash")
+    reader = connect(dovecot)
+    assert reader.topics() == ["Recent"]
+    put(dovecot, "Tidied away", 300, "Trash")
+    assert reader.topics() == []
+    asking = connect(dovecot, folders=["Trash"])
+    asking.cursor = reader.cursor
+    assert sorted_out(asking) == (["Old", "Recent", "Tidied away"], [])
+
+
+def test_a_cursor_that_knows_no_trash_goes_on(dovecot, connect, put):
+    put(dovecot, "Read")
+    put(dovecot, "Cancelled", folder="Trash")
+    earlier, reader = connect(dovecot, skip_folders=["Trash"]), connect(dovecot)
+    earlier.collect()
+    reader.cursor = earlier.cursor
+    for added in ("is_bin", "deleted"):
+        del reader.cursor["folders"]["INBOX"][added]
+    assert sorted_out(reader) == ([], ["Cancelled"])
+
+
+def test_an_unsent_draft_or_damaged_mail_in_the_trash_is_no_news(dovecot, connect, put):
+    put(dovecot, "Never sent", folder="Trash", sender=USER)
+    dovecot.deliver(b"just some words\r\n", "Trash")
+    reader = connect(dovecot)
+    assert reader.collect() == []
+    assert not any(batch.set_aside for batch in reader.batches)
 
 
 def test_the_owners_addresses_mark_mail_as_theirs(dovecot, connect, put):
