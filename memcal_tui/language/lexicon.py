@@ -38,6 +38,16 @@ def entries(name: str, language: str | None = None) -> frozenset[str]:
     return frozenset(" ".join(entry.split()) for entry in folded(",".join(lists)).split(",")) - {""}
 
 
+def names(section: str, language: str) -> list[str]:
+    """The lists that a language has in that section."""
+    return [
+        key
+        for code, sections in _languages()
+        if code == language
+        for key in sections.get(section, ())
+    ]
+
+
 def alternatives(name: str, language: str | None = None) -> str:
     """A regular expression for any entry as whole words, longest first. It reads folded text."""
     ordered = sorted(entries(name, language), key=lambda entry: (-len(entry), entry))

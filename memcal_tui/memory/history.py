@@ -73,12 +73,14 @@ def of_event(db: Database, event: int, limit: int = -1) -> list[Entry]:
 
 
 def awaiting_owner(db: Database, now: float) -> list[Entry]:
-    """Proposals, and assistants' changes, that concern a plan still to come. Oldest first."""
+    """Proposals, and assistants' changes to a plan still to come. Oldest first."""
     return select(
         db,
         """c.state = 'open' AND (c.event_id IS NULL OR EXISTS (
             SELECT 1 FROM events e LEFT JOIN events kept ON kept.id = e.merged_into
-            WHERE e.id = c.event_id AND coalesce(e.lapses_at, kept.lapses_at) >= ?))
+            WHERE e.id = c.event_id AND (coalesce(e.lapses_at, kept.lapses_at) >= ? OR (
+                c.outcome = 'proposed'
+                AND coalesce(e.lapses_at, kept.lapses_at) >= iif(c.writer = 'calendar', c.at, 0)))))
         ORDER BY +c.id""",
         [now],
     )

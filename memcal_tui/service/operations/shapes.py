@@ -39,6 +39,7 @@ def event(clock: Clock, of: Event, one: Occurrence, flags: Flags | None) -> Json
         "people": one.people,
         "status": one.status,
         "recurrence": of.plan.recurrence,
+        "zone": of.plan.zone,
         "new": total(flags.strong),
         "possible": total(flags.possible),
         "checked": total(flags.checked),
