@@ -8,9 +8,11 @@ from memcal_tui.freshness import activity, coverage, flagged, reader, watch
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
 from memcal_tui.memory import events, history
+from memcal_tui.memory.change_wording import worded, zone_of
 from memcal_tui.memory.messages import require_known
-from memcal_tui.memory.phrases import field_value
-from memcal_tui.plans import recurrence, wording
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import own_zone
+from memcal_tui.screens.show import times
 from memcal_tui.text import one_line
 
 _SHOWN = 20
@@ -31,7 +33,7 @@ def print_event(home: Home, public: str) -> None:
     sources = {source.name: source for source in coverage.coverage(home)}
     say((f"{event_id(event.id, one.key)} {one.title}  ", "bold"), flag_cell(flags))
     facts = {
-        "When": wording.when(one.start, one.end, clock.zone, clock.today().year),
+        "When": times.span(clock, one.start, one.end, own_zone(plan)),
         "Repeats": plan.recurrence,
         "Where": one.location,
         "With": ", ".join(one.people),
@@ -63,9 +65,12 @@ def _print_change(home: Home, entry: history.Entry) -> None:
         (f"  C{entry.id} {stamp(home.clock, entry.at)} ", "dim"),
         f"{entry.writer}: {entry.kind} {', '.join(str(note) for note in notes if note)}".rstrip(),
     )
-    for each in entry.differences if entry.kind != "add" else ():
-        old, new = (field_value(each.field, value, home.clock) for value in (each.old, each.new))
-        say(f"    {each.field}{f' on {each.scope}' if each.scope else ''}: {old} → {new}")
+    differences = entry.differences if entry.kind != "add" else []
+    for difference, old, new in worded(home.clock, differences, zone_of(home.db, entry)):
+        scope = f" on {difference.scope}" if difference.scope else ""
+        say(f"    {difference.field}{scope}: {old} → {new}")
+    if entry.outcome == "proposed" and entry.reason:
+        say((f"    Not applied: {one_line(entry.reason, 400)}", "yellow"))
     for quote in entry.evidence:
         if quote.text:
             say((f'    M{quote.message} "{one_line(quote.text, 120)}"', "italic dim"))

@@ -5,19 +5,17 @@ import os
 import sys
 from pathlib import Path
 
-from memcal_tui.cli import quick
+from memcal_tui.cli import quick, streams
 from memcal_tui.paths import home_path
 
 
 def run(arguments: list[str]) -> None:
     # At the default of 700, one batch of messages sets off dozens of collections.
     gc.set_threshold(20_000)
+    streams.make_safe()
     try:
         _dispatch(arguments)
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:

@@ -52,6 +52,10 @@ def _source_notes(clock: Clock, source: Coverage) -> list[str]:
 def flag_cell(flags: Flags | None) -> Cell:
     if flags and flags.strong:
         return f"! {total(flags.strong):,} new", "bold yellow"
+    if flags and flags.holes:
+        return f"! may have changed: {flags.hole_causes[0]}", "bold yellow"
+    if flags and flags.proposals:
+        return "! a change is proposed", "yellow"
     if flags and flags.possible:
         return f"? {total(flags.possible):,} possibly related", "yellow"
     return (

@@ -22,6 +22,7 @@ from memcal_tui.screens.background import Background
 from memcal_tui.screens.keys import TABS
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.themes import THEMES
+from memcal_tui.screens.type_ahead import TypeAhead
 from memcal_tui.screens.words import Key, Words, bad, dim, good, plain
 from memcal_tui.service.failures import describe
 
@@ -58,6 +59,7 @@ class MemcalApp(App[str]):
         self.home, self.demo, self._run_engine = home, demo, run_engine
         self.settings = settings.read(home)
         self.background = Background(home)
+        self.type_ahead = TypeAhead(self)
         self.engine: Engine | None = None
         self.pulse: pulse.Pulse | None = None
         self._alerts: pulse.Alerts | None = None
@@ -77,7 +79,8 @@ class MemcalApp(App[str]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent):
             attention.expect(_PAINT_SECONDS)
-        await super().on_event(event)
+        if not (isinstance(event, events.Key) and self.type_ahead.takes(event)):
+            await super().on_event(event)
 
     def on_mount(self) -> None:
         self.set_keymap(self.settings.keys)
@@ -241,6 +244,8 @@ class MemcalApp(App[str]):
         while len(self.screen_stack) > 1:
             await self.pop_screen()
         await self.switch_mode(tab)
+        if tab == "search":
+            self.page.call_later(self.page.action_filter)
 
     def action_check_all(self) -> None:
         from memcal_tui.ingest import passes

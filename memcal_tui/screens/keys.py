@@ -19,14 +19,17 @@ class Shortcut(NamedTuple):
 SHORTCUTS = {
     "help": Shortcut("question_mark,f1", "Help", "List the keys", "app.help"),
     "confirm": Shortcut("y", "Confirm", "Confirm the change"),
-    "series": Shortcut("s", "The series", "Apply the change to the whole series"),
+    "onward": Shortcut("f", "This and following", "Apply the change to this date and all after it"),
+    "series": Shortcut("s", "All", "Apply the change to the whole series"),
     "settle": Shortcut("y", "This is right", "Keep this note as your own word"),
     "reject": Shortcut("n", "Reject", "Reject the change"),
     "open": Shortcut("enter", "Open", "Open what is selected"),
     "submit": Shortcut("enter", "Continue", "Go on with what is typed"),
     "offer": Shortcut("ctrl+n", "Take offer", "Fill the field with the next offer"),
     "edit": Shortcut("e", "Correct", "Correct the plan"),
-    "unchanged": Shortcut("x", "No change", "Say that the messages shown change nothing"),
+    "unchanged": Shortcut(
+        "x", "No change", "Say that nothing shown changes the plan"
+    ),
     "all_unchanged": Shortcut("X", "For all plans", "Say so for every plan that they flag"),
     "accept": Shortcut("a", "Link", "Accept a possible link, or link the thread to a plan"),
     "dismiss_link": Shortcut("d", "Unrelated", "Dismiss a possible link"),
@@ -44,6 +47,7 @@ SHORTCUTS = {
     "today": Shortcut("t", "Today", "Show the week from today"),
     "add_source": Shortcut("a", "Add source", "Add a source", "app.start('add_source')"),
     "check": Shortcut("r", "Check", "Check the source now"),
+    "configure": Shortcut("e", "Settings", "Change the source's settings"),
     "pause": Shortcut("p", "Pause", "Pause or resume the source"),
     "cutoff": Shortcut("b", "Review from", "Choose how far back to review"),
     "secret": Shortcut("s", "", "Replace the source's password or token"),

@@ -6,6 +6,7 @@ from memcal_tui.clock import HOUR
 from memcal_tui.freshness import agenda
 from memcal_tui.home import Home
 from memcal_tui.memory import events, turns
+from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.show import times
 from memcal_tui.screens.show.sources import progress_bar
 from memcal_tui.screens.words import Words, bad, dim, good, info, joined, warn
@@ -64,7 +65,7 @@ def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
     return {
         event.id: (
             db.value(newest, [event.id]),
-            f"{one.title}, {times.span(clock, one.start, None)}",
+            f"{one.title}, {times.span(clock, one.start, None, own_zone(event.plan))}",
         )
         for event, one in reversed(coming)
     }

@@ -20,19 +20,26 @@ from memcal_tui.locks import locked
 from memcal_tui.service import schedule
 from memcal_tui.service.collect import Collector
 from memcal_tui.service.failures import describe
-from memcal_tui.service.server import Server
+from memcal_tui.service.server import Server, answers
 from memcal_tui.service.steps import after_ingest
 
 TICK_SECONDS = 1.0
 _TICKS_A_CHECKPOINT = 30
 _WAIT_SECONDS = 30
+_ANSWER_SECONDS = 3
 _SHORTEST_PASS_GAP = 0.1
 _SWITCH_SECONDS = 0.0002
 _CLOCK_JUMP_SECONDS = 3600
+STALLED = "stopped or stuck, so nothing is collected: resume it with 'fg', or end and restart it"
 
 
 def is_running(home: Home) -> bool:
     return home.is_held("engine")
+
+
+def is_stalled(home: Home) -> bool:
+    """An engine holds the lock but does not answer, as after Ctrl+Z or SIGSTOP."""
+    return is_running(home) and not answers(home, _ANSWER_SECONDS)
 
 
 class Engine:

@@ -5,6 +5,7 @@ import selectors
 import socket
 import stat
 import threading
+import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -82,6 +83,21 @@ class Server:
                     self._home.release()
                     client.sendall(reply)
         self._clients.discard(client)
+
+
+def answers(home: Home, seconds: float) -> bool:
+    """Connecting proves nothing: the system accepts for a stopped process too."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as engine:
+            engine.settimeout(left)
+            engine.connect(str(_address_for(home.path / SOCKET_NAME)))
+            engine.sendall(b"{}\n")
+            if engine.recv(1):
+                return True
+        # An engine that is starting has its lock a moment before its socket.
+        time.sleep(0.05)
+    return False
 
 
 def _address_for(public: Path) -> Path:

@@ -58,6 +58,7 @@ class Owner:
         return (
             app.background.running
             or app.page._waiting
+            or app.type_ahead.held is not None
             or not (screen.is_mounted and screen.size)
             or screen._callbacks
             or screen._layout_required
@@ -70,6 +71,12 @@ class Owner:
             name = _character_to_key(key) if len(key) == 1 else key
             self.app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
             await self.settle()
+
+    async def rattle(self, text):
+        """All at once, as a fast typist's keys arrive over a slow line."""
+        for character in text:
+            self.app.post_message(events.Key(_character_to_key(character), character))
+        await self.settle()
 
     async def type(self, text):
         self.app.focused.replace(text, *self.app.focused.selection)

@@ -4,7 +4,8 @@ import typer
 
 from memcal_tui import limits
 from memcal_tui.home import Home
-from memcal_tui.text import folded, one_line, words
+from memcal_tui.language.words import words
+from memcal_tui.text import folded, one_line
 
 _EXCERPT_CHARS = 160
 

@@ -36,7 +36,7 @@ def remove() -> None:
 def status() -> None:
     """Say whether it is installed and running."""
     from memcal_tui.service import autostart
-    from memcal_tui.service.engine import is_running
+    from memcal_tui.service.engine import STALLED, is_running, is_stalled
 
     home = Home()
     found = autostart.status(home)
@@ -46,4 +46,7 @@ def status() -> None:
         print(f"Installed and running ({found.file}).")
     else:
         print(f"Installed but not running ({found.file}). 'memcal service install' restarts it.")
-    print(f"{'An' if is_running(home) else 'No'} engine is serving this home.")
+    if is_stalled(home):
+        print(f"The engine is {STALLED}.")
+    else:
+        print(f"{'An' if is_running(home) else 'No'} engine is serving this home.")

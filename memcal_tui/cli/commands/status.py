@@ -15,7 +15,7 @@ def status() -> None:
     from memcal_tui.freshness import coverage, flagged
     from memcal_tui.memory import history, turns
     from memcal_tui.service import dreaming, schedule
-    from memcal_tui.service.engine import is_running
+    from memcal_tui.service.engine import STALLED, is_running, is_stalled
 
     home = Home()
     db, clock, now = home.db, home.clock, home.clock.now()
@@ -25,10 +25,9 @@ def status() -> None:
     last, coming, model = dreaming.last_dream(home), schedule.next_dream(home), dreaming.model(home)
     dreamt = f"last {stamp(clock, last.began_at)} ({last.state})" if last else "none yet"
     prefetched = turns.last_prefetch(db)
+    engine = "running" if is_running(home) else "not running: start 'memcal' or 'memcal serve'"
     facts = {
-        "Engine": "running"
-        if is_running(home)
-        else "not running: start 'memcal' or 'memcal serve'",
+        "Engine": STALLED if is_stalled(home) else engine,
         "Events": f"{raised:,} flagged, {waiting} for you to confirm",
         "Unreviewed": f"{counted(messages, 'message')} in {counted(threads, 'thread')}",
         "Assistant": f"last brief {stamp(clock, prefetched)}" if prefetched else "no turn yet",

@@ -16,12 +16,9 @@ def undo(
 ) -> None:
     """Reverse a change. Dream does not make it again from the same evidence."""
     from memcal_tui import ids
-    from memcal_tui.cli.dreams import print_change
-    from memcal_tui.cli.output import say
-    from memcal_tui.dream import journal
+    from memcal_tui.cli.deciding import conclude
     from memcal_tui.errors import Refusal
     from memcal_tui.memory import decisions, history
-    from memcal_tui.service.steps import after_ingest
 
     home = Home()
     number = None if change is None else ids.number(change, "C")
@@ -29,8 +26,4 @@ def undo(
         raise Refusal("There is no change C0. List them with 'memcal log'.")
     made = history.entry(home.db, decisions.undo(home, number))
     assert made.target
-    print_change(home, history.entry(home.db, made.target))
-    say(f"Undid C{made.target}. 'memcal undo C{made.id}' brings it back.")
-    after_ingest(home)
-    for remark in journal.catch_up(home):
-        say((remark, "yellow"))
+    conclude(home, made.id, f"Undid C{made.target}.", made.target)

@@ -20,7 +20,8 @@ def week(
     from memcal_tui.freshness.brief import standing_lines
     from memcal_tui.ids import event_id
     from memcal_tui.plans import wording
-    from memcal_tui.plans.model import is_all_day, to_local
+    from memcal_tui.plans.model import own_zone, to_local
+    from memcal_tui.screens.show import times
     from memcal_tui.text import one_line
 
     home = Home()
@@ -39,7 +40,7 @@ def week(
         rows.append(
             [
                 (day if day != previous else "", "bold"),
-                "all day" if is_all_day(one.start) else wording.time_of_day(start),
+                times.hour_in_day(clock, one.start, own_zone(event.plan)),
                 (event_id(event.id), "dim"),
                 title,
                 (one_line(one.location or "", 40), "dim"),

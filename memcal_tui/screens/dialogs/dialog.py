@@ -54,7 +54,7 @@ class Dialog(Owned, ModalScreen[Answer | None], inherit_bindings=False):
 class Ask(Dialog[str]):
     """Answers with the name of a key in `answers`, which gives each its label. Enter is none."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("confirm series reject edit copy")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("confirm onward series reject edit copy")
 
     def __init__(
         self, heading: Words, lines: Sequence[Line], copied: str = "", **answers: str
@@ -75,6 +75,9 @@ class Ask(Dialog[str]):
 
     def action_confirm(self) -> None:
         self.answer("confirm")
+
+    def action_onward(self) -> None:
+        self.answer("onward")
 
     def action_series(self) -> None:
         self.answer("series")

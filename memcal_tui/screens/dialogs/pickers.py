@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from memcal_tui.memory.events import Event
+from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.dialogs.dialog import Dialog
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.review import queue
@@ -110,7 +111,8 @@ async def pick_plan(
         for event in known.values():
             if event.id != but and folded(typed) in folded(f"E{event.id} {event.plan.title}"):
                 one = plans.occurrence_of(home.clock, event)
-                when = times.day(home.clock, one.start), times.hour(home.clock, one.start)
+                zone = own_zone(event.plan)
+                when = (show(home.clock, one.start, zone) for show in (times.day, times.hour))
                 cells = (dim(f"E{event.id}"), *when, plans.titled(one))
                 rows.append(Row((Cells(cells),), event.id, event))
         columns = Column(right=True), Column(), Column(right=True), Column(1)

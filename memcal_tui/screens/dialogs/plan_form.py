@@ -133,7 +133,7 @@ class PlanForm(Form):
 
     def _compared(self, values: Fields) -> list[Line]:
         differences = plan_values.differences(self._held, values)
-        return changes.side_by_side(self._clock, differences, new=self._event is None)
+        return changes.side_by_side(self._clock, differences, None, new=self._event is None)
 
     def understood(self) -> list[Line]:
         try:

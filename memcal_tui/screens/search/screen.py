@@ -8,13 +8,14 @@ from textual.binding import BindingType
 from memcal_tui.freshness import reader
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.freshness.search import search
+from memcal_tui.language.words import words
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet, fixed
 from memcal_tui.screens.show import messages, times
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, warn
-from memcal_tui.text import one_line, words
+from memcal_tui.text import one_line
 
 _COLUMNS = Column(right=True), Column(most=14), Column(1)
 _LEAD_CHARS = 14
@@ -33,10 +34,16 @@ class Search(Page):
         if not self.filter:
             self.call_later(self.action_filter)
 
+    def on_descendant_focus(self) -> None:
+        if not self.filter:
+            self.follow(self.reload)
+
     def load(self) -> dict[str, Sheet]:
         query, limit = self.filter, self.limits["found"]
         if not query:
-            empty = ("Type to search every message. ", Key("back"), " leaves the box.")
+            empty: Words = (Key("filter"), " searches every message.")
+            if self._typing:
+                empty = ("Type to search every message. ", Key("back"), " leaves the box.")
             return {"found": Sheet("Archive", [], empty=empty)}
         page = search(self.home.db, query, limit=limit, for_owner=True)
         found = list(page.messages)
@@ -69,8 +76,8 @@ class Search(Page):
         return action != "open" or self.list.row is not None
 
     def shown(self) -> None:
-        typing = self.focused is not None and self.focused.id == "filter"
-        self.hint = (Key("open"), " goes to the results." if typing else " opens its thread.")
+        does = " goes to the results." if self._typing else " opens its thread."
+        self.hint = (Key("open"), does)
 
     def action_open(self) -> None:
         from memcal_tui.screens.review.screen import open_review

@@ -8,8 +8,8 @@ from memcal_tui.clock import Clock
 from memcal_tui.freshness import reader
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.change_wording import worded, zone_of
 from memcal_tui.memory.history import Difference, Entry, Quote
-from memcal_tui.memory.phrases import field_value
 from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row, fixed
 from memcal_tui.screens.show import times
 from memcal_tui.screens.show.messages import sender
@@ -49,30 +49,28 @@ _ON_NOTES = {
 }
 
 
-def side_by_side(clock: Clock, differences: Sequence[Difference], *, new: bool) -> list[Line]:
-    """For a `new` plan there is no old side."""
+def side_by_side(
+    clock: Clock, differences: Sequence[Difference], zone: str | None, *, new: bool
+) -> list[Line]:
+    """`zone` is the plan's. For a `new` plan there is no old side."""
     lines: list[Line] = []
-    scope = ""
-    widest = max((cell_len(_value(clock, each.field, each.old)) for each in differences), default=0)
-    for each in differences:
-        if each.field == "zone" or (new and each.new in (None, [], "confirmed")):
+    scope, pairs = "", worded(clock, differences, zone)
+    widest = max((cell_len(pair.old) for pair in pairs), default=0)
+    for difference, before, after in pairs:
+        if new and difference.new in (None, [], "confirmed"):
             continue
-        if each.scope != scope:
-            scope = each.scope
+        if difference.scope != scope:
+            scope = difference.scope
             lines.append(Prose(dim(f"only on {times.day(clock, scope[:10])}" if scope else "")))
-        label = dim(LABELS.get(each.field, each.field.title()).ljust(8))
-        before, after = (_value(clock, each.field, value) for value in (each.old, each.new))
+        label = dim(LABELS.get(difference.field, difference.field.title()).ljust(8))
+        if difference.field == "recurrence":
+            before, after = repeats(before), repeats(after)
         lines.append(
             Prose(good(after), label)
             if new
             else Beside(label, before, dim(" → "), bold(good(after)), widest)
         )
     return lines
-
-
-def _value(clock: Clock, field: str, value: object) -> str:
-    text = field_value(field, value, clock)
-    return repeats(text) if field == "recurrence" else text
 
 
 def quoted(home: Home, evidence: Sequence[Quote], between: str = " ") -> list[Words]:
@@ -94,7 +92,7 @@ def summary(home: Home, entry: Entry, *, naming: bool = True) -> Words:
     """`the assistant corrected E1 Poker`; without `naming`, for the plan's own history."""
     event = events.find(home.db, entry.event) if entry.event and naming else None
     what = {
-        "review": counted(len(entry.covers), "message"),
+        "review": counted(len(entry.covers), "message") if entry.covers else "what went unread",
         "link": f"{entry.differences and entry.differences[0].new}",
         "unlink": f"{entry.differences and entry.differences[0].old}",
     }.get(entry.kind, f"C{entry.target}" if entry.target else "")
@@ -120,13 +118,12 @@ def state_of(entry: Entry) -> Words:
 
 
 def in_full(home: Home, entry: Entry) -> list[Line]:
-    reason = [Prose(dim(entry.reason))] if entry.reason else []
     shown = [] if entry.kind in ("link", "unlink") else entry.differences
-    return [
-        *side_by_side(home.clock, shown, new=entry.kind == "add"),
-        *quotes(home, entry.evidence),
-        *reason,
-    ]
+    lines = side_by_side(home.clock, shown, zone_of(home.db, entry), new=entry.kind == "add")
+    if entry.reason and entry.outcome == "proposed":
+        return [*lines, Prose(warn(entry.reason), dim("Why     ")), *quotes(home, entry.evidence)]
+    reason = [Prose(dim(entry.reason))] if entry.reason else []
+    return [*lines, *quotes(home, entry.evidence), *reason]
 
 
 def change_rows(home: Home, entries: Sequence[Entry], *, naming: bool = True) -> list[Row]:

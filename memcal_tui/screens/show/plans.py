@@ -12,7 +12,7 @@ from memcal_tui.ids import event_id
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.history import Entry
 from memcal_tui.plans import recurrence
-from memcal_tui.plans.model import Occurrence
+from memcal_tui.plans.model import Occurrence, own_zone
 from memcal_tui.screens.sheet import Line, facts
 from memcal_tui.screens.show import times
 from memcal_tui.screens.words import Words, bold, dim, info, struck, warn
@@ -49,6 +49,8 @@ def standing(flags: Flags | None, pending: Sequence[Entry]) -> Standing:
         return Standing(0, bold(warn("●")), bold(warn(label)))
     if pending:
         return Standing(1, info("◆"), info(ready))
+    if flags.holes:
+        return Standing(1, bold(warn("!")), warn("unread news"))
     if flags.possible:
         return Standing(2, warn("?"), warn(f"{total(flags.possible):,} possible"))
     return Standing(3, info("◇"), info("unconfirmed")) if flags.checked else CALM
@@ -71,20 +73,23 @@ def occurrence_of(clock: Clock, event: Event, key: str = "") -> Occurrence:
 
 def as_text(clock: Clock, event: Event, one: Occurrence) -> str:
     status = None if one.status == "confirmed" else one.status
-    parts = one.title, times.span(clock, one.start, one.end), one.location, status
+    when = times.span(clock, one.start, one.end, own_zone(event.plan))
+    parts = one.title, when, one.location, status
     return f"{event_id(event.id, one.key)} {', '.join(filter(None, parts))}"
 
 
 def plan_facts(home: Home, event: Event, one: Occurrence, flags: Flags | None) -> list[Line]:
     sources = {source.name: source for source in coverage.coverage(home)}
-    blind = "; ".join(watch.blind_spots(watch.footing(home.db, event), sources))
+    footing = watch.footing(home.db, event)
+    blind = "; ".join(watch.blind_spots(footing, sources))
     return facts(
         [
-            ("When", bold(times.span(home.clock, one.start, one.end))),
+            ("When", bold(times.span(home.clock, one.start, one.end, own_zone(event.plan)))),
             ("Repeats", repeats(event.plan.recurrence)),
             ("Where", one.location),
             ("With", ", ".join(one.people)),
             ("Status", None if one.status == "confirmed" else warn(one.status)),
+            ("File", watch.file_age(footing, home.clock)),
             ("◇", info(CHECKED) if flags and flags.checked else None),
             ("!", warn(f"not watched: {blind}") if blind else None),
         ]

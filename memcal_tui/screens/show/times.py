@@ -1,5 +1,7 @@
 """Instants and plans' times, short enough for a column."""
 
+from zoneinfo import ZoneInfo
+
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_local
@@ -13,19 +15,41 @@ def stamp(clock: Clock, instant: float) -> str:
     return wording.stamp(local, now)
 
 
-def day(clock: Clock, moment: str) -> str:
-    return wording.day(to_local(moment, clock.zone), clock.today().year)
+def day(clock: Clock, moment: str, own_zone: str | None = None) -> str:
+    """`own_zone`, here and below, is the plan's. Its clock is used where it is not the owner's."""
+    there = wording.differing_zone(moment, clock.zone, own_zone)
+    return wording.day(to_local(moment, there or clock.zone), clock.today().year)
 
 
-def hour(clock: Clock, moment: str) -> str:
-    return "all day" if is_all_day(moment) else wording.time_of_day(to_local(moment, clock.zone))
+def hour(clock: Clock, moment: str, own_zone: str | None = None) -> str:
+    """`8 pm`, or `7:30 pm GMT`."""
+    if is_all_day(moment):
+        return "all day"
+    there = wording.differing_zone(moment, clock.zone, own_zone)
+    local = to_local(moment, there or clock.zone)
+    label = f"{local:%Z}" if f"{local:%Z}".isalpha() else f"UTC{local:%Z}"
+    return wording.time_of_day(local) + (f" {label}" if there else "")
 
 
-def span(clock: Clock, start: str, end: str | None) -> str:
-    """`Sat 6 Mar, 8 pm to 11 pm`. The form can read it back."""
-    text = wording.when(start, end, clock.zone, clock.today().year)
+def hour_in_day(clock: Clock, moment: str, own_zone: str | None) -> str:
+    """For a list by the owner's days: `Sun 1 am GMT` under Saturday."""
+    there = day(clock, moment, own_zone)
+    return f"{there[:3]} " * (there != day(clock, moment)) + hour(clock, moment, own_zone)
+
+
+def typed_span(clock: Clock, start: str, end: str | None, zone: ZoneInfo) -> str:
+    """`Sat 6 Mar, 8 pm to 11 pm`, on that zone's clock. The form can read it back."""
+    text = wording.when(start, end, zone, clock.today().year)
     short = end and end > start and not is_all_day(start) and " to " not in text
-    return f"{text} to {hour(clock, end)}" if end and short else text
+    return f"{text} to {wording.time_of_day(to_local(end, zone))}" if end and short else text
+
+
+def span(clock: Clock, start: str, end: str | None, own_zone: str | None = None) -> str:
+    """`Sat 6 Mar, 7:30 pm to 10 pm GMT (London; 2:30 pm your time)`."""
+    zone = wording.differing_zone(start, clock.zone, own_zone) or clock.zone
+    noted = wording.when(start, None, clock.zone, own_zone=own_zone)
+    note = noted.removeprefix(wording.when(start, None, zone))
+    return typed_span(clock, start, end, zone) + note
 
 
 def hours(clock: Clock, instant: float) -> str:

@@ -7,6 +7,7 @@ from textual.binding import BindingType
 
 from memcal_tui.freshness import agenda, flagged
 from memcal_tui.plans import wording
+from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.plan_page import PlanPage
 from memcal_tui.screens.review.queue import Subject, pending_by_event
@@ -41,7 +42,8 @@ class Week(PlanPage):
                     continue
                 standing = plans.standing(flags.get(event.id), pending.get(event.id, ()))
                 began = times.day(home.clock, one.start) == times.day(home.clock, day.isoformat())
-                hour = times.hour(home.clock, one.start) if began else dim("goes on")
+                at = times.hour_in_day(home.clock, one.start, own_zone(event.plan))
+                hour = at if began else dim("goes on")
                 title, place = plans.titled(one), dim(one.location or "")
                 cells = Cells((label, hour, standing.mark, title, place, standing.label))
                 subject = Subject(event=event.id, occurrence=one.key)
