@@ -1,0 +1,69 @@
+"""Reads an answer that names no time: "the second one", "ok fine, B", "no, can't"."""
+
+from datetime import date, timedelta
+
+from memcal_tui.language.times.drafts import Draft
+from memcal_tui.language.times.numbers import ordinal, stands_alone
+from memcal_tui.language.times.roles import Role, role_of
+from memcal_tui.language.times.phrases import Phrase
+from memcal_tui.language.times.tokens import Tokens
+
+_ANSWER_TOKENS = 60
+_SHORT_TOKENS = 14
+_LETTERS = "abcde"
+
+
+def picked(tokens: Tokens, drafts: list[Draft]) -> list[Draft] | None:
+    """The readings of the options that it picks or does not turn down. None if it names none."""
+    options = sorted({draft.option for draft in drafts})
+    if len(options) < 2:
+        return None
+    by_time = sorted(drafts, key=lambda one: (one.day or date.min, one.hour or timedelta()))
+    named = {"earlier": by_time[0].option, "later": by_time[-1].option, "last": options[-1]}
+    wanted, unwanted = set(), set()
+    for at in range(min(tokens.length, _ANSWER_TOKENS)):
+        if (choice := _choice(tokens, at)) is not None:
+            name, after = choice
+            role = role_of(tokens, Phrase(at, after), 0, len(tokens))
+            option = named[name] if name in named else int(name) - 1
+            (unwanted if role in (Role.DENIED, Role.LEFT) else wanted).add(option)
+    if not (wanted or unwanted):
+        return None
+    return [draft for draft in drafts if draft.option in (wanted or set(options) - unwanted)]
+
+
+def _choice(tokens: Tokens, at: int) -> tuple[str, int] | None:
+    token, before = tokens[at], tokens[at - 1]
+    if before.has("option") or before.text == "#":
+        if token.text in tuple(_LETTERS):
+            return str(_LETTERS.index(token.text) + 1), at + 1
+        if number := token.digits or token.tags.get("number"):
+            return str(number), at + 1
+    if token.text in tuple(_LETTERS):
+        closes = not tokens[at + 1].text[:1].isalnum() or tokens[at + 1].has("agrees", "instead", "refusal")
+        closes = closes or tokens[at + 1].has("for", "polite")
+        apart = not tokens.joined(at) or before.text == "("
+        return (str(_LETTERS.index(token.text) + 1), at + 1) if closes and apart else None
+    if token.digits and tokens.length <= 4 and stands_alone(tokens, at + 1) and not before.has("at"):
+        return (token.text, at + 1) if token.digits <= len(_LETTERS) else None
+    name, after = token.tags.get("pick"), at + 1
+    if name is None and (found := ordinal(tokens, at)):
+        name, after = str(found[0]), found[1]
+    if name is None:
+        return None
+    if tokens[after].has("option"):
+        return name, after + 1
+    alone = stands_alone(tokens, after) and (before.has("the") or tokens.length <= 4)
+    return (name, after) if alone else None
+
+
+def refuses(tokens: Tokens, asked: Tokens) -> bool:
+    """Whether a short answer turns down what a question put forward."""
+    if tokens.length > _SHORT_TOKENS or not any(token.text == "?" for token in asked):
+        return False
+    said = tokens[: tokens.length]
+    if any(token.has("agrees") and not token.has("polite") for token in said):
+        return False
+    return any(token.has("declines", "refusal") for token in said[:6]) or (
+        said[0].has("negation") if said else False
+    )

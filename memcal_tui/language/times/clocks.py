@@ -1,0 +1,241 @@
+"""The grammar of times of day: "7:30pm", "half 7", "20 Uhr", "430", "3pm ET"."""
+
+import re
+
+from msgspec.structs import replace
+
+from memcal_tui.language.times.numbers import cardinal, counts_something, is_marked, stands_alone
+from memcal_tui.language.times.tokens import Tokens
+from memcal_tui.language.times.values import Clock
+from memcal_tui.language.times.vocabulary import ENGLISH
+from memcal_tui.language.times.zones import zone_at
+
+FoundClock = tuple[Clock, int]
+
+_DIGITS = re.compile(r"(\d\d?)(?:([:.]?)(\d\d)(?::\d\d)?)?")
+_DAY = ("weekday", "weekdays", "weekday_short", "ahead")
+_RANGE = ("dash", "to", "until", "arrow")
+_VERB_REACH = 14
+
+
+def clock_at(tokens: Tokens, at: int, after_day: bool, after_clock: bool) -> FoundClock | None:
+    """`after_day` and `after_clock`: one ends just before, with at most a word between."""
+    if is_marked(tokens, at) or not (found := _clock(tokens, at)):
+        return None
+    clock, after = found
+    if not tokens.typed:
+        if clock.hour > 24 or clock.minute > 59 or (clock.hour == 24 and clock.minute):
+            return None
+        if clock.bare and not _is_meant(tokens, at, after, clock, after_day, after_clock):
+            return None
+    if zone := zone_at(tokens, after):
+        return replace(clock, zone=zone[0]), zone[1]
+    return clock, after
+
+
+def _clock(tokens: Tokens, at: int) -> FoundClock | None:
+    return _minutes_first(tokens, at) or _half(tokens, at) or _hour_first(tokens, at)
+
+
+def _moved(clock: Clock, minutes: int) -> Clock:
+    hour, minute = divmod(clock.hour * 60 + clock.minute + minutes, 60)
+    if not clock.exact:
+        hour = hour or 12
+    return replace(clock, hour=hour % 24, minute=minute, bare=False)
+
+
+def _minutes(tokens: Tokens, at: int) -> tuple[int, int] | None:
+    at += tokens[at].has("one", "the") and tokens[at + 1].has("fraction")
+    if "fraction" in tokens[at].tags:
+        return int(tokens[at].tags["fraction"]), at + 1
+    if not (number := cardinal(tokens, at)) or number[0] > 59:
+        return None
+    return number[0], number[1] + (tokens[number[1]].tags.get("unit") == "minute")
+
+
+def _minutes_first(tokens: Tokens, at: int) -> FoundClock | None:
+    """ "Ten past nine", "Viertel vor acht", "tien over half acht"."""
+    if not (minutes := _minutes(tokens, at)) or not tokens[minutes[1]].has("past", "to_hour"):
+        return None
+    count, link = minutes
+    spelled = tokens[at].has("fraction", "one") or tokens[link - 1].has("unit")
+    if tokens[link].has("to", "at") and not spelled:
+        # "10 to 5" is a range, and "le 10 à 5" a date.
+        in_words = tokens[at].digits is None and not tokens[at - 1].has("from")
+        if not (tokens[link].has("to") and count in ((5, 10, 20, 25) if in_words else (20, 25))):
+            return None
+    place = tokens.skip(link + 1, "at", "the")
+    found = _half(tokens, place) or _hour_first(tokens, place)
+    if not found or (found[0].bare and counts_something(tokens, found[1])):
+        return None
+    if tokens[link].has("to") and found[0].hour > 12:
+        return None
+    return _moved(found[0], count if tokens[link].has("past") else -count), found[1]
+
+
+def _half(tokens: Tokens, at: int) -> FoundClock | None:
+    """ "Half seven" is 7:30, and "halb sieben" 6:30."""
+    if "half_hour" not in tokens[at].tags or not (found := _hour_first(tokens, at + 1)):
+        return None
+    clock, after = found
+    if clock.minute or clock.hour > 12 or (clock.bare and tokens[after].has("unit", "counted")):
+        return None
+    return _moved(clock, int(tokens[at].tags["half_hour"])), after
+
+
+def _hour_first(tokens: Tokens, at: int) -> FoundClock | None:
+    token, after = tokens[at], at + 1
+    minute: int | None = None
+    if "named_hour" in token.tags:
+        hour, exact, sure = int(token.tags["named_hour"]), True, True
+    elif found := _DIGITS.fullmatch(token.text):
+        hour, minute = int(found[1]), int(found[3]) if found[3] else None
+        exact, sure = hour > 12 or found[1].startswith("0"), found[2] == ":"
+        if sure and tokens[after].has("unit", "counted") and not tokens[after].has("oclock"):
+            return None
+    elif token.digits is None and (number := cardinal(tokens, at)):
+        (hour, after), sure = number, False
+        exact = hour > 12
+    else:
+        return None
+    if minute is None and (spoken := _spoken_minutes(tokens, at, after)):
+        minute, after = spoken
+    if tokens[after].has("oclock"):
+        mark, after = tokens[after], after + 1
+        # "2 heures" and "2h" are also lengths.
+        sure = sure or exact or minute is not None or not mark.has("unit")
+        sure = sure or (tokens.joined(after - 1) and tokens.language != ENGLISH)
+        if minute is None and (past := _minutes_after_mark(tokens, after)):
+            (minute, after), sure = past, sure or tokens.joined(after)
+    clock = Clock(hour, minute or 0, exact, bare=not sure)
+    clock, after = _with_meridiem(tokens, after, clock)
+    if minute is None and tokens[after].has("plus", "minus"):
+        extra = _minutes(tokens, after + 1)
+        # "A las 7 y 8" names two hours.
+        if extra and extra[0] >= 5 and not extra[0] % 5 and not tokens[extra[1]].has("counted"):
+            clock = _moved(clock, extra[0] if tokens[after].has("plus") else -extra[0])
+            clock, after = _with_meridiem(tokens, extra[1], clock)
+    if tokens[place := after + tokens[after].has("dash")].has("ish"):
+        return replace(clock, bare=False), place + 1
+    return clock, after
+
+
+def _spoken_minutes(tokens: Tokens, at: int, after: int) -> tuple[int, int] | None:
+    """ "Seven thirty", "7 30 pm"."""
+    place = after + (tokens[after].has("dash") and tokens[at].digits is None)
+    if not (number := cardinal(tokens, place)) or not 10 <= number[0] <= 59:
+        return None
+    if tokens[number[1]].has("unit", "counted", "month", "month_short", "ordinal_suffix"):
+        return None
+    in_words = tokens[at].digits is None and tokens[place].digits is None
+    return number if in_words or number[0] in (15, 30, 45) else None
+
+
+def _minutes_after_mark(tokens: Tokens, at: int) -> tuple[int, int] | None:
+    """ "20h30", "20 Uhr 30", "7点半"."""
+    if tokens[at].has("fraction") and tokens.joined(at):
+        return int(tokens[at].tags["fraction"]), at + 1
+    if not (number := cardinal(tokens, at)) or number[0] > 59:
+        return None
+    minutes, after = number
+    if tokens[after].tags.get("unit") == "minute":
+        return minutes, after + 1
+    alone = stands_alone(tokens, after) and tokens[after].text != "."
+    return number if tokens.joined(at) or (alone and minutes >= 10 and not minutes % 5) else None
+
+
+def _with_meridiem(tokens: Tokens, at: int, clock: Clock) -> FoundClock:
+    token = tokens[at]
+    half = token.tags.get("meridiem")
+    if token.text in ("a", "p") and tokens.joined(at) and tokens.language == ENGLISH:
+        # "Seat 12a" and "5p" are no times.
+        led = tokens[at - 2].has("at", "to", "from", "dash", "cue", *_DAY) or tokens.typed
+        led = led or not clock.bare or tokens[at + 1].has("dash", *_DAY)
+        half = f"{token.text}m" if led and not counts_something(tokens, at + 1) else None
+    if half and tokens[at - 1].has("named_hour"):
+        return clock, at
+    if not half and "named_hour" in token.tags and clock.hour == 12:
+        return Clock(int(token.tags["named_hour"]), clock.minute, True), at + 1
+    # The German "um 8 am Freitag".
+    if not half or (token.has("on") and not tokens.joined(at) and tokens[at + 1].text[:1].isalnum()):
+        return clock, at
+    if clock.hour > 12:
+        return Clock(clock.hour if half == "pm" else 99, clock.minute, True), at + 1
+    return Clock(clock.hour % 12 + 12 * (half == "pm"), clock.minute, True), at + 1
+
+
+def _is_meant(
+    tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool, after_clock: bool
+) -> bool:
+    """Whether the words on both sides of a bare number make it a time."""
+    token, before, following = tokens[at], tokens[at - 1], tokens[after]
+    compact = token.digits is not None and len(token.text) > 2
+    if (compact and clock.minute % 5) or (token.text == "0" or clock.hour == 24):
+        return False
+    if zone_at(tokens, after):
+        return True
+    is_one = token.tags.get("number") == "1" and after == at + 1
+    if before.has("at") and not is_one:
+        # Where one word is both "at" and "to", a count often follows it.
+        return stands_alone(tokens, after) or not (
+            counts_something(tokens, after) or (compact and not following.text.isalpha())
+        )
+    if following.has(*_RANGE, "or", "and") and (last := _clock(tokens, after + 1)):
+        if not last[0].bare and not (following.has("and") and not before.has("between")):
+            return not is_one or following.has("to")
+        if last[0].bare and not stands_alone(tokens, last[1]):
+            return False
+        if before.has("from", "between") and clock.hour <= 12 or _day_follows(tokens, last[1]):
+            return True
+    if not stands_alone(tokens, after) or (token.digits and 12 < token.digits < 24 and _is_english(tokens)):
+        return False
+    if before.has("at") or (after_clock and before.has(*_RANGE, "or", "and", "negation", "left")):
+        return True
+    if is_one or _numbers_a_list(tokens, at):
+        return False
+    if before.has("for"):
+        counted = _earlier_in_sentence(tokens, at, "headcount")
+        return not counted and (clock.minute > 0 or tokens[at - 2].has(*_DAY) or _moves(tokens, at))
+    if before.has("to", "from", "arrow"):
+        return clock.minute > 0 or after_day or _moves(tokens, at) or following.has("instead")
+    if before.has("cue", "until", "left", "negation", "deadline", "was") or after_day:
+        return not _earlier_in_sentence(tokens, at, "price")
+    if before.has("about"):
+        return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
+    if before.has("part") or (before.has("hint") and token.digits is not None):
+        return True
+    if _day_follows(tokens, after) or following.has("instead", "agrees"):
+        return token.digits is not None or not before.text[:1].isalpha() or clock.minute > 0
+    if before.text[:1].isalnum() and not before.has("agrees", "turn"):
+        return False
+    whole = tokens.length <= after - at + 3 and not following.text[:1].isalnum()
+    return whole or following.text == "?" or following.has("until", "left", "refusal", "negation")
+
+
+def _is_english(tokens: Tokens) -> bool:
+    return tokens.language == ENGLISH
+
+
+def _day_follows(tokens: Tokens, at: int) -> bool:
+    return tokens[tokens.skip(at, "on", "this", "next", "in", "the")].has(*_DAY, "part")
+
+
+def _numbers_a_list(tokens: Tokens, at: int) -> bool:
+    if tokens[at + 1].text == ")":
+        return tokens[at + 2].text[:1].isalnum()
+    opens = tokens[at - 1].text in ("", "\n", ":")
+    return opens and tokens[at + 1].text in (".", ":") and tokens[at + 2].text[:1].isalnum()
+
+
+def _moves(tokens: Tokens, at: int) -> bool:
+    verb = _earlier_in_sentence(tokens, at, "move", "change", "delay", "advance")
+    return verb and not _earlier_in_sentence(tokens, at, "tally", "price")
+
+
+def _earlier_in_sentence(tokens: Tokens, at: int, *tags: str) -> bool:
+    for token in reversed(tokens[max(at - _VERB_REACH, 0) : at]):
+        if token.text in (".", "!", "?", "\n"):
+            return False
+        if token.has(*tags):
+            return True
+    return False

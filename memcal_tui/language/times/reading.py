@@ -1,0 +1,228 @@
+"""Reads a plan's start and end from the messages cited for it.
+
+Each message is read on its own date, against what the messages before it left standing. A part
+that it gives (the day, the time of day) replaces the earlier one, and a part that it leaves out
+is kept.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memcal_tui.language.status import take_back
+from memcal_tui.language.times.answers import picked, refuses
+from memcal_tui.language.times.drafts import Draft, agrees, from_moment, revised, shifted
+from memcal_tui.language.times.ends import end_of, ends_in
+from memcal_tui.language.times.periods import stretches
+from memcal_tui.language.times.phrases import Phrase
+from memcal_tui.language.times.roles import Role
+from memcal_tui.language.times.statement import Statement, proposed, read_statement
+
+_MOST_DRAFTS = 24
+_MOST_MESSAGES = 40
+
+
+class Said(Struct, frozen=True):
+    text: str
+    at: float
+    """The instant at which it was said."""
+
+
+class Held(Struct, frozen=True):
+    start: str
+    end: str | None = None
+    earlier: Sequence[str] = ()
+    """The plan's former starts, oldest first."""
+
+
+class Reading(Struct, frozen=True):
+    moment: str
+    day_from: int | None
+    clock_from: int | None
+    """Indexes of the messages that give each part. None for a part kept from the plan."""
+    end: str | None = None
+
+
+def read_starts(said: Sequence[Said], held: Held | None, zone: ZoneInfo) -> list[Reading]:
+    """Every start that the words support and no other, likeliest first. `said` is oldest first."""
+    readings: dict[str, Reading] = {}
+    for draft in read_drafts(said, held, zone):
+        if (start := draft.moment(zone)) and (draft.day_from, draft.clock_from) != (None, None):
+            end = end_of(draft, start, zone)
+            readings.setdefault(start, Reading(start, draft.day_from, draft.clock_from, end))
+    return list(readings.values())
+
+
+def read_ends(said: Sequence[Said], held: Held | None, start: str, zone: ZoneInfo) -> list[Reading]:
+    """The ends that the newest message to speak of one gives a plan that begins at `start`."""
+    plan = from_moment(held.start, zone) if held else None
+    for place in reversed(range(len(said))[-_MOST_MESSAGES:]):
+        local = datetime.fromtimestamp(said[place].at, zone)
+        statement = read_statement(said[place].text, _matcher([plan] if plan else [], local, zone))
+        kept = (held.start, held.end) if held and held.end else None
+        if ends := ends_in(statement, local, start, kept, zone):
+            return [Reading(end, place, place) for end in dict.fromkeys(ends)]
+    return []
+
+
+def named_days(said: Said, near: date | None, zone: ZoneInfo) -> list[tuple[date, date]]:
+    """The first and last day of each day or period that the text names, whatever its role."""
+    return stretches(said.text, datetime.fromtimestamp(said.at, zone), near)
+
+
+def read_drafts(said: Sequence[Said], held: Held | None, zone: ZoneInfo) -> list[Draft]:
+    """What stands after the last message, including days whose hour is left open."""
+    plan = from_moment(held.start, zone) if held else Draft()
+    former = [from_moment(start, zone) for start in held.earlier] if held else []
+    states = [[plan]]
+    previous: Statement | None = None
+    for place in range(len(said))[-_MOST_MESSAGES:]:
+        local = datetime.fromtimestamp(said[place].at, zone)
+        standing = states[-1] or [plan]
+        statement = read_statement(said[place].text, _matcher(standing, local, zone))
+        turn = _Turn(statement, local, place, zone)
+        drafts = _taken_back(said[place].text, turn, states, former)
+        if drafts is None:
+            drafts = _changed(turn, standing, former, previous)
+        if drafts is None:
+            drafts = _answered(turn, states, previous)
+        if drafts is not None:
+            states.append(drafts[:_MOST_DRAFTS])
+            previous = statement
+    return states[-1]
+
+
+class _Turn(Struct, frozen=True):
+    statement: Statement
+    said: datetime
+    place: int
+    zone: ZoneInfo
+
+    def agrees(self, phrase: Phrase, draft: Draft) -> bool:
+        return agrees(phrase, draft, self.said, self.zone)
+
+    def carried(self, draft: Draft) -> Draft:
+        """The draft, as this message's own."""
+        timed = draft.hour is not None
+        return replace(draft, day_from=self.place, clock_from=self.place if timed else None)
+
+
+def _matcher(standing: list[Draft], said: datetime, zone: ZoneInfo) -> partial[bool] | None:
+    single = len({draft.option for draft in standing}) == 1 and standing[0].day is not None
+    return partial(_agrees_with_any, standing, said, zone) if standing and single else None
+
+
+def _agrees_with_any(standing: list[Draft], said: datetime, zone: ZoneInfo, phrase: Phrase) -> bool:
+    return any(agrees(phrase, draft, said, zone) for draft in standing)
+
+
+def _changed(
+    turn: _Turn, standing: list[Draft], former: list[Draft], previous: Statement | None
+) -> list[Draft] | None:
+    statement = turn.statement
+    is_held = _matcher(standing, turn.said, turn.zone)
+    phrases = proposed(statement, is_held)
+    shifts = [amount for amount in statement.amounts if amount.use in ("shift", "from_now")]
+    if previous and not phrases and shifts and shifts[0] in previous.amounts:
+        # "An hour later then" repeats the shift, and is not a second one.
+        if not any(token.has("another") for token in statement.tokens):
+            return standing
+    if shifts and phrases and is_held and all(map(is_held, phrases)):
+        if not any(phrase.clock and phrase.day for phrase in statement.having(Role.TARGET)):
+            standing = [one for one in standing if any(turn.agrees(phrase, one) for phrase in phrases)]
+            phrases = []
+    if not (phrases or shifts):
+        return None
+    drafts = list(_put_forward(turn, phrases, standing, former)) if phrases else standing
+    for_phrase = phrases[0] if phrases else None
+    if shifts:
+        drafts = shifted(drafts, standing, shifts, for_phrase, turn.said, turn.place)
+    return _without_denied(turn, drafts)
+
+
+def _put_forward(
+    turn: _Turn, phrases: list[Phrase], standing: list[Draft], former: list[Draft]
+) -> Iterator[Draft]:
+    statement = turn.statement
+    returns = any(token.has("back_to") for token in statement.tokens)
+    options = {draft.option for draft in standing}
+    ranked = []
+    for option, phrase in enumerate(phrases):
+        bases = [draft for draft in standing if turn.agrees(phrase, draft)] or standing
+        if returns and (old := [draft for draft in former if turn.agrees(phrase, draft)]):
+            ranked.append((0, replace(turn.carried(old[-1]), option=option)))
+            bases = [replace(base, day=old[-1].day) for base in bases]
+        if not phrase.day and bases[0].day is None:
+            # "Move Friday's 3 pm to 4", of a plan that is not yet known.
+            left = [one.day for one in statement.having(Role.LEFT) if one.day and one.clock]
+            phrase = replace(phrase, day=left[0] if left else None)
+        for base in bases:
+            for rank, draft in enumerate(revised(base, phrase, turn.said, turn.place, statement.hint)):
+                kept = len(phrases) == 1 and len(options) > 1
+                ranked.append((rank, replace(draft, option=base.option if kept else option)))
+    seen = set()
+    for _, draft in sorted(ranked, key=lambda pair: pair[0]):
+        if (key := (draft.day, draft.hour, draft.clock, draft.part)) not in seen:
+            seen.add(key)
+            yield draft
+
+
+def _without_denied(turn: _Turn, drafts: list[Draft]) -> list[Draft]:
+    """A day that is denied takes with it an hour said alone: "not Friday. At 7?"."""
+    ruled_out = turn.statement.having(Role.DENIED)
+    left = turn.statement.having(Role.LEFT)
+
+    def is_out(draft: Draft) -> bool:
+        for phrase in ruled_out:
+            own = draft.day_from == turn.place and not phrase.clock and phrase.day
+            # "Not this Friday, the Friday after", and "not Friday, next Friday".
+            if own and phrase.day and not phrase.day.is_dated and not phrase.day.which:
+                continue
+            if (phrase.day or draft.clock_from != turn.place) and turn.agrees(phrase, draft):
+                return True
+        return any(
+            phrase.day and (phrase.day.is_dated or phrase.day.which) and not phrase.clock
+            and draft.day_from == turn.place and turn.agrees(phrase, draft)
+            for phrase in left
+        )
+
+    return [draft for draft in drafts if not is_out(draft)]
+
+
+def _answered(turn: _Turn, states: list[list[Draft]], previous: Statement | None) -> list[Draft] | None:
+    """A message with no time of its own picks one of the options, or turns some down."""
+    standing, statement = states[-1], turn.statement
+    if previous is None:
+        return None
+    denied = statement.having(Role.DENIED)
+    remaining = [one for one in standing if not any(turn.agrees(phrase, one) for phrase in denied)]
+    if (choice := picked(statement.tokens, remaining)) is not None:
+        return [turn.carried(draft) if draft.day else draft for draft in choice]
+    if len(remaining) < len(standing):
+        return remaining or states[-2]
+    return states[-2] if not statement.cast and refuses(statement.tokens, previous.tokens) else None
+
+
+def _taken_back(
+    text: str, turn: _Turn, states: list[list[Draft]], former: list[Draft]
+) -> list[Draft] | None:
+    statement = turn.statement
+    if statement.amounts or statement.having(Role.TARGET, Role.PLAIN):
+        return None
+    plan, cited = states[0][0], [state for state in states[1:] if state]
+    if not (cited or former) or not (kind := take_back(text)):
+        return None
+    # The plan may already hold the last cited change, or be older than all of them.
+    history = [[draft] for draft in former] + ([[plan]] if plan.day else [])
+    for state in cited:
+        known = {draft.moment(turn.zone) for earlier in history for draft in earlier}
+        if known.isdisjoint(draft.moment(turn.zone) for draft in state):
+            history.append(state)
+    if len(history) < 2:
+        return [turn.carried(draft) for draft in history[0]] if kind != "retracts" and history else []
+    restored = history[0] if kind == "to first" else history[-2]
+    return [turn.carried(draft) for draft in restored]

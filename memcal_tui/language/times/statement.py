@@ -1,0 +1,307 @@
+"""What one message says of a plan's time: the starts that it puts forward, and what it rules out."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memcal_tui.language.times.mentions import Mention, scan
+from memcal_tui.language.times.phrases import GLUE, Phrase, merged_days, phrases_in
+from memcal_tui.language.times.roles import (
+    MOVING,
+    Role,
+    clause_before,
+    is_abbreviation_stop,
+    is_negated,
+    moving_verb,
+    role_of,
+)
+from memcal_tui.language.times.tokens import Tokens, tokenise
+from memcal_tui.language.times.values import Amount, Clock, Day, Same
+from memcal_tui.text import own_words
+
+MOST_PHRASES = 60
+_MINOR_ORDER = (Role.PLAIN, Role.NAMING, Role.MINOR)
+
+IsHeld = Callable[[Phrase], bool]
+"""Whether a phrase agrees with the time that the plan has."""
+
+
+class Cast(Struct):
+    """A phrase in its role."""
+
+    phrase: Phrase
+    role: Role
+    sentence: int
+    group: int
+    """Shared by phrases that "or" joins."""
+
+
+class Statement(Struct):
+    tokens: Tokens
+    cast: list[Cast]
+    amounts: list[Amount]
+    same: set[str]
+    """"time", "day": what it says stays the same."""
+    hint: str
+    """The part of the day that a word such as "dinner" suggests."""
+
+    def having(self, *roles: Role) -> list[Phrase]:
+        return [member.phrase for member in self.cast if member.role in roles]
+
+
+def read_statement(text: str, is_held: IsHeld | None) -> Statement:
+    tokens = tokenise(own_words(text[:200_000]))
+    mentions = scan(tokens)[: MOST_PHRASES * 3]
+    phrases = phrases_in(tokens, mentions)[:MOST_PHRASES]
+    stated = [mention for mention in mentions if _is_stated(tokens, mention, phrases)]
+    hints = {token.tags["hint"] for token in tokens if "hint" in token.tags}
+    return Statement(
+        tokens,
+        _cast(tokens, _split_moves(tokens, phrases, is_held), mentions) if phrases else [],
+        [mention.value for mention in stated if isinstance(mention.value, Amount)],
+        {mention.value.what for mention in stated if isinstance(mention.value, Same)},
+        hints.pop() if len(hints) == 1 else "",
+    )
+
+
+def _is_stated(tokens: Tokens, mention: Mention, phrases: list[Phrase]) -> bool:
+    if not isinstance(mention.value, Amount | Same):
+        return False
+    span = Phrase(mention.first, mention.after)
+    floor = max((phrase.last for phrase in phrases if phrase.last <= span.first), default=0)
+    ceiling = min((one.first for one in phrases if one.first >= span.after), default=len(tokens))
+    role = role_of(tokens, span, floor, ceiling)
+    if isinstance(mention.value, Amount) and mention.value.use in ("shift", "from_now"):
+        # "Please arrive 10 minutes earlier" and "finish an hour later" move no start.
+        return role in (Role.TARGET, Role.PLAIN, Role.NAMING)
+    return role not in (Role.DENIED, Role.LEFT, Role.ASIDE)
+
+
+def _split_moves(
+    tokens: Tokens, phrases: list[Phrase], is_held: IsHeld | None
+) -> list[tuple[Phrase, Role | None]]:
+    split: list[tuple[Phrase, Role | None]] = []
+    for phrase in phrases:
+        if (last := phrase.until) and _is_move(tokens, phrase, last, is_held):
+            denied = is_negated(tokens, phrase.first, split[-1][0].last if split else 0)
+            ends = any(token.has("ends", "extend") for token in clause_before(tokens, phrase.first))
+            role = Role.DENIED if denied else Role.END if ends else Role.TARGET
+            split += [(replace(phrase, until=None), Role.LEFT), (last, role)]
+            continue
+        if last and last.day and not phrase.day and phrase.clock:
+            # "3-4pm Friday".
+            phrase = replace(phrase, day=last.day, until=replace(last, day=None))
+        split.append((phrase, None))
+    return split
+
+
+def _is_move(tokens: Tokens, phrase: Phrase, last: Phrase, is_held: IsHeld | None) -> bool:
+    """Whether "3 to 5" leaves 3 for 5, or lasts from 3 until 5."""
+    link = tokens[phrase.after]
+    if link.has("arrow"):
+        return is_held is not None and is_held(phrase)
+    if not link.has("to"):
+        return False
+    verb = moving_verb(tokens, phrase.first)
+    lead = tokens.before(phrase.first, *GLUE, "from", "be", "lasts", "starts")
+    if verb is None:
+        return link.tags["to"] == "move"
+    if link.tags["to"] != "move" and tokens[lead].has("to"):
+        # "Moved to 3 to 5", but "change the event set to start at 3 to 5".
+        return tokens[lead + 1].has("starts") and is_held is not None and is_held(phrase)
+    if is_held is not None and is_held(phrase):
+        return True
+    if not (phrase.clock and last.clock):
+        return True
+    owned = tokens[phrase.first - 1].has("owner")
+    return owned or not verb.has("change") or is_held is None
+
+
+def _cast(tokens: Tokens, split: list[tuple[Phrase, Role | None]], mentions: list[Mention]) -> list[Cast]:
+    stops = [
+        place
+        for place, token in enumerate(tokens)
+        if token.text in (".", "!", "?", "\n") and not is_abbreviation_stop(tokens, place)
+    ]
+    cast: list[Cast] = []
+    for place, (phrase, role) in enumerate(split):
+        floor = split[place - 1][0].last if place else 0
+        ceiling = split[place + 1][0].first if place + 1 < len(split) else len(tokens)
+        link = tokens[floor + (tokens[floor].text == ",")]
+        listed = bool(cast) and role is None and link.has("or", "and") and phrase.first - floor < 5
+        listed = listed and all(
+            token.has("or", "and", "to", "for", "maybe", *GLUE) or token.text == ","
+            for token in tokens[floor : phrase.first]
+        )
+        own = role or role_of(tokens, phrase, floor, ceiling)
+        group = cast[-1].group if listed else place
+        if listed and own is Role.PLAIN:
+            own = cast[-1].role
+        elif listed and own in (Role.DENIED, Role.TARGET) and cast[-1].role is Role.PLAIN:
+            # "Friday or Saturday won't work".
+            for member in cast:
+                member.role = own if member.group == group else member.role
+        cast.append(Cast(phrase, own, bisect_right(stops, phrase.first), group))
+    _carry_over(tokens, cast)
+    return _joined_days(cast)
+
+
+def _carry_over(tokens: Tokens, cast: list[Cast]) -> None:
+    """In "can't do Friday's game at 7" the hour shares the day's role."""
+    for earlier, later in pairwise(cast):
+        one, other = earlier.phrase, later.phrase
+        if bool(one.day) == bool(other.day) or bool(one.clock) == bool(other.clock):
+            continue
+        between = list(clause_before(tokens, other.first, one.last))
+        if len(between) < other.first - one.last or any(token.has("turn", "cue", *MOVING) for token in between):
+            continue
+        if earlier.role in (Role.DENIED, Role.LEFT, Role.ASIDE) and later.role is Role.PLAIN:
+            if not any(token.has("refusal") for token in between):
+                later.role = earlier.role
+        elif later.role is Role.DENIED and earlier.role in (Role.PLAIN, Role.NAMING):
+            if not any(token.has("negation", "unavailable") for token in between):
+                earlier.role = later.role
+
+
+def _joined_days(cast: list[Cast]) -> list[Cast]:
+    """ "Sunday dinner on the 17th" and "next week, say Tuesday" each name one day."""
+    kept: list[Cast] = []
+    live = (Role.TARGET, Role.PLAIN, Role.NAMING)
+    for member in cast:
+        earlier = kept[-1] if kept else None
+        one, other = earlier.phrase if earlier else None, member.phrase
+        if earlier and one and one.day and other.day and earlier.group != member.group:
+            week = one.day.is_week or other.day.is_week
+            close = member.sentence - earlier.sentence <= week and not (one.clock and other.clock)
+            alike = earlier.role in live and member.role in live
+            alike = alike and (week or (member.role is not Role.TARGET and one.day.ahead is None and other.day.ahead is None))
+            day = merged_days(one.day, other.day) if close and alike and not one.until else None
+            if day and (week or one.day.weekday is not None):
+                earlier.phrase = Phrase(
+                    one.first, other.after, day, one.clock or other.clock, one.part or other.part, other.until
+                )
+                earlier.role = Role.TARGET if member.role is Role.TARGET else earlier.role
+                continue
+        kept.append(member)
+    return kept
+
+
+def proposed(statement: Statement, is_held: IsHeld | None) -> list[Phrase]:
+    """Each start that it puts forward, in order, with the day and the clock that go together."""
+    live = [
+        member
+        for member in statement.cast
+        if member.role in (Role.TARGET, *_MINOR_ORDER) and _says_enough(statement, member)
+    ]
+    chosen = _foremost(statement, live, is_held)
+    paired: list[Phrase] = []
+    used: set[int] = set()
+    for member in chosen:
+        if member.phrase.clock:
+            partners = [] if member.phrase.day else _partners(member, live, chosen, wants_day=True)
+            used.update(id(partner) for partner in partners if not partner.phrase.clock)
+            paired += [_pair(partner.phrase, member.phrase) for partner in partners] or [member.phrase]
+    for member in chosen:
+        if not member.phrase.clock and id(member) not in used:
+            timeless = member.phrase.part == "all" or "time" in statement.same
+            wants_day = not member.phrase.day
+            if wants_day and member.phrase.part != "all" and len(chosen) > 1:
+                continue
+            partners = [] if timeless and not wants_day else _partners(member, live, chosen, wants_day)
+            paired += [
+                replace(member.phrase, day=one.phrase.day) if wants_day else _pair(member.phrase, one.phrase)
+                for one in partners
+            ] or [member.phrase]
+    whole_days = [phrase.day for phrase in paired if phrase.part == "all"]
+    paired = [one for one in paired if one.clock or one.part == "all" or one.day not in whole_days]
+    return sorted(paired, key=lambda phrase: phrase.first)
+
+
+def _says_enough(statement: Statement, member: Cast) -> bool:
+    """ "Next week" names a day only as the place that a plan moves to."""
+    day = member.phrase.day
+    vague = day is not None and day.is_week
+    return not vague or member.role is Role.TARGET or bool(statement.same or member.phrase.clock)
+
+
+def _foremost(statement: Statement, live: list[Cast], is_held: IsHeld | None) -> list[Cast]:
+    if targets := [member for member in live if member.role is Role.TARGET]:
+        return _after_correction(statement, targets)
+    plain = _after_correction(statement, [member for member in live if member.role is Role.PLAIN])
+    if is_held is None:
+        rest = [member for member in live if member.role is not Role.PLAIN]
+        timed = any(member.phrase.clock for member in plain)
+        return plain + [one for one in rest if not plain or (one.phrase.clock and not timed)]
+    fresh = [member for member in plain if not is_held(member.phrase)]
+    if not fresh:
+        return plain or [member for member in live if is_held(member.phrase)]
+    # Beside a new time, the plan's own is kept only where it is said to stand, or is an option.
+    groups = {member.group for member in fresh}
+    return [
+        member
+        for member in plain
+        if member in fresh or member.group in groups or _is_reaffirmed(statement.tokens, member.phrase)
+    ]
+
+
+def _is_reaffirmed(tokens: Tokens, phrase: Phrase) -> bool:
+    near = [*clause_before(tokens, phrase.first), *tokens[phrase.last : phrase.last + 3]]
+    return any(token.has("still") for token in near)
+
+
+def _after_correction(statement: Statement, members: list[Cast]) -> list[Cast]:
+    """ "At 6, sorry I mean 7" puts forward only the 7."""
+    for place in range(len(members) - 1, 0, -1):
+        one, other = members[place - 1].phrase, members[place].phrase
+        gap = statement.tokens[one.last : other.first]
+        same_kind = (one.clock and other.clock) or (one.day and other.day)
+        if same_kind and any(token.has("correction") for token in gap[-6:]):
+            return members[: place - 1] + members[place:]
+    return members
+
+
+def _partners(member: Cast, live: list[Cast], chosen: list[Cast], wants_day: bool) -> list[Cast]:
+    """The phrases that give a phrase its missing day or clock: the nearest, and its options."""
+
+    def gives(other: Cast) -> Day | Clock | None:
+        return other.phrase.day if wants_day else other.phrase.clock
+
+    def is_whole(other: Cast) -> bool:
+        return bool(other.phrase.day and other.phrase.clock)
+
+    others = [other for other in live if other is not member and gives(other)]
+    if not wants_day:
+        # A clock that has its own day is lent only to an option: "Friday or Saturday at 7".
+        others = [
+            other
+            for other in others
+            if (other.group == member.group and other.phrase.first > member.phrase.first)
+            or (not is_whole(other) and not any(other is one for one in chosen) and other.role is not Role.MINOR
+                and (other.phrase.first > member.phrase.first or member.role is not Role.TARGET))
+        ]
+    if not others:
+        return []
+    nearest = min(
+        others,
+        key=lambda other: (
+            other.group != member.group,
+            other.role is not Role.TARGET,
+            other.sentence != member.sentence,
+            other.role is not Role.PLAIN or not any(other is one for one in chosen),
+            (other.phrase.first > member.phrase.first) == wants_day,
+            abs(other.phrase.first - member.phrase.first),
+        ),
+    )
+    if is_whole(nearest):
+        return [nearest]
+    return [other for other in others if other.group == nearest.group and not is_whole(other)]
+
+
+def _pair(dated: Phrase, timed: Phrase) -> Phrase:
+    until = timed.until or (dated.until if not dated.clock else None)
+    part = timed.part or (dated.part if not dated.clock and dated.part != "all" else "")
+    first = dated.first if not dated.clock else timed.first
+    return Phrase(first, timed.after, dated.day, timed.clock, part, until)

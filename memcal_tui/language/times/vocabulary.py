@@ -1,0 +1,161 @@
+"""What each word of time means, by language. Names come from CLDR, the rest from `[time]` lists.
+
+An entry `noon=12` in the list `named_hour` gives the word "noon" the tag `named_hour` with the
+value "12". docs/language.md says what each list is for.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from memcal_tui.language import lexicon
+from memcal_tui.text import folded
+
+Tags = dict[str, str]
+
+ENGLISH = "en"
+GRAMMARS = (ENGLISH, "de", "fr", "es", "it", "pt", "nl")
+"""Their short words collide ("so", "do", "due"), so a text is read in one of them at a time.
+The words of every other language are always read."""
+
+_ALWAYS_READ = ("weekday", "weekdays", "month", "ahead", "vague")
+_BORROWED = {
+    "negation": "negation.words",
+    "neutral": "negation.idioms",
+    "turn": "negation.scope_ends",
+    "street": "place.streets",
+}
+"""Tags whose words other readers' lists supply."""
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+PIECE = re.compile(
+    r"(?:https?://|www\.)\S+|\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?-\d\d?-\d{4}(?!\d)"
+    r"|\d{3}-\d{3}-\d{4}|\d{3}-(?!1[0-2][03]0)\d{4}|\d+(?:,\d{3})+(?!\d)"
+    r"|\d+(?:[:.]\d+)+|\d+(?:/\d+(?![:\d]|\ ?[ap]m))*"
+    rf"|[^\W\d_{_UNSPACED}]+|[^ \t\r\xa0]"
+)
+"""A link, a number with its inner punctuation, a word, or any other single character."""
+_MARKS: dict[str, Tags] = {
+    "-": {"dash": ""},
+    "~": {"dash": "", "about": ""},
+    "@": {"at": ""},
+    "→": {"arrow": ""},
+    "- >": {"arrow": ""},
+    "= >": {"arrow": ""},
+    "/": {"or": ""},
+    "&": {"and": ""},
+    "pm": {"meridiem": "pm"},
+    "p . m": {"meridiem": "pm"},
+    "p . m .": {"meridiem": "pm"},
+    "am": {"meridiem": "am"},
+    "a . m": {"meridiem": "am"},
+    "a . m .": {"meridiem": "am"},
+}
+
+
+class Vocabulary:
+    def __init__(self, language: str) -> None:
+        self.tags: dict[str, Tags] = {key: dict(tags) for key, tags in _MARKS.items()}
+        """By phrase, with a space between its pieces."""
+        for code in _cldr():
+            whole = code == language or code not in GRAMMARS
+            for tag, phrase, value in _entries(code, whole):
+                for key in _spellings(phrase):
+                    if code == language or tag not in self.tags.get(key, ()):
+                        self.tags.setdefault(key, {})[tag] = value
+        self.tags.update(_compounds())
+        self.prefixes = {
+            key[:cut] for key in self.tags if " " in key for cut in _spaces(key)
+        }
+        """What a longer phrase begins with."""
+
+
+@cache
+def vocabulary(language: str) -> Vocabulary:
+    return Vocabulary(language)
+
+
+def language_of(pieces: list[str]) -> str:
+    """The grammar with the most of its own words among them. English wins a tie."""
+    markers = _markers()
+    votes = dict.fromkeys(GRAMMARS, 0)
+    for word in markers.keys() & pieces:
+        for language in markers[word]:
+            votes[language] += 1
+    return max(votes, key=votes.__getitem__)
+
+
+def valued(name: str, language: str | None = None) -> Iterator[tuple[str, str]]:
+    """The phrases of a `[time]` list, each with its value or ""."""
+    for entry in sorted(lexicon.entries(f"time.{name}", language)):
+        phrase, _, value = entry.partition("=")
+        yield phrase, value
+
+
+@cache
+def _cldr() -> dict[str, dict[str, dict[str, int]]]:
+    names: dict[str, dict[str, dict[str, int]]]
+    names = json.loads((Path(__file__).parents[1] / "data" / "cldr.json").read_bytes())
+    return names
+
+
+@cache
+def _entries(language: str, whole: bool) -> list[tuple[str, str, str]]:
+    """Tag, phrase and value."""
+    found = [
+        (tag, folded(name).rstrip("."), str(number))
+        for tag, names in _cldr()[language].items()
+        if tag in _ALWAYS_READ or (whole and language in GRAMMARS)
+        for name, number in names.items()
+    ]
+    for tag in _lists(language) if whole else _ALWAYS_READ:
+        if tag not in ("markers", "cities"):
+            found += [(tag, phrase, value) for phrase, value in valued(tag, language)]
+    for tag, name in _BORROWED.items():
+        if whole and (language in GRAMMARS or tag == "negation"):
+            found += [(tag, phrase, "") for phrase in lexicon.entries(name, language)]
+    return found
+
+
+def _lists(language: str) -> list[str]:
+    return [
+        key
+        for code, sections in lexicon._languages()
+        if code == language
+        for key in sections.get("time", ())
+    ]
+
+
+def _spellings(phrase: str) -> set[str]:
+    """People leave out apostrophes and hyphens."""
+    if phrase.isascii() and phrase.isalpha():
+        return {phrase}
+    phrase = phrase.replace("’", "'").replace("ʼ", "'")
+    forms = {phrase, phrase.replace("'", ""), phrase.replace("-", " ")}
+    return {" ".join(PIECE.findall(form)) for form in forms}
+
+
+def _spaces(key: str) -> list[int]:
+    return [place for place, character in enumerate(key) if character == " "]
+
+
+@cache
+def _compounds() -> dict[str, Tags]:
+    """A weekday and a part of the day in one word: "Sonntagabend", "vrijdagmiddag"."""
+    return {
+        folded(name) + word: {"weekday": str(number), "part": part}
+        for language in ("de", "nl")
+        for name, number in _cldr()[language]["weekday"].items()
+        for word, part in valued("day_ending", language)
+    }
+
+
+@cache
+def _markers() -> dict[str, list[str]]:
+    markers: dict[str, list[str]] = {}
+    for language in GRAMMARS:
+        names = {phrase for tag, phrase, _ in _entries(language, False) if tag != "vague"}
+        for word in names | lexicon.entries("time.markers", language):
+            markers.setdefault(word, []).append(language)
+    return markers
