@@ -90,7 +90,9 @@ def _neighbour(tokens: Tokens, at: int) -> Found | None:
         if anchor := day_at(tokens, tokens.skip(at + 2, "the", "date_article")):
             return replace(anchor[0], plus=anchor[0].plus + (days if later else -days)), anchor[1]
     after = at + 2 + (tokens[at + 2].text == "that")
-    if second.has("after", "before") and (not stands_alone(tokens, after) or tokens[after].has("the")):
+    if second.has("after", "before") and (
+        not stands_alone(tokens, after) or tokens[after].has("the")
+    ):
         return None
     return Amount("shift", days=days, months=months, signs=_LATER if later else _EARLIER), after
 
@@ -162,9 +164,13 @@ def _signs(tokens: Tokens, at: int, after: int | None = None) -> tuple[int, ...]
     """The way in which a verb of moving moves a plan by this amount. Empty if none does."""
     tags = _verbs(tokens, at)
     if after is not None:
-        if tokens[after].text[:1].isalpha() and not (tokens[after].tags or "by" in tokens[at - 1].tags):
+        if tokens[after].text[:1].isalpha() and not (
+            tokens[after].tags or "by" in tokens[at - 1].tags
+        ):
             return ()
-        if tokens[at - 1].has("the", "owner") or (tokens[at - 1].has("for") and "delay" not in tags):
+        if tokens[at - 1].has("the", "owner") or (
+            tokens[at - 1].has("for") and "delay" not in tags
+        ):
             return ()
         # German and Dutch put the verb last.
         for token in tokens[after : after + 2]:

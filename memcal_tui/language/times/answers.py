@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 from memcal_tui.language.times.drafts import Draft
 from memcal_tui.language.times.numbers import ordinal, stands_alone
-from memcal_tui.language.times.roles import Role, role_of
 from memcal_tui.language.times.phrases import Phrase
+from memcal_tui.language.times.roles import Role, role_of
 from memcal_tui.language.times.tokens import Tokens
 
 _ANSWER_TOKENS = 60
@@ -40,11 +40,18 @@ def _choice(tokens: Tokens, at: int) -> tuple[str, int] | None:
         if number := token.digits or token.tags.get("number"):
             return str(number), at + 1
     if token.text in tuple(_LETTERS):
-        closes = not tokens[at + 1].text[:1].isalnum() or tokens[at + 1].has("agrees", "instead", "refusal")
+        closes = not tokens[at + 1].text[:1].isalnum() or tokens[at + 1].has(
+            "agrees", "instead", "refusal"
+        )
         closes = closes or tokens[at + 1].has("for", "polite")
         apart = not tokens.joined(at) or before.text == "("
         return (str(_LETTERS.index(token.text) + 1), at + 1) if closes and apart else None
-    if token.digits and tokens.length <= 4 and stands_alone(tokens, at + 1) and not before.has("at"):
+    if (
+        token.digits
+        and tokens.length <= 4
+        and stands_alone(tokens, at + 1)
+        and not before.has("at")
+    ):
         return (token.text, at + 1) if token.digits <= len(_LETTERS) else None
     name, after = token.tags.get("pick"), at + 1
     if name is None and (found := ordinal(tokens, at)):

@@ -157,7 +157,9 @@ def _with_meridiem(tokens: Tokens, at: int, clock: Clock) -> FoundClock:
     if not half and "named_hour" in token.tags and clock.hour == 12:
         return Clock(int(token.tags["named_hour"]), clock.minute, True), at + 1
     # The German "um 8 am Freitag".
-    if not half or (token.has("on") and not tokens.joined(at) and tokens[at + 1].text[:1].isalnum()):
+    if not half or (
+        token.has("on") and not tokens.joined(at) and tokens[at + 1].text[:1].isalnum()
+    ):
         return clock, at
     if clock.hour > 12:
         return Clock(clock.hour if half == "pm" else 99, clock.minute, True), at + 1
@@ -185,9 +187,11 @@ def _is_meant(
             return not is_one or following.has("to")
         if last[0].bare and not stands_alone(tokens, last[1]):
             return False
-        if before.has("from", "between") and clock.hour <= 12 or _day_follows(tokens, last[1]):
+        if (before.has("from", "between") and clock.hour <= 12) or _day_follows(tokens, last[1]):
             return True
-    if not stands_alone(tokens, after) or (token.digits and 12 < token.digits < 24 and _is_english(tokens)):
+    if not stands_alone(tokens, after) or (
+        token.digits and 12 < token.digits < 24 and _is_english(tokens)
+    ):
         return False
     if before.has("at") or (after_clock and before.has(*_RANGE, "or", "and", "negation", "left")):
         return True

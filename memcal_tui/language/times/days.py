@@ -65,7 +65,9 @@ def _in_digits(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None
         as_clock |= tokens.language == ENGLISH and len(found[3]) == 2 and not month % 5
         if month > 12 or as_clock or not (dotted or (led and len(found[3]) == 1)):
             return None
-        if tokens.language == ENGLISH and not (led or tokens.typed or stands_alone(tokens, after + 1)):
+        if tokens.language == ENGLISH and not (
+            led or tokens.typed or stands_alone(tokens, after + 1)
+        ):
             return None
         after += dotted
     elif not (year_given or led or tokens.typed):
@@ -201,7 +203,9 @@ def _day_alone(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None
         timed = tokens[after].has("at") and tokens[after + 1].text[:1].isdigit()
         timed = timed or (tokens[after].text[:1].isdigit() and not tokens[after + 1].has("unit"))
         timed = timed and (tokens[after].digits or 0) not in (15, 30, 45)
-        if not (timed or (day > 12 and stands_alone(tokens, after))) or _clock_follows(tokens, after):
+        if not (timed or (day > 12 and stands_alone(tokens, after))) or _clock_follows(
+            tokens, after
+        ):
             return None
     else:
         return None
@@ -241,8 +245,10 @@ def _weekday(tokens: Tokens, at: int) -> FoundDay | None:
     if (weekday := _weekday_number(tokens, place)) is None:
         return None
     day, after = Day(weekday=weekday, part=tokens[place].tags.get("part", "")), place + 1
-    after += tokens[after].text == "." and tokens[place].has("weekday_short") and (
-        tokens.typed or not tokens[after + 1].capital or tokens[after + 1].has(*_MONTH)
+    after += (
+        tokens[after].text == "."
+        and tokens[place].has("weekday_short")
+        and (tokens.typed or not tokens[after + 1].capital or tokens[after + 1].has(*_MONTH))
     )
     trail = tokens[after]
     if lead.has("following") or trail.has("following_after"):

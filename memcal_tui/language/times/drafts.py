@@ -89,9 +89,13 @@ def revised(base: Draft, phrase: Phrase, said: datetime, place: int, hint: str) 
     for dated in _with_day(base, phrase.day, said, place):
         if phrase.clock:
             yield from _with_clock(dated, phrase, phrase.clock, said, place, hint)
-        elif phrase.part == "all" or (phrase.until and base.clock_from is None and base.hour is None):
+        elif phrase.part == "all" or (
+            phrase.until and base.clock_from is None and base.hour is None
+        ):
             clock_from = place if phrase.part else None
-            yield replace(dated, hour=None, clock=None, clock_from=clock_from, part="", until=phrase.until)
+            yield replace(
+                dated, hour=None, clock=None, clock_from=clock_from, part="", until=phrase.until
+            )
         else:
             yield replace(dated, part=phrase.part or dated.part, until=phrase.until or dated.until)
 
@@ -104,7 +108,13 @@ def _with_day(base: Draft, day: Day | None, said: datetime, place: int) -> list[
     if day.either_order and len(dates) == 2:
         # The local order holds, unless only the other gives a date that is anywhere near.
         first, second = (abs(one - (near or said.date())).days for one in dates)
-        dates = dates[:1] if first <= second or first <= 45 else dates[::-1] if second <= 45 else dates[:1]
+        dates = (
+            dates[:1]
+            if first <= second or first <= 45
+            else dates[::-1]
+            if second <= 45
+            else dates[:1]
+        )
     return [replace(base, day=one, day_from=place, assumed_day=False) for one in dates]
 
 
@@ -120,7 +130,9 @@ def _with_clock(
             passed = at_hour(said.date(), hour, said.tzinfo or UTC) < said - timedelta(hours=1)
             if passed and len(hours) > 1 and hour < max(hours):
                 continue
-            timed = replace(timed, day=said.date() + passed * _DAY, day_from=place, assumed_day=True)
+            timed = replace(
+                timed, day=said.date() + passed * _DAY, day_from=place, assumed_day=True
+            )
         yield timed
 
 
@@ -143,7 +155,9 @@ def start_hours(
     if not clock.exact and not phrase.part and last and last.clock:
         if last.clock.exact or last.part not in ("", "all"):
             end = hours_of(last.clock, last.part)[0]
-            both = [timedelta(hours=clock.hour % 12 + half, minutes=clock.minute) for half in (0, 12)]
+            both = [
+                timedelta(hours=clock.hour % 12 + half, minutes=clock.minute) for half in (0, 12)
+            ]
             return [min(both, key=lambda hour: (end - hour) % _DAY or _DAY)]
     return hours_of(clock, phrase.part or part, near, hint)
 
@@ -190,13 +204,23 @@ def _by_minutes(draft: Draft, shift: Amount, place: int) -> list[Draft]:
 def _by_days(draft: Draft, shift: Amount, place: int) -> list[Draft]:
     if draft.day is None or draft.assumed_day:
         return []
-    days = (add_months(draft.day, sign * shift.months) + sign * shift.days * _DAY for sign in shift.signs)
+    days = (
+        add_months(draft.day, sign * shift.months) + sign * shift.days * _DAY
+        for sign in shift.signs
+    )
     return [replace(draft, day=day, day_from=place) for day in days]
 
 
 def _in_shifted_week(draft: Draft, base: Draft, shift: Amount, day: Day) -> list[Draft]:
     """ "A week later, on the Thursday"."""
-    if day.is_dated or day.which or day.weekday is None or base.day is None or shift.days % 7 or shift.months:
+    if (
+        day.is_dated
+        or day.which
+        or day.weekday is None
+        or base.day is None
+        or shift.days % 7
+        or shift.months
+    ):
         return [draft]
     weeks = (monday_of(base.day) + sign * shift.days * _DAY for sign in shift.signs)
     return [replace(draft, day=monday + day.weekday * _DAY) for monday in weeks]

@@ -61,12 +61,19 @@ def _value_at(tokens: Tokens, at: int, previous: Mention | None) -> Found | None
         return None
     gap = tokens[previous.after : min(at, previous.after + 3)] if previous else []
     between = [near for near in gap if not near.has("the", "date_article")]
-    adjoins = len(gap) < 3 and len(between) < 2 and not any(
-        near.text in (".", "!", "\n") or (near.text.isalpha() and not near.tags) for near in between
+    adjoins = (
+        len(gap) < 3
+        and len(between) < 2
+        and not any(
+            near.text in (".", "!", "\n") or (near.text.isalpha() and not near.tags)
+            for near in between
+        )
     )
     value = previous.value if previous and adjoins else None
     day = value if isinstance(value, Day) else None
-    linked = not any(near.text.isalpha() and not near.has("to", "until", "or", "and") for near in between)
+    linked = not any(
+        near.text.isalpha() and not near.has("to", "until", "or", "and") for near in between
+    )
     if found_day := day_at(tokens, at, day if linked else None):
         return found_day
     after_day = bool(day) and (linked or between[0].has("from"))

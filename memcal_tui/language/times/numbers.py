@@ -2,7 +2,7 @@
 
 from memcal_tui.language.times.tokens import Tokens
 
-_SYMBOLS = frozenset("%$€£¥°#+*=×\"")
+_SYMBOLS = frozenset('%$€£¥°#+*=×"')
 _FOLLOWERS = (
     *("follower", "agrees", "at", "about", "on", "to", "until", "or", "and", "instead", "left"),
     *("weekday", "weekday_short", "ahead", "next", "this", "part", "negation", "refusal"),

@@ -3,13 +3,14 @@
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from memcal_tui.language.times.drafts import Draft, from_moment, revised
 from memcal_tui.language.times.reading import Held, Said, read_drafts
 from memcal_tui.language.times.roles import Role
 from memcal_tui.language.times.statement import read_statement
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_local, to_moment
-from msgspec.structs import replace
 
 _MOST_OFFERS = 8
 
@@ -28,21 +29,28 @@ def offered_times(
     starts = [
         start
         for draft in (*drafts, *_looser(text, dawn, current, zone, bool(drafts)))
-        if draft.day and (draft.day_from, draft.clock_from) != (None, None)
+        if draft.day
+        and (draft.day_from, draft.clock_from) != (None, None)
         and (start := draft.moment(zone) or to_moment(draft.day)) != current
         and to_local(start, zone).date() >= today
     ]
     return list(dict.fromkeys(_worded(start, said, zone) for start in starts))[:_MOST_OFFERS]
 
 
-def _looser(text: str, said: datetime, current: str | None, zone: ZoneInfo, strict: bool) -> list[Draft]:
+def _looser(
+    text: str, said: datetime, current: str | None, zone: ZoneInfo, strict: bool
+) -> list[Draft]:
     """Whatever its place among the others, and from the day said as well as from the plan's."""
     plan = from_moment(current, zone) if current else Draft()
     statement = read_statement(text, None)
     drafts: list[Draft] = []
     for phrase in statement.having(Role.TARGET, Role.PLAIN):
         day = phrase.day
-        if day is None or day.is_week or (plan.day and day.weekday == plan.day.weekday() and not day.is_dated):
+        if (
+            day is None
+            or day.is_week
+            or (plan.day and day.weekday == plan.day.weekday() and not day.is_dated)
+        ):
             continue
         if not (phrase.clock or day.weekday is not None or not strict):
             continue

@@ -27,7 +27,11 @@ def stretches(text: str, said: datetime, near: date | None) -> list[Stretch]:
             if day.is_week:
                 found.append((monday_of(first), monday_of(first) + 6 * _DAY))
                 continue
-            ends = dates_of(last, datetime.combine(first, said.timetz())) if last and phrase.day else []
+            ends = (
+                dates_of(last, datetime.combine(first, said.timetz()))
+                if last and phrase.day
+                else []
+            )
             found.append((first, max([first, *ends[:1]])))
     covered = {place for mention in mentions for place in range(mention.first, mention.after)}
     for at in range(tokens.length):
@@ -49,7 +53,9 @@ def _periods(tokens: Tokens, at: int, today: date, near: date | None) -> Iterato
         yield from ((monday + 5 * _DAY, monday + 6 * _DAY) for monday in mondays)
     elif token.tags.get("unit") == "month" and (step or before.has("this")):
         yield _month(add_months(today, step))
-    elif token.has("month") and (not token.has("no_month") or before.has("in", "for", "of", "this", "next")):
+    elif token.has("month") and (
+        not token.has("no_month") or before.has("in", "for", "of", "this", "next")
+    ):
         yield _month(add_months(today, (int(token.tags["month"]) - today.month) % 12))
     elif "of_day" in token.tags:
         day = today + int(token.tags["of_day"]) * _DAY

@@ -35,7 +35,11 @@ def phrases_in(tokens: Tokens, mentions: list[Mention]) -> list[Phrase]:
     points: list[Phrase] = []
     for place, single in enumerate(singles):
         following = singles[place + 1] if place + 1 < len(singles) else None
-        if not (points and _belongs(tokens, points[-1], single, following) and _absorb(points[-1], single)):
+        if not (
+            points
+            and _belongs(tokens, points[-1], single, following)
+            and _absorb(points[-1], single)
+        ):
             points.append(single)
     phrases = points[:1]
     for earlier, later in pairwise(points):
@@ -103,9 +107,13 @@ def _is_tight(tokens: Tokens, one: Phrase, other: Phrase) -> bool:
 
 
 def _absorb(point: Phrase, single: Phrase) -> bool:
-    if (point.clock and single.clock) or (point.part and single.part not in ("", point.part) and not single.day):
+    if (point.clock and single.clock) or (
+        point.part and single.part not in ("", point.part) and not single.day
+    ):
         return False
-    day = merged_days(point.day, single.day) if point.day and single.day else point.day or single.day
+    day = (
+        merged_days(point.day, single.day) if point.day and single.day else point.day or single.day
+    )
     if point.day and not day:
         return False
     point.day, point.clock = day, point.clock or single.clock
@@ -118,7 +126,9 @@ def _is_range(tokens: Tokens, one: Phrase, other: Phrase) -> bool:
     opened = tokens[tokens.before(one.first, *GLUE)].has("between") or any(
         token.has("between") for token in tokens[one.first : one.after]
     )
-    if not (tokens[link].has("dash", "to", "until", "arrow") or (opened and tokens[link].has("and"))):
+    if not (
+        tokens[link].has("dash", "to", "until", "arrow") or (opened and tokens[link].has("and"))
+    ):
         return False
     if tokens.skip(link + 1, *GLUE) < other.first:
         return False

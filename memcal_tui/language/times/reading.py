@@ -133,7 +133,9 @@ def _changed(
             return standing
     if shifts and phrases and is_held and all(map(is_held, phrases)):
         if not any(phrase.clock and phrase.day for phrase in statement.having(Role.TARGET)):
-            standing = [one for one in standing if any(turn.agrees(phrase, one) for phrase in phrases)]
+            standing = [
+                one for one in standing if any(turn.agrees(phrase, one) for phrase in phrases)
+            ]
             phrases = []
     if not (phrases or shifts):
         return None
@@ -161,7 +163,9 @@ def _put_forward(
             left = [one.day for one in statement.having(Role.LEFT) if one.day and one.clock]
             phrase = replace(phrase, day=left[0] if left else None)
         for base in bases:
-            for rank, draft in enumerate(revised(base, phrase, turn.said, turn.place, statement.hint)):
+            for rank, draft in enumerate(
+                revised(base, phrase, turn.said, turn.place, statement.hint)
+            ):
                 kept = len(phrases) == 1 and len(options) > 1
                 ranked.append((rank, replace(draft, option=base.option if kept else option)))
     seen = set()
@@ -185,15 +189,20 @@ def _without_denied(turn: _Turn, drafts: list[Draft]) -> list[Draft]:
             if (phrase.day or draft.clock_from != turn.place) and turn.agrees(phrase, draft):
                 return True
         return any(
-            phrase.day and (phrase.day.is_dated or phrase.day.which) and not phrase.clock
-            and draft.day_from == turn.place and turn.agrees(phrase, draft)
+            phrase.day
+            and (phrase.day.is_dated or phrase.day.which)
+            and not phrase.clock
+            and draft.day_from == turn.place
+            and turn.agrees(phrase, draft)
             for phrase in left
         )
 
     return [draft for draft in drafts if not is_out(draft)]
 
 
-def _answered(turn: _Turn, states: list[list[Draft]], previous: Statement | None) -> list[Draft] | None:
+def _answered(
+    turn: _Turn, states: list[list[Draft]], previous: Statement | None
+) -> list[Draft] | None:
     """A message with no time of its own picks one of the options, or turns some down."""
     standing, statement = states[-1], turn.statement
     if previous is None:
@@ -223,6 +232,8 @@ def _taken_back(
         if known.isdisjoint(draft.moment(turn.zone) for draft in state):
             history.append(state)
     if len(history) < 2:
-        return [turn.carried(draft) for draft in history[0]] if kind != "retracts" and history else []
+        return (
+            [turn.carried(draft) for draft in history[0]] if kind != "retracts" and history else []
+        )
     restored = history[0] if kind == "to first" else history[-2]
     return [turn.carried(draft) for draft in restored]

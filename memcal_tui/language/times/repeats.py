@@ -30,7 +30,17 @@ _PACES: dict[str, Pace] = {
     "year": ("YEARLY", 1),
 }
 _WEEKDAY = ("weekday", "weekdays", "weekday_short")
-_CHECKED = {"FREQ", "INTERVAL", "BYDAY", "COUNT", "UNTIL", "WKST", "BYMONTHDAY", "BYMONTH", "BYSETPOS"}
+_CHECKED = {
+    "FREQ",
+    "INTERVAL",
+    "BYDAY",
+    "COUNT",
+    "UNTIL",
+    "WKST",
+    "BYMONTHDAY",
+    "BYMONTH",
+    "BYSETPOS",
+}
 
 
 class _Rule(Struct, frozen=True):
@@ -76,7 +86,11 @@ def rule_carrier(
     held = _parse(held_rule, first, zone) if held_rule else None
     carriers = []
     for check in (_pace, _days, _limit):
-        verdicts = [(place, fits) for place, words in enumerate(heard) if (fits := check(wanted, held, words)) is not None]
+        verdicts = [
+            (place, fits)
+            for place, words in enumerate(heard)
+            if (fits := check(wanted, held, words)) is not None
+        ]
         if verdicts and not verdicts[-1][1]:
             return None
         if verdicts:
@@ -96,7 +110,9 @@ def speaks_of_onward(text: str) -> bool:
         if isinstance(mention.value, Day):
             lead, trail = tokens[tokens.before(mention.first, *GLUE)], tokens[mention.after]
             closes = trail.has("onward") and not tokens[mention.after + 1].has(*_WEEKDAY, "the")
-            if (lead.has("as_of") or closes and (lead.has("from") or trail.text != "on")) and not is_negated(tokens, mention.first):
+            if (
+                lead.has("as_of") or (closes and (lead.has("from") or trail.text != "on"))
+            ) and not is_negated(tokens, mention.first):
                 return True
     return False
 
@@ -110,8 +126,15 @@ def _needs_no_words(part: str, wanted: _Rule, held: _Rule | None, first: date) -
     days = wanted.weekdays, wanted.nths, wanted.month_days
     if held and days == (held.weekdays, held.nths, held.month_days):
         return True
-    own_nths = {(first.day + 6) // 7, *([-1] if (first + timedelta(7)).month != first.month else [])}
-    return wanted.weekdays <= {first.weekday()} and wanted.nths <= own_nths and wanted.month_days <= {first.day}
+    own_nths = {
+        (first.day + 6) // 7,
+        *([-1] if (first + timedelta(7)).month != first.month else []),
+    }
+    return (
+        wanted.weekdays <= {first.weekday()}
+        and wanted.nths <= own_nths
+        and wanted.month_days <= {first.day}
+    )
 
 
 def _pace(wanted: _Rule, held: _Rule | None, words: _Words) -> bool | None:
@@ -121,7 +144,9 @@ def _pace(wanted: _Rule, held: _Rule | None, words: _Words) -> bool | None:
         return None
     # "Tuesdays" says nothing against a plan that already meets every other week.
     if words.paces == {("WEEKLY", 0)}:
-        return wanted.pace == ("WEEKLY", 1) or (held is not None and wanted.pace == held.pace != ("DAILY", 1))
+        return wanted.pace == ("WEEKLY", 1) or (
+            held is not None and wanted.pace == held.pace != ("DAILY", 1)
+        )
     return wanted.pace in words.paces
 
 
@@ -154,7 +179,9 @@ def _limit(wanted: _Rule, held: _Rule | None, words: _Words) -> bool | None:
 def _parse(rule: str, first: date, zone: ZoneInfo) -> _Rule | None:
     """None for a rule that is malformed, or has parts that no words are read for."""
     try:
-        parts = dict(part.split("=") for part in rule.upper().removeprefix("RRULE:").split(";") if part)
+        parts = dict(
+            part.split("=") for part in rule.upper().removeprefix("RRULE:").split(";") if part
+        )
         days = [day for day in parts.get("BYDAY", "").split(",") if day]
         weekdays = frozenset(_CODES.index(day[-2:]) for day in days)
         nths = {int(day[:-2]) for day in days if day[:-2]} | _numbers(parts.get("BYSETPOS"))
@@ -162,7 +189,11 @@ def _parse(rule: str, first: date, zone: ZoneInfo) -> _Rule | None:
         month_days = _numbers(parts.get("BYMONTHDAY"))
         count = int(parts["COUNT"]) if "COUNT" in parts else None
         until = _until(parts["UNTIL"], zone) if "UNTIL" in parts else None
-        if not parts.keys() <= _CHECKED or pace[1] < 1 or _numbers(parts.get("BYMONTH")) - {first.month}:
+        if (
+            not parts.keys() <= _CHECKED
+            or pace[1] < 1
+            or _numbers(parts.get("BYMONTH")) - {first.month}
+        ):
             return None
     except (KeyError, ValueError, OverflowError):
         return None
@@ -201,9 +232,18 @@ def _read(said: Said, first: date, zone: ZoneInfo) -> _Words:
     _read_days(tokens, days, words)
     local, plain = datetime.fromtimestamp(said.at, zone), folded(text[:20_000])
     for at in [at for at in range(tokens.length) if tokens[at].has("until", "last_one")][:10]:
-        stop = next((token for token in tokens[at + 1 : at + 10] if token.text in ("", "!", "?", "\n", ";")), tokens[at + 10])
+        stop = next(
+            (
+                token
+                for token in tokens[at + 1 : at + 10]
+                if token.text in ("", "!", "?", "\n", ";")
+            ),
+            tokens[at + 10],
+        )
         named = plain[tokens[at].begin : stop.begin if stop.text else None][:80]
-        if any(mention.first - at in range(1, 5) for mention in days) or any(token.has("month") for token in tokens[at + 1 : at + 5]):
+        if any(mention.first - at in range(1, 5) for mention in days) or any(
+            token.has("month") for token in tokens[at + 1 : at + 5]
+        ):
             words.untils.update(last for _, last in stretches(named, local, None)[:1])
     words.stops = words.stops and not words.paces
     return words
@@ -218,7 +258,12 @@ def _read_word(tokens: Tokens, at: int, words: _Words) -> None:
         before = list(clause_before(tokens, at))
         if is_negated(tokens, at) or any(near.has("stop") for near in before[:4]):
             words.stops = True
-        elif not (before and (before[0].has("left", "was") or (before[0].has("from") and _to_follows(tokens, at)))):
+        elif not (
+            before
+            and (
+                before[0].has("left", "was") or (before[0].has("from") and _to_follows(tokens, at))
+            )
+        ):
             words.paces.update(found)
     if (number := cardinal(tokens, at)) and 1 < number[0] < 500:
         after = number[1] + tokens[number[1]].has("dash")
@@ -227,7 +272,9 @@ def _read_word(tokens: Tokens, at: int, words: _Words) -> None:
         if tokens[after].has("sessions") and not tokens[after + 1].has("one", "every"):
             words.counts.add(number[0])
         elif unit and (lead.has("for") or tokens[number[1]].has("dash")):
-            (words.weeks if unit == "week" else words.counts).add(number[0]) if unit in _PACES else None
+            (words.weeks if unit == "week" else words.counts).add(
+                number[0]
+            ) if unit in _PACES else None
 
 
 def _to_follows(tokens: Tokens, at: int) -> bool:
@@ -267,17 +314,40 @@ def _read_days(tokens: Tokens, days: list[Mention], words: _Words) -> None:
         lead = tokens[tokens.before(mention.first, *GLUE, "every")]
         if day.weekday is None or day.day or day.month or (day.which and day.which != "last"):
             continue
-        if nth := day.nth or (-1 if day.which else 0) or _nth_before(tokens, mention.first, monthly):
+        if (
+            nth := day.nth
+            or (-1 if day.which else 0)
+            or _nth_before(tokens, mention.first, monthly)
+        ):
             words.nths.add(nth)
             if not monthly:
                 words.paces = {("MONTHLY", 1)}
         plural = tokens[mention.after - 1].has("weekdays") or tokens[mention.first - 1].has("every")
-        listed = previous is not None and mention.first - previous[1] <= 2 and not lead.has("to", "negation", "left")
-        leaves = lead.has("left", "except", "was") or (lead.has("from") and not words.paces - {("WEEKLY", 0)} and _to_follows(tokens, mention.after - 1))
-        out = previous[2] if listed and previous else leaves or is_negated(tokens, mention.first, previous[1] if previous else 0)
-        ranged = previous and not previous[2] and mention.first - previous[1] == 1 and lead.has("dash", "to", "until")
+        listed = (
+            previous is not None
+            and mention.first - previous[1] <= 2
+            and not lead.has("to", "negation", "left")
+        )
+        leaves = lead.has("left", "except", "was") or (
+            lead.has("from")
+            and not words.paces - {("WEEKLY", 0)}
+            and _to_follows(tokens, mention.after - 1)
+        )
+        out = (
+            previous[2]
+            if listed and previous
+            else leaves or is_negated(tokens, mention.first, previous[1] if previous else 0)
+        )
+        ranged = (
+            previous
+            and not previous[2]
+            and mention.first - previous[1] == 1
+            and lead.has("dash", "to", "until")
+        )
         if ranged and previous:
-            words.weekdays.update((previous[0] + step) % 7 for step in range((day.weekday - previous[0]) % 7 + 1))
+            words.weekdays.update(
+                (previous[0] + step) % 7 for step in range((day.weekday - previous[0]) % 7 + 1)
+            )
         elif out:
             words.dropped.add(day.weekday)
         elif (plural or listed or words.paces) and not lead.has("as_of", "until"):

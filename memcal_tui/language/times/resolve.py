@@ -15,7 +15,15 @@ JUST_PASSED_DAYS = 31
 """A date with no year that is at most this old is past. An older one is next year's."""
 _SMALL_HOURS = 4
 _WEEK = timedelta(days=7)
-_MONTH_FIRST = ("America/", "US/", "Pacific/Honolulu", "Asia/Manila", "Asia/Tokyo", "Asia/Shanghai", "Asia/Seoul")
+_MONTH_FIRST = (
+    "America/",
+    "US/",
+    "Pacific/Honolulu",
+    "Asia/Manila",
+    "Asia/Tokyo",
+    "Asia/Shanghai",
+    "Asia/Seoul",
+)
 _PARTS = {"morning": (1, 12), "afternoon": (12, 19), "evening": (16, 24), "night": (17, 29)}
 """From and before which hour. The night runs into the next day."""
 
@@ -34,7 +42,11 @@ def dates_of(day: Day, said: datetime, near: date | None = None) -> list[date]:
         weekday = (near or today).weekday() if day.weekday is None else day.weekday
         found = [monday_of(today) + day.weeks * _WEEK + timedelta(weekday)]
         # On a Sunday, "this week" is the one about to begin.
-        return [found[0] + _WEEK] if found[0] < today and not day.weeks and today.weekday() > 4 else found
+        return (
+            [found[0] + _WEEK]
+            if found[0] < today and not day.weeks and today.weekday() > 4
+            else found
+        )
     return _plus(_weekdays(day, today, near), day.plus)
 
 
@@ -71,7 +83,9 @@ def _weekdays(day: Day, today: date, near: date | None) -> list[date]:
     if day.which == "this":
         return [coming]
     if day.which in ("after", "before"):
-        return [_beside(near or (today if day.which == "after" else coming), day.weekday, day.which)]
+        return [
+            _beside(near or (today if day.which == "after" else coming), day.weekday, day.which)
+        ]
     if day.which == "next":
         if coming == today:
             return [coming + _WEEK]
@@ -96,7 +110,11 @@ def _dated(day: Day, said: datetime, near: date | None) -> list[date]:
     if day.ahead is not None:
         found = [today + timedelta(day.ahead)]
         # Someone who has not yet gone to bed may call the coming day "tomorrow".
-        return [*found, today] if day.ahead == 1 and said.hour < _SMALL_HOURS and said.time() != time() else found
+        return (
+            [*found, today]
+            if day.ahead == 1 and said.hour < _SMALL_HOURS and said.time() != time()
+            else found
+        )
     if day.months is not None:
         month = add_months(today, day.months)
         return _in_month(day, month.year, month.month)
@@ -152,7 +170,9 @@ def in_part(hour: int, part: str) -> bool:
     return first <= hour < last or first <= hour + 24 < last
 
 
-def hours_of(clock: Clock, part: str = "", near: time | None = None, hint: str = "") -> list[timedelta]:
+def hours_of(
+    clock: Clock, part: str = "", near: time | None = None, hint: str = ""
+) -> list[timedelta]:
     """How long after the day's first midnight it can be, likeliest first.
 
     `part` is a part of the day named with it, and `hint` one that the text suggests ("dinner").

@@ -41,13 +41,19 @@ def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
     if lead.has("to", "arrow") and _has(clause, "ends", "extend", "shorten"):
         return Role.END
     moves = has_moving_verb(tokens, phrase.first)
-    if lead.has("arrow", "now") or (lead.has("to") and moves) or _is_preferred(tokens, phrase, ceiling):
+    if (
+        lead.has("arrow", "now")
+        or (lead.has("to") and moves)
+        or _is_preferred(tokens, phrase, ceiling)
+    ):
         return Role.END if _has(clause, "ends") else Role.TARGET
     if lead.has("deadline") or _has(clause, "aside") or _is_past(tokens, phrase, clause):
         return Role.ASIDE
     if nearest := _nearest(clause, "ends", "starts", "was", "now", "minor"):
         if nearest.has("ends", "was", "minor"):
-            return Role.END if nearest.has("ends") else Role.LEFT if nearest.has("was") else Role.MINOR
+            return (
+                Role.END if nearest.has("ends") else Role.LEFT if nearest.has("was") else Role.MINOR
+            )
     if label := _line_label(tokens, phrase.first):
         return label
     if lead.has("from") and moves and not phrase.until and not _has(clause, "to"):
@@ -111,7 +117,9 @@ def is_negated(tokens: Tokens, at: int, floor: int = 0) -> bool:
             return 0 < distance <= 3 and not following.has("follower", "cue", "this", "at", *MOVING)
         if token.has("negation", "unavailable"):
             return True
-        if token.has(*MOVING) and not _has(list(clause_before(tokens, at - distance - 1, floor))[:5], "negation"):
+        if token.has(*MOVING) and not _has(
+            list(clause_before(tokens, at - distance - 1, floor))[:5], "negation"
+        ):
             break
     return False
 
@@ -131,7 +139,9 @@ def _is_refused(tokens: Tokens, at: int, ceiling: int) -> bool:
         return answer.has("negation", "refusal") and not tokens[at + 2].text.isalpha()
     for place in range(at, min(at + 6, ceiling)):
         token = tokens[place]
-        if _ends_clause(tokens, place) or token.has("turn", "agrees", "if", "instead", "left", "to"):
+        if _ends_clause(tokens, place) or token.has(
+            "turn", "agrees", "if", "instead", "left", "to"
+        ):
             return False
         if token.has("refusal"):
             return True
@@ -140,7 +150,7 @@ def _is_refused(tokens: Tokens, at: int, ceiling: int) -> bool:
             if tokens.skip(place + 1, *GLUE) >= ceiling:
                 return False
             closes = not tokens[place + 1].text.isalpha() or tokens[place + 1].has("turn")
-            return closes or tokens.language != "en" and not tokens[place + 1].has(*GLUE)
+            return closes or (tokens.language != "en" and not tokens[place + 1].has(*GLUE))
     return False
 
 
@@ -160,7 +170,9 @@ def _is_past(tokens: Tokens, phrase: Phrase, clause: list[Token]) -> bool:
     if day.which == "last" or (day.ahead or 0) < 0 or (day.weeks or 0) < 0:
         return True
     told = _has(clause[:4], "reported")
-    return told and (day.ahead == 0 or (day.weekday is not None and not phrase.clock and not day.is_dated))
+    return told and (
+        day.ahead == 0 or (day.weekday is not None and not phrase.clock and not day.is_dated)
+    )
 
 
 def _line_label(tokens: Tokens, at: int) -> Role | None:
@@ -171,7 +183,12 @@ def _line_label(tokens: Tokens, at: int) -> Role | None:
             break
         if token.text == ":":
             label = list(clause_before(tokens, place))[:3]
-            for tag, role in (("was", Role.LEFT), ("now", Role.TARGET), ("ends", Role.END), ("aside", Role.ASIDE)):
+            for tag, role in (
+                ("was", Role.LEFT),
+                ("now", Role.TARGET),
+                ("ends", Role.END),
+                ("aside", Role.ASIDE),
+            ):
                 if _has(label, tag) or (label and label[0].has(f"{tag}_label")):
                     return role
             break
@@ -185,5 +202,9 @@ def _only_names(tokens: Tokens, phrase: Phrase) -> bool:
     owned = tokens[phrase.first - 1].has("owner")
     if tokens[phrase.first - 1].has("the") and tokens.language == "en":
         dated = phrase.day and phrase.day.day is not None
-        owned = not dated and following.text.isalpha() and not following.has("follower", "agrees", "instead", *GLUE)
+        owned = (
+            not dated
+            and following.text.isalpha()
+            and not following.has("follower", "agrees", "instead", *GLUE)
+        )
     return owned

@@ -120,7 +120,9 @@ def _is_move(tokens: Tokens, phrase: Phrase, last: Phrase, is_held: IsHeld | Non
     return owned or not verb.has("change") or is_held is None
 
 
-def _cast(tokens: Tokens, split: list[tuple[Phrase, Role | None]], mentions: list[Mention]) -> list[Cast]:
+def _cast(
+    tokens: Tokens, split: list[tuple[Phrase, Role | None]], mentions: list[Mention]
+) -> list[Cast]:
     stops = [
         place
         for place, token in enumerate(tokens)
@@ -156,7 +158,9 @@ def _carry_over(tokens: Tokens, cast: list[Cast]) -> None:
         if bool(one.day) == bool(other.day) or bool(one.clock) == bool(other.clock):
             continue
         between = list(clause_before(tokens, other.first, one.last))
-        if len(between) < other.first - one.last or any(token.has("turn", "cue", *MOVING) for token in between):
+        if len(between) < other.first - one.last or any(
+            token.has("turn", "cue", *MOVING) for token in between
+        ):
             continue
         if earlier.role in (Role.DENIED, Role.LEFT, Role.ASIDE) and later.role is Role.PLAIN:
             if not any(token.has("refusal") for token in between):
@@ -177,11 +181,23 @@ def _joined_days(cast: list[Cast]) -> list[Cast]:
             week = one.day.is_week or other.day.is_week
             close = member.sentence - earlier.sentence <= week and not (one.clock and other.clock)
             alike = earlier.role in live and member.role in live
-            alike = alike and (week or (member.role is not Role.TARGET and one.day.ahead is None and other.day.ahead is None))
+            alike = alike and (
+                week
+                or (
+                    member.role is not Role.TARGET
+                    and one.day.ahead is None
+                    and other.day.ahead is None
+                )
+            )
             day = merged_days(one.day, other.day) if close and alike and not one.until else None
             if day and (week or one.day.weekday is not None):
                 earlier.phrase = Phrase(
-                    one.first, other.after, day, one.clock or other.clock, one.part or other.part, other.until
+                    one.first,
+                    other.after,
+                    day,
+                    one.clock or other.clock,
+                    one.part or other.part,
+                    other.until,
                 )
                 earlier.role = Role.TARGET if member.role is Role.TARGET else earlier.role
                 continue
@@ -203,16 +219,22 @@ def proposed(statement: Statement, is_held: IsHeld | None) -> list[Phrase]:
         if member.phrase.clock:
             partners = [] if member.phrase.day else _partners(member, live, chosen, wants_day=True)
             used.update(id(partner) for partner in partners if not partner.phrase.clock)
-            paired += [_pair(partner.phrase, member.phrase) for partner in partners] or [member.phrase]
+            paired += [_pair(partner.phrase, member.phrase) for partner in partners] or [
+                member.phrase
+            ]
     for member in chosen:
         if not member.phrase.clock and id(member) not in used:
             timeless = member.phrase.part == "all" or "time" in statement.same
             wants_day = not member.phrase.day
             if wants_day and member.phrase.part != "all" and len(chosen) > 1:
                 continue
-            partners = [] if timeless and not wants_day else _partners(member, live, chosen, wants_day)
+            partners = (
+                [] if timeless and not wants_day else _partners(member, live, chosen, wants_day)
+            )
             paired += [
-                replace(member.phrase, day=one.phrase.day) if wants_day else _pair(member.phrase, one.phrase)
+                replace(member.phrase, day=one.phrase.day)
+                if wants_day
+                else _pair(member.phrase, one.phrase)
                 for one in partners
             ] or [member.phrase]
     whole_days = [phrase.day for phrase in paired if phrase.part == "all"]
@@ -243,7 +265,9 @@ def _foremost(statement: Statement, live: list[Cast], is_held: IsHeld | None) ->
     return [
         member
         for member in plain
-        if member in fresh or member.group in groups or _is_reaffirmed(statement.tokens, member.phrase)
+        if member in fresh
+        or member.group in groups
+        or _is_reaffirmed(statement.tokens, member.phrase)
     ]
 
 
@@ -279,8 +303,12 @@ def _partners(member: Cast, live: list[Cast], chosen: list[Cast], wants_day: boo
             other
             for other in others
             if (other.group == member.group and other.phrase.first > member.phrase.first)
-            or (not is_whole(other) and not any(other is one for one in chosen) and other.role is not Role.MINOR
-                and (other.phrase.first > member.phrase.first or member.role is not Role.TARGET))
+            or (
+                not is_whole(other)
+                and not any(other is one for one in chosen)
+                and other.role is not Role.MINOR
+                and (other.phrase.first > member.phrase.first or member.role is not Role.TARGET)
+            )
         ]
     if not others:
         return []

@@ -35,7 +35,9 @@ def read_when(typed: str, said: date, current: str | None, zone: ZoneInfo) -> di
     if all_day and (first.clock or (last and last.clock)):
         raise Refusal("Give either a time or 'all day'.")
     noon = datetime.combine(said, time(12), zone)
-    draft = replace(plan, day=_one_date(first.day, noon, plan.day, last) if first.day else plan.day or said)
+    draft = replace(
+        plan, day=_one_date(first.day, noon, plan.day, last) if first.day else plan.day or said
+    )
     if first.clock:
         hour = start_hours(replace(first, until=last), first.clock, plan.time)[0]
         draft = replace(draft, hour=hour, clock=first.clock)
@@ -78,7 +80,13 @@ def _start_and_end(tokens: Tokens, phrases: list[Phrase]) -> tuple[Phrase, Phras
         if (other.day and first.day) or (other.clock and first.clock) or (other.until and last):
             kind, link = ("times", "-") if other.clock and first.clock else ("days", "to")
             raise Refusal(f"That is two {kind}. Put '{link}' between a start and an end.")
-        first = Phrase(first.first, other.after, first.day or other.day, first.clock or other.clock, first.part or other.part)
+        first = Phrase(
+            first.first,
+            other.after,
+            first.day or other.day,
+            first.clock or other.clock,
+            first.part or other.part,
+        )
         last = last or other.until
     for clock in (first.clock, last.clock if last else None):
         if clock and not _exists(clock):
@@ -115,7 +123,11 @@ def _one_date(day: Day, said: datetime, near: date | None, last: Phrase | None) 
 
 def _no_date(day: Day, said: datetime) -> str:
     dates = dates_of(replace(day, weekday=None), said) if not day.nth else []
-    return f"That date is {_spelled(dates[0])}. Check the weekday." if dates else "There is no such date."
+    return (
+        f"That date is {_spelled(dates[0])}. Check the weekday."
+        if dates
+        else "There is no such date."
+    )
 
 
 def _spelled(day: date) -> str:
@@ -135,7 +147,9 @@ def _with_shifts(draft: Draft, amounts: list[Amount], said: datetime) -> Draft:
     return draft
 
 
-def _end(start: str, last: Phrase | None, amounts: list[Amount], said: datetime, zone: ZoneInfo) -> str | None:
+def _end(
+    start: str, last: Phrase | None, amounts: list[Amount], said: datetime, zone: ZoneInfo
+) -> str | None:
     if last and (last.day or last.clock):
         begins = to_local(start, zone)
         if last.day and last.day.is_dated and not dates_of(last.day, begins):

@@ -25,7 +25,6 @@ _BORROWED = {
     "negation": "negation.words",
     "neutral": "negation.idioms",
     "turn": "negation.scope_ends",
-    "street": "place.streets",
 }
 """Tags whose words other readers' lists supply."""
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -65,9 +64,7 @@ class Vocabulary:
                     if code == language or tag not in self.tags.get(key, ()):
                         self.tags.setdefault(key, {})[tag] = value
         self.tags.update(_compounds())
-        self.prefixes = {
-            key[:cut] for key in self.tags if " " in key for cut in _spaces(key)
-        }
+        self.prefixes = {key[:cut] for key in self.tags if " " in key for cut in _spaces(key)}
         """What a longer phrase begins with."""
 
 
@@ -109,22 +106,16 @@ def _entries(language: str, whole: bool) -> list[tuple[str, str, str]]:
         if tag in _ALWAYS_READ or (whole and language in GRAMMARS)
         for name, number in names.items()
     ]
-    for tag in _lists(language) if whole else _ALWAYS_READ:
+    for tag in lexicon.names("time", language) if whole else _ALWAYS_READ:
         if tag not in ("markers", "cities"):
             found += [(tag, phrase, value) for phrase, value in valued(tag, language)]
     for tag, name in _BORROWED.items():
         if whole and (language in GRAMMARS or tag == "negation"):
             found += [(tag, phrase, "") for phrase in lexicon.entries(name, language)]
+    if whole and language in GRAMMARS:
+        streets = " ".join(lexicon.entries("place.streets", language))
+        found += [("street", word, "") for word in streets.split()]
     return found
-
-
-def _lists(language: str) -> list[str]:
-    return [
-        key
-        for code, sections in lexicon._languages()
-        if code == language
-        for key in sections.get("time", ())
-    ]
 
 
 def _spellings(phrase: str) -> set[str]:

@@ -41,7 +41,9 @@ def zone_at(tokens: Tokens, at: int) -> tuple[str, int] | None:
             found = f"{tokens[at + 1].text}{int(offset[1]):02}{int(offset[2] or 0) % 60:02}", at + 3
     if not found and token.has("zone"):
         # "At 3 Central Ave".
-        if tokens[at + 1].has("street") or (len(token.text) > 4 and tokens[at + 1].capital and not tokens[at + 1].tags):
+        if tokens[at + 1].has("street") or (
+            len(token.text) > 4 and tokens[at + 1].capital and not tokens[at + 1].tags
+        ):
             return None
         found = token.text, at + 1
     elif not found and token.has("time_of"):
@@ -60,7 +62,9 @@ def label_zone(label: str) -> str:
 def _place(tokens: Tokens, at: int) -> tuple[str, int] | None:
     places = _places()
     for after in range(at + _LONGEST_NAME, at, -1):
-        if tokens[after - 1].text and (zone := places.get(" ".join(t.text for t in tokens[at:after]))):
+        if tokens[after - 1].text and (
+            zone := places.get(" ".join(t.text for t in tokens[at:after]))
+        ):
             return zone, after
     return None
 
