@@ -69,9 +69,24 @@ class Message(Struct, gc=False):
     sender_rule: str = ""
 
 
+def withdrawal(uid: str) -> Message:
+    """Says that a calendar entry is gone."""
+    return Message(uid, uid, "", None, "", deleted=True, calendar=True)
+
+
 class Contact(Struct, frozen=True):
     name: str
     addresses: tuple[str, ...]
+
+
+class Span(Struct, frozen=True):
+    """All that one sender still has in a thread between two times. The rest was deleted."""
+
+    thread: str
+    sender: str
+    first: float
+    last: float
+    ids: frozenset[str]
 
 
 class Batch(Struct):
@@ -97,3 +112,13 @@ class Batch(Struct):
     """Thread key to when the file that brings it was last written; None if that file is gone."""
     all_uids: list[str] | None = None
     """Every entry that a source holds, when it has no cursor to tell it which have gone."""
+    spans: list[Span] = []
+
+    def add(self, other: "Batch") -> None:
+        """Take in what another batch has read, but not what it says of its source."""
+        self.messages += other.messages
+        self.set_aside += other.set_aside
+        self.contacts += other.contacts
+        self.unreadable += other.unreadable
+        self.spans += other.spans
+        self.muted |= other.muted

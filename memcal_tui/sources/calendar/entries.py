@@ -17,7 +17,7 @@ from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.records import Batch, Entry, Message
 from memcal_tui.text import counted, one_line
 
-__all__ = ["Reading", "describe", "parse_entries", "read_invitations", "withdrawal"]
+__all__ = ["Reading", "describe", "parse_entries", "read_invitations"]
 
 # These speak about an entry, often with a guest's own times, and are not the entry (RFC 5546).
 _ANSWERS = frozenset({"REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH"})
@@ -212,10 +212,6 @@ def read_invitations(
     # In the entry's own zone, so that the text stays the same when the owner travels.
     found.descriptions = [describe(entry, ZoneInfo(entry.plan.zone)) for entry in found.entries]
     return found
-
-
-def withdrawal(uid: str) -> Message:
-    return Message(uid, uid, "", None, "", deleted=True, calendar=True)
 
 
 def _message(uid: str, events: list[_Event], mailer: Mailer | None) -> Message:

@@ -13,10 +13,10 @@ from msgspec import Struct
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.calendar.entries import Reading, withdrawal
+from memcal_tui.sources.calendar.entries import Reading
 from memcal_tui.sources.formats.components import check_size
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.records import Batch, Cursor
+from memcal_tui.sources.records import Batch, Cursor, withdrawal
 
 if TYPE_CHECKING:
     import httpx
