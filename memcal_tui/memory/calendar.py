@@ -26,7 +26,8 @@ def copy_entries(home: Home) -> None:
             )
             for uid in dict.fromkeys(uids):
                 rows = db.rows(
-                    f"SELECT {COPY_COLUMNS} {UNCOPIED_ENTRIES} AND c.uid = ? ORDER BY c.rowid", [uid]
+                    f"SELECT {COPY_COLUMNS} {UNCOPIED_ENTRIES} AND c.uid = ? ORDER BY c.rowid",
+                    [uid],
                 )
                 _copy_or_leave(home, [copy_from(row) for row in rows])
         if not uids:
