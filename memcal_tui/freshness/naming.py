@@ -3,7 +3,7 @@
 import re
 
 from memcal_tui.freshness.flagged import OPEN_EVENTS
-from memcal_tui.language.words import stems, stop_words, words
+from memcal_tui.language.words import stems
 from memcal_tui.memory import events
 from memcal_tui.store.database import Database, from_json, to_json
 from memcal_tui.text import is_unspaced
@@ -17,7 +17,7 @@ def named_events(db: Database, now: float, query: str) -> list[int]:
     """The best match first. Of equal ones, what is to come goes before what is past."""
     query = query[:_QUERY_CHARS]
     by_id = [events.surviving(db, int(n))[0] for n in re.findall(r"\bE([0-9]{1,15})\b", query)[:10]]
-    terms = {*stems(query), *words(query)} - stop_words()
+    terms = set(stems(query))
     for run in [term for term in terms if is_unspaced(term)]:
         terms.update(run[at : at + size] for size in (2, 3, 4) for at in range(min(len(run), 60)))
     if not terms:

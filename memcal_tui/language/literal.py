@@ -32,7 +32,7 @@ class _Word(NamedTuple):
 
 
 def find_literal(value: str, texts: Sequence[str]) -> list[int]:
-    """The texts that each give the whole value. Failing that, the last of those that do so together.
+    """The texts that each give the whole value; failing that, the one that completes it.
 
     Each item of a list, or part of an address, must be within one sentence.
     """

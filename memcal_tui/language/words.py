@@ -41,7 +41,7 @@ def name_words(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=65_536)
 def stem(word: str) -> str:
-    """Of a folded word. A message does not give its language, so Latin script is read as English."""
+    """Of a folded word. A message names no language, so Latin script is read as English."""
     language = "english"
     if "\u0400" <= word[-1:] <= "\u04ff":
         # Folding made "и" of "й", which the endings need.

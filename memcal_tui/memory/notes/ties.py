@@ -51,7 +51,7 @@ def _is_owner(home: Home, subject: str, thread_id: int) -> bool:
 
 
 def _names(subject: str, person: str, *, surname: bool = True) -> bool:
-    """Whether the subject is that person, by all or part of their name, or is something of theirs."""
+    """Whether the subject is that person, by all or part of their name, or is theirs."""
     about, name = name_words(subject_key(subject)), name_words(person)
     if not (about and name):
         return False
