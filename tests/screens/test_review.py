@@ -195,7 +195,7 @@ async def test_a_series_asks_this_one_or_all(life):
     life.say("7 pm this time", "climbers")
     async with using(life.home) as owner:
         await owner.press("enter", "e", "ctrl+n", "enter")
-        assert "This one, or the series?" in owner.screen
+        assert "Which dates? This one is Tue 9 Mar." in owner.screen
         await owner.press("y")
         assert starts(life) == ["03-09T19:00", "03-16T18:00"]
         await owner.press("u", "enter", "e", "ctrl+n", "enter", "s")

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache, cached_property
 from itertools import accumulate
@@ -12,7 +13,9 @@ from memcal_tui.language.negation import is_denied
 from memcal_tui.language.places.terms import is_label, is_venue, listed, split_terms
 from memcal_tui.language.times.mentions import find_mentions
 from memcal_tui.language.words import common_words, sentences, stop_words
+from memcal_tui.text import folded
 
+Span = tuple[int, int]
 _CLAUSE_BREAK = re.compile(r"[,;:!?()\n–—]| - |[^\x00-\u25ff]")
 _CUE_CHARS = 40
 _CUE_TERMS = 5
@@ -32,7 +35,8 @@ class Passage:
 
     def __init__(self, text: str) -> None:
         self.plain, self.terms = split_terms(text)
-        self._sentence_ends = list(accumulate(len(split_terms(s)[0]) for s in sentences(text)))
+        ends = accumulate(len(folded(sentence)) for sentence in sentences(text))
+        self._sentence_starts = [0, *ends, len(self.plain) + 1]
 
     def gap(self, index: int) -> str:
         """What stands between this term and the one before it."""
@@ -45,9 +49,8 @@ class Passage:
 
     def sentence_of(self, index: int) -> int:
         """The stop in "Hauptstr. 5" ends no sentence."""
-        at = self.terms[index].begin
-        at = next((begin for begin, end in self._addresses if begin <= at < end), at)
-        return bisect_right(self._sentence_ends, at)
+        at = self._addresses[index][0] if self.in_address(index) else self.terms[index].begin
+        return bisect_right(self._sentence_starts, at) - 1
 
     def opens_clause(self, index: int) -> bool:
         if index == 0 or index >= len(self.terms):
@@ -72,10 +75,10 @@ class Passage:
         )
 
     def in_address(self, index: int) -> bool:
-        return any(begin <= self.terms[index].begin < end for begin, end in self._addresses)
+        return index in self._addresses
 
     def in_time(self, index: int) -> bool:
-        return self._time_at(index) is not None
+        return index in self._times
 
     def is_near_a_time(self, index: int) -> bool:
         nearby = range(max(index - 3, 0), min(index + 4, len(self.terms)))
@@ -85,7 +88,7 @@ class Passage:
 
     def is_time(self, first: int, last: int) -> bool:
         """The run is a time or cuts into one. "Ruby Tuesday" and "at 9 Birch Road" do neither."""
-        times = [self._time_at(index) for index in range(first, last + 1)]
+        times = [self._times.get(index) for index in range(first, last + 1)]
         if all(times) or any(":" in term.word for term in self.terms[first : last + 1]):
             return True
         return any(time and time[1] > self.terms[last].end + 1 for time in times)
@@ -94,8 +97,12 @@ class Passage:
         begin, end = self._whole_name(first, last)
         if self.terms[last].possessive or self._has_kind(begin, end):
             return False
-        if self.follows("before_person", begin):
+        if self.precedes("after", end) and not self.follows("before_person", begin):
+            return False
+        if self.follows("before_person", begin) and not self._takes_over(begin):
             return not self.follows("before", begin) or self.terms[begin - 1].word == "at"
+        if begin and self.terms[begin - 1].word == "add":
+            return True
         handle = self.gap(begin).endswith("@") and self.opens_clause(begin)
         return handle or (self.precedes("after_person", end) and not self.follows("before", begin))
 
@@ -104,7 +111,10 @@ class Passage:
         run = self.terms[first : last + 1]
         words = {term.word for term in run}
         everyday = all(word in common_words() and not is_label(word) for word in words)
-        if self.is_person(first, last) or (everyday and not self._is_titled(first, last)):
+        everyday = everyday and not words <= listed("venues")
+        if everyday and not self._is_titled(first, last):
+            return Marking.NONE
+        if self.is_person(first, last) or self._is_beside_the_point(first, last):
             return Marking.NONE
         if first == last and is_label(run[0].word):
             in_room = first > 0 and self.terms[first - 1].word in listed("rooms") | {"in"}
@@ -126,7 +136,7 @@ class Passage:
             return Marking.CLEAR if is_whole and labelled else Marking.LIKELY
         likely = (
             self._stands_alone(first, last)
-            or (is_whole and self._is_titled(first, last) and not self.follows("speakers", first))
+            or (is_whole and self._is_titled(first, last) and self._ends_a_phrase(first, last))
             or (is_whole and named and (labelled or self._is_beside_a_time(first, last)))
             or (run[0].capital and self.sentence_has("there", first))
             or (named and self.sentence_has("journey", first) and self._starts_a_leg(end))
@@ -137,7 +147,7 @@ class Passage:
         """ "At", "moved to" or the like leads to it, perhaps over "the big"."""
         index, article = first, False
         while index > max(first - _CUE_TERMS, 0):
-            if "@" in self.gap(index) or self.follows("before", index):
+            if "@" in self.gap(index) or self.follows("before", index) or self._takes_over(index):
                 return True
             named = self.terms[first].capital or is_venue(self.terms[first].word)
             if self.follows("before_name", index):
@@ -167,7 +177,7 @@ class Passage:
         for index in range(first, max(first - _CUE_TERMS, 0), -1):
             if self.follows("left_to", index):
                 return self.follows("left_before", index - 1) and not self.is_name(index - 2)
-            if self.follows("left_before", index):
+            if self.follows("left_before", index) or self.follows("replacing", index):
                 return True
             if self.follows("left_from", index):
                 before, after = self._around(index)
@@ -192,6 +202,12 @@ class Passage:
                 break
         return False
 
+    def _takes_over(self, index: int) -> bool:
+        """As Y does in "replace X with Y"."""
+        before = self._around(index)[0]
+        replacing = lexicon.pattern("place.replacing").search(before)
+        return bool(replacing) and before.endswith((" with ", " for "))
+
     def _is_goal(self, index: int) -> bool:
         """Right after "moved to" or "change it to", even a word in lower case is a place."""
         nearby = self.plain[self.terms[max(index - 4, 0)].begin : self.terms[index].begin]
@@ -213,6 +229,22 @@ class Passage:
         plain = listed("not_names", "before_person") | stop_words()
         opens = self._opens_sentence(first) and ends[0].word in common_words()
         return last > first and not opens and all(t.capital and t.word not in plain for t in ends)
+
+    def _ends_a_phrase(self, first: int, last: int) -> bool:
+        """False of a subject or an object: "Sarah Jones will come", "my Birthday Bash"."""
+        if self.follows("speakers", first):
+            return False
+        if self.opens_clause(last + 1) or self.in_time(last + 1):
+            return True
+        return self.terms[last + 1].word in listed("joiners") | {"for", "so", "now"}
+
+    def _is_beside_the_point(self, first: int, last: int) -> bool:
+        """Where someone is or parks, or where the plan would be if it rained."""
+        begin = self._whole_name(first, last)[0]
+        if begin and self.terms[begin - 1].word in listed("articles"):
+            begin -= 1
+        supposed = lexicon.pattern("place.supposing").match(self._around(first)[0].lstrip())
+        return bool(supposed) or self.follows("elsewhere", begin)
 
     def _starts_a_leg(self, last: int) -> bool:
         """As Leeds does in "Leeds (LDS) to York"."""
@@ -269,23 +301,23 @@ class Passage:
     def _around(self, index: int) -> tuple[str, str]:
         """The term's sentence, before it and from it on."""
         at, sentence = self.terms[index].begin, self.sentence_of(index)
-        bounds = [0, *self._sentence_ends, len(self.plain)]
+        bounds = self._sentence_starts
         begin = max(bounds[sentence], at - _SENTENCE_CHARS)
         return self.plain[begin:at], self.plain[
             at : min(bounds[sentence + 1], at + _SENTENCE_CHARS)
         ]
 
-    def _time_at(self, index: int) -> tuple[int, int] | None:
-        at = self.terms[index].begin
-        return next((time for time in self._times if time[0] <= at < time[1]), None)
+    def _by_term(self, spans: Iterable[Span]) -> dict[int, Span]:
+        runs = ((span, self.run_at(*span)) for span in spans)
+        return {index: span for span, run in runs if run for index in range(run[0], run[1] + 1)}
 
     @cached_property
-    def _addresses(self) -> list[tuple[int, int]]:
-        return find_addresses(self.plain)
+    def _addresses(self) -> dict[int, Span]:
+        return self._by_term(find_addresses(self.plain))
 
     @cached_property
-    def _times(self) -> list[tuple[int, int]]:
-        return [(mention.begin, mention.end) for mention in find_mentions(self.plain)]
+    def _times(self) -> dict[int, Span]:
+        return self._by_term((mention.begin, mention.end) for mention in find_mentions(self.plain))
 
 
 @cache

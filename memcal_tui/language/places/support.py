@@ -8,7 +8,7 @@ the sender's or thread's name (whose "our office" is).
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations
 from typing import NamedTuple
 
 from memcal_tui.language import lexicon
@@ -17,21 +17,20 @@ from memcal_tui.language.negation import is_denied
 from memcal_tui.language.places.homes import find_homes, own_homes
 from memcal_tui.language.places.parts import Part, split_parts, words_of
 from memcal_tui.language.places.passage import Marking, Passage
+from memcal_tui.language.places.phrases import SPARE_TERMS, find_phrase, named_places, stands_free
 from memcal_tui.language.places.terms import is_label, is_venue, listed, same_word
 from memcal_tui.language.status import takes_back
-from memcal_tui.language.words import common_words, stop_words
 from memcal_tui.text import folded, is_unspaced
 
-_SPARE_TERMS = 2
-"""How many other terms may stand inside a phrase."""
 _MOST_TERMS = 40
-_MOST_RUNS = 50
 
 
 class _Message(NamedTuple):
     passage: Passage
     sender: list[str]
     thread: list[str]
+    signature: int
+    """The first term of the signature, or the end."""
 
 
 class _Found(NamedTuple):
@@ -68,7 +67,13 @@ def _could_be_a_place(words: list[str]) -> bool:
 
 def _read(text: str, setting: str) -> _Message:
     sender, _, thread = setting.partition("\n")
-    return _Message(Passage(text), words_of(re.sub(r"\S+@\S+", "", sender)), words_of(thread))
+    passage, name = Passage(text), words_of(re.sub(r"\S+@\S+", "", sender))
+    signs = (
+        index
+        for index, term in enumerate(passage.terms)
+        if index and "\n" in passage.gap(index) and [term.word] == name[:1]
+    )
+    return _Message(passage, name, words_of(thread), next(signs, len(passage.terms)))
 
 
 class _Search:
@@ -83,6 +88,9 @@ class _Search:
     def carrier(self) -> int | None:
         found = {part: self._find(part) for part in self.parts}
         marked = [run for runs in found.values() for run in runs if run.marking]
+        if self.current:
+            # A firm's letterhead may place a new appointment, but moves nothing.
+            marked = [run for run in marked if run.first < self.messages[run.message].signature]
         if not marked:
             return self._unspoken_home()
         if all(run.marking < Marking.CLEAR and self._has_rival(run) for run in marked):
@@ -106,10 +114,10 @@ class _Search:
             return False
         sentence, timed = passage.sentence_of(run.first), passage.is_near_a_time(run.first)
         return any(
-            (last < run.first - _SPARE_TERMS or first > run.last + _SPARE_TERMS)
+            (last < run.first - SPARE_TERMS or first > run.last + SPARE_TERMS)
             and (passage.sentence_of(first) == sentence or not timed)
             and self._is_another_place(passage, first, last)
-            for first, last in _named_places(passage)
+            for first, last in named_places(passage)
         )
 
     def _is_another_place(self, passage: Passage, first: int, last: int) -> bool:
@@ -135,7 +143,7 @@ class _Search:
                 yield from (_Found(index, first, last, Marking.CLEAR) for first, last in homes)
                 if part.is_home:
                     continue
-            whole = list(_runs(part.words, passage))
+            whole = list(find_phrase(part.words, passage))
             for first, last in whole:
                 if not self._is_a_name_alone(part, message, first):
                     yield _Found(index, first, last, passage.marking(first, last))
@@ -156,8 +164,8 @@ class _Search:
         passage = message.passage
         for known in (self.current, message.thread, message.sender):
             for words in _shortenings(part.words, known):
-                for first, last in _runs(words, passage):
-                    if not _stands_free(passage, first, last):
+                for first, last in find_phrase(words, passage):
+                    if not stands_free(passage, first, last):
                         continue
                     if known is self.current:
                         fits = self._keeps_the_rest(part, words, passage, first)
@@ -200,7 +208,7 @@ class _Search:
         beside = any(
             other.marking
             and other.message == run.message
-            and 0 < max(other.first - run.last, run.first - other.last) <= _SPARE_TERMS + 1
+            and 0 < max(other.first - run.last, run.first - other.last) <= SPARE_TERMS + 1
             for runs in found.values()
             for other in runs
         )
@@ -242,7 +250,7 @@ class _Search:
         if self.current:
             return None
         words = [word for word in self.words if word not in listed("homes")]
-        for index, (passage, _, thread) in enumerate(self.messages):
+        for index, (passage, _, thread, _) in enumerate(self.messages):
             indoors = any(term.word in listed("homes") for term in passage.terms)
             if not (indoors or lexicon.pattern("place.speakers_home").search(passage.plain)):
                 continue
@@ -261,7 +269,7 @@ class _Search:
             passage = self.messages[index].passage
             if index > last.message and self._invites_elsewhere(index, last.message):
                 return True
-            for first, end in _named_places(passage):
+            for first, end in named_places(passage):
                 if index == last.message and (
                     passage.sentence_of(first) <= passage.sentence_of(last.last)
                     or not passage.sentence_has("changing", first)
@@ -273,7 +281,7 @@ class _Search:
 
     def _invites_elsewhere(self, index: int, carrier: int) -> bool:
         """ "At mine" is no other place if its sender gave the address."""
-        passage, sender, _ = self.messages[index]
+        passage, sender, *_ = self.messages[index]
         return any(
             not (passage.is_left(first, last) or passage.sentence_has("aside", first))
             and (passage.sentence_has("changing", first) or sender != self.messages[carrier].sender)
@@ -284,7 +292,7 @@ class _Search:
         message = self.messages[index]
         passage = message.passage
         words = [term.word for term in passage.terms[first : last + 1]]
-        if not self._is_another_place(passage, first, last):
+        if first >= message.signature or not self._is_another_place(passage, first, last):
             return False
         if any(takes_back(later.passage.plain) for later in self.messages[index + 1 :]):
             return False
@@ -298,94 +306,6 @@ class _Search:
         return not any(_all_among([word], self.words) for word in words if not is_venue(word))
 
 
-def _named_places(passage: Passage) -> Iterator[tuple[int, int]]:
-    """The runs that are clearly places: addresses, "at Cafe Lune", "room 4"."""
-    terms, index = passage.terms, 0
-
-    def belongs(at: int) -> bool:
-        term = terms[at]
-        if passage.in_address(at) or is_venue(term.word):
-            return True
-        if at and terms[at - 1].word in listed("rooms") and is_label(term.word):
-            return True
-        named = term.capital or term.possessive
-        plain = term.word in stop_words() or term.word in listed("not_names")
-        return named and not plain and not passage.in_time(at)
-
-    while index < len(terms):
-        last = index
-        if belongs(index):
-            while not passage.opens_clause(last + 1) and belongs(last + 1):
-                last += 1
-            marked = passage.in_address(last) or passage.is_led_to(index)
-            chosen = passage.precedes("after", last) and passage.sentence_has("changing", last)
-            named = last > index or terms[index].capital or terms[index].possessive
-            named = named or passage.sentence_has("changing", index)
-            if (marked or chosen) and named and not passage.is_person(index, last):
-                yield index, last
-        elif passage.precedes("changing", index) and passage.precedes("after", index):
-            word = terms[index].word
-            if not (passage.in_time(index) or is_label(word) or word in common_words()):
-                yield index, index
-        index = last + 1
-
-
-def _runs(words: Sequence[str], passage: Passage) -> Iterator[tuple[int, int]]:
-    """Where the words stand together. A number or street type must be beside its own name."""
-    spots = [_spots(word, passage) for word in words]
-    if not all(spots):
-        return
-    reach = len(words) + _SPARE_TERMS
-    for origin in min(spots, key=len)[:_MOST_RUNS]:
-        nearby = [[at for at in options if abs(at - origin) < reach] for options in spots]
-        choices = product(*(sorted(n, key=lambda at: abs(at - origin))[:2] for n in nearby))
-        for _, chosen in zip(range(_MOST_RUNS), choices, strict=False):
-            if _is_one_phrase(words, chosen, passage):
-                yield min(chosen), max(chosen)
-                break
-
-
-def _spots(word: str, passage: Passage) -> list[int]:
-    """ "Field House" stands for "Fieldhouse" too."""
-    terms = passage.terms
-    return [
-        at
-        for at, term in enumerate(terms)
-        if same_word(word, term.word + "s" * (term.possessive and word.endswith("s")))
-        or same_word(word, term.word)
-        or (at and len(word) > 5 and word == terms[at - 1].word + term.word)
-    ]
-
-
-def _is_one_phrase(words: Sequence[str], spots: Sequence[int], passage: Passage) -> bool:
-    first, last = min(spots), max(spots)
-    if len(set(spots)) < len(spots) or passage.sentence_of(first) != passage.sentence_of(last):
-        return False
-    between = [passage.terms[at].word for at in range(first, last) if at not in spots]
-    spare = [word for word in between if word not in listed("articles", "joiners")]
-    if len(spare) > 1 or any(is_venue(w) or w in stop_words() or is_label(w) for w in spare):
-        return False
-    if "and" in between and len(words) == 2 and is_venue(words[-1]):
-        return False
-    for index, word in enumerate(words):
-        if len(words) == 1 or not (is_label(word) or (index and word in listed("streets"))):
-            continue
-        neighbours = [*spots[max(index - 1, 0) : index], *spots[index + 1 : index + 2]]
-        if not any(_are_adjacent(spots[index], other, passage) for other in neighbours):
-            return False
-    if len(words) == 1 and is_label(words[0]):
-        return not passage.in_time(first) or (passage.follows("before", first) and "." in words[0])
-    return not passage.is_time(first, last)
-
-
-def _are_adjacent(one: int, other: int, passage: Passage) -> bool:
-    low, high = sorted((one, other))
-    between = [term.word for term in passage.terms[low + 1 : high]]
-    if passage.terms[low].word[0].isdigit() and passage.opens_clause(high):
-        return passage.in_address(low)
-    return between in ([], ["no"], ["number"], ["nr"])
-
-
 def _shortenings(words: Sequence[str], known: Sequence[str]) -> Iterator[list[str]]:
     """The words, less any run of them that is known already."""
     for begin, end in combinations(range(len(words) + 1), 2):
@@ -394,18 +314,6 @@ def _shortenings(words: Sequence[str], known: Sequence[str]) -> Iterator[list[st
     for begin, end in combinations(range(1, len(words)), 2):
         if _all_among([*words[:begin], *words[end:]], known):
             yield list(words[begin:end])
-
-
-def _stands_free(passage: Passage, first: int, last: int) -> bool:
-    """No other name or street type is joined to it, as "Road" is in "9 Birch Road"."""
-
-    def joins(at: int) -> bool:
-        term = passage.terms[at]
-        named = passage.is_name(at) or term.possessive or term.word in listed("streets")
-        return (named or passage.in_address(at)) and not passage.in_time(at)
-
-    before = not passage.opens_clause(first) and joins(first - 1)
-    return not before and (passage.opens_clause(last + 1) or not joins(last + 1))
 
 
 def _all_among(words: Sequence[str], others: Sequence[str]) -> bool:

@@ -28,19 +28,23 @@ class Term(NamedTuple):
 
 def split_terms(text: str) -> tuple[str, list[Term]]:
     """The folded text, and its terms."""
-    plain, terms, read = "", [], 0
+    pieces, terms, read, length = [], [], 0, 0
     for begin, end in _spans(text):
-        plain += folded(text[read:begin])
-        token, read = folded(text[begin:end]).replace("’", "'"), end
+        gap, token = folded(text[read:begin]), folded(text[begin:end]).replace("’", "'")
+        pieces += [gap, token]
+        at, read = length + len(gap), end
+        length = at + len(token)
         word = token.removesuffix("'s").replace("'", "")
-        possessive = token.endswith("'s") or (word.endswith("s") and text[end : end + 1] in {*"'’"})
-        capital, at = text[begin].isupper(), len(plain)
+        possessive = token.endswith("'s") or (
+            word.endswith("s") and text.startswith(("'", "’"), end)
+        )
+        capital = text[begin].isupper()
         if compound := _street_compound().fullmatch(word):
             terms.append(Term(compound[1], at, at + len(compound[1]), capital, False))
             word, at = compound[2], at + len(compound[1])
-        plain += token
-        terms.append(Term(_usual_spelling(word), at, len(plain), capital, possessive))
-    return plain + folded(text[read:]), terms
+        if word:
+            terms.append(Term(_usual_spelling(word), at, length, capital, possessive))
+    return "".join(pieces) + folded(text[read:]), terms
 
 
 def street_words() -> frozenset[str]:

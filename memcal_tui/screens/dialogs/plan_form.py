@@ -3,23 +3,27 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.freshness.reader import Archived
+from memcal_tui.language.places import offered_names, offered_places
+from memcal_tui.language.times.offers import offered_times
+from memcal_tui.language.times.typed import read_when
+from memcal_tui.language.times.zones import named_zones
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.history import Entry
-from memcal_tui.plans import recurrence
-from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local
-from memcal_tui.plans.typed.offers import offered_names, offered_places, offered_times
-from memcal_tui.plans.typed.when import read_when
+from memcal_tui.plans import recurrence, wording
+from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local, to_moment
 from memcal_tui.screens.dialogs import plan_values
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
 from memcal_tui.screens.show import changes, messages, plans, times
-from memcal_tui.screens.words import bold, dim, warn
+from memcal_tui.screens.words import bold, dim, info, warn
+from memcal_tui.service.typed_plans import is_past
 from memcal_tui.text import counted, one_line, own_words
 
 _OFFERS = 5
@@ -48,6 +52,13 @@ class PlanForm(Form):
     def _held(self) -> Fields:
         return plan_values.held_values(self._event, self._one)
 
+    @property
+    def _zone(self) -> ZoneInfo:
+        return plan_values.zone_in(self._clock, self._held)
+
+    def _day(self, one: Occurrence) -> str:
+        return times.day(self._clock, one.start, self._zone.key)
+
     def _said(self, message: Archived | None = None) -> date:
         """The day from which "sun" and "tomorrow" count: that of the message."""
         message = message or next(reversed(self._evidence), None)
@@ -65,14 +76,18 @@ class PlanForm(Form):
         ]
 
     def _fields(self, text: dict[str, str]) -> list[Field]:
-        held, zone = self._held, self._clock.zone
+        held, zone, today = self._held, self._zone, self._clock.today()
         when: list[str] = []
         where: list[str] = []
         for each in reversed(self._evidence):
-            when += offered_times(each.text, self._said(each), held.get("start"), zone)
+            when += offered_times(each.text, self._said(each), held.get("start"), zone, today)
             where += offered_places(each.text, each.sender, held.get("location"))
         senders = [each.sender for each in self._evidence if each.sender and not each.from_me]
         names = [one_line(each.thread_name, 60) for each in self._evidence]
+        zones = [
+            name for message in self._evidence for name in named_zones(own_words(message.text))
+        ]
+        zones = [name for name in (*zones, self._clock.zone.key) if name != text["zone"]]
         statuses = ("cancelled", "tentative", "declined", "confirmed")
         fields = [
             Field("when", "When", text["when"], "sun 8pm, 12 mar 9-10:30, fri all day", when),
@@ -80,6 +95,7 @@ class PlanForm(Form):
             Field("status", "Status", text["status"], offers=statuses),
             Field("people", "With", text["people"], "names, with commas between", senders),
             Field("recurrence", "Repeats", text["recurrence"], "never", list(plans.REPEATS)),
+            Field("zone", "Zone", text["zone"], "a city, or Europe/London", zones),
         ]
         if not held:
             # A new plan has nothing to lose, so it starts from the first offers.
@@ -91,10 +107,8 @@ class PlanForm(Form):
             where += offered_names(each.text, [*known, *where])
         fields.insert(3 * bool(held), Field("title", "Title", text["title"], offers=names))
         if self._one and self._one.key:
-            dates = [times.day(self._clock, one.start) for one in self._coming()]
-            fields.append(
-                Field("which", "Which", times.day(self._clock, self._one.start), "", dates)
-            )
+            dates = [self._day(one) for one in self._coming()]
+            fields.append(Field("which", "Which", self._day(self._one), "", dates))
         for field in fields:
             field.offers = list(dict.fromkeys(field.offers))[:_OFFERS]
         return fields
@@ -109,13 +123,13 @@ class PlanForm(Form):
         if "which" not in self.fields or not (self._event and self._one):
             return
         clock, typed = self._clock, self.typed("which")
-        if typed == times.day(clock, self._one.start):
+        if typed == self._day(self._one):
             return
-        start = read_when(typed, clock.today(), None, clock.zone)["start"]
-        dawn = to_local(start, clock.zone).replace(hour=0, minute=0).timestamp()
-        found = recurrence.occurrences(self._event.plan, dawn, dawn + DAY, clock.zone)
+        start = read_when(typed, clock.today(), None, self._zone)["start"]
+        dawn = to_local(start, self._zone).replace(hour=0, minute=0).timestamp()
+        found = recurrence.occurrences(self._event.plan, dawn, dawn + DAY, self._zone)
         if not found:
-            raise Refusal(f"The series has no date on {times.day(clock, start)}.")
+            raise Refusal(f"The series has no date on {times.day(clock, start, self._zone.key)}.")
         self._rebase(self._event, found[-1])
 
     def _rebase(self, event: Event, one: Occurrence) -> None:
@@ -132,14 +146,29 @@ class PlanForm(Form):
         return plan_values.changed_values(self._clock, typed, self._held, self._said())
 
     def _compared(self, values: Fields) -> list[Line]:
-        differences = plan_values.differences(self._held, values)
-        return changes.side_by_side(self._clock, differences, None, new=self._event is None)
+        clock, held = self._clock, self._held | {"zone": self._zone.key if self._event else None}
+        differences = plan_values.differences(held, values)
+        lines = changes.side_by_side(clock, differences, self._zone.key, new=self._event is None)
+        if is_past(values, clock):
+            lines.append(Prose(bold(warn("! That is in the past."))))
+        return lines
+
+    def _zone_remark(self, values: Fields) -> list[Line]:
+        held = self._held | values
+        zone, now = plan_values.zone_in(self._clock, held), self._clock.local(self._clock.now())
+        start = held.get("start") or to_moment(now)
+        if not wording.differing_zone(start, self._clock.zone, zone.key):
+            return []
+        city = zone.key.rpartition("/")[2].replace("_", " ")
+        return [Prose(info(f"Times here are read as {city} time, not yours."))]
 
     def understood(self) -> list[Line]:
         try:
-            return self._compared(self._values()) or [Prose(dim("Type over what has changed."))]
+            values = self._values()
         except Refusal as unread:
             return [Prose(warn(str(unread)))]
+        compared = self._compared(values) or [Prose(dim("Type over what has changed."))]
+        return [*self._zone_remark(values), *compared]
 
     async def submit(self) -> bool:
         values, event = self._values(), self._event
@@ -150,12 +179,20 @@ class PlanForm(Form):
         answer = await self.app.push_screen_wait(self._question(values))
         if answer == "reject":
             self.answer(None)
-        if answer not in ("confirm", "series"):
+        if answer not in ("confirm", "onward", "series"):
             return False
-        only_this = self._one and answer == "confirm" and "recurrence" not in values
-        key = self._one.key if self._one and only_this else SERIES
+        key = self._one.key if self._one else SERIES
+        if event and self._one and answer == "series":
+            key, values = SERIES, plan_values.for_every_date(event, self._one, values)
         job = partial(
-            plan_values.write_plan, self.home, event, key, values, self._evidence, self._reviewed
+            plan_values.write_plan,
+            self.home,
+            event,
+            key,
+            values,
+            self._evidence,
+            self._reviewed,
+            onward=answer == "onward",
         )
         title = one_line(values.get("title") or self._held["title"], 40)
         try:
@@ -168,10 +205,12 @@ class PlanForm(Form):
     def _question(self, values: Fields) -> Ask:
         lines = [*self._quoted()[-2:], *[BLANK] * bool(self._evidence), *self._compared(values)]
         answers = {"confirm": "Confirm"}
-        if self._one and self._one.key and "recurrence" not in values:
-            lines += [BLANK, Prose(bold("This one, or the series?"))]
-            answers = {"confirm": f"Only {times.day(self._clock, self._one.start)}"}
-            answers["series"] = "The series"
+        if self._one and self._one.key:
+            lines += [BLANK, Prose(bold(f"Which dates? This one is {self._day(self._one)}."))]
+            answers = {"onward": "This and following", "series": "All"}
+            # A rule or a zone cannot differ for one date.
+            if not values.keys() & {"recurrence", "zone"}:
+                answers["confirm"] = "This date"
         cited = ", ".join(f"M{each.id}" for each in self._evidence) or "your word"
         covered = len({*self._reviewed, *(each.id for each in self._evidence)})
         clears = f" It marks {counted(covered, 'message')} reviewed." if covered else ""

@@ -4,19 +4,31 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import get_args
+from zoneinfo import ZoneInfo
 
 from memcal_tui.clock import Clock
 from memcal_tui.errors import Refusal
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
+from memcal_tui.language.times.mentions import speaks_of_time
+from memcal_tui.language.times.typed import read_when
+from memcal_tui.language.words import words
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.history import Difference
-from memcal_tui.plans import timewords
-from memcal_tui.plans.model import Fields, Occurrence, Status, shifted_end
-from memcal_tui.plans.typed.when import read_when
+from memcal_tui.plans.model import (
+    Fields,
+    Occurrence,
+    Status,
+    is_all_day,
+    own_zone,
+    shifted_end,
+    to_local,
+    to_moment,
+)
 from memcal_tui.screens.show import times
 from memcal_tui.screens.show.plans import REPEATS, repeats
-from memcal_tui.text import own_words, words
+from memcal_tui.service.typed_plans import read_zone
+from memcal_tui.text import own_words
 
 STATUSES: tuple[str, ...] = get_args(Status)
 _QUOTE_CHARS = 240
@@ -26,14 +38,20 @@ def held_values(event: Event | None, one: Occurrence | None) -> Fields:
     if event is None or one is None:
         return {}
     names = "title", "start", "end", "location", "people", "status"
-    return {name: getattr(one, name) for name in names} | {"recurrence": event.plan.recurrence}
+    series = {"recurrence": event.plan.recurrence, "zone": own_zone(event.plan)}
+    return {name: getattr(one, name) for name in names} | series
+
+
+def zone_in(clock: Clock, values: Fields) -> ZoneInfo:
+    return ZoneInfo(values["zone"]) if values.get("zone") else clock.zone
 
 
 def as_typed(clock: Clock, values: Fields) -> dict[str, str]:
-    start = values.get("start")
+    start, zone = values.get("start"), zone_in(clock, values)
     return {
         "title": values.get("title") or "",
-        "when": times.span(clock, start, values.get("end")) if start else "",
+        "when": times.typed_span(clock, start, values.get("end"), zone) if start else "",
+        "zone": zone.key,
         "location": values.get("location") or "",
         "status": values.get("status") or "confirmed",
         "people": ", ".join(values.get("people") or ()),
@@ -43,14 +61,31 @@ def as_typed(clock: Clock, values: Fields) -> dict[str, str]:
 
 def changed_values(clock: Clock, typed: Mapping[str, str], held: Fields, said: date) -> Fields:
     """Only what differs from `held`. A field whose text is untouched is never read."""
-    before = as_typed(clock, held)
-    values: Fields = {}
-    for name in (name for name in before if typed[name] != before[name]):
-        text = typed[name]
-        if name == "when":
-            values.update(read_when(text, said, held.get("start"), clock.zone))
-        else:
-            values[name] = _value(name, text)
+    before, held_zone = as_typed(clock, held), zone_in(clock, held)
+    touched = {name for name in before if typed[name] != before[name]}
+    zone = read_zone(typed["zone"], clock) if "zone" in touched else held_zone
+    values = {name: _value(name, typed[name]) for name in touched - {"when", "zone"}}
+    if zone.key != held_zone.key:
+        # The time in the form stays, and is now that zone's.
+        values["zone"] = zone.key
+        values |= _on_the_same_clock(held, held_zone, zone)
+    if "when" in touched:
+        read = read_when(typed["when"], said, (held | values).get("start"), zone)
+        if "end" in values and "end" not in read:
+            values["end"] = shifted_end(held["start"], held["end"], read["start"])
+        values |= read
+    return _differing(values, held)
+
+
+def _on_the_same_clock(held: Fields, old: ZoneInfo, new: ZoneInfo) -> Fields:
+    return {
+        name: to_moment(to_local(moment, old).replace(tzinfo=new))
+        for name in ("start", "end")
+        if (moment := held.get(name)) and not is_all_day(moment)
+    }
+
+
+def _differing(values: Fields, held: Fields) -> Fields:
     moves_end = "end" in values and "start" in held
     return {
         name: value
@@ -59,6 +94,21 @@ def changed_values(clock: Clock, typed: Mapping[str, str], held: Fields, said: d
         if value != held.get(name)
         or (name == "end" and moves_end and values["start"] != held["start"])
     }
+
+
+def for_every_date(event: Event, one: Occurrence, values: Fields) -> Fields:
+    """A time typed for one date, moved back to the series' first, so that no date is lost."""
+    if not (one.key and "start" in values):
+        return values
+    zone = ZoneInfo(values.get("zone") or event.plan.zone)
+    first = to_local(event.plan.start, ZoneInfo(event.plan.zone)).date()
+    back = date.fromisoformat(one.key[:10]) - first
+    moved = {}
+    for name in ("start", "end"):
+        if moment := values.get(name):
+            local = to_local(moment, zone) - back
+            moved[name] = to_moment(local.date() if is_all_day(moment) else local)
+    return values | moved
 
 
 def _value(name: str, text: str) -> object:
@@ -78,7 +128,7 @@ def differences(held: Fields, values: Fields) -> list[Difference]:
     """With the end that follows a moved start, since that changes too."""
     if held.get("end") and "start" in values and "end" not in values:
         values = values | {"end": shifted_end(held["start"], held["end"], values["start"])}
-    order = "title", "start", "end", "location", "status", "people", "recurrence"
+    order = "title", "start", "end", "zone", "location", "status", "people", "recurrence"
     return [Difference("", name, held.get(name), values[name]) for name in order if name in values]
 
 
@@ -89,7 +139,7 @@ def quote_from(message: Archived, values: Fields) -> str:
     terms = set(words(" ".join(str(values.get(name) or "") for name in ("title", "location"))))
 
     def bearing(sentence: str) -> int:
-        timed = "start" in values and timewords.speaks_of_time(sentence)
+        timed = "start" in values and speaks_of_time(sentence)
         return 2 * timed + len(terms.intersection(words(sentence)))
 
     for unit in (r"\n\s*\n", r"(?<=[.!?])\s+|\n"):
@@ -107,6 +157,8 @@ def write_plan(
     values: Fields,
     evidence: Sequence[Archived],
     reviewed: Sequence[int],
+    *,
+    onward: bool = False,
 ) -> int | None:
     """In the writer's thread. Returns the change, unless there was nothing to write."""
     from memcal_tui.memory.evidence import Citation
@@ -118,6 +170,7 @@ def write_plan(
         evidence=[Citation(message.id, quote_from(message, values)) for message in evidence],
         event=event.id if event else None,
         occurrence=key,
+        onward=onward,
         reviewed=list(reviewed),
         version=event.version if event else None,
     )

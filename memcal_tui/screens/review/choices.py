@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memcal_tui.plans.timewords import speaks_of_time
+from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.screens import deeds
 from memcal_tui.text import counted, one_line, own_words
 

@@ -1,0 +1,116 @@
+"""The plan form: zones, past dates and the dates of a series."""
+
+import pytest
+
+from memcal_tui.screens.dialogs.plan_form import PlanForm
+from tests.screens.driving import using
+from tests.screens.test_review import weekly
+
+LONDON = "7:30 pm GMT (London; 2:30 pm your time)"
+
+
+@pytest.fixture
+def dinner(life):
+    text = "Dinner in London on Saturday at 7:30 pm"
+    return life.plan("Dinner", "2027-03-06T19:30:00+00:00", text, "family", zone="Europe/London")
+
+
+async def fill(owner, **fields):
+    form = owner.app.screen
+    assert isinstance(form, PlanForm)
+    for name, text in fields.items():
+        form.inputs[name].value = text
+    await owner.settle()
+
+
+def march(life):
+    listed = life.call("events", **{"from": "2027-03-01", "to": "2027-03-25"})["events"]
+    return [event["start"][8:16] for event in listed]
+
+
+async def test_every_screen_shows_a_plan_on_its_own_clock(life, dinner):
+    life.correct(dinner, life.say("pushed our table to 8", "family"), start="2027-03-06T20:00:00Z")
+    async with using(life.home, size=(120, 32)) as owner:
+        assert "8 pm GMT" in owner.line("Dinner")
+        await owner.press("2")
+        assert "8 pm GMT" in owner.line("Dinner")
+        await owner.press("enter", "i")
+        assert "8 pm GMT (London; 3 pm your time)" in owner.screen and LONDON in owner.screen
+
+
+async def test_a_time_is_offered_and_read_in_the_plans_zone(life, dinner):
+    life.say("pushed our table to 8", "family")
+    async with using(life.home) as owner:
+        await owner.press("enter", "e")
+        assert owner.app.focused.value == "Sat 6 Mar, 7:30 pm"
+        assert "read as London time" in owner.screen
+        await owner.press("ctrl+n", "enter", "y")
+    assert life.event(dinner)["start"] == "2027-03-06T15:00:00-05:00"
+
+
+async def test_another_zone_keeps_the_hour_shown(life):
+    poker = life.plan()
+    async with using(life.home) as owner:
+        await owner.press("e")
+        assert "read as" not in owner.screen
+        await fill(owner, zone="Narnia")
+        assert "not a time zone" in owner.screen
+        await fill(owner, zone="los angeles")
+        assert "read as Los Angeles time" in owner.screen
+        await owner.press("enter", "y")
+    event = life.event(poker)
+    assert (event["start"], event["zone"]) == ("2027-03-06T23:00:00-05:00", "America/Los_Angeles")
+
+
+async def test_a_past_start_is_marked_as_typed_and_before_it_is_written(life):
+    life.plan()
+    async with using(life.home) as owner:
+        await owner.press("e", *"today 3pm")
+        assert "in the past" not in owner.screen
+        await fill(owner, when="today 9am")
+        assert "in the past" in owner.screen
+        await owner.press("enter")
+        assert "in the past" in owner.screen and "Confirm" in owner.screen
+
+
+@pytest.mark.parametrize(
+    ("key", "starts"),
+    [
+        ("y", ["02T18:00", "09T18:00", "18T19:00", "23T18:00"]),
+        ("f", ["02T18:00", "09T18:00", "18T19:00"]),
+        ("s", ["04T19:00", "11T19:00", "18T19:00"]),
+    ],
+)
+async def test_a_series_moves_for_one_date_the_following_or_all(life, key, starts):
+    weekly(life)
+    async with using(life.home) as owner:
+        await owner.press("e")
+        await fill(owner, which="16 mar")
+        await fill(owner, when="18 mar 7pm")
+        await owner.press("enter", key)
+    assert march(life) == starts
+
+
+async def test_a_rule_is_not_offered_for_one_date(life):
+    weekly(life)
+    async with using(life.home) as owner:
+        await owner.press("e")
+        await fill(owner, recurrence="fortnightly")
+        await owner.press("enter", "y")
+        assert "This and following" in owner.screen and "This date" not in owner.screen
+        await owner.press("f")
+    assert march(life) == ["02T18:00", "09T18:00", "23T18:00"]
+
+
+async def test_a_partly_applied_write_shows_what_is_left_and_why(life):
+    poker = life.plan()
+    message = life.say("Poker moves to Sunday 8 pm")
+    life.correct(poker, message, start="2027-03-07T20:00:00-05:00", location="9 Birch Road")
+    async with using(life.home) as owner:
+        await owner.press("enter")
+        assert "Sun 7 Mar, 8 pm" in owner.line("When")
+        assert "not applied" in owner.screen and "Why" in owner.screen
+        await owner.press("n", "y")
+        assert life.event(poker)["new"] == 0
+    event = life.event(poker)
+    assert (event["start"][:10], event["location"]) == ("2027-03-07", "14 Alder St")
