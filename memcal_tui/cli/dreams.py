@@ -8,17 +8,20 @@ from memcal_tui.dream.models.exchange import tokens
 from memcal_tui.dream.records import KEPT_DAYS
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.change_wording import worded, zone_of
 from memcal_tui.memory.history import Entry
 from memcal_tui.memory.notes import reading
-from memcal_tui.memory.phrases import field_value
 from memcal_tui.service import dreaming
 from memcal_tui.service.dreaming import Model, Run
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
     from memcal_tui.dream.review.packing import Pack
+    from memcal_tui.dream.review.shortfall import Shortfall, Unreached
 
 _CHANGES_SHOWN = 40
+_THREADS_NAMED = 3
+_TIER_NAMES = ("Flagging an event", "Possibly related", "May hold a new plan", "Quiet", "Bulk mail")
 _STATE_STYLES = {"done": "green", "failed": "red"}
 
 
@@ -46,11 +49,9 @@ def print_calls(home: Home, run: Run, *, exact: bool) -> None:
         say((run.error, "red"))
     for number, call in enumerate(dreaming.calls_of(home, run), 1):
         messages = sum(len(part.messages) for part in call.parts)
-        say(
-            (f"\nCall {number}: {call.state}. ", "bold"),
-            f"{counted(messages, 'message')} in {counted(len(call.parts), 'thread')}; "
-            f"{_tokens(call)}.",
-        )
+        held = f"{counted(messages, 'message')} in {counted(len(call.parts), 'thread')}"
+        held = "Comparing new events" if call.is_closing else held
+        say((f"\nCall {number}: {call.state}. ", "bold"), f"{held}; {_tokens(call)}.")
         for line in filter(None, [call.error, *call.verdicts]):
             say(f"  {line}")
         texts = dreaming.texts_of(home, call)
@@ -82,10 +83,11 @@ def print_runs(home: Home, limit: int) -> None:
 
 
 def print_preview(model: Model | None, packs: "list[Pack]") -> None:
-    if packs:
-        first = packs[0].request
-        _print_sections(**{"In every call": f"{first.instructions}\n\n{first.agenda}"})
+    printed = None
     for number, pack in enumerate(packs, 1):
+        if (opening := f"{pack.request.instructions}\n\n{pack.request.agenda}") != printed:
+            _print_sections(**{"In every later call" if printed else "In every call": opening})
+            printed = opening
         _print_sections(**{f"Call {number}": pack.request.prompt})
     parts = [part for pack in packs for part in pack.parts]
     size = (
@@ -100,6 +102,30 @@ def print_preview(model: Model | None, packs: "list[Pack]") -> None:
         say(f"No model is chosen, so a dream sends nothing. One would get {size}.")
 
 
+def print_shortfall(shortfall: "Shortfall") -> None:
+    budget = f"The budget of {counted(shortfall.budget, 'token')}"
+    if not shortfall.threads:
+        say(f"{budget} leaves nothing out.")
+        return
+
+    def amount(threads: "list[Unreached]") -> str:
+        messages = sum(thread.messages for thread in threads)
+        return f"{counted(messages, 'message')} in {counted(len(threads), 'thread')}"
+
+    say((f"{budget} leaves out {amount(shortfall.threads)}:", "yellow"))
+    for tier, name in enumerate(_TIER_NAMES):
+        if threads := [thread for thread in shortfall.threads if thread.tier == tier]:
+            named = (
+                f'T{one.thread} "{one_line(one.name, 24)}"' for one in threads[:_THREADS_NAMED]
+            )
+            more = ", …" * (len(threads) > _THREADS_NAMED)
+            say(f"  {name}: {amount(threads)} ({', '.join(named)}{more})")
+    say(
+        f"They would take about {counted(shortfall.tokens, 'more token')}. They stay unreviewed "
+        "until later dreams reach them, or you raise budget_tokens under [dream]."
+    )
+
+
 def print_change(home: Home, entry: Entry) -> None:
     state = "awaiting you" if entry.state == "open" else entry.state
     marks = ", ".join(filter(None, [entry.outcome if entry.outcome != "applied" else "", state]))
@@ -109,11 +135,9 @@ def print_change(home: Home, entry: Entry) -> None:
         " ".join(filter(None, [f"{entry.writer}:", entry.kind, _subject(home, entry)])),
         (f" [{marks}]" if marks else "", "yellow"),
     )
-    for each in entry.differences:
-        old, new = (field_value(each.field, value, home.clock) for value in (each.old, each.new))
-        if each.field != "zone":
-            scope = f" on {each.scope}" if each.scope else ""
-            say("  ", one_line(f"{each.field}{scope}: {f'{old} → ' * bool(each.old)}{new}"))
+    for difference, old, new in worded(home.clock, entry.differences, zone_of(home.db, entry)):
+        scope = f" on {difference.scope}" if difference.scope else ""
+        say("  ", one_line(f"{difference.field}{scope}: {f'{old} → ' * bool(difference.old)}{new}"))
     if entry.kind == "remember":
         noted = "id IN (SELECT note_id FROM note_evidence WHERE change_id = ?) AND NOT restricted"
         for note in reading.select(home.db, noted, [entry.id]):

@@ -12,7 +12,6 @@ from memcal_tui.dream.settings import chosen_model
 from memcal_tui.errors import MemcalError
 from memcal_tui.freshness import gate, grading
 from memcal_tui.home import Home
-from memcal_tui.ledger import flags
 from memcal_tui.memory import calendar
 from memcal_tui.text import counted
 
@@ -73,7 +72,6 @@ class Night:
         home = self.home
         calendar.copy_entries(home)
         with home.db.writing():
-            flags.sweep(home.db, home.clock.now())
             records.expire(home.db, home.clock.now())
         gate.run(home)
         queue.catch_up(home)

@@ -42,6 +42,11 @@ class Call(msgspec.Struct, frozen=True, array_like=True):
     """What became of each thing that the model said."""
     erased: bool
 
+    @property
+    def is_closing(self) -> bool:
+        """It holds no thread, and asks which of the night's events are duplicates."""
+        return not self.parts
+
 
 class Texts(msgspec.Struct, frozen=True):
     """Exactly what was sent, in order, and what came back. Empty once purged or expired."""

@@ -6,10 +6,11 @@ from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.events import Event
 from memcal_tui.memory.log import Change, Writer, changing
-from memcal_tui.plans.model import SERIES, Plan, to_instant
-from memcal_tui.plans.recurrence import is_series, occurrences
-from memcal_tui.store.database import each, to_json
+from memcal_tui.plans.model import SERIES, Plan, is_all_day, to_instant, to_local
+from memcal_tui.plans.recurrence import is_series, nearest, occurrences
+from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.events import CitationRow
 
@@ -23,7 +24,7 @@ def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None 
             raise Refusal(f"E{kept} and E{other} are already one event.")
         if is_series(second.plan) and not is_series(first.plan):
             first, second = second, first
-        if writer != "owner" and _owner_parted(home, first.id, second.id):
+        if writer != "owner" and owner_parted(db, first.id, second.id):
             raise Refusal(f"The owner undid the merge of E{first.id} and E{second.id}.")
         single = is_series(first.plan) and not is_series(second.plan)
         key = _occurrence_for(first.plan, second.plan) if single else SERIES
@@ -31,6 +32,8 @@ def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None 
         with changing(
             home, writer, "merge", event_id=first.id, reason=reason, differences=differences
         ) as change:
+            if writer != "owner":
+                _drop_vaguer_claims(change, first, second, home.clock.zone)
             change.set("events", second.id, "merged_key", key)
             change.set("events", second.id, "merged_into", first.id)
             for review in db.column(
@@ -104,11 +107,39 @@ def _occurrence_for(series: Plan, single: Plan) -> str:
     return min(near, key=lambda each: abs(to_instant(each.start, zone) - at)).key
 
 
-def _owner_parted(home: Home, first: int, second: int) -> bool:
-    return bool(
-        home.db.value(
-            """SELECT 1 FROM changes WHERE event_id IN (?1, ?2) AND kind = 'merge'
-            AND state = 'undone' AND differences ->> '$[0][2]' IN ('E' || ?1, 'E' || ?2)""",
-            [first, second],
+def _drop_vaguer_claims(change: Change, kept: Event, other: Event, zone: ZoneInfo) -> None:
+    """The newest claim wins the fold, but hearing of a plan again must not rename or blur it."""
+    for event, rival in ((kept, other), (other, kept)):
+        plan = event.plan
+        if is_series(plan) and not is_series(rival.plan):
+            continue
+        beside = nearest(rival.plan, to_instant(plan.start, zone), zone)
+        same_day = to_local(plan.start, zone).date() == to_local(beside.start, zone).date()
+        lacks_hour = same_day and is_all_day(plan.start) and not is_all_day(beside.start)
+        vaguer = {
+            "title": event is other,
+            "start": lacks_hour,
+            "end": lacks_hour,
+            "zone": plan.zone == zone.key and rival.plan.zone not in (zone.key, "UTC"),
+            "status": same_day and (plan.status, beside.status) == ("tentative", "confirmed"),
+        }
+        change.deactivate(
+            "claims",
+            f"""event_id IN {each()} AND scope = '' AND field IN {each()}
+            AND (SELECT writer FROM changes WHERE id = change_id) = 'dream'""",
+            [
+                to_json(list(events.family(change.db, event.id))),
+                to_json([field for field, yields in vaguer.items() if yields]),
+            ],
         )
+
+
+def owner_parted(db: Database, first: int, second: int) -> bool:
+    """Whether the owner undid a merge of these two, or of events that have joined them since."""
+    one, other = ({f"E{member}" for member in events.family(db, n)} for n in (first, second))
+    undone = db.rows(
+        f"""SELECT differences ->> '$[0][2]', differences ->> '$[0][3]' FROM changes
+        WHERE event_id IN {each()} AND kind = 'merge' AND state = 'undone'""",
+        [to_json([int(public[1:]) for public in one | other])],
     )
+    return any(one & set(pair) and other & set(pair) for pair in undone)

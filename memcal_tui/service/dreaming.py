@@ -22,9 +22,11 @@ from memcal_tui.service.schedule import next_dream
 
 if TYPE_CHECKING:
     from memcal_tui.dream.review.packing import Pack
+    from memcal_tui.dream.review.shortfall import Shortfall
 
 __all__ = ["Call", "Model", "Run", "Texts", "next_dream"]
 
+_ANY_MODEL = Model("anthropic", "none")
 _LOCK_WAITS = 5
 _LOCK_WAIT_SECONDS = 0.05
 
@@ -66,7 +68,15 @@ def preview(home: Home) -> "list[Pack]":
     from memcal_tui.dream.review import waves
 
     with home.db.reading():
-        return list(waves.preview(home, model(home) or Model("anthropic", "none")))
+        return list(waves.preview(home, model(home) or _ANY_MODEL))
+
+
+def left_out(home: Home, previewed: "list[Pack]") -> "Shortfall":
+    """The unread messages that the budget keeps out of those calls."""
+    from memcal_tui.dream.review import shortfall
+
+    with home.db.reading():
+        return shortfall.after(home, model(home) or _ANY_MODEL, previewed)
 
 
 def draft_correction(home: Home, thread: int, stop: threading.Event | None = None) -> list[Entry]:
@@ -127,9 +137,10 @@ def disclosure(chosen: Model | None) -> str:
         )
     return (
         f"Each night, and when you ask for a dream or a draft, this goes to the model "
-        f"{chosen.name}: the text, senders and times of unreviewed messages and a few before them; "
-        "what you told your assistant that may concern a plan; your aliases; and your upcoming "
-        f"events, with their people, places and quoted evidence.\nIt is sent {where}.\n"
+        f"{chosen.name}: the text, senders and times of unreviewed messages and of earlier ones "
+        "in their threads; what you told your assistant that may concern a plan; your aliases; and "
+        "your upcoming events, with their people, places and quoted evidence.\n"
+        f"It is sent {where}.\n"
         "Never sent: muted threads and senders, your assistant's replies, and notes."
     )
 

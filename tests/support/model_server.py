@@ -4,6 +4,7 @@ import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations
 
 _FINISH = {"end_turn": "stop", "max_tokens": "length", "refusal": "content_filter"}
 
@@ -46,6 +47,8 @@ class ModelServer:
     def __init__(self):
         self.requests: list[Sent] = []
         self.interfere = lambda sent, response: response
+        self.same = lambda first, second: False
+        """Whether, in the closing pass, it takes these two events' cards for one plan."""
         self._rules = []
         self._closing = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
@@ -67,25 +70,23 @@ class ModelServer:
         table = {"provider": provider, "name": "stub", "base_url": url, **more}
         return "\n[model]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items())
 
-    def on(self, words, type, **finding):
-        """Answer a message that holds these words with a finding, by default quoting them."""
-        self._rules.append((words, {"type": type, **finding}))
+    def on(self, words, type, *, citing=(), **finding):
+        """Answer a message that holds these words with a finding, by default quoting them.
 
-    def correct(self, words, event, **values):
+        It also quotes the words in `citing`, and finds nothing unless the thread shows them.
+        """
+        self._rules.append((words, citing, {"type": type, **finding}))
+
+    def correct(self, words, event, *, onward=False, citing=(), **values):
         changed = [{"field": name, "value": value} for name, value in values.items()]
-        self.on(words, "correction", event=event, set=changed)
+        self.on(words, "correction", event=event, set=changed, onward=onward, citing=citing)
 
     def respond(self, sent):
         self.requests.append(sent)
         threads = [
             {
                 "thread": thread["thread"],
-                "findings": [
-                    {"evidence": [{"message": message["id"], "quote": words}], **finding}
-                    for message in thread["messages"]
-                    for words, finding in self._rules
-                    if words in message["text"]
-                ],
+                "findings": list(self._findings(thread)),
                 "read": [message["id"] for message in thread["messages"]],
             }
             for thread in sent.threads
@@ -94,6 +95,21 @@ class ModelServer:
         if response.hang:
             self._closing.wait()
         return response
+
+    def _findings(self, thread):
+        cards = thread.get("events", [])
+        for first, second in combinations([] if thread["messages"] else cards, 2):
+            if self.same(first, second):
+                pair = {"event": first["id"], "other": second["id"]}
+                yield {"type": "same_event", "evidence": [], **pair}
+        shown = [(one["id"], one["text"]) for one in thread.get("earlier", []) + thread["messages"]]
+        shown += [(q["message"], q["quote"]) for card in cards for q in card.get("evidence", [])]
+        for message in thread["messages"]:
+            for words, citing, finding in self._rules:
+                also = [next((m for m, text in shown if quote in text), None) for quote in citing]
+                if words in message["text"] and all(also):
+                    cited = zip([*also, message["id"]], [*citing, words], strict=True)
+                    yield {"evidence": [{"message": m, "quote": q} for m, q in cited], **finding}
 
 
 def _body(sent, response):

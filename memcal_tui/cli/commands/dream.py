@@ -35,7 +35,9 @@ def dream(
         return
     home = Home()
     if dry_run:
-        dreams.print_preview(dreaming.model(home), dreaming.preview(home))
+        packs = dreaming.preview(home)
+        dreams.print_preview(dreaming.model(home), packs)
+        dreams.print_shortfall(dreaming.left_out(home, packs))
         return
     with progress_bars() as report:
         run = dreaming.dream(home, report, again=again)

@@ -96,6 +96,8 @@ def _message(logged: Logged, altered: list[str]) -> str:
         scopes = {public for public, _, _ in changed}
         what = scopes.pop() if len(scopes) == 1 else what
         what += f' "{inert(from_json(state)["plan"]["title"], 40)}"'
+    if change.kind == "merge":
+        what = f"{change.differences[0].old} into {change.differences[0].new}"
     evidence = sorted({quote.message for quote in change.evidence})
     trailers = {
         "Change": f"C{change.id}",

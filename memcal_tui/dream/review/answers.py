@@ -29,16 +29,18 @@ class NewEvent(_Finding, tag="new_event"):
     people: list[str] = []
     status: Status = "confirmed"
     recurrence: str = ""
+    zone: str = ""
 
 
 class Setting(msgspec.Struct):
-    field: Literal["title", "start", "end", "location", "people", "status", "recurrence"]
+    field: Literal["title", "start", "end", "location", "people", "status", "recurrence", "zone"]
     value: str
 
 
 class Correction(_Finding, tag="correction"):
     event: str
     set: list[Setting]
+    onward: bool = False
 
 
 class NewOccurrence(_Finding, tag="new_occurrence"):
@@ -49,6 +51,7 @@ class NewOccurrence(_Finding, tag="new_occurrence"):
 
 class NotAttending(_Finding, tag="not_attending"):
     event: str
+    onward: bool = False
 
 
 class SameEvent(_Finding, tag="same_event"):
@@ -60,6 +63,7 @@ class Fact(_Finding, tag="fact"):
     subject: str
     attribute: str
     value: str
+    corrects: bool = False
 
 
 Finding = NewEvent | Correction | NewOccurrence | NotAttending | SameEvent | Fact

@@ -102,6 +102,9 @@ def _checked(reply: Reply, call: records.Call) -> Reply:
         answer = answers.parse(reply.text)
     except (ValueError, RecursionError):
         return reply.failing("answer", f"The model's answer was not in the form asked. {remedy}")
-    if not any(any(settling.said_of(answer, part)) for part in call.parts):
+    if call.is_closing:
+        if not answer.threads:
+            return reply.failing("answer", f"The model compared no events. {remedy}")
+    elif not any(any(settling.said_of(answer, part)) for part in call.parts):
         return reply.failing("answer", f"The model accounted for no message. {remedy}")
     return reply

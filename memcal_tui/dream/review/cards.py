@@ -11,14 +11,22 @@ from memcal_tui.ids import event_id
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
-from memcal_tui.plans.model import Occurrence, is_all_day, to_instant, to_local, to_moment
+from memcal_tui.plans.model import (
+    Occurrence,
+    Plan,
+    is_all_day,
+    own_zone,
+    to_instant,
+    to_local,
+    to_moment,
+)
 from memcal_tui.plans.wording import WEEKDAYS
 from memcal_tui.store.database import each, to_json
 from memcal_tui.text import one_line, printable
 
 Json = dict[str, Any]
 _DATES_BRIEF, _DATES_FULL = 3, 8
-_QUOTES = 5
+_QUOTES = 6
 
 
 def line(shown: Json) -> str:
@@ -35,6 +43,19 @@ def when(moment: str, zone: ZoneInfo) -> str:
 
 def sent(home: Home, instant: float) -> str:
     return when(to_moment(home.clock.local(instant)), home.clock.zone)
+
+
+def zone_of(home: Home, plan: Plan) -> ZoneInfo:
+    """The clock on which a model reads and writes this plan's times."""
+    return ZoneInfo(own_zone(plan) or home.clock.zone.key)
+
+
+def today(home: Home) -> str:
+    zone = home.clock.zone
+    date = when(home.clock.today().isoformat(), zone)
+    return (
+        f"Today is {date}. Times are in the owner's zone, {zone.key}, unless an event has its own."
+    )
 
 
 def agenda(home: Home, most_tokens: int) -> tuple[str, set[int]]:
@@ -56,9 +77,8 @@ def agenda(home: Home, most_tokens: int) -> tuple[str, set[int]]:
             break
         lines[event.id] = text
     owner = ", ".join(one_line(alias, 60) for alias in home.config.owner.aliases[:5])
-    today = when(home.clock.today().isoformat(), zone)
     head = [
-        f"Today is {today}. Times are in the owner's zone, {zone.key}.",
+        today(home),
         *([f"The owner is also known as: {owner}."] if owner else []),
         f"Upcoming events ({len(lines)} of {len(upcoming)}):",
     ]
@@ -66,10 +86,12 @@ def agenda(home: Home, most_tokens: int) -> tuple[str, set[int]]:
 
 
 def brief(home: Home, event: Event, dates: int = _DATES_BRIEF) -> Json:
-    plan, now, zone = event.plan, home.clock.now(), home.clock.zone
+    plan, now, zone = event.plan, home.clock.now(), zone_of(home, event.plan)
     whole = recurrence.occurrence(plan, "")
     assert whole
     card = {"id": f"E{event.id}", **_values(whole, zone)}
+    if zone.key != home.clock.zone.key:
+        card["zone"] = zone.key
     if recurrence.is_series(plan):
         coming = recurrence.occurrences(plan, now - DAY, now + 62 * DAY, zone)[:dates]
         card |= {"recurrence": plan.recurrence} if plan.recurrence else {}
@@ -82,23 +104,33 @@ def brief(home: Home, event: Event, dates: int = _DATES_BRIEF) -> Json:
 
 
 def full(home: Home, event: Event) -> tuple[Json, list[int]]:
-    """With the evidence behind its present values. Also returns the messages quoted."""
-    stamps = {
-        (stamp.change, stamp.message) for of in event.stamps.values() for stamp in of.values()
-    }
+    """With its evidence, oldest first. Also returns the messages quoted.
+
+    That of the present values has first claim to the room. The rest is what a take-back must cite.
+    """
+    present = [stamp.message for of in event.stamps.values() for stamp in of.values()]
     quotes = home.db.rows(
         f"""SELECT m.id, min(m.sent_at, m.arrived_at), max(c.quote)
         FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.change_id IN {each()} AND +m.id IN {each()} AND c.quote != '' AND {SENDABLE}
-        GROUP BY m.id ORDER BY 2 DESC, 1 DESC LIMIT {_QUOTES}""",
-        [to_json([change for change, _ in stamps]), to_json([message for _, message in stamps])],
+        WHERE c.change_id IN (SELECT change_id FROM claims WHERE event_id IN {each()} AND active)
+        AND c.quote != '' AND {SENDABLE}
+        GROUP BY m.id ORDER BY m.id IN {each()} DESC, 2 DESC, 1 DESC LIMIT {_QUOTES}""",
+        [to_json(list(events.family(home.db, event.id))), to_json(present)],
     )
     evidence = [
         {"message": f"M{message}", "sent": sent(home, at), "quote": quote[:300]}
-        for message, at, quote in reversed(quotes)
+        for message, at, quote in sorted(quotes, key=lambda row: (row[1], row[0]))
     ]
     card = brief(home, event, _DATES_FULL) | {"evidence": evidence}
     return card, [message for message, _, _ in quotes]
+
+
+def without_repeats(card: Json, *, in_agenda: bool, in_call: bool) -> Json:
+    """Leaves out what the same request gives in its agenda, or beside an earlier thread."""
+    if not (in_agenda or in_call):
+        return card
+    kept = ("id", "title", "start", "zone", *(() if in_call else ("next", "evidence")))
+    return {key: card[key] for key in kept if card.get(key)}
 
 
 def _values(one: Occurrence, zone: ZoneInfo) -> Json:

@@ -4,15 +4,16 @@ import re
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 
 from memcal_tui import ids
-from memcal_tui.dream.review import answers
-from memcal_tui.dream.review.likeness import alike, title_words
+from memcal_tui.dream.review import answers, cards, joining
+from memcal_tui.dream.review.likeness import is_off, named_alike
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory import arrange, events, evidence, notes
+from memcal_tui.memory import events, evidence, notes
 from memcal_tui.memory.drafts import AlreadyRejected, Result
 from memcal_tui.memory.evidence import Citation
 from memcal_tui.memory.write import Write, write
@@ -66,23 +67,30 @@ def _request(
 ) -> Write:
     values: Fields
     if isinstance(finding, answers.NewEvent):
-        values = _values(home, finding)
+        values = _values(_given(finding), home.clock.zone)
         if twin := _twin(home, values, shown):
             values = {field: values[field] for field in _open_to_news(twin.plan) if field in values}
         event = twin.id if twin else None
         return Write(writer="dream", values=values, event=event, reason="new event")
     event, key = _event(finding.event, shown)
+    zone = cards.zone_of(home, events.load(home.db, event).plan)
     if isinstance(finding, answers.NewOccurrence):
-        values = _values(home, finding)
+        values = _values(_given(finding), zone)
         return Write(
             writer="dream", values=values, event=event, extra=True, reason="new occurrence"
         )
     if isinstance(finding, answers.NotAttending):
         values, reason = {"status": "declined"}, "owner not attending"
     else:
-        values = {each.field: _value(home, each.field, each.value) for each in finding.set}
+        values = _values({each.field: each.value for each in finding.set}, zone)
         reason = "correction"
-    return Write(writer="dream", values=values, event=event, occurrence=key, reason=reason)
+    onward = finding.onward and bool(key)
+    if key and not onward:
+        # One date has no zone of its own, though its time may have been given in another.
+        values.pop("zone", None)
+    return Write(
+        writer="dream", values=values, event=event, occurrence=key, onward=onward, reason=reason
+    )
 
 
 def _write(home: Home, request: Write) -> Result:
@@ -99,24 +107,15 @@ def _write(home: Home, request: Write) -> Result:
 
 def _remember(home: Home, fact: answers.Fact, cited: list[Citation]) -> Result:
     words = fact.subject, fact.attribute, fact.value
-    noted = notes.remember(home, "dream", *words, cited, reason="durable fact")
+    noted = notes.remember(
+        home, "dream", *words, cited, reason="durable fact", corrects=fact.corrects
+    )
     return Result(noted.outcome, None, noted.change, noted.reason)
 
 
 def _merge(home: Home, finding: answers.SameEvent, shown: Shown, cited: list[Citation]) -> Result:
-    named = (
-        events.load(home.db, _event(each, shown)[0]) for each in (finding.event, finding.other)
-    )
-    kept, other = sorted(named, key=lambda event: event.id)
-    if kept.id == other.id:
-        return Result("unchanged", kept.id, None)
-    if not alike(kept.plan, other.plan, home.clock.now(), home.clock.zone):
-        raise Refusal(f"E{kept.id} and E{other.id} are too unlike to be merged by a model.")
-    reason = f"same event ({', '.join(dict.fromkeys(f'M{each.message}' for each in cited))})"
-    try:
-        return Result("applied", kept.id, arrange.merge(home, "dream", kept.id, other.id, reason))
-    except Refusal as refusal:
-        return Result("unchanged", kept.id, None, str(refusal))
+    first, second = (_event(public, shown)[0] for public in (finding.event, finding.other))
+    return joining.join(home, first, second, [each.message for each in cited])
 
 
 def _event(public: str, shown: Shown) -> tuple[int, str]:
@@ -126,23 +125,30 @@ def _event(public: str, shown: Shown) -> tuple[int, str]:
     return number, key
 
 
-def _values(home: Home, finding: answers.NewEvent | answers.NewOccurrence) -> Fields:
+def _given(finding: answers.NewEvent | answers.NewOccurrence) -> Fields:
     given = msgspec.structs.asdict(finding).items()
-    return {
-        field: _value(home, field, value)
-        for field, value in given
-        if value and field not in ("evidence", "event")
-    }
+    return {field: value for field, value in given if value and field not in ("evidence", "event")}
 
 
-def _value(home: Home, field: str, value: Any) -> Any:
+def _values(given: Fields, usual_zone: ZoneInfo) -> Fields:
+    """Times are on the clock of the zone given with them. The usual zone is no news."""
+    name = given.pop("zone", "").strip() or usual_zone.key
+    try:
+        zone = ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise Refusal("Its zone is not an IANA name, such as Europe/London.") from None
+    values = {field: _value(field, value, zone) for field, value in given.items()}
+    return values if name == usual_zone.key else values | {"zone": name}
+
+
+def _value(field: str, value: Any, zone: ZoneInfo) -> Any:
     if field == "people" and isinstance(value, str):
         return value.split(",")
     if field in ("start", "end") and len(value := _WEEKDAY.sub("", value.strip())) > 10:
         # The offset on that date is ours to work out: models get daylight saving wrong.
         with suppress(ValueError):
             moment = datetime.fromisoformat(value)
-            return moment.replace(tzinfo=moment.tzinfo or home.clock.zone).isoformat()
+            return moment.replace(tzinfo=moment.tzinfo or zone).isoformat()
     return value
 
 
@@ -150,14 +156,13 @@ def _twin(home: Home, values: Fields, shown: Shown) -> events.Event | None:
     """An event at that very time, if one of the two titles only adds words to the other."""
     try:
         at = to_instant(values["start"], home.clock.zone)
-        title = title_words(values["title"])
+        title = values["title"]
     except (KeyError, ValueError, OverflowError):
         return None
     for event in events.select(home.db, "starts_at = ?", [at]):
-        fewer, more = sorted((title, title_words(event.plan.title)), key=len)
         # A model that saw it called off, and still adds it, means a plan that is on.
-        seen_off = event.id in shown.events and event.plan.status in ("cancelled", "declined")
-        if fewer and fewer <= more and not seen_off:
+        seen_off = event.id in shown.events and is_off(event.plan)
+        if named_alike(title, event.plan.title) and not seen_off:
             return event
     return None
 

@@ -9,7 +9,7 @@ import msgspec
 
 from memcal_tui.dream.models.exchange import Request, tokens
 from memcal_tui.dream.records import Part
-from memcal_tui.dream.review import cards, pending, troubles
+from memcal_tui.dream.review import cards, earlier, pending, troubles
 from memcal_tui.dream.review.instructions import INSTRUCTIONS
 from memcal_tui.dream.review.pending import Tier, Waiting
 from memcal_tui.dream.review.sheets import Sheet, sheet
@@ -23,6 +23,8 @@ _LEAST_ROOM = 150
 _ANSWER_SHARE = 0.15
 _SAMPLE_THREADS, _SAMPLE_MESSAGES, _SAMPLE_SHARE = 4, 10, 0.25
 _MISFITS = 20
+_EARLIER_SHARE = 0.25
+"""Of the budget, divided among the waiting threads."""
 
 
 class Pack(msgspec.Struct, frozen=True):
@@ -39,22 +41,37 @@ class Pack(msgspec.Struct, frozen=True):
         return tokens(self.request.text) + int(tokens(self.request.prompt) * _ANSWER_SHARE)
 
 
+def answer_tokens(context: int) -> int:
+    return min(_ANSWER_TOKENS, context // 4)
+
+
 class Frame:
     """What calls made at one moment share, and the room that it leaves for threads."""
 
-    def __init__(self, home: Home, context: int) -> None:
-        self.home = home
+    def __init__(self, home: Home, context: int, earlier_room: int = earlier.MOST_TOKENS) -> None:
+        self.home, self.earlier_room = home, earlier_room
         self.agenda, self.events = cards.agenda(home, min(_AGENDA_TOKENS, context // 6))
-        self.answer_tokens = min(_ANSWER_TOKENS, context // 4)
+        self.answer_tokens = answer_tokens(context)
         self.prefix = tokens(INSTRUCTIONS + self.agenda)
         self.widest = max(context - self.answer_tokens - self.prefix, 2 * _LEAST_ROOM)
         self.room = min(self.widest, _THREAD_TOKENS)
 
     def sheet(self, part: Part, room: int | None = None) -> Sheet | None:
-        return sheet(self.home, part, self.widest if room is None else room, self.widest)
+        return sheet(
+            self.home, part, self.widest if room is None else room, self.widest, self.earlier_room
+        )
 
     def pack(self, sheets: Sequence[Sheet]) -> Pack:
-        prompt = "\n".join(each.line for each in sheets)
+        lines: list[str] = []
+        seen: set[int] = set()
+        for one in sheets:
+            beside = [
+                cards.without_repeats(card, in_agenda=event in self.events, in_call=event in seen)
+                for event, card in zip(one.events, one.shown["events"], strict=True)
+            ]
+            seen.update(e for e, card in zip(one.events, beside, strict=True) if "evidence" in card)
+            lines.append(cards.line(one.shown | {"events": beside}))
+        prompt = "\n".join(lines)
         return Pack(
             Request(INSTRUCTIONS, self.agenda, prompt, self.answer_tokens),
             [each.part for each in sheets],
@@ -96,7 +113,9 @@ class Packer:
 
     @cached_property
     def frame(self) -> Frame:
-        return Frame(self.home, self.standing.context)
+        share = int(self.standing.budget * _EARLIER_SHARE) // max(len(self.waiting), 1)
+        earlier_room = min(max(share, earlier.LEAST_TOKENS), earlier.MOST_TOKENS)
+        return Frame(self.home, self.standing.context, earlier_room)
 
     def wave(self, most_calls: int) -> list[Pack]:
         packs: list[Pack] = []

@@ -4,11 +4,12 @@ from collections.abc import Collection
 
 from memcal_tui.dream import calibration, records
 from memcal_tui.dream.records import Call, Part
-from memcal_tui.dream.review import answers, findings, troubles
+from memcal_tui.dream.review import answers, closing, findings, troubles
 from memcal_tui.dream.review.findings import Shown
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ledger import flags, incidents
+from memcal_tui.memory import events
 from memcal_tui.memory.drafts import Result
 from memcal_tui.memory.review import review
 from memcal_tui.store.database import Database, each, to_json
@@ -87,8 +88,10 @@ def _settle_thread(
         ):
             # If it names none of these, the change that the model saw may be in any of them.
             held.update(_behind(part, finding) or part.messages)
-        elif result.outcome == "applied" and result.event:
-            changed = True
+        else:
+            held.update(_newer_than_what_stands(db, result, _behind(part, finding)))
+        changed |= isinstance(result, Result) and _altered_an_event(result)
+    closing.enlist(db, before)
     visible = f"SELECT id FROM messages WHERE id IN {each()} AND NOT hidden"
     cleared = db.column(visible, [to_json(sorted(read - held))])
     asked = {message for other in call.parts for message in other.messages}
@@ -120,7 +123,7 @@ def _applied(
         return refusal
     if result.outcome == "applied":
         incidents.success(db, now, "refused_write", "dream")
-    if result.outcome == "applied" and foreseen is not None:
+    if _altered_an_event(result) and foreseen is not None:
         source = db.value(
             "SELECT s.name FROM threads t JOIN sources s ON s.id = t.source_id WHERE t.id = ?",
             [part.thread],
@@ -130,6 +133,23 @@ def _applied(
         else:
             incidents.failure(db, now, "unforeseen_change", source, occasion)
     return result
+
+
+def _altered_an_event(result: Result) -> bool:
+    return bool(result.event and result.outcome == "applied")
+
+
+def _newer_than_what_stands(db: Database, result: Result, cited: set[int]) -> list[int]:
+    """A value that lost to newer evidence explains no message that is newer still."""
+    if not (result.event and result.superseded):
+        return []
+    stamps = events.load(db, result.event).stamps.values()
+    standing = [of[field] for of in stamps for field in result.superseded if field in of]
+    return db.column(
+        f"""SELECT id FROM messages WHERE id IN {each()}
+        AND (min(sent_at, arrived_at), id) > (?, ?)""",
+        [to_json(list(cited)), *min(((s.at, s.message) for s in standing), default=(0, 0))],
+    )
 
 
 def _foreseen(db: Database, call: Call, part: Part) -> set[int]:

@@ -4,12 +4,10 @@ import re
 
 import msgspec
 
-from memcal_tui.clock import DAY
 from memcal_tui.dream.models.exchange import tokens
 from memcal_tui.dream.records import Part
-from memcal_tui.dream.review import cards
+from memcal_tui.dream.review import cards, earlier
 from memcal_tui.dream.review.cards import Json
-from memcal_tui.dream.review.pending import SENDABLE
 from memcal_tui.freshness import reader
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
@@ -17,7 +15,6 @@ from memcal_tui.memory import echoes, events, stance
 from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.text import one_line, own_words, printable
 
-_CONTEXT_MESSAGES, _CONTEXT_CHARS, _CONTEXT_AGE = 4, 400, 30 * DAY
 _FULL_CARDS = 8
 _QUOTED_CHARS = 600
 _QUOTED_BLOCK = re.compile(r"(?:^[ \t]*>.*\n?)+", re.MULTILINE)
@@ -25,14 +22,14 @@ _QUOTED_BLOCK = re.compile(r"(?:^[ \t]*>.*\n?)+", re.MULTILINE)
 
 class Sheet(msgspec.Struct, frozen=True):
     part: Part
-    line: str
+    shown: Json
     tokens: int
     messages: list[int]
     """Every message whose words it holds."""
     events: list[int]
 
 
-def sheet(home: Home, part: Part, room: int, widest: int) -> Sheet | None:
+def sheet(home: Home, part: Part, room: int, widest: int, earlier_room: int) -> Sheet | None:
     """As many of the part's first messages as fit `room` tokens; always one, cut to `widest`."""
     db = home.db
     found = [each for each in reader.fetch(db, part.messages, 6 * widest) if not each.hidden]
@@ -40,12 +37,14 @@ def sheet(home: Home, part: Part, room: int, widest: int) -> Sheet | None:
         return None
     first, numbers = found[0], [message.id for message in found]
     beside, quoted = _cards(home, _concerned(db, home.clock.now(), part.thread, numbers), room // 2)
-    earlier = reader.fetch(db, _context(db, first, numbers), min(_CONTEXT_CHARS, room // 6))
+    context = earlier.choose(
+        db, first, numbers, min(earlier_room // (4 if first.bulk else 1), room // 3)
+    )
     shown: Json = {
         "thread": f"T{part.thread}",
         "name": "said to the owner's assistant" if first.role else one_line(first.thread_name, 120),
         "events": list(beside.values()),
-        "earlier": [_message(home, each, _text(db, each)) for each in earlier],
+        "earlier": [_message(home, each, printable(own_words(each.text))) for each in context],
     }
     used = tokens(cards.line(shown))
     kept: dict[int, Json] = {}
@@ -61,12 +60,12 @@ def sheet(home: Home, part: Part, room: int, widest: int) -> Sheet | None:
                 whole = _message(home, message, head) | {"cut": True}
                 cut.append(message.id)
         kept[message.id], used = whole, used + size
-    line = cards.line(shown | {"messages": list(kept.values())})
+    shown["messages"] = list(kept.values())
     return Sheet(
         Part(part.thread, list(kept), part.quiet, cut),
-        line,
-        tokens(line),
-        [*kept, *quoted, *(each.id for each in earlier)],
+        shown,
+        tokens(cards.line(shown)),
+        [*kept, *quoted, *(each.id for each in context)],
         list(beside),
     )
 
@@ -111,21 +110,6 @@ def _message(home: Home, message: Archived, text: str) -> Json:
     }
 
 
-def _context(db: Database, first: Archived, asked: list[int]) -> list[int]:
-    """None for a conversation with the assistant, and nothing that the owner dismissed."""
-    if first.role:
-        return []
-    return db.column(
-        f"""SELECT m.id FROM messages m WHERE m.id IN {each()} AND m.sent_at > ? AND {SENDABLE}
-        AND NOT EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
-            AND r.event_id IS NULL AND r.reviewer = 'owner') ORDER BY m.sent_at, m.id""",
-        [
-            to_json([n for n in reader.before(db, first.id, _CONTEXT_MESSAGES) if n not in asked]),
-            first.sent_at - _CONTEXT_AGE,
-        ],
-    )
-
-
 def _concerned(db: Database, now: float, thread: int, messages: list[int]) -> list[events.Event]:
     """Flagged by these messages, resting on them, or linked to their thread. Soonest first."""
     return events.select(
@@ -133,7 +117,9 @@ def _concerned(db: Database, now: float, thread: int, messages: list[int]) -> li
         f"""id IN (SELECT event_id FROM flags WHERE message_id IN {each("?1")}
             UNION SELECT event_id FROM citations WHERE message_id IN {each("?1")} AND active
             UNION SELECT event_id FROM links WHERE thread_id = ?2)
-        AND +lapses_at >= ?3 ORDER BY +starts_at, id""",
+        AND (+lapses_at >= ?3
+            OR id IN (SELECT event_id FROM flags WHERE message_id IN {each("?1")}))
+        ORDER BY +starts_at, id""",
         [to_json(messages), thread, now],
     )
 

@@ -28,7 +28,7 @@ def limits(db: Database, run: int) -> dict[int, Limit]:
 
 def can_be_narrowed(call: Call) -> bool:
     """Whether less of it is worth another call tonight."""
-    if call.state != "failed" or call.fault == "setup":
+    if call.state != "failed" or call.fault == "setup" or call.is_closing:
         return False
     return len(call.parts) > 1 or (
         call.fault in ("size", "cut") and len(call.parts[0].messages) > 1

@@ -4,11 +4,12 @@ Each wave is planned from the database alone, so a run that was killed goes on a
 """
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from memcal_tui.dream import records
 from memcal_tui.dream.models.asking import Asker
 from memcal_tui.dream.records import Call, Run
-from memcal_tui.dream.review import calling, pending, queue, settling, troubles
+from memcal_tui.dream.review import calling, closing, pending, queue, settling, troubles
 from memcal_tui.dream.review.packing import Frame, Pack, Packer, Standing
 from memcal_tui.dream.settings import Model, chosen_model, dream_settings
 from memcal_tui.freshness import gate
@@ -28,13 +29,17 @@ def finish_unsettled(home: Home, run: Run, asker: Asker | None) -> None:
         for call in records.calls(db, f"{unsettled} AND state = 'sent'"):
             if asker and call.run_id == run.id and (pack := _repacked(home, asker.model, call)):
                 resent[calling.save(db, run.id, asker.model.reader, pack, call.id)] = pack
+            elif call.is_closing:
+                # Its events still wait, so the pass is planned again.
+                db.run("DELETE FROM dream_shown WHERE call_id = ?", [call.id])
+                db.run("DELETE FROM dream_calls WHERE id = ?", [call.id])
             else:
                 db.run("UPDATE dream_calls SET settled = 1 WHERE id = ?", [call.id])
     if asker and resent:
         _ = asker.key
         calling.send(db, asker, resent)
     for call in records.calls(db, unsettled):
-        settling.settle(home, call)
+        (closing if call.is_closing else settling).settle(home, call)
 
 
 def review(
@@ -55,7 +60,7 @@ def review(
         with db.reading():
             packer = Packer(home, _standing(home, run.id, model, through, made))
             packs = packer.wave(model.side_by_side if made else 1)
-        if not packs:
+        if not (packs := packs or _closing_wave(home, model, made)):
             break
         _ = asker.key
         with db.writing():
@@ -67,10 +72,26 @@ def review(
     return _unmended_error(made)
 
 
-def preview(home: Home, model: Model) -> Iterator[Pack]:
-    """The calls that a review would make if every answer were "nothing"."""
-    through = last_message(home)
-    standing = _standing(home, _next_run(home), model, through, [])
+def _closing_wave(home: Home, model: Model, made: list[Call]) -> list[Pack]:
+    """No event is asked about twice in a run. What the budget leaves out waits for the next."""
+    db = home.db
+    asked = {event for call in made if call.is_closing for event in call.events}
+    with db.reading():
+        grouped = closing.groups(home)
+        unasked = ([event for event in group if event.id not in asked] for group in grouped)
+        due = [group for group in unasked if len(group) > 1]
+        budget, packs = _unspent(home, made), []
+        for pack in islice(closing.packs(home, due, _context(model, made)), model.side_by_side):
+            if (budget := budget - pack.cost) >= 0:
+                packs.append(pack)
+    with db.writing():
+        closing.keep_waiting(db, grouped)
+    return packs
+
+
+def before_preview(home: Home, model: Model) -> Standing:
+    """Where a dream begun now would stand when its review began."""
+    standing = _standing(home, _next_run(home), model, last_message(home), [])
     standing.unqueued = queue.not_yet_queued(home)
     # A dream applies the calendar's proposals first, and that covers their entries.
     standing.spent_on.update(
@@ -79,11 +100,21 @@ def preview(home: Home, model: Model) -> Iterator[Pack]:
             WHERE c.state = 'open' AND c.writer = 'calendar'"""
         )
     )
+    return standing
+
+
+def preview(home: Home, model: Model) -> Iterator[Pack]:
+    """The calls that a review would make if every answer were "nothing"."""
+    standing = before_preview(home, model)
     while packs := Packer(home, standing).wave(model.side_by_side if standing.sent else 1):
         for pack in packs:
             standing.budget -= pack.cost
             standing.sent += pack.parts
             standing.spent_on.update(each for part in pack.parts for each in part.messages)
+            yield pack
+    budget = standing.budget + closing.reserve(home.db, _unspent(home, []))
+    for pack in closing.packs(home, closing.groups(home), model.context):
+        if (budget := budget - pack.cost) >= 0:
             yield pack
 
 
@@ -104,17 +135,26 @@ def remaining(home: Home, reader: str) -> tuple[int, int]:
 
 
 def _standing(home: Home, run: int, model: Model, through: int, made: list[Call]) -> Standing:
-    spent = sum(call.input_tokens + call.output_tokens for call in made)
+    reserved = closing.reserve(home.db, dream_settings(home.config).budget_tokens)
     final = [call for call in made if not troubles.can_be_narrowed(call)]
     return Standing(
         run=run,
         reader=model.reader,
-        context=min([model.context, *(c.input_tokens for c in made if c.fault == "cut")]),
+        context=_context(model, made),
         through=through,
-        budget=dream_settings(home.config).budget_tokens - spent,
+        budget=_unspent(home, made) - reserved,
         sent=[part for call in made for part in call.parts],
         spent_on={each for call in final for part in call.parts for each in part.messages},
     )
+
+
+def _unspent(home: Home, made: list[Call]) -> int:
+    spent = sum(call.input_tokens + call.output_tokens for call in made)
+    return dream_settings(home.config).budget_tokens - spent
+
+
+def _context(model: Model, made: list[Call]) -> int:
+    return min([model.context, *(call.input_tokens for call in made if call.fault == "cut")])
 
 
 def _repacked(home: Home, model: Model, call: Call) -> Pack | None:
@@ -145,7 +185,8 @@ def _unmended_error(made: list[Call]) -> str | None:
         each for call in made if not call.fault for part in call.parts for each in part.messages
     }
     for call in reversed(made):
-        if call.fault and not all(answered.issuperset(part.messages) for part in call.parts):
+        mended = call.parts and all(answered.issuperset(part.messages) for part in call.parts)
+        if call.fault and not mended:
             return call.error
     return None
 

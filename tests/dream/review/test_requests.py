@@ -6,6 +6,7 @@ import threading
 import msgspec
 import pytest
 
+from memcal_tui.cli import dreams
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory import notes
@@ -216,3 +217,27 @@ def test_old_calls_lose_their_text_and_nothing_is_paid_for_again(life, server, n
         assert [bool(text) for text in texts] == [kept] * 4
     assert life.home.db.rows("SELECT * FROM dream_shown") == []
     assert (dreaming.runs(life.home)[-1], nights.backlog()) == (first, [held])
+
+
+def test_the_dry_run_says_what_the_budget_leaves_out(life, nights, capsys):
+    chatter(life, 30, 4)
+    chatter(life, 5, text="Our spring catalogue is out", bulk=True)
+    assert dreaming.left_out(life.home, dreaming.preview(life.home)).threads == []
+    nights.set("dream", budget_tokens=4000)
+    packs = dreaming.preview(life.home)
+    dreams.print_shortfall(dreaming.left_out(life.home, packs))
+    told = capsys.readouterr().out
+    nights.dream()
+    assert 5 < len(nights.backlog()) < 125
+    assert f"leaves out {len(nights.backlog())} messages" in told
+    assert "Bulk mail: 5 messages in 5 threads" in told
+
+
+def test_an_event_is_spelled_out_once_in_a_call(life, nights):
+    life.plan()
+    for thread in ("one", "two"):
+        life.say("Is poker cancelled on Saturday?", thread)
+    nights.dream()
+    (sent,) = nights.server.requests
+    assert [thread["events"][0]["id"] for thread in sent.threads] == ["E1", "E1"]
+    assert (sent.text.count(OLD_PLAN), sent.text.count('"location":"14 Alder St"')) == (1, 1)

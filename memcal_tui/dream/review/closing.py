@@ -1,0 +1,145 @@
+"""The closing pass. Calls that run side by side cannot see each other's new events.
+
+Rules group each new event with those that could be the same plan, and the model decides.
+An event waits in `dream_new_events` until a call about it is settled, or it needs none.
+"""
+
+from collections.abc import Collection, Iterator
+
+from memcal_tui import ids
+from memcal_tui.clock import DAY
+from memcal_tui.dream import records
+from memcal_tui.dream.models.exchange import Request, tokens
+from memcal_tui.dream.records import Call
+from memcal_tui.dream.review import answers, cards, joining
+from memcal_tui.dream.review.instructions import CLOSING_INSTRUCTIONS
+from memcal_tui.dream.review.likeness import MOVED_WITHIN, title_words
+from memcal_tui.dream.review.packing import Pack, answer_tokens
+from memcal_tui.errors import Refusal
+from memcal_tui.freshness.agenda import touching
+from memcal_tui.home import Home
+from memcal_tui.memory import arrange, events
+from memcal_tui.memory.events import Event
+from memcal_tui.plans.model import to_instant
+from memcal_tui.plans.recurrence import is_series
+from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.text import one_line, printable
+
+_CALL_TOKENS = 12_000
+_TOKENS_AN_EVENT = 150
+_LEAST_SHARE, _MOST_SHARE = 0.05, 0.25
+
+
+def enlist(db: Database, after_change: int) -> None:
+    """Have the events that dream has added since that change compared."""
+    db.run(
+        """INSERT OR IGNORE INTO dream_new_events SELECT event_id FROM changes
+        WHERE id > ? AND writer = 'dream' AND kind = 'add' AND event_id IS NOT NULL""",
+        [after_change],
+    )
+
+
+def reserve(db: Database, budget: int) -> int:
+    """The tokens that the review must leave for this pass."""
+    needed = _TOKENS_AN_EVENT * db.value("SELECT count(*) FROM dream_new_events")
+    return needed and int(min(max(needed, budget * _LEAST_SHARE), budget * _MOST_SHARE))
+
+
+def groups(home: Home) -> list[list[Event]]:
+    """Each new event with all that could be the same plan, and theirs in turn. By start."""
+    db, zone = home.db, home.clock.zone
+    waiting = "id IN (SELECT event_id FROM dream_new_events) AND +lapses_at >= ? ORDER BY id"
+    new = events.select(db, waiting, [home.clock.now()])
+    if not new:
+        return []
+    first_starts = [to_instant(event.plan.start, zone) for event in new]
+    near = touching(db, min(first_starts) - MOVED_WITHIN, max(first_starts) + MOVED_WITHIN)
+    known = {event.id: event for event in (*near, *new) if event.lapses_at >= home.clock.now()}
+    starts = {event.id: to_instant(event.plan.start, zone) for event in known.values()}
+    titles = {event.id: title_words(event.plan.title) for event in known.values()}
+    group_of = {event: frozenset([event]) for event in known}
+    for event in new:
+        for other in known.values():
+            close = abs(starts[event.id] - starts[other.id]) <= DAY or is_series(other.plan)
+            if (
+                (close or titles[event.id] & titles[other.id])
+                and other.id not in group_of[event.id]
+                and joining.may_be_one(home, event, other)
+                and not arrange.owner_parted(db, event.id, other.id)
+            ):
+                together = group_of[event.id] | group_of[other.id]
+                group_of.update(dict.fromkeys(together, together))
+    return [
+        [known[event] for event in sorted(group, key=lambda event: (starts[event], event))]
+        for group in sorted({group for group in group_of.values() if len(group) > 1}, key=min)
+    ]
+
+
+def keep_waiting(db: Database, grouped: list[list[Event]]) -> None:
+    """An event that is like no other needs no call."""
+    kept = to_json([event.id for group in grouped for event in group])
+    db.run(f"DELETE FROM dream_new_events WHERE event_id NOT IN {each()}", [kept])
+
+
+def packs(home: Home, grouped: list[list[Event]], context: int) -> Iterator[Pack]:
+    room = min(context - answer_tokens(context) - tokens(CLOSING_INSTRUCTIONS), _CALL_TOKENS)
+    head = cards.today(home)
+    shown: list[list[cards.Json]] = []
+    quoted: set[int] = set()
+    held: set[int] = set()
+
+    def pack() -> Pack:
+        lines = (
+            printable(to_json({"thread": f"G{index}", "events": group, "messages": []}))
+            for index, group in enumerate(filter(None, shown), 1)
+        )
+        request = Request(CLOSING_INSTRUCTIONS, head, "\n".join(lines), answer_tokens(context))
+        return Pack(request, [], quoted, held)
+
+    left = room
+    for group in grouped:
+        made = [(event.id, *cards.full(home, event)) for event in group]
+        sizes = [tokens(to_json(card)) for _, card, _ in made]
+        shown.append([])
+        for index, (event, card, messages) in enumerate(made):
+            # A group is split only if it is too large for any call.
+            if held and (sizes[index] if index else sum(sizes)) > left:
+                yield pack()
+                shown, quoted, held, left = [[]], set(), set(), room
+            shown[-1].append(card)
+            quoted.update(messages)
+            held.add(event)
+            left -= sizes[index]
+    if held:
+        yield pack()
+
+
+def settle(home: Home, call: Call) -> None:
+    """One transaction, so that a kill repeats no merge."""
+    db = home.db
+    with db.writing():
+        if db.value("SELECT erased FROM dream_calls WHERE id = ?", [call.id]):
+            return
+        verdicts = [
+            _join(home, finding, call.events)
+            for group in answers.parse(records.texts(db, call.id).answer).threads
+            for finding in group.findings
+            if isinstance(finding, answers.SameEvent)
+        ]
+        db.run(f"DELETE FROM dream_new_events WHERE event_id IN {each()}", [to_json(call.events)])
+        db.run(
+            "UPDATE dream_calls SET settled = 1, verdicts = ? WHERE id = ?",
+            [to_json(verdicts), call.id],
+        )
+
+
+def _join(home: Home, finding: answers.SameEvent, shown: Collection[int]) -> str:
+    try:
+        first, second = (ids.event_and_key(public)[0] for public in (finding.event, finding.other))
+        if first not in shown or second not in shown:
+            raise Refusal("It names an event that was not in the prompt.")
+        result = joining.join(home, first, second)
+    except Refusal as refusal:
+        return f"same event: refused. {one_line(str(refusal))}"
+    made = f" C{result.change}" if result.change else ""
+    return f"E{first} and E{second} same event: {result.outcome}{made}"

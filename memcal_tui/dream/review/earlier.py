@@ -1,0 +1,55 @@
+"""Chooses the earlier messages that give a thread's open ones their meaning."""
+
+from collections.abc import Iterator
+
+from memcal_tui.clock import DAY
+from memcal_tui.dream.models.exchange import tokens
+from memcal_tui.freshness import reader
+from memcal_tui.freshness.reader import Archived
+from memcal_tui.language.times.mentions import speaks_of_time
+from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.text import own_words
+
+LEAST_TOKENS, MOST_TOKENS = 600, 2_000
+"""For one thread. The night's budget decides where between them."""
+_OLDEST, _SEARCHED = 30 * DAY, 150
+_ALWAYS_LAST = 3
+_ENVELOPE_TOKENS = 24
+
+
+def choose(db: Database, first: Archived, asked: list[int], room: int) -> list[Archived]:
+    """What fits `room` tokens of the messages before `first`, oldest first.
+
+    There are none for a conversation with the assistant, and none that the owner dismissed.
+    """
+    if first.role:
+        return []
+    before = set(reader.before(db, first.id, _SEARCHED)).difference(asked)
+    newest_first = db.column(
+        f"""SELECT m.id FROM messages m WHERE m.id IN {each()} AND m.sent_at > ?
+        AND NOT EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
+            AND r.event_id IS NULL AND r.reviewer = 'owner') ORDER BY m.sent_at DESC, m.id DESC""",
+        [to_json(list(before)), first.sent_at - _OLDEST],
+    )
+    # A token is about three characters, so one message takes a third of the room at most.
+    found = reader.fetch(db, newest_first, room)
+    chosen: set[int] = set()
+    for index in _by_worth(found):
+        if room < 2 * _ENVELOPE_TOKENS:
+            break
+        size = _ENVELOPE_TOKENS + tokens(own_words(found[index].text))
+        if index not in chosen and size <= room:
+            chosen.add(index)
+            room -= size
+    return [found[index] for index in sorted(chosen, reverse=True)]
+
+
+def _by_worth(newest_first: list[Archived]) -> Iterator[int]:
+    """Indexes, some twice: the last few, those that could hold a plan, then the chatter."""
+    indexes = range(len(newest_first))
+    yield from indexes[:_ALWAYS_LAST]
+    for index in indexes:
+        if speaks_of_time(own_words(newest_first[index].text)):
+            # The message before it often says what the time is for.
+            yield from indexes[index : index + 2]
+    yield from indexes

@@ -1,0 +1,86 @@
+"""Merges two events on a model's word. A merge can overwrite values, so it has its own guards."""
+
+from collections.abc import Sequence
+
+from memcal_tui.dream.review import likeness
+from memcal_tui.dream.review.pending import SENDABLE
+from memcal_tui.errors import Refusal
+from memcal_tui.freshness.gate.cues import Cue
+from memcal_tui.freshness.gate.reading import read
+from memcal_tui.home import Home
+from memcal_tui.memory import arrange, events
+from memcal_tui.memory.drafts import Result
+from memcal_tui.memory.events import Event
+from memcal_tui.plans.model import SERIES
+from memcal_tui.plans.recurrence import is_series
+from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.text import own_words
+
+
+def join(home: Home, first: int, second: int, cited: Sequence[int] | None = None) -> Result:
+    """`cited` are the messages said to show it; the closing pass has none. Raises Refusal."""
+    db = home.db
+    kept, other = sorted((events.load(db, first), events.load(db, second)), key=lambda e: e.id)
+    if kept.id == other.id:
+        return Result("unchanged", kept.id, None)
+    if cited is None:
+        allowed = may_be_one(home, kept, other)
+        cited = [event.stamps[SERIES]["start"].message for event in (kept, other)]
+    else:
+        allowed = _is_supported(home, kept, other, cited)
+    if not allowed:
+        raise Refusal(f"Too little shows that E{kept.id} and E{other.id} are one plan.")
+    reason = f"same event ({', '.join(dict.fromkeys(f'M{message}' for message in cited))})"
+    try:
+        return Result("applied", kept.id, arrange.merge(home, "dream", kept.id, other.id, reason))
+    except Refusal as refusal:
+        return Result("unchanged", kept.id, None, str(refusal))
+
+
+def may_be_one(home: Home, first: Event, second: Event) -> bool:
+    """One plan told twice, or told again as moved, as far as rules can see."""
+    db = home.db
+    told_twice = likeness.agree(first.plan, second.plan, home.clock.zone)
+    if not (told_twice or _was_moved(home, first, second)):
+        return False
+    # One message that gives both is listing two plans, and so is a calendar that holds both.
+    starts = {event.stamps[SERIES]["start"].message for event in (first, second)}
+    return len(starts) > 1 and not (_has_entry(db, first) and _has_entry(db, second))
+
+
+def _was_moved(home: Home, first: Event, second: Event) -> bool:
+    older, newer = sorted((first, second), key=lambda event: event.stamps[SERIES]["start"])
+    if not likeness.named_alike(older.plan.title, newer.plan.title):
+        return False
+    if any(is_series(plan) or likeness.is_off(plan) for plan in (older.plan, newer.plan)):
+        return False
+    texts = home.db.column(
+        f"""SELECT m.text FROM citations c CROSS JOIN messages m ON m.id = c.message_id
+        WHERE c.change_id = ? AND {SENDABLE}""",
+        [newer.stamps[SERIES]["start"].change],
+    )
+    near = likeness.alike(older.plan, newer.plan, home.clock.now(), home.clock.zone)
+    return near and any(read(own_words(text)).cues & Cue.CHANGE for text in texts)
+
+
+def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int]) -> bool:
+    """Events that differ need the word of the owner, a calendar, or a thread behind them both."""
+    if not likeness.alike(first.plan, second.plan, home.clock.now(), home.clock.zone):
+        return False
+    for trusted, linked, flagged in home.db.rows(
+        f"""SELECT m.from_me OR m.kind = 'calendar',
+            (SELECT count(*) FROM links WHERE thread_id = m.thread_id AND event_id IN (?1, ?2)),
+            EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND event_id IN (?1, ?2))
+        FROM messages m WHERE m.id IN {each("?3")}""",
+        [first.id, second.id, to_json(cited)],
+    ):
+        if (trusted and (linked or flagged)) or linked == 2:
+            return True
+        if (trusted or linked or flagged) and may_be_one(home, first, second):
+            return True
+    return False
+
+
+def _has_entry(db: Database, event: Event) -> bool:
+    copied = f"SELECT 1 FROM events WHERE id IN {each()} AND +uid IS NOT NULL"
+    return bool(db.value(copied, [to_json(list(events.family(db, event.id)))]))

@@ -1,0 +1,4 @@
+CREATE TABLE dream_new_events (
+    event_id INTEGER NOT NULL,
+    PRIMARY KEY (event_id)
+);
