@@ -51,6 +51,7 @@ def _home_with(count: int) -> Iterator[tuple[Home, FixedClock]]:
     with tempfile.TemporaryDirectory() as folder:
         home, facts = Home(folder, clock), _facts(count)
         said = [Message(f"m{n}", "chat", "Sam", None, fact[2]) for n, fact in enumerate(facts)]
+        said.append(Message("own", "chat", "Riley", None, "Thanks.", from_me=True))
         save(home, passes.source_id(home, "chat", "import"), Batch(said))
         with home.db.writing():
             for number, fact in enumerate(facts, 1):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import dropwhile
 
 import Stemmer
 
@@ -10,6 +11,8 @@ from memcal_tui.language import lexicon
 from memcal_tui.text import folded
 
 _WORD = re.compile(r"[^\W_]+")
+_POSSESSIVE = r"['’]s\b"
+_CONTRACTION = r"(?<=\w)['’](?=(?:t|m|s|re|ll|ve|d|est|ai|eau|clock)\b)"
 _SENTENCE_END = r"""(?<![.!?…])[.!?…]++["')\]*]*\s+|[。？！؟]+\s*|\n\s*\n"""
 
 
@@ -18,14 +21,60 @@ def words(text: str) -> list[str]:
     return _WORD.findall(folded(text))
 
 
+def plain_words(text: str) -> list[str]:
+    """Without possessives: "Sam's" is "sam"."""
+    return _WORD.findall(re.sub(_POSSESSIVE, "", folded(text)))
+
+
+def joined_words(text: str) -> list[str]:
+    """With each contraction as one word, as it is often typed: "can't" is "cant"."""
+    plain = folded(text)
+    return _WORD.findall(re.sub(_CONTRACTION, "", plain) if "'" in plain or "’" in plain else plain)
+
+
+@lru_cache(maxsize=4096)
+def name_words(name: str) -> tuple[str, ...]:
+    """Without a leading "Dr" or "Frau"."""
+    every = tuple(joined_words(name[:100]))
+    return tuple(dropwhile(lexicon.entries("people.titles").__contains__, every)) or every
+
+
 @lru_cache(maxsize=65_536)
 def stem(word: str) -> str:
+    """Of a folded word. A message names no language, so Latin script is read as English."""
+    language = "english"
+    if "\u0400" <= word[-1:] <= "\u04ff":
+        # Folding made "и" of "й", which the endings need.
+        language, word = "russian", re.sub("(?<=[аеиоуыя])и$", "й", word)
     # A stemmer must not be shared between threads, and making one costs a microsecond.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+    return str(Stemmer.Stemmer(language, 0).stemWord(word))
 
 
 def stems(text: str) -> list[str]:
     return [stem(word) for word in words(text)]
+
+
+def is_plural_of(word: str, singular: str) -> bool:
+    """Narrower than sharing a stem, which "lives" and "lived" also do."""
+    return word in (f"{singular}s", f"{singular}es", f"{singular.removesuffix('y')}ies")
+
+
+def letter_pairs(run: str) -> list[str]:
+    """In a script without spaces, each pair of characters stands for a word."""
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
+def title_terms(title: str) -> set[str]:
+    """The stems by which a turn can name a title.
+
+    None is a stop word's, so looking a turn's stems up among them needs no word list.
+    """
+    return set(stems(title)) - _stop_stems()
+
+
+@cache
+def _stop_stems() -> frozenset[str]:
+    return frozenset(map(stem, stop_words()))
 
 
 def stop_words() -> frozenset[str]:

@@ -1,53 +1,297 @@
-"""What a calendar entry says that its calendar did not say before."""
+"""What the copies of a known entry say that is new. They are gathered, then written at once."""
 
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
+from memcal_tui.home import Home
+from memcal_tui.ingest.calendar_order import is_older, revision_of, scopes_of
+from memcal_tui.memory.arrange import link_from
+from memcal_tui.memory.calendar_copies import DOUBTS, Copy, Doubt, Standing
+from memcal_tui.memory.commit import commit, draft_of, propose
+from memcal_tui.memory.drafts import Claim, Draft
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.evidence import Citation
 from memcal_tui.memory.fold import INHERIT
+from memcal_tui.memory.log import changing
 from memcal_tui.plans.model import FIELDS, SERIES, Plan
 from memcal_tui.plans.recurrence import is_series, occurrence
-from memcal_tui.sources.records import Entry
-from memcal_tui.store.database import Database
+from memcal_tui.store.database import Database, each, to_json
 
-Values = dict[tuple[str, str], Any]
-"""Scope and field to value."""
+Place = tuple[str, str]
+"""Scope and field."""
+Values = dict[Place, Any]
 
-
-class Arrival(msgspec.Struct):
-    message: int
-    thread: int
-    by_mail: bool
-    at: float
-    quote: str
-    entry: Entry
+TRUSTED = "the calendar entry changed"
+"""The reason of a proposal that dream may apply unasked. Any other waits for the owner."""
+_LEAVES_OUT = "the new invitation does not mention this changed occurrence"
+_QUOTE_CHARS = 300
 
 
-class Earlier(msgspec.Struct):
-    message: int
-    entry: Entry
+class News:
+    """`key` is the occurrence that the entry became, if it was merged into a series."""
+
+    def __init__(self, home: Home, standing: Standing, event: Event, key: str) -> None:
+        self._home, self._db = home, home.db
+        self._standing, self._event, self._key = standing, event, key
+        self._linked = set(
+            self._db.column("SELECT thread_id FROM links WHERE event_id = ?", [event.id])
+        )
+        self._to_link: list[int] = []
+        self._outdated: list[int] = []
+        self._agreed, self._pending = _Gathered(), _Gathered()
+        self._pending_changed = False
+        self._trusted = open_proposals(self._db, event.id)
+        for proposal in self._trusted:
+            self._pending.add(draft_of(self._db, proposal, "calendar"))
+        self._doubted: dict[tuple[int | str, str], Draft] = {}
+        """The last from each mail address or calendar thread, for each reason."""
+        self._calendars: set[int] = set()
+
+    def take(self, copy: Copy, previous: Copy | None) -> None:
+        if not copy.by_mail:
+            self._calendars.add(copy.thread_id)
+            self._doubted.pop((copy.thread_id, DOUBTS["older"]), None)
+        if self._standing.is_vouched(copy):
+            self._take_vouched(copy, previous)
+        elif self._standing.is_outdated(copy):
+            # Its mail stays in the backlog, for whatever else it says.
+            self._standing.doubt(copy, "older")
+        else:
+            changed = self._changed(copy, previous)
+            self._take_doubted(passed_on(copy), changed, "foreign")
+
+    def write(self) -> None:
+        home, event = self._home, self._event
+        outdated = self._withdrawn() + (self._trusted if self._pending_changed else [])
+        if self._to_link or outdated:
+            with changing(home, "calendar", "link", event_id=event.id, reason=TRUSTED) as change:
+                for message_id in self._to_link:
+                    link_from(change, event.id, message_id)
+                for proposal in outdated:
+                    change.set("changes", proposal, "state", "outdated")
+        if self._agreed.covers:
+            commit(home, self._agreed.draft(event, cite_all=True))
+        pending = self._pending.draft(event, cite_all=False)
+        if self._pending_changed and self._has_news(pending):
+            pending.reason = TRUSTED
+            propose(home, pending)
+        for draft in self._doubted.values():
+            propose(home, draft)
+
+    def _take_vouched(self, copy: Copy, previous: Copy | None) -> None:
+        standing, entry = self._standing, copy.entry
+        changed = self._changed(copy, previous)
+        touched = {scope for scope, _ in changed}
+        orders = {scope: standing.order(copy, scope) for scope in {*scopes_of(entry), *touched}}
+        if entry.partial and SERIES in touched:
+            orders[SERIES] = orders[min(entry.plan.overrides)]
+        newest = {scope for scope, order in orders.items() if order in ("newer", "same")}
+        unclear = {scope for scope, order in orders.items() if order == "unclear"}
+        # These carry a series' lower count, and say only what changed since its last form.
+        edited = unclear if not entry.partial and SERIES in newest else set()
+        if _is_own_edit(copy, previous):
+            edited = unclear
+        if _went_back(copy, previous) or (not standing.heads and self._is_late(copy, changed)):
+            newest, edited, unclear = newest if standing.heads else set(), set(), set(orders)
+        doubted = {place: changed[place] for place in changed if place[0] in unclear}
+        doubted = {place: doubted[place] for place in doubted if place[0] not in newest | edited}
+        if not newest and not edited:
+            self._take_doubted(copy, doubted, "older")
+            return
+
+        values = {place: value for place, value in changed.items() if place[0] in newest | edited}
+        values = self._restated(copy, newest) | values
+        if entry.partial:
+            self._drop_pending(newest)
+        elif copy.by_mail:
+            self._keep_answer(values)
+        draft = self._draft(copy, values)
+        if SERIES in newest and not entry.partial:
+            self._take_left_out(copy, draft, touched)
+        standing.accept(copy, sorted((newest - {SERIES} if entry.partial else newest)))
+        is_disputed = self._propose_doubted(copy, doubted, DOUBTS["older"])
+        meets_pending = any((c.scope, c.field) in self._pending.claims for c in draft.claims)
+        if self._has_news(draft) or meets_pending or (entry.partial and self._pending_changed):
+            self._pending.add(draft)
+            self._pending_changed = True
+            self._flag(copy)
+        elif not is_disputed and not self._says_more(copy, previous, changed):
+            self._agreed.add(draft)
+            self._linked.add(copy.thread_id)
+
+    def _take_doubted(self, copy: Copy, values: Values, doubt: Doubt) -> None:
+        if copy.by_mail:
+            self._keep_answer(values)
+        is_disputed = self._propose_doubted(copy, values, DOUBTS[doubt])
+        self._standing.doubt(copy, doubt)
+        in_conversation = copy.by_mail and copy.thread_id in self._linked
+        if not is_disputed and not in_conversation:
+            self._agreed.add(self._draft(copy, {}))
+            self._linked.add(copy.thread_id)
+
+    def _propose_doubted(self, copy: Copy, values: Values, reason: str) -> bool:
+        draft = self._draft(copy, values)
+        if not any(map(draft.alters, draft.claims)):
+            # It may still deny a change that has not been applied yet.
+            if denies := any(
+                (held := self._pending.claims.get((claim.scope, claim.field)))
+                and held.value != claim.value
+                for claim in draft.claims
+            ):
+                self._flag(copy)
+            return denies
+        draft.reason = reason
+        self._doubted[copy.address if copy.by_mail else copy.thread_id, reason] = draft
+        self._flag(copy)
+        return True
+
+    def _take_left_out(self, copy: Copy, draft: Draft, touched: set[str]) -> None:
+        """Occurrences that other copies changed, and that this later series does not have."""
+        standing = self._standing
+        left_out = {
+            scope
+            for scope, head in standing.heads.items()
+            if scope != SERIES and scope not in copy.entry.plan.overrides and scope not in touched
+            if (revision_of(copy.entry, SERIES).sequence or 0) > (head.revision.sequence or 0)
+        }
+        places = [place for place in self._places_from_copies(copy) if place[0] in left_out]
+        values: Values = dict.fromkeys(places, INHERIT)
+        if not copy.by_mail:
+            draft.claims += self._draft(copy, values).claims
+        elif values:
+            # By the standard they are gone, but Google and Outlook mail a series without them.
+            doubted = self._draft(copy, values)
+            doubted.reason = _LEAVES_OUT
+            self._doubted[copy.address, _LEAVES_OUT] = doubted
+            self._flag(copy)
+
+    def _changed(self, copy: Copy, previous: Copy | None) -> Values:
+        if copy.entry.partial:
+            return _of_occurrences(copy.entry.plan, self._event.plan)
+        after = all_values(copy.entry.plan)
+        before = all_values(previous.entry.plan) if previous else {}
+        changed = {
+            place: after.get(place, INHERIT)
+            for place in before | after
+            if before.get(place, INHERIT) != after.get(place, INHERIT)
+        }
+        # An end that stayed put while its start moved is news too.
+        ends = [(scope, "end") for scope, field in changed if field == "start"]
+        return changed | {place: after[place] for place in ends if place in after}
+
+    def _restated(self, copy: Copy, scopes: set[str]) -> Values:
+        """A copy that outranks the others replaces their values, though its own did not change."""
+        outranked = {scope for scope in scopes if self._standing.outranks(copy, scope)}
+        if copy.entry.partial or self._key or not outranked:
+            return {}
+        says = all_values(copy.entry.plan)
+        places = [place for place in self._places_from_copies(copy) if place[0] in outranked]
+        return {place: says.get(place, INHERIT) for place in places}
+
+    def _places_from_copies(self, copy: Copy) -> list[Place]:
+        """Those whose value, held or proposed, came from a copy that this one did not follow."""
+        held = {
+            (scope, field): stamp.message
+            for scope, stamps in self._event.stamps.items()
+            for field, stamp in stamps.items()
+        } | {place: claim.message for place, claim in self._pending.claims.items()}
+        elsewhere = self._db.column(
+            f"""SELECT m.id FROM messages m
+            LEFT JOIN calendar_entries c ON c.message_id = m.id AND c.uid = ?1
+            WHERE m.id IN {each("?2")} AND iif(c.uid IS NULL, m.kind = 'calendar' AND m.hidden,
+                m.thread_id != ?3 OR c.doubt IS NOT NULL OR c.entry ->> 'partial')""",
+            [copy.entry.uid, to_json(list(set(held.values()))), copy.thread_id],
+        )
+        return [place for place, message_id in held.items() if message_id in elsewhere]
+
+    def _keep_answer(self, values: Values) -> None:
+        """An invitation reads as unanswered for ever, even once the calendar has the answer."""
+
+        def standing(field: str) -> Any:
+            pending = self._pending.claims.get((self._key, field))
+            return pending.value if pending else getattr(self._event.plan, field)
+
+        moves = values.get((SERIES, "start"), standing("start")) != standing("start")
+        unanswered = values.get((SERIES, "status")) == "tentative"
+        if unanswered and not moves and standing("status") != "cancelled":
+            del values[SERIES, "status"]
+
+    def _drop_pending(self, scopes: set[str]) -> None:
+        """An occurrence is mailed whole, so what was proposed of it before is moot."""
+        for place in [place for place in self._pending.claims if place[0] in scopes - {SERIES}]:
+            del self._pending.claims[place]
+            self._pending_changed = True
+
+    def _says_more(self, copy: Copy, previous: Copy | None, changed: Values) -> bool:
+        """Its plan is as before, but not its words. Its thread flags it."""
+        if changed or previous is None or copy.thread_id not in self._linked:
+            return False
+        return copy.by_mail or copy.text != previous.text
+
+    def _flag(self, copy: Copy) -> None:
+        if copy.thread_id not in self._linked:
+            self._linked.add(copy.thread_id)
+            self._to_link.append(copy.message_id)
+
+    def _withdrawn(self) -> list[int]:
+        """The doubted proposals of calendars that have changed again since."""
+        return self._db.column(
+            f"""SELECT DISTINCT c.id FROM changes c CROSS JOIN citations q ON q.change_id = c.id
+            CROSS JOIN messages m ON m.id = q.message_id
+            WHERE c.state = 'open' AND c.event_id = ? AND c.writer = 'calendar' AND c.reason != ?
+            AND m.thread_id IN {each()}""",
+            [self._event.id, TRUSTED, to_json(list(self._calendars))],
+        )
+
+    def _is_late(self, copy: Copy, values: Values) -> bool:
+        draft = self._draft(copy, values)
+        return any(draft.alters(claim) and self._is_behind(claim) for claim in draft.claims)
+
+    def _has_news(self, draft: Draft) -> bool:
+        return any(draft.alters(claim) and not self._is_behind(claim) for claim in draft.claims)
+
+    def _is_behind(self, claim: Claim) -> bool:
+        held = self._event.stamps.get(claim.scope, {}).get(claim.field)
+        return held is not None and claim.evidence_at < held.at
+
+    def _draft(self, copy: Copy, values: Values) -> Draft:
+        draft = draft_from(self._event, copy, values)
+        draft.claims = [
+            replace(
+                claim,
+                scope=self._key or claim.scope,
+                evidence_at=self._standing.evidence_time(copy, claim.scope),
+            )
+            for claim in draft.claims
+            if not (self._key and claim.scope)
+        ]
+        return draft
 
 
-def previous_form(db: Database, arrival: Arrival) -> Earlier | None:
-    """The UID's last whole entry in this thread; failing that, in any."""
-    row = db.row(
-        """SELECT m.id, c.entry FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.uid = ? AND c.copied AND NOT c.entry ->> 'partial'
-        ORDER BY m.thread_id = ? DESC, m.sent_at DESC, m.id DESC LIMIT 1""",
-        [arrival.entry.uid, arrival.thread],
-    )
-    return Earlier(row[0], msgspec.json.decode(row[1], type=Entry)) if row else None
+class _Gathered:
+    """Drafts laid over each other."""
 
+    def __init__(self) -> None:
+        self.claims: dict[Place, Claim] = {}
+        self.covers: set[int] = set()
+        self._citations: dict[int, Citation] = {}
 
-def evidence_time(db: Database, arrival: Arrival) -> float:
-    """An invitation is mailed after it is stamped. A copy stamped no earlier is not older news."""
-    mailed = db.value(
-        """SELECT max(min(m.sent_at, m.arrived_at)) FROM calendar_entries c CROSS JOIN messages m
-        ON m.id = c.message_id WHERE c.uid = ? AND c.copied AND m.kind != 'calendar'
-        AND c.entry ->> 'modified_at' <= ?""",
-        [arrival.entry.uid, arrival.entry.modified_at],
-    )
-    return max(arrival.at, float(mailed or 0))
+    def add(self, draft: Draft) -> None:
+        self.claims |= {(claim.scope, claim.field): claim for claim in draft.claims}
+        self.covers.update(draft.covers)
+        self._citations |= {citation.message: citation for citation in draft.citations}
+
+    def draft(self, event: Event, *, cite_all: bool) -> Draft:
+        carriers = {claim.message for claim in self.claims.values()}
+        return Draft(
+            writer="calendar",
+            event=event,
+            claims=list(self.claims.values()),
+            citations=[c for c in self._citations.values() if cite_all or c.message in carriers],
+            covers=sorted(self.covers),
+            exact=True,
+        )
 
 
 def all_values(plan: Plan) -> Values:
@@ -57,24 +301,54 @@ def all_values(plan: Plan) -> Values:
     return values
 
 
-def changed_values(arrival: Arrival, previous: Earlier | None, held: Plan) -> Values:
-    if arrival.entry.partial:
-        return _of_occurrences(arrival.entry.plan, held)
-    after = all_values(arrival.entry.plan)
-    before = all_values(previous.entry.plan) if previous else {}
-    changed = {
-        place: after.get(place, INHERIT)
-        for place in before | after
-        if before.get(place, INHERIT) != after.get(place, INHERIT)
-    }
-    # An end that stayed put while its start moved is news too.
-    ends = [(scope, "end") for scope, field in changed if field == "start"]
-    changed |= {place: after[place] for place in ends if place in after}
-    # An invitation reads as unanswered for ever, even once the calendar has the answer.
-    unanswered = arrival.by_mail and changed.get((SERIES, "status")) == "tentative"
-    if unanswered and (SERIES, "start") not in changed:
-        del changed[SERIES, "status"]
-    return changed
+def passed_on(copy: Copy) -> Copy:
+    """Forwarding an entry makes it no newer."""
+    return replace(copy, at=min(copy.at, copy.entry.modified_at or copy.at))
+
+
+def draft_from(event: Event | None, copy: Copy, values: Values) -> Draft:
+    plan = copy.entry.plan
+
+    def claim(scope: str, field: str) -> Claim:
+        start = plan.overrides.get(scope, {}).get("start") if scope else plan.start
+        beside_start = start if field == "end" else None
+        return Claim(scope, field, values[scope, field], copy.at, copy.message_id, beside_start)
+
+    return Draft(
+        writer="calendar",
+        event=event,
+        claims=[claim(*place) for place in values],
+        citations=[Citation(copy.message_id, copy.text[:_QUOTE_CHARS])],
+        covers=[copy.message_id],
+        exact=True,
+        uid=copy.entry.uid,
+    )
+
+
+def open_proposals(db: Database, event_id: int | None) -> list[int]:
+    """The trusted ones, of one event or of all."""
+    which = "" if event_id is None else f"AND event_id = {event_id:d}"
+    return db.column(
+        f"""SELECT id FROM changes c WHERE state = 'open' AND writer = 'calendar' {which}
+        AND reason = ? AND NOT EXISTS (
+            SELECT 1 FROM citations q CROSS JOIN messages m ON m.id = q.message_id
+            WHERE q.change_id = c.id AND m.hidden) ORDER BY +id""",
+        [TRUSTED],
+    )
+
+
+def _is_own_edit(copy: Copy, previous: Copy | None) -> bool:
+    """The owner changed a calendar's entry that has not caught up with the organizer's count."""
+    if copy.by_mail or previous is None or previous.thread_id != copy.thread_id:
+        return False
+    return revision_of(copy.entry, SERIES).sequence == revision_of(previous.entry, SERIES).sequence
+
+
+def _went_back(copy: Copy, previous: Copy | None) -> bool:
+    """A watched calendar now holds an older form. An old file keeps its stamp as its time."""
+    if copy.by_mail or previous is None or previous.thread_id != copy.thread_id:
+        return False
+    return copy.at != copy.entry.modified_at and is_older(copy.entry, previous.entry)
 
 
 def _of_occurrences(partial: Plan, held: Plan) -> Values:

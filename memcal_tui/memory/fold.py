@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from memcal_tui.clock import DAY
+from memcal_tui.language.words import title_terms
 from memcal_tui.ledger import flags, links
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Stamp
@@ -18,7 +19,6 @@ from memcal_tui.plans.model import (
 )
 from memcal_tui.plans.recurrence import extent, occurrence
 from memcal_tui.store.database import Database, each, from_json, to_json
-from memcal_tui.text import words
 
 LAPSE_SECONDS = 2 * DAY
 INHERIT = {"inherit": True}
@@ -46,7 +46,7 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
     db.run("DELETE FROM title_words WHERE event_id = ?", [number])
     db.run_many(
         "INSERT INTO title_words (word, lapses_at, event_id) VALUES (?, ?, ?)",
-        [(word, lapses_at, number) for word in set(words(plan.title if plan else ""))],
+        [(word, lapses_at, number) for word in title_terms(plan.title if plan else "")],
     )
     relinked = links.relink(db, number, list(members) if plan else [])
     was_live, is_live = (old_lapse or 0) >= now, (lapses_at or 0) >= now

@@ -16,7 +16,7 @@ from memcal_tui.sources.folder_scan import Found, Scan, is_ignored, scan
 from memcal_tui.sources.formats.detect import UnknownFormat, detect, file_errors, read_file
 from memcal_tui.sources.formats.jsonl import LineReader
 from memcal_tui.sources.formats.options import BATCH_MESSAGES, DateOrder, ReadOptions
-from memcal_tui.sources.records import Batch, Cursor, Message
+from memcal_tui.sources.records import Batch, Cursor, Message, withdrawal
 from memcal_tui.text import counted, one_line
 
 # A file of no known format is a gap only if it could be an export. A photo is not.
@@ -79,10 +79,7 @@ class FolderSource(Source):
             if read.signature == found.signature and not (retry and read.gap):
                 continue
             for batch in self._batches(found, read, state.left):
-                held.messages += batch.messages
-                held.set_aside += batch.set_aside
-                held.contacts += batch.contacts
-                held.muted |= batch.muted
+                held.add(batch)
                 if len(held.messages) + len(held.set_aside) >= BATCH_MESSAGES:
                     held.cursor, held.progress = msgspec.to_builtins(state), batch.progress
                     yield held
@@ -198,8 +195,6 @@ def _entries(path: Path, options: ReadOptions, read: _Read, left: list[str]) -> 
 
 
 def _withdrawals(state: _State) -> list[Message]:
-    from memcal_tui.sources.calendar.entries import withdrawal
-
     held = {uid for read in state.files.values() for uid in read.uids}
     return [withdrawal(uid) for uid in sorted(set(state.left) - held)]
 

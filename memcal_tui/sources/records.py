@@ -9,6 +9,15 @@ from memcal_tui.plans.model import Plan
 Cursor = dict[str, Any]
 
 
+class Revision(Struct, frozen=True, gc=False, array_like=True):
+    """Where one VEVENT stands among its copies (RFC 5546, 2.1.5). None is unknown."""
+
+    sequence: int | None = None
+    modified_at: float | None = None
+    stamped_at: float | None = None
+    """DTSTAMP, which in an export is often just the time of exporting."""
+
+
 class Entry(Struct, frozen=True):
     """One calendar UID with all its overrides."""
 
@@ -17,6 +26,11 @@ class Entry(Struct, frozen=True):
     partial: bool = False
     """Only `plan.overrides` were given: an invitation about some occurrences of a series."""
     modified_at: float | None = None
+    revisions: dict[str, Revision] = {}
+    """By occurrence key, or `SERIES`. Entries stored by format 1 have none."""
+    organizer: str = ""
+    senders: tuple[str, ...] = ()
+    """The addresses that, by this copy's own account, speak for the organizer."""
 
 
 class Message(Struct, gc=False):
@@ -44,11 +58,35 @@ class Message(Struct, gc=False):
     """That entry, or the invitations that a mail carries."""
     discarded: bool = False
     """Found in the trash or junk. It is kept only if it joins a thread that an item rests on."""
+    current: bool = False
+    """The source holds this now, so it is news even if an earlier version read the same."""
+    forms: int = 1
+    """How many forms its file has given this id so far, counting a return to an earlier one."""
+    reply: bool = False
+    """A mail whose subject has a reply's prefix. With no known parent, its subject places it."""
+    thread_rule: str = ""
+    """`mute` or `exclude`, from memcal's own export. A file can add a rule and never lift one."""
+    sender_rule: str = ""
+
+
+def withdrawal(uid: str) -> Message:
+    """Says that a calendar entry is gone."""
+    return Message(uid, uid, "", None, "", deleted=True, calendar=True)
 
 
 class Contact(Struct, frozen=True):
     name: str
     addresses: tuple[str, ...]
+
+
+class Span(Struct, frozen=True):
+    """All that one sender still has in a thread between two times. The rest was deleted."""
+
+    thread: str
+    sender: str
+    first: float
+    last: float
+    ids: frozenset[str]
 
 
 class Batch(Struct):
@@ -72,3 +110,15 @@ class Batch(Struct):
     """Keys of the threads (or calendar UIDs) in which something could not be read."""
     threads_written_at: dict[str, float | None] = {}
     """Thread key to when the file that brings it was last written; None if that file is gone."""
+    all_uids: list[str] | None = None
+    """Every entry that a source holds, when it has no cursor to tell it which have gone."""
+    spans: list[Span] = []
+
+    def add(self, other: "Batch") -> None:
+        """Take in what another batch has read, but not what it says of its source."""
+        self.messages += other.messages
+        self.set_aside += other.set_aside
+        self.contacts += other.contacts
+        self.unreadable += other.unreadable
+        self.spans += other.spans
+        self.muted |= other.muted

@@ -2,7 +2,8 @@ import pytest
 
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import decisions
-from memcal_tui.memory.notes import manage, reading
+from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.notes import manage, reading, remember
 from memcal_tui.service import privacy
 from tests.notes.support import cite, fact, last_change, note, rules, tell, typed, values
 
@@ -144,3 +145,39 @@ def test_pages_cover_every_note_once(life):
         if not (cursor := page["next"]):
             break
     assert seen == [f"N{number}" for number in range(30, 0, -1)]
+
+
+def test_a_correction_supersedes_what_disagrees_with_it(life):
+    def correct(value, **message):
+        life.clock.advance(60)
+        cited = Citation(int(life.say(f"I moved to {value}", **message)[1:]), value)
+        return remember(life.home, "dream", "Jordan", "address", value, [cited], corrects=True)
+
+    fact(life, "9 Birch Road")
+    private = typed(life, "1 Hidden Lane", restricted=True)
+    assert correct("14 Alder St", at="2027-03-01T10:00").outcome == "superseded"
+    assert values(life) == ["9 Birch Road"]
+    change = correct("3 Elm Way").change
+    assert values(life) == ["3 Elm Way"] and note(life, private).status == "active"
+    decisions.undo(life.home, change)
+    assert values(life) == ["9 Birch Road"]
+    typed(life, "5 Oak Lane")
+    assert correct("7 Ash Way").outcome == "applied"
+    assert values(life) == ["7 Ash Way", "5 Oak Lane"]
+
+
+@pytest.mark.parametrize("query", ["class", "classes", "swimming", "swimmi", "swims"])
+def test_a_note_is_found_by_any_form_or_the_start_of_a_word(life, query):
+    typed(life, "swimming classes", attribute="hobby")
+    assert values(life, query=query) == ["swimming classes"]
+
+
+def test_a_shared_stem_merges_nothing_but_plurals(life):
+    for value in ("lives in Paris", "lived in Paris"):
+        typed(life, value, attribute="home")
+    for value in ("evening class", "evening classes"):
+        typed(life, value, attribute="hobbies")
+    typed(life, "Acme", attribute="works at")
+    typed(life, "Initech", attribute="worked at")
+    assert rules(life) == ["merge", "contradict"]
+    assert len(values(life)) == 5

@@ -53,9 +53,11 @@ class Scored(msgspec.Struct):
         return self.matches[0].score if self.matches else 0
 
 
-def score(home: Home, messages: list[int]) -> tuple[int, list[Scored]]:
+def score(
+    home: Home, messages: list[int], catalogue: Catalogue | None = None
+) -> tuple[int, list[Scored]]:
     """Those that are still open, and the last write to the events that the scores reflect."""
-    catalogue = home.kept(Catalogue)
+    catalogue = catalogue or home.kept(Catalogue)
     touched = catalogue.catch_up(home)
     scored, zone = [], home.clock.zone
     for number, text, subject, sent_at, earlier, *known in from_json(

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 
+from memcal_tui.ingest.people import CONTACT_NAME
+from memcal_tui.language.facts import search_forms
 from memcal_tui.memory.history import Quote
 from memcal_tui.memory.notes.model import Kind, Note, Status, unknown
-from memcal_tui.memory.notes.terms import terms
 from memcal_tui.store.database import Database, each, to_json
 
 IN_USE = "n.status = 'active' AND NOT n.restricted"
@@ -59,8 +60,9 @@ def search(
     for_owner: bool = False,
 ) -> Found:
     """Newest first. Every word of the query must begin a word of the note."""
-    wanted = [f" {term}" for term in terms(query[:_QUERY_CHARS])[:_MOST_TERMS]]
-    has_words = ["instr(n.terms, ?)"] * len(wanted)
+    forms = search_forms(query[:_QUERY_CHARS])[:_MOST_TERMS]
+    wanted = [f" {form}" for stem_and_word in forms for form in stem_and_word]
+    has_words = ["(instr(n.terms, ?) OR instr(n.terms, ?))"] * len(forms)
     if query.strip() and not wanted:
         has_words, wanted = ["instr(n.subject || n.attribute || n.value, ?)"], [query.strip()]
     conditions = [
@@ -115,6 +117,16 @@ def quotes(db: Database, number: int, *, for_owner: bool = False) -> list[Quote]
         [to_json(family(db, number)), for_owner],
     )
     return [Quote(message, text, bool(hidden)) for message, text, hidden in rows]
+
+
+def said_by(db: Database, note_id: int) -> str:
+    """The sender of the newest message that gives it and is not muted. Outside text, or empty."""
+    sender = db.value(
+        f"""SELECT (SELECT coalesce({CONTACT_NAME}, m.sender) {VISIBLE_EVIDENCE}
+            AND m.id IS NOT NULL ORDER BY e.at DESC, e.id DESC) FROM notes n WHERE n.id = ?""",
+        [note_id],
+    )
+    return str(sender or "")
 
 
 def changes(db: Database, number: int) -> list[int]:

@@ -1,7 +1,7 @@
 """The rows that a change adds for a note."""
 
+from memcal_tui.language.facts import filed_under
 from memcal_tui.memory.log import Change
-from memcal_tui.memory.notes.terms import attribute_key, subject_key, terms
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.notes import NoteEvidenceRow, NoteRow
 
@@ -11,14 +11,13 @@ def create(
 ) -> int:
     """`said` is subject, attribute and value. The note exists for as long as it has evidence."""
     subject, attribute, value = said
-    found_by = terms(f"{subject_key(subject)} {attribute_key(attribute)} {attribute} {value}")
     row = NoteRow(
         kind=kind,
         subject=subject,
         attribute=attribute,
         value=value,
         key=key,
-        terms=f" {' '.join(found_by)} ",
+        terms=filed_under(subject, attribute, value),
         restricted=restricted,
     )
     return insert(change.db, row)

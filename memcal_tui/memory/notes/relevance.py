@@ -1,10 +1,9 @@
 """Finds the facts that bear on a turn, at a cost that does not grow with their number."""
 
-from collections.abc import Set
-
+from memcal_tui.language.facts import attribute_key, subject_key, term, terms
+from memcal_tui.language.words import plain_words, stop_words
 from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Note
-from memcal_tui.memory.notes.terms import attribute_key, plain_words, stem, subject_key, terms
 from memcal_tui.store.database import Database, each, from_json, to_json
 
 _END_CHARS = 400
@@ -16,14 +15,14 @@ _SUBJECT_WORDS = 3
 _ENOUGH = 1.0
 
 
-def bearing_on(db: Database, query: str, common: Set[str], limit: int) -> list[Note]:
+def bearing_on(db: Database, query: str, limit: int) -> list[Note]:
     """Best first. A note's subject is enough, and so are a rare word of it or any two words."""
     if not query or not db.value("SELECT 1 FROM note_words"):
         return []
     if len(query) > 2 * _END_CHARS:
         # In a long turn the question comes before or after what was pasted.
         query = f"{query[:_END_CHARS]} {query[-_END_CHARS:]}"
-    spoken = plain_words(query)
+    spoken, common = plain_words(query), stop_words()
     postings = _postings(db, terms(" ".join(word for word in spoken if word not in common)))
     weights = dict.fromkeys(_asked_for(db, spoken, postings), 10 * _ENOUGH)
     answered = bool(weights)
@@ -60,14 +59,14 @@ def _asked_for(db: Database, spoken: list[str], postings: dict[str, list[list[in
     """Notes whose subject and attribute are both named, however many others share either."""
     if not postings:
         return []
-    known = {word for word in set(spoken) if stem(word) in postings}
+    known = [word for word in dict.fromkeys(spoken) if term(word) in postings]
     phrases = [
         " ".join(spoken[at : at + size])
         for at in [at for at, word in enumerate(spoken) if word in known][:_MOST_WORDS]
         for size in range(1, _SUBJECT_WORDS + 1)
     ]
     subjects = {*phrases, *map(subject_key, {"i", "me", "my"}.intersection(spoken))}
-    attributes = {attribute_key(word) for word in list(postings)[:_WORDS_PAIRED]}
+    attributes = {attribute_key(word) for word in (known or list(postings))[:_WORDS_PAIRED]}
     return db.column(
         f"""WITH subjects AS MATERIALIZED (SELECT s.value || '|' AS prefix FROM json_each(?) s
             WHERE EXISTS (SELECT 1 FROM notes n WHERE {reading.IN_USE}

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from memcal_tui import limits
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+from memcal_tui.language.facts import fact_key
 from memcal_tui.memory import evidence
 from memcal_tui.memory.evidence import Citation, Cited
 from memcal_tui.memory.log import Change, Writer, changing
-from memcal_tui.memory.notes import grounding, likeness, reading, records
+from memcal_tui.memory.notes import grounding, likeness, reading, records, ties
 from memcal_tui.memory.notes.model import Note, Remembered
 from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.store.tables import insert
@@ -46,7 +47,7 @@ class Basis(NamedTuple):
 def write(home: Home, said: Statement) -> Remembered:
     db, said = home.db, _checked(said)
     by_owner = said.writer == "owner"
-    key = likeness.fact_key(said.subject, said.attribute, said.value)
+    key = fact_key(said.subject, said.attribute, said.value)
     with db.writing():
         typed = by_owner and not said.evidence
         cited = [] if typed else evidence.check(db, said.evidence, said.writer)
@@ -110,11 +111,16 @@ def _checked(said: Statement) -> Statement:
 
 def _bases(home: Home, said: Statement, cited: list[Cited]) -> tuple[list[Basis], str | None]:
     """What the value rests on, and why that is not enough, if it is not."""
-    carrying = grounding.carriers(said.attribute, said.value, cited, home.clock.zone)
     from_owner = home.db.column(
         f"SELECT id FROM messages WHERE id IN {each()} AND from_me",
-        [to_json([one.message for one in carrying])],
+        [to_json([one.message for one in cited])],
     )
+    if said.writer != "owner":
+        cited = [
+            replace(one, doubt=one.doubt or ties.doubt(home, said.subject, one.message))
+            for one in cited
+        ]
+    carrying = grounding.carriers(said.attribute, said.value, cited, from_owner)
     bases = {
         Basis(one.at, one.message, "stated" if one.message in from_owner else "cited")
         for one in carrying

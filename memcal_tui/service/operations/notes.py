@@ -28,10 +28,10 @@ class RememberParameters(Parameters):
 
 @operation(RememberParameters)
 def remember(home: Home, given: RememberParameters) -> Json:
-    """Keep a lasting fact that is not a plan, quoting the messages that give it. Look in
-    memcal_notes first and reuse its subject and attribute. A differing value stays beside the old
-    one unless `replaces` names that. Say that it is saved only if `outcome` is applied or
-    unchanged."""
+    """Keep a lasting fact that is not a plan, quoting the messages that give it. Only the owner's
+    own words settle a fact about the owner. Look in memcal_notes first and reuse its subject and
+    attribute. A differing value stays beside the old one unless `replaces` names that. Say that it
+    is saved only if `outcome` is applied or unchanged."""
 
     cited = citations_of(given.evidence)
     old = ids.number(given.replaces, "N") if given.replaces else None
@@ -97,6 +97,7 @@ def _shape(home: Home, note: Note) -> Json:
         return shape | {"records": note.records, "occasions": note.occasions}
     return shape | {
         "stated_by_owner": note.stated,
+        "said_by": None if note.stated else one_line(reading.said_by(home.db, note.id)) or None,
         "contradicts": [
             {"id": f"N{rival.id}", "value": rival.value}
             for rival in reading.rivals(home.db, note, _RIVALS)

@@ -4,15 +4,17 @@ from collections.abc import Generator, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.calendar.entries import Reading, withdrawal
+from memcal_tui.sources.calendar.entries import Reading
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.records import Batch, Cursor
+from memcal_tui.sources.records import Batch, Cursor, withdrawal
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ class _Settings(msgspec.Struct, forbid_unknown_fields=True):
 class _Resource(msgspec.Struct, array_like=True):
     etag: str | None
     uids: list[str]
+    unreadable: dict[str, str] = {}
 
 
 class _Known(msgspec.Struct):
@@ -41,6 +44,8 @@ class _State(msgspec.Struct):
     calendars: dict[str, _Known] = {}
     left: list[str] = []
     """UIDs that lost a resource. Only a whole pass tells a deletion from a move."""
+    listed: bool = False
+    """Whether a pass has ever seen all that the account holds."""
 
 
 class CalDavSource(Source):
@@ -69,11 +74,14 @@ class CalDavSource(Source):
             state.left += _uids(state.calendars.pop(path))
         held = {uid for known in state.calendars.values() for uid in _uids(known)}
         withdrawn, state.left = sorted(set(state.left) - held), []
+        all_uids = None if state.listed or gaps else sorted(held)
+        state.listed |= not gaps
         changed = state != msgspec.convert(cursor, _State)
         yield Batch(
             [withdrawal(uid) for uid in withdrawn],
             cursor=msgspec.to_builtins(state) if changed else None,
             gaps=gaps,
+            all_uids=all_uids,
         )
 
     def check(self) -> str:
@@ -126,12 +134,11 @@ class CalDavSource(Source):
                 if name not in fetched:
                     withheld += 1
                     continue
-                uids, problems = _read(fetched[name], options, name, batch)
+                before = resources.get(name, _Resource(None, []))
+                after, problems = _read(fetched[name], options, name, before, batch)
                 batch.set_aside += (f"{one_line(calendar.name)}: {why}" for why in problems)
-                before = resources[name].uids if name in resources else []
-                uids = before if problems and not uids else uids
-                state.left += set(before) - set(uids)
-                resources[name] = _Resource(etags[name], uids)
+                state.left += set(before.uids) - set(after.uids)
+                after.etag, resources[name] = etags[name], after
             batch.cursor = msgspec.to_builtins(state)
             if len(stale) > _FETCHED_TOGETHER:
                 batch.progress = at + len(names), len(stale)
@@ -154,14 +161,22 @@ def _checked_url(given: str) -> str:
     return url
 
 
-def _read(data: str, options: ReadOptions, name: str, batch: Batch) -> tuple[list[str], list[str]]:
-    """Adds a resource's entries to the batch. Returns its UIDs and its problems."""
+def _read(
+    data: str, options: ReadOptions, name: str, before: _Resource, batch: Batch
+) -> tuple[_Resource, list[str]]:
+    """Adds a resource's entries to the batch. Returns what it now holds, and its problems."""
     try:
         reading = Reading(data, options, one_line(name))
     except SourceError as error:
-        return [], [str(error)]
-    batch.messages += reading.messages()
-    return sorted(reading.uids), reading.problems
+        uids, unreadable, problems = [], {}, [str(error)]
+    else:
+        batch.messages += (replace(each, current=True) for each in reading.messages())
+        uids, unreadable, problems = sorted(reading.uids), reading.unreadable, reading.problems
+    if problems and not uids:
+        uids = before.uids
+        unreadable = dict.fromkeys(uids, f"{crc32(data.encode(errors='replace')):x}")
+    batch.unreadable += (uid for uid in unreadable if unreadable[uid] != before.unreadable.get(uid))
+    return _Resource(None, uids, unreadable), problems
 
 
 def _uids(known: _Known) -> list[str]:

@@ -59,8 +59,8 @@ class RemoteCalendar:
             except Unreadable:
                 continue
             if not found.truncated:
-                removed = {_name(url) for url in found.deleted_urls}
-                etags = {_name(each.url): each.props.get(GetEtag.tag) for each in found.objects}
+                removed = {self._name(url) for url in found.deleted_urls}
+                etags = {self._name(got.url): got.props.get(GetEtag.tag) for got in found.objects}
                 present = {name: tag for name, tag in etags.items() if name and name not in removed}
                 return Listing(present, removed if since else None, found.sync_token)
         with _plain_errors():
@@ -79,6 +79,11 @@ class RemoteCalendar:
             found = response.expand_simple_props([CalendarData()])
         given = ((path.rpartition("/")[2], got[CalendarData.tag]) for path, got in found.items())
         return {name: data for name, data in given if data}
+
+    def _name(self, url: object) -> str:
+        """Empty for a collection, such as this one's own row, which may lack its slash."""
+        path = _path(url)
+        return "" if path == self.path else path.rpartition("/")[2]
 
 
 class Account:
@@ -139,8 +144,3 @@ def _not_caldav() -> Unreadable:
 
 def _path(url: object) -> str:
     return unquote(urlsplit(str(url)).path)
-
-
-def _name(url: object) -> str:
-    """Empty for a collection."""
-    return _path(url).rpartition("/")[2]

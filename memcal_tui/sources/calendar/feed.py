@@ -13,10 +13,10 @@ from msgspec import Struct
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.calendar.entries import Reading, withdrawal
+from memcal_tui.sources.calendar.entries import Reading
 from memcal_tui.sources.formats.components import check_size
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.records import Batch, Cursor
+from memcal_tui.sources.records import Batch, Cursor, withdrawal
 
 if TYPE_CHECKING:
     import httpx
@@ -53,7 +53,11 @@ class FeedSource(Source):
             reading = Reading(self._body(response), options, _WHAT)
         known = cursor.get("uids", [])
         reading.check_replaces(known, "remove this source")
-        yield from reading.batches(told=set(cursor.get("problems", ())))
+        reading.keep_uids(cursor.get("identities", {}))
+        for batch in reading.batches(told=cursor.get("unreadable")):
+            for message in batch.messages:
+                message.current = True
+            yield batch
         headers = response.headers
         yield Batch(
             [withdrawal(uid) for uid in known if uid not in reading.uids],
@@ -63,8 +67,10 @@ class FeedSource(Source):
                     ask: headers[got] for got, ask in _VALIDATORS.items() if got in headers
                 },
                 "uids": sorted(reading.uids),
-                "problems": reading.problems,
+                "identities": reading.identities,
+                "unreadable": reading.unreadable,
             },
+            all_uids=None if "uids" in cursor else sorted(reading.uids),
         )
 
     def check(self) -> str:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from memcal_tui import limits
 from memcal_tui.clock import DAY
 from memcal_tui.plans.model import (
+    SERIES,
     Fields,
     Occurrence,
     Plan,
@@ -27,14 +28,19 @@ from memcal_tui.plans.recurrence import (
 )
 from memcal_tui.sources.calendar.vevent import EventReader, after, day_of
 from memcal_tui.sources.formats.components import Component, Line
+from memcal_tui.sources.records import Revision
 
 FOLLOWING_OCCURRENCES = 1000
 """How far a change to "this and all following" is written out. The series is ended there."""
-_SAYS_NOTHING = re.compile(r"([A-Z]+=)?|RSCALE=GREGORIAN|SKIP=OMIT")
+_SAYS_NOTHING = re.compile(r"([A-Z]+=)?|RSCALE=GREGORIAN|SKIP=OMIT|COUNT=-\d+")
 _CANCELLED: Fields = {"status": "cancelled"}
 
+Revisions = dict[str, Revision]
 
-def whole_plan(reader: EventReader, master: Component, changes: list[Component]) -> Plan:
+
+def whole_plan(
+    reader: EventReader, master: Component, changes: list[Component]
+) -> tuple[Plan, Revisions]:
     """`changes` are the VEVENTs with a RECURRENCE-ID, the latest revision last."""
     start = reader.start(master)
     # What has no zone gets UTC, not the owner's, so that travel changes no entry.
@@ -46,12 +52,14 @@ def whole_plan(reader: EventReader, master: Component, changes: list[Component])
         if zone and not isinstance(zone, ZoneInfo):
             raise ValueError("it repeats in a time zone whose clock matches no known zone")
         plan = replace(plan, recurrence=rule)
+    revisions = {SERIES: reader.revision(master)}
     if changes or "EXDATE" in master.lines or "RDATE" in master.lines:
-        return _Series(reader, plan).with_exceptions(master, changes)
-    return plan
+        series = _Series(reader, plan)
+        return series.with_exceptions(master, changes), revisions | series.revisions
+    return plan, revisions
 
 
-def partial_plan(reader: EventReader, changes: list[Component]) -> Plan:
+def partial_plan(reader: EventReader, changes: list[Component]) -> tuple[Plan, Revisions]:
     """Occurrences without their series. With nothing to compare, each keeps all its fields."""
     slots = [reader.time(each.all("RECURRENCE-ID")[0]) for each in changes]
     starts = [reader.start(each) for each in changes]
@@ -60,6 +68,7 @@ def partial_plan(reader: EventReader, changes: list[Component]) -> Plan:
     zone = next(named, reader.zones.floating)
     overrides: dict[str, Fields] = {}
     originals: dict[str, Fields] = {}
+    revisions: Revisions = {}
     for slot, start, change in zip(slots, starts, changes, strict=True):
         moment = to_moment(slot if isinstance(start, datetime) else day_of(slot))
         key, fields = occurrence_key(None, moment, zone.key), reader.fields(change, start)
@@ -67,12 +76,14 @@ def partial_plan(reader: EventReader, changes: list[Component]) -> Plan:
         overrides[key] = dict(_CANCELLED) if cancelled else reader.changed_fields(change)
         end = shifted_end(fields["start"], fields["end"], moment)
         originals[key] = fields | {"start": moment, "end": end}
+        revisions[key] = reader.revision(change)
     first = originals[min(originals)]
-    return Plan(
+    plan = Plan(
         zone="UTC" if is_all_day(first["start"]) else zone.key,
         overrides=dict(sorted(overrides.items())),
         **first,
     )
+    return plan, revisions
 
 
 def changes_following(change: Component) -> bool:
@@ -85,7 +96,10 @@ def _rule(master: Component, plan: Plan) -> str | None:
         raise ValueError("it has more than one recurrence rule")
     if not rules:
         return None
-    rule = ";".join(part for part in rules.pop().split(";") if not _SAYS_NOTHING.fullmatch(part))
+    parts = [part for part in rules.pop().split(";") if not _SAYS_NOTHING.fullmatch(part)]
+    if any(part.startswith("UNTIL=") for part in parts):
+        parts = [part for part in parts if part != "COUNT=0"]
+    rule = ";".join(parts)
     if is_all_day(plan.start) and (until := re.search(r"UNTIL=(\d{8}T\d{6})Z", rule)):
         last = datetime.fromisoformat(until[1]).replace(tzinfo=ZoneInfo("UTC"))
         if last.year < 9999:
@@ -110,6 +124,8 @@ class _Series:
         self._overrides: dict[str, Fields] = {}
         self._added: dict[str, str] = {}
         """The start of each RDATE to its key."""
+        self.revisions: Revisions = {}
+        """Of the occurrences that a VEVENT of their own has changed."""
 
     def with_exceptions(self, master: Component, changes: list[Component]) -> Plan:
         added, excluded = _listed(master, "RDATE"), _listed(master, "EXDATE")
@@ -120,12 +136,15 @@ class _Series:
         slots = [(self._slot(each.all("RECURRENCE-ID")[0]), each) for each in changes]
         for slot, change in sorted(slots, key=lambda pair: pair[0]):
             if changes_following(change):
-                self._change_following(slot, self._reader.changed_fields(change))
+                keys = self._change_following(slot, self._reader.changed_fields(change))
+                self.revisions |= dict.fromkeys(keys, self._reader.revision(change))
         for slot, change in slots:
             self._change(self._key(slot), self._reader.changed_fields(change))
+            self.revisions[self._key(slot)] = self._reader.revision(change)
         for line, value in excluded:
             for key in self._excluded_keys(line, value):
                 self._overrides[key] = dict(_CANCELLED)
+                self.revisions.pop(key, None)
         kept = {key: fields for key, fields in sorted(self._overrides.items()) if fields}
         return replace(self._plan, overrides=kept)
 
@@ -177,22 +196,32 @@ class _Series:
             differing.pop("status", None)
         self._overrides[key] = differing
 
-    def _change_following(self, slot: str, fields: Fields) -> None:
+    def _change_following(self, slot: str, fields: Fields) -> list[str]:
+        """Returns the keys of the occurrences that it changed."""
         begin = to_instant(slot, self._zone)
+        added = {start: key for start, key in self._added.items() if start >= slot}
         if fields.get("status") == "cancelled" and slot > self._plan.start:
-            self._end_before(slot)
-            return
+            if first := self._regular(begin, FOREVER, 1):
+                self._end_before(first[0].start)
+            for key in added.values():
+                self._change(key, fields)
+            return list(added.values())
         following = self._regular(begin, FOREVER, FOLLOWING_OCCURRENCES + 1)
         if len(following) > FOLLOWING_OCCURRENCES:
             self._end_before(following.pop().start)
         shift = to_local(fields["start"], self._zone) - to_local(slot, self._zone)
-        for each in following:
-            moved = to_local(each.start, self._zone) + shift
+        slots: list[tuple[str, str, Occurrence | None]] = [
+            *((each.start, each.key, each) for each in following),
+            *((start, key, None) for start, key in added.items()),
+        ]
+        for was, key, regular in slots:
+            moved = to_local(was, self._zone) + shift
             start = to_moment(moved.date() if is_all_day(fields["start"]) else moved)
             times: Fields = {"start": start}
             if "end" in fields:
                 times["end"] = shifted_end(fields["start"], fields["end"], start)
-            self._change(each.key, fields | times, each)
+            self._change(key, fields | times, regular)
+        return [key for _, key, _ in slots]
 
     def _regular(self, begin: float, finish: float, most: int) -> list[Occurrence]:
         found = occurrences(replace(self._plan, end=None), begin, finish, self._zone)

@@ -9,6 +9,7 @@ from memcal_tui.plans.model import Fields, Status, to_moment
 from memcal_tui.sources.calendar.zones import Zones
 from memcal_tui.sources.formats.components import ALL_DAY_MARKS, Component, Line
 from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.sources.records import Revision
 from memcal_tui.text import one_line
 
 UNTITLED = "Untitled"
@@ -22,6 +23,14 @@ _ANSWERS: dict[str, Status] = {
     "DELEGATED": "declined",
 }
 _UTC = ZoneInfo("UTC")
+# Outlook keeps a cancelled meeting as confirmed, and says so only in its title.
+_CANCELLED_TITLE = re.compile(
+    r"(?:cancell?ed(?: event)?|abgesagt|storniert|annulée?|cancelad[oa]|cancel·lat|annullat[oa]"
+    r"|geannuleerd|inställ[dt]|avboka[dt]|aflyst|annulleret|avlyst|peruutettu|anulowan[eoy]"
+    r"|odwołan[eo]|zrušen[oé]|lemondva|anulat|[iİ]ptal edildi|ακυρώθηκε|отменено|скасовано"
+    r"|キャンセル(?:済み)?|已取消|취소됨)\s?[:：]\s*(?=\S)",
+    re.IGNORECASE,
+)
 
 
 class EventReader:
@@ -61,7 +70,7 @@ class EventReader:
 
     def fields(self, event: Component, start: date) -> Fields:
         return {
-            "title": one_line(event.text("SUMMARY"), limits.FIELD_CHARS) or UNTITLED,
+            "title": _title(event),
             "start": to_moment(start),
             "end": self._end(event, start),
             "location": _place(event.text("LOCATION")),
@@ -85,6 +94,17 @@ class EventReader:
             if fields["status"] == "confirmed" and "STATUS" not in event.lines:
                 del fields["status"]
         return fields
+
+    def revision(self, event: Component) -> Revision:
+        sequence = event.text("SEQUENCE")[:10]
+        number = int(sequence) if sequence.isdecimal() else 0
+        stamped_at = _stamp(event, "DTSTAMP")
+        # An invitation is stamped when its organizer sends it, and an export when it is made.
+        never_revised = number == 0 and self.method in ("", "PUBLISH")
+        created_at = _stamp(event, "CREATED") if never_revised else None
+        return Revision(
+            number, _stamp(event, "LAST-MODIFIED") or created_at or stamped_at, stamped_at
+        )
 
     def _end(self, event: Component, start: date) -> str | None:
         if line := event.first("DTEND"):
@@ -112,7 +132,8 @@ class EventReader:
 
     def _status(self, event: Component) -> Status:
         stated = event.text("STATUS").upper()
-        if self.method == "CANCEL" or stated in ("CANCELLED", "CANCELED"):
+        called_off = self.method == "CANCEL" or _CANCELLED_TITLE.match(event.text("SUMMARY"))
+        if called_off or stated in ("CANCELLED", "CANCELED"):
             return "cancelled"
         answer = ""
         if not any(map(self._is_owner, event.all("ORGANIZER"))):
@@ -126,17 +147,33 @@ class EventReader:
         return bool(self._me) and any(each.casefold() in self._me for each in _person(line))
 
 
-def modified_at(event: Component) -> float | None:
-    """DTSTAMP comes last: in an export it is often just the time of exporting."""
-    never_revised = ["CREATED"] if event.text("SEQUENCE") in ("", "0") else []
-    for name in ("LAST-MODIFIED", *never_revised, "DTSTAMP"):
-        try:
-            stamp = datetime.fromisoformat(event.text(name))
-            if stamp.year > 1970:
-                return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp()
-        except ValueError:
-            continue
-    return None
+def organizers(event: Component) -> list[str]:
+    """The organizer's address, then the others that it goes by or that act for it (SENT-BY)."""
+    if not (line := event.first("ORGANIZER")):
+        return []
+    given = line.value, line.parameter("EMAIL"), line.parameter("SENT-BY")
+    return [each.lower().removeprefix("mailto:") for each in given if "@" in each]
+
+
+def guests(event: Component) -> set[str]:
+    return {_person(line)[1] for line in event.all("ATTENDEE")}
+
+
+def _stamp(event: Component, name: str) -> float | None:
+    if not (text := event.text(name)):
+        return None
+    try:
+        stamp = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp() if stamp.year > 1970 else None
+
+
+def _title(event: Component) -> str:
+    title = event.text("SUMMARY")
+    if prefix := _CANCELLED_TITLE.match(title):
+        title = title[prefix.end() :]
+    return one_line(title, limits.FIELD_CHARS) or UNTITLED
 
 
 def after(start: date, duration: str) -> date:

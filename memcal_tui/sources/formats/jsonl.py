@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -24,6 +24,8 @@ LINE_BYTES = 16 * limits.MIB
 _BATCH_BYTES = 8 * limits.MIB
 # A number outside these is more likely 20270304, or milliseconds, than seconds since 1970.
 _PLAUSIBLE_SECONDS = 1e8, 1e10
+_RULES = ("mute", "exclude")
+_REMEMBERED_IDS = 100_000
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -38,6 +40,8 @@ class _Line(msgspec.Struct, gc=False):
     bulk: bool | None = None
     edited_at: str | float | None = None
     deleted: bool | None = None
+    thread_rule: Any = None
+    sender_rule: Any = None
 
 
 # Not strict, so that 0, 1, "true" and "false" pass as booleans.
@@ -54,6 +58,8 @@ class LineReader:
     def __init__(self, path: Path, options: ReadOptions, offset: int = 0, lines: int = 0) -> None:
         self._path, self._options = path, options
         self.offset, self.lines = offset, lines
+        self._forms: dict[int, tuple[int, int]] = {}
+        """The hash of each recent id to that of its last text, and how many it has had."""
 
     def batches(self, *, growing: bool) -> Iterator[Batch]:
         """In a `growing` file, a last line that is only half written is left for later."""
@@ -123,7 +129,19 @@ class LineReader:
             bulk=bool(given.bulk),
             edited_at=_instant(given.edited_at, zone),
             deleted=bool(given.deleted),
+            forms=self._count_form(given),
+            thread_rule=given.thread_rule if given.thread_rule in _RULES else "",
+            sender_rule=given.sender_rule if given.sender_rule in _RULES else "",
         )
+
+    def _count_form(self, given: _Line) -> int:
+        if len(self._forms) >= _REMEMBERED_IDS:
+            self._forms.clear()
+        key, form = hash(str(given.id)), hash(None if given.deleted else given.text)
+        last, count = self._forms.get(key, (None, 0))
+        count += form != last
+        self._forms[key] = form, count
+        return count
 
     def _decoded_slowly(self, line: bytes) -> _Line:
         try:

@@ -143,6 +143,8 @@ class CalendarEntryRow(SQLModel, table=True):
     uid: str = Field(primary_key=True)
     entry: str
     copied: bool = starts_as(False)
+    doubt: str | None = None
+    """`older` or `foreign`, for a copy that does not speak for its entry."""
 
 
 class SenderRuleRow(SQLModel, table=True):

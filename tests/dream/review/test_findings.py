@@ -197,6 +197,7 @@ def test_a_proposed_fact_is_reported_and_holds_no_message_open(life, server, nig
 def test_dream_does_not_note_in_other_words_what_a_message_already_gave(
     life, server, nights, forgotten
 ):
+    life.say("hello all", sender="Riley", from_me=True)
     tell(life, "9 Birch Road", text="We live at 9 Birch Road, Ely, and so does Sam")
     if forgotten:
         manage.forget(life.home, 1)

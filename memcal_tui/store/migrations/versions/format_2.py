@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+from alembic import op
+
+from memcal_tui.language import facts
+from memcal_tui.language.words import title_terms
 from memcal_tui.store.migrations.scripts import run_script
 
 revision = "2"
@@ -11,3 +15,37 @@ down_revision = "1"
 def upgrade() -> None:
     for script in sorted(Path(__file__).parent.glob("format_2*.sql")):
         run_script(script)
+    _stem_titles()
+    _refile_notes()
+
+
+def _stem_titles() -> None:
+    run = op.get_bind().exec_driver_sql
+    titles = run("SELECT id, lapses_at, plan ->> 'title' FROM events WHERE plan IS NOT NULL").all()
+    run("DELETE FROM title_words")
+    rows = [
+        (term, lapses_at, event_id)
+        for event_id, lapses_at, title in titles
+        for term in title_terms(title)
+    ]
+    if rows:
+        run("INSERT INTO title_words (word, lapses_at, event_id) VALUES (?, ?, ?)", rows)
+
+
+def _refile_notes() -> None:
+    """Format 1 made keys and terms with a stemmer of its own."""
+    run = op.get_bind().exec_driver_sql
+    notes = run(
+        """SELECT id, kind, key, subject, attribute, value, status = 'active' AND NOT restricted
+        FROM notes"""
+    ).all()
+    run("DELETE FROM note_words")
+    for note_id, kind, key, subject, attribute, value, in_use in notes:
+        terms = facts.filed_under(subject, attribute, value)
+        # The key of a caution or pattern is its signature.
+        new_key = facts.fact_key(subject, attribute, value) if kind == "fact" else key
+        run("UPDATE notes SET key = ?, terms = ? WHERE id = ?", (new_key, terms, note_id))
+        naming = facts.terms(facts.subject_key(subject))
+        rows = [(word, note_id, word in naming) for word in terms.split()]
+        if rows and in_use and kind == "fact":
+            run("INSERT INTO note_words (word, note_id, in_subject) VALUES (?, ?, ?)", rows)

@@ -1,0 +1,40 @@
+"""What format 1 filed with its own stemmer still matches, merges and is found."""
+
+import sqlite3
+import tarfile
+from contextlib import closing
+
+import pytest
+
+from memcal_tui.freshness.naming import named_events
+from tests.notes.support import rules, typed, values
+from tests.store.make_home import HOMES
+from tests.support.life import Life
+
+
+@pytest.fixture
+def upgraded(tmp_path):
+    with tarfile.open(HOMES / "format-1.tar.gz") as stored:
+        stored.extractall(tmp_path, filter="data")
+    life = Life(tmp_path)
+    with closing(sqlite3.connect(life.home.database_path)) as old, old:
+        old.execute(
+            "UPDATE events SET plan = json_set(plan, '$.title', 'The Classes') WHERE id = 1"
+        )
+        old.execute("UPDATE title_words SET word = 'classes' WHERE word = 'poker'")
+    return life
+
+
+def test_an_old_title_is_named_by_its_stems(upgraded):
+    db, now = upgraded.home.db, upgraded.clock.now()
+    assert named_events(db, now, "when is my class?") == [1]
+    assert named_events(db, now, "when is the build?") == []
+
+
+def test_an_old_note_is_found_and_merges_with_a_new_one(upgraded):
+    assert values(upgraded, query="allergies") == ["peanuts"]
+    assert "peanuts" in upgraded.brief(query="any allergies?")
+    assert "4711" not in upgraded.brief(query="the safe code")
+    typed(upgraded, "peanut", "Sam", "allergic to")
+    assert "merge" in rules(upgraded)
+    assert values(upgraded, query="Sam") == ["peanuts"]
