@@ -26,6 +26,8 @@ from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.text import one_line, printable
 
 _CALL_TOKENS = 12_000
+MOST_EVENTS = 200
+"""In one call."""
 _TOKENS_AN_EVENT = 150
 _LEAST_SHARE, _MOST_SHARE = 0.05, 0.25
 
@@ -81,7 +83,9 @@ def keep_waiting(db: Database, grouped: list[list[Event]]) -> None:
     db.run(f"DELETE FROM dream_new_events WHERE event_id NOT IN {each()}", [kept])
 
 
-def packs(home: Home, grouped: list[list[Event]], context: int) -> Iterator[Pack]:
+def packs(
+    home: Home, grouped: list[list[Event]], context: int, most_events: int = MOST_EVENTS
+) -> Iterator[Pack]:
     room = min(context - answer_tokens(context) - tokens(CLOSING_INSTRUCTIONS), _CALL_TOKENS)
     head = cards.today(home)
     shown: list[list[cards.Json]] = []
@@ -103,7 +107,8 @@ def packs(home: Home, grouped: list[list[Event]], context: int) -> Iterator[Pack
         shown.append([])
         for index, (event, card, messages) in enumerate(made):
             # A group is split only if it is too large for any call.
-            if held and (sizes[index] if index else sum(sizes)) > left:
+            coming = sizes[index : index + 1] if index else sizes
+            if held and (sum(coming) > left or len(held) + len(coming) > most_events):
                 yield pack()
                 shown, quoted, held, left = [[]], set(), set(), room
             shown[-1].append(card)

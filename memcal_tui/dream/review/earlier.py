@@ -8,7 +8,7 @@ from memcal_tui.freshness import reader
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.store.database import Database, each, to_json
-from memcal_tui.text import own_words
+from memcal_tui.text import own_words, printable
 
 LEAST_TOKENS, MOST_TOKENS = 600, 2_000
 """For one thread. The night's budget decides where between them."""
@@ -37,11 +37,16 @@ def choose(db: Database, first: Archived, asked: list[int], room: int) -> list[A
     for index in _by_worth(found):
         if room < 2 * _ENVELOPE_TOKENS:
             break
-        size = _ENVELOPE_TOKENS + tokens(own_words(found[index].text))
+        size = _ENVELOPE_TOKENS + tokens(text_of(found[index]))
         if index not in chosen and size <= room:
             chosen.add(index)
             room -= size
     return [found[index] for index in sorted(chosen, reverse=True)]
+
+
+def text_of(message: Archived) -> str:
+    """Without the older mail that it quotes, unless it is a bare forward."""
+    return printable(own_words(message.text).strip() or message.text) + "…" * message.truncated
 
 
 def _by_worth(newest_first: list[Archived]) -> Iterator[int]:
@@ -49,7 +54,7 @@ def _by_worth(newest_first: list[Archived]) -> Iterator[int]:
     indexes = range(len(newest_first))
     yield from indexes[:_ALWAYS_LAST]
     for index in indexes:
-        if speaks_of_time(own_words(newest_first[index].text)):
+        if speaks_of_time(text_of(newest_first[index])):
             # The message before it often says what the time is for.
             yield from indexes[index : index + 2]
     yield from indexes

@@ -46,13 +46,14 @@ that you were given.
 For a repeating event, E42 changes every date, past ones too, and E42@2027-03-06 only that one, \
 or with `onward` true, that one and all after it.
 
-Work out words such as "Sunday" or "tomorrow" from the message's own `sent` time, not from today. \
-Write times as 2027-03-07T20:00 on the event's clock: its `zone` if it has one, else the owner's. \
-Give a zone (such as Europe/London) only if the messages put the plan in another. For all day, \
-write 2027-03-07; its end is the day after the last. Messages can arrive late: go by `sent`, and \
-do not let an older one undo newer evidence. A message with `edits` replaces that earlier one, \
-and one that is `deleted` was withdrawn. One with `calendar` has been copied into an event \
-already: say only what that event lacks, or that another is the same plan."""
+Work out words such as "Sunday" or "tomorrow" from the message's own `sent` time, not from \
+today. Write times as 2027-03-07T20:00 on the event's clock: its `zone` if it has one, else the \
+owner's. Give a zone (such as Europe/London) only if the messages put the plan in another, and \
+an offset only if they give a time on another clock. For all day, write 2027-03-07; its end is \
+the day after the last. Messages can arrive late: go by `sent`, and do not let an older one undo \
+newer evidence. A message with `edits` replaces that earlier one, and one that is `deleted` was \
+withdrawn. One with `calendar` has been copied into an event already: say only what that event \
+lacks, or that another is the same plan."""
 
 CLOSING_INSTRUCTIONS = """\
 You keep the calendar of one person, the owner. Tonight's messages were read in separate parts, \

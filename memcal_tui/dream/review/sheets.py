@@ -44,7 +44,7 @@ def sheet(home: Home, part: Part, room: int, widest: int, earlier_room: int) -> 
         "thread": f"T{part.thread}",
         "name": "said to the owner's assistant" if first.role else one_line(first.thread_name, 120),
         "events": list(beside.values()),
-        "earlier": [_message(home, each, printable(own_words(each.text))) for each in context],
+        "earlier": [_message(home, each, earlier.text_of(each)) for each in context],
     }
     used = tokens(cards.line(shown))
     kept: dict[int, Json] = {}

@@ -28,8 +28,10 @@ def limits(db: Database, run: int) -> dict[int, Limit]:
 
 def can_be_narrowed(call: Call) -> bool:
     """Whether less of it is worth another call tonight."""
-    if call.state != "failed" or call.fault == "setup" or call.is_closing:
+    if call.state != "failed" or call.fault == "setup":
         return False
+    if call.is_closing:
+        return call.fault in ("size", "cut") and len(call.events) > 2
     return len(call.parts) > 1 or (
         call.fault in ("size", "cut") and len(call.parts[0].messages) > 1
     )

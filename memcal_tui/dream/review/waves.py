@@ -75,13 +75,17 @@ def review(
 def _closing_wave(home: Home, model: Model, made: list[Call]) -> list[Pack]:
     """No event is asked about twice in a run. What the budget leaves out waits for the next."""
     db = home.db
-    asked = {event for call in made if call.is_closing for event in call.events}
+    calls = [call for call in made if call.is_closing]
+    too_large = [call for call in calls if troubles.can_be_narrowed(call)]
+    asked = {event for call in calls if call not in too_large for event in call.events}
+    most_events = min([closing.MOST_EVENTS, *(max(len(c.events) // 2, 2) for c in too_large)])
     with db.reading():
         grouped = closing.groups(home)
         unasked = ([event for event in group if event.id not in asked] for group in grouped)
         due = [group for group in unasked if len(group) > 1]
         budget, packs = _unspent(home, made), []
-        for pack in islice(closing.packs(home, due, _context(model, made)), model.side_by_side):
+        planned = closing.packs(home, due, _context(model, made), most_events)
+        for pack in islice(planned, model.side_by_side):
             if (budget := budget - pack.cost) >= 0:
                 packs.append(pack)
     with db.writing():
@@ -184,8 +188,11 @@ def _unmended_error(made: list[Call]) -> str | None:
     answered = {
         each for call in made if not call.fault for part in call.parts for each in part.messages
     }
+    compared = {each for call in made if call.is_closing and not call.fault for each in call.events}
     for call in reversed(made):
-        mended = call.parts and all(answered.issuperset(part.messages) for part in call.parts)
+        mended = all(answered.issuperset(part.messages) for part in call.parts)
+        if call.is_closing:
+            mended = compared.issuperset(call.events)
         if call.fault and not mended:
             return call.error
     return None
