@@ -32,7 +32,11 @@ _BRACKETED = re.compile(r"<([^<>]*)>")
 _ADDRESS = re.compile(r"""[^\s<>(),;:"]{1,200}@[^\s<>(),;:"]+""")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _FORWARD = "fwd?|wg|vb|tr|rv|enc|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл"
-_REPLY = "re|aw|sv|vs|antw|res|odp|ynt|rif|回复|回覆|答复|返信|회신|답장|отв|ответ|απ"
+_REPLY = (
+    "re|ré|aw|sv|vs|antw|res|resp|odp|odg|ynt|yanıt|rif|vá|atb|ats|vast|bls|trả lời"
+    "|回复|回覆|答复|答覆|回信|返信|회신|답장|отв|ответ|відп|відповідь"
+    "|απ|σχετ|השב|תשובה|رد|پاسخ|ตอบกลับ|ตอบ|उत्तर"
+)
 _PREFIX = re.compile(
     r"(?P<tag>(?:\[[^\]]{1,40}\]:?|ext(?:ernal)?:) ?)?"
     rf"(?:(?P<forward>{_FORWARD})|{_REPLY})\.?(?:\[\d+\]|\(\d+\))? ?[:：] ?",

@@ -1,7 +1,6 @@
 """A raw mail as a message for the archive."""
 
 from hashlib import blake2b
-from zoneinfo import ZoneInfo
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MESSAGE_CHARS, MIB, RAW_MESSAGE_BYTES
@@ -34,7 +33,7 @@ def add_mail(
     problems: list[str] = []
     headers = headers or fields.read_headers(raw)
     try:
-        message = _message(raw, headers, options, stored_at, problems)
+        message = _message(raw, headers, options, stored_at, problems, batch.unreadable)
     except SourceError as error:
         problems.append(str(error))
     except Exception as error:  # No mail, however odd, may hold up those behind it.
@@ -54,7 +53,12 @@ def add_mail(
 
 
 def _message(
-    raw: bytes, headers: Headers, options: ReadOptions, stored_at: float | None, problems: list[str]
+    raw: bytes,
+    headers: Headers,
+    options: ReadOptions,
+    stored_at: float | None,
+    problems: list[str],
+    unreadable: list[str],
 ) -> Message:
     if headers.keys().isdisjoint(("from", "to", "subject", "date", "message-id", "received")):
         raise SourceError("it has no mail headers, such as From or Date")
@@ -71,7 +75,16 @@ def _message(
     digest = blake2b(said.encode(errors="replace"), digest_size=8).hexdigest()
     identity = f"{own_id}#{digest}"
 
-    entries, descriptions = _invitations(body.calendars, options, problems)
+    entries: tuple[Entry, ...] = ()
+    descriptions: list[str] = []
+    if body.calendars:
+        from memcal_tui.sources.calendar.entries import read_invitations
+
+        passes_on = subject.forwards or subject.replies
+        found = read_invitations(body.calendars, options, address, passes_on=passes_on)
+        entries, descriptions = found.entries, found.descriptions
+        problems += found.problems
+        unreadable += found.unreadable
     # A new subject is the sender's own words, and often all of them.
     heading = f"Subject: {subject.topic}" if subject.topic and not subject.replies else ""
     cut = _CUT_MAIL if len(raw) > RAW_MESSAGE_BYTES else ""
@@ -94,23 +107,5 @@ def _message(
         from_me=address in options.me or by_name,
         bulk=bulk,
         entries=entries,
+        reply=subject.replies,
     )
-
-
-def _invitations(
-    calendars: list[str], options: ReadOptions, problems: list[str]
-) -> tuple[tuple[Entry, ...], list[str]]:
-    if not calendars:
-        return (), []
-    from memcal_tui.sources.calendar.entries import describe, parse_entries
-
-    # An invitation often comes twice: as an alternative, and as a file.
-    entries: dict[str, Entry] = {}
-    for calendar in dict.fromkeys(calendars):
-        found, unread = parse_entries(calendar, options)
-        problems += [f"its invitation: {problem}" for problem in unread]
-        for entry in found:
-            entries.setdefault(entry.uid, entry)
-    # In the entry's own zone, so that the text stays the same when the owner travels.
-    described = [describe(entry, ZoneInfo(entry.plan.zone)) for entry in entries.values()]
-    return tuple(entries.values()), described
