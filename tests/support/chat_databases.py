@@ -1,5 +1,6 @@
 """The databases of Messages and WhatsApp on a Mac, cut down from their published schemas."""
 
+import plistlib
 import sqlite3
 import time
 from contextlib import closing
@@ -12,7 +13,7 @@ CREATE TABLE message (ROWID INTEGER PRIMARY KEY AUTOINCREMENT, guid TEXT UNIQUE 
     text TEXT, handle_id INTEGER DEFAULT 0, subject TEXT, attributedBody BLOB, date INTEGER,
     date_read INTEGER, is_from_me INTEGER DEFAULT 0, item_type INTEGER DEFAULT 0,
     associated_message_type INTEGER DEFAULT 0, date_retracted INTEGER DEFAULT 0,
-    date_edited INTEGER DEFAULT 0);
+    date_edited INTEGER DEFAULT 0, balloon_bundle_id TEXT, payload_data BLOB);
 CREATE TABLE handle (ROWID INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, service TEXT);
 CREATE TABLE chat (ROWID INTEGER PRIMARY KEY AUTOINCREMENT, guid TEXT UNIQUE NOT NULL,
     chat_identifier TEXT, display_name TEXT);
@@ -33,7 +34,8 @@ INSERT INTO chat_handle_join VALUES (1, 1), (2, 1), (3, 1);
 WHATSAPP_SCHEMA = """
 CREATE TABLE ZWAMESSAGE (Z_PK INTEGER PRIMARY KEY, ZISFROMME INTEGER, ZMESSAGETYPE INTEGER,
     ZCHATSESSION INTEGER, ZGROUPMEMBER INTEGER, ZMEDIAITEM INTEGER, ZMESSAGEDATE TIMESTAMP,
-    ZSTANZAID VARCHAR, ZTEXT VARCHAR);
+    ZSTANZAID VARCHAR, ZTEXT VARCHAR, ZMESSAGEINFO INTEGER);
+CREATE TABLE ZWAMESSAGEINFO (Z_PK INTEGER PRIMARY KEY, ZRECEIPTINFO BLOB);
 CREATE TABLE ZWACHATSESSION (Z_PK INTEGER PRIMARY KEY, ZCONTACTJID VARCHAR, ZPARTNERNAME VARCHAR);
 CREATE TABLE ZWAGROUPMEMBER (Z_PK INTEGER PRIMARY KEY, ZCONTACTNAME VARCHAR, ZMEMBERJID VARCHAR);
 CREATE TABLE ZWAMEDIAITEM (Z_PK INTEGER PRIMARY KEY, ZLATITUDE FLOAT, ZLONGITUDE FLOAT,
@@ -66,6 +68,30 @@ def attributed_body(text):
         + data
         + b"\x86\x84\x02iI\x01\x01\x92\x84\x84\x84\x0cNSDictionary\x00\x94\x84\x01i\x00\x86\x86"
     )
+
+
+def keyed_archive(card):
+    """A dictionary as NSKeyedArchiver writes it. The value under `URL` is an NSURL."""
+    objects = ["$null"]
+
+    def archived(value, key=None):
+        if key == "URL":
+            value = {"NS.base": plistlib.UID(0), "NS.relative": archived(value)}
+        elif isinstance(value, dict):
+            values = [archived(inner, name) for name, inner in value.items()]
+            value = {"NS.keys": [*map(archived, value)], "NS.objects": values}
+        objects.append(value)
+        return plistlib.UID(len(objects) - 1)
+
+    top = {"root": archived(card)}
+    return plistlib.dumps({"$top": top, "$objects": objects}, fmt=plistlib.FMT_BINARY)
+
+
+def protobuf(field, *parts):
+    """A field of bytes, of under 16 KiB."""
+    data = b"".join(part.encode() if isinstance(part, str) else part for part in parts)
+    size = [len(data)] if len(data) < 0x80 else [len(data) & 0x7F | 0x80, len(data) >> 7]
+    return bytes([field << 3 | 2, *size]) + data
 
 
 class AppDatabase:

@@ -16,7 +16,7 @@ from msgspec import Struct
 from memcal_tui.clock import DAY
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.formats.chat_batches import sorted_out
+from memcal_tui.sources.formats.chat_batches import SetAside, sorted_out
 from memcal_tui.sources.formats.options import BATCH_MESSAGES
 from memcal_tui.sources.records import Batch, Cursor, Message
 from memcal_tui.text import counted
@@ -58,7 +58,7 @@ class AppDatabaseSource(Source):
 
     @abstractmethod
     def query(self, database: sqlite3.Connection) -> str:
-        """Selects from `table` as `m`, a row for each, with its `row`, `key` and `sent`."""
+        """Selects from `table` as `m`, a row for each, with its `row`, `key`, `chat` and `sent`."""
 
     @abstractmethod
     def message(self, row: sqlite3.Row) -> Message | None:
@@ -137,11 +137,11 @@ class AppDatabaseSource(Source):
     def _batch(self, rows: list[sqlite3.Row]) -> Batch:
         return sorted_out(map(self._read, rows))
 
-    def _read(self, row: sqlite3.Row) -> Message | str | None:
+    def _read(self, row: sqlite3.Row) -> Message | SetAside | None:
         try:
             return self.message(row)
         except ValueError as error:
-            return f"{self.app}, row {row['row']}: {error}"
+            return SetAside(row["chat"], f"{self.app}, row {row['row']}: {error}")
 
     def _checksums(self, row: sqlite3.Row) -> tuple[int, int]:
         found = self._read(row)

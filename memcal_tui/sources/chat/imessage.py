@@ -3,10 +3,12 @@
 import sqlite3
 
 from memcal_tui.sources.chat.app_database import APPLE_EPOCH, AppDatabaseSource, columns
-from memcal_tui.sources.formats.chat_batches import attachment
+from memcal_tui.sources.chat.imessage_apps import app_text
+from memcal_tui.sources.formats.chat_batches import UNSHOWN, attachment
 from memcal_tui.sources.records import Message
 
-_REACTIONS = range(1000, 4000)
+_REACTIONS_AND_VOTES = range(1000, 4001)
+_LINK_PREVIEW = "com.apple.messages.URLBalloonProvider"
 _ATTACHMENT_PLACE = "\ufffc"
 _APP_PLACE = "\ufffd"
 _STRING_TAG = b"\x84\x01+"
@@ -31,10 +33,16 @@ class MessagesSource(AppDatabaseSource):
             f"m.{column}" if column in present else "0"
             for column in ("date_edited", "date_retracted", "associated_message_type")
         )
+        app, payload = (
+            f"m.{column}" if column in present else "NULL"
+            for column in ("balloon_bundle_id", "payload_data")
+        )
         return f"""
             SELECT m.rowid AS row, m.guid AS key, {self.sent} AS sent, m.is_from_me, m.item_type,
                 CAST(m.text AS TEXT) AS text, CAST(m.attributedBody AS BLOB) AS body, m.subject,
                 {_unix_time(edited)} AS edited, {_unix_time(retracted)} AS retracted,
+                {app} AS app,
+                CAST(CASE WHEN {app} != '{_LINK_PREVIEW}' THEN {payload} END AS BLOB) AS payload,
                 {reaction} AS reaction, handle.id AS handle, chat.chat_identifier AS chat,
                 ifnull(nullif(chat.display_name, ''), (
                     SELECT group_concat(member.id, ', ') FROM chat_handle_join
@@ -53,17 +61,16 @@ class MessagesSource(AppDatabaseSource):
 
     def message(self, row: sqlite3.Row) -> Message | None:
         # A row joins its chat a moment after it is written, and is then read as revised.
-        if row["chat"] is None or row["item_type"] or row["reaction"] in _REACTIONS:
+        if row["chat"] is None or row["item_type"] or row["reaction"] in _REACTIONS_AND_VOTES:
             return None
         words = attributed_text(row["body"]) if row["body"] and not row["text"] else row["text"]
         words = (words or "").replace(_ATTACHMENT_PLACE, "").replace(_APP_PLACE, "").strip()
         names = [] if row["files"] is None else row["files"].split("\n")
         files = [attachment(name) for name in names if not name.endswith("PayloadAttachment")]
-        text = "\n".join(filter(None, [row["subject"], words, *files]))
+        card = app_text(row["app"], row["payload"]) if row["payload"] else ""
+        text = "\n".join(filter(None, [row["subject"], words, card != words and card, *files]))
         # Most versions record an unsent message as an edit that leaves nothing.
         unsent = not text and bool(row["retracted"] or row["edited"])
-        if not text and not unsent:
-            return None
         address = "" if row["is_from_me"] else row["handle"] or ""
         return Message(
             row["key"],
@@ -71,7 +78,7 @@ class MessagesSource(AppDatabaseSource):
             row["chat"],
             "Me" if row["is_from_me"] else address or "Unknown",
             row["sent"],
-            text,
+            text or ("" if unsent else UNSHOWN),
             thread_name=row["title"] or row["chat"],
             address=address,
             from_me=bool(row["is_from_me"]),

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from memcal_tui.clock import DAY
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.chat.matrix_api import MatrixApi, RoomUpdate
+from memcal_tui.sources.chat.matrix_api import REFUSED, MatrixApi, RoomUpdate
 from memcal_tui.sources.chat.matrix_events import Room, RoomReader, muted_rooms
 from memcal_tui.sources.chat.matrix_poll import LongPoll
 from memcal_tui.sources.records import Batch, Cursor
@@ -111,9 +111,10 @@ class MatrixSource(Source):
             at.muted = muted
         for room_id, update in (reply.rooms.leave | reply.rooms.join).items():
             for batch in self._room(at, room_id, update):
-                if batch.messages or batch.set_aside:
+                if batch.messages or batch.unreadable:
                     yield batch
-        for room_id in reply.rooms.leave.keys() - reply.rooms.join.keys():
+        left = sorted(reply.rooms.leave.keys() - reply.rooms.join.keys())
+        for room_id in left:
             at.rooms.pop(room_id, None)
             at.backfills.pop(room_id, None)
         at.since = reply.next_batch
@@ -122,7 +123,7 @@ class MatrixSource(Source):
             for room_id, room in at.rooms.items()
             if room.encrypted and room_id not in at.muted
         ]
-        yield Batch(cursor=msgspec.to_builtins(at), gaps=gaps)
+        yield Batch(cursor=msgspec.to_builtins(at), gaps=gaps, unreadable=left)
 
     def _room(self, at: _Position, room_id: str, update: RoomUpdate) -> Iterator[Batch]:
         is_new = room_id not in at.rooms
@@ -145,6 +146,9 @@ class MatrixSource(Source):
         start = at.since
         while True:
             page = self._api.page(room_id, "f", start, stop)
+            if page is REFUSED:
+                yield Batch(unreadable=[room_id])
+                return
             reader = self._reader(at, room_id)
             reader.note_state([*page.state, *page.chunk], current=False)
             yield reader.batch(page.chunk)

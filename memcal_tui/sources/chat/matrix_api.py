@@ -23,7 +23,17 @@ _REMEDY = (
 _PAGE_EVENTS = 500
 _ROOM_STATE = ["m.room.name", "m.room.canonical_alias", "m.room.encryption", "m.room.member"]
 _EVENTS = {
-    "types": ["m.room.message", "m.room.redaction", "m.room.encrypted", *_ROOM_STATE],
+    # All but what is frequent and says nothing, so that a type unknown today still arrives.
+    "not_types": [
+        "m.reaction",
+        "m.call.*",
+        "m.key.*",
+        "m.poll.response",
+        "m.beacon",
+        "org.matrix.msc3381.poll.response",
+        "org.matrix.msc3401.*",
+        "org.matrix.msc3672.beacon",
+    ],
     # Each reply then names its own senders, so that no list of members has to be kept.
     "lazy_load_members": True,
     "include_redundant_members": True,
@@ -68,6 +78,9 @@ class Page(Struct):
     chunk: list[Any] = []
     state: list[Any] = []
     end: str | None = None
+
+
+REFUSED = Page()
 
 
 class _Account(Struct):
@@ -119,9 +132,10 @@ class MatrixApi:
         return self._get("sync", Sync, query | {"set_presence": "offline"}, patience)
 
     def page(self, room: str, direction: str, start: str, stop: str | None = None) -> Page:
+        """`REFUSED` if the owner may not see it."""
         query = {"dir": direction, "from": start, "to": stop, "limit": _PAGE_EVENTS}
         query["filter"] = json.dumps(_EVENTS)
-        return self._get(f"rooms/{quote(room, '')}/messages", Page, query, hidden=Page())
+        return self._get(f"rooms/{quote(room, '')}/messages", Page, query, hidden=REFUSED)
 
     def event(self, room: str, event_id: str) -> dict[str, Any]:
         """Empty for one that the owner may not see."""

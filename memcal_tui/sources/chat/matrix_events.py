@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from memcal_tui.sources.formats.chat_batches import attachment, sorted_out
+from memcal_tui.sources.chat.matrix_content import text_of
+from memcal_tui.sources.formats.chat_batches import SetAside, sorted_out
 from memcal_tui.sources.records import Batch, Message
 
-_FILES = ("m.image", "m.file", "m.audio", "m.video")
 _REMEMBERED_EDITS = 200
 
 
@@ -30,12 +30,6 @@ class _Relation(Struct):
     event_id: str | None = None
 
 
-class _Body(Struct):
-    body: str
-    msgtype: str = "m.text"
-    filename: str | None = None
-
-
 class _Content(Struct):
     relation: _Relation | None = field(name="m.relates_to", default=None)
     new_content: Any = field(name="m.new_content", default=None)
@@ -54,6 +48,7 @@ class _Event(Struct):
     origin_server_ts: int
     content: dict[str, Any] = {}
     redacts: str | None = None
+    state_key: str | None = None
     unsigned: _Unsigned = field(default_factory=_Unsigned)
 
     @property
@@ -63,6 +58,10 @@ class _Event(Struct):
     @property
     def links(self) -> _Content:
         return msgspec.convert(self.content, _Content)
+
+    @property
+    def is_state(self) -> bool:
+        return self.state_key is not None
 
     @property
     def replaces(self) -> str | None:
@@ -107,17 +106,23 @@ class RoomReader:
 
     def batch(self, events: list[Any], *, past: bool = False) -> Batch:
         """In the `past`, each message comes with its last edit, so edits need no reading."""
-        found: dict[str, Message | str] = {}
+        found: dict[str, Message | SetAside] = {}
         originals: dict[str, _Event | None] = {}
+        is_encrypted = False
         for raw in events:
             try:
                 event = msgspec.convert(raw, _Event)
+                is_encrypted |= event.type == "m.room.encrypted"
                 if message := self._read(event, originals, past):
                     found[message.id] = message
             except (ValueError, OverflowError) as error:
                 name = raw.get("event_id") if isinstance(raw, dict) else None
-                found[f"bad {len(found)}"] = f"{self._room.title}, event {name}: {error}"
-        return sorted_out(found.values())
+                reason = f"{self._room.title}, event {name}: {error}"
+                found[f"bad {len(found)}"] = SetAside(self._id, reason)
+        batch = sorted_out(found.values())
+        if is_encrypted and not past:
+            batch.unreadable.append(self._id)
+        return batch
 
     def _read(
         self, event: _Event, originals: dict[str, _Event | None], past: bool
@@ -128,9 +133,9 @@ class RoomReader:
                 return Message(target, self._id, "", None, "", edited_at=event.time, deleted=True)
             original = originals[edited] = self._original(edited)
             return self._message(original, None, changed_at=event.time) if original else None
-        if event.type != "m.room.message":
+        if event.type in ("m.room.redaction", "m.room.encrypted"):
             return None
-        if (edited := event.replaces) is None:
+        if event.is_state or (edited := event.replaces) is None:
             originals[event.event_id] = event
             return self._message(event, None)
         if past:
@@ -138,15 +143,15 @@ class RoomReader:
         if edited not in originals:
             originals[edited] = self._original(edited)
         original = originals[edited]
+        if original is None:
+            # What it edits is hidden from the owner, but its own words are not.
+            return self._message(event, None)
         # Anyone can send an edit of anything. Only the author's counts.
-        if original is None or original.sender != event.sender:
-            return None
-        return self._message(original, event)
+        return self._message(original, event) if _revises(event, original) else None
 
     def _original(self, event_id: str) -> _Event | None:
         raw = self._fetch(self._id, event_id)
-        event = msgspec.convert(raw, _Event) if raw else None
-        return event if event and event.type == "m.room.message" and not event.replaces else None
+        return msgspec.convert(raw, _Event) if raw else None
 
     def _message(
         self, event: _Event, edit: _Event | None, changed_at: float | None = None
@@ -159,17 +164,19 @@ class RoomReader:
             self._edits[last.event_id] = event.event_id
             for forgotten in list(self._edits)[:-_REMEMBERED_EDITS]:
                 del self._edits[forgotten]
-        body = msgspec.convert(last.links.new_content if last else event.content, _Body)
+        content = last.links.new_content if last else event.content
+        if not (text := text_of(event.type, content, is_state=event.is_state)):
+            return None
         return Message(
             event.event_id,
             self._id,
             self._names.get(event.sender, event.sender),
             event.time,
-            _text(body),
+            text,
             thread_name=self._room.title,
             address=event.sender,
             from_me=event.sender == self._owner,
-            bulk=body.msgtype == "m.notice",
+            bulk=content.get("msgtype") == "m.notice",
             edited_at=changed_at or (last.time if last else None),
         )
 
@@ -202,15 +209,8 @@ def _bundled_edit(event: _Event) -> _Event | None:
 
 
 def _revises(edit: _Event, event: _Event) -> bool:
-    match edit.content:
-        case {"m.new_content": {"body": str()}}:
-            return edit.sender == event.sender
-    return False
-
-
-def _text(content: _Body) -> str:
-    """A reply's fallback already quotes with `>`, as quoted history should."""
-    if content.msgtype not in _FILES:
-        return content.body
-    name = content.filename or content.body
-    return attachment(name) if name == content.body else f"{content.body}\n{attachment(name)}"
+    return (
+        (edit.sender, edit.type) == (event.sender, event.type)
+        and isinstance(edit.content.get("m.new_content"), dict)
+        and not (event.is_state or event.replaces)
+    )

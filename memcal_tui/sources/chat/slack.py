@@ -17,7 +17,7 @@ from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context, Source, read_settings
 from memcal_tui.sources.chat.slack_api import SlackApi, SlackRefusal
 from memcal_tui.sources.chat.slack_channel import WATCHED_SECONDS, Channel, ChannelReader
-from memcal_tui.sources.formats.slack_messages import Conversation, Stamp, User
+from memcal_tui.sources.formats.slack_messages import Conversation, Stamp, User, thread_key
 from memcal_tui.sources.records import Batch, Cursor
 from memcal_tui.text import counted, inert
 
@@ -94,6 +94,8 @@ class _Pass:
         channels = self._at.channels
         for left in channels.keys() - self._conversations.keys():
             del channels[left]
+            # Left or archived: whatever rests on it is no longer followed.
+            yield Batch(unreadable=[thread_key(left)], cursor=self._cursor())
         cut = self._context.history_before
         if not self._at.first:
             cut = self._context.clock.now() - _JOINED_LATER_SECONDS

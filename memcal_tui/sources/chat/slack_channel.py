@@ -8,11 +8,20 @@ from msgspec import Struct
 
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.sources.chat.slack_api import SlackApi, SlackRefusal
-from memcal_tui.sources.formats.chat_batches import sorted_out
-from memcal_tui.sources.formats.slack_messages import Post, User, message_of, post_of, withdrawal
+from memcal_tui.sources.formats.chat_batches import Found, SetAside, sorted_out
+from memcal_tui.sources.formats.slack_messages import (
+    Post,
+    User,
+    message_of,
+    post_of,
+    thread_key,
+    withdrawal,
+)
 from memcal_tui.sources.records import Batch, Message
 
 WATCHED_SECONDS = 7 * DAY
+_SWEPT_SECONDS = 90 * DAY
+_SWEEP_EVERY_SECONDS = 6 * HOUR
 _PAGE = 999
 
 Seen = dict[str, int]
@@ -32,6 +41,8 @@ class Channel(Struct):
     threads: dict[str, Replies] = {}
     older: str = ""
     """While history is being read, the `ts` that it has gone back to."""
+    swept: float = 0
+    """When older messages and quiet threads were last searched for edits."""
 
 
 class ChannelReader:
@@ -60,6 +71,10 @@ class ChannelReader:
         gone = [stamp for stamp in state.seen.keys() - seen.keys() if float(stamp) > state.start]
         yield Batch([withdrawal(self._id, stamp) for stamp in sorted(gone)])
 
+        sweep = now - state.swept >= _SWEEP_EVERY_SECONDS
+        if sweep and state.checked:
+            yield from self._late_edits(now)
+
         for stamp in sorted({*parents, *stirred, *state.threads}):
             known = state.threads.get(stamp, Replies())
             parent = parents.get(stamp)
@@ -69,7 +84,7 @@ class ChannelReader:
                 or stirred.get(stamp, 0) > float(known.latest)
                 or (stamp in gone and known.seen)
                 # An edit of a reply shows nowhere else, and most come soon after the reply.
-                or (known.seen and float(known.latest) > state.checked - HOUR)
+                or (known.seen and (sweep or float(known.latest) > state.checked - HOUR))
             ):
                 replies = Replies()
                 floor = 0 if parent else state.start
@@ -78,12 +93,27 @@ class ChannelReader:
 
         state.start = max(state.start, now - WATCHED_SECONDS)
         state.checked = now
+        state.swept = now if sweep else state.swept
         state.seen = {stamp: mark for stamp, mark in seen.items() if float(stamp) > state.start}
         state.threads = {
             stamp: replies
             for stamp, replies in state.threads.items()
             if float(replies.latest) > state.start
         }
+
+    def _late_edits(self, now: float) -> Iterator[Batch]:
+        """Edits of messages that passes no longer list."""
+        state = self._state
+        oldest = max(min(now, state.checked) - _SWEPT_SECONDS, 0)
+        for page in self._history(oldest=f"{oldest:.6f}", latest=f"{state.start + 1:.6f}"):
+            yield sorted_out(
+                self._message(post)
+                for post in self._posts(page)
+                if post.edited and float(post.edited.ts) >= (state.swept or state.checked) - HOUR
+            )
+
+    def _message(self, post: Post) -> Message | None:
+        return message_of(post, self._id, self._title, self._user, self._me, topics=True)
 
     def older(self) -> Iterator[Batch]:
         """The next page of history, with its threads."""
@@ -127,22 +157,23 @@ class ChannelReader:
         return (post for raw in page if isinstance(post := post_of(raw, self._title), Post))
 
     def _changes(self, page: list[Any], before: Seen, seen: Seen) -> Batch:
-        found: list[Message | str | None] = []
+        found: list[Found | None] = []
         for raw in page:
             post = post_of(raw, self._title)
             if isinstance(post, str):
                 stamp, content = _stamp_of_damaged(raw), post
             else:
                 cards = [card.words for card in post.attachments if not card.is_preview]
+                cards += post.laid_out
                 content = ascii((post.text, post.subtype, post.edited, post.files, cards))
                 stamp = post.ts
             seen[stamp] = zlib.crc32(content.encode(errors="replace"))
             if before.get(stamp) == seen[stamp]:
                 continue
             if isinstance(post, str):
-                found.append(post)
+                found.append(SetAside(thread_key(self._id), post))
             else:
-                found.append(message_of(post, self._id, self._title, self._user, self._me))
+                found.append(self._message(post))
         return sorted_out(found)
 
 

@@ -3,14 +3,16 @@
 import sqlite3
 
 from memcal_tui.sources.chat.app_database import APPLE_EPOCH, AppDatabaseSource, columns
-from memcal_tui.sources.formats.chat_batches import attachment
+from memcal_tui.sources.chat.whatsapp_polls import poll_text
+from memcal_tui.sources.formats.chat_batches import UNSHOWN, attachment
 from memcal_tui.sources.records import Message
 
 _NOTICES = (6, 10)
 _DELETED = 14
-_LOCATION = 5
-# A picture, video, voice note, contact, document, GIF or sticker.
-_MEDIA = (1, 2, 3, 4, 8, 11, 15)
+_LOCATIONS = (5, 16)
+_POLL = 46
+# A picture, video, voice note, contact, document, GIF or sticker; those seen once; a video note.
+_MEDIA = (1, 2, 3, 4, 8, 11, 15, 38, 39, 53, 54)
 _STATUS_UPDATES = ("status@broadcast", "@status", ".status")
 
 
@@ -23,9 +25,15 @@ class WhatsAppSource(AppDatabaseSource):
     sent = f"(m.ZMESSAGEDATE + {APPLE_EPOCH})"
 
     def query(self, database: sqlite3.Connection) -> str:
+        poll = "NULL"
+        if "ZRECEIPTINFO" in columns(database, "ZWAMESSAGEINFO"):
+            poll = f"""(
+                SELECT CAST(ZRECEIPTINFO AS BLOB) FROM ZWAMESSAGEINFO
+                WHERE m.ZMESSAGETYPE = {_POLL} AND Z_PK = m.ZMESSAGEINFO
+            )"""
         return f"""
             SELECT m.rowid AS row, m.ZSTANZAID AS key, {self.sent} AS sent, m.ZISFROMME AS from_me,
-                m.ZMESSAGETYPE AS kind, CAST(m.ZTEXT AS TEXT) AS text,
+                m.ZMESSAGETYPE AS kind, CAST(m.ZTEXT AS TEXT) AS text, {poll} AS poll,
                 chat.ZCONTACTJID AS chat, chat.ZPARTNERNAME AS title,
                 member.ZMEMBERJID AS member, member.ZCONTACTNAME AS member_name,
                 (
@@ -44,12 +52,14 @@ class WhatsAppSource(AppDatabaseSource):
         text = row["text"] or ""
         if kind in _MEDIA:
             text = f"{text or row['caption'] or ''} {attachment()}"
-        elif kind == _LOCATION:
+        elif kind in _LOCATIONS:
             text = (
                 f"Location: {text or row['caption'] or ''} ({row['latitude']}, {row['longitude']})"
             )
-        if not text.strip() and kind != _DELETED:
-            return None
+        elif kind == _POLL:
+            text = poll_text(row["poll"] or b"", text)
+        elif not text.strip() and kind != _DELETED:
+            text = row["caption"] or UNSHOWN
         if not row["key"]:
             raise ValueError("it has no id")
         in_group = chat.endswith("@g.us")

@@ -12,12 +12,18 @@ import msgspec
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MIB, RAW_MESSAGE_BYTES
-from memcal_tui.sources.formats.chat_batches import batched
+from memcal_tui.sources.formats.chat_batches import Found, SetAside, batched
 from memcal_tui.sources.formats.decoding import decode
 from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.formats.slack_messages import Conversation, User, message_of, post_of
+from memcal_tui.sources.formats.slack_messages import (
+    Conversation,
+    User,
+    message_of,
+    post_of,
+    thread_key,
+)
 from memcal_tui.sources.formats.zipped import Member, check_expansion, holds, members
-from memcal_tui.sources.records import Batch, Message
+from memcal_tui.sources.records import Batch
 
 Listed = TypeVar("Listed", User, Conversation)
 
@@ -49,7 +55,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
         }
         done, total = 0, sum(file.size for file, _ in days)
 
-        def found() -> Iterator[Message | str]:
+        def found() -> Iterator[Found]:
             nonlocal done
             for file, folder in days:
                 conversation = folders.get(_folder_key(folder)) or Conversation(folder, folder)
@@ -65,7 +71,7 @@ def _lists(files: list[Member]) -> list[Member]:
 
 def _day(
     file: Member, conversation: Conversation, users: dict[str, User], options: ReadOptions
-) -> Iterator[Message | str]:
+) -> Iterator[Found]:
     def user(user_id: str) -> User:
         return users.get(user_id) or User(user_id)
 
@@ -73,12 +79,12 @@ def _day(
     try:
         items = _items(file)
     except ValueError as error:
-        yield f"{file.name}: {error}"
+        yield SetAside(thread_key(conversation.id), f"{file.name}: {error}")
         return
     for raw in items:
         post = post_of(raw, file.name)
         if isinstance(post, str):
-            yield post
+            yield SetAside(thread_key(conversation.id), post)
         elif message := message_of(post, conversation.id, title, user, options.me):
             yield message
 

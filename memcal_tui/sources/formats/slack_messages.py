@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from memcal_tui.sources.formats.chat_batches import attachment
+from memcal_tui.sources.formats.chat_batches import UNSHOWN, attachment, texts_within
 from memcal_tui.sources.records import Message
 
 Stamp = Annotated[str, Meta(pattern=r"^[0-9]{1,10}(\.[0-9]{1,9})?$")]
@@ -17,6 +17,7 @@ _NOTICE = re.compile(
     r"(?:channel|group)_|bot_(?:add|remove|enable|disable)|(?:un)?pinned_item|reminder_add"
     r"|message_changed|huddle_thread|sh_room_|tabbed_canvas|app_conversation_"
 )
+_TOPICS = ("channel_topic", "channel_purpose", "group_topic", "group_purpose")
 
 
 class Profile(Struct):
@@ -72,6 +73,9 @@ class _Extra(Struct):
     from_url: str | None = None
     original_url: str | None = None
     is_share: bool = False
+    pretext: str | None = None
+    fields: Any = None
+    blocks: Any = None
 
     @property
     def is_preview(self) -> bool:
@@ -80,7 +84,13 @@ class _Extra(Struct):
     @property
     def words(self) -> str:
         """An app's fallback is often only "[no preview available]"; a share's names its author."""
-        shown = "\n".join(filter(None, (self.title, self.text)))
+        fields = [
+            ": ".join(str(field[part]) for part in ("title", "value") if field.get(part))
+            for field in (self.fields if isinstance(self.fields, list) else ())
+            if isinstance(field, dict)
+        ]
+        parts = (self.pretext, self.title, self.text, *fields, *texts_within(self.blocks))
+        shown = "\n".join(filter(None, parts))
         return (self.fallback or shown) if self.is_share or not shown else shown
 
 
@@ -100,6 +110,17 @@ class Post(Struct):
     reply_count: int | None = None
     files: list[_Extra] = []
     attachments: list[_Extra] = []
+    blocks: Any = None
+
+    @property
+    def laid_out(self) -> list[str]:
+        """The words of an app's poll or event. Rich text only repeats `text`."""
+        blocks = [
+            block
+            for block in (self.blocks if isinstance(self.blocks, list) else ())
+            if not (self.text and isinstance(block, dict) and block.get("type") == "rich_text")
+        ]
+        return [words for words in texts_within(blocks) if words not in (self.text or "")]
 
 
 def post_of(raw: Any, title: str) -> Post | str:
@@ -111,32 +132,42 @@ def post_of(raw: Any, title: str) -> Post | str:
         return f"{title}, message {stamp or 'without a time'}: {error}"
 
 
+def thread_key(channel: str) -> str:
+    return f"slack:{channel}"
+
+
 def withdrawal(channel: str, stamp: str, when: float | None = None) -> Message:
-    thread = f"slack:{channel}"
+    thread = thread_key(channel)
     return Message(f"{thread}:{stamp}", thread, "", None, "", edited_at=when, deleted=True)
 
 
 def message_of(
-    post: Post, channel: str, title: str, user: Callable[[str], User], me: frozenset[str]
+    post: Post,
+    channel: str,
+    title: str,
+    user: Callable[[str], User],
+    me: frozenset[str],
+    *,
+    topics: bool = False,
 ) -> Message | None:
     """The thread is the whole conversation, so that a reply flags a plan made beside it."""
     if post.subtype == "tombstone":
         return withdrawal(channel, post.ts)
     if post.subtype == "message_deleted":
         return withdrawal(channel, post.deleted_ts or post.original_ts or post.ts, float(post.ts))
-    if _NOTICE.match(post.subtype or "") or not (text := _text(post, user)):
+    if _NOTICE.match(post.subtype or "") and not (topics and post.subtype in _TOPICS):
         return None
     author = user(post.user) if post.user else User("")
     if author.shown == author.id:
         given = post.user_profile or post.bot_profile or Profile()
         author = User(author.id, post.username or given.name, profile=given)
-    thread = f"slack:{channel}"
+    thread = thread_key(channel)
     return Message(
         f"{thread}:{post.ts}",
         thread,
         author.shown or "App",
         float(post.ts),
-        text,
+        _text(post, user) or UNSHOWN,
         thread_name=title,
         address=author.profile.email or author.id,
         from_me=author.is_among(me),
@@ -159,7 +190,7 @@ def _text(post: Post, user: Callable[[str], User]) -> str:
 
     # A link's preview arrives a moment later, and would pass for an edit.
     cards = (card.words for card in post.attachments if not (post.text and card.is_preview))
-    text = _MARKUP.sub(readable, "\n".join(filter(None, (post.text, *cards))))
+    text = _MARKUP.sub(readable, "\n".join(filter(None, (post.text, *post.laid_out, *cards))))
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     files = (attachment(file.name or file.title or "") for file in post.files)
     return "\n".join([text, *files]).strip()

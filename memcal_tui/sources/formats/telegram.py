@@ -1,7 +1,8 @@
 """Telegram Desktop's JSON export, of one chat or of a whole account."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -10,12 +11,21 @@ from typing import IO, Any
 import msgspec
 from msgspec import Struct
 
+from memcal_tui.clock import DAY
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.formats.chat_batches import attachment, batched
+from memcal_tui.sources.formats.chat_batches import (
+    UNSHOWN,
+    Found,
+    SetAside,
+    attachment,
+    batched,
+    poll,
+    texts_within,
+)
 from memcal_tui.sources.formats.decoding import decode, open_text
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.formats.zipped import ZIP_MAGIC, Member, check_expansion, holds, members
-from memcal_tui.sources.records import Batch, Message
+from memcal_tui.sources.records import Batch, Message, Span
 
 _SIGNS = re.compile(
     r'"type"\s*:\s*"(?:(?:personal|bot)_chat|saved_messages|(?:private|public)_\w*(?:group|channel))"'
@@ -25,12 +35,36 @@ _SIGNS = re.compile(
 _OPENING = re.compile(r'\s*\{\s*"(?:name|type|id|messages|about|personal_information|chats)"')
 _CHAT_PLACES = ("", "chats.list.item", "left_chats.list.item")
 _DEEPEST_PATH = 400
+_DELETIONS_SECONDS = 365 * DAY
+# Service messages that hold a person's words or plan.
+_ACTIONS = {
+    "poll_append_answer": "Added to a poll",
+    "poll_delete_answer": "Removed from a poll",
+    "todo_append_tasks": "Added to a checklist",
+}
 
 
 class _Chat(Struct):
     place: str
     fields: dict[str, Any] = {}
     size: int = 0
+
+    @property
+    def kind(self) -> str:
+        return str(self.fields.get("type"))
+
+    @property
+    def title(self) -> str:
+        return str(self.fields.get("name") or self.kind.replace("_", " "))
+
+    @property
+    def id(self) -> str:
+        return str(self.fields.get("id", self.title))
+
+    @property
+    def thread(self) -> str:
+        # Ids of users, groups and channels are drawn from ranges that overlap.
+        return f"telegram:{self.kind.rpartition('_')[2]}:{self.id}"
 
 
 class _Part(Struct):
@@ -39,9 +73,19 @@ class _Part(Struct):
     type: str = ""
 
 
-class _Poll(Struct):
-    question: str = ""
-    answers: list[_Part] = []
+_Text = str | list[str | _Part] | None
+
+
+class _Answer(Struct):
+    text: _Text = None
+
+
+class _Choices(Struct):
+    """A poll, or a checklist."""
+
+    question: _Text = None
+    title: _Text = None
+    answers: list[_Answer] = []
 
 
 class _Item(Struct):
@@ -51,16 +95,23 @@ class _Item(Struct):
     edited_unixtime: float | None = None
     sender: str | None = msgspec.field(name="from", default=None)
     from_id: str | int | None = None
-    text: str | list[str | _Part] | None = None
+    text: _Text = None
+    rich_message: Any = None
     photo: str = ""
     file: str = ""
     file_name: str = ""
     media_type: str = ""
     place_name: str = ""
     address: str = ""
-    location_information: dict[str, float] = {}
+    location_information: dict[str, float] | None = None
     contact_information: dict[str, str] = {}
-    poll: _Poll | None = None
+    poll: _Choices | None = None
+    todo_list: _Choices | None = None
+    action: str = ""
+    actor: str | None = None
+    actor_id: str | int | None = None
+    option: _Text = None
+    items: list[_Answer] = []
 
 
 class _Utf8:
@@ -92,20 +143,45 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
         chats, owner, is_whole = _outline(file, path)
         position = 0
 
-        def found() -> Iterator[Message | str]:
+        def messages(chat: _Chat, items: Iterator[Any], stream: IO[bytes]) -> Iterator[Found]:
             nonlocal position
+            for item in islice(items, chat.size if chat.place else None):
+                position = max(position, stream.tell())
+                if message := _message(item, chat, owner, options, path):
+                    yield message
+
+        def found() -> Iterator[Found]:
             for place in dict.fromkeys(chat.place for chat in chats):
                 with file.open() as stream:
                     items = _items(stream, place, path)
                     for chat in (chat for chat in chats if chat.place == place):
-                        for item in islice(items, chat.size if place else None):
-                            position = max(position, stream.tell())
-                            if message := _message(item, chat, owner, options, path):
-                                yield message
+                        yield from _with_spans(messages(chat, items, stream), chat, options.now)
             if not is_whole:
                 raise _damaged(path)
 
         yield from batched(found(), path, lambda: (position, file.size))
+
+
+def _with_spans(found: Iterable[Found], chat: _Chat, now: float) -> Iterator[Found]:
+    """An export shows a deletion only by what it lacks.
+
+    It can be limited to some dates or to the owner's messages, so only the times and senders in it
+    count. A supergroup's can be of one topic, and tells nothing.
+    """
+    ids: dict[str, set[str]] = defaultdict(set)
+    first, last = float("inf"), 0.0
+    is_complete = not chat.kind.endswith("supergroup")
+    for item in found:
+        yield item
+        if not isinstance(item, Message):
+            is_complete = False
+        elif item.sent_at and item.sent_at > now - _DELETIONS_SECONDS:
+            ids[item.sender].add(item.id)
+            first, last = min(first, item.sent_at), max(last, item.sent_at)
+    if is_complete:
+        # A sender's name can change, so each span holds the ids of all.
+        present = frozenset().union(*ids.values())
+        yield from (Span(chat.thread, sender, first, last, present) for sender in ids)
 
 
 def _result(files: list[Member]) -> Member | None:
@@ -168,11 +244,11 @@ def _damaged(path: Path) -> SourceError:
 
 def _message(
     raw: Any, chat: _Chat, owner: str, options: ReadOptions, path: Path
-) -> Message | str | None:
-    if isinstance(raw, dict) and raw.get("type") == "service":
+) -> Message | SetAside | None:
+    is_service = isinstance(raw, dict) and raw.get("type") == "service"
+    if is_service and str(raw.get("action")) not in _ACTIONS:
         return None
-    kind = str(chat.fields.get("type"))
-    title = str(chat.fields.get("name") or kind.replace("_", " "))
+    kind, title, thread = chat.kind, chat.title, chat.thread
     try:
         item = msgspec.convert(raw, _Item, strict=False)
         sent_at = item.date_unixtime or _local_time(item.date, options)
@@ -180,22 +256,17 @@ def _message(
             raise ValueError("its date is out of range")
     except ValueError as error:
         number = raw.get("id") if isinstance(raw, dict) else "without an id"
-        return f"{path.name}, {title}, message {number}: {error}"
-    if not (text := _text(item)):
-        return None
-    chat_id = str(chat.fields.get("id", title))
-    user = str(item.from_id or "").removeprefix("user")
-    sender = item.sender or "Deleted account"
+        return SetAside(thread, f"{path.name}, {title}, message {number}: {error}")
+    user = str(item.from_id or item.actor_id or "").removeprefix("user")
+    sender = item.sender or item.actor or "Deleted account"
     # A private chat's id is the other person's.
-    own_side = kind in ("personal_chat", "bot_chat") and chat_id.isdigit() and user != chat_id
-    # Ids of users, groups and channels are drawn from ranges that overlap.
-    thread = f"telegram:{kind.rpartition('_')[2]}:{chat_id}"
+    own_side = kind in ("personal_chat", "bot_chat") and chat.id.isdigit() and user != chat.id
     return Message(
         f"{thread}:{item.id}",
         thread,
         sender,
         sent_at,
-        text,
+        _text(item) or UNSHOWN,
         thread_name=title,
         address=f"telegram:{user}" if user else "",
         from_me=(bool(user) and (own_side or user == owner))
@@ -213,12 +284,18 @@ def _local_time(text: str, options: ReadOptions) -> float:
 
 
 def _text(item: _Item) -> str:
-    parts = item.text if isinstance(item.text, list) else [item.text or ""]
-    lines = ["".join(part if isinstance(part, str) else _marked_up(part) for part in parts).strip()]
+    lines = [_joined(item.text), " ".join(texts_within(item.rich_message))]
     if item.poll:
-        lines += [f"Poll: {item.poll.question}", *(f"- {part.text}" for part in item.poll.answers)]
+        options = (_joined(answer.text) for answer in item.poll.answers)
+        lines.append(poll(_joined(item.poll.question), options))
+    if item.todo_list:
+        lines.append(f"Checklist: {_joined(item.todo_list.title)}")
+        lines += [f"- {_joined(task.text)}" for task in item.todo_list.answers]
+    if item.action in _ACTIONS:
+        added = _joined(item.option) or ", ".join(_joined(task.text) for task in item.items)
+        lines.append(f"{_ACTIONS[item.action]}: {added}")
     if item.location_information or item.place_name:
-        point = ", ".join(map(str, item.location_information.values()))
+        point = ", ".join(map(str, (item.location_information or {}).values()))
         lines.append(
             f"Location: {', '.join(filter(None, (item.place_name, item.address))) or point}"
         )
@@ -227,6 +304,11 @@ def _text(item: _Item) -> str:
     if item.photo or item.file or item.media_type:
         lines.append(attachment("" if item.media_type else item.file_name))
     return "\n".join(filter(None, lines))
+
+
+def _joined(text: _Text) -> str:
+    parts = text if isinstance(text, list) else [text or ""]
+    return "".join(part if isinstance(part, str) else _marked_up(part) for part in parts).strip()
 
 
 def _marked_up(part: _Part) -> str:

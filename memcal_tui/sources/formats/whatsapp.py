@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from hashlib import blake2b
+from itertools import groupby
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -12,11 +13,11 @@ from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MESSAGE_CHARS
 from memcal_tui.sources.formats import whatsapp_entries as entries
 from memcal_tui.sources.formats import whatsapp_stamps as stamps
-from memcal_tui.sources.formats.chat_batches import batched
+from memcal_tui.sources.formats.chat_batches import UNSHOWN, Found, SetAside, batched
 from memcal_tui.sources.formats.decoding import decode, open_text
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.formats.zipped import Member, check_expansion, holds, members
-from memcal_tui.sources.records import Batch, Message
+from memcal_tui.sources.records import Batch, Message, Span
 from memcal_tui.text import one_line
 
 _IPHONE_NAME = re.compile(r"_chat(?:[ -]\d+)?")
@@ -65,7 +66,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
         with file.open() as stream:
             chat, order = _survey(stream, path, file, options)
         with file.open() as stream:
-            found = _messages(_entries(stream), chat, order, options, path.name)
+            found = _with_spans(_messages(_entries(stream), chat, order, options, path.name))
             yield from batched(
                 found, path, lambda: (file.size if stream.closed else stream.tell(), file.size)
             )
@@ -139,7 +140,7 @@ def _survey(
         # A line with no sender may be a date that somebody typed, so it is no evidence.
         if (not days or days[-1][1] != day) and entry.names_sender:
             days.append((entry.line, day))
-        if name is None and (said := entry.spoken()):
+        if name is None and (said := entry.spoken()) and said[1] not in ("", UNSHOWN):
             senders.add(said[0])
             first_message = first_message or _digest(entry.stamp[0], *said)
     order = stamps.settle_order(days, options, path.name)
@@ -193,18 +194,20 @@ def _with_typed_lines(message: _Dated, notices: list[_Dated], next_time: datetim
 
 def _messages(
     found: Iterator[_Entry], chat: _Chat, order: stamps.Order, options: ReadOptions, name: str
-) -> Iterator[Message | str]:
+) -> Iterator[Found]:
     """An export has no ids. Ours are made of the chat, minute, sender, text and repetition."""
     repeats: Counter[str] = Counter()
     day, previous, last_sent = 0, "", 0.0
     for entry, when in _dated(found, order, options):
         if len(entry.text) >= MESSAGE_CHARS - KIB:
-            yield f"{name}, line {entry.line}: a message longer than {MESSAGE_CHARS:,} characters"
+            reason = f"a message longer than {MESSAGE_CHARS:,} characters"
+            yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
             continue
         if entries.is_from_chat(entry.text, chat.title) or not (said := entry.spoken()):
             continue
         if when is None:
-            yield f"{name}, line {entry.line}: {one_line(entry.stamp[0])} is no date and time"
+            reason = f"{one_line(entry.stamp[0])} is no date and time"
+            yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
             continue
         if when.toordinal() != day:
             day, repeats = when.toordinal(), Counter()
@@ -228,7 +231,24 @@ def _messages(
             from_me=sender.casefold() in options.me or address in options.me,
             thread_aliases=chat.aliases,
         )
-        previous, last_sent = content, sent_at
+        if text and text != UNSHOWN:
+            previous = content
+        last_sent = sent_at
+
+
+def _with_spans(found: Iterator[Found]) -> Iterator[Found]:
+    """A deleted message leaves its sender and time, and so is known by the others of that time."""
+    for sent_at, items in groupby(found, lambda item: getattr(item, "sent_at", None)):
+        ids, deleted = set(), set()
+        for item in items:
+            if isinstance(item, Message):
+                if not item.text:
+                    deleted.add((item.thread, item.sender))
+                    continue
+                ids.add(item.id)
+            yield item
+        for thread, sender in sorted(deleted):
+            yield Span(thread, sender, sent_at or 0, sent_at or 0, frozenset(ids))
 
 
 def _digest(*parts: str) -> str:

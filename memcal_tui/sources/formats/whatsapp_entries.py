@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
-from memcal_tui.sources.formats.chat_batches import attachment
+from memcal_tui.sources.formats.chat_batches import UNSHOWN, attachment
 from memcal_tui.text import printable
 
 # iPhones put this invisible mark before whatever WhatsApp wrote rather than a person.
@@ -23,7 +23,12 @@ _UNQUOTED_NOTICE = re.compile(
 )
 _QUOTE_MARKS = re.compile('["“”„«»「」]')
 # A poll, a location or a link; or an address pasted with its own mark.
-_LABELLED = re.compile(r"\u200e\d|[^\s:]{1,24}(?: [^\s:]{1,24})?\s?:\s|[^\n]{0,80}https?://")
+_LABELLED = re.compile(
+    r"\u200e\d|[^\s:]{1,24}(?: [^\s:]{1,24})?\s?(?::\s|：)|[^\n]{0,80}https?://"
+    # Whatever its heading, a poll or an event goes on in marked lines.
+    r"|[^\n]*\n(?:[^\n]*\n){0,20}\u200e[^\n:：]{1,40}[:：]"
+)
+_HOUR = re.compile(r"(?<![\d.])\d\d?(?:[:h]\d\d|\s?(?:[ap]\.?m|Uhr))\b", re.I)
 _OMITTED = re.compile(
     r"[^\n<]{0,24} (?:omitted|weggelassen|omitid[oa]|absente?|omise?|omess[oa]|ocultad[oa]"
     r"|weggelaten|отсутствует|retiré|dahil edilmedi|tidak disertakan|הושמטה?)$"
@@ -40,7 +45,7 @@ _EDITED = re.compile(
     r"(?:\u200e<[^<>\n:]{1,60}>|<[^<>\n:]{0,40}(?:edited|bearbeitet|editó[^<>\n]{0,20}|editad[oa]"
     r"|modifié|modificato|bewerkt|изменено|düzenlendi|diedit|נערכה|تعديل هذه الرسالة)\.?>)\Z"
 )
-_NO_MESSAGE = re.compile(
+_DELETED = re.compile(
     r"(?:This message was deleted(?: by admin[^\n]{0,80})?|You deleted this message"
     r"|Diese Nachricht wurde gelöscht"
     r"|Du hast diese Nachricht gelöscht|Se eliminó este mensaje|Eliminaste este mensaje"
@@ -48,10 +53,12 @@ _NO_MESSAGE = re.compile(
     r"|Questo messaggio è stato eliminato|Hai eliminato questo messaggio"
     r"|Dit bericht is verwijderd|(?:Je|U) hebt dit bericht verwijderd|Este mensaje fue eliminado"
     r"|Es[st]a mensagem foi apagada|Você apagou esta mensagem|Bu mesaj silindi|Bu mesajı sildiniz"
-    r"|(?:Данное|Это) сообщение удалено|Вы удалили (?:данное|это) сообщение|تم حذف هذه الرسالة"
-    # Android's other stand-ins for a message.
-    r"|null|Waiting for this message(?:\. This may take a while)?"
-    r"|Missed (?:group )?(?:voice|video) call|Verpasster (?:Sprach|Video)anruf"
+    r"|(?:Данное|Это) сообщение удалено|Вы удалили (?:данное|это) сообщение|تم حذف هذه الرسالة)\.?"
+)
+# What is written for a message that the phone could not export or has not yet decrypted.
+_UNEXPORTED = re.compile(r"null|Waiting for this message(?:\. This may take a while)?\.?|")
+_NO_MESSAGE = re.compile(
+    r"(?:Missed (?:group )?(?:voice|video) call|Verpasster (?:Sprach|Video)anruf"
     r"|Messages and calls are end-to-end[^\n]*)\.?"
 )
 _COPY_SUFFIX = re.compile(r"(?: ?\(\d{1,3}\)| - Copy| copy(?: \d+)?)+$")
@@ -62,7 +69,10 @@ _EXPORT_NAME = re.compile(
 
 
 def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
-    """The sender and text of what follows a stamp, or None for a notice."""
+    """The sender and text of what follows a stamp, or None for a notice.
+
+    A deleted message has no text.
+    """
     name, colon, text = entry.partition(": ")
     sender, opens_quote = _sender(name) if colon else ("", False)
     # The colon can lie within a notice, as in: Jo created group "Cards: Saturdays".
@@ -71,11 +81,20 @@ def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
     text = "\n".join(line.rstrip() for line in text.strip().split("\n"))
     if text.endswith(">"):
         text = _EDITED.sub("", text).rstrip()
+    if _DELETED.fullmatch(bare := text.strip(MARK)):
+        return sender, ""
+    if _UNEXPORTED.fullmatch(bare):
+        return sender, attachment() if line_is_marked else UNSHOWN
     text, attached = _ATTACHED.subn("", text) if "<" in text or "(" in text else (text, 0)
     caption, mark, written = text.rpartition(MARK)
     if mark and _OMITTED.match(written):
         text, attached = caption, 1
-    elif text.startswith(MARK) and not attached and not _LABELLED.match(text):
+    elif (
+        text.startswith(MARK)
+        and not attached
+        and not _LABELLED.match(text)
+        and not _is_pasted(text)
+    ):
         if not line_is_marked or _ENCRYPTION.search(text) or _NO_MESSAGE.fullmatch(written):
             return None
         text, attached = "", 1
@@ -86,6 +105,11 @@ def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
     if not text or _NO_MESSAGE.fullmatch(text):
         return None
     return sender, text
+
+
+def _is_pasted(text: str) -> bool:
+    """Text copied from elsewhere can open with a notice's mark, but a notice sets no hour."""
+    return text.count(MARK) == 1 and not _QUOTE_MARKS.search(text) and bool(_HOUR.search(text))
 
 
 def name_in_notice(entry: str) -> str | None:

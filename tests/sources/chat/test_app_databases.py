@@ -1,3 +1,5 @@
+import base64
+import json
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,15 @@ from hypothesis import strategies as st
 from memcal_tui.clock import DAY
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.chat.imessage import attributed_text
-from tests.support.chat_databases import attributed_body, messages_database, whatsapp_database
+from memcal_tui.sources.chat.whatsapp_polls import poll_text
+from memcal_tui.sources.formats.chat_batches import UNSHOWN
+from tests.support.chat_databases import (
+    attributed_body,
+    keyed_archive,
+    messages_database,
+    protobuf,
+    whatsapp_database,
+)
 
 
 @pytest.fixture(params=[messages_database, whatsapp_database])
@@ -126,6 +136,29 @@ def test_kinds_of_row_in_messages(messages, follow, clock):
     assert follower.all("set_aside") == [
         "Messages, row 3: its text is in a form that cannot be read"
     ]
+    assert follower.all("unreadable") == ["chat100"]
+
+
+def test_polls_and_other_apps_in_messages(messages, follow, clock):
+    def send(app, payload, **fields):
+        app = f"com.apple.messages.MSMessageExtensionBalloonPlugin:0000000000:{app}"
+        messages.deliver("\ufffd", balloon_bundle_id=app, payload_data=payload, **fields)
+
+    item = {"title": "Which night?", "orderedPollOptions": [{"text": "Sat"}, {"text": "Sün"}]}
+    data = base64.b64encode(json.dumps({"item": item, "version": 1}).encode()).decode()
+    poll = keyed_archive({"URL": f"data:,{data}?src=p&c=2"})
+    send("com.apple.messages.Polls", poll)
+    send("com.apple.messages.Polls", poll, associated_message_type=4000)
+    send("com.apple.messages.Polls", poll[:40])
+    card = {"ldtext": "Dinner", "userInfo": {"caption": "Dinner", "subcaption": "Sunday, 8 pm"}}
+    send("org.example.invites", keyed_archive(card))
+    send("org.example.game", None)
+    assert follow(messages, clock).texts() == [
+        "Poll: Which night?\n- Sat\n- Sün",
+        "Poll:",
+        "Dinner\nSunday, 8 pm",
+        UNSHOWN,
+    ]
 
 
 def test_a_row_that_joins_its_chat_late_is_not_lost(messages, follow, clock):
@@ -141,7 +174,7 @@ def test_a_row_that_joins_its_chat_late_is_not_lost(messages, follow, clock):
 
 def test_the_database_of_an_older_mac(messages, follow, clock):
     messages.deliver("hi", date=int(messages.apple_time()))
-    for column in ("date_edited", "date_retracted", "associated_message_type"):
+    for column in ("date_edited", "date_retracted", "associated_message_type", "payload_data"):
         messages.db.execute(f"ALTER TABLE message DROP COLUMN {column}")
     assert follow(messages, clock).collect()[0].sent_at == clock.now()
 
@@ -173,6 +206,27 @@ def test_kinds_of_row_in_whatsapp(whatsapp, follow, clock):
         ("Me", "", "hello"),
     ]
     assert len(follower.all("set_aside")) == 1
+
+
+def test_polls_and_unknown_kinds_in_whatsapp(whatsapp, follow, clock):
+    question = "Which night? " * 12
+    options = [protobuf(3, protobuf(1, night)) for night in ("Sat", "Sün")]
+    content = [b"\x08\x96\x01", protobuf(2, question), *options]
+    info = whatsapp.insert("ZWAMESSAGEINFO", ZRECEIPTINFO=protobuf(2, "x") + protobuf(8, *content))
+    whatsapp.deliver(None, ZMESSAGETYPE=46, ZMESSAGEINFO=info)
+    whatsapp.deliver(None, ZMESSAGETYPE=46)
+    whatsapp.deliver(None, ZMESSAGETYPE=999)
+    follower = follow(whatsapp, clock)
+    assert follower.texts() == [f"Poll: {question.strip()}\n- Sat\n- Sün", "Poll:", UNSHOWN]
+    voted = protobuf(8, *content, protobuf(5, b"\x08\x01"))
+    whatsapp.db.execute("UPDATE ZWAMESSAGEINFO SET ZRECEIPTINFO = ?", [voted])
+    assert follower.texts() == []
+
+
+@given(junk=st.binary(max_size=200))
+def test_a_whatsapp_poll_of_any_form_arrives(junk):
+    assert poll_text(junk, "").startswith("Poll:")
+    assert poll_text(protobuf(8, protobuf(2, "When?"), junk), "").startswith("Poll: When?")
 
 
 def test_a_whatsapp_mute_holds_until_it_runs_out(whatsapp, follow, clock):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.chat import matrix, matrix_api
 from memcal_tui.sources.chat.matrix_events import Room, RoomReader
+from memcal_tui.sources.formats.chat_batches import UNSHOWN
 from tests.support.matrix import matrix_account, synapse
 
 
@@ -121,9 +122,71 @@ def test_mutes_and_encrypted_rooms(account, follower):
     account.owner.call("DELETE", rule)
     follower.collect()
     assert follower.muted == {room: False}
+    account.friend.send(room, {"ciphertext": "x"}, "m.room.encrypted")
+    assert (follower.collect(), follower.all("unreadable")) == ([], [room])
     account.owner.call("POST", f"rooms/{room}/leave", {})
     follower.collect()
-    assert follower.batches[-1].gaps == []
+    assert (follower.batches[-1].gaps, follower.all("unreadable")) == ([], [room])
+
+
+def stable_poll(question, *answers):
+    def text(words):
+        return {"m.text": [{"mimetype": "text/html", "body": "<b>no</b>"}, {"body": words}]}
+
+    answers = [{"m.id": answer} | text(answer) for answer in answers]
+    return {"m.poll": {"question": text(question), "answers": answers}}
+
+
+def unstable_poll(question, *answers):
+    text = "org.matrix.msc1767.text"
+    answers = [{"id": answer, text: answer} for answer in answers]
+    return {"org.matrix.msc3381.poll.start": {"question": {text: question}, "answers": answers}}
+
+
+@pytest.mark.parametrize(
+    ("prefix", "poll"), [("m", stable_poll), ("org.matrix.msc3381", unstable_poll)]
+)
+def test_a_poll_its_edit_and_its_end_arrive_but_no_votes(account, follower, prefix, poll):
+    def send(kind, content, relation=None):
+        related = {"m.relates_to": {"rel_type": relation, "event_id": start}} if relation else {}
+        return account.friend.send(account.room, content | related, f"{prefix}.poll.{kind}")
+
+    start = send("start", poll("Which night?", "Sat", "Sun"))
+    send("response", {"m.selections": ["Sun"]}, "m.reference")
+    assert follower.texts() == ["Poll: Which night?\n- Sat\n- Sun"]
+    send("start", {"m.new_content": poll("Which night?", "Mon")}, "m.replace")
+    end = send("end", {"org.matrix.msc1767.text": "Top answer: Mon"}, "m.reference")
+    assert [(message.id, message.text) for message in follower.collect()] == [
+        (start, "Poll: Which night?\n- Mon"),
+        (end, "Top answer: Mon"),
+    ]
+
+
+def test_other_kinds_of_event(account, follower):
+    friend, room = account.friend, account.room
+    friend.send(room, {"body": "cat", "url": "mxc://x/y"}, "m.sticker")
+    friend.send(room, {"msgtype": "m.location", "body": "The hall", "geo_uri": "geo:1,2"})
+    friend.send(room, {"m.text": [{"body": "Dinner, Sunday"}]}, "org.example.event")
+    friend.send(room, {"status": "delivered"}, "org.example.bridge")
+    friend.send(room, {"msgtype": "org.example.kind", "body": ""})
+    friend.call("PUT", f"rooms/{room}/state/m.room.topic", {"topic": "Now on Sundays"})
+    beacon = f"rooms/{room}/state/org.matrix.msc3672.beacon_info/{friend.id}"
+    friend.call("PUT", beacon, {"live": True, "description": "Jordan"})
+    assert follower.texts() == [
+        "[attachment: cat]",
+        "The hall (geo:1,2)",
+        "Dinner, Sunday",
+        UNSHOWN,
+        "Topic: Now on Sundays",
+        "Live location: Jordan",
+    ]
+
+
+def test_a_gap_that_the_server_will_not_fill_is_told(account, follower, small_pages, monkeypatch):
+    for number in range(5):
+        account.deliver(f"{number}")
+    monkeypatch.setattr(matrix_api.MatrixApi, "page", lambda *_: matrix_api.REFUSED)
+    assert (follower.texts(), follower.all("unreadable")) == (["3", "4"], [account.room])
 
 
 def test_a_room_joined_later_gives_what_was_said_before(account, follower, small_pages):

@@ -76,6 +76,7 @@ def test_a_bad_day_or_message_is_set_aside(read, zipped):
     days = {"secret/2026-12-16.json": "[{", "secret/2026-12-17.json": [post(1, ts="x"), 7, post(2)]}
     assert len(read("export.zip", zipped(LISTS | days))) == 1
     assert len(read.set_aside) == 3
+    assert set(read.batches[0].unreadable) == {"slack:G1"}
 
 
 @given(text=st.text("<>|@#!&;ltU1 ", max_size=20))

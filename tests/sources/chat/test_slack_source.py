@@ -2,6 +2,7 @@ import pytest
 
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.errors import SourceError
+from memcal_tui.sources.formats.chat_batches import UNSHOWN
 from tests.support.slack import slack_workspace
 
 
@@ -80,6 +81,7 @@ def test_a_bad_message_is_set_aside_once(slack, follower):
     slack.deliver(["not", "text"])
     slack.deliver("hi")
     assert follower.texts() == ["hi"] and len(follower.all("set_aside")) == 1
+    assert follower.all("unreadable") == ["slack:C1"]
     assert follower.texts() == [] and not follower.all("set_aside")
 
 
@@ -131,3 +133,44 @@ def test_a_changed_card_is_an_edit_and_a_late_preview_is_not(slack, follower):
     assert follower.texts() == []
     post["attachments"][0]["text"] = "Sunday"
     assert follower.texts() == ["Event:\nSunday"]
+
+
+def test_polls_topics_and_unknown_posts_arrive(slack, follower):
+    def section(words):
+        return {"type": "section", "text": {"type": "mrkdwn", "text": words}}
+
+    blocks = [section("Which night?"), section("Sat")]
+    slack.deliver("Which night?", blocks=blocks)
+    slack.deliver("hi", blocks=[{"type": "rich_text", "elements": [{"text": "hi :)"}]}])
+    slack.deliver("", attachments=[{"fields": [{"title": "When", "value": "Sunday"}]}])
+    slack.deliver("set the channel topic: Sundays", subtype="channel_topic")
+    slack.deliver("has joined", subtype="channel_join")
+    slack.deliver("", subtype="something_new")
+    assert follower.texts() == [
+        "Which night?\nSat",
+        "hi",
+        "When: Sunday",
+        "set the channel topic: Sundays",
+        UNSHOWN,
+    ]
+    blocks.append(section("Sun"))
+    assert follower.texts() == ["Which night?\nSat\nSun"]
+
+
+def test_late_edits_are_found_within_hours(slack, follower, clock):
+    old = slack.deliver("Saturday", at=clock.now() - 20 * DAY)
+    parent = slack.deliver("Poker?", at=clock.now() - 3 * DAY)
+    reply = slack.deliver("at 8", at=clock.now() - 2 * DAY, thread_ts=parent)
+    follower.collect()
+    slack.edit(old, "Sunday")
+    slack.edit(reply, "at 9")
+    clock.advance(6 * HOUR)
+    assert changes(follower) == [(old, "Sunday"), (reply, "at 9")]
+
+
+def test_a_channel_that_was_left_is_told_once(slack, follower):
+    follower.collect()
+    del slack.conversations["C1"]
+    for expected in (["slack:C1"], []):
+        follower.collect()
+        assert follower.all("unreadable") == expected

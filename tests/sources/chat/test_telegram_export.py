@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcal_tui.errors import SourceError
+from memcal_tui.sources.formats.chat_batches import UNSHOWN
 
 
 def item(number, text="hi", **fields):
@@ -113,3 +114,24 @@ def test_struck_out_text_is_marked(read):
     items = [{"id": 1, "date_unixtime": "1797156000", "text": text}]
     chat = json.dumps({"name": "Poker", "type": "private_group", "id": 1, "messages": items})
     assert [each.text for each in read("result.json", chat)] == ["~~7 pm~~ 8 pm"]
+
+
+def test_formatted_polls_checklists_and_unknown_kinds_arrive(read):
+    night = ["Which ", {"type": "bold", "text": "night?"}]
+    export = chat(
+        item(1, "", poll={"question": night, "answers": [{"text": [{"text": "Sat"}]}]}),
+        item(2, type="service", action="poll_append_answer", option="Sun", text=""),
+        item(3, "", todo_list={"title": "Bring", "answers": [{"text": "cards", "id": 1}]}),
+        item(4, None, rich_message={"blocks": [{"text": {"type": "plain", "text": "At 9"}}]}),
+        item(5, "", location_information=None),
+        item(6, "", something_new={}),
+        item(7, "", type="service", action="pin_message"),
+    )
+    assert [message.text for message in read("result.json", json.dumps(export))] == [
+        "Poll: Which night?\n- Sat",
+        "Added to a poll: Sun",
+        "Checklist: Bring\n- cards",
+        "At 9",
+        UNSHOWN,
+        UNSHOWN,
+    ]

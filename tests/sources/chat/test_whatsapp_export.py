@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MESSAGE_CHARS
+from memcal_tui.sources.formats.chat_batches import UNSHOWN
 
 NAME = "WhatsApp Chat with Poker.txt"
 NOTICE = "[13/12/2026, 09:00:00] {}: \u200eMessages and calls are end-to-end encrypted.\n"
@@ -127,9 +128,8 @@ def test_dates_typed_or_pasted_in_a_message_stay_in_it(read):
         "Jo: This message was deleted by admin Kit",
         "Jo: Hai eliminato questo messaggio",
         "Jo: Bu mesaj silindi",
-        "Jo: Waiting for this message",
         "Jo: Missed voice call",
-        "Jo: null",
+        "Jo: \u200eVoice call, \u200e1:05",
         "Jo: \u200eMissed voice call, \u200eTap to call back",
         "Karten: \u200eJo hat dich hinzugefügt",
     ],
@@ -149,6 +149,16 @@ def test_a_notice_is_no_message(read, notice):
         ("\u200e<Anhang: 00000005-PHOTO-2026-12-13.jpg>", "[attachment]"),
         ("\u200eLocation: https://example.org/?q=1,2", "Location: https://example.org/?q=1,2"),
         ("\u200ePOLL:\nWhen?\n\u200eOPTION: Sunday", "POLL:\nWhen?\nOPTION: Sunday"),
+        ("\u200e投票：\n哪天?\n\u200e选项：周日", "投票：\n哪天?\n选项：周日"),
+        (
+            "\u200eCUỘC THĂM DÒ:\nKhi nào?\n\u200eLỰA CHỌN: CN",
+            "CUỘC THĂM DÒ:\nKhi nào?\nLỰA CHỌN: CN",
+        ),
+        ("POLL:\nWhen?\nOPTION: Sunday (2 votes)", "POLL:\nWhen?\nOPTION: Sunday (2 votes)"),
+        ("\u200eMoved to Sunday at 8 pm", "Moved to Sunday at 8 pm"),
+        ("null", UNSHOWN),
+        ("", UNSHOWN),
+        ("Waiting for this message", UNSHOWN),
         ("\u200e14 Alder Street", "14 Alder Street"),
         ("At 8 <This message was edited>", "At 8"),
         ("At 8 <ההודעה נערכה>", "At 8"),
