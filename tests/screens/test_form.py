@@ -62,6 +62,22 @@ async def test_another_zone_keeps_the_hour_shown(life):
     assert (event["start"], event["zone"]) == ("2027-03-06T23:00:00-05:00", "America/Los_Angeles")
 
 
+@pytest.mark.parametrize(
+    ("text", "when", "where"),
+    [
+        ("Harbor Inn, 934 16th St\n\nCheck-in: March 20, 3:00 PM", "Sat 20 Mar, 3 pm", "934 16th St"),
+        ("Zoe's 7th birthday! March 21, 2 PM at Jump Loft", "Sun 21 Mar, 2 pm", "Jump Loft"),
+        ("Sunday dinner at mine on the 14th, 5:30", "Sun 14 Mar, 5:30 pm", "Jordan's place"),
+    ],
+)  # fmt: skip
+async def test_a_new_plan_starts_from_its_message(life, text, when, where):
+    life.say(text)
+    async with using(life.home) as owner:
+        await owner.press("tab", "enter", "+")
+        form = owner.app.screen
+        assert (form.typed("when"), form.typed("location")) == (when, where)
+
+
 async def test_a_past_start_is_marked_as_typed_and_before_it_is_written(life):
     life.plan()
     async with using(life.home) as owner:

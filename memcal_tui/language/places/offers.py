@@ -23,9 +23,9 @@ _CHOSEN = re.compile(r" (?:instead|then)\b")
 def offered_places(text: str, sender: str, current: str | None) -> list[str]:
     """Those that something marks as places, except any that the message leaves."""
     text = own_words(text)[:_READ_CHARS]
-    found = [text[begin:end] for begin, end in find_addresses(text)]
-    found += [match[1] for pattern in _place_patterns() for match in pattern.finditer(text)]
-    places = [place for place in found if not _names_a_day(place)]
+    found = [match[1] for pattern in _place_patterns() for match in pattern.finditer(text)]
+    places = [text[begin:end] for begin, end in find_addresses(text)]
+    places += [place for place in found if not _names_a_day(place)]
     if sender.split():
         home = f"{sender.split()[0]}'s place"
         if place_carrier(home, current, [text], [sender]) is not None:

@@ -64,7 +64,7 @@ def changed_values(clock: Clock, typed: Mapping[str, str], held: Fields, said: d
     before, held_zone = as_typed(clock, held), zone_in(clock, held)
     touched = {name for name in before if typed[name] != before[name]}
     zone = read_zone(typed["zone"], clock) if "zone" in touched else held_zone
-    values = {name: _value(name, typed[name]) for name in touched - {"when", "zone"}}
+    values: Fields = {name: _value(name, typed[name]) for name in touched - {"when", "zone"}}
     if zone.key != held_zone.key:
         # The time in the form stays, and is now that zone's.
         values["zone"] = zone.key
