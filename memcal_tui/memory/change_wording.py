@@ -1,6 +1,7 @@
 """The old and new values of a change in words, with times on the plan's own clock."""
 
 from collections.abc import Sequence
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from memcal_tui.clock import Clock
@@ -8,6 +9,7 @@ from memcal_tui.memory import events
 from memcal_tui.memory.history import Difference, Entry
 from memcal_tui.memory.phrases import field_value
 from memcal_tui.plans import wording
+from memcal_tui.plans.model import is_all_day, to_moment
 from memcal_tui.store.database import Database
 
 _NO_ZONE = (None, "UTC", "Etc/UTC")
@@ -39,6 +41,9 @@ def worded(clock: Clock, differences: Sequence[Difference], zone: str | None) ->
 
 
 def _value(clock: Clock, field: str, value: object, zone: str | None) -> str:
+    if field == "end" and isinstance(value, str) and is_all_day(value):
+        # It is stored as the day after the last.
+        value = to_moment(date.fromisoformat(value) - timedelta(days=1))
     if field in ("start", "end") and isinstance(value, str) and zone not in _NO_ZONE:
         return wording.when(value, None, clock.zone, clock.today().year, zone)
     return field_value(field, value, clock)

@@ -78,6 +78,13 @@ async def test_a_new_plan_starts_from_its_message(life, text, when, where):
         assert (form.typed("when"), form.typed("location")) == (when, where)
 
 
+async def test_a_span_of_days_ends_on_its_last(life):
+    life.plan()
+    async with using(life.home) as owner:
+        await owner.press("e", *"12-14 march")
+        assert "Sun 14 Mar" in owner.line("Ends")
+
+
 async def test_a_past_start_is_marked_as_typed_and_before_it_is_written(life):
     life.plan()
     async with using(life.home) as owner:
