@@ -105,7 +105,7 @@ def week(path: Path, lines: slice) -> Iterator[Outcome]:
         return written if is_all_day(written) else to_moment(datetime.fromisoformat(written))
 
     cases = [("events", event["start"], None, event["evidence"]) for event in life["events"][lines]]
-    for change in life["after"][lines]:
+    for change in life.get("after", [])[lines]:
         if "start" in change["set"]:
             old = moment(events[change["event"]]["start"]) if change["event"] else None
             cases.append(("changes", change["set"]["start"], old, change["evidence"]))

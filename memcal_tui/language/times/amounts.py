@@ -8,6 +8,7 @@ from memcal_tui.language.times.days import day_at
 from memcal_tui.language.times.numbers import cardinal, is_marked, stands_alone
 from memcal_tui.language.times.tokens import Tokens
 from memcal_tui.language.times.values import Amount, Day, Found
+from memcal_tui.language.times.vocabulary import ENGLISH
 
 _UNITS = {
     "minute": (1, 0, 0),
@@ -27,7 +28,7 @@ _LATER, _EARLIER = (1,), (-1,)
 def amount_at(tokens: Tokens, at: int) -> Found | None:
     if found := _neighbour(tokens, at):
         return found
-    if is_marked(tokens, at) or not (size := _size(tokens, at)):
+    if is_marked(tokens, at) or tokens[at - 1].has("numbered") or not (size := _size(tokens, at)):
         return None
     amount, after = size
     before, following = tokens[tokens.before(at, "about")], tokens[after]
@@ -51,6 +52,9 @@ def amount_at(tokens: Tokens, at: int) -> Found | None:
         return replace(amount, use="extension", signs=signs), after + 1
     if following.has("later", "earlier"):
         return replace(amount, signs=_LATER if following.has("later") else _EARLIER), after + 1
+    if tokens[after - 1].has("oclock") and tokens.language != ENGLISH and tokens[at].digits:
+        if not before.has("by", "for"):
+            return None
     verbs = _verbs(tokens, at)
     # "Starting 10 minutes late" moves a plan. "I'm 10 minutes late" does not.
     if following.has("late", "early"):

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from memcal_tui.language.times.clocks import numbers_a_list
 from memcal_tui.language.times.drafts import Draft
 from memcal_tui.language.times.numbers import ordinal, stands_alone
 from memcal_tui.language.times.phrases import Phrase
@@ -64,6 +65,19 @@ def _choice(tokens: Tokens, at: int) -> tuple[str, int] | None:
     return (name, after) if alone else None
 
 
+def names_a_number(tokens: Tokens, asked: Tokens) -> bool:
+    """Whether a short answer's "2" is an item of the numbered list before it, and not 2 pm."""
+    listed = {
+        asked[at].text
+        for at in range(asked.length)
+        if asked[at].digits and numbers_a_list(asked, at)
+    }
+    alone = tokens.length <= 4 and not any(
+        token.has("at", "meridiem", "oclock") for token in tokens
+    )
+    return alone and len(listed) > 1 and any(token.text in listed for token in tokens)
+
+
 def refuses(tokens: Tokens, asked: Tokens) -> bool:
     """Whether a short answer turns down what a question put forward."""
     if tokens.length > _SHORT_TOKENS or not any(token.text == "?" for token in asked):
@@ -71,6 +85,13 @@ def refuses(tokens: Tokens, asked: Tokens) -> bool:
     said = tokens[: tokens.length]
     if any(token.has("agrees") and not token.has("polite") for token in said):
         return False
-    return any(token.has("declines", "refusal") for token in said[:6]) or (
-        said[0].has("negation") if said else False
+    # Not "no me lo pierdo".
+    return any(
+        token.has("refusal")
+        or (
+            token.has("declines")
+            and stands_alone(tokens, at + 1)
+            and not tokens[at + 1].has("follower")
+        )
+        for at, token in enumerate(said[:6])
     )

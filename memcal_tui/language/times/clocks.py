@@ -59,7 +59,7 @@ def _minutes_first(tokens: Tokens, at: int) -> FoundClock | None:
         return None
     count, link = minutes
     spelled = tokens[at].has("fraction", "one") or tokens[link - 1].has("unit")
-    if tokens[link].has("to", "at") and not spelled:
+    if tokens[link].has("to", "at", "until") and not spelled:
         # "10 to 5" is a range, and "le 10 à 5" a date.
         in_words = tokens[at].digits is None and not tokens[at - 1].has("from")
         if not (tokens[link].has("to") and count in ((5, 10, 20, 25) if in_words else (20, 25))):
@@ -171,6 +171,8 @@ def _is_meant(
 ) -> bool:
     """Whether the words on both sides of a bare number make it a time."""
     token, before, following = tokens[at], tokens[at - 1], tokens[after]
+    if before.has("numbered"):
+        return False
     compact = token.digits is not None and len(token.text) > 2
     if (compact and clock.minute % 5) or (token.text == "0" or clock.hour == 24):
         return False
@@ -195,14 +197,17 @@ def _is_meant(
         return False
     if before.has("at") or (after_clock and before.has(*_RANGE, "or", "and", "negation", "left")):
         return True
-    if is_one or _numbers_a_list(tokens, at):
+    if is_one or numbers_a_list(tokens, at):
         return False
+    if following.has("negation", "left") and _clock(tokens, tokens.skip(after + 1, "at")):
+        return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
     if before.has("for"):
         counted = _earlier_in_sentence(tokens, at, "headcount")
-        return not counted and (clock.minute > 0 or tokens[at - 2].has(*_DAY) or _moves(tokens, at))
+        beside_day = tokens[at - 2].has(*_DAY) or following.has(*_DAY)
+        return not counted and (clock.minute > 0 or beside_day or _moves(tokens, at))
     if before.has("to", "from", "arrow"):
         return clock.minute > 0 or after_day or _moves(tokens, at) or following.has("instead")
-    if before.has("cue", "until", "left", "negation", "deadline", "was") or after_day:
+    if before.has("cue", "until", "left", "negation", "deadline", "after", "was") or after_day:
         return not _earlier_in_sentence(tokens, at, "price")
     if before.has("about"):
         return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
@@ -224,7 +229,7 @@ def _day_follows(tokens: Tokens, at: int) -> bool:
     return tokens[tokens.skip(at, "on", "this", "next", "in", "the")].has(*_DAY, "part")
 
 
-def _numbers_a_list(tokens: Tokens, at: int) -> bool:
+def numbers_a_list(tokens: Tokens, at: int) -> bool:
     if tokens[at + 1].text == ")":
         return tokens[at + 2].text[:1].isalnum()
     opens = tokens[at - 1].text in ("", "\n", ":")

@@ -24,6 +24,8 @@ _WEEKDAY = ("weekday", "weekdays", "weekday_short")
 _MONTH = ("month", "month_short")
 _RANGE = ("dash", "to", "until", "or", "and")
 _CLOCK_SUFFIX = ("meridiem", "oclock", "ish")
+_HOURS_MARKED = ("fr", "es", "it", "pt")
+"""In these an hour always has its word, so the number in "vendredi 11" is a date."""
 
 
 def day_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay | None:
@@ -63,13 +65,15 @@ def _in_digits(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None
         dotted = tokens[after].text == "." and tokens.joined(after)
         as_clock = tokens[at - 1].has("at", "about") or (tokens.language == ENGLISH and month > 9)
         as_clock |= tokens.language == ENGLISH and len(found[3]) == 2 and not month % 5
-        if month > 12 or as_clock or not (dotted or (led and len(found[3]) == 1)):
+        if month > 12 or (as_clock and day <= 24) or not (dotted or (led and len(found[3]) == 1)):
             return None
         if tokens.language == ENGLISH and not (
             led or tokens.typed or stands_alone(tokens, after + 1)
         ):
             return None
         after += dotted
+    elif tokens[at - 1].has("numbered"):
+        return None
     elif not (year_given or led or tokens.typed):
         if text in _NO_DATES or (tokens[after].text.isalpha() and not stands_alone(tokens, after)):
             return None
@@ -203,9 +207,10 @@ def _day_alone(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None
         timed = tokens[after].has("at") and tokens[after + 1].text[:1].isdigit()
         timed = timed or (tokens[after].text[:1].isdigit() and not tokens[after + 1].has("unit"))
         timed = timed and (tokens[after].digits or 0) not in (15, 30, 45)
-        if not (timed or (day > 12 and stands_alone(tokens, after))) or _clock_follows(
-            tokens, after
-        ):
+        if not (
+            timed
+            or ((day > 12 or tokens.language in _HOURS_MARKED) and stands_alone(tokens, after))
+        ) or _clock_follows(tokens, after):
             return None
     else:
         return None
@@ -217,7 +222,8 @@ def _day_alone(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None
 
 def _clock_follows(tokens: Tokens, at: int) -> bool:
     """The number starts a range of hours: "Freitag 14-16 Uhr"."""
-    return tokens[at].has("dash", "to", "until") and tokens[at + 2].has(*_CLOCK_SUFFIX)
+    linked = tokens[at].has("dash", "to", "until") and not tokens[at].has("at")
+    return linked and tokens[at + 2].has(*_CLOCK_SUFFIX)
 
 
 def _weekday_number(tokens: Tokens, at: int) -> int | None:

@@ -53,6 +53,11 @@ class Draft(Struct, frozen=True):
         return timed and not in_part(self.time.hour if self.time else 0, self.part)
 
     @property
+    def is_settled(self) -> bool:
+        """Whether a message has given its time, rather than only a day for a new plan."""
+        return self.hour is not None and (self.day_from, self.clock_from) != (None, None)
+
+    @property
     def time(self) -> time | None:
         return None if self.hour is None else (datetime.min + self.hour).time()
 

@@ -31,7 +31,7 @@ def ends_in(
         phrase = member.phrase
         if member.role is Role.END or (member.role is Role.MINOR and phrase.clock):
             ends += until_ends(phrase, said, start, zone)
-        elif member.role in (Role.TARGET, Role.PLAIN, Role.NAMING) and phrase.until:
+        elif member.role in (Role.TARGET, Role.PLAIN, Role.PERSONAL, Role.NAMING) and phrase.until:
             loose = Phrase(0, 0, phrase.day, phrase.clock, phrase.part)
             if agrees(loose, begins, said, zone):
                 ends += until_ends(phrase.until, to_local(start, zone), start, zone)

@@ -6,7 +6,21 @@ _SYMBOLS = frozenset('%$€£¥°#+*=×"')
 _FOLLOWERS = (
     *("follower", "agrees", "at", "about", "on", "to", "until", "or", "and", "instead", "left"),
     *("weekday", "weekday_short", "ahead", "next", "this", "part", "negation", "refusal"),
-    *("turn", "for", "in", "zone", "same", "the", "cue", "neutral"),
+    *(
+        "turn",
+        "for",
+        "in",
+        "zone",
+        "same",
+        "the",
+        "cue",
+        "neutral",
+        "of",
+        "from",
+        "personal",
+        "now",
+        "unavailable",
+    ),
 )
 
 
@@ -38,11 +52,16 @@ def _with_units(tokens: Tokens, at: int, tag: str) -> tuple[int, int] | None:
 
 
 def is_marked(tokens: Tokens, at: int) -> bool:
-    """Whether what precedes a number makes it a price, a code or a room."""
+    """Whether what a number is attached to makes it a price or a code."""
     before = tokens[at - 1]
-    if before.text in _SYMBOLS - {'"', "*"} or before.has("numbered"):
+    if before.text in _SYMBOLS - {'"', "*"}:
         return True
-    return tokens.joined(at) and before.text.isalpha() and not before.tags and before.text.isascii()
+    lettered = before.text.isalpha() and before.text.isascii() and not before.tags
+    return lettered and tokens.joined(at) and not follows_iso_date(tokens, at)
+
+
+def follows_iso_date(tokens: Tokens, at: int) -> bool:
+    return tokens[at - 1].text == "t" and tokens[at - 2].text.count("-") == 2
 
 
 def stands_alone(tokens: Tokens, after: int) -> bool:

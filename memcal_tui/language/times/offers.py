@@ -44,7 +44,7 @@ def _looser(
     plan = from_moment(current, zone) if current else Draft()
     statement = read_statement(text, None)
     drafts: list[Draft] = []
-    for phrase in statement.having(Role.TARGET, Role.PLAIN):
+    for phrase in statement.having(Role.TARGET, Role.PLAIN, Role.PERSONAL):
         day = phrase.day
         if (
             day is None

@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcal_tui.language.status import take_back
-from memcal_tui.language.times.answers import picked, refuses
+from memcal_tui.language.times.answers import names_a_number, picked, refuses
 from memcal_tui.language.times.drafts import Draft, agrees, from_moment, revised, shifted
 from memcal_tui.language.times.ends import end_of, ends_in
 from memcal_tui.language.times.periods import stretches
@@ -86,7 +86,7 @@ def read_drafts(said: Sequence[Said], held: Held | None, zone: ZoneInfo) -> list
         statement = read_statement(said[place].text, _matcher(standing, local, zone))
         turn = _Turn(statement, local, place, zone)
         drafts = _taken_back(said[place].text, turn, states, former)
-        if drafts is None:
+        if drafts is None and not (previous and names_a_number(statement.tokens, previous.tokens)):
             drafts = _changed(turn, standing, former, previous)
         if drafts is None:
             drafts = _answered(turn, states, previous)
@@ -125,7 +125,7 @@ def _changed(
 ) -> list[Draft] | None:
     statement = turn.statement
     is_held = _matcher(standing, turn.said, turn.zone)
-    phrases = proposed(statement, is_held)
+    phrases = proposed(statement, is_held, previous is not None and standing[0].is_settled)
     shifts = [amount for amount in statement.amounts if amount.use in ("shift", "from_now")]
     if previous and not phrases and shifts and shifts[0] in previous.amounts:
         # "An hour later then" repeats the shift, and is not a second one.
@@ -163,9 +163,15 @@ def _put_forward(
             left = [one.day for one in statement.having(Role.LEFT) if one.day and one.clock]
             phrase = replace(phrase, day=left[0] if left else None)
         for base in bases:
-            for rank, draft in enumerate(
-                revised(base, phrase, turn.said, turn.place, statement.hint)
+            drafts = list(revised(base, phrase, turn.said, turn.place, statement.hint))
+            if (
+                phrase.day
+                and (phrase.day.which or phrase.day.is_week)
+                and statement.having(Role.TARGET)
             ):
+                # "Next Saturday instead" is not the Saturday that the plan is on.
+                drafts = [draft for draft in drafts if draft.day != base.day] or drafts
+            for rank, draft in enumerate(drafts):
                 kept = len(phrases) == 1 and len(options) > 1
                 ranked.append((rank, replace(draft, option=base.option if kept else option)))
     seen = set()

@@ -41,6 +41,9 @@ def dates_of(day: Day, said: datetime, near: date | None = None) -> list[date]:
     if day.weeks is not None:
         weekday = (near or today).weekday() if day.weekday is None else day.weekday
         found = [monday_of(today) + day.weeks * _WEEK + timedelta(weekday)]
+        if near and day.is_week and day.weeks == 1 and near >= found[0]:
+            # Of a plan that is that far off already, it may mean the week after the plan's.
+            return [*found, near + _WEEK]
         # On a Sunday, "this week" is the one about to begin.
         return (
             [found[0] + _WEEK]
@@ -101,7 +104,7 @@ def _weekdays(day: Day, today: date, near: date | None) -> list[date]:
     soon = near - today <= _WEEK
     # A plan that cannot be kept is more often put off than brought forward.
     put_off = [_beside(near, day.weekday, "after")] if (near - closest).days == 3 else []
-    found = [*([coming] if soon and coming != today else []), closest, in_its_week, *put_off]
+    found = [closest, *([coming] if soon and coming != today else []), in_its_week, *put_off]
     return [one for one in dict.fromkeys(found) if one >= today] or [coming]
 
 
@@ -110,11 +113,7 @@ def _dated(day: Day, said: datetime, near: date | None) -> list[date]:
     if day.ahead is not None:
         found = [today + timedelta(day.ahead)]
         # Someone who has not yet gone to bed may call the coming day "tomorrow".
-        return (
-            [*found, today]
-            if day.ahead == 1 and said.hour < _SMALL_HOURS and said.time() != time()
-            else found
-        )
+        return [*found, today] if day.ahead == 1 and said.hour < _SMALL_HOURS else found
     if day.months is not None:
         month = add_months(today, day.months)
         return _in_month(day, month.year, month.month)
@@ -157,7 +156,7 @@ def _day_of_month(day: Day, today: date, near: date | None) -> list[date]:
     coming = around(today, range(3))
     beside = sorted(around(near, range(-1, 2)), key=lambda one: abs(one - near)) if near else []
     if day.weekday is not None and not day.nth and not day.which:
-        fitting = [one for one in (*beside, *coming) if one.weekday() == day.weekday]
+        fitting = [one for one in (*beside, *coming[:2]) if one.weekday() == day.weekday]
         return fitting[:1] or coming[:1]
     if not (near and beside):
         return coming[:1]
@@ -181,6 +180,8 @@ def hours_of(
     fitting = [hour for hour in hours if part in _PARTS and in_part(hour, part)]
     if fitting:
         hours = [fitting[0] + 24 * (part == "night" and fitting[0] < 5)]
+    elif len(hours) == 2 and part in ("afternoon", "evening"):
+        hours = hours[1:]
     elif len(hours) == 2:
         hours = _by_context(hours, clock.minute, near, hint)
     return [timedelta(hours=hour, minutes=clock.minute) for hour in hours]
@@ -191,13 +192,15 @@ def _by_context(hours: list[int], minute: int, near: time | None, hint: str) -> 
     if near is not None:
         held = near.hour + near.minute / 60 - minute / 60
         close = sorted((am, pm, am + 24), key=lambda hour: abs(hour - held))[0]
-        if abs(close - held) <= (3.5 if 6 <= close < 22 else 3):
-            return [close] if close != 24 or near.hour > 21 else [24, 12]
+        if abs(close - held) <= (3.5 if 6 <= close < 22 else 2.5):
+            return [close]
+        if close == 24 and near.hour >= 19:
+            return [24, 12]
     if hint and (hinted := [hour for hour in hours if in_part(hour, hint) and hour >= 5]):
         return hinted[:1]
     if am < 6:
         return [pm, am] if am == 5 and minute and near is None else [pm]
-    if near is not None and am < 10:
+    if near is not None and (am < 10 or near.hour >= 19):
         return sorted((pm, am), key=lambda hour: abs(hour - near.hour))
     return [pm, am] if am < 9 else [am, pm]
 

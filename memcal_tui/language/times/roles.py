@@ -13,10 +13,14 @@ _CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",;()…")
 MOVING = ("move", "change", "delay", "advance")
 
 
+_BEFORE_END = (*GLUE, *MOVING, "to", "by", "be", "cue", "follower", "now", "option")
+
+
 class Role(Enum):
     TARGET = "to Sunday; Sunday instead"
     PLAIN = "Sunday"
     NAMING = "my 2 pm meeting; Sunday's game"
+    PERSONAL = "I'll shop tomorrow"
     MINOR = "doors at 7; arriving 10:20"
     LEFT = "instead of Sunday; was 7"
     DENIED = "not Sunday; Sunday doesn't work"
@@ -26,42 +30,66 @@ class Role(Enum):
 
 def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
     """`floor` and `ceiling` are where the neighbouring phrases end and begin."""
-    lead_at = tokens.before(phrase.first, *GLUE, "be")
-    lead, trail = tokens[lead_at], tokens[phrase.last]
+    lead = tokens[tokens.before(phrase.first, *GLUE, "be")]
+    if tokens[phrase.first - 1].has("to"):
+        lead = tokens[phrase.first - 1]
     clause = list(clause_before(tokens, phrase.first, floor))
     negated = is_negated(tokens, phrase.first, floor)
     if lead.has("left"):
         return Role.LEFT
-    if lead.has("until") and not lead.has("to"):
-        if negated or any(token.has("delay") for token in clause):
-            return Role.TARGET if not negated or _has(clause, "starts") else Role.PLAIN
-        return Role.END
+    if lead.has("until"):
+        # "Put off until Monday" and "not until 9" give a start.
+        if _has(clause, "delay"):
+            return Role.DENIED if negated else Role.TARGET
+        return Role.PLAIN if negated and not _has(clause, "stays") else Role.END
     if negated or _is_refused(tokens, phrase.last, ceiling):
         return Role.DENIED
-    if lead.has("to", "arrow") and _has(clause, "ends", "extend", "shorten"):
+    if _is_end(lead, clause):
         return Role.END
-    moves = has_moving_verb(tokens, phrase.first)
-    if (
-        lead.has("arrow", "now")
-        or (lead.has("to") and moves)
-        or _is_preferred(tokens, phrase, ceiling)
-    ):
-        return Role.END if _has(clause, "ends") else Role.TARGET
-    if lead.has("deadline") or _has(clause, "aside") or _is_past(tokens, phrase, clause):
+    verb = moving_verb(tokens, phrase.first)
+    if _is_target(lead, clause, verb) or _is_preferred(tokens, phrase, ceiling):
+        return Role.TARGET
+    names_time = phrase.day or phrase.clock or phrase.part
+    if (names_time and lead.has("deadline")) or _has(clause, "aside") or _is_past(phrase, clause):
         return Role.ASIDE
-    if nearest := _nearest(clause, "ends", "starts", "was", "now", "minor"):
-        if nearest.has("ends", "was", "minor"):
-            return (
-                Role.END if nearest.has("ends") else Role.LEFT if nearest.has("was") else Role.MINOR
-            )
+    governing = _nearest(clause, "starts", "was", "now", "minor", *MOVING)
+    if governing and governing.has("was"):
+        return Role.LEFT
+    if (governing and governing.has("minor")) or lead.has("after"):
+        return Role.MINOR
     if label := _line_label(tokens, phrase.first):
         return label
-    if lead.has("from") and moves and not phrase.until and not _has(clause, "to"):
-        if not trail.has("onward"):
+    if lead.has("from") and verb and not verb.has("change") and not phrase.until:
+        if not (_has(clause, "to") or tokens[phrase.last].has("onward")):
             return Role.LEFT
-    if lead.has("cue") and lead.tags["cue"] == "new":
+    if lead.tags.get("cue") == "new":
         return Role.TARGET
-    return Role.NAMING if _only_names(tokens, phrase) else Role.PLAIN
+    if _only_names(tokens, phrase):
+        return Role.NAMING
+    return (
+        Role.PERSONAL
+        if _has(clause, "personal") and not _has(clause, "cue", *MOVING)
+        else Role.PLAIN
+    )
+
+
+def _is_target(lead: Token, clause: list[Token], verb: Token | None) -> bool:
+    if lead.has("for"):
+        return _has(clause[:4], "move", "delay")
+    return lead.has("arrow", "now") or (lead.has("to") and verb is not None)
+
+
+def _is_end(lead: Token, clause: list[Token]) -> bool:
+    """ "Ends at 5" and "the end time of the party to 5", but not "year end party at 5"."""
+    if lead.has("to") and _has(clause, "extend", "shorten"):
+        return True
+    for place, token in enumerate(clause):
+        if token.has("starts"):
+            return False
+        if token.has("ends") and not (token.capital and place + 1 < len(clause)):
+            adjoins = all(near.has(*_BEFORE_END) or near.text == ":" for near in clause[:place])
+            return adjoins or token.text.endswith((" time", " date"))
+    return False
 
 
 def clause_before(tokens: Tokens, at: int, floor: int = 0) -> Iterator[Token]:
@@ -84,10 +112,6 @@ def _ends_clause(tokens: Tokens, at: int) -> bool:
 
 def is_abbreviation_stop(tokens: Tokens, at: int) -> bool:
     return tokens[at].text == "." and tokens[at - 1].has("title")
-
-
-def has_moving_verb(tokens: Tokens, at: int) -> bool:
-    return moving_verb(tokens, at) is not None
 
 
 def moving_verb(tokens: Tokens, at: int) -> Token | None:
@@ -163,10 +187,10 @@ def _is_preferred(tokens: Tokens, phrase: Phrase, ceiling: int) -> bool:
     return tokens[at].has("left", "negation") and tokens.skip(at + 1, *GLUE) >= ceiling
 
 
-def _is_past(tokens: Tokens, phrase: Phrase, clause: list[Token]) -> bool:
+def _is_past(phrase: Phrase, clause: list[Token]) -> bool:
     day = phrase.day
     if day is None:
-        return _has(clause[:4], "reported")
+        return _has(clause[:2], "reported") and clause[0].has("at", "about")
     if day.which == "last" or (day.ahead or 0) < 0 or (day.weeks or 0) < 0:
         return True
     told = _has(clause[:4], "reported")

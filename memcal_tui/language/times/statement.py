@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,7 +22,7 @@ from memcal_tui.language.times.values import Amount, Clock, Day, Same
 from memcal_tui.text import own_words
 
 MOST_PHRASES = 60
-_MINOR_ORDER = (Role.PLAIN, Role.NAMING, Role.MINOR)
+_LIVE = (Role.TARGET, Role.PLAIN, Role.PERSONAL, Role.NAMING)
 
 IsHeld = Callable[[Phrase], bool]
 """Whether a phrase agrees with the time that the plan has."""
@@ -76,7 +75,9 @@ def _is_stated(tokens: Tokens, mention: Mention, phrases: list[Phrase]) -> bool:
     role = role_of(tokens, span, floor, ceiling)
     if isinstance(mention.value, Amount) and mention.value.use in ("shift", "from_now"):
         # "Please arrive 10 minutes earlier" and "finish an hour later" move no start.
-        return role in (Role.TARGET, Role.PLAIN, Role.NAMING)
+        return role in (Role.TARGET, Role.PLAIN, Role.NAMING) or (
+            role is Role.PERSONAL and any(token.has(*MOVING) for token in tokens)
+        )
     return role not in (Role.DENIED, Role.LEFT, Role.ASIDE)
 
 
@@ -114,10 +115,9 @@ def _is_move(tokens: Tokens, phrase: Phrase, last: Phrase, is_held: IsHeld | Non
         return tokens[lead + 1].has("starts") and is_held is not None and is_held(phrase)
     if is_held is not None and is_held(phrase):
         return True
-    if not (phrase.clock and last.clock):
+    if tokens[phrase.first - 1].has("owner") or not verb.has("change"):
         return True
-    owned = tokens[phrase.first - 1].has("owner")
-    return owned or not verb.has("change") or is_held is None
+    return is_held is not None and not (phrase.clock and last.clock)
 
 
 def _cast(
@@ -147,40 +147,49 @@ def _cast(
             for member in cast:
                 member.role = own if member.group == group else member.role
         cast.append(Cast(phrase, own, bisect_right(stops, phrase.first), group))
-    _carry_over(tokens, cast)
-    return _joined_days(cast)
+    return _joined_days(_carried_over(tokens, cast))
 
 
-def _carry_over(tokens: Tokens, cast: list[Cast]) -> None:
-    """In "can't do Friday's game at 7" the hour shares the day's role."""
-    for earlier, later in pairwise(cast):
+def _carried_over(tokens: Tokens, cast: list[Cast]) -> list[Cast]:
+    """In "can't do Friday's game at 7" the day and the hour are denied as one."""
+    kept = cast[:1]
+    for later in cast[1:]:
+        earlier = kept[-1]
         one, other = earlier.phrase, later.phrase
-        if bool(one.day) == bool(other.day) or bool(one.clock) == bool(other.clock):
-            continue
-        between = list(clause_before(tokens, other.first, one.last))
-        if len(between) < other.first - one.last or any(
-            token.has("turn", "cue", *MOVING) for token in between
-        ):
-            continue
-        if earlier.role in (Role.DENIED, Role.LEFT, Role.ASIDE) and later.role is Role.PLAIN:
-            if not any(token.has("refusal") for token in between):
-                later.role = earlier.role
-        elif later.role is Role.DENIED and earlier.role in (Role.PLAIN, Role.NAMING):
-            if not any(token.has("negation", "unavailable") for token in between):
-                earlier.role = later.role
+        if role := _shared_role(tokens, earlier, later):
+            whole = Phrase(one.first, other.after, one.day or other.day, one.clock or other.clock)
+            kept[-1] = replace(earlier, phrase=whole, role=role)
+        else:
+            kept.append(later)
+    return kept
+
+
+def _shared_role(tokens: Tokens, earlier: Cast, later: Cast) -> Role | None:
+    one, other = earlier.phrase, later.phrase
+    if bool(one.day) == bool(other.day) or bool(one.clock) == bool(other.clock):
+        return None
+    between = list(clause_before(tokens, other.first, one.last))
+    if len(between) < other.first - one.last:
+        return None
+    if any(
+        token.has("turn", "cue", "refusal", "negation", "unavailable", *MOVING) for token in between
+    ):
+        return None
+    if earlier.role in (Role.DENIED, Role.LEFT, Role.ASIDE) and later.role is Role.PLAIN:
+        return earlier.role
+    return later.role if later.role is Role.DENIED and earlier.role is not Role.TARGET else None
 
 
 def _joined_days(cast: list[Cast]) -> list[Cast]:
     """ "Sunday dinner on the 17th" and "next week, say Tuesday" each name one day."""
     kept: list[Cast] = []
-    live = (Role.TARGET, Role.PLAIN, Role.NAMING)
     for member in cast:
         earlier = kept[-1] if kept else None
         one, other = earlier.phrase if earlier else None, member.phrase
         if earlier and one and one.day and other.day and earlier.group != member.group:
             week = one.day.is_week or other.day.is_week
             close = member.sentence - earlier.sentence <= week and not (one.clock and other.clock)
-            alike = earlier.role in live and member.role in live
+            alike = earlier.role in _LIVE and member.role in _LIVE
             alike = alike and (
                 week
                 or (
@@ -205,14 +214,25 @@ def _joined_days(cast: list[Cast]) -> list[Cast]:
     return kept
 
 
-def proposed(statement: Statement, is_held: IsHeld | None) -> list[Phrase]:
-    """Each start that it puts forward, in order, with the day and the clock that go together."""
+def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> list[Phrase]:
+    """Each start that it puts forward, in order, with the day and the clock that go together.
+
+    `settled`: an earlier message has given a time, which its readers' own errands do not change.
+    """
     live = [
         member
         for member in statement.cast
-        if member.role in (Role.TARGET, *_MINOR_ORDER) and _says_enough(statement, member)
+        if member.role in (*_LIVE, Role.MINOR) and _says_enough(statement, member)
     ]
+    if settled or any(member.role is not Role.PERSONAL and _is_full(member) for member in live):
+        live = [member for member in live if member.role is not Role.PERSONAL]
+    live = [replace(one, role=Role.PLAIN) if one.role is Role.PERSONAL else one for one in live]
     chosen = _foremost(statement, live, is_held)
+    if is_held:
+        # "My 6 am" lends its hour to nothing but itself.
+        live = [
+            one for one in live if one.role is not Role.NAMING or one.phrase.day or one in chosen
+        ]
     paired: list[Phrase] = []
     used: set[int] = set()
     for member in chosen:
@@ -240,6 +260,13 @@ def proposed(statement: Statement, is_held: IsHeld | None) -> list[Phrase]:
     whole_days = [phrase.day for phrase in paired if phrase.part == "all"]
     paired = [one for one in paired if one.clock or one.part == "all" or one.day not in whole_days]
     return sorted(paired, key=lambda phrase: phrase.first)
+
+
+def _is_full(member: Cast) -> bool:
+    phrase = member.phrase
+    return member.role is Role.TARGET or (
+        member.role is Role.PLAIN and bool(phrase.day and phrase.clock)
+    )
 
 
 def _says_enough(statement: Statement, member: Cast) -> bool:

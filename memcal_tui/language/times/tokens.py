@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from memcal_tui.language.times.vocabulary import PIECE, Tags, language_of, vocabulary
+from memcal_tui.language.times.vocabulary import ENGLISH, PIECE, Tags, language_of, vocabulary
 from memcal_tui.text import folded
 
 READ_CHARS = 20_000
@@ -68,7 +68,16 @@ def tokenise(text: str, language: str | None = None, typed: bool = False) -> Tok
     matches = list(PIECE.finditer(plain))
     pieces = [match[0] for match in matches]
     tokens = Tokens()
-    tokens.language, tokens.typed = language or language_of(pieces), typed
+    if language is None and (language := language_of(pieces)) != ENGLISH and cased:
+        # The "La" of a restaurant's name says nothing of the sentence.
+        language = language_of(
+            [
+                m[0]
+                for m in matches
+                if len(m[0]) > 3 or not (m.start() and text[m.start()].isupper())
+            ]
+        )
+    tokens.language, tokens.typed = language, typed
     words = vocabulary(tokens.language)
     known, prefixes = words.tags, words.prefixes
     at, count = 0, len(pieces)

@@ -20,7 +20,7 @@ GRAMMARS = (ENGLISH, "de", "fr", "es", "it", "pt", "nl")
 """Their short words collide ("so", "do", "due"), so a text is read in one of them at a time.
 The words of every other language are always read."""
 
-_ALWAYS_READ = ("weekday", "weekdays", "month", "ahead", "vague")
+_ALWAYS_READ = ("weekday", "weekdays", "month", "no_month", "ahead", "zone", "vague")
 _BORROWED = {
     "negation": "negation.words",
     "neutral": "negation.idioms",
@@ -30,7 +30,7 @@ _BORROWED = {
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 PIECE = re.compile(
     r"(?:https?://|www\.)\S+|\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?-\d\d?-\d{4}(?!\d)"
-    r"|\d{3}-\d{3}-\d{4}|\d{3}-(?!1[0-2][03]0)\d{4}|\d+(?:,\d{3})+(?!\d)"
+    r"|\d{3}-\d{3}-\d{4}|(?!\d(?:[03]0|[14]5))\d{3}-\d{4}|\d+(?:,\d{3})+(?!\d)"
     r"|\d+(?:[:.]\d+)+|\d+(?:/\d+(?![:\d]|\ ?[ap]m))*"
     rf"|[^\W\d_{_UNSPACED}]+|[^ \t\r\xa0]"
 )
@@ -146,7 +146,9 @@ def _compounds() -> dict[str, Tags]:
 def _markers() -> dict[str, list[str]]:
     markers: dict[str, list[str]] = {}
     for language in GRAMMARS:
-        names = {phrase for tag, phrase, _ in _entries(language, False) if tag != "vague"}
+        names = {
+            phrase for tag, phrase, _ in _entries(language, False) if tag in ("weekday", "ahead")
+        }
         for word in names | lexicon.entries("time.markers", language):
             markers.setdefault(word, []).append(language)
     return markers

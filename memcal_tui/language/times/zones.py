@@ -4,6 +4,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
+from memcal_tui.language.times.numbers import follows_iso_date
 from memcal_tui.language.times.tokens import Tokens, tokenise
 from memcal_tui.language.times.vocabulary import PIECE, valued
 from memcal_tui.text import folded
@@ -37,9 +38,13 @@ def zone_at(tokens: Tokens, at: int) -> tuple[str, int] | None:
     at += bracket
     token, found = tokens[at], None
     if token.text in ("utc", "gmt") and tokens[at + 1].text in ("+", "-") and tokens.joined(at + 1):
-        if (offset := _OFFSET.fullmatch(tokens[at + 2].text)) and int(offset[1]) <= 14:
-            found = f"{tokens[at + 1].text}{int(offset[1]):02}{int(offset[2] or 0) % 60:02}", at + 3
-    if not found and token.has("zone"):
+        found = _offset(tokens, at + 1)
+    if follows_iso_date(tokens, at - 1) and tokens.joined(at):
+        if token.text == "z":
+            return "utc", at + 1
+        found = _offset(tokens, at)
+    # In French, "et" and "est" are everyday words.
+    if not found and token.has("zone") and (token.capital or tokens.language != "fr"):
         # "At 3 Central Ave".
         if tokens[at + 1].has("street") or (
             len(token.text) > 4 and tokens[at + 1].capital and not tokens[at + 1].tags
@@ -52,6 +57,13 @@ def zone_at(tokens: Tokens, at: int) -> tuple[str, int] | None:
         place = _place(tokens, at)
         found = (place[0], place[1] + 1) if place and tokens[place[1]].has("zone_word") else None
     return found and (found[0], found[1] + (bracket and tokens[found[1]].text == ")"))
+
+
+def _offset(tokens: Tokens, at: int) -> tuple[str, int] | None:
+    sign, size = tokens[at].text, _OFFSET.fullmatch(tokens[at + 1].text)
+    if sign not in ("+", "-") or not size or int(size[1]) > 14:
+        return None
+    return f"{sign}{int(size[1]):02}{int(size[2] or 0) % 60:02}", at + 2
 
 
 def label_zone(label: str) -> str:
