@@ -1,8 +1,6 @@
-"""The questions of `memcal source add`."""
+"""The questions of `memcal source add` and `memcal source set`."""
 
 import sys
-import tomllib
-from pathlib import Path
 from typing import Any
 
 import typer
@@ -37,7 +35,7 @@ def add(
     say((f"{preset.label}. ", "bold"), preset.sign_in)
     for key, prompt in preset.asks.items():
         if key not in answers and asking:
-            answers[key] = typer.prompt(prompt).strip()
+            answers[key] = sources.read_setting(key, typer.prompt(prompt).strip())
     secret = None
     if preset.secret and not command and not (preset.kind == "ics" and "url" in answers):
         if asking and (preset.needs_command or not _has_keyring()):
@@ -45,16 +43,33 @@ def add(
         elif not preset.needs_command:
             _require_keyring()
             secret = ask_secret(preset.secret)
-    for key in {"path", "certificate"} & answers.keys():
-        # The engine may run from any folder.
-        if not answers[key].startswith("~"):
-            answers[key] = str(Path(answers[key]).absolute())
     config = preset.config(name, answers, command)
     if test:
         say(("✓ ", "green"), sources.check(home, config, secret))
     sources.add(home, config, secret, review_days)
     then = "It is being collected now." if is_running(home) else "Run 'memcal' to start collecting."
     say(f"Added {name}. {then}")
+
+
+def list_settings(home: Home, name: str) -> None:
+    config = sources.configured(home, name)
+    settings = {"kind": config.kind, **config.settings}
+    columns(((key, "bold"), sources.setting_text(value)) for key, value in settings.items())
+
+
+def change(
+    home: Home, name: str, settings: list[str], command: str | None, *, new_secret: bool, test: bool
+) -> None:
+    if new_secret and command:
+        raise Refusal("Give either --secret or --secret-command.")
+    config = sources.with_changes(
+        sources.configured(home, name), dict(map(_setting, settings)), "" if new_secret else command
+    )
+    secret = ask_secret("Password, token or link") if new_secret else None
+    if test:
+        say(("✓ ", "green"), sources.check(home, config, secret))
+    starts_over = sources.change(home, config, secret)
+    say(f"Changed {name}. {sources.STARTS_OVER if starts_over else 'It goes on where it was.'}")
 
 
 def ask_secret(prompt: str) -> str:
@@ -84,10 +99,5 @@ def _has_keyring() -> bool:
 def _setting(given: str) -> tuple[str, Any]:
     key, equals, value = given.partition("=")
     if not equals:
-        raise Refusal(f"Write --set as KEY=VALUE, not '{one_line(key, 30)}'.")
-    if key != "port" and not value.startswith("["):
-        return key, value
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except ValueError:
-        return key, value
+        raise Refusal(f"Write a setting as KEY=VALUE, not '{one_line(key, 30)}'.")
+    return key, sources.read_setting(key, value)

@@ -36,6 +36,8 @@ class Coverage(msgspec.Struct):
     """None if nothing was filed as history."""
     set_aside: int = 0
     set_aside_at: float | None = None
+    untraced: int = 0
+    """Set aside in no known thread, and not yet reviewed."""
     due_at: float = 0
     gaps: list[str] = []
 
@@ -51,7 +53,7 @@ def coverage(home: Home) -> list[Coverage]:
     for name, origin, gaps, *columns in home.db.rows(
         """SELECT name, origin, gaps, id, checked_through, error, progress, written_at,
             coalesce(cut_off_at, first_began_at), iif(has_history, history_before, NULL),
-            set_aside, set_aside_at, due_at
+            set_aside, set_aside_at, untraced, due_at
         FROM sources WHERE origin != 'own'"""
     ):
         found[name] = Coverage(

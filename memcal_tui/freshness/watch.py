@@ -7,10 +7,16 @@ from memcal_tui.freshness.brief.outside import bare
 from memcal_tui.freshness.coverage import UNWATCHED, Coverage
 from memcal_tui.ingest import hiding
 from memcal_tui.ingest.people import identity
+from memcal_tui.ledger.unwatched import Origin
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import wording
 from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.text import counted
+
+_NOT_BROUGHT: dict[Origin, str] = {
+    "import": "it came from a one-off import, not from the live source {}",
+    "earlier setup": "{} has not brought it since it was set up again",
+}
 
 
 class Footing(msgspec.Struct, frozen=True):
@@ -22,15 +28,18 @@ class Footing(msgspec.Struct, frozen=True):
     file_written_at: float | None
     """Of the watched files that bring its threads, when the oldest was last written."""
     file_gone: bool
+    unwatched: dict[str, Origin]
+    """Each source that has not brought one of its threads, and where that came from instead."""
 
 
 def footing(db: Database, event: Event) -> Footing:
     rows = db.rows(
         f"""SELECT s.name, {hiding.THREAD_HIDDEN}, m.hidden = {hiding.MUTED},
-            f.written_at, f.gone_at FROM links l
+            f.written_at, f.gone_at, u.origin FROM links l
         CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
         CROSS JOIN messages m ON m.id = l.since_message
-        LEFT JOIN thread_files f ON f.thread_id = l.thread_id WHERE l.event_id = ?""",
+        LEFT JOIN thread_files f ON f.thread_id = l.thread_id
+        LEFT JOIN unwatched_threads u ON u.thread_id = l.thread_id WHERE l.event_id = ?""",
         [event.id],
     )
     muted = None
@@ -39,7 +48,13 @@ def footing(db: Database, event: Event) -> Footing:
     elif any(row[2] for row in rows) or _has_muted_person(db, event):
         muted = "host"
     written_at = min((row[3] for row in rows if row[3]), default=None)
-    return Footing(sorted({row[0] for row in rows}), muted, written_at, any(row[4] for row in rows))
+    return Footing(
+        sorted({row[0] for row in rows}),
+        muted,
+        written_at,
+        any(row[4] for row in rows),
+        {row[0]: row[5] for row in rows if row[5]},
+    )
 
 
 def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
@@ -48,6 +63,11 @@ def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
         f"{bare(name, 30)} {UNWATCHED[sources[name].state]}"
         for name in rests_on.sources
         if name in sources and not sources[name].watched
+    ]
+    spots += [
+        _NOT_BROUGHT[origin].format(bare(name, 30))
+        for name, origin in rests_on.unwatched.items()
+        if name in sources and sources[name].watched
     ]
     if rests_on.muted:
         spots.append(

@@ -1,19 +1,22 @@
 """A source's row: when its passes began, how they ended, and when the next is due."""
 
+import zlib
 from math import inf
 
 from memcal_tui.clock import DAY, HOUR
-from memcal_tui.config import collect_interval
+from memcal_tui.config import SourceConfig, collect_interval
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ingest import recent
-from memcal_tui.ledger import files, flags, holes, incidents
+from memcal_tui.ledger import files, flags, holes, incidents, unwatched
 from memcal_tui.store.database import each, to_json
 from memcal_tui.text import one_line
 
 HISTORY_DAYS = 30
 FIRST_RETRY_SECONDS = 10
 OWN_SOURCES = ("turns", "owner")
+_HOW_TO_READ = ("security", "auth", "certificate", "fingerprint", "me", "date_order")
+"""Settings that can change while the cursor stays good."""
 
 
 def source_id(home: Home, name: str, origin: str) -> int:
@@ -27,24 +30,80 @@ def source_id(home: Home, name: str, origin: str) -> int:
     if found and found[1] in (origin, "live"):
         return int(found[0])
     with db.writing():
+        if found:
+            unwatched.mark_source(db, now, found[0], "import")
         return int(
             db.rows(
                 """INSERT INTO sources (name, origin, first_began_at, history_before, first_done)
                 VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET origin = excluded.origin,
-                    first_done = first_done AND origin = excluded.origin RETURNING id""",
+                    first_done = first_done AND origin = excluded.origin,
+                    history_before = iif(first_done, max(history_before, excluded.history_before),
+                        history_before),
+                    written_at = NULL RETURNING id""",
                 [name, origin, now, now - HISTORY_DAYS * DAY, origin == "own"],
             )[0][0]
         )
 
 
+def account_of(config: SourceConfig) -> str:
+    """A digest of the settings that say what is read.
+
+    Where no user is set, the secret alone says whose account it is.
+    """
+    scope = {key: value for key, value in config.settings.items() if key not in _HOW_TO_READ}
+    command = config.secret_command if secret_names_account(config) else None
+    return f"{zlib.crc32(repr((config.kind, sorted(scope.items()), command)).encode()):08x}"
+
+
+def secret_names_account(config: SourceConfig) -> bool:
+    return "user" not in config.settings
+
+
+def begin(home: Home, config: SourceConfig) -> int:
+    """The source's id, for a pass. A cursor is kept only for the account that it came from."""
+    source, account = source_id(home, config.name, "live"), account_of(config)
+    known = home.db.value("SELECT account FROM sources WHERE id = ?", [source])
+    if known != account:
+        with home.db.writing():
+            if known is not None:
+                start_over(home, config.name)
+            home.db.run("UPDATE sources SET account = ? WHERE id = ?", [account, source])
+    return source
+
+
+def start_over(home: Home, name: str) -> None:
+    """Forget a live source's place, and doubt its threads until it has brought them again."""
+    db, now = home.db, home.clock.now()
+    with db.writing():
+        live = """SELECT id, coalesce(checked_through, first_began_at) FROM sources
+            WHERE name = ? AND origin = 'live'"""
+        for source, since in db.rows(live, [name]):
+            unwatched.mark_source(db, now, source, "earlier setup", since)
+            # An empty account matches none, so a pass still running cannot leave its cursor behind.
+            db.run(
+                """UPDATE sources SET cursor = '{}', account = '', checked_through = NULL,
+                    error = NULL, due_at = 0, failures = 0, progress = NULL, gaps = '[]',
+                    written_at = NULL, first_done = 0,
+                    history_before = iif(first_done, max(history_before, ?), history_before)
+                WHERE id = ?""",
+                [min(since, now - HISTORY_DAYS * DAY), source],
+            )
+
+
 def due(home: Home) -> list[str]:
     """The configured sources that want a pass now. An attempt in the future is a clock set back."""
     now = home.clock.now()
-    waiting = home.db.column(
-        "SELECT name FROM sources WHERE due_at > :now AND attempted_at <= :now", {"now": now}
+    waiting: dict[str, str | None] = dict(
+        home.db.rows(
+            "SELECT name, account FROM sources WHERE due_at > :now AND attempted_at <= :now",
+            {"now": now},
+        )
     )
-    sources = home.config.sources.values()
-    return [source.name for source in sources if not source.paused and source.name not in waiting]
+    return [
+        name
+        for name, source in home.config.sources.items()
+        if not source.paused and waiting.get(name, "") not in (None, account_of(source))
+    ]
 
 
 def make_due(home: Home, name: str | None = None) -> None:
@@ -60,6 +119,7 @@ def succeeded(home: Home, source: int, began: float) -> None:
                 failures = 0, error = NULL, progress = NULL, first_done = 1 WHERE id = :id""",
             {"began": began, "due": began + collect_interval(), "id": source},
         )
+        unwatched.pass_completed(home.db, home.clock.now(), source)
         files.open_stale(home.db, home.clock.now(), source)
         recent.note_pass(home.db, source, began, home.clock.now())
         incidents.success(home.db, began, "source_failure", _name(home, source))

@@ -4,18 +4,26 @@ from collections.abc import Iterable
 
 from memcal_tui import limits
 from memcal_tui.home import Home
-from memcal_tui.ingest import hiding, people
+from memcal_tui.ingest import hiding, people, revisions, unread
 from memcal_tui.ingest.arrivals import Arrivals, Tally
-from memcal_tui.ledger import files, holes
+from memcal_tui.ledger import unwatched
 from memcal_tui.sources.records import Batch, Message
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, to_json
 from memcal_tui.text import one_line, printable
 
 _EARLIEST, _LATEST = -2e9, 2e11
+_LAST_IDS = """SELECT (SELECT coalesce(max(id), 0) FROM threads),
+    (SELECT coalesce(max(id), 0) FROM messages)"""
 
 
 def save(
-    home: Home, source: int, batch: Batch, tally: Tally | None = None, *, role: str | None = None
+    home: Home,
+    source: int,
+    batch: Batch,
+    tally: Tally | None = None,
+    *,
+    role: str | None = None,
+    imported: bool = False,
 ) -> None:
     """Archive a batch. With a `role`, its messages are turns of a conversation."""
     db, tally = home.db, tally or Tally()
@@ -28,13 +36,34 @@ def save(
             people.save_contacts(db, batch.contacts)
             if db.value("SELECT 1 FROM sender_rules"):
                 hiding.reapply(db, now)
+        last_thread, last_message = db.rows(_LAST_IDS)[0]
+        revised = tally.revised
         if messages or batch.muted:
             Arrivals(home, source, now, role, tally).archive(messages, batch.muted)
+        if batch.all_uids is not None:
+            held = batch.all_uids + unwatched.imported_uids(db, source)
+            if gone := revisions.vanished(db, source, held):
+                Arrivals(home, source, now, role, tally).archive(gone, {})
+        if imported:
+            unwatched.mark_imported(db, source, last_thread)
+        elif messages and not role:
+            unread.note_brought(db, source, now, messages)
+        if tally.revised > revised:
+            unread.note_undated_revisions(db, source, now, last_message)
+        new_problems = _note_problems(db, source, now, problems)
+        if (untraced := min(new_problems, len(problems) - len(unreadable))) > 0:
+            unread.note_untraced(db, source, now, untraced)
         if unreadable:
-            _open_holes(db, source, now, unreadable)
-        if batch.threads_written_at:
-            _note_files(db, source, now, batch.threads_written_at)
-        _note_progress(db, source, now, batch, problems)
+            # Exports are reread whole, and an old problem must not reopen a reviewed hole.
+            # A live calendar names an entry only when it has changed.
+            keys, is_news = list(map(_spelled_out, unreadable)), new_problems or not problems
+            uids = keys if is_news or not imported else []
+            unread.note_unreadable(db, source, now, keys if is_news else [], uids)
+        if written_at := batch.threads_written_at:
+            unread.note_files(
+                db, source, now, {_spelled_out(key): at for key, at in written_at.items()}
+            )
+        _note_progress(db, source, batch)
     tally.contacts += len(batch.contacts)
     tally.set_aside += len(problems)
     tally.problems = (tally.problems + problems)[:10]
@@ -70,48 +99,19 @@ def _spelled_out(key: str) -> str:
     return key if key.isprintable() else key.encode("unicode_escape").decode()
 
 
-def _thread_ids(db: Database, source: int, keys: Iterable[str]) -> dict[str, int]:
-    return dict(
-        db.rows(
-            f"SELECT key, thread_id FROM thread_keys WHERE source_id = ? AND key IN {each()}",
-            [source, to_json([_spelled_out(key) for key in keys])],
+def _note_problems(db: Database, source: int, now: float, problems: list[str]) -> int:
+    """Returns how many were not known."""
+    insert = "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?)"
+    new = sum(db.run(insert, [source, problem, now]).rowcount for problem in problems)
+    if new:
+        db.run(
+            "UPDATE sources SET set_aside = set_aside + ?, set_aside_at = ? WHERE id = ?",
+            [new, now, source],
         )
-    )
+    return new
 
 
-def _open_holes(db: Database, source: int, now: float, keys: list[str]) -> None:
-    """A UID names its event through whichever source that came."""
-    event_ids = db.column(
-        f"""SELECT event_id FROM links WHERE thread_id IN {each("?1")}
-        UNION SELECT coalesce(merged_into, id) FROM events WHERE uid IN {each("?2")}""",
-        [
-            to_json(list(_thread_ids(db, source, keys).values())),
-            to_json([_spelled_out(key) for key in keys]),
-        ],
-    )
-    since = db.value("SELECT checked_through FROM sources WHERE id = ?", [source])
-    holes.open_for_events(db, now, event_ids, "unreadable", since)
-
-
-def _note_files(db: Database, source: int, now: float, written_at: dict[str, float | None]) -> None:
-    """A thread with several keys takes its newest file."""
-    thread_ids = _thread_ids(db, source, written_at)
-    oldest_first = sorted(written_at.items(), key=lambda pair: pair[1] or 0)
-    known = ((thread_ids.get(_spelled_out(key)), at) for key, at in oldest_first)
-    files.note_written(db, now, {thread_id: at for thread_id, at in known if thread_id})
-
-
-def _note_progress(
-    db: Database, source: int, now: float, batch: Batch, problems: list[str]
-) -> None:
-    for problem in problems:
-        if db.run(
-            "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?)", [source, problem, now]
-        ).rowcount:
-            db.run(
-                "UPDATE sources SET set_aside = set_aside + 1, set_aside_at = ? WHERE id = ?",
-                [now, source],
-            )
+def _note_progress(db: Database, source: int, batch: Batch) -> None:
     done, total = batch.progress or (0, 0)
     cursor = None if batch.cursor is None else to_json(batch.cursor)
     gaps = None if batch.gaps is None else to_json([one_line(gap, 300) for gap in batch.gaps])

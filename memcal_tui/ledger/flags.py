@@ -98,7 +98,3 @@ def refresh_event(db: Database, now: float, event: int) -> None:
         {"event": event},
     )
     refresh(db, now, messages, event)
-
-
-def sweep(db: Database, now: float) -> None:
-    """Nothing is left to drop."""

@@ -24,6 +24,18 @@ def relink(db: Database, event: int, cited_for: Sequence[int]) -> bool:
     return True
 
 
+def cited_external_ids(db: Database, now: float, source_name: str) -> list[str]:
+    """The source's messages that the evidence of unlapsed events cites, merged ones included."""
+    return db.column(
+        """WITH RECURSIVE current(id) AS (SELECT id FROM events WHERE lapses_at >= ?
+            UNION SELECT e.id FROM current CROSS JOIN events e ON e.merged_into = current.id)
+        SELECT DISTINCT m.external_id FROM current CROSS JOIN citations c ON c.event_id = current.id
+        CROSS JOIN messages m ON m.id = c.message_id CROSS JOIN sources s ON s.id = m.source_id
+        WHERE c.active AND NOT m.hidden AND s.name = ?""",
+        [now, source_name],
+    )
+
+
 def touch_events(db: Database, where: str, parameters: Sequence[object] = ()) -> None:
     """Tell caches that something said about these events has changed."""
     db.run(

@@ -49,8 +49,8 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
         [(word, lapses_at, number) for word in title_terms(plan.title if plan else "")],
     )
     relinked = links.relink(db, number, list(members) if plan else [])
-    was_live, is_live = (old_lapse or 0) >= now, (lapses_at or 0) >= now
-    if was_live != is_live or (is_live and relinked):
+    # Messages are all older than now, so a lapse that moves within the future alters no flag.
+    if relinked or (lapses_at != old_lapse and min(lapses_at or 0, old_lapse or 0) < now):
         flags.refresh_event(db, now, number)
     if version > 1 and (stored is None) != (old_plan is None):
         covered = "SELECT value FROM changes c, json_each(c.covers) WHERE c.event_id = ?"

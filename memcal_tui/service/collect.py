@@ -15,6 +15,7 @@ from memcal_tui.home import Home
 from memcal_tui.ingest import passes
 from memcal_tui.ingest.arrivals import Tally
 from memcal_tui.ingest.save import save
+from memcal_tui.ledger import links
 from memcal_tui.locks import locked
 from memcal_tui.service.failures import describe
 from memcal_tui.service.steps import after_ingest
@@ -49,9 +50,14 @@ def open_source(
         secret=partial(_secret, config, secret),
         history_before=cutoff or home.clock.now() - passes.HISTORY_DAYS * DAY,
         me=home.config.owner.names(),
+        relied_on=partial(_relied_on, home, config.name),
         interrupt=interrupt or threading.Event(),
     )
     return source_class(config.kind)(config.settings, context)
+
+
+def _relied_on(home: Home, source_name: str) -> list[str]:
+    return links.cited_external_ids(home.db, home.clock.now(), source_name)
 
 
 def refuse_plain_secrets(config: SourceConfig) -> None:
@@ -88,7 +94,7 @@ class Collector:
         """One pass. A failure is recorded on the source, then raised as a `SourceError`."""
         home, tally = self.home, Tally()
         with locked(pass_lock(home, self.config.name)):
-            number = passes.source_id(home, self.config.name, "live")
+            number = passes.begin(home, self.config)
             began = home.clock.now()
             try:
                 self._source = self._source or open_source(home, self.config, self.interrupt)

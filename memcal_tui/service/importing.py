@@ -73,13 +73,15 @@ def _import(
     # Large transactions are faster, but a running engine's turns would wait for them.
     size = 1 if home.is_held("engine") else _LARGE_BATCH
     for batch in _at_least(size, read_file(result.path, options)):
-        number = number or passes.source_id(home, name, "import")
+        origin = "live" if name in home.config.sources else "import"
+        number = number or passes.source_id(home, name, origin)
         result.source = name
         done, total = batch.progress or (0, 0)
         # These describe a live source's own passes, and an import may share its name.
         batch.cursor = batch.gaps = batch.progress = None
-        batch.written_at = None if name in home.config.sources else result.path.stat().st_mtime
-        save(home, number, batch, result.tally)
+        shares_name = home.db.value("SELECT origin = 'live' FROM sources WHERE id = ?", [number])
+        batch.written_at = None if shares_name else result.path.stat().st_mtime
+        save(home, number, batch, result.tally, imported=True)
         if on_progress and total:
             on_progress(result.path, done / total)
     tally = result.tally
@@ -94,17 +96,14 @@ def _at_least(size: int, batches: Iterator[Batch]) -> Iterator[Batch]:
     joined, chars = Batch(), 0
     try:
         for batch in batches:
-            joined.messages += batch.messages
-            joined.set_aside += batch.set_aside
-            joined.contacts += batch.contacts
-            joined.muted |= batch.muted
+            joined.add(batch)
             joined.progress = batch.progress
             chars += sum(len(message.text) for message in batch.messages)
             if len(joined.messages) + len(joined.set_aside) >= size or chars > _LARGE_BATCH_CHARS:
                 yield joined
                 joined, chars = Batch(), 0
     except MemcalError:
-        if joined.messages:
+        if joined.messages or joined.unreadable:
             yield joined
         raise
     yield joined

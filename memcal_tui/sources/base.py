@@ -25,6 +25,8 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     """The owner's names and addresses, casefolded."""
     interrupt: Event = msgspec.field(default_factory=Event)
     """Set when the engine wants `wait` to return: to refresh, reconfigure or quit."""
+    relied_on: Callable[[], list[str]] = list
+    """The ids of this source's messages that current events cite, to watch however old they are."""
     timeout: float = 30.0
     """Seconds to wait on a silent server."""
 

@@ -53,7 +53,7 @@ def test_only_the_owner_closes_a_hole_and_can_undo_that(life):
     assert "may have changed" not in life.brief()
     assert review_holes(life.home, 1) is None
     decisions.undo(life.home, change)
-    assert causes(life) == ["excluded"]
+    assert life.event(event)["holes"] == [holes.IN_WORDS["excluded"]]
     assert_whole(life.home)
 
 
@@ -73,9 +73,9 @@ def test_a_hole_follows_its_event_through_merges(life):
     merge = arrange.merge(life.home, "owner", 1, 2)
     assert flagged_ids(life) == ["E1"]
     decisions.undo(life.home, merge)
-    assert flagged_ids(life) == ["E2"]
+    assert (causes(life, 1), causes(life, 2)) == ([], ["excluded"])
     review_holes(life.home, 3)
-    assert flagged_ids(life) == []
+    assert causes(life, 2) == []
 
 
 def test_a_hole_outlives_its_event_and_is_never_trimmed_in_silence(life):
@@ -108,6 +108,29 @@ def test_a_message_that_ingest_sets_aside_warns_of_its_threads_events(life):
     life.plan()
     life.deliver(Message("big", "poker group", "Jordan", None, "x" * (limits.MESSAGE_CHARS + 1)))
     assert causes(life) == ["unreadable"]
+
+
+def test_rereading_an_old_bad_line_does_not_reopen_its_hole(life):
+    life.plan()
+    for problem, expected in (
+        ("line 3", ["unreadable"]),
+        ("line 3", []),
+        ("line 9", ["unreadable"]),
+    ):
+        life.deliver(set_aside=[problem], unreadable=["poker group"])
+        assert causes(life) == expected
+        review_holes(life.home, 1)
+
+
+def test_an_unreadable_item_of_no_known_thread_is_named_until_it_is_reviewed(life):
+    life.deliver(set_aside=["before any plan"])
+    life.plan()
+    life.deliver(set_aside=["line 3 is not JSON"])
+    life.clock.advance(40 * DAY)
+    life.deliver()
+    assert "Not covered: chat had 1 unreadable item set aside" in life.brief()
+    sources.set_untraced(life.home, "chat", 0)
+    assert "Not covered" not in life.brief()
 
 
 def test_a_fresh_folder_does_not_hide_a_plans_old_file(life):

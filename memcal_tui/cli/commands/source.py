@@ -10,7 +10,7 @@ from memcal_tui.text import counted
 
 Name = Annotated[str, typer.Argument(help="The source's name.")]
 group = typer.Typer(
-    help="Add, test, pause and remove the accounts that are read.", no_args_is_help=True
+    help="Add, change, test, pause and remove the accounts that are read.", no_args_is_help=True
 )
 
 
@@ -44,6 +44,30 @@ def add(
             return
         provider = typer.prompt("Provider")
     adding.add(Home(), str(provider), name, settings or [], secret_command, review_days, test=test)
+
+
+@group.command("set")
+def set_settings(
+    name: Name,
+    settings: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY=VALUE]...", help="KEY= unsets one. With none, lists them."),
+    ] = None,
+    secret_command: Annotated[
+        str | None, typer.Option(help="Prints the password, token or link. '' uses the keyring.")
+    ] = None,
+    secret: Annotated[
+        bool, typer.Option("--secret", help="Also ask for a new secret for the keyring.")
+    ] = False,
+    test: Annotated[bool, typer.Option(help="Sign in before saving.")] = True,
+) -> None:
+    """Change a source's settings. Its messages and plans stay."""
+    from memcal_tui.cli import adding
+
+    if settings or secret or secret_command is not None:
+        adding.change(Home(), name, settings or [], secret_command, new_secret=secret, test=test)
+    else:
+        adding.list_settings(Home(), name)
 
 
 @group.command("list")
@@ -136,11 +160,16 @@ def cutoff(
 
 
 @group.command()
-def problems(name: Name) -> None:
+def problems(
+    name: Name,
+    reviewed: Annotated[
+        bool, typer.Option("--reviewed", help="Say that you have looked into them.")
+    ] = False,
+) -> None:
     """List the items that were set aside as unreadable."""
-    found = Home().db.column(
-        """SELECT a.problem FROM set_aside a JOIN sources s ON s.id = a.source_id
-        WHERE s.name = ? ORDER BY a.at""",
-        [name],
-    )
-    print("\n".join(found) or "Nothing was set aside.")
+    from memcal_tui.service import sources
+
+    home = Home()
+    if reviewed:
+        sources.set_untraced(home, name, 0)
+    print("\n".join(sources.problems(home, name)) or "Nothing was set aside.")

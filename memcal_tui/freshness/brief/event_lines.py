@@ -96,7 +96,7 @@ def _proposal_lines(home: Home, plan: Plan, proposals: list[int]) -> list[str]:
         ]
         if rest := values[_PROPOSED_VALUES:]:
             values[_PROPOSED_VALUES:] = [f"and {len(rest)} more"]
-        origin = "Its calendar entry now says otherwise. " if writer == "calendar" else ""
+        origin = "A copy of its calendar entry now says otherwise. " if writer == "calendar" else ""
         lines.append(f"{origin}Proposed, not confirmed (C{change_id}): {'; '.join(values)}.")
     if len(proposals) > len(newest):
         lines.append(f"{counted(len(proposals) - len(newest), 'earlier proposal')} also open.")

@@ -32,6 +32,8 @@ _SKELETONS = {
     phrase.replace(" ", "").translate(_ALIKE): phrase.replace(" ", "_") for phrase in _KEY_PHRASES
 }
 _DOUBLE_QUOTES = dict.fromkeys(map(ord, "“”„‟″‶＂〝〞〟˝ʺ״❝❞"), "'")
+_MAY_OCCUR_BY_CHANCE = 11
+"""A phrase of up to so many letters counts only at a word's start: not in "renew activity"."""
 _ID_LETTERS = "ELTNCM"
 
 
@@ -51,10 +53,11 @@ def _defused(line: str) -> tuple[str, bool]:
     """The line with each key phrase broken up, and whether it had one or an item's line."""
     line = line.translate(_DOUBLE_QUOTES)
     skeleton, places = _skeleton(line)
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for begin, end, broken in _phrases_in(skeleton):
         starts_word = not begin or places[begin] - places[begin - 1] > 1
-        if places[begin] >= done and (starts_word or end - begin > len("newactivity")):
+        if places[begin] >= done and (starts_word or end - begin > _MAY_OCCUR_BY_CHANCE):
             pieces += line[done : places[begin]], broken
             done = places[end - 1] + 1
     return "".join([*pieces, line[done:]]), bool(pieces) or _opens_an_item(line)

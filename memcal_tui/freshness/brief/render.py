@@ -120,6 +120,8 @@ class _Events:
             number = listing.event.id
             of_event = self._flags.get(number, _UNFLAGGED)
             block = event_lines.plan_lines(listing, zone, year)
+            if of_event.possible and not (of_event.strong or of_event.holes or of_event.proposals):
+                block += "\n  It may have changed: see below."
             block += event_lines.flag_lines(self._home, listing, of_event, self._sources)
             possible = []
             if of_event.possible and len(self.related) < _POSSIBLE_LINES:

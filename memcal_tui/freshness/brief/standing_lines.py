@@ -93,6 +93,9 @@ def _unread(source: Coverage, now: float) -> str | None:
     if source.gaps and source.watched:
         rest = f" and {len(source.gaps) - 1} more" if len(source.gaps) > 1 else ""
         parts.append(f"cannot read everything ({bare(source.gaps[0], 100)}{rest})")
-    if (source.set_aside_at or 0) > now - _SET_ASIDE_STATED_FOR:
+    if source.untraced:
+        items = counted(source.untraced, "unreadable item")
+        parts.append(f"had {items} set aside, which could bear on any of its plans")
+    elif (source.set_aside_at or 0) > now - _SET_ASIDE_STATED_FOR:
         parts.append(f"had {counted(source.set_aside, 'unreadable item')} set aside")
     return "; ".join(parts) or None

@@ -41,7 +41,10 @@ def store(db: Database, now: float, asked: list[int], scored: list[Scored], touc
 
 
 def route(db: Database, now: float, most: int) -> None:
-    """A thread that flags an event, by either link, is on `possible`; the rest go by score."""
+    """A thread that flags an event, by either link, is on `possible`; the rest go by score.
+
+    A past event's flag does not count, or it would hide the thread's new plans from the brief.
+    """
     threads = db.column(
         """DELETE FROM unrouted WHERE thread_id IN (SELECT thread_id FROM unrouted LIMIT ?)
         RETURNING thread_id""",
@@ -78,14 +81,17 @@ def _nominate(db: Database, now: float, scored: list[Scored]) -> None:
         for match in one.matches
         if match.score >= least
     }
+    # A lapsed event is no longer scored, so its possible links stay as they are until reviewed.
     present = set(
         db.rows(
-            f"DELETE FROM nominations WHERE message_id IN {each()} RETURNING message_id, event_id",
-            [to_json([one.message for one in scored])],
+            f"""DELETE FROM nominations WHERE message_id IN {each()}
+            AND coalesce((SELECT lapses_at FROM events WHERE id = event_id) >= ?, 1)
+            RETURNING message_id, event_id""",
+            [to_json([one.message for one in scored]), now],
         )
     )
     db.run_many(
-        f"""INSERT INTO nominations (message_id, event_id, score, reasons)
+        f"""INSERT OR REPLACE INTO nominations (message_id, event_id, score, reasons)
         SELECT id, ?2, ?3, ?4 FROM messages WHERE id = ?1 AND hidden != {PURGED}""",
         [(*pair, *found) for pair, found in wanted.items()],
     )

@@ -56,6 +56,12 @@ def notice_events(home: Home, first_look: int, *, every: bool = False) -> list[i
         queue(db, likely, touched)
         gone = [event for event in known if event not in present]
         queue(db, _nominated(db, gone, first_look or -1), touched)
+        # Time alone changes no flag, but a thread's rung follows only the coming events.
+        db.run(
+            f"INSERT OR IGNORE INTO unrouted SELECT thread_id FROM flag_counts "
+            f"WHERE event_id IN {each()}",
+            [to_json(gone)],
+        )
         db.run(f"DELETE FROM gate_events WHERE event_id IN {each()}", [to_json(gone)])
         db.run_many(
             "INSERT OR REPLACE INTO gate_events (event_id, digest, searched) VALUES (?, ?, 0)",

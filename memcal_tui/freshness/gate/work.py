@@ -1,10 +1,9 @@
 """Works through the gate's queues. It scores outside transactions, and writes in short ones."""
 
-from memcal_tui.freshness.gate import routing, second_looks
+from memcal_tui.freshness.gate import late, routing, second_looks
 from memcal_tui.freshness.gate.scoring import score, statements
 from memcal_tui.freshness.gate.thresholds import REMEMBERED_SECONDS, Thresholds
 from memcal_tui.home import Home
-from memcal_tui.ledger import flags
 
 _SLICE = 250
 _BRIEF_SLICE = 16
@@ -62,6 +61,8 @@ def _settle(home: Home, messages: list[int], threads: int) -> None:
     if not messages and not db.value("SELECT 1 FROM unrouted"):
         return
     touched, scored = score(home, messages) if messages else (0, [])
+    if scored:
+        late.add_matches(home, scored)
     with db.writing():
         routing.store(db, home.clock.now(), messages, scored, touched)
         routing.route(db, home.clock.now(), threads)
@@ -91,14 +92,13 @@ def _tidy(home: Home) -> None:
         WHERE r.message_id = x.message_id AND c.at > :old)
         AND (SELECT arrived_at FROM messages WHERE id = x.message_id) <= :old"""
     with db.writing():
-        flags.sweep(db, now)
         db.run(
             f"""DELETE FROM nominations AS x
-            WHERE (SELECT coalesce(lapses_at, 0) FROM events WHERE id = x.event_id) < :now
+            WHERE (SELECT lapses_at FROM events WHERE id = x.event_id) IS NULL
             OR ({closed} AND NOT EXISTS (SELECT 1 FROM flags f WHERE f.message_id = x.message_id
                     AND f.event_id = x.event_id)
-                AND ((SELECT kind FROM messages WHERE id = x.message_id) != 'turn'
-                    OR {long_ago}))""",
+                AND ({long_ago} OR ((SELECT kind FROM messages WHERE id = x.message_id) != 'turn'
+                    AND (SELECT lapses_at FROM events WHERE id = x.event_id) >= :now)))""",
             times,
         )
     with db.writing():

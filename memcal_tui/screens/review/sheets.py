@@ -7,11 +7,10 @@ from memcal_tui.home import Home
 from memcal_tui.ledger.holes import IN_WORDS
 from memcal_tui.memory import history
 from memcal_tui.memory.history import Entry
-from memcal_tui.plans import wording
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.review.case import Case
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
-from memcal_tui.screens.show import changes, messages, plans
+from memcal_tui.screens.show import changes, messages, plans, times
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, joined, warn
 from memcal_tui.text import counted, one_line
 
@@ -43,9 +42,7 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         rows.append(fixed(*(Prose(f"{IN_WORDS[cause].capitalize()}.") for cause in case.holes)))
     for other in case.concerned:
         one = plans.occurrence_of(home.clock, other)
-        year = home.clock.today().year
-        when = wording.when(one.start, one.end, home.clock.zone, year, own_zone(other.plan))
-        where = when, one.location
+        where = times.span(home.clock, one.start, one.end, own_zone(other.plan)), one.location
         name = Ends((dim(f"E{other.id} "), bold(plans.titled(one))))
         rows.append(fixed(name, *facts([("", joined(where))])))
     for entry in case.pending[:1]:

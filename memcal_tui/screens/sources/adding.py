@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memcal_tui.errors import Refusal
@@ -70,7 +69,7 @@ class SourceForm(Form):
             raise Refusal(f"Fill in: {', '.join(missing)}.")
         if preset.secret and bool(command) == bool(secret):
             raise Refusal(f"Give either the {preset.secret.lower()} or a command that prints it.")
-        answers = {key: _setting(key, given[key]) for key in preset.asks}
+        answers = {key: sources.read_setting(key, given[key]) for key in preset.asks}
         config = preset.config(name, answers, command)
 
         def test() -> str:
@@ -85,9 +84,3 @@ class SourceForm(Form):
         job = partial(sources.add, home, config, secret, days)
         await self.memcal.carry_out(job, f"Added {name}. It is being collected now.")
         return True
-
-
-def _setting(key: str, value: str) -> str:
-    """A path is made absolute, since the engine may run from any folder."""
-    is_path = key in ("path", "certificate") and not value.startswith("~")
-    return str(Path(value).absolute()) if is_path else value

@@ -1,21 +1,23 @@
-"""A source's cut-off, secret and removal."""
+"""A source's settings, cut-off, secret and removal."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 from memcal_tui.clock import DAY
+from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
 from memcal_tui.ingest.passes import HISTORY_DAYS
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
-from memcal_tui.screens.words import Words, dim
+from memcal_tui.screens.words import Words, dim, info
 from memcal_tui.service import sources
 
 if TYPE_CHECKING:
     from memcal_tui.screens.app import MemcalApp
 
+_ANOTHER, _COMMAND, _SECRET = "another setting", "secret command", "new secret"
 _OLDER = "Older messages are kept as history: you can search them, but they wait for no review."
 
 
@@ -46,6 +48,44 @@ async def remove(app: "MemcalApp", name: str) -> None:
     question = Ask(f"Remove {name}?", [Prose(kept)], confirm="Remove", reject="Keep")
     if await app.push_screen_wait(question) == "confirm":
         await app.decide(partial(sources.remove, app.home, name), f"Removed {name}.")
+
+
+class SettingsForm(Form):
+    def __init__(self, config: SourceConfig) -> None:
+        fields = [
+            Field(key, key, sources.setting_text(value)) for key, value in config.settings.items()
+        ]
+        fields.append(Field(_ANOTHER, "Another", example="key=value, to add a setting"))
+        fields.append(Field(_COMMAND, "Secret command", config.secret_command or "", "if any"))
+        if not config.secret_command:
+            fields.append(Field(_SECRET, "New secret", example="empty keeps it", secret=True))
+        intro = "Its messages and plans stay. Another account is read from the start."
+        super().__init__(f"Settings of {config.name}", [Prose(dim(intro))], fields)
+        self._config = config
+        self.labels["submit"] = "Test and save"
+
+    async def submit(self) -> bool:
+        home, before = self.home, self._config
+        typed = {
+            key: self.typed(key)
+            for key, value in before.settings.items()
+            if self.typed(key) != sources.setting_text(value)
+        }
+        if another := self.typed(_ANOTHER):
+            key, equals, value = another.partition("=")
+            if not equals:
+                raise Refusal("Write another setting as key=value.")
+            typed[key.strip()] = value.strip()
+        settings = {key: sources.read_setting(key, value) for key, value in typed.items()}
+        config = sources.with_changes(before, settings, self.typed(_COMMAND))
+        secret = (self.typed(_SECRET) or None) if _SECRET in self.fields else None
+        if secret and config.secret_command:
+            raise Refusal("Give either a new secret or a command that prints it.")
+        self.remark(info("↻ Testing the connection…"))
+        await self.memcal.background.read(partial(sources.check, home, config, secret))
+        job = partial(sources.change, home, config, secret)
+        await self.memcal.carry_out(job, f"Changed {config.name}. It is being checked now.")
+        return True
 
 
 class SecretForm(Form):

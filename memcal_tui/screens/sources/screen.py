@@ -11,6 +11,7 @@ from memcal_tui.freshness.coverage import Coverage
 from memcal_tui.ingest import passes
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
+from memcal_tui.screens.review import holes
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.show.sources import source_sheet, sources_sheet
 from memcal_tui.screens.sources import managing, rules
@@ -20,7 +21,7 @@ from memcal_tui.service.privacy import Ruled
 
 class Sources(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
-        "add_source check pause cutoff secret add_rule remove"
+        "unchanged add_source check configure pause cutoff secret add_rule remove"
     )
     PANES = ("sources", "rules", "detail")
 
@@ -48,6 +49,8 @@ class Sources(Page):
         return {
             "check": configured and item.state != "paused",
             "pause": configured,
+            "configure": configured,
+            "unchanged": isinstance(item, Coverage) and item.untraced > 0,
             "secret": configured,
             "cutoff": isinstance(item, Coverage),
             "remove": configured or isinstance(item, Ruled),
@@ -57,12 +60,19 @@ class Sources(Page):
         item = self.list.item
         self.labels["pause"] = "Resume" if getattr(item, "state", "") == "paused" else "Pause"
         self.labels["remove"] = "Lift" if isinstance(item, Ruled) else "Remove"
+        self.labels["unchanged"] = holes.LABEL
         self.labels["add_source"] = "Add"
         self.hint = "Sources are only read: nothing is sent, moved or marked as seen."
 
     def action_check(self) -> None:
         job = partial(passes.make_due, self.home, self._source.name)
         self.run_worker(self.memcal.decide(job, f"Checking {self._source.name}."))
+
+    def action_unchanged(self) -> None:
+        job = partial(sources.set_untraced, self.home, self._source.name)
+        done = f"Checked what {self._source.name} set aside."
+        undo = partial(job, self._source.untraced)
+        self.run_worker(self.memcal.decide(partial(job, 0), done, undo))
 
     def action_pause(self) -> None:
         name, paused = self._source.name, self._source.state != "paused"
@@ -73,6 +83,11 @@ class Sources(Page):
 
     def action_cutoff(self) -> None:
         self.run_worker(managing.move_cutoff(self.memcal, self._source.name))
+
+    async def action_configure(self) -> None:
+        job = partial(sources.configured, self.home, self._source.name)
+        if config := await self.memcal.attempt(job):
+            self.app.push_screen(managing.SettingsForm(config))
 
     def action_secret(self) -> None:
         self.app.push_screen(managing.SecretForm(self._source.name))

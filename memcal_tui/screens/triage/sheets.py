@@ -6,8 +6,7 @@ from memcal_tui.clock import Clock
 from memcal_tui.freshness import flagged
 from memcal_tui.home import Home
 from memcal_tui.memory.history import Entry
-from memcal_tui.plans import wording
-from memcal_tui.plans.model import own_zone, to_local
+from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.review import queue
 from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
@@ -52,17 +51,13 @@ def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
 
 
 def _when(clock: Clock, start: str, plan_zone: str | None) -> tuple[str, str]:
-    """The day and the hour; on the plan's own clock, with its zone, where that differs."""
-    there = wording.differing_zone(start, clock.zone, plan_zone)
-    if there is None:
-        return times.day(clock, start), times.hour(clock, start)
-    local = to_local(start, there)
-    return wording.day(local, clock.today().year), f"{wording.time_of_day(local)} {local:%Z}"
+    return times.day(clock, start, plan_zone), times.hour(clock, start, plan_zone)
 
 
 def _proposed(home: Home, entry: Entry) -> Row:
     values = {each.field: each.new for each in entry.differences}
-    when = _when(home.clock, values["start"], None)
+    zone = values.get("zone")
+    when = _when(home.clock, values["start"], None if zone in ("UTC", "Etc/UTC") else zone)
     place, subject = dim(values.get("location") or ""), Subject(proposal=entry.id)
     cells = (info("◆"), *when, bold(values["title"]), place, info("proposal"))
     return Row((Cells(cells),), subject, subject, values["title"])

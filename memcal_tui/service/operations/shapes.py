@@ -43,6 +43,8 @@ def event(clock: Clock, of: Event, one: Occurrence, flags: Flags | None) -> Json
         "new": total(flags.strong),
         "possible": total(flags.possible),
         "checked": total(flags.checked),
+        "holes": flags.hole_causes,
+        "proposals": [f"C{change_id}" for change_id in flags.proposals],
         "evidence_at": {
             field: instant(clock, stamp.at) for field, stamp in stamps.items() if field != "zone"
         },

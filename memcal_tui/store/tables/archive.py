@@ -29,6 +29,8 @@ class SourceRow(SQLModel, table=True):
     written_at: float | None = None
     set_aside: int = starts_as(0)
     set_aside_at: float | None = None
+    untraced: int = starts_as(0)
+    """Items set aside, in no known thread, that the owner has yet to review."""
     cut_off_at: float | None = None
     """When the owner last moved `history_before`."""
     account: str | None = None

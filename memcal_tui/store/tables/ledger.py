@@ -115,3 +115,16 @@ class ThreadFileRow(SQLModel, table=True):
     thread_id: int = Field(primary_key=True)
     written_at: float | None = None
     gone_at: float | None = None
+
+
+class UnwatchedThreadRow(SQLModel, table=True):
+    """A thread under a live source's name that its present account has not brought."""
+
+    __tablename__ = "unwatched_threads"
+    __table_args__ = (Index("unwatched_by_source", "source_id", "unread_since"),)
+
+    thread_id: int = Field(primary_key=True)
+    source_id: int
+    origin: str
+    unread_since: float | None = None
+    """Set until the first complete pass has opened the thread's holes."""

@@ -1,0 +1,80 @@
+"""What a saved batch tells of things unread. Call inside its transaction."""
+
+from collections.abc import Iterable
+
+from memcal_tui.ledger import files, holes, unwatched
+from memcal_tui.sources.records import Message
+from memcal_tui.store.database import Database, each, to_json
+
+
+def note_unreadable(
+    db: Database, source: int, now: float, keys: list[str], uids: list[str]
+) -> None:
+    """Thread keys are the source's own. A UID names its event, whichever source brought that."""
+    thread_ids = list(_thread_ids(db, source, keys).values())
+    event_ids = db.column(
+        f"""SELECT event_id FROM links WHERE thread_id IN {each("?1")}
+        UNION SELECT coalesce(merged_into, id) FROM events WHERE uid IN {each("?2")}""",
+        [to_json(thread_ids), to_json(uids)],
+    )
+    holes.open_for_events(db, now, event_ids, "unreadable", _checked_through(db, source))
+
+
+def note_untraced(db: Database, source: int, now: float, count: int) -> None:
+    """Unreadable items of no known thread could bear on any event that rests on the source."""
+    db.run(
+        """UPDATE sources SET untraced = untraced + :count WHERE id = :source AND EXISTS (
+            SELECT 1 FROM events e CROSS JOIN links l ON l.event_id = e.id
+            CROSS JOIN threads t ON t.id = l.thread_id
+            WHERE e.lapses_at >= :since AND t.source_id = :source)""",
+        {"count": count, "source": source, "since": _checked_through(db, source) or now},
+    )
+
+
+def note_files(db: Database, source: int, now: float, written_at: dict[str, float | None]) -> None:
+    """A thread with several keys takes its newest file."""
+    thread_ids = _thread_ids(db, source, written_at)
+    oldest_first = sorted(thread_ids, key=lambda key: written_at[key] or 0)
+    files.note_written(db, now, {thread_ids[key]: written_at[key] for key in oldest_first})
+
+
+def note_brought(db: Database, source: int, now: float, messages: list[Message]) -> None:
+    """For a live source's own deliveries."""
+    if not unwatched.any_in(db, source):
+        return
+    present = [message for message in messages if not message.deleted]
+    thread_ids = _thread_ids(db, source, {message.thread for message in present})
+    whole = {thread_ids.get(message.thread, 0) for message in present if message.calendar}
+    unwatched.brought(db, now, set(thread_ids.values()), whole)
+
+
+def note_undated_revisions(db: Database, source: int, now: float, after_message_id: int) -> None:
+    """An edit or deletion without a time is dated by its arrival.
+
+    That is too late to flag an event which lapsed since the last pass, yet it may be older.
+    """
+    since = _checked_through(db, source)
+    if since is None:
+        return
+    event_ids = db.column(
+        """SELECT DISTINCT e.id FROM messages m CROSS JOIN links l ON l.thread_id = m.thread_id
+        CROSS JOIN events e ON e.id = l.event_id
+        WHERE m.id > :after AND m.revises AND m.sent_at = m.arrived_at AND NOT m.hidden
+        AND (m.kind != 'calendar' OR m.deleted) AND e.lapses_at >= :since AND e.lapses_at < :now""",
+        {"after": after_message_id, "since": since, "now": now},
+    )
+    holes.open_for_events(db, now, event_ids, "undated", since)
+
+
+def _checked_through(db: Database, source: int) -> float | None:
+    since: float | None = db.value("SELECT checked_through FROM sources WHERE id = ?", [source])
+    return since
+
+
+def _thread_ids(db: Database, source: int, keys: Iterable[str]) -> dict[str, int]:
+    return dict(
+        db.rows(
+            f"SELECT key, thread_id FROM thread_keys WHERE source_id = ? AND key IN {each()}",
+            [source, to_json(list(keys))],
+        )
+    )
