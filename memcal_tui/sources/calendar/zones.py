@@ -19,6 +19,36 @@ _FAMILIAR = (
     *("UTC", "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Asia/Tokyo"),
 )
+# Labels that are neither a Windows name, with or without its "Standard Time", nor a city.
+_LABELS = {
+    "America/New_York": "et|edt|east coast|heure de l'est|hora del este",
+    "America/Chicago": "ct|cdt|heure du centre",
+    "America/Denver": "mt|mdt",
+    "America/Los_Angeles": "pt|pst|pdt|heure du pacifique|hora del pacífico",
+    "America/Anchorage": "alaska|akst|akdt",
+    "America/Phoenix": "arizona",
+    "America/Sao_Paulo": "brasilia|brasília|brt|horário de brasília",
+    "Pacific/Honolulu": "hawaii",
+    "Europe/London": "british|uk|edinburgh",
+    "Europe/Berlin": "cest|mez|mesz|bern|mitteleuropäische zeit|mitteleuropäische sommerzeit"
+    "|westeuropäische normalzeit|heure d'europe centrale|hora de europa central",
+    "Europe/Lisbon": "western european|west",
+    "Europe/Athens": "eastern european|eest",
+    "Europe/Moscow": "msk|st. petersburg",
+    "Asia/Kolkata": "chennai|mumbai|new delhi",
+    "Asia/Shanghai": "beijing|北京时间",
+    "Asia/Tokyo": "jst|osaka|sapporo|日本標準時",
+    "Asia/Seoul": "kst",
+    "Australia/Sydney": "australian eastern|aedt|aest",
+    "Australia/Perth": "australian western|awst",
+    "Pacific/Auckland": "wellington|nzst|nzdt",
+    "UTC": "coordinated universal|greenwich mean|z",
+}
+_OFFSET_LABEL = re.compile(r"\((?:UTC|GMT)[^)]*\)|^(?:UTC|GMT) ?[+-][\d:.]+ ")
+_LABEL_ENDING = re.compile(
+    r"(?: (?:standard|daylight|summer|savings?))*(?: time)?(?: zone)?"
+    r"(?: (?:\(|- )(?:us|usa|u\.s\.) ?(?:&|and|/) ?canada\)?| \([a-z]{2,4}\))?$"
+)
 # By then, both a definition and the zone database have settled into their last rules.
 _SETTLED_YEAR = 2036
 _YEARLY_CHANGE = re.compile(r"(?=.*FREQ=YEARLY)(?!.*BY(SETPOS|(HOUR|MINUTE|SECOND)=\d+,))")
@@ -75,17 +105,34 @@ def _named(tzid: str) -> ZoneInfo | None:
 
 
 def _guessed(tzid: str, wall: datetime) -> tzinfo | None:
-    """By an abbreviation in the zone database, a city that it names, or a bare offset."""
+    """By an abbreviation in the zone database, a label that people use, or a bare offset."""
     if known := _zone_names().get(tzid.lower()):
         return ZoneInfo(known)
-    if labelled := re.fullmatch(r"\((?:UTC|GMT)[^)]*\)\s*(.+)", tzid):
-        windows = labelled[1].partition(" Time")[0] + " Standard Time"
-        return _named(windows) or next(map(ZoneInfo, _cities(tzid)), None)
     if bare := re.fullmatch(r"(?:UTC|GMT) ?([+-][\d:]+)", tzid):
         offset = _offset(bare[1])
         fixed = _Observance(("19700101",), "", offset, offset)
         return _matching((fixed,), "", wall.year) or timezone(offset)
+    return _labelled(tzid)
+
+
+@lru_cache(maxsize=256)
+def _labelled(tzid: str) -> ZoneInfo | None:
+    """Only a whole label counts: "AUS Eastern Time" is not "Eastern Time"."""
+    label = " ".join(_OFFSET_LABEL.sub("", tzid.replace("\\", "")).lower().split())
+    if zone := _labels().get(_LABEL_ENDING.sub("", label, count=1)):
+        return ZoneInfo(zone)
+    # A slash is a zone's own name, and that was unknown.
+    places = [] if "/" in label and label == tzid.lower() else re.split(r",|/| - ", label)
+    for place in (_LABEL_ENDING.sub("", part.strip(), count=1) for part in places):
+        if zone := next(iter(_cities(place)), None) or _labels().get(place):
+            return ZoneInfo(zone)
     return None
+
+
+@cache
+def _labels() -> dict[str, str]:
+    windows = {name.lower().removesuffix(" standard time"): zone for name, zone in win_tz.items()}
+    return windows | {label: zone for zone, known in _LABELS.items() for label in known.split("|")}
 
 
 @cache

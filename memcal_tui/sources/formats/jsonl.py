@@ -19,6 +19,7 @@ from memcal_tui.text import one_line
 
 _ESCAPE = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _ARRAY = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
+_THREAD = re.compile(rb'"thread"\s*:\s*("(?:[^"\\]|\\.){1,1000}"|\d{1,30})')
 LINE_BYTES = 16 * limits.MIB
 """Room for the longest text with every character escaped."""
 _BATCH_BYTES = 8 * limits.MIB
@@ -87,6 +88,7 @@ class LineReader:
                         break
                     where = f"{self._path.name}, line {number}"
                     batch.set_aside.append(one_line(f"{where}: {error}", 400))
+                    batch.unreadable += _thread_of(line)
                 number -= not ended
                 if not decoded:
                     self.offset, self.lines = self.offset + taken, number
@@ -169,6 +171,14 @@ def _lines(file: IO[bytes] | IO[str]) -> Iterator[tuple[bytes, int]]:
             skipped = 0
     if skipped:
         yield b"", skipped
+
+
+def _thread_of(line: bytes) -> list[str]:
+    """Of a line that cannot be read, if it shows one."""
+    try:
+        return [str(msgspec.json.decode(found[1]))] if (found := _THREAD.search(line)) else []
+    except (ValueError, msgspec.DecodeError):
+        return []
 
 
 def _is_whole(line: bytes) -> bool:
