@@ -8,7 +8,8 @@ import msgspec
 from memcal_tui.freshness.gate.catalogue import Catalogue
 from memcal_tui.freshness.gate.cues import Cue
 from memcal_tui.freshness.gate.profiles import Clue, Profile, keys_of
-from memcal_tui.freshness.gate.reading import Reading, name_of, terms_of
+from memcal_tui.freshness.gate.reading import Reading, terms_of
+from memcal_tui.language.words import name_words
 from memcal_tui.text import inert
 
 MOST_EVENTS = 3
@@ -160,7 +161,7 @@ def _people(catalogue: Catalogue, setting: Setting) -> dict[int, float]:
     name = setting.thread_name if setting.from_me else setting.contact or setting.sender
     keys = keys_of(name) + ([] if setting.from_me else keys_of(setting.sender, setting.address))
     found: dict[int, float] = {}
-    if words := name_of(name):
+    if words := name_words(name):
         # "Sam" may be "Sam Okafor", either way round; two full names must agree.
         loose = catalogue.by_first_name if len(words) == 1 else catalogue.by_person
         found.update(loose.get(words[0], ()))

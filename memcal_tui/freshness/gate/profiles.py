@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui.clock import DAY
-from memcal_tui.freshness.gate.reading import body, is_code, name_of, read, terms_of
+from memcal_tui.freshness.gate.reading import body, is_code, terms_in, terms_of
 from memcal_tui.freshness.gate.times import Clock
 from memcal_tui.freshness.gate.topics import related
+from memcal_tui.language.words import name_words
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
@@ -55,7 +56,7 @@ class Profile(msgspec.Struct):
 
 
 def keys_of(name: str, address: str = "") -> list[str]:
-    return [key for key in (" ".join(name_of(name)), address) if key]
+    return [key for key in (" ".join(name_words(name)), address) if key]
 
 
 def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
@@ -91,9 +92,9 @@ def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
 def _add_people(made: Profile, people: list[str]) -> set[str]:
     for person in people:
         made.people.update(dict.fromkeys(keys_of(person, person.lower() * ("@" in person)), _GUEST))
-        made.add("name", _NAME, terms_of(" ".join(name_of(person)[:1])))
+        made.add("name", _NAME, terms_of(" ".join(name_words(person)[:1])))
         if "@" not in person:
-            made.add("surname", _SURNAME, terms_of(" ".join(name_of(person)[1:][-1:])))
+            made.add("surname", _SURNAME, terms_of(" ".join(name_words(person)[1:][-1:])))
     return {term for person in people for term in terms_of(person)}
 
 
@@ -130,16 +131,16 @@ def _add_evidence(db: Database, made: Profile, family: str) -> None:
             made.owner_terms.update(terms_of(sender))
         elif kind == "message":
             weight = _GUEST if host_known else _HOST if attended else _PROVIDER
-            firm = " ".join(name_of(sender)[:2]) if weight == _PROVIDER else ""
+            firm = " ".join(name_words(sender)[:2]) if weight == _PROVIDER else ""
             for key in keys_of(sender, address) + keys_of(contact or "") + keys_of(firm):
                 made.people[key] = max(made.people.get(key, 0), weight)
             made.add("name", _NAME, terms_of(sender))
             host_known = True
         text = body(text, sender)
-        for term, word in read(f"{text}\n{thread * (kind == 'message')}").terms.items():
+        for term, word in terms_in(f"{text}\n{thread * (kind == 'message')}").items():
             weight = _CODE if is_code(word) else _LONG_WORD if len(word) > 7 else _WORD
             found.add("code" if weight == _CODE else "evidence", weight, {term: word})
-        found.add("evidence", _PROPER_NOUN, read(" ".join(_CAPITALISED.findall(text))).terms)
+        found.add("evidence", _PROPER_NOUN, terms_in(" ".join(_CAPITALISED.findall(text))))
     best = sorted(found.terms.items(), key=lambda item: -item[1].weight)[:_EVIDENCE_TERMS]
     made.terms = dict(best) | made.terms
 
