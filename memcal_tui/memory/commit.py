@@ -5,18 +5,15 @@ from msgspec.structs import replace
 from memcal_tui.home import Home
 from memcal_tui.ingest import own
 from memcal_tui.ledger import reviews
-from memcal_tui.memory import events, precedence
-from memcal_tui.memory.drafts import Claim, Draft, Outcome, Result
+from memcal_tui.memory import events, onward, precedence
+from memcal_tui.memory.drafts import UNCARRIED, Claim, Draft, Outcome, Result
 from memcal_tui.memory.evidence import Citation
 from memcal_tui.memory.log import Change, Writer, changing
 from memcal_tui.memory.phrases import field_value
 from memcal_tui.plans.model import SERIES
-from memcal_tui.store.database import Database, from_json, to_json
+from memcal_tui.store.database import Database, each, from_json, to_json
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.events import CitationRow, ClaimRow, EventRow
-
-UNCARRIED = 0
-"""The message of an owner's claim that no cited message carries."""
 
 
 def commit(home: Home, draft: Draft) -> Result:
@@ -31,7 +28,8 @@ def commit(home: Home, draft: Draft) -> Result:
     outcome: Outcome = "applied" if won else "superseded" if lost else "unchanged"
     superseded = tuple(claim.field for claim in lost)
     recorded = [pair for pair in verdicts if pair[1] not in ("nothing", "repeated")]
-    if draft.event and not (recorded or draft.proposal or _opens_or_clears(db, draft)):
+    cleared = _cleared(db, draft, lost)
+    if draft.event and not (recorded or draft.proposal or _adds_a_review(db, draft, cleared)):
         stamps = draft.event.stamps[SERIES]
         earlier = max(
             (stamps[c.field].change for c in draft.claims if c.field in stamps), default=None
@@ -48,14 +46,18 @@ def commit(home: Home, draft: Draft) -> Result:
         outcome=outcome,
         state="open" if won and draft.writer == "assistant" else None,
         reason=draft.reason,
-        covers=to_json(draft.covers),
+        covers=to_json(cleared if draft.clears else draft.covers),
         differences=to_json([draft.difference(claim) for claim in won or lost]),
+        onward=bool(draft.onward),
     ) as change:
+        if draft.event and draft.onward:
+            spread = onward.spread(draft.event.plan, draft.onward, won) if won else []
+            recorded = [(claim, "wins") for claim in spread]
         for claim, verdict in recorded:
             _record(change, event, claim, verdict != "overruled", verdict == "reaffirms")
         _cite(change, event, draft.citations, active=True)
         change.alters(event)
-        change.reviews(draft.covers, event)
+        change.reviews(cleared, event)
         if draft.proposal:
             change.set("changes", draft.proposal, "state", "confirmed")
         if draft.event:
@@ -87,6 +89,7 @@ def propose(home: Home, draft: Draft) -> Result:
         reason=draft.reason,
         covers=covers,
         differences=differences,
+        onward=bool(draft.onward),
     ) as change:
         for claim in draft.claims:
             _record(change, event, claim, active=False, reaffirms=not draft.alters(claim))
@@ -128,9 +131,25 @@ def _state_for_owner(home: Home, draft: Draft) -> None:
     draft.citations = [*draft.citations, Citation(statement, text)]
 
 
-def _opens_or_clears(db: Database, draft: Draft) -> bool:
+def _cleared(db: Database, draft: Draft, lost: list[Claim]) -> list[int]:
+    """A value that lost to newer evidence explains nothing that came after that evidence."""
+    if not draft.clears:
+        return []
+    if not lost or draft.event is None or draft.exact:
+        return draft.covers
+    stamps = draft.event.stamps
+    held = (stamps.get(c.scope, {}).get(c.field) or stamps[SERIES].get(c.field) for c in lost)
+    standing = min(((stamp.at, stamp.message) for stamp in held if stamp), default=(0, 0))
+    return db.column(
+        f"""SELECT id FROM messages WHERE id IN {each()}
+        AND (min(sent_at, arrived_at), id) <= (?, ?) ORDER BY id""",
+        [to_json(draft.covers), *standing],
+    )
+
+
+def _adds_a_review(db: Database, draft: Draft, cleared: list[int]) -> bool:
     assert draft.event
-    return bool(reviews.not_yet_reviewed(db, draft.covers, draft.event.id, draft.writer))
+    return bool(reviews.not_yet_reviewed(db, cleared, draft.event.id, draft.writer))
 
 
 def _record(change: Change, event: int | None, claim: Claim, active: bool, reaffirms: bool) -> None:
@@ -180,8 +199,8 @@ def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:
 
 def draft_of(db: Database, proposal: int, writer: Writer) -> Draft:
     """A stored proposal, ready for `commit` by the writer who accepts it."""
-    event, proposer, covers = db.rows(
-        "SELECT event_id, writer, covers FROM changes WHERE id = ?", [proposal]
+    event, proposer, covers, is_onward = db.rows(
+        "SELECT event_id, writer, covers, onward FROM changes WHERE id = ?", [proposal]
     )[0]
     claims = db.rows(
         """SELECT scope, field, value, evidence_at, message_id, beside_start, reaffirms
@@ -201,4 +220,5 @@ def draft_of(db: Database, proposal: int, writer: Writer) -> Draft:
         covers=from_json(covers),
         exact=proposer == "calendar",
         proposal=proposal,
+        onward=max(claim[0] for claim in claims) if is_onward else "",
     )

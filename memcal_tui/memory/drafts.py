@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
 from memcal_tui.memory.events import Event
@@ -13,6 +14,8 @@ from memcal_tui.plans.model import SERIES
 from memcal_tui.plans.recurrence import occurrence
 
 Outcome = Literal["applied", "unchanged", "superseded", "proposed"]
+UNCARRIED = 0
+"""The message of an owner's claim that no cited message carries."""
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -40,6 +43,10 @@ class Draft(msgspec.Struct, kw_only=True):
     uid: str | None = None
     proposal: int | None = None
     """The proposal that this carries out."""
+    onward: str = ""
+    """The occurrence from which the claims hold for all that follow."""
+    clears: bool = True
+    """False for the applied part of a write whose rest is proposed: the flag must stay."""
 
     def current(self, scope: str, field: str) -> Any:
         if self.event is None:
@@ -49,7 +56,8 @@ class Draft(msgspec.Struct, kw_only=True):
             return getattr(plan, field)
         if self.exact:
             return plan.overrides.get(scope, {}).get(field, INHERIT)
-        return getattr(occurrence(plan, scope), field, None)
+        usual = self.onward and occurrence(replace(plan, overrides={}), scope)
+        return getattr(usual or occurrence(plan, scope), field, None)
 
     def alters(self, claim: Claim) -> bool:
         return bool(claim.value != self.current(claim.scope, claim.field))
@@ -66,6 +74,9 @@ class Result(msgspec.Struct, frozen=True):
     """Why it is only proposed."""
     superseded: tuple[str, ...] = ()
     """Fields that kept their value, because it has newer evidence."""
+    applied: tuple[str, ...] = ()
+    """Beside a proposal, the fields that could be read, and which `applied_change` set."""
+    applied_change: int | None = None
 
 
 class AlreadyRejected(Refusal):

@@ -7,6 +7,7 @@ import msgspec
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import boundary
 from memcal_tui.memory.messages import unknown
+from memcal_tui.sources.records import Entry
 from memcal_tui.store.database import Database
 from memcal_tui.text import own_words, squeezed
 
@@ -34,6 +35,25 @@ class Cited(msgspec.Struct, frozen=True):
     """Why it cannot settle anything alone."""
     barred: str = ""
     """The owner's questions, guesses and reports that were cut out of `text`."""
+    whole_text: str = ""
+    """`text` before anything was cut out of it."""
+    said_at: float = 0
+    """The source time, from which "tomorrow" is counted."""
+    thread: int = 0
+    sender: str = ""
+    address: str = ""
+    from_owner: bool = False
+    is_turn: bool = False
+    entries: tuple[Entry, ...] = ()
+    """The calendar entry that it is, or the invitations that it carries."""
+    untied: bool = False
+    """Nothing ties it to the event for which it is cited."""
+    other_event: int | None = None
+    """What it says of that event was cut out of `text`."""
+
+    @property
+    def order(self) -> tuple[float, int]:
+        return self.at, self.message
 
 
 def check(db: Database, citations: list[Citation], writer: str) -> list[Cited]:
@@ -41,24 +61,40 @@ def check(db: Database, citations: list[Citation], writer: str) -> list[Cited]:
     if not citations:
         raise Refusal('Give evidence: [{"message": "M310", "quote": "its exact words"}].')
     checked = [_checked(db, citation, writer) for citation in dict.fromkeys(citations)]
-    checked.sort(key=lambda cited: (cited.at, cited.message))
+    checked.sort(key=lambda cited: cited.order)
     return boundary.with_answers(db, checked)
 
 
 def _checked(db: Database, citation: Citation, writer: str) -> Cited:
     row = db.row(
         """SELECT m.text, m.subject, m.sender, t.name, min(m.sent_at, m.arrived_at), m.role,
-            m.from_me AND m.kind = 'message'
+            m.from_me AND m.kind = 'message', m.sent_at, m.thread_id, m.address
         FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
         WHERE m.id = ? AND (NOT m.hidden OR ?)""",
         [citation.message, writer == "owner"],
     )
     if row is None:
         raise unknown(citation.message)
-    text, subject, sender, thread_name, at, role, from_me = row
+    text, subject, sender, thread_name, at, role, from_me, said_at, thread, address = row
     boundary.require_eligible_role(citation.message, role)
     quote, own = squeezed(citation.quote), own_words(text)
-    cited = Cited(citation.message, quote, at, own, "" if role else f"{sender}\n{thread_name}")
+    entries = cited_entries(db, citation.message)
+    cited = Cited(
+        citation.message,
+        quote,
+        at,
+        own,
+        setting="" if role else f"{sender}\n{thread_name}",
+        doubt=next((doubt for _, doubt in entries if doubt), None),
+        whole_text=own,
+        said_at=said_at,
+        thread=thread,
+        sender=sender,
+        address=address,
+        from_owner=bool(role or from_me),
+        is_turn=bool(role),
+        entries=tuple(entry for entry, _ in entries),
+    )
     bare_quote = squeezed(_QUOTE_MARKS.sub("", citation.quote))
     if not quote:
         if text.strip() and writer != "owner":
@@ -66,7 +102,8 @@ def _checked(db: Database, citation: Citation, writer: str) -> Cited:
     elif quote in squeezed(own):
         pass
     elif quote in squeezed(subject):
-        cited = msgspec.structs.replace(cited, text=f"{subject}\n\n{own}")
+        both = f"{subject}\n\n{own}"
+        cited = msgspec.structs.replace(cited, text=both, whole_text=both)
     elif quote not in squeezed(text) and quote not in squeezed(_QUOTE_MARKS.sub("", text)):
         raise _not_there(citation.message, role)
     elif bare_quote in squeezed(_QUOTE_MARKS.sub("", "\n".join(_quoted_lines(text)))):

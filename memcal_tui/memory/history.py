@@ -34,6 +34,8 @@ class Entry(msgspec.Struct, frozen=True, array_like=True):
     outcome: str
     state: str | None
     reason: str | None
+    onward: bool
+    """Its differences hold from their occurrence on."""
     covers: list[int]
     differences: list[Difference]
     evidence: list[Quote]
@@ -49,7 +51,7 @@ def select(db: Database, where: str, parameters: Sequence[object] = ()) -> list[
     """The changes `c` that meet an SQL condition, which may end in ORDER BY and LIMIT."""
     rows = db.rows(
         f"""SELECT c.id, c.at, c.writer, c.kind, c.event_id, c.target_id, c.outcome, c.state,
-            c.reason, c.covers, c.differences,
+            c.reason, c.onward, c.covers, c.differences,
             (SELECT json_group_array(json_array(q.message_id, q.quote, m.hidden > 0))
              FROM citations q CROSS JOIN messages m ON m.id = q.message_id WHERE q.change_id = c.id)
         FROM changes c WHERE {where}""",

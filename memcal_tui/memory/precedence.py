@@ -2,10 +2,10 @@
 
 from typing import Any, Literal
 
+from memcal_tui.language.places import distinctive_terms
 from memcal_tui.memory import events
 from memcal_tui.memory.drafts import AlreadyRejected, Claim, Draft
 from memcal_tui.memory.events import Stamp
-from memcal_tui.memory.grounding import distinctive_terms
 from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database, each, from_json, to_json
 

@@ -3,11 +3,12 @@
 import re
 from datetime import date, datetime
 from typing import Any, get_args
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from memcal_tui import limits
 from memcal_tui.errors import Refusal
 from memcal_tui.plans.model import (
+    FIELDS,
     OCCURRENCE_FIELDS,
     SERIES,
     Fields,
@@ -24,9 +25,11 @@ _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _MOST_PEOPLE = 200
 
 
-def checked(given: Fields, plan: Plan | None, scope: str, zone: ZoneInfo) -> Fields:
-    """`plan` is None for a new event."""
-    allowed = OCCURRENCE_FIELDS if scope else (*OCCURRENCE_FIELDS, "recurrence")
+def checked(
+    given: Fields, plan: Plan | None, scope: str, zone: ZoneInfo, *, onward: bool = False
+) -> Fields:
+    """`plan` is None for a new event. `zone` is the owner's."""
+    allowed = OCCURRENCE_FIELDS if scope and not onward else FIELDS
     if not given or not given.keys() <= set(allowed):
         raise Refusal(f"Set at least one of these, and no other: {', '.join(allowed)}.")
     values = {field: _value(field, value) for field, value in given.items()}
@@ -39,16 +42,16 @@ def checked(given: Fields, plan: Plan | None, scope: str, zone: ZoneInfo) -> Fie
             raise Refusal("Give start and end both as times, or both as dates for all-day.")
         if end < start:
             raise Refusal("The end is before the start. Check both, or leave the end out.")
+    own_zone = values.get("zone") or (plan.zone if plan else zone.key)
     if values.get("recurrence"):
         if "start" in given and not is_all_day(start):
             there = datetime.fromisoformat(given["start"].strip()).date()
-            here = to_local(start, ZoneInfo(plan.zone) if plan else zone).date()
+            here = to_local(start, ZoneInfo(own_zone)).date()
             values["recurrence"] = _in_this_zone(values["recurrence"], there, here)
-        values["recurrence"] = checked_rule(
-            values["recurrence"], start, plan.zone if plan else zone.key
-        )
-    elif plan and scope == SERIES and "recurrence" not in values:
-        values |= _rule_that_follows(plan, start)
+        values["recurrence"] = checked_rule(values["recurrence"], start, own_zone)
+    elif plan and (scope == SERIES or onward) and "recurrence" not in values:
+        if rule := rule_that_follows(plan, start):
+            values["recurrence"] = rule
     return values
 
 
@@ -61,10 +64,12 @@ def _value(field: str, value: Any) -> Any:
     if value and len(value) > limits.FIELD_CHARS:
         raise Refusal(f"The {field} is over {limits.FIELD_CHARS:,} characters. Shorten it.")
     line = one_line(value or "", limits.FIELD_CHARS)
-    if not line and field in ("title", "start", "status"):
+    if not line and field in ("title", "start", "status", "zone"):
         raise Refusal(f"The {field} cannot be empty. Give one, or leave it out.")
     if field == "status" and line not in get_args(Status):
         raise Refusal(f"The status is one of: {', '.join(get_args(Status))}.")
+    if field == "zone":
+        return _zone(line)
     return _moment(field, line) if line and field in ("start", "end") else line or None
 
 
@@ -81,6 +86,15 @@ def _moment(field: str, text: str) -> str:
     )
 
 
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise Refusal(
+            f"The zone '{one_line(name, 40)}' is unknown. Give an IANA name such as Europe/London."
+        ) from None
+
+
 def _in_this_zone(rule: str, there: date, here: date) -> str:
     """A weekly rule that fits the start as it was given, where that is another date here."""
     days = re.search(r"(?<=BYDAY=)[A-Z,]+", rule.upper())
@@ -92,11 +106,11 @@ def _in_this_zone(rule: str, there: date, here: date) -> str:
     return re.sub(r"(?<=BYDAY=)[A-Z,]+", ",".join(moved), rule.upper())
 
 
-def _rule_that_follows(plan: Plan, start: str) -> Fields:
+def rule_that_follows(plan: Plan, start: str) -> str | None:
     """Moving a weekly series to another weekday moves its rule too."""
     zone = ZoneInfo(plan.zone)
     old, new = (f"BYDAY={_WEEKDAYS[to_local(at, zone).weekday()]}" for at in (plan.start, start))
     parts = (plan.recurrence or "").split(";")
     if old == new or "FREQ=WEEKLY" not in parts or old not in parts:
-        return {}
-    return {"recurrence": ";".join(new if part == old else part for part in parts)}
+        return None
+    return ";".join(new if part == old else part for part in parts)

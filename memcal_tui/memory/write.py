@@ -1,13 +1,16 @@
 """Adds and corrects events, for the owner, an assistant and dream alike."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import msgspec
+from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
-from memcal_tui.memory import events, evidence, values
+from memcal_tui.memory import events, evidence, onward, values
 from memcal_tui.memory.attribution import attribute
 from memcal_tui.memory.commit import commit, propose
 from memcal_tui.memory.drafts import Draft, Result
@@ -18,7 +21,9 @@ from memcal_tui.memory.messages import require_known
 from memcal_tui.plans.model import SERIES, Fields, Plan, is_all_day, to_instant
 from memcal_tui.plans.recurrence import is_series, occurrence, occurrence_key
 from memcal_tui.store.database import Database, each, to_json
-from memcal_tui.text import words
+from memcal_tui.language.words import words
+from memcal_tui.memory.support import naming, people, ties, times
+from memcal_tui.memory.support.case import Case
 
 
 class Write(msgspec.Struct, kw_only=True):
@@ -53,37 +58,100 @@ class Outdated(Refusal):
 
 
 def write(home: Home, request: Write) -> Result:
-    db, zone = home.db, home.clock.zone
+    db = home.db
     with db.writing():
-        event, scope = _target(db, request, zone)
-        given = values.checked(request.values, event.plan if event else None, scope, zone)
         by_form = request.writer == "owner" and not request.evidence
+        event, scope = _target(db, request, home.clock.zone)
+        given = _checked_values(home, request, event, scope)
         cited = [] if by_form else evidence.check(db, request.evidence, request.writer)
         require_known(db, request.reviewed, request.writer)
+        runs_onward = request.onward and scope != SERIES
         if event is None:
             given = {field: value for field, value in given.items() if value}
-            event = _same_plan(db, given, cited, zone)
-            given = given if event else {"status": "confirmed", "zone": zone.key} | given
-        elif _gains_a_wall_clock(event.plan, scope, given):
-            given["zone"] = zone.key
+            event = _same_plan(db, given, cited, home.clock.zone)
+        elif scope == SERIES and request.writer != "owner":
+            scope = onward.implied_key(event.plan, given.get("start"), cited) or SERIES
+            runs_onward = scope != SERIES
+        if event and request.writer != "owner":
+            cited = _as_evidence_for(home, event, cited)
         draft = Draft(
             writer=request.writer,
             event=event,
             claims=[],
-            citations=[Citation(each.message, each.quote) for each in cited],
-            covers=sorted({each.message for each in cited}.union(request.reviewed)),
+            citations=[Citation(message.message, message.quote) for message in cited],
+            covers=sorted({message.message for message in cited}.union(request.reviewed)),
             reason=request.reason,
+            onward=scope if runs_onward else "",
         )
-        doubts = attribute(db, draft, scope, given, cited, zone)
+        case = Case(db, home.clock, draft, scope, given, cited)
+        case = Case(db, home.clock, draft, scope, _with_defaults(case, request), cited)
+        doubts = attribute(case)
         altering = any(draft.alters(claim) for claim in draft.claims)
         if event and altering and request.version not in (None, event.version):
             raise Outdated(event)
         if altering and (doubts or request.only_propose):
-            draft.reason = "; ".join(doubts) or request.reason
-            return propose(home, draft)
-        if event and (request.only_propose or (cited and all(each.doubt for each in cited))):
+            return _propose(home, case, doubts, whole=request.only_propose)
+        if event and (request.only_propose or (cited and all(message.doubt for message in cited))):
             return Result("unchanged", event.id, None)
-        return commit(home, draft)
+        return commit(home, _without_strangers(draft, cited))
+
+
+def _checked_values(home: Home, request: Write, event: Event | None, scope: str) -> Fields:
+    plan = event.plan if event else None
+    return values.checked(request.values, plan, scope, home.clock.zone, onward=request.onward)
+
+
+def _as_evidence_for(home: Home, event: Event, cited: list[Cited]) -> list[Cited]:
+    now = home.clock.now()
+    return [
+        naming.without_other_events(home.db, now, event, message)
+        for message in ties.doubt_strangers(home.db, event, cited)
+    ]
+
+
+def _with_defaults(case: Case, request: Write) -> Fields:
+    given, owners_zone = case.given, case.clock.zone.key
+    if case.event:
+        gains = _gains_a_wall_clock(case.event.plan, case.scope, given)
+        return {"zone": owners_zone} | given if gains else given
+    zone = given.get("zone")
+    if zone is None and case.cited:
+        offset = datetime.fromisoformat(request.values["start"].strip()).utcoffset()
+        zone = times.implied_zone(case, given["start"], offset)
+    return {"status": "confirmed"} | given | {"zone": zone or owners_zone}
+
+
+def _propose(home: Home, case: Case, doubts: dict[str, str], *, whole: bool) -> Result:
+    """Propose the doubted fields, after applying the others where they can stand alone."""
+    draft = case.draft
+    reason = "; ".join(dict.fromkeys(doubts.values())) or draft.reason
+    doubted = [claim for claim in draft.claims if claim.field in doubts]
+    sound = [claim for claim in draft.claims if claim.field not in doubts]
+    incomplete = draft.event is None and not doubts.keys().isdisjoint(("start", "status"))
+    if whole or incomplete or not any(map(draft.alters, sound)):
+        return propose(home, replace(draft, reason=reason))
+    if draft.event is None and "people" in doubts:
+        listed = next(claim for claim in doubted if claim.field == "people")
+        if readable := people.readable_people(case, listed.value):
+            sound.append(replace(listed, value=readable))
+    done = commit(home, replace(_without_strangers(draft, case.cited), claims=sound, clears=False))
+    assert done.event
+    rest = replace(draft, event=events.load(home.db, done.event), claims=doubted, reason=reason)
+    if draft.onward and rest.event:
+        rest.onward = onward.first_key(rest.event, draft.onward, case.given.get("start"))
+        rest.claims = [replace(claim, scope=claim.scope and rest.onward) for claim in doubted]
+    proposed = propose(home, rest)
+    if done.outcome != "applied":
+        return replace(proposed, superseded=done.superseded)
+    applied = (claim.field for claim in sound if draft.alters(claim) and claim.field not in doubts)
+    kept = tuple(field for field in applied if field not in done.superseded)
+    return replace(proposed, applied=kept, applied_change=done.change, superseded=done.superseded)
+
+
+def _without_strangers(draft: Draft, cited: Sequence[Cited]) -> Draft:
+    """A citation would link the stranger's thread, and so tie whatever they write next."""
+    untied = {message.message for message in cited if message.untied}
+    return replace(draft, citations=[c for c in draft.citations if c.message not in untied])
 
 
 def _target(db: Database, request: Write, zone: ZoneInfo) -> tuple[Event | None, str]:
@@ -92,12 +160,16 @@ def _target(db: Database, request: Write, zone: ZoneInfo) -> tuple[Event | None,
     number, key = events.surviving(db, request.event, request.occurrence)
     event = events.load(db, number)
     plan = event.plan
+    start = request.values.get("start")
+    if request.extra or (request.onward and start):
+        start = values.checked({"start": start}, plan, SERIES, zone)["start"]
     if request.extra:
-        start = values.checked({"start": request.values.get("start")}, plan, SERIES, zone)["start"]
-        key = occurrence_key(plan.recurrence, start, plan.zone)
+        key = occurrence_key(plan.recurrence, str(start), plan.zone)
         if (held := occurrence(plan, key)) and held.start != start:
             raise Refusal(f"{event_id(number, key)} exists. Correct it, or add a separate event.")
         return event, key
+    if request.onward and key and is_series(plan):
+        return event, onward.first_key(event, key, start)
     if key and occurrence(plan, key) is None:
         raise Refusal(f"E{number} has no occurrence {key}. Use an id that 'events' returned.")
     return event, key if is_series(plan) else SERIES

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Moment = Annotated[str, about("ISO 8601 with an offset, or a bare date for all-day.")]
 Rule = Annotated[str, about("An RRULE such as FREQ=WEEKLY;BYDAY=SA.")]
+Zone = Annotated[str, about("IANA, if it takes place in another zone than the owner's.")]
 MessageIds = Annotated[list[str], about("Ids such as M310.", max_length=limits.REVIEW_MESSAGES)]
 
 
@@ -52,12 +53,13 @@ class AddParameters(Parameters):
     people: list[str] | None = None
     status: Status | None = None
     recurrence: Rule | None = None
+    zone: Zone | None = None
 
 
 @operation(AddParameters)
 def add(home: Home, given: AddParameters) -> Json:
     """Record a new plan, quoting the messages that give it. Check memcal_events first: a plan that
-    moved needs memcal_correct instead. A time or place that the messages do not carry is only
+    moved needs memcal_correct instead. A value that the messages do not give is only
     proposed to the owner."""
     values = msgspec.structs.asdict(given)
     del values["evidence"]
@@ -73,6 +75,7 @@ class Settable(Parameters):
     people: list[str] | UnsetType = UNSET
     status: Status | UnsetType = UNSET
     recurrence: Rule | UnsetType | None = UNSET
+    zone: Zone | UnsetType = UNSET
 
 
 class CorrectParameters(Parameters):
@@ -81,11 +84,12 @@ class CorrectParameters(Parameters):
     evidence: Evidence
     reviewed: Annotated[MessageIds | None, about("Other messages that you read for this.")] = None
     version: Annotated[int | None, about("Refuse if the event has changed since this.")] = None
+    onward: Annotated[bool, about("That occurrence and all after it.")] = False
 
 
 @operation(CorrectParameters)
 def correct(home: Home, given: CorrectParameters) -> Json:
-    """Change an event, quoting the messages that say so. For a series, E42 changes every date and
+    """Change an event, quoting every message that gives a part of the change. For a series, E42 changes every date and
     E42@2027-03-06 just that one. Tell the owner of an update only if `outcome` is applied:
     superseded means newer evidence stands, and proposed means that it waits for the owner."""
     event, key = ids.event_and_key(given.event)
@@ -97,6 +101,7 @@ def correct(home: Home, given: CorrectParameters) -> Json:
         occurrence=key,
         reviewed=[ids.number(message, "M") for message in given.reviewed or ()],
         version=given.version,
+        onward=given.onward,
     )
 
 
@@ -159,7 +164,13 @@ def _write(home: Home, evidence: list[Quoted], **details: Any) -> Json:
         "change": result.change and f"C{result.change}",
     }
     if result.reason:
-        shape["reason"] = f"Not applied: {result.reason}. The owner can confirm it in memcal."
+        what = "The rest was not applied" if result.applied else "Not applied"
+        shape["reason"] = (
+            f"{what}: {result.reason}. Try again with the right value or more evidence, "
+            "or leave it for the owner to confirm in memcal."
+        )
+    if result.applied:
+        shape["applied"] = list(result.applied)
     if result.superseded:
         shape["superseded"] = list(result.superseded)
     return shape

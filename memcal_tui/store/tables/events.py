@@ -54,7 +54,9 @@ class ChangeRow(OftenWritten, table=True):
     state: str | None = None
     """`open` while the owner may decide; then `confirmed`, `rejected`, `undone` or `outdated`."""
     reason: str | None = None
-    """Why it is only proposed, or the rule that made it. Never message text."""
+    """Why it is only proposed, or the rule that made it."""
+    onward: bool = starts_as(False)
+    """It holds from its occurrence on."""
     covers: str = starts_as("[]")
     differences: str = starts_as("[]")
 

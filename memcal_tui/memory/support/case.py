@@ -1,0 +1,99 @@
+"""What a value is checked against, and the two results of a check."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec.structs import replace
+
+from memcal_tui.clock import Clock
+from memcal_tui.language.times.reading import Said
+from memcal_tui.memory import events
+from memcal_tui.memory.drafts import Draft
+from memcal_tui.memory.evidence import Cited
+from memcal_tui.plans.model import SERIES, Fields, own_zone
+from memcal_tui.plans.recurrence import occurrence
+from memcal_tui.store.database import Database, from_json, to_json
+
+
+class Carrier(msgspec.Struct, frozen=True):
+    """The message that gives the value. Its time becomes the value's evidence time."""
+
+    cited: Cited
+    firm: bool = False
+    """It spells the value out, so it can also renew a value that the event already has."""
+
+
+class Unread(msgspec.Struct, frozen=True):
+    reason: str
+    """What was read in its place, so that the writer can try again."""
+
+
+class PastValue(msgspec.Struct, frozen=True):
+    value: Any
+    at: float
+    message: int
+
+    @property
+    def order(self) -> tuple[float, int]:
+        return self.at, self.message
+
+
+class Case:
+    """One write's values beside its event and its cited messages, oldest first."""
+
+    def __init__(
+        self,
+        db: Database,
+        clock: Clock,
+        draft: Draft,
+        scope: str,
+        given: Fields,
+        cited: Sequence[Cited],
+    ) -> None:
+        self.db, self.clock, self.draft = db, clock, draft
+        self.event, self.scope, self.given, self.cited = draft.event, scope, given, cited
+        name = given.get("zone") or (own_zone(self.event.plan) if self.event else None)
+        self.zone = ZoneInfo(name) if name else clock.zone
+        """The zone in which the messages' times are read."""
+
+    def citing(self, cited: Sequence[Cited]) -> "Case":
+        return Case(self.db, self.clock, self.draft, self.scope, self.given, cited)
+
+    def current(self, field: str) -> Any:
+        return self.draft.current(self.scope_of(field), field)
+
+    def scope_of(self, field: str) -> str:
+        return SERIES if field in ("recurrence", "zone") else self.scope
+
+    @cached_property
+    def changes_many_dates(self) -> bool:
+        repeats = bool(self.event and self.event.plan.recurrence)
+        return repeats and (self.scope == SERIES or bool(self.draft.onward))
+
+    def past_values(self, field: str) -> list[PastValue]:
+        """Each value that the field has had, by evidence time. The last is the present one."""
+        if self.event is None:
+            return []
+        scope = self.scope_of(field)
+        members = [member for member, key in events.family(self.db, self.event.id).items() if not key]
+        rows = self.db.rows(
+            """SELECT k.value, k.evidence_at, k.message_id FROM json_each(?) member
+            CROSS JOIN claims k ON k.event_id = member.value
+            WHERE k.scope = ? AND k.field = ? AND k.active
+            ORDER BY k.evidence_at, k.message_id, k.id""",
+            [to_json(members), scope, field],
+        )
+        past = [PastValue(from_json(value), at, message) for value, at, message in rows]
+        if scope != SERIES:
+            usual = occurrence(replace(self.event.plan, overrides={}), scope)
+            if usual and (stamp := self.event.stamps[SERIES].get(field)):
+                past.insert(0, PastValue(getattr(usual, field), stamp.at, stamp.message))
+        past = [entry for entry in past if not isinstance(entry.value, dict)]
+        return [*past[:-1], replace(past[-1], value=self.current(field))] if past else []
+
+
+def as_said(cited: Sequence[Cited]) -> list[Said]:
+    return [Said(message.text, message.said_at) for message in cited]

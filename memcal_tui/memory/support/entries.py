@@ -1,0 +1,26 @@
+"""Reads a value in a cited calendar entry or invitation, which gives it exactly."""
+
+from typing import Any
+
+from memcal_tui.memory.support.case import Carrier, Case
+from memcal_tui.plans.model import SERIES
+from memcal_tui.plans.recurrence import occurrence
+
+
+def carrying(case: Case, field: str, value: Any) -> Carrier | None:
+    scope = case.scope_of(field)
+    for message in reversed(case.cited):
+        for entry in message.entries:
+            if case.event and not _is_of_event(case, entry.uid):
+                continue
+            whole = None if entry.partial else entry.plan
+            given = whole if scope == SERIES else occurrence(entry.plan, scope)
+            if given and getattr(given, field) == value:
+                return Carrier(message, firm=True)
+    return None
+
+
+def _is_of_event(case: Case, uid: str) -> bool:
+    assert case.event
+    known = case.db.value("SELECT coalesce(merged_into, id) FROM events WHERE uid = ?", [uid])
+    return known in (None, case.event.id)

@@ -1,0 +1,112 @@
+"""Tells whether a text names an event, and cuts out what it says of other events."""
+
+import re
+from functools import cache
+
+from msgspec.structs import replace
+
+from memcal_tui.language import lexicon, places
+from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
+from memcal_tui.memory import events
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.evidence import Cited
+from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.text import folded, is_unspaced
+
+_CLAUSE_START = re.compile(r"(?<=[,;\n])|(?= (?:and|but|und|aber|et|mais|pero) )")
+_READ_CHARS = 20_000
+_EVENTS_A_WORD = 20
+
+
+def title_terms(title: str) -> set[str]:
+    """The stems that tell this title from "the appointment"."""
+    return {stem(word) for word in words(title) if word not in stop_words()} - any_plan_stems()
+
+
+@cache
+def any_plan_stems() -> frozenset[str]:
+    return frozenset(map(stem, lexicon.entries("status.any_plan")))
+
+
+@cache
+def occasion_stems() -> frozenset[str]:
+    return frozenset(map(stem, lexicon.entries("status.occasions")))
+
+
+def names_event(text: str, event: Event) -> bool:
+    """By its id, its place, half of its title, or one word of the title that is not everyday."""
+    spoken = words(text[:_READ_CHARS])
+    terms = title_terms(event.plan.title) or set(map(stem, words(event.plan.title)))
+    found = present(terms, text)
+    everyday = occasion_stems().union(stem(word) for word in spoken if word in common_words())
+    place = places.distinctive_terms(event.plan.location or "") - common_words()
+    return (
+        f"e{event.id}" in spoken
+        or bool(found and (2 * len(found) >= len(terms) or found - everyday))
+        or bool(place and place <= set(spoken))
+    )
+
+
+def present(terms: set[str], text: str) -> set[str]:
+    """Those of the stems that occur, also inside a compound or a script without spaces."""
+    plain = folded(text[:_READ_CHARS])
+    inside = {term for term in terms if (len(term) > 6 or is_unspaced(term)) and term in plain}
+    return inside | terms.intersection(map(stem, words(plain)))
+
+
+def without_other_events(db: Database, now: float, event: Event, message: Cited) -> Cited:
+    """In "dentist is at 3 and poker at 8", the 3 is no news of poker."""
+    rivals = _rivals(db, now, event, message)
+    if not rivals:
+        return message
+    own_terms = title_terms(event.plan.title)
+    kept, other = [], None
+    for sentence in sentences(message.text):
+        for clause in _CLAUSE_START.split(sentence):
+            spoken = _not_in_passing(clause)
+            named = [rival for rival, terms in rivals if terms <= present(terms, spoken)]
+            if present(own_terms, spoken) - {term for _, terms in rivals for term in terms}:
+                other = None
+            elif named:
+                other = None if own_terms and own_terms <= present(own_terms, spoken) else named[0]
+            if other is None:
+                kept.append(clause)
+            else:
+                message = replace(message, other_event=other)
+    return replace(message, text="".join(kept))
+
+
+def _rivals(db: Database, now: float, event: Event, message: Cited) -> list[tuple[int, set[str]]]:
+    """The other events that the message names in full, and that its writer would speak of."""
+    spoken = {word for word in words(message.text[:_READ_CHARS]) if word not in stop_words()}
+    shares_thread = "EXISTS (SELECT 1 FROM links WHERE thread_id = ? AND event_id = events.id)"
+    candidates = events.select(
+        db,
+        f"""id IN (SELECT event_id FROM {each()} spoken CROSS JOIN title_words t
+            ON t.word = spoken.value AND t.lapses_at >= ?) AND id != ? AND (? OR {shares_thread})
+        LIMIT {_EVENTS_A_WORD * 10}""",
+        [
+            to_json(sorted(set(map(stem, spoken)) - any_plan_stems())),
+            now,
+            event.id,
+            message.is_turn,
+            message.thread,
+        ],
+    )
+    own_terms = title_terms(event.plan.title)
+    named = ((rival.id, title_terms(rival.plan.title)) for rival in candidates)
+    return [
+        (rival, terms)
+        for rival, terms in named
+        if terms and not terms <= own_terms and terms <= present(terms, message.text)
+    ]
+
+
+def _not_in_passing(clause: str) -> str:
+    """Without "after the dentist" and "I have poker", which only give a reason."""
+    return _passing_mention().sub(" ", folded(clause))
+
+
+@cache
+def _passing_mention() -> re.Pattern[str]:
+    return re.compile(rf"{lexicon.alternatives('people.in_passing')}(?: [\w'’]+){{1,2}}")

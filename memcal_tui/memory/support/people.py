@@ -1,0 +1,180 @@
+"""Reads who is added to a plan or taken off it."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from memcal_tui.ingest.people import identity
+from memcal_tui.language import lexicon
+from memcal_tui.language.negation import is_denied
+from memcal_tui.language.stance import has_question_mark
+from memcal_tui.language.status import stated_status
+from memcal_tui.language.words import sentences, stop_words, words
+from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.support.case import Carrier, Case, Unread
+from memcal_tui.memory.support.status import speaks_for_sender
+from memcal_tui.store.database import Database
+from memcal_tui.text import folded, inert, is_unspaced
+
+_SENDERS_A_THREAD = 200
+_READ_CHARS = 20_000
+_REACH_CHARS = 80
+_ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]+")
+
+
+def read_people(case: Case, people: list[str]) -> Carrier | Unread:
+    current = case.current("people") or []
+    found = {
+        person: _newest(case, person, joins=person in people)
+        for person in [*people, *current]
+        if (person in people) != (person in current)
+    }
+    # Another spelling of one person is neither an arrival nor a departure.
+    respelled = {
+        spelling
+        for new in set(people) - set(current)
+        for old in set(current) - set(people)
+        if _name_words(new) and set(_name_words(new)) <= set(_name_words(old))
+        for spelling in (new, old)
+    }
+    unread = [person for person, message in found.items() if not message and person not in respelled]
+    carriers = [message for message in found.values() if message]
+    if carriers and not unread:
+        return Carrier(max(carriers, key=lambda message: message.order))
+    if not unread:
+        return Unread("the cited messages do not change who takes part")
+    change = "joins" if unread[0] in people else "is no longer coming"
+    return Unread(f"the cited messages do not say that {inert(unread[0], 40)} {change}")
+
+
+def readable_people(case: Case, people: list[str]) -> list[str]:
+    return [person for person in people if _newest(case, person, joins=True)]
+
+
+def is_person(person: str, message: Cited) -> bool:
+    """Whether the sender is that person, by address or by name."""
+    addresses = set(_ADDRESS.findall(folded(person)))
+    if addresses & {message.address, *_ADDRESS.findall(folded(message.sender))}:
+        return True
+    name, sender = _name_words(person), _name_words(message.sender)
+    short, long = sorted((name, sender), key=len)
+    same_name = bool(short) and set(short) <= set(long)
+    return same_name or identity(person) in (message.address, identity(message.sender))
+
+
+def recent_senders(db: Database, threads: Collection[int]) -> set[tuple[str, str]]:
+    """Name and address."""
+    return {
+        sender
+        for thread in threads
+        for sender in db.rows(
+            f"""SELECT DISTINCT sender, address FROM (SELECT sender, address FROM messages
+            WHERE thread_id = ? AND NOT hidden ORDER BY sent_at DESC LIMIT {_SENDERS_A_THREAD})""",
+            [thread],
+        )
+    }
+
+
+def _newest(case: Case, person: str, *, joins: bool) -> Cited | None:
+    """The last word on that person, if it says so."""
+    for message in reversed(case.cited):
+        said = _says_of(case, person, message)
+        if said is not None:
+            return message if said == joins else None
+    return None
+
+
+def _says_of(case: Case, person: str, message: Cited) -> bool | None:
+    """True if the person takes part, False if not, and None if the message does not say."""
+    verdict = None
+    if is_person(person, message):
+        for mention in filter(speaks_for_sender, stated_status(message.text)):
+            if mention.status == "declined" or mention.wording == "accepted":
+                verdict = mention.status != "declined"
+        if verdict is None and case.event is None:
+            verdict = True
+    for sentence, match in _mentions(case, person, message):
+        before = sentence[max(match.start() - _REACH_CHARS, 0) : match.start()]
+        after = sentence[match.end() : match.end() + _REACH_CHARS]
+        denied = is_denied(sentence, *match.span())
+        unsettled = has_question_mark(sentence) or lexicon.pattern("status.supposes").search(before)
+        if unsettled and case.event and not lexicon.pattern("status.polite").search(before):
+            continue
+        cue = _cue_before(before) or _cue_after(after)
+        if cue and not is_denied(sentence, match.start() - len(before) + cue[1], match.end()):
+            verdict = cue[0]
+        elif case.event is None and not denied:
+            verdict = True
+    if verdict is None and case.event is None:
+        # A private chat bears the other person's name.
+        name = set(_name_words(person))
+        verdict = True if name and name <= set(words(message.setting)) else None
+    return verdict
+
+
+def _mentions(case: Case, person: str, message: Cited) -> Iterator[tuple[str, re.Match[str]]]:
+    """By any part of the name, as long as no part is made up."""
+    name, plain = _name_words(person), folded(message.text[:_READ_CHARS])
+    parts = [*name, *_ADDRESS.findall(folded(person))]
+    spoken = [part for part in parts if part in plain]
+    if not spoken:
+        return
+    known = set(words(f"{plain} {message.setting}"))
+    if not (set(name) <= known or person in (case.current("people") or ()) or _is_known(case, name)):
+        if not any(is_unspaced(part) or "@" in part for part in spoken):
+            return
+    part = "(?:" + "|".join(map(re.escape, spoken)) + ")"
+    whole = part if is_unspaced(person) else rf"(?<!\w){part}(?: {part})*(?!\w)"
+    for sentence in sentences(plain):
+        for match in re.finditer(whole, sentence):
+            yield sentence, match
+
+
+def _is_known(case: Case, name: list[str]) -> bool:
+    senders = recent_senders(case.db, {message.thread for message in case.cited})
+    return any(set(name) <= set(_name_words(sender)) for sender, _ in senders)
+
+
+def _cue_before(before: str) -> tuple[bool, int] | None:
+    """ "Add Kim and Sam", "without Sam": whether they take part, and where the cue begins."""
+    cues = [
+        (match.end(), match.start(), takes_part)
+        for name, takes_part in (("brings", True), ("leaves", False), ("replaced", False))
+        for match in lexicon.pattern(f"people.{name}").finditer(before)
+    ]
+    end, begin, takes_part = max(cues, default=(-1, 0, False))
+    return (takes_part, begin) if end >= 0 and _only_names(before[end:]) else None
+
+
+def _cue_after(after: str) -> tuple[bool, int] | None:
+    """ "Sam can't make it", "Sam and Kim are coming"."""
+    for mention in stated_status(f"x{after}"):
+        if mention.status in ("declined", "cancelled") and mention.wording != "absence":
+            between = f"x{after}"[1 : mention.begin]
+            stands_alone = mention.status == "declined" or not mention.after.strip()
+            if _only_names(between) and stands_alone:
+                return False, _REACH_CHARS
+    match = lexicon.pattern("people.joins").search(after)
+    if match and _only_names(after[: match.start()]) and not is_denied(after, *match.span()):
+        return True, _REACH_CHARS
+    return None
+
+
+def _only_names(between: str) -> bool:
+    """Nothing but helping words and the rest of a list of names."""
+    unlisted = _listed_name().sub(" ", between)
+    helping = lexicon.entries("status.filler") | lexicon.entries("people.helping")
+    return set(words(unlisted)) <= helping and not re.search(r"[.;:!?]", unlisted)
+
+
+@cache
+def _listed_name() -> re.Pattern[str]:
+    joiner = rf"(?:,|&|{lexicon.alternatives('people.conjunctions')})"
+    name = r"(?!(?:i|we|you|he|she|they|it)\b)[^\W\d_]+"
+    return re.compile(rf"^(?: ?{joiner}+ {name})+|^ ?(?:{name}(?: {name})? ?{joiner}+ ?(?:{joiner} )?)+$")
+
+
+def _name_words(person: str) -> list[str]:
+    titles = lexicon.entries("people.titles")
+    spoken = [word for word in words(_ADDRESS.sub(" ", person)) if word not in titles]
+    return [word for word in spoken if word not in stop_words()] or spoken

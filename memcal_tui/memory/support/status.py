@@ -1,0 +1,236 @@
+"""Reads a status in the cited messages: said outright, of this plan, by someone who can say it."""
+
+import re
+from datetime import date
+
+from memcal_tui.language import lexicon
+from memcal_tui.language.status import StatusMention, stated_status
+from memcal_tui.language.times.mentions import find_mentions
+from memcal_tui.language.times.reading import Said, named_days
+from memcal_tui.language.words import stem, stop_words, words
+from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.support.case import Carrier, Case, Unread
+from memcal_tui.memory.support.naming import any_plan_stems, occasion_stems, present, title_terms
+from memcal_tui.plans.model import SERIES, to_local
+from memcal_tui.plans.recurrence import nearest, occurrence
+from memcal_tui.text import folded, is_unspaced
+
+_FOR_SELF = ("declined_for_self", "tentative_for_self", "accepted")
+_VERBS = ("cancels", "erases", "absence")
+
+
+def read_status(case: Case, status: str) -> Carrier | Unread:
+    if case.event is None and status in ("confirmed", "tentative") and case.cited:
+        # A new plan is confirmed unless it says otherwise, and tentative claims less than that.
+        return Carrier(case.cited[0])
+    anothers = False
+    for message in reversed(case.cited):
+        for mention in reversed(stated_status(message.text)):
+            if not _is_about_plan(case, message, mention):
+                continue
+            if _is_attendance(mention) and not (message.from_owner and speaks_for_sender(mention)):
+                anothers = anothers or mention.status == status
+            elif status in _statuses(mention):
+                return Carrier(message)
+            else:
+                return Unread(f"M{message.message} says that it is {mention.status}")
+    if anothers:
+        return Unread("only the owner's own words can say whether the owner attends")
+    return Unread(f"the cited messages do not say that this plan is {status}")
+
+
+def speaks_for_sender(mention: StatusMention) -> bool:
+    """ "Can't make it" and "Sam and I are out", but not "Sam can't make it"."""
+    if mention.wording in _FOR_SELF:
+        return True
+    subject = words(f"{_after_last_break(_timeless(mention.before))} {mention.phrase}")
+    if not lexicon.entries("status.other_person").isdisjoint(subject[:-1]):
+        return False
+    if not lexicon.entries("status.first_person").isdisjoint(subject):
+        return True
+    unnamed = not _content(words(_after_last_break(_timeless(mention.before))))
+    return unnamed and not mention.phrase.startswith(("is", "s ", "are"))
+
+
+def _is_attendance(mention: StatusMention) -> bool:
+    return mention.status == "declined" or mention.wording in _FOR_SELF
+
+
+def _statuses(mention: StatusMention) -> set[str]:
+    return {"cancelled", "tentative"} if mention.wording == "postponed" else {mention.status}
+
+
+def _is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
+    if _continues_otherwise(case, mention) or (mention.wording == "erases" and not message.is_turn):
+        return False
+    if lexicon.pattern("status.every").search(mention.after) and not message.is_turn:
+        return False
+    on_its_day = _is_on_its_day(case, message, mention)
+    if on_its_day is False:
+        return False
+    if _is_attendance(mention):
+        return _names_no_other(case, mention.after, on_its_day=True)
+    before, after = _after_last_break(_timeless(mention.before)), _object(mention)
+    if mention.wording == "absence":
+        return _is_absent(case, mention, after, on_its_day=bool(on_its_day))
+    if mention.wording == "erases" and not (_content(words(after)) or _is_pronoun(after)):
+        return False
+    if _content(words(after)) and mention.wording in _VERBS:
+        return _names_no_other(case, after, on_its_day=bool(on_its_day), first=True)
+    if _names_plan(case, after):
+        return True
+    if not _content(words(before)) and not _has_antecedent(case, mention):
+        return False
+    return _names_no_other(
+        case, before, on_its_day=bool(on_its_day), theirs=not message.from_owner
+    ) and _names_no_other(case, after, on_its_day=True, first=True)
+
+
+def _continues_otherwise(case: Case, mention: StatusMention) -> bool:
+    """ "Is off to Paris", "not going to lie" and "postponed to Friday" give no status."""
+    following = words(mention.after)
+    if mention.wording == "postponed":
+        return bool(find_mentions(mention.after)) and following[0] in ("to", "until", "till")
+    last = words(mention.phrase)[-1]
+    if last not in lexicon.entries("status.particles") and mention.status != "declined":
+        return False
+    rest = _timeless(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
+    spoken = _content(words(rest))
+    known = {*any_plan_stems(), *occasion_stems()}
+    return bool(spoken) and not (_names_plan(case, rest) or known.intersection(map(stem, spoken)))
+
+
+def _is_on_its_day(case: Case, message: Cited, mention: StatusMention) -> bool | None:
+    """None if the clause names no day."""
+    if case.event is None:
+        return None
+    plan = case.event.plan
+    coming = nearest(plan, message.said_at, case.zone)
+    target = coming if case.scope == SERIES else occurrence(plan, case.scope) or coming
+    day = to_local(target.start, case.zone).date()
+    rest = lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0]
+    clause = f"{_after_last_break(mention.before)} {mention.phrase} {rest}"
+    named = named_days(Said(clause, message.said_at), day, case.zone)
+    if case.changes_many_dates:
+        return None
+    if named:
+        return _covers(named, day)
+    if target.key != coming.key:
+        # Of a series, words that give no date mean the next occurrence.
+        whole = named_days(Said(message.text, message.said_at), day, case.zone)
+        return None if _covers(whole, day) else False
+    return None
+
+
+def _covers(stretches: list[tuple[date, date]], day: date) -> bool:
+    return any(first <= day <= last for first, last in stretches)
+
+
+def _is_absent(case: Case, mention: StatusMention, thing: str, *, on_its_day: bool) -> bool:
+    """ "No quiz on Tuesday", or "no big meal this weekend after all"."""
+    spoken = words(thing)
+    if not spoken or not _content(spoken[:1]) or _content(words(mention.before))[-1:]:
+        return False
+    if on_its_day and lexicon.pattern("status.after_all").search(mention.after):
+        return True
+    head = _runs(thing)[0][-1]
+    if stem(head) in title_terms(_title(case)):
+        return on_its_day or len(_runs(thing)) == 1
+    return on_its_day and _names_no_other(case, thing, on_its_day=True, first=True)
+
+
+def _has_antecedent(case: Case, mention: StatusMention) -> bool:
+    """In "my train is late, they cancelled it", the pronoun means the train."""
+    opening = mention.sentence.partition(f"{mention.before}{mention.phrase}")[0]
+    if not _is_pronoun(f"{mention.before} {mention.phrase} {mention.after}"):
+        return True
+    last_clause = re.split(r"[,;]", opening.rstrip(",; "))[-1]
+    owned = lexicon.pattern("status.someones_own").match(last_clause.strip())
+    regretted = lexicon.pattern("status.so").match(mention.before.strip())
+    return not owned or bool(regretted) or _names_plan(case, opening)
+
+
+def _names_no_other(
+    case: Case, text: str, *, on_its_day: bool, first: bool = False, theirs: bool = False
+) -> bool:
+    """Whether the noun in the text, if it has one, can be this plan."""
+    if is_unspaced(text):
+        return True
+    text = _timeless(text)
+    runs = _runs(text)
+    if not runs:
+        return True
+    main = _runs(text, after_preposition=False) or runs
+    *modifiers, head = map(stem, main[0] if first else main[-1])
+    terms = title_terms(_title(case))
+    if head in terms or present(terms, head) or (case.event and head == f"e{case.event.id}"):
+        return True
+    if head not in any_plan_stems() and head not in occasion_stems():
+        return _is_title_in_full(case, text)
+    if _names_plan(case, text):
+        return True
+    if modifiers or (theirs and lexicon.pattern("status.someones_own").search(text)):
+        return False
+    return head in any_plan_stems() or on_its_day or not terms
+
+
+def _is_title_in_full(case: Case, text: str) -> bool:
+    """A title of several words may be followed by more: "Dinner with Sam at the Savoy"."""
+    title = " ".join(words(_title(case)))
+    return len(title.split()) > 1 and title in " ".join(words(text))
+
+
+def _names_plan(case: Case, text: str) -> bool:
+    people = case.current("people") or ()
+    names = {stem(word) for person in people for word in words(person)}
+    return bool(present(title_terms(_title(case)) - names, text))
+
+
+def _title(case: Case) -> str:
+    return str(case.current("title") or case.given["title"])
+
+
+def _runs(text: str, *, after_preposition: bool = True) -> list[list[str]]:
+    """The unbroken runs of content words."""
+    runs: list[list[str]] = [[]]
+    governed = False
+    for word in words(re.sub(r"['’]s\b", "", text)):
+        if _content([word]):
+            if after_preposition or not governed:
+                runs[-1].append(word)
+            continue
+        if word in lexicon.entries("status.prepositions"):
+            governed = True
+        elif runs[-1] or word not in lexicon.entries("status.articles"):
+            governed = False
+        runs.append([])
+    return [run for run in runs if run]
+
+
+def _content(spoken: list[str]) -> list[str]:
+    filler, plans = lexicon.entries("status.filler"), lexicon.entries("status.any_plan")
+    return [
+        word
+        for word in spoken
+        if word in plans or not (word in stop_words() or word in filler or word.isdigit())
+    ]
+
+
+def _is_pronoun(text: str) -> bool:
+    return lexicon.pattern("status.pronouns").search(text) is not None
+
+
+def _object(mention: StatusMention) -> str:
+    return _timeless(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
+
+
+def _after_last_break(before: str) -> str:
+    return lexicon.pattern("status.topic_ends").split(before)[-1]
+
+
+def _timeless(text: str) -> str:
+    """With each mention of time as a word that carries nothing."""
+    text = folded(text)
+    for mention in reversed(find_mentions(text)):
+        text = f"{text[: mention.begin]} now {text[mention.end :]}"
+    return text

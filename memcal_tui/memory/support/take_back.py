@@ -1,0 +1,70 @@
+"""A message that takes a change back is new evidence for the earlier value."""
+
+from typing import Any
+
+from memcal_tui.ingest.people import identity
+from memcal_tui.language import lexicon, places
+from memcal_tui.language.status import take_back
+from memcal_tui.language.words import common_words, words
+from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.support import times
+from memcal_tui.memory.support.case import Carrier, Case, PastValue
+from memcal_tui.memory.support.naming import names_event
+from memcal_tui.text import folded
+
+
+def restoring(case: Case, field: str, value: Any) -> Carrier | None:
+    past = case.past_values(field)
+    earlier = [entry.value for entry in past if entry.value != past[-1].value]
+    if not earlier:
+        return None
+    newer = (message for message in reversed(case.cited) if message.order > past[-1].order)
+    for message in newer:
+        if _gives_another(case, field, value, message):
+            return None
+        kind = take_back(message.text)
+        if kind is None or (kind == "retracts" and not _retracts_change(case, message, past[-1])):
+            continue
+        meant = earlier[0] if kind == "to first" else earlier[-1]
+        return Carrier(message) if _is_same(field, value, meant) else None
+    return None
+
+
+def _is_same(field: str, value: Any, meant: Any) -> bool:
+    if field == "location" and value and meant:
+        return places.distinctive_terms(value) == places.distinctive_terms(meant)
+    return bool(value == meant)
+
+
+def _gives_another(case: Case, field: str, value: Any, message: Cited) -> bool:
+    """ "Scratch that, Monday" restores no Saturday, and "the original time" no place."""
+    plain = folded(message.text)
+    if field == "start":
+        starts = times.other_starts(case, message)
+        return (bool(starts) and value not in starts) or _only_of(plain, "place", "time")
+    if field == "location":
+        offered = places.offered_places(message.text, message.sender, value)
+        return bool(offered) or _only_of(plain, "time", "place")
+    return field != "end" and (_only_of(plain, "time", "plan") or _only_of(plain, "place", "plan"))
+
+
+def _only_of(plain: str, part: str, other: str) -> bool:
+    said = [lexicon.pattern(f"status.earlier_{name}").search(plain) for name in (part, other)]
+    return bool(said[0] and not said[1])
+
+
+def _retracts_change(case: Case, message: Cited, change: PastValue) -> bool:
+    """ "Never mind" counts only from whoever made the change, when it can mean nothing else."""
+    assert case.event
+    if names_event(message.text, case.event):
+        return True
+    rest = words(lexicon.pattern("status.retracts").sub(" ", folded(message.text)))
+    if not set(rest) <= common_words() | lexicon.entries("status.apologies"):
+        return False
+    said_before = case.db.rows(
+        """SELECT id, sender FROM messages WHERE thread_id = ? AND sent_at <= ? AND id != ?
+        AND coalesce(role, 'user') = 'user' ORDER BY sent_at DESC, id DESC LIMIT 50""",
+        [message.thread, message.said_at, message.message],
+    )
+    own = (earlier for earlier, sender in said_before if identity(sender) == identity(message.sender))
+    return next(own, None) == change.message

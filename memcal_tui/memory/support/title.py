@@ -1,0 +1,55 @@
+"""Reads a new title for an event that has one."""
+
+from memcal_tui.language import lexicon
+from memcal_tui.language.negation import is_denied
+from memcal_tui.language.stance import has_question_mark
+from memcal_tui.language.words import sentences, stems, stop_words, words
+from memcal_tui.memory.support.case import Carrier, Case, Unread
+from memcal_tui.memory.support.naming import any_plan_stems, names_event, occasion_stems
+from memcal_tui.text import folded, is_unspaced
+
+_READ_CHARS = 20_000
+_REACH_CHARS = 200
+
+
+def read_title(case: Case, title: str) -> Carrier | Unread:
+    for message in reversed(case.cited):
+        for sentence in sentences(folded(message.text[:_READ_CHARS])):
+            if _renames(case, sentence, title):
+                return Carrier(message)
+    return Unread("the cited messages do not give it this title")
+
+
+def _renames(case: Case, sentence: str, title: str) -> bool:
+    """A word of naming, then the title. "Is now" and the like must also name the event."""
+    assert case.event
+    if has_question_mark(sentence) and not lexicon.pattern("status.polite").search(sentence):
+        return False
+    for name in ("renames", "becomes"):
+        for cue in lexicon.pattern(f"people.{name}").finditer(sentence):
+            rest = sentence[cue.end() : cue.end() + _REACH_CHARS]
+            if is_denied(sentence, *cue.span()) or not _ends_with_title(case, rest, title):
+                continue
+            is_occasion = not occasion_stems().isdisjoint(stems(title))
+            if name == "renames" or (is_occasion and names_event(sentence, case.event)):
+                return True
+    return False
+
+
+def _ends_with_title(case: Case, rest: str, title: str) -> bool:
+    """The title must be all that follows the cue, apart from words for the event as it was."""
+    if is_unspaced(title):
+        return folded(title) in rest
+    clause = lexicon.pattern("people.title_ends").split(rest, maxsplit=1)[0]
+    wanted = _content(title)
+    old = set(_content(case.current("title"))) | any_plan_stems()
+    for text in (rest, clause, clause.partition(",")[0]):
+        said = _content(text)
+        lead, tail = said[: -len(wanted)], said[-len(wanted) :]
+        if wanted and tail == wanted and set(lead) <= old | set(_content("name title")):
+            return True
+    return False
+
+
+def _content(text: str) -> list[str]:
+    return stems(" ".join(word for word in words(text) if word not in stop_words()))
