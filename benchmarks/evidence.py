@@ -130,7 +130,9 @@ def life_story(file: Path, folder: Path, counts: Counter[Any], show: bool, name:
             cited = {"event": f"E{week.events[change['event']]}", "evidence": evidence}
             old = events[change["event"]]["start"]
             for start in wrong_starts([values["start"]], old) if "start" in values else ():
-                trial.attempt(f"{name}: wrong time", False, "correct", set={"start": start}, **cited)
+                trial.attempt(
+                    f"{name}: wrong time", False, "correct", set={"start": start}, **cited
+                )
             trial.attempt(f"{name}: right change", True, "correct", set=values, **cited)
         for key, event in events.items():
             threads = {messages[cited]["thread"] for cited in event["evidence"]}

@@ -109,7 +109,7 @@ class News:
         draft = self._draft(copy, values)
         if SERIES in newest and not entry.partial:
             self._take_left_out(copy, draft, touched)
-        standing.accept(copy, sorted((newest - {SERIES} if entry.partial else newest)))
+        standing.accept(copy, sorted(newest - {SERIES} if entry.partial else newest))
         is_disputed = self._propose_doubted(copy, doubted, DOUBTS["older"])
         meets_pending = any((c.scope, c.field) in self._pending.claims for c in draft.claims)
         if self._has_news(draft) or meets_pending or (entry.partial and self._pending_changed):

@@ -6,6 +6,7 @@ import msgspec
 
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import boundary
+from memcal_tui.memory.calendar_copies import cited_entries
 from memcal_tui.memory.messages import unknown
 from memcal_tui.sources.records import Entry
 from memcal_tui.store.database import Database

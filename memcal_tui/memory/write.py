@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
+from memcal_tui.language.words import words
 from memcal_tui.memory import events, evidence, onward, values
 from memcal_tui.memory.attribution import attribute
 from memcal_tui.memory.commit import commit, propose
@@ -18,12 +19,11 @@ from memcal_tui.memory.events import Event
 from memcal_tui.memory.evidence import Citation, Cited
 from memcal_tui.memory.log import Writer
 from memcal_tui.memory.messages import require_known
+from memcal_tui.memory.support import naming, people, ties, times
+from memcal_tui.memory.support.case import Case
 from memcal_tui.plans.model import SERIES, Fields, Plan, is_all_day, to_instant
 from memcal_tui.plans.recurrence import is_series, occurrence, occurrence_key
 from memcal_tui.store.database import Database, each, to_json
-from memcal_tui.language.words import words
-from memcal_tui.memory.support import naming, people, ties, times
-from memcal_tui.memory.support.case import Case
 
 
 class Write(msgspec.Struct, kw_only=True):

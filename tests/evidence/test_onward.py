@@ -17,7 +17,9 @@ def listed(life, field=None):
 
 
 def onward(life, event, message, **values):
-    return life.call("correct", event=event, set=values, evidence=life.quoting(message), onward=True)
+    return life.call(
+        "correct", event=event, set=values, evidence=life.quoting(message), onward=True
+    )
 
 
 @pytest.mark.parametrize("named", ["E1@2027-04-27", "E1@2027-04-22", "E1"])
@@ -33,7 +35,9 @@ def test_earlier_dates_stay(life, named):
 
 
 def test_exceptions_before_it_and_the_count_are_kept(life):
-    choir(life, "Choir every Tuesday at 6 pm from 9 March, for 9 weeks, at St Mark Hall", ";COUNT=9")
+    choir(
+        life, "Choir every Tuesday at 6 pm from 9 March, for 9 weeks, at St Mark Hall", ";COUNT=9"
+    )
     off = life.say("no choir on April 13")
     assert life.correct("E1@2027-04-13", off, status="cancelled")["outcome"] == "applied"
     onward(life, "E1@2027-04-27", life.say("from April 22 on, Thursdays at 7"), start=THURSDAY)
@@ -43,13 +47,20 @@ def test_exceptions_before_it_and_the_count_are_kept(life):
 
 def test_a_place_changes_from_then_on(life):
     choir(life)
-    onward(life, "E1@2027-04-20", life.say("From April 20 we meet at 9 Birch Road"), location="9 Birch Road")
+    onward(
+        life,
+        "E1@2027-04-20",
+        life.say("From April 20 we meet at 9 Birch Road"),
+        location="9 Birch Road",
+    )
     assert listed(life, "location") == ["St Mark Hall"] * 2 + ["9 Birch Road"] * 3
 
 
 def test_a_series_can_end(life):
     choir(life)
-    onward(life, "E1@2027-04-20", life.say("Choir is cancelled from April 20 on"), status="cancelled")
+    onward(
+        life, "E1@2027-04-20", life.say("Choir is cancelled from April 20 on"), status="cancelled"
+    )
     assert listed(life, "status") == ["confirmed", "confirmed", "cancelled"]
 
 

@@ -22,12 +22,17 @@ def test_a_stranger_cancels_nothing(life, text):
 )
 def test_its_people_and_its_name_are_ties(life, text, sender):
     event = life.plan(text="Poker with Sam, Saturday 8 pm, ref QX7L2P", people=["Sam"])
-    assert life.correct(event, life.say(text, "other", sender), start=SUNDAY)["outcome"] == "applied"
+    assert (
+        life.correct(event, life.say(text, "other", sender), start=SUNDAY)["outcome"] == "applied"
+    )
 
 
 def test_a_stranger_cited_beside_a_friend_gains_no_tie(life):
     event, stranger = life.plan(), life.say("hello", "spam", "Mallory")
-    assert life.correct(event, stranger, life.say("Sunday instead"), start=SUNDAY)["outcome"] == "applied"
+    assert (
+        life.correct(event, stranger, life.say("Sunday instead"), start=SUNDAY)["outcome"]
+        == "applied"
+    )
     said = life.say("It's cancelled", "spam", "Mallory")
     assert life.correct(event, said, status="cancelled")["outcome"] == "proposed"
 

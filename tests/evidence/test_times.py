@@ -56,7 +56,10 @@ def test_one_doubted_field_holds_back_no_other(life):
     assert '"9 Birch Road"' in result["reason"]
     now = life.event(event)
     assert (now["start"], now["location"], now["new"]) == (SUNDAY, "14 Alder St", 1)
-    assert life.correct(event, said, start=SUNDAY, location="12 Oak Lane")["change"] == result["change"]
+    assert (
+        life.correct(event, said, start=SUNDAY, location="12 Oak Lane")["change"]
+        == result["change"]
+    )
     decisions.confirm(life.home, int(result["change"][1:]))
     assert (life.event(event)["location"], life.event(event)["new"]) == ("12 Oak Lane", 0)
 
@@ -73,7 +76,9 @@ def test_a_new_plan_is_added_without_what_cannot_be_read(life):
 def test_an_end_follows_its_start(life):
     event = life.plan(text="Poker Saturday 8-11 pm", end=at(6, "23:00"))
     said = life.say("Sunday instead")
-    assert life.correct(event, said, start=at(8, "20:00"), end=at(8, "23:00")).get("applied") is None
+    assert (
+        life.correct(event, said, start=at(8, "20:00"), end=at(8, "23:00")).get("applied") is None
+    )
     assert life.correct(event, said, start=SUNDAY, end=at(7, "23:00"))["outcome"] == "applied"
 
 
@@ -81,7 +86,9 @@ class TestTakingBack:
     @pytest.fixture
     def event(self, life):
         event = life.plan()
-        assert life.correct(event, life.say("moves to Sunday"), start=SUNDAY)["outcome"] == "applied"
+        assert (
+            life.correct(event, life.say("moves to Sunday"), start=SUNDAY)["outcome"] == "applied"
+        )
         life.clock.advance(600)
         return event
 
@@ -117,7 +124,9 @@ class TestOwnZone:
     def event(self, life, request):
         said = life.say("Dinner in London on 10 March at 7:30 pm", thread="trip")
         start, evidence = "2027-03-10T19:30:00+00:00", life.quoting(said)
-        return life.call("add", title="Dinner", start=start, evidence=evidence, **request.param)["event"]
+        return life.call("add", title="Dinner", start=start, evidence=evidence, **request.param)[
+            "event"
+        ]
 
     def test_it_is_shown_and_read_there(self, life, event):
         assert "7:30 pm GMT (London; 2:30 pm your time)" in life.brief()

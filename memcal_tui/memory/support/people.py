@@ -37,7 +37,9 @@ def read_people(case: Case, people: list[str]) -> Carrier | Unread:
         if _name_words(new) and set(_name_words(new)) <= set(_name_words(old))
         for spelling in (new, old)
     }
-    unread = [person for person, message in found.items() if not message and person not in respelled]
+    unread = [
+        person for person, message in found.items() if not message and person not in respelled
+    ]
     carriers = [message for message in found.values() if message]
     if carriers and not unread:
         return Carrier(max(carriers, key=lambda message: message.order))
@@ -120,7 +122,9 @@ def _mentions(case: Case, person: str, message: Cited) -> Iterator[tuple[str, re
     if not spoken:
         return
     known = set(words(f"{plain} {message.setting}"))
-    if not (set(name) <= known or person in (case.current("people") or ()) or _is_known(case, name)):
+    if not (
+        set(name) <= known or person in (case.current("people") or ()) or _is_known(case, name)
+    ):
         if not any(is_unspaced(part) or "@" in part for part in spoken):
             return
     part = "(?:" + "|".join(map(re.escape, spoken)) + ")"
@@ -171,7 +175,9 @@ def _only_names(between: str) -> bool:
 def _listed_name() -> re.Pattern[str]:
     joiner = rf"(?:,|&|{lexicon.alternatives('people.conjunctions')})"
     name = r"(?!(?:i|we|you|he|she|they|it)\b)[^\W\d_]+"
-    return re.compile(rf"^(?: ?{joiner}+ {name})+|^ ?(?:{name}(?: {name})? ?{joiner}+ ?(?:{joiner} )?)+$")
+    return re.compile(
+        rf"^(?: ?{joiner}+ {name})+|^ ?(?:{name}(?: {name})? ?{joiner}+ ?(?:{joiner} )?)+$"
+    )
 
 
 def _name_words(person: str) -> list[str]:

@@ -66,5 +66,7 @@ def _retracts_change(case: Case, message: Cited, change: PastValue) -> bool:
         AND coalesce(role, 'user') = 'user' ORDER BY sent_at DESC, id DESC LIMIT 50""",
         [message.thread, message.said_at, message.message],
     )
-    own = (earlier for earlier, sender in said_before if identity(sender) == identity(message.sender))
+    own = (
+        earlier for earlier, sender in said_before if identity(sender) == identity(message.sender)
+    )
     return next(own, None) == change.message
