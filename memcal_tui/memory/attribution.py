@@ -12,7 +12,7 @@ from memcal_tui.plans.recurrence import occurrence
 
 _READERS: dict[str, Callable[[Case, Any], Carrier | Unread]] = {
     "title": title.read_title,
-    "start": times.read_start,
+    "start": lambda case, start: times.read_start(take_back.without_false_alarms(case), start),
     "end": times.read_end,
     "location": place.read_location,
     "people": people.read_people,

@@ -80,7 +80,7 @@ def spread(plan: Plan, key: str, won: Sequence[Claim]) -> list[Claim]:
     if not values.keys().isdisjoint(_SET_THE_DATES):
         start = values["start"].value if "start" in values else named.start
         rule = values["recurrence"].value if "recurrence" in values else plan.recurrence
-        if _count(rule) and _count(rule) == _count(plan.recurrence):
+        if rule and _count(rule) and _count(rule) == _count(plan.recurrence):
             rule = re.sub(r"COUNT=\d+", f"COUNT={_count(rule) - len(earlier)}", rule)
         add(values.pop("start", newest), SERIES, "start", start)
         add(values.pop("recurrence", newest), SERIES, "recurrence", rule)

@@ -50,8 +50,8 @@ def checked(
             values["recurrence"] = _in_this_zone(values["recurrence"], there, here)
         values["recurrence"] = checked_rule(values["recurrence"], start, own_zone)
     elif plan and (scope == SERIES or onward) and "recurrence" not in values:
-        if rule := rule_that_follows(plan, start):
-            values["recurrence"] = rule
+        rule = rule_that_follows(plan, start)
+        values |= {"recurrence": rule} if rule else {}
     return values
 
 

@@ -68,7 +68,8 @@ def write(home: Home, request: Write) -> Result:
         runs_onward = request.onward and scope != SERIES
         if event is None:
             given = {field: value for field, value in given.items() if value}
-            event = _same_plan(db, given, cited, home.clock.zone)
+            if event := _same_plan(db, given, cited, home.clock.zone):
+                del given["title"]
         elif scope == SERIES and request.writer != "owner":
             scope = onward.implied_key(event.plan, given.get("start"), cited) or SERIES
             runs_onward = scope != SERIES

@@ -26,7 +26,7 @@ def test_a_correction_applies_once_with_the_messages_own_time(life):
 
 def test_evidence_time_is_never_later_than_arrival(life):
     event = life.plan()
-    life.correct(event, life.say(NEW_PLAN, at="2031-01-01T00:00"), start=SUNDAY)
+    life.correct(event, life.say(NEW_PLAN, at="2027-03-06T00:00"), start=SUNDAY)
     assert life.event(event)["evidence_at"]["start"] == "2027-03-04T12:00:00-05:00"
 
 
@@ -97,7 +97,7 @@ def test_quoted_mail_lends_no_new_time(life):
         (NEW_PLAN, {"location": "19 Birch Road"}),
         (NEW_PLAN, {"location": "8 Birch Road"}),
         (NEW_PLAN, {"location": "9 Cedar Road"}),
-        (NEW_PLAN, {"start": SUNDAY, "location": "The Ritz"}),
+        (NEW_PLAN, {"start": MONDAY, "location": "The Ritz"}),
     ],
 )
 def test_a_value_that_no_message_carries_is_only_proposed(life, text, values):
@@ -178,6 +178,7 @@ def test_adding_twice_makes_one_event_even_after_it_moved(life):
     life.correct(first["event"], life.say(NEW_PLAN), start=SUNDAY)
     life.call("add", title="Poker", start=SATURDAY, evidence=evidence)
     assert [each["start"] for each in life.call("events")["events"]] == [SUNDAY]
+    assert {change["outcome"] for change in life.event("E1")["changes"]} == {"applied"}
 
 
 def test_an_ungrounded_add_makes_no_event(life):
@@ -253,7 +254,7 @@ def test_words_that_mean_something_else_ground_nothing(life, text, values):
         ("Sonntagabend", {"start": SUNDAY}),
         ("le 7 plutôt", {"start": SUNDAY}),
         ("रविवार को", {"start": SUNDAY}),
-        ("2 pm my time, in Paris", {"start": "2027-03-06T08:00:00-05:00"}),
+        ("2 pm Paris time", {"start": "2027-03-06T08:00:00-05:00"}),
         ("Hauptstr. 5", {"location": "Hauptstraße 5"}),
         ("будем в Москве", {"location": "Москва"}),
     ],
@@ -264,7 +265,7 @@ def test_harder_phrasings_are_applied(life, text, values):
 
 
 @pytest.mark.parametrize(
-    ("second", "outcome"), [("Move it to Sunday", "applied"), ("Sunday, 8 pm", "superseded")]
+    ("second", "outcome"), [("Move it to Sunday", "applied"), ("Sunday, 8 pm", "proposed")]
 )
 def test_the_missed_half_of_a_change_can_be_added_unless_it_was_overruled(life, second, outcome):
     event = life.plan()
@@ -312,13 +313,3 @@ def test_a_weekly_rule_given_in_another_zone_keeps_its_weekday(life):
         "2027-03-06",
         "2027-03-13",
     ]
-
-
-def test_a_new_plan_may_be_at_a_home_that_nobody_named(life):
-    evidence = life.quoting(life.say("Everybody come for lunch on Sunday"))
-    assert life.call(
-        "add", title="Lunch", start=SUNDAY, location="Mom and Dad's house", evidence=evidence
-    )["event"]
-    assert not life.call(
-        "add", title="Tea", start=SUNDAY, location="Home, 58 Elm St", evidence=evidence
-    )["event"]

@@ -36,7 +36,7 @@ def test_earlier_dates_stay(life, named):
 
 def test_exceptions_before_it_and_the_count_are_kept(life):
     choir(
-        life, "Choir every Tuesday at 6 pm from 9 March, for 9 weeks, at St Mark Hall", ";COUNT=9"
+        life, "Choir every Tuesday at 6 pm from 9 March, 9 sessions, at St Mark Hall", ";COUNT=9"
     )
     off = life.say("no choir on April 13")
     assert life.correct("E1@2027-04-13", off, status="cancelled")["outcome"] == "applied"

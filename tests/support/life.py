@@ -79,16 +79,30 @@ class Life:
 
     def plan(self, title="Poker", start=SATURDAY, text=OLD_PLAN, thread="poker group",
              at="2027-03-01T18:00", **values):  # fmt: skip
-        """An event as last night's dream left it, with nothing open. Returns its public id."""
+        """An event as last night's dream left it, with nothing open. Returns its public id.
+
+        It is taken as settled, so the text need not spell out every value.
+        """
+        from memcal_tui.memory.commit import commit
+        from memcal_tui.memory.drafts import Claim, Draft
         from memcal_tui.memory.evidence import Citation
-        from memcal_tui.memory.write import Write, write
+        from memcal_tui.memory.values import checked
 
         if text == OLD_PLAN:
             values.setdefault("location", "14 Alder St")
-        cited = Citation(int(self.say(text, thread, at=at)[1:]), text)
-        values = {"title": title, "start": start, **values}
-        result = write(self.home, Write(writer="dream", values=values, evidence=[cited]))
-        assert result.outcome == "applied", result
+        message = int(self.say(text, thread, at=at)[1:])
+        said_at = min(self.at(at), self.clock.now()) if at else self.clock.now()
+        given = checked({"title": title, "start": start, **values}, None, "", self.clock.zone)
+        claims = [
+            Claim("", field, value, said_at, message, given["start"] if field == "end" else None)
+            for field, value in (
+                {"status": "confirmed", "zone": self.clock.zone.key} | given
+            ).items()
+            if value
+        ]
+        cited = {"citations": [Citation(message, text)], "covers": [message]}
+        with self.home.db.writing():
+            result = commit(self.home, Draft(writer="dream", event=None, claims=claims, **cited))
         return f"E{result.event}"
 
 

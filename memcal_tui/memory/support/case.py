@@ -78,9 +78,8 @@ class Case:
         if self.event is None:
             return []
         scope = self.scope_of(field)
-        members = [
-            member for member, key in events.family(self.db, self.event.id).items() if not key
-        ]
+        family = events.family(self.db, self.event.id)
+        members = [member for member, key in family.items() if not key]
         rows = self.db.rows(
             """SELECT k.value, k.evidence_at, k.message_id FROM json_each(?) member
             CROSS JOIN claims k ON k.event_id = member.value

@@ -5,6 +5,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from memcal_tui.clock import DAY
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
 from memcal_tui.memory import events
@@ -15,7 +16,8 @@ from memcal_tui.text import folded, is_unspaced
 
 _CLAUSE_START = re.compile(r"(?<=[,;\n])|(?= (?:and|but|und|aber|et|mais|pero) )")
 _READ_CHARS = 20_000
-_EVENTS_A_WORD = 20
+_MOST_RIVALS = 200
+_TALK_MESSAGES = 8
 
 
 def title_terms(title: str) -> set[str]:
@@ -76,6 +78,22 @@ def without_other_events(db: Database, now: float, event: Event, message: Cited)
     return replace(message, text="".join(kept))
 
 
+def last_spoken_of(db: Database, now: float, event: Event, message: Cited) -> int | None:
+    """Another plan of the thread, if the messages just before name that one and not this."""
+    linked = "id IN (SELECT event_id FROM links WHERE thread_id = ?) AND id != ? AND lapses_at >= ?"
+    others = events.select(db, f"{linked} LIMIT {_MOST_RIVALS}", [message.thread, event.id, now])
+    if not others:
+        return None
+    talk = db.column(
+        f"""SELECT text FROM messages WHERE thread_id = ?1 AND sent_at BETWEEN ?2 - {DAY} AND ?2
+        AND id != ?3 AND NOT hidden ORDER BY sent_at DESC, id DESC LIMIT {_TALK_MESSAGES}""",
+        [message.thread, message.said_at, message.message],
+    )
+    if any(names_event(text, event) for text in talk):
+        return None
+    return next((other.id for text in talk for other in others if names_event(text, other)), None)
+
+
 def _rivals(db: Database, now: float, event: Event, message: Cited) -> list[tuple[int, set[str]]]:
     """The other events that the message names in full, and that its writer would speak of."""
     spoken = {word for word in words(message.text[:_READ_CHARS]) if word not in stop_words()}
@@ -84,7 +102,7 @@ def _rivals(db: Database, now: float, event: Event, message: Cited) -> list[tupl
         db,
         f"""id IN (SELECT event_id FROM {each()} spoken CROSS JOIN title_words t
             ON t.word = spoken.value AND t.lapses_at >= ?) AND id != ? AND (? OR {shares_thread})
-        LIMIT {_EVENTS_A_WORD * 10}""",
+        LIMIT {_MOST_RIVALS}""",
         [
             to_json(sorted(set(map(stem, spoken)) - any_plan_stems())),
             now,

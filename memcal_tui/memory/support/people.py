@@ -37,9 +37,7 @@ def read_people(case: Case, people: list[str]) -> Carrier | Unread:
         if _name_words(new) and set(_name_words(new)) <= set(_name_words(old))
         for spelling in (new, old)
     }
-    unread = [
-        person for person, message in found.items() if not message and person not in respelled
-    ]
+    unread = [person for person in found if not found[person] and person not in respelled]
     carriers = [message for message in found.values() if message]
     if carriers and not unread:
         return Carrier(max(carriers, key=lambda message: message.order))
@@ -102,9 +100,10 @@ def _says_of(case: Case, person: str, message: Cited) -> bool | None:
         unsettled = has_question_mark(sentence) or lexicon.pattern("status.supposes").search(before)
         if unsettled and case.event and not lexicon.pattern("status.polite").search(before):
             continue
-        cue = _cue_before(before) or _cue_after(after)
-        if cue and not is_denied(sentence, match.start() - len(before) + cue[1], match.end()):
-            verdict = cue[0]
+        cue = _cue_before(before)
+        cue = _cue_after(after) if cue is None and not denied else cue
+        if cue is not None:
+            verdict = cue
         elif case.event is None and not denied:
             verdict = True
     if verdict is None and case.event is None:
@@ -122,11 +121,9 @@ def _mentions(case: Case, person: str, message: Cited) -> Iterator[tuple[str, re
     if not spoken:
         return
     known = set(words(f"{plain} {message.setting}"))
-    if not (
-        set(name) <= known or person in (case.current("people") or ()) or _is_known(case, name)
-    ):
-        if not any(is_unspaced(part) or "@" in part for part in spoken):
-            return
+    in_full = set(name) <= known or any(is_unspaced(part) or "@" in part for part in spoken)
+    if not (in_full or person in (case.current("people") or ()) or _is_known(case, name)):
+        return
     part = "(?:" + "|".join(map(re.escape, spoken)) + ")"
     whole = part if is_unspaced(person) else rf"(?<!\w){part}(?: {part})*(?!\w)"
     for sentence in sentences(plain):
@@ -139,28 +136,29 @@ def _is_known(case: Case, name: list[str]) -> bool:
     return any(set(name) <= set(_name_words(sender)) for sender, _ in senders)
 
 
-def _cue_before(before: str) -> tuple[bool, int] | None:
-    """ "Add Kim and Sam", "without Sam": whether they take part, and where the cue begins."""
+def _cue_before(before: str) -> bool | None:
+    """Whether they take part, after words such as "add Kim and" or "without"."""
     cues = [
         (match.end(), match.start(), takes_part)
         for name, takes_part in (("brings", True), ("leaves", False), ("replaced", False))
         for match in lexicon.pattern(f"people.{name}").finditer(before)
     ]
     end, begin, takes_part = max(cues, default=(-1, 0, False))
-    return (takes_part, begin) if end >= 0 and _only_names(before[end:]) else None
+    said = end >= 0 and _only_names(before[end:]) and not is_denied(before, begin, end)
+    return takes_part if said else None
 
 
-def _cue_after(after: str) -> tuple[bool, int] | None:
-    """ "Sam can't make it", "Sam and Kim are coming"."""
+def _cue_after(after: str) -> bool | None:
+    """Whether they take part, before words such as "can't make it" or "and Kim are coming"."""
     for mention in stated_status(f"x{after}"):
         if mention.status in ("declined", "cancelled") and mention.wording != "absence":
             between = f"x{after}"[1 : mention.begin]
             stands_alone = mention.status == "declined" or not mention.after.strip()
             if _only_names(between) and stands_alone:
-                return False, _REACH_CHARS
+                return False
     match = lexicon.pattern("people.joins").search(after)
     if match and _only_names(after[: match.start()]) and not is_denied(after, *match.span()):
-        return True, _REACH_CHARS
+        return True
     return None
 
 
@@ -175,9 +173,9 @@ def _only_names(between: str) -> bool:
 def _listed_name() -> re.Pattern[str]:
     joiner = rf"(?:,|&|{lexicon.alternatives('people.conjunctions')})"
     name = r"(?!(?:i|we|you|he|she|they|it)\b)[^\W\d_]+"
-    return re.compile(
-        rf"^(?: ?{joiner}+ {name})+|^ ?(?:{name}(?: {name})? ?{joiner}+ ?(?:{joiner} )?)+$"
-    )
+    following = rf"^(?: ?{joiner}+ {name})+"
+    leading = rf"^ ?(?:{name}(?: {name})? ?{joiner}+ ?(?:{joiner} )?)+$"
+    return re.compile(f"{following}|{leading}")
 
 
 def _name_words(person: str) -> list[str]:

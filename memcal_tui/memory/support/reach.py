@@ -14,9 +14,8 @@ def too_wide(case: Case, field: str, found: Carrier) -> Unread | None:
     if not case.changes_many_dates or message.entries or field in ("recurrence", "zone", "title"):
         return None
     texts = [folded(other.text[:_READ_CHARS]) for other in case.cited]
-    if any(
-        speaks_of_onward(text) or lexicon.pattern("status.for_good").search(text) for text in texts
-    ):
+    for_good = lexicon.pattern("status.for_good")
+    if any(speaks_of_onward(text) or for_good.search(text) for text in texts):
         return None
     one_date = lexicon.pattern("status.one_off").search(folded(message.text[:_READ_CHARS])) or (
         field == "status" and named_days(Said(message.text, message.said_at), None, case.zone)

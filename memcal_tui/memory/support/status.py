@@ -5,17 +5,25 @@ from datetime import date
 
 from memcal_tui.language import lexicon
 from memcal_tui.language.status import StatusMention, stated_status
-from memcal_tui.language.times.mentions import find_mentions
+from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
-from memcal_tui.language.words import stem, stop_words, words
+from memcal_tui.language.words import sentences, stem, stop_words, words
 from memcal_tui.memory.evidence import Cited
 from memcal_tui.memory.support.case import Carrier, Case, Unread
-from memcal_tui.memory.support.naming import any_plan_stems, occasion_stems, present, title_terms
-from memcal_tui.plans.model import SERIES, to_local
+from memcal_tui.memory.support.naming import (
+    any_plan_stems,
+    last_spoken_of,
+    names_event,
+    occasion_stems,
+    present,
+    title_terms,
+)
+from memcal_tui.plans.model import SERIES, Occurrence, to_local
 from memcal_tui.plans.recurrence import nearest, occurrence
 from memcal_tui.text import folded, is_unspaced
 
 _FOR_SELF = ("declined_for_self", "tentative_for_self", "accepted")
+_REBOOKING_CHARS = 300
 _VERBS = ("cancels", "erases", "absence")
 
 
@@ -30,10 +38,14 @@ def read_status(case: Case, status: str) -> Carrier | Unread:
                 continue
             if _is_attendance(mention) and not (message.from_owner and speaks_for_sender(mention)):
                 anothers = anothers or mention.status == status
-            elif status in _statuses(mention):
-                return Carrier(message)
-            else:
+            elif status not in _statuses(mention):
                 return Unread(f"M{message.message} says that it is {mention.status}")
+            elif status == "cancelled" and _is_rebooked(message, mention):
+                return Unread(f"M{message.message} moves it to another time")
+            elif other := _talk_is_of_another(case, message):
+                return Unread(f"M{message.message} follows talk of E{other}, and names no plan")
+            else:
+                return Carrier(message)
     if anothers:
         return Unread("only the owner's own words can say whether the owner attends")
     return Unread(f"the cited messages do not say that this plan is {status}")
@@ -60,6 +72,24 @@ def _statuses(mention: StatusMention) -> set[str]:
     return {"cancelled", "tentative"} if mention.wording == "postponed" else {mention.status}
 
 
+def _is_rebooked(message: Cited, mention: StatusMention) -> bool:
+    rest = folded(message.text)[mention.end : mention.end + _REBOOKING_CHARS]
+    moved = lexicon.pattern("status.rebooked").search(rest)
+    return bool(moved and speaks_of_time(next(sentences(rest[moved.start() :]))))
+
+
+def _talk_is_of_another(case: Case, message: Cited) -> int | None:
+    """In a chat that holds several plans, a bare "count me out" answers what was last spoken of."""
+    if case.event is None or message.is_turn:
+        return None
+    day = to_local(_occurrence(case, message).start, case.zone).date()
+    for cited in case.cited:
+        dated = named_days(Said(cited.text, cited.said_at), day, case.zone)
+        if names_event(cited.text, case.event) or _covers(dated, day):
+            return None
+    return last_spoken_of(case.db, case.clock.now(), case.event, message)
+
+
 def _is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
     if _continues_otherwise(case, mention) or (mention.wording == "erases" and not message.is_turn):
         return False
@@ -69,7 +99,7 @@ def _is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
     if on_its_day is False:
         return False
     if _is_attendance(mention):
-        return _names_no_other(case, mention.after, on_its_day=True)
+        return _names_no_other(case, _object(mention), on_its_day=True)
     before, after = _after_last_break(_timeless(mention.before)), _object(mention)
     if mention.wording == "absence":
         return _is_absent(case, mention, after, on_its_day=bool(on_its_day))
@@ -104,9 +134,7 @@ def _is_on_its_day(case: Case, message: Cited, mention: StatusMention) -> bool |
     """None if the clause names no day."""
     if case.event is None:
         return None
-    plan = case.event.plan
-    coming = nearest(plan, message.said_at, case.zone)
-    target = coming if case.scope == SERIES else occurrence(plan, case.scope) or coming
+    target = _occurrence(case, message)
     day = to_local(target.start, case.zone).date()
     rest = lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0]
     clause = f"{_after_last_break(mention.before)} {mention.phrase} {rest}"
@@ -115,11 +143,17 @@ def _is_on_its_day(case: Case, message: Cited, mention: StatusMention) -> bool |
         return None
     if named:
         return _covers(named, day)
-    if target.key != coming.key:
+    if target.key != nearest(case.event.plan, message.said_at, case.zone).key:
         # Of a series, words that give no date mean the next occurrence.
         whole = named_days(Said(message.text, message.said_at), day, case.zone)
         return None if _covers(whole, day) else False
     return None
+
+
+def _occurrence(case: Case, message: Cited) -> Occurrence:
+    assert case.event
+    named = None if case.scope == SERIES else occurrence(case.event.plan, case.scope)
+    return named or nearest(case.event.plan, message.said_at, case.zone)
 
 
 def _covers(stretches: list[tuple[date, date]], day: date) -> bool:
@@ -160,7 +194,10 @@ def _names_no_other(
     runs = _runs(text)
     if not runs:
         return True
-    main = _runs(text, after_preposition=False) or runs
+    main = _runs(text, after_preposition=False)
+    if not main and on_its_day:
+        return True
+    main = main or runs
     *modifiers, head = map(stem, main[0] if first else main[-1])
     terms = title_terms(_title(case))
     if head in terms or present(terms, head) or (case.event and head == f"e{case.event.id}"):

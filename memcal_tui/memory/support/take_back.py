@@ -1,6 +1,9 @@
 """A message that takes a change back is new evidence for the earlier value."""
 
+from collections.abc import Collection
 from typing import Any
+
+from msgspec.structs import replace
 
 from memcal_tui.ingest.people import identity
 from memcal_tui.language import lexicon, places
@@ -8,7 +11,7 @@ from memcal_tui.language.status import take_back
 from memcal_tui.language.words import common_words, words
 from memcal_tui.memory.evidence import Cited
 from memcal_tui.memory.support import times
-from memcal_tui.memory.support.case import Carrier, Case, PastValue
+from memcal_tui.memory.support.case import Carrier, Case
 from memcal_tui.memory.support.naming import names_event
 from memcal_tui.text import folded
 
@@ -19,15 +22,34 @@ def restoring(case: Case, field: str, value: Any) -> Carrier | None:
     if not earlier:
         return None
     newer = (message for message in reversed(case.cited) if message.order > past[-1].order)
+    last_change = [past[-1].message]
     for message in newer:
         if _gives_another(case, field, value, message):
             return None
         kind = take_back(message.text)
-        if kind is None or (kind == "retracts" and not _retracts_change(case, message, past[-1])):
+        if kind is None or (
+            kind == "retracts" and not _retracts_change(case, message, last_change)
+        ):
             continue
         meant = earlier[0] if kind == "to first" else earlier[-1]
         return Carrier(message) if _is_same(field, value, meant) else None
     return None
+
+
+def without_false_alarms(case: Case) -> Case:
+    """Drops the words of taking back that cannot mean the time, before times are read."""
+    changes = {message.message for message in case.cited}
+    changes.update(entry.message for entry in case.past_values("start")[-1:])
+    cited = []
+    for message in case.cited:
+        plain, kind = folded(message.text), take_back(message.text)
+        idle = kind == "retracts" and not _retracts_change(case, message, changes)
+        if idle or (kind and _only_of(plain, "place", "time")):
+            for name in ("back_to_first", "back_to_before", "retracts"):
+                plain = lexicon.pattern(f"status.{name}").sub(" ", plain)
+            message = replace(message, text=plain)
+        cited.append(message)
+    return case.citing(cited)
 
 
 def _is_same(field: str, value: Any, meant: Any) -> bool:
@@ -53,10 +75,9 @@ def _only_of(plain: str, part: str, other: str) -> bool:
     return bool(said[0] and not said[1])
 
 
-def _retracts_change(case: Case, message: Cited, change: PastValue) -> bool:
+def _retracts_change(case: Case, message: Cited, changes: Collection[int]) -> bool:
     """ "Never mind" counts only from whoever made the change, when it can mean nothing else."""
-    assert case.event
-    if names_event(message.text, case.event):
+    if case.event and names_event(message.text, case.event):
         return True
     rest = words(lexicon.pattern("status.retracts").sub(" ", folded(message.text)))
     if not set(rest) <= common_words() | lexicon.entries("status.apologies"):
@@ -66,7 +87,6 @@ def _retracts_change(case: Case, message: Cited, change: PastValue) -> bool:
         AND coalesce(role, 'user') = 'user' ORDER BY sent_at DESC, id DESC LIMIT 50""",
         [message.thread, message.said_at, message.message],
     )
-    own = (
-        earlier for earlier, sender in said_before if identity(sender) == identity(message.sender)
-    )
-    return next(own, None) == change.message
+    author = identity(message.sender)
+    own = (earlier for earlier, sender in said_before if identity(sender) == author)
+    return next(own, None) in changes
