@@ -3,8 +3,20 @@
 import msgspec
 
 from memcal_tui.home import Home
-from memcal_tui.ingest import discarded, hiding, people, recent, revisions
-from memcal_tui.ingest.threads import Threads
+from memcal_tui.ingest import (
+    copies,
+    discarded,
+    exclusions,
+    filed_rules,
+    hiding,
+    names,
+    people,
+    quotes,
+    recent,
+    replies,
+    revisions,
+)
+from memcal_tui.ingest.threads import Thread, Threads
 from memcal_tui.ledger import flags
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Row, to_json
@@ -40,28 +52,30 @@ class Arrivals:
         self.tally = tally
         self.rules = {} if role else hiding.sender_rules(self.db)
         self.me = people.same_person(self.db, home.config.owner.aliases) if not role else set()
-        origin, first_done, history_before = self.db.rows(
-            "SELECT origin, first_done, history_before FROM sources WHERE id = ?", [source]
+        first_done, history_before = self.db.rows(
+            "SELECT first_done, history_before FROM sources WHERE id = ?", [source]
         )[0]
-        self.imported = origin == "import"
         self.history_before = float("-inf") if first_done else history_before
         self.first = 1 + (
             self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
         )
         self.rows: list[Row] = []
         self.entries: list[Row] = []
+        self.excluded: list[Message] = []
+        self.redacted: list[tuple[int, str]] = []
+        self.after_purge: dict[int, quotes.AfterPurge] = {}
+        self.with_muted: set[int] = set()
+        """The threads that hold, or now get, a muted sender's message."""
+        self.to_withhold: set[int] = set()
 
     def archive(self, delivered: list[Message], platform_mutes: dict[str, bool]) -> None:
-        messages = delivered
-        if "exclude" in self.rules.values():
-            # Before threads are made, or the subject would be stored as a thread's name.
-            messages = [each for each in delivered if self._sender_rule(each) != "exclude"]
-            self.tally.excluded += len(delivered) - len(messages)
-        stored = revisions.stored_versions(self.db, self.source, messages)
-        messages = discarded.without_junk(self.db, self.source, messages, stored)
+        stored = revisions.stored_versions(self.db, self.source, delivered)
+        messages, copied_from = (delivered, {}) if self.role else self._admit(delivered, stored)
         present = [message for message in messages if not message.deleted]
-        self.threads = Threads(self.db, self.now, self.source, present)
+        self.threads = Threads(self.db, self.now, self.source, present, copied_from)
         self.threads.set_platform_mutes(platform_mutes)
+        if not self.role:
+            self._find_hidden({self.threads[message.thread].id for message in present})
         repeats = len({message.id for message in messages}) < len(messages)
         history_before = self.tally.history
         for message in messages:
@@ -71,6 +85,7 @@ class Arrivals:
                 self.tally.known += 1
             elif self._add(message, message.sent_at, None) and repeats:
                 stored[message.id] = [self._last_version(message)]
+        self._open_holes(self.excluded)
         if not self.rows:
             return
         db = self.db
@@ -84,17 +99,68 @@ class Arrivals:
             "INSERT OR IGNORE INTO calendar_entries (message_id, uid, entry) VALUES (?, ?, ?)",
             self.entries,
         )
+        for message_id, delivered_text in self.redacted:
+            quotes.note_redaction(db, message_id, delivered_text)
+        for thread_id in self.to_withhold:
+            hiding.withhold(db, thread_id, self.rules, self.first)
         recent.count_messages(db, self.source, self.now, (row[3] for row in self.rows))
         flags.admit(db, self.now, self.first, self.rows[-1][0])
         if self.tally.history > history_before:
             db.run("UPDATE sources SET has_history = 1 WHERE id = ?", [self.source])
 
+    def _admit(
+        self, messages: list[Message], stored: dict[str, list[revisions.Version]]
+    ) -> tuple[list[Message], dict[str, int]]:
+        """Those that may be stored, and the ruled thread of which each new thread is a copy.
+
+        This comes before threads are made, or a subject would be stored as a thread's name.
+        """
+        db = self.db
+        if filed_rules.add_for_senders(db, messages):
+            self.rules = hiding.sender_rules(db)
+        delivered = len(messages)
+        messages = quotes.without_redelivered(db, self.source, messages) if stored else messages
+        self.tally.known += delivered - len(messages)
+        replies.place(db, self.source, self.now, [m for m in messages if m.id not in stored])
+        messages = discarded.without_junk(db, self.source, messages, stored)
+        hidden = copies.HiddenCopies(db, self.source, [m for m in messages if m.id not in stored])
+        purged, excluded = hidden.of_purged(), []
+        if "exclude" in self.rules.values():
+            excluded = [message for message in messages if self._sender_rule(message) == "exclude"]
+        if left_out := {id(message) for message in purged + excluded}:
+            messages = [message for message in messages if id(message) not in left_out]
+            self.tally.excluded += len(excluded)
+            self.tally.known += len(left_out) - len(excluded)
+            news = [m for m in excluded if not (m.id in stored and self._is_known(m, stored[m.id]))]
+            self._open_holes(news, by_sender=True)
+        return messages, hidden.ruled_threads()
+
+    def _is_known(self, message: Message, versions: list[revisions.Version]) -> bool:
+        return revisions.revise(self.db, message, versions, self.now) is None
+
+    def _open_holes(self, messages: list[Message], *, by_sender: bool = False) -> None:
+        news = [m for m in messages if (m.sent_at or self.now) >= self.history_before]
+        exclusions.open_holes(self.db, self.source, self.now, news, by_sender=by_sender)
+
+    def _find_hidden(self, thread_ids: set[int]) -> None:
+        for thread_id, hidden in self.db.rows(
+            """SELECT thread.value, kind.value FROM json_each(?) thread, json_each('[1, 2]') kind
+            WHERE EXISTS (SELECT 1 FROM messages
+                WHERE thread_id = thread.value AND hidden = kind.value AND hidden != 0)""",
+            [to_json(list(thread_ids))],
+        ):
+            if hidden == hiding.PURGED:
+                self.after_purge[thread_id] = quotes.AfterPurge(self.db, thread_id)
+            else:
+                self.with_muted.add(thread_id)
+
     def _revise(self, message: Message, versions: list[revisions.Version]) -> None:
         latest = versions[-1]
-        at = revisions.revision_time(message, versions, self.now, may_be_old_copy=self.imported)
-        if at is None or self.role:
+        revision = None if self.role else revisions.revise(self.db, message, versions, self.now)
+        if revision is None:
             self.tally.known += 1
             return
+        message, at = revision
         if message.deleted:
             message = Message(
                 id=message.id,
@@ -115,15 +181,27 @@ class Arrivals:
         address = people.address_of(message.sender, message.address)
         if thread.rule == "exclude":
             tally.excluded += 1
+            self.excluded.append(message)
             return False
-        hidden = thread.muted or bool(self.rules and self._sender_rule(message))
+        sender_muted = bool(self.rules and self._sender_rule(message))
+        hidden = thread.muted or sender_muted
         from_me = message.from_me or bool(self.me and self._is_owner(message.sender, address))
         sent_at = self.now if sent_at is None else sent_at
         history = sent_at < self.history_before
-        if message.thread_name != thread.name and not (history and message.thread_aliases):
-            self.threads.rename(thread, message.thread_name)
         number = self.first + len(self.rows)
-        subject = one_line(message.thread_name) if message.thread_aliases else ""
+        name, text = message.thread_name, message.text
+        if name != thread.last_borne:
+            name = one_line(name or (message.thread if message.thread == thread.last_borne else ""))
+        if after_purge := self.after_purge.get(thread.id):
+            name = after_purge.subject(name)
+            if not message.calendar and (text := after_purge.text(text)) != message.text:
+                self.redacted.append((number, message.text))
+        subject = name if message.thread_aliases or message.reply else ""
+        if not message.deleted:
+            renames = not (sender_muted or (history and subject))
+            self.threads.take_name(thread, number, name, renames=renames)
+        if self.rules and not thread.muted:
+            self._watch_for_muted_words(thread, subject, text, sender_muted=sender_muted)
         self.rows.append(
             (
                 number,
@@ -143,8 +221,8 @@ class Arrivals:
                 message.sender,
                 address,
                 subject,
-                message.text,
-                spaced_letters(f"{message.sender} {subject} {message.text}"),
+                text,
+                spaced_letters(f"{message.sender} {subject} {text}"),
             )
         )
         for entry in message.entries:
@@ -156,9 +234,27 @@ class Arrivals:
             tally.history += history
         return True
 
+    def _watch_for_muted_words(
+        self, thread: Thread, subject: str, text: str, *, sender_muted: bool
+    ) -> None:
+        """Only mail, quotes and new threads are gone through again: a long chat would be slow."""
+        if sender_muted:
+            self.with_muted.add(thread.id)
+        may_repeat = thread.is_new or subject or ">" in text or text.startswith(names.HEADING)
+        if may_repeat and (thread.id in self.with_muted or quotes.quotes_any_of(text, self.rules)):
+            self.to_withhold.add(thread.id)
+
     def _sender_rule(self, message: Message) -> str | None:
         address = people.address_of(message.sender, message.address)
-        return self.rules.get(address) or self.rules.get(people.identity(message.sender))
+        by_address, by_name = (
+            self.rules.get(address),
+            self.rules.get(people.identity(message.sender)),
+        )
+        return (
+            hiding.strictest((by_address, by_name))
+            if by_address and by_name
+            else by_address or by_name
+        )
 
     def _is_owner(self, sender: str, address: str) -> bool:
         # Anyone can sign a mail with the owner's name, so there only the address counts.

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from memcal_tui.ingest import thread_keys
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Database, each, to_json
 
@@ -25,11 +26,10 @@ def without_junk(
     for message in messages:
         for key in message.thread, *message.thread_aliases:
             by_key.setdefault(key, []).append(message)
-    linked = db.column(
-        f"""SELECT key FROM thread_keys k WHERE source_id = ? AND key IN {each()}
-        AND EXISTS (SELECT 1 FROM links WHERE thread_id = k.thread_id)""",
-        [source_id, to_json(list(by_key))],
-    )
+    thread_ids = thread_keys.thread_ids(db, source_id, by_key)
+    with_links = f"SELECT thread_id FROM links WHERE thread_id IN {each()}"
+    linked_ids = set(db.column(with_links, [to_json(list(thread_ids.values()))]))
+    linked = [key for key, thread_id in thread_ids.items() if thread_id in linked_ids]
     linked += [m.thread for m in waiting if any(entry.uid in uids for entry in m.entries)]
     # A reply may name only another mail of this batch, which in turn names the thread.
     while linked:

@@ -1,5 +1,8 @@
 """Applies mutes and exclusions to what is stored. `messages.hidden` is what every reader checks."""
 
+from collections.abc import Collection, Iterable
+
+from memcal_tui.ingest import names, quotes
 from memcal_tui.ingest.people import identity, same_person
 from memcal_tui.ledger import flags, links
 from memcal_tui.store.database import Database, each, to_json
@@ -7,6 +10,10 @@ from memcal_tui.store.database import Database, each, to_json
 MUTED, PURGED = 1, 2
 THREAD_HIDDEN = "coalesce(t.rule != 'unmute', t.platform_muted)"
 """SQL for whether thread `t` is muted or excluded."""
+
+
+def strictest(rules: Iterable[str | None]) -> str | None:
+    return max(rules, key=(None, "unmute", "mute", "exclude").index, default=None)
 
 
 def sender_rules(db: Database) -> dict[str, str]:
@@ -29,7 +36,8 @@ def sent_by(db: Database, identities: set[str]) -> tuple[str, list[str]]:
 
 def reapply(db: Database, now: float, thread: int | None = None) -> None:
     """Bring one thread, or the whole archive, in line with the rules."""
-    by_sender, senders = sent_by(db, set(sender_rules(db)))
+    ruled = set(sender_rules(db))
+    by_sender, senders = sent_by(db, ruled)
     scope = "" if thread is None else f"AND m.thread_id = {thread:d}"
     flipped = db.column(
         f"""SELECT m.id FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
@@ -38,4 +46,30 @@ def reapply(db: Database, now: float, thread: int | None = None) -> None:
     )
     db.run(f"UPDATE messages SET hidden = NOT hidden WHERE id IN {each()}", [to_json(flipped)])
     flags.refresh(db, now, flipped)
-    links.touch_events(db, "lapses_at >= ?", [now])
+    for thread_id in _with_muted_words(db, flipped) if thread is None else [thread]:
+        withhold(db, thread_id, ruled)
+    links.touch_events(db, "lapses_at >= ? OR id IN (SELECT event_id FROM flag_counts)", [now])
+
+
+def withhold(
+    db: Database, thread_id: int, ruled: Collection[str], first_id: int | None = None
+) -> None:
+    """Keep muted senders' words out of the thread's name and out of other people's replies."""
+    quotes.withhold(db, thread_id, names.choose(db, thread_id), ruled, first_id)
+
+
+def withhold_again(db: Database, message_ids: list[int]) -> None:
+    """After these messages were rewritten."""
+    if ruled := set(sender_rules(db)):
+        for thread_id in _with_muted_words(db, message_ids):
+            withhold(db, thread_id, ruled)
+
+
+def _with_muted_words(db: Database, message_ids: list[int]) -> list[int]:
+    """The threads in which a change of senders' rules may hide or show more than these messages."""
+    return db.column(
+        f"""SELECT thread_id FROM messages WHERE id IN {each()}
+        UNION SELECT m.thread_id FROM redactions r CROSS JOIN messages m ON m.id = r.message_id
+        WHERE r.text IS NOT NULL""",
+        [to_json(message_ids)],
+    )

@@ -4,73 +4,105 @@ import os
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
+
+from memcal_tui import whole_files
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
-from memcal_tui.store.database import Database
+from memcal_tui.service import restoring
+from memcal_tui.store.database import is_damage
 from memcal_tui.store.driver import sqlite3
 
 _DATABASE, _CONFIG = "memcal-tui.db", "config.toml"
 _LIST = "elsewhere.txt"
 
 
-def backup(home: Home, target: Path | None = None, label: str = "backup") -> Path:
+class Restored(msgspec.Struct, frozen=True):
+    replaced: Path
+    """Where the state that it replaced was saved."""
+    carried: restoring.Carried
+
+
+def backup(home: Home, target: Path | None = None) -> Path:
+    with _alone(home):
+        return _write(home, target, "backup")
+
+
+def _write(home: Home, target: Path | None, label: str) -> Path:
     folder = _folder(home)
     name = f"{label}-{home.clock.local(home.clock.now()):%Y%m%d-%H%M%S}"
     if target is None or target.is_dir():
         target = _unused((target or folder) / name, ".zip")
-    if target.exists():
-        raise Refusal(f"{target} exists. Name a new file.")
-    draft = target.with_name(f"{target.name}.partial")
     try:
-        draft.touch(0o600)
-        with (
-            _scratch(home) as scratch,
-            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        ):
-            home.db.copy_to(scratch / _DATABASE)
-            archive.write(scratch / _DATABASE, _DATABASE)
-            if home.config_path.exists():
-                archive.write(home.config_path, _CONFIG)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    if target.resolve().parent != folder.resolve():
-        with (folder / _LIST).open("a") as listed:
-            listed.write(f"{target.resolve()}\n")
+        with whole_files.new_file(target) as file:
+            # Listed first, so that no kill can leave a copy that a purge does not know of.
+            if target.resolve().parent != folder.resolve():
+                with (folder / _LIST).open("a") as listed:
+                    listed.write(f"{target.resolve()}\n")
+            with (
+                home.db.checked_copy(folder) as copy,
+                zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            ):
+                with archive.open(_DATABASE, "w", force_zip64=True) as member:
+                    shutil.copyfileobj(copy, member)
+                if home.config_path.exists():
+                    archive.write(home.config_path, _CONFIG)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        raise _Damaged(
+            f"No backup was made: the database is damaged ({error}). "
+            "Bring back an earlier copy with 'memcal restore'."
+        ) from error
     return target
+
+
+class _Damaged(MemcalError):
+    pass
 
 
 def known_backups(home: Home, since: float) -> list[Path]:
     """Those made since then that are still where they were written."""
-    folder = _folder(home)
-    elsewhere = (folder / _LIST).read_text().splitlines() if (folder / _LIST).exists() else []
-    paths = {*folder.glob("*.zip"), *folder.glob("*.db"), *map(Path, elsewhere)}
+    with _alone(home):
+        folder = _folder(home)
+        paths = {*folder.glob("*.zip"), *folder.glob("*.db"), *folder.glob("*.db-*")}
+        paths.update(_elsewhere(folder))
     # File times follow the system's clock, which a second's rounding must not fool.
     return sorted(path for path in paths if path.exists() and path.stat().st_mtime >= since - 2)
 
 
-def restore(home: Home, source: Path) -> Path:
-    """Returns where the state that it replaced was saved. A home's own config is kept."""
-    with _scratch(home) as scratch:
+def remove_leftovers(home: Home) -> None:
+    """Of a backup or restore that was killed. Does nothing while another is running."""
+    folder = home.path / "backups"
+    if folder.is_dir():
+        with locked(home.lock_path("backup"), wait=False) as alone:
+            if alone:
+                _sweep(folder)
+
+
+def restore(home: Home, source: Path) -> Restored:
+    """A home's own config is kept, and so is all that the owner has hidden since the backup."""
+    with _quiet(home), _alone(home), _scratch(home) as scratch:
         _unpack(source, scratch)
-        with closing(_verified(scratch / _DATABASE, source)) as restored, _quiet(home):
+        _verify(scratch / _DATABASE, source)
+        with closing(Home(scratch, home.clock)) as restored:
+            carried = restoring.carry_over(home, restored)
             try:
-                saved = backup(home, label="before-restore")
-                _keep_ids_growing(home.db, restored)
-            except sqlite3.DatabaseError as error:
-                if isinstance(error, sqlite3.OperationalError):
-                    raise
+                saved = _write(home, None, "before-restore")
+            except _Damaged:
                 saved = _set_damaged_aside(home)
-            restored.connection.backup(home.db.connection)
+            restored.db.connection.backup(home.db.connection)
+            home.db.empty_log(patient=False)
         if (scratch / _CONFIG).exists() and not home.config_path.exists():
             (scratch / _CONFIG).chmod(0o600)
             (scratch / _CONFIG).replace(home.config_path)
-    return saved
+    return Restored(saved, carried)
 
 
 def _unpack(source: Path, scratch: Path) -> None:
@@ -82,12 +114,11 @@ def _unpack(source: Path, scratch: Path) -> None:
             if archive.getinfo(_DATABASE).file_size > shutil.disk_usage(scratch).free / 2:
                 raise Refusal(f"Restoring {source} needs more disk space. Free some first.")
             archive.extractall(scratch, {_DATABASE, _CONFIG}.intersection(archive.namelist()))
-    except (KeyError, zipfile.BadZipFile) as error:
+    except (KeyError, zipfile.BadZipFile, zlib.error) as error:
         raise _not_a_backup(source, error) from error
 
 
-def _verified(path: Path, source: Path) -> Database:
-    """Opened, and so migrated, before anything is replaced."""
+def _verify(path: Path, source: Path) -> None:
     try:
         with closing(sqlite3.connect(path)) as raw:
             verdict = raw.execute("PRAGMA quick_check").fetchone()[0]
@@ -96,7 +127,6 @@ def _verified(path: Path, source: Path) -> Database:
         raise _not_a_backup(source, error) from error
     if verdict != "ok":
         raise _not_a_backup(source, "it fails SQLite's check")
-    return Database(path)
 
 
 def _not_a_backup(source: Path, cause: object) -> Refusal:
@@ -110,16 +140,28 @@ def _quiet(home: Home) -> Iterator[None]:
         for lock in sorted(home.lock_path("").glob("*")):
             if lock.name.startswith(("source-", "dream", "journal")):
                 held.enter_context(locked(lock))
+        held.enter_context(locked(home.lock_path("rules")))
         yield
 
 
-def _keep_ids_growing(current: Database, restored: Database) -> None:
-    """An id that an assistant still remembers must never come to mean something else."""
-    with restored.writing():
-        for table, last in current.rows("SELECT name, seq FROM sqlite_sequence"):
-            kept = restored.value("SELECT seq FROM sqlite_sequence WHERE name = ?", [table]) or 0
-            restored.run("DELETE FROM sqlite_sequence WHERE name = ?", [table])
-            restored.run("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, max(kept, last)])
+@contextmanager
+def _alone(home: Home) -> Iterator[None]:
+    with locked(home.lock_path("backup")):
+        _sweep(_folder(home))
+        yield
+
+
+def _sweep(folder: Path) -> None:
+    for scratch in folder.glob("partial-*"):
+        shutil.rmtree(scratch, ignore_errors=True)
+    for draft in *folder.glob("*.zip.partial"), *map(whole_files.draft_of, _elsewhere(folder)):
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _elsewhere(folder: Path) -> list[Path]:
+    listed = folder / _LIST
+    return [Path(line) for line in listed.read_text().splitlines()] if listed.exists() else []
 
 
 def _set_damaged_aside(home: Home) -> Path:
@@ -147,5 +189,8 @@ def _folder(home: Home) -> Path:
 
 @contextmanager
 def _scratch(home: Home) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=_folder(home), prefix="partial-") as folder:
+    with (
+        whole_files.cleaning_up_on_signals(),
+        tempfile.TemporaryDirectory(dir=_folder(home), prefix="partial-") as folder,
+    ):
         yield Path(folder)

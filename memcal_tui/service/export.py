@@ -1,5 +1,6 @@
 """Writes the owner's data in open formats."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from typing import Any
@@ -8,14 +9,16 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui.home import Home
-from memcal_tui.ingest.hiding import PURGED
+from memcal_tui.ingest import hiding
 from memcal_tui.memory import events, history
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.notes import reading as note_reading
 from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
 from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.service.operations import shapes
+from memcal_tui.text import printable
 
+_UNESCAPED_CONTROLS = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NOTE_FIELDS = ("kind", "subject", "attribute", "value", "status")
 _NOTES_KEPT = "NOT restricted AND status IN ('active', 'archived', 'superseded') ORDER BY id"
 _ICS_STATUS = {"confirmed": "CONFIRMED", "tentative": "TENTATIVE"}
@@ -38,23 +41,40 @@ def as_json(home: Home) -> Iterator[bytes]:
             | {field: getattr(note, field) for field in _NOTE_FIELDS}
             for note in note_reading.select(home.db, _NOTES_KEPT)
         ]
-    yield msgspec.json.format(msgspec.json.encode({"events": exported, "notes": notes})) + b"\n"
+    yield _encoded({"events": exported, "notes": notes}, indent=2)
 
 
 def as_json_lines(home: Home) -> Iterator[bytes]:
-    """Outside messages, in the form that `memcal import` reads."""
-    for source, key, thread, name, sender, address, at, text, *marks in home.db.run(
-        f"""SELECT s.name, m.external_id, t.id, t.name, m.sender, m.address, m.sent_at, m.text,
-            m.from_me, m.bulk, m.deleted, m.revises
+    """Outside messages, in the form that `memcal import` reads, with the rules that hide them."""
+    with home.db.reading():
+        for sender, rule in sorted(hiding.sender_rules(home.db).items()):
+            # Shaped as the withdrawal of an unknown id, which stores nothing.
+            line = {"id": f"rule:{sender}", "deleted": True, "sender": sender, "sender_rule": rule}
+            yield _encoded(line)
+        yield from map(_encoded, _message_lines(home))
+
+
+def _message_lines(home: Home) -> Iterator[dict[str, object]]:
+    for source, key, thread, name, rule, sender, address, at, text, *marks in home.db.run(
+        f"""SELECT s.name, m.external_id, t.id, t.name,
+            iif({hiding.THREAD_HIDDEN}, coalesce(t.rule, 'mute'), NULL),
+            m.sender, m.address, m.sent_at, m.text, m.from_me, m.bulk, m.deleted, m.revises
         FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
         CROSS JOIN sources s ON s.id = m.source_id
-        WHERE m.kind = 'message' AND m.hidden != {PURGED} ORDER BY m.id"""
+        WHERE m.kind = 'message' AND m.hidden != {hiding.PURGED} ORDER BY m.id"""
     ):
         sent_at = shapes.instant(home.clock, at)
         line = {"id": f"{source}:{key}", "thread": f"T{thread}", "thread_name": name}
         line |= {"sender": sender, "address": address, "sent_at": sent_at, "text": text}
         line |= {"from_me": bool(marks[0]), "bulk": bool(marks[1]), "deleted": bool(marks[2])}
-        yield msgspec.json.encode(line | ({"edited_at": sent_at} if marks[3] else {})) + b"\n"
+        line |= {"edited_at": sent_at} if marks[3] else {}
+        yield line | ({"thread_rule": rule} if rule else {})
+
+
+def _encoded(value: object, indent: int = -1) -> bytes:
+    """JSON escapes only the first 32 controls. A terminal obeys others too."""
+    text = msgspec.json.format(msgspec.json.encode(value).decode(), indent=indent)
+    return _UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"
 
 
 def as_ics(home: Home) -> Iterator[bytes]:
@@ -68,12 +88,15 @@ def as_ics(home: Home) -> Iterator[bytes]:
     for event in chosen:
         uid = uids[event.id] or f"E{event.id}-{born:.0f}@memcal-tui"
         for properties in _components(event):
-            component = icalendar.Event(UID=uid)
+            component = icalendar.Event(
+                UID=uid if uid.isprintable() else uid.encode("unicode_escape").decode()
+            )
             for name, value in properties:
                 component.add(name, icalendar.vRecur.from_ical(value) if name == "RRULE" else value)
             calendar.add_component(component)
     calendar.add_missing_timezones()
-    yield calendar.to_ical()
+    lines = calendar.to_ical().decode().split("\r\n")
+    yield "\r\n".join(map(printable, lines)).encode()
 
 
 def _stated(event: Event) -> list[Occurrence]:

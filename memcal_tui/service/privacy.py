@@ -7,10 +7,11 @@ from typing import Literal
 import msgspec
 
 from memcal_tui import ids
-from memcal_tui.errors import Refusal
+from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.freshness.activity import current_thread
 from memcal_tui.home import Home
-from memcal_tui.ingest import hiding, people
+from memcal_tui.ingest import copies, erase, hiding, people, thread_keys
+from memcal_tui.locks import locked
 from memcal_tui.service.steps import after_ingest
 from memcal_tui.store.database import Database, each, to_json
 
@@ -31,7 +32,7 @@ def set_rule(home: Home, target: str, rule: Rule) -> int:
     Returns how many stored messages it applies to. Excluding hides those; only purging erases.
     """
     db = home.db
-    with db.writing():
+    with locked(home.lock_path("rules")), db.writing():
         if threads := _threads(db, target):
             for thread in threads:
                 db.run("UPDATE threads SET rule = ? WHERE id = ?", [rule, thread])
@@ -66,41 +67,42 @@ def messages_of(db: Database, target: str) -> list[int]:
     else:
         where, parameters = hiding.sent_by(db, people.same_person(db, [target]))
     chosen = f"SELECT m.id FROM messages m WHERE {where} AND m.hidden != {hiding.PURGED}"
-    return db.column(chosen, parameters)
+    found = db.column(chosen, parameters)
+    # Purging a source leaves what other sources brought.
+    return (
+        found if target.startswith("source:") else sorted({*found, *copies.of_messages(db, found)})
+    )
 
 
 def purge(home: Home, messages: list[int]) -> list[Path]:
-    """Erase the messages' text everywhere in the database. Returns the backups that hold it."""
+    """Erase the messages' text everywhere in the database. Returns the backups that hold it.
+
+    Also completes any purge that was interrupted.
+    """
     from memcal_tui.dream import records
-    from memcal_tui.ingest.erase import erase
     from memcal_tui.service.backups import known_backups
 
     db = home.db
-    chosen = f"SELECT min(arrived_at) FROM messages WHERE id IN {each()}"
-    first_arrival = db.value(chosen, [to_json(messages)])
-    with db.writing():
-        erase(db, home.clock.now(), messages)
-        records.forget(db, messages)
-    # Old copies linger in the index's segments, in free pages and in the write-ahead log.
-    with db.writing():
-        db.run("INSERT INTO message_words (message_words) VALUES ('optimize')")
-    db.run("VACUUM")
-    db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-    return known_backups(home, first_arrival) if messages else []
+    with locked(home.lock_path("rules")), db.writing():
+        records.forget(db, erase.erase(db, home.clock.now(), messages))
+        first_arrival = erase.unfinished_since(db)
+    if not erase.finish(home):
+        raise MemcalError(
+            "The text is erased, but another program is reading the database, so a copy remains "
+            "in its log. Close that program, then run this purge again."
+        )
+    return [] if first_arrival is None else known_backups(home, first_arrival)
 
 
 def _threads(db: Database, target: str) -> list[int]:
-    """The thread, and the same conversation as other sources brought it. Empty for a sender."""
+    """The thread, and the same conversation under other sources or names. Empty for a sender."""
     if not re.fullmatch(r"T\d+", target):
         return []
-    return db.column(
-        """SELECT ?1 UNION SELECT twin.id FROM thread_keys k
-        CROSS JOIN threads t ON t.id = k.thread_id CROSS JOIN sources s
-        CROSS JOIN thread_keys other ON other.source_id = s.id AND other.key = k.key
-        CROSS JOIN threads twin ON twin.id = other.thread_id AND twin.name = t.name
-        WHERE k.thread_id = ?1""",
-        [current_thread(db, ids.number(target, "T"))],
-    )
+    thread_id = current_thread(db, ids.number(target, "T"))
+    keys = db.column("SELECT key FROM thread_keys WHERE thread_id = ?", [thread_id])
+    name = db.value("SELECT name FROM threads WHERE id = ?", [thread_id])
+    by_key = (same.id for same in thread_keys.in_any_source(db, keys, name))
+    return sorted({thread_id, *by_key, *copies.of_thread(db, thread_id)})
 
 
 def _set_sender_rule(db: Database, sender: str, rule: Rule) -> None:

@@ -3,10 +3,10 @@
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
@@ -178,18 +178,45 @@ class Database:
     def checkpoint(self) -> None:
         self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
-    def copy_to(self, path: Path) -> None:
-        """A consistent copy, safe while others write."""
-        path.touch(0o600)
-        copy = sqlite3.connect(path)
+    def empty_log(self, *, patient: bool) -> bool:
+        """Move the write-ahead log into the file and cut it off. A reader can prevent that."""
+        self.run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000 if patient else 100}")
         try:
-            self.connection.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
-            copy.close()
+            self.run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
+
+    @contextmanager
+    def checked_copy(self, folder: Path) -> Iterator[IO[bytes]]:
+        """A consistent copy, safe while others write. Raises if it shows damage.
+
+        Its file has no name while it holds anything, so that no kill can leave it behind.
+        """
+        from tempfile import mkstemp
+
+        descriptor, name = mkstemp(dir=folder, prefix="empty-")
+        with open(descriptor, "rb") as file:
+            with closing(sqlite3.connect(name, isolation_level=None)) as copy:
+                try:
+                    # With these, SQLite needs no second file beside the first.
+                    copy.execute("PRAGMA locking_mode = EXCLUSIVE")
+                    copy.execute("PRAGMA journal_mode = OFF")
+                finally:
+                    os.unlink(name)
+                with self.reading():
+                    if self.value("PRAGMA integrity_check(1)") != "ok":
+                        raise sqlite3.DatabaseError("database disk image is malformed")
+                    self.connection.backup(copy)
+            # These two bytes of the header say that the file has no write-ahead log.
+            os.pwrite(descriptor, b"\1\1", 18)
+            yield file
 
     def close(self) -> None:
         self.connection.close()
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return "malformed" in str(error) or "not a database" in str(error)
 
 
 def explain(error: sqlite3.Error) -> str:
@@ -197,7 +224,7 @@ def explain(error: sqlite3.Error) -> str:
     cause = str(error)
     if "full" in cause or "I/O" in cause:
         remedy = "Check that the disk has free space, then try again. Nothing was half-written."
-    elif "malformed" in cause or "not a database" in cause:
+    elif is_damage(error):
         remedy = "The file is damaged. Bring back a copy with 'memcal restore'."
     elif "locked" in cause:
         remedy = f"Another program has held it for {WAIT_SECONDS} s. Close that program."

@@ -1,5 +1,6 @@
 """Brings a database up to the newest format, after saving a copy of it."""
 
+import shutil
 from pathlib import Path
 
 from alembic import command
@@ -9,6 +10,7 @@ from sqlalchemy import Engine, StaticPool, create_engine
 from memcal_tui.locks import locked
 from memcal_tui.store import database
 from memcal_tui.store.driver import journal_mode, sqlite3
+from memcal_tui.whole_files import new_file
 
 SCRIPTS = Path(__file__).with_name("migrations")
 
@@ -22,7 +24,11 @@ def upgrade(db: database.Database) -> None:
         if found:
             backups = db.path.parent / "backups"
             backups.mkdir(mode=0o700, exist_ok=True)
-            db.copy_to(backups / f"before-format-{database.FORMAT}.db")
+            saved = backups / f"before-format-{database.FORMAT}.db"
+            with db.checked_copy(backups) as copy:
+                saved.unlink(missing_ok=True)
+                with new_file(saved) as file:
+                    shutil.copyfileobj(copy, file)
         with engine_on(db).begin() as connection:
             db.run("BEGIN IMMEDIATE")
             settings = Config(attributes={"connection": connection})

@@ -30,4 +30,9 @@ def restore(
 
     file.stat()
     require_yes(f"Replace all that memcal holds with {file.name}?", already=yes)
-    print(f"Restored. What it replaced is in {backups.restore(Home(), file)}")
+    restored = backups.restore(Home(), file)
+    print(
+        f"Restored. What it replaced is in {restored.replaced}",
+        *restored.carried.explained,
+        sep="\n",
+    )

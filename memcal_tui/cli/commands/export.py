@@ -22,6 +22,7 @@ def export(
 ) -> None:
     """Write your events as .ics or .json, or your messages as .jsonl."""
     from memcal_tui.service import export as exporting
+    from memcal_tui.whole_files import new_file
 
     writers = {"ics": exporting.as_ics, "json": exporting.as_json, "jsonl": exporting.as_json_lines}
     chosen = form or (file.suffix[1:].lower() if file else "ics")
@@ -33,7 +34,6 @@ def export(
         return
     if file.exists():
         raise Refusal(f"{file} exists. Name a new file, or redirect stdout to replace it.")
-    file.touch(0o600)
-    with file.open("wb") as output:
+    with new_file(file) as output:
         output.writelines(chunks)
     print(f"Wrote {file}.")

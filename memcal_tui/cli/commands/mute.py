@@ -54,15 +54,22 @@ def purge(
 ) -> None:
     """Erase messages from the archive, the index, quotes and saved dream inputs, for good."""
     from memcal_tui.cli.output import require_yes
+    from memcal_tui.ingest.erase import unfinished_since
     from memcal_tui.service import privacy
 
     home = Home()
     messages = privacy.messages_of(home.db, target)
-    if not messages:
+    if messages:
+        require_yes(
+            f"Erase {counted(len(messages), 'message')}? This cannot be undone.", already=yes
+        )
+        done = f"Erased {counted(len(messages), 'message')}."
+    elif unfinished_since(home.db) is not None:
+        done = "Finished a purge that was interrupted."
+    else:
         raise Refusal(f"Nothing is stored for '{one_line(target)}'. Find ids with 'memcal search'.")
-    require_yes(f"Erase {counted(len(messages), 'message')}? This cannot be undone.", already=yes)
     backups = privacy.purge(home, messages)
-    print(f"Erased {counted(len(messages), 'message')}. Events and notes made from them remain.")
+    print(done, "Events and notes made from the messages remain.")
     if backups:
         print("These backups still hold the text:", *backups, sep="\n  ")
 
