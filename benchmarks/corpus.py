@@ -113,6 +113,7 @@ def furnish(
         f'[sources.{SOURCE}]\nkind = "folder"\npath = "{home.path}/exports"\n'
     )
     passes.succeeded(home, passes.source_id(home, SOURCE, "live"), home.clock.now())
+    home.db.run("DELETE FROM unwatched_threads")
     after_ingest(home)
 
 

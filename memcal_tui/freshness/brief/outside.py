@@ -39,19 +39,19 @@ _ID_LETTERS = "ELTNCM"
 
 def in_quotes(text: str, limit: int = 80) -> str:
     """For text that the caller puts between double quotes."""
-    return _defused(inert(text, limit))[0]
+    return _defused(text, limit)[0]
 
 
 def bare(text: str, limit: int = 80) -> str:
     """For text that stands in a line as it is. It is quoted if it imitates the brief."""
-    line, imitates = _defused(inert(text, limit))
+    line, imitates = _defused(text, limit)
     return f'"{line}"' if imitates else line
 
 
 @lru_cache(maxsize=2048)
-def _defused(line: str) -> tuple[str, bool]:
+def _defused(text: str, limit: int) -> tuple[str, bool]:
     """The line with each key phrase broken up, and whether it had one or an item's line."""
-    line = line.translate(_DOUBLE_QUOTES)
+    line = inert(text, limit).translate(_DOUBLE_QUOTES)
     skeleton, places = _skeleton(line)
     pieces: list[str] = []
     done = 0
