@@ -79,6 +79,7 @@ def start_over(home: Home, name: str) -> None:
             WHERE name = ? AND origin = 'live'"""
         for source, since in db.rows(live, [name]):
             unwatched.mark_source(db, now, source, "earlier setup", since)
+            files.forget(db, source)
             # An empty account matches none, so a pass still running cannot leave its cursor behind.
             db.run(
                 """UPDATE sources SET cursor = '{}', account = '', checked_through = NULL,

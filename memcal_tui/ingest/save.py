@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memcal_tui import limits
 from memcal_tui.home import Home
-from memcal_tui.ingest import hiding, people, revisions, unread
+from memcal_tui.ingest import absences, hiding, people, revisions, unread
 from memcal_tui.ingest.arrivals import Arrivals, Tally
 from memcal_tui.ledger import unwatched
 from memcal_tui.sources.records import Batch, Message
@@ -38,6 +38,8 @@ def save(
                 hiding.reapply(db, now)
         last_thread, last_message = db.rows(_LAST_IDS)[0]
         revised = tally.revised
+        if batch.spans:
+            messages += absences.deletions(db, source, batch.spans)
         if messages or batch.muted:
             Arrivals(home, source, now, role, tally).archive(messages, batch.muted)
         if batch.all_uids is not None:

@@ -23,6 +23,15 @@ def note_written(db: Database, now: float, written_at: dict[int, float | None]) 
     links.touch_events(db, f"{linked} AND +lapses_at >= ?", [to_json(changed), now - 30 * DAY])
 
 
+def forget(db: Database, source_id: int) -> None:
+    """For a source that starts over, and will report its files afresh."""
+    db.run(
+        """DELETE FROM thread_files
+        WHERE (SELECT source_id FROM threads WHERE id = thread_id) = ?""",
+        [source_id],
+    )
+
+
 def open_stale(db: Database, now: float, source_id: int) -> None:
     """A hole for each event whose file is gone or has gone stale, once for each time it does."""
     if not db.value("SELECT 1 FROM thread_files"):

@@ -11,7 +11,9 @@ from memcal_tui.clock import HOUR, MINUTE, Clock
 from memcal_tui.errors import Refusal
 from memcal_tui.freshness.brief.outside import bare
 from memcal_tui.ingest import passes
+from memcal_tui.memory.evidence import Citation
 from memcal_tui.memory.review import review
+from memcal_tui.memory.write import Write, write
 from memcal_tui.plans.model import Plan
 from memcal_tui.service import sources
 from memcal_tui.sources.records import Entry, Message
@@ -161,7 +163,10 @@ def test_outside_text_forges_nothing(empty_database, text):
         said = f"8 pm x{text}"
         life.deliver(Message("1", "t", text, None, said, text), gaps=[text])
         values = {"title": f"x{text}", "location": f"x{text}", "people": [text]}
-        assert life.call("add", start=SATURDAY, evidence=life.quoting("M1"), **values)["event"]
+        typed = Write(
+            writer="owner", values={"start": SATURDAY, **values}, evidence=[Citation(1, "")]
+        )
+        assert write(life.home, typed).event
         life.deliver(Message("2", "t", text, None, "BODY", text))
         passes.failed(life.home, 1, f"x{text}", None)
         brief, read = life.brief(), life.call("activity")["messages"][0]
@@ -172,7 +177,6 @@ def test_outside_text_forges_nothing(empty_database, text):
         "E1 ",
         "  New activity",
         "  This plan",
-        "  1 mes",
         "Unreviewed",
     ]
     lines = brief.splitlines()

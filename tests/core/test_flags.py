@@ -3,7 +3,7 @@ import pytest
 from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
 from memcal_tui.sources.records import Message
-from tests.support.life import NEW_PLAN, OLD_PLAN, SATURDAY, SUNDAY
+from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 
 
 def open_ids(life, **chosen):
@@ -32,7 +32,9 @@ def test_history_counts_by_source_time_alone(life):
     def sent(days_ago, text):
         return Message(text, "t", "Ada", life.clock.now() - days_ago * DAY, text)
 
-    life.deliver(sent(50, OLD_PLAN), sent(60, "before"), sent(40, "after"), first=True)
+    life.deliver(
+        sent(50, "Poker on 6 March at 8 pm"), sent(60, "before"), sent(40, "after"), first=True
+    )
     event = life.call("add", title="Poker", start=SATURDAY, evidence=life.quoting("M1"))["event"]
     assert (open_ids(life, event=event), open_ids(life)) == (["M3"], [])
 

@@ -100,7 +100,8 @@ def test_old_mail_flags_no_plan_that_was_over_before_it_was_collected(life):
         for day, text in ((1, said), (2, "see you"))
     ]
     life.deliver(*old, first=True)
-    life.call("add", title="Poker", start="2020-03-06T20:00:00-05:00", evidence=life.quoting("M1"))
+    start = "2020-03-06T20:00:00-05:00"
+    assert life.call("add", title="Poker", start=start, evidence=life.quoting("M1"))["event"]
     assert life.call("events", flagged=True)["events"] == []
 
 

@@ -1,6 +1,7 @@
 """Sources that are removed, added again, changed or named like an import."""
 
 import json
+import os
 
 import pytest
 
@@ -45,6 +46,7 @@ def warned(life):
 def poker_from(life, path):
     sources.add(life.home, folder(path))
     (path / "chat.jsonl").write_text(chat_line("1", OLD_PLAN))
+    os.utime(path / "chat.jsonl", (life.clock.now(),) * 2)
     collect(life, "files")
     added = life.call("add", title="Poker", start=SATURDAY, evidence=life.quoting("M1"))
     confirm(life.home, int(added["change"][1:]))
@@ -121,6 +123,7 @@ def test_an_import_under_a_live_name_is_watched_only_once_the_source_brings_it(
     clinic.write_text(vcalendar(vevent("dentist", title="Dentist")))
     config = folder(tmp_path / "watched", "ics")
     (tmp_path / "watched" / "other.ics").write_text(vcalendar(vevent("poker")))
+    os.utime(tmp_path / "watched" / "other.ics", (life.clock.now(),) * 2)
     steps = {
         "import": lambda: import_files(life.home, [clinic], source="ics"),
         "add": lambda: sources.add(life.home, config, review_days=30),
@@ -143,6 +146,33 @@ def test_a_source_is_told_which_of_its_messages_current_events_cite(life, tmp_pa
     assert context.relied_on() == ["1"]
     life.clock.advance(10 * DAY)
     assert context.relied_on() == []
+
+
+def test_an_entry_that_moves_into_an_unknown_zone_warns_until_checked(life, tmp_path):
+    sources.add(life.home, folder(tmp_path))
+    for day in (6, 7, 8):
+        zone = "America/New_York" if day == 6 else "Nowhere/Special"
+        start = f"DTSTART;TZID={zone}:2027030{day}T200000"
+        (tmp_path / "home.ics").write_text(vcalendar(vevent("poker", start=start)) + " " * day)
+        os.utime(tmp_path / "home.ics", (life.clock.now(),) * 2)
+        collect(life, "files")
+        assert warned(life) == ([] if day == 6 else ["Poker"])
+        review_holes(life.home, 1)
+        collect(life, "files")
+        assert warned(life) == []
+
+
+@pytest.mark.parametrize("gone", [False, True])
+def test_a_fresh_photo_does_not_hide_an_old_or_missing_export(life, tmp_path, gone):
+    poker_from(life, tmp_path)
+    if gone:
+        (tmp_path / "chat.jsonl").unlink()
+    else:
+        os.utime(tmp_path / "chat.jsonl", (life.clock.now() - 20 * DAY,) * 2)
+    (tmp_path / "photo.jpg").write_bytes(b"\xff\xd8\xff")
+    collect(life, "files")
+    assert warned(life) == ["Poker"]
+    assert ("file is gone" if gone else "last written Fri 12 Feb, 20 days ago") in life.brief()
 
 
 def test_the_command_lists_sets_and_unsets_and_saves_nothing_that_fails(home_path, tmp_path):

@@ -81,12 +81,12 @@ def possible_line(event: int, threads: list[ThreadCount]) -> str:
 
 def _proposal_lines(home: Home, plan: Plan, proposals: list[int]) -> list[str]:
     newest = home.db.rows(
-        f"""SELECT id, writer, differences FROM changes WHERE id IN {each()} ORDER BY id DESC
-        LIMIT {_PROPOSALS}""",
+        f"""SELECT id, writer, onward, differences FROM changes WHERE id IN {each()}
+        ORDER BY id DESC LIMIT {_PROPOSALS}""",
         [to_json(proposals)],
     )
     lines = []
-    for change_id, writer, stored in newest:
+    for change_id, writer, onward, stored in newest:
         differences = from_json(stored)
         values = [
             _proposed(home.clock, plan, scope, field, new)
@@ -96,6 +96,8 @@ def _proposal_lines(home: Home, plan: Plan, proposals: list[int]) -> list[str]:
         ]
         if rest := values[_PROPOSED_VALUES:]:
             values[_PROPOSED_VALUES:] = [f"and {len(rest)} more"]
+        if onward:
+            values.append("for this and all following")
         origin = "A copy of its calendar entry now says otherwise. " if writer == "calendar" else ""
         lines.append(f"{origin}Proposed, not confirmed (C{change_id}): {'; '.join(values)}.")
     if len(proposals) > len(newest):

@@ -13,6 +13,7 @@ from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
 from memcal_tui.screens.words import Words, dim, info
 from memcal_tui.service import sources
+from memcal_tui.sources.registry import source_class
 
 if TYPE_CHECKING:
     from memcal_tui.screens.app import MemcalApp
@@ -50,14 +51,24 @@ async def remove(app: "MemcalApp", name: str) -> None:
         await app.decide(partial(sources.remove, app.home, name), f"Removed {name}.")
 
 
+async def change_settings(app: "MemcalApp", name: str) -> None:
+    def read() -> tuple[SourceConfig, bool]:
+        config = sources.configured(app.home, name)
+        return config, source_class(config.kind).secret_name is not None
+
+    if found := await app.attempt(read):
+        app.push_screen(SettingsForm(*found))
+
+
 class SettingsForm(Form):
-    def __init__(self, config: SourceConfig) -> None:
+    def __init__(self, config: SourceConfig, has_secret: bool) -> None:
         fields = [
             Field(key, key, sources.setting_text(value)) for key, value in config.settings.items()
         ]
         fields.append(Field(_ANOTHER, "Another", example="key=value, to add a setting"))
-        fields.append(Field(_COMMAND, "Secret command", config.secret_command or "", "if any"))
-        if not config.secret_command:
+        if has_secret:
+            fields.append(Field(_COMMAND, "Secret command", config.secret_command or "", "if any"))
+        if has_secret and not config.secret_command:
             fields.append(Field(_SECRET, "New secret", example="empty keeps it", secret=True))
         intro = "Its messages and plans stay. Another account is read from the start."
         super().__init__(f"Settings of {config.name}", [Prose(dim(intro))], fields)
@@ -77,7 +88,8 @@ class SettingsForm(Form):
                 raise Refusal("Write another setting as key=value.")
             typed[key.strip()] = value.strip()
         settings = {key: sources.read_setting(key, value) for key, value in typed.items()}
-        config = sources.with_changes(before, settings, self.typed(_COMMAND))
+        command = self.typed(_COMMAND) if _COMMAND in self.fields else None
+        config = sources.with_changes(before, settings, command)
         secret = (self.typed(_SECRET) or None) if _SECRET in self.fields else None
         if secret and config.secret_command:
             raise Refusal("Give either a new secret or a command that prints it.")

@@ -85,9 +85,7 @@ class Sources(Page):
         self.run_worker(managing.move_cutoff(self.memcal, self._source.name))
 
     async def action_configure(self) -> None:
-        job = partial(sources.configured, self.home, self._source.name)
-        if config := await self.memcal.attempt(job):
-            self.app.push_screen(managing.SettingsForm(config))
+        await managing.change_settings(self.memcal, self._source.name)
 
     def action_secret(self) -> None:
         self.app.push_screen(managing.SecretForm(self._source.name))

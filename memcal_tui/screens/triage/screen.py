@@ -84,7 +84,7 @@ class Triage(PlanPage):
             waiting = counted(self._proposed_notes, "proposed note")
             self.hint = (self.hint, " ", Key("notes"), info(f" shows {waiting}."))
         if selected := self._selected_holes():
-            self.hint = warn(f"Unread: {IN_WORDS[selected[1][0]]}.")
+            self.hint = warn(f"Unread: {'; '.join(IN_WORDS[cause] for cause in selected[1])}.")
 
     def action_open(self) -> None:
         if self.subject:

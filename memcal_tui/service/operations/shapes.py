@@ -67,6 +67,7 @@ def change(clock: Clock, entry: Entry) -> Json:
         "outcome": entry.outcome,
         "state": entry.state,
         "reason": entry.reason,
+        "onward": entry.onward,
         "target": entry.target and f"C{entry.target}",
         "fields": [
             {
