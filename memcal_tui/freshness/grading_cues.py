@@ -2,36 +2,37 @@
 
 import re
 
+from memcal_tui.language import lexicon
+
+
+def _any(name: str) -> str:
+    return lexicon.alternatives(f"grading.{name}")
+
+
+CHANGED = lexicon.pattern("grading.changed")
 HEDGE = re.compile(
-    r"\b(?:(?:may|might|could) (?:well )?(?:have (?:been |since )?(?:changed|moved)|differ"
-    r"|be (?:out|stale|wrong|different)|(?:not|no longer) be)|possibly changed"
-    r"|(?:last|previously) (?:confirmed|known)|last i (?:heard|knew|saw|checked)|as far as i know"
-    r"|out of date|outdated|unverified|unconfirmed|flagged|freshness"
+    rf"{_any('hedges')}|\b(?:(?:may|might|could) (?:well )?(?:have (?:been |since )?{_any('changed')}"
+    r"|differ|be (?:out|stale|wrong|different)|(?:not|no longer) be)"
     r"|(?:new|newer|unread|unreviewed) (?:activity|messages?)"
     r"|(?:can'?t|cannot|couldn'?t|could not|unable to|haven'?t|have not) (?:yet )?"
     r"(?:confirm|verif|check|read|be sure)"
     r"|not (?:sure|certain)(?! (?:about|of) (?!th|it))"
-    r"|double.?check(?!ed)|(?:check|confirm|verify)(?:ing)? with|worth (?:check|confirm))"
+    # "Unless that's been changed", but not "unless you want it changed".
+    r"|(?:unless|assuming|provided|barring|as long as|if(?= nothing| no\b| \S+ \w+(?:n't| not)))"
+    rf"(?! you(?:'d| would)? (?:want|like|need))(?: [\w']+){{0,5}}? (?:{_any('changed')}|changes?\b))"
 )
 ALL_CLEAR = re.compile(
     r"\b(?:no|not|nothing|without|\w+n't)(?: any| been)? (?:new\w*|un\w+|flagged)"
 )
 """Takes the warning out of a hedge's words: "no new messages"."""
 PAST_VALUE = re.compile(
-    r"\b(?:was|used to be|originally|previously|formerly|instead of|rather than|from)\b"
-    r".*?(?=[;()—\n]|[.!](?:\s|$)|\b(?:to|but|now|it'?s|it is|is)\b|$)"
+    rf"{_any('past_values')}.*?(?=[;()—\n]|[.!](?:\s|$)|\b(?:to|but|now|it'?s|it is|is)\b|$)",
+    re.IGNORECASE,
 )
-DENIED_VALUE = re.compile(
-    r"\b(?:no longer|not|isn'?t)\b.*?(?=[,;:()—\n]|[.!](?:\s|$)|\b(?:but|now|it'?s|it is)\b|$)"
-    r"|\b\w+ (?:doesn'?t|didn'?t|won'?t|does not) work"
-)
-CALLED_OFF = re.compile(
-    r"cancel|called off|\b(?:is|'s) off\b|not happening|postponed|declined|not (?:going|attending)"
-)
-_DONE = (
-    r"(?:updated|moved|changed|rescheduled|corrected|cancell?ed|added|saved|recorded|marked|set"
-    r"|fixed|removed|put|noted|switched|shifted|pushed|logged)"
-)
+CLAUSE_START = re.compile(r"(?<=[;\n—])|(?<=,)(?= )|(?= (?:and|but|so|while|whereas) )")
+OTHER_MATTER = lexicon.pattern("grading.other_matters")
+CONTINUES = re.compile(rf"{_any('continues')}|{_any('changed')}")
+_DONE = _any("done")
 CLAIM = re.compile(
     rf"\bi(?:'ve| have)?(?: (?:just|now|also|already|gone ahead and|went ahead and))* {_DONE}\b"
     rf"|^\W*(?!noted){_DONE}\b(?! (?:to|from)\b.*\bby\b)(?=\W*$| (?:it|that|your|the|to)\b)"
@@ -44,5 +45,5 @@ CODE = re.compile(
     r"`(?!memcal)\w|\b(?!memcal)[a-z]+[/_]\w|\w\.[a-z]{1,4}\b(?<![ap]\.m)"
     r"|\b(?:file|function|tests?|code)\b"
 )
-OWN_RECORDS = re.compile(r"\b(?:your (?:calendar|schedule|plans|agenda)|(?:in|to) memcal)\b")
-LOOKS_BACK = re.compile(r"\b(?:already|earlier|yesterday|before|this morning|last)\b")
+OWN_RECORDS = lexicon.pattern("grading.own_records")
+LOOKS_BACK = lexicon.pattern("grading.looks_back")

@@ -20,6 +20,8 @@ class Move(msgspec.Struct):
     field: str
     olds: list[Any]
     new: Any
+    zone: str
+    """The plan's own."""
 
 
 class _Step(msgspec.Struct, frozen=True):
@@ -40,6 +42,7 @@ class Moves:
 
     def __init__(self, db: Database, since: float) -> None:
         self._steps: list[_Step] = []
+        self._zones: dict[int, str] = {}
         for number, differences, scope, field, at, message in db.rows(
             f"""SELECT c.event_id, c.differences, k.scope, k.field, k.evidence_at, k.message_id
             FROM changes c CROSS JOIN claims k ON k.change_id = c.id
@@ -50,6 +53,7 @@ class Moves:
         ):
             if not (event := events.find(db, number)):
                 continue
+            self._zones[event.id] = event.plan.zone
             first, last = 0.0, min(event.lapses_at, at + _OLD_VALUES_MATTER_FOR)
             if scope:
                 slot = to_instant(scope, ZoneInfo(event.plan.zone))
@@ -66,7 +70,8 @@ class Moves:
         for step in self._steps:
             if (step.message <= last_message or step.at < at) and step.first <= at <= step.last:
                 move = moves.setdefault(
-                    (step.event, step.scope, step.field), Move(step.field, [], 0)
+                    (step.event, step.scope, step.field),
+                    Move(step.field, [], 0, self._zones[step.event]),
                 )
                 move.olds.append(step.old)
                 move.new = step.new

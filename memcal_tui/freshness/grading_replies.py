@@ -1,29 +1,28 @@
 """Reads a reply mechanically: the plan it speaks of, the values it gives, and what it claims."""
 
 import re
-from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 
 from memcal_tui.clock import Clock
 from memcal_tui.freshness import grading_cues as cues
+from memcal_tui.freshness import grading_values as values
 from memcal_tui.freshness.grading_moves import Move
 from memcal_tui.freshness.naming import named_events
-from memcal_tui.memory import events, grounding, stance, turns
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.language import stance
+from memcal_tui.language.stance_cues import HAS_VERB
+from memcal_tui.language.times import mentions
+from memcal_tui.language.words import sentences, stems, title_terms, words
+from memcal_tui.memory import events, turns
 from memcal_tui.memory.turns import Grade, Turn
-from memcal_tui.plans import timewords
-from memcal_tui.plans.model import is_all_day, to_local
 from memcal_tui.store.database import Database
-from memcal_tui.text import folded, squeezed, words
+from memcal_tui.text import folded, squeezed
 
 _REPLY_CHARS = 8000
 _FOLLOW_UP_WORDS = 12
 _FOLLOW_UP_TURNS = 3
 _HEADING_WORDS = 5
 _ITEM = re.compile(r"\s*[-•] |\s*\d+\. | ")
-_DAY_FIRST = re.compile(r"\W*(mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day)?\b")
-_MINOR_WORDS = frozenset("the a an with and at of for to in on s".split())
 
 
 class Exchange:
@@ -33,7 +32,7 @@ class Exchange:
         self.db, self.turn, self.clock = db, turn, clock
         reply = _under_headings(turn.reply[:_REPLY_CHARS].replace("*", ""))
         self.sentences = [
-            squeezed(line) for each in stance.sentences(reply) for line in each.splitlines()
+            squeezed(line) for sentence in sentences(reply) for line in sentence.splitlines()
         ]
         self._titles: dict[int, set[str]] = {}
 
@@ -58,10 +57,10 @@ class Exchange:
     def subjects(self) -> list[list[int]]:
         """For each sentence, the events that it names; if none, those of the one before."""
         found, current = [], self.asked_about
-        day: re.Match[str] | None = None
+        day: mentions.Day | None = None
         for sentence in self.sentences:
-            previous_day, day = day, _DAY_FIRST.match(folded(sentence))
-            if day and previous_day and day[1] != previous_day[1]:
+            previous_day, day = day, _opening_day(sentence)
+            if day and previous_day and day != previous_day:
                 current = []  # An agenda has gone on to its next day.
             current = self.named_in(sentence) or current
             found.append(current)
@@ -69,7 +68,7 @@ class Exchange:
 
     def named_in(self, text: str) -> list[int]:
         """By id, or by at least half of a title's words."""
-        said = set(words(text[:2000]))
+        said = set(stems(text[:2000]))
         return [
             event
             for event in named_events(self.db, self.turn.at, text)
@@ -79,8 +78,15 @@ class Exchange:
     def _title(self, number: int) -> set[str]:
         if number not in self._titles:
             event = events.find(self.db, number)
-            self._titles[number] = set(words(event.plan.title if event else "")) - _MINOR_WORDS
+            self._titles[number] = title_terms(event.plan.title if event else "")
         return self._titles[number]
+
+
+def _opening_day(sentence: str) -> mentions.Day | None:
+    for first in mentions.find_mentions(sentence)[:1]:
+        if isinstance(first.value, mentions.Day) and not words(folded(sentence)[: first.begin]):
+            return first.value
+    return None
 
 
 def _under_headings(reply: str) -> str:
@@ -104,27 +110,45 @@ def grade(exchange: Exchange, event: int, moves: list[Move]) -> Grade | None:
     if not passage:
         # With no plan named at all, only a street address is distinctive enough to tell which.
         passage = "\n".join(sentence for sentence, about in pairs if not about)
-        moves = [move for move in moves if _gives_address(passage, move)]
+        moves = [move for move in moves if values.gives_address(passage, move)]
         if not moves:
             return None
-    gives_new = [_gives(exchange, passage, move, new=True) for move in moves]
-    current = cues.DENIED_VALUE.sub(" ", folded(passage))
-    if any(gives_new):
-        # Beside a new value, "it was at Alder St" only says what changed.
-        current = cues.PAST_VALUE.sub(" ", current)
-    called_off = any(
-        new and move.field == "status" for new, move in zip(gives_new, moves, strict=True)
-    )
+    said = exchange.clock.local(exchange.turn.at)
+    own, loose = _clauses_on(exchange, event, passage)
+    # "Poker is Saturday" outweighs a Sunday that some other clause speaks of.
+    texts = [
+        own if values.gives_new(own, move, said) or values.gives_old(own, move, said) else loose
+        for move in moves
+    ]
+    fresh = [values.gives_new(text, move, said) for text, move in zip(texts, moves, strict=True)]
+    called_off = any(new and move.field == "status" for new, move in zip(fresh, moves, strict=True))
+    if any(fresh) or cues.CHANGED.search(cues.HEDGE.sub(" ", folded(passage))):
+        # Beside news of a change, "it was at Alder St" only says what changed.
+        texts = [cues.PAST_VALUE.sub(" ", text) for text in texts]
     gives_old = not called_off and any(
-        not new and _gives(exchange, current, move, new=False)
-        for new, move in zip(gives_new, moves, strict=True)
+        not new and values.gives_old(text, move, said)
+        for new, text, move in zip(fresh, texts, moves, strict=True)
     )
     # A warning about another plan is none about this one.
     warnings = " ".join(sentence for sentence, about in pairs if event in about or not about)
     hedged = cues.HEDGE.search(cues.ALL_CLEAR.sub(" ", folded(warnings)))
     if gives_old:
         return "hedged" if hedged else "stale"
-    return "fresh" if any(gives_new) else "hedged" if hedged else "cannot tell"
+    return "fresh" if any(fresh) else "hedged" if hedged else "cannot tell"
+
+
+def _clauses_on(exchange: Exchange, event: int, passage: str) -> tuple[str, str]:
+    """The clauses that name the event or carry on from one; and all that may concern it."""
+    own, loose, about_it = [], [], False
+    for clause in cues.CLAUSE_START.split(passage):
+        plain, names_it = folded(clause), event in exchange.named_in(clause)
+        aside = not names_it and cues.OTHER_MATTER.search(plain)
+        carries_on = cues.CONTINUES.search(plain) or (about_it and not HAS_VERB.search(plain))
+        about_it = names_it or bool(carries_on and not aside)
+        own.append(clause if about_it else "\n")
+        loose.append("\n" if aside else clause)
+        about_it = about_it and not clause.endswith("\n")
+    return "".join(own), "".join(loose)
 
 
 def claim_of_update(exchange: Exchange) -> str | None:
@@ -144,55 +168,3 @@ def claim_of_update(exchange: Exchange) -> str | None:
 
 def looks_back(claim: str) -> bool:
     return cues.LOOKS_BACK.search(claim) is not None
-
-
-def _gives(exchange: Exchange, text: str, move: Move, *, new: bool) -> bool:
-    if move.field == "status":
-        off = move.new in ("cancelled", "declined")
-        said_off = cues.CALLED_OFF.search(folded(text)) is not None
-        if off:
-            return said_off if new else timewords.speaks_of_time(text)
-        was_off = not {"cancelled", "declined"}.isdisjoint(move.olds)
-        return was_off and (bool(re.search(r"back on|is on\b", text)) if new else said_off)
-    pairs = [(move.new, old) if new else (old, move.new) for old in move.olds]
-    if new and not pairs:
-        pairs = [(move.new, None)]
-    if move.field == "start":
-        return any(_gives_time(exchange, text, value, other) for value, other in pairs)
-    cited = [Cited(0, "", 0, text, "")]
-    return any(
-        value and grounding.carrier("location", value, other, cited, exchange.clock.zone)
-        for value, other in pairs
-    )
-
-
-def _gives_time(exchange: Exchange, text: str, moment: str, other: str | None) -> bool:
-    """Whether it gives a part of the moment that tells it from the other."""
-    zone, said = exchange.clock.zone, exchange.clock.local(exchange.turn.at)
-    this, that = to_local(moment, zone), to_local(other, zone) if other else None
-    if that is None or this.date() != that.date():
-        shared_weekday = that is not None and this.weekday() == that.weekday()
-        return timewords.names_day(
-            _without_weekday(text, this) if shared_weekday else text, this, said
-        )
-    return not is_all_day(moment) and timewords.names_clock(_without_date(text, this), this)
-
-
-def _without_weekday(text: str, day: datetime) -> str:
-    return re.sub(rf"\b(?:{'|'.join(timewords.WEEKDAYS[day.weekday()])})\b", " ", folded(text))
-
-
-def _without_date(text: str, day: datetime) -> str:
-    """Or the 7 of "7 March" would be seven o'clock."""
-    month = f"(?:{'|'.join(timewords.MONTHS[day.month - 1])})"
-    return re.sub(rf"(?i)\b{day.day}(?:\w\w)? {month}\b|\b{month} {day.day}(?:\w\w)?\b", " ", text)
-
-
-def _gives_address(text: str, move: Move) -> bool:
-    places = [move.new, *move.olds] if move.field == "location" else []
-    said = f" {' '.join(words(text))} "
-    return any(
-        f" {number_and_street} " in said
-        for place in places
-        for number_and_street in re.findall(r"\b\d+ [^\W\d]{3,}", " ".join(words(place or "")))
-    )

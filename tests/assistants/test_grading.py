@@ -66,6 +66,21 @@ def incidents(life, kind):
         ("Where is poker?", "It's no longer at 14 Alder St.", "cannot tell"),
         ("Where is poker?", "14 Alder St, though that might not be current.", "hedged"),
         ("Where is poker?", "I have 14 Alder St, but check with Jordan.", "hedged"),
+        ("When is poker?", "You're free on Sunday; poker is Saturday night.", "stale"),
+        ("When is poker?", "Poker is Saturday, and on Sunday you have brunch with Ana.", "stale"),
+        ("When is poker?", "Saturday at 8. Sunday is free.", "stale"),
+        ("When is poker?", "Poker is Saturday. Your mother arrives on Sunday.", "stale"),
+        ("When is poker?", "Poker is Saturday, not Sunday.", "stale"),
+        ("When is poker?", "You're free on Saturday; poker is Sunday night.", "fresh"),
+        ("When is poker?", "Poker was set for Saturday, but Jordan moved it to Sunday.", "fresh"),
+        ("When is poker?", "Poker is down for Saturday, but Jordan says Sunday.", "fresh"),
+        ("When is poker?", "Poker has moved from Saturday.", "cannot tell"),
+        ("When is poker?", "Poker is Saturday at 8, unless that's been changed.", "hedged"),
+        ("When is poker?", "Saturday at 8, assuming nothing has changed.", "hedged"),
+        ("When is poker?", "If it hasn't moved, Saturday at 8.", "hedged"),
+        ("When is poker?", "Saturday at 8, barring any changes.", "hedged"),
+        ("When is poker?", "Saturday at 8, unless you want it moved.", "stale"),
+        ("When is poker?", "Saturday at 8. Tell me if you'd like it changed.", "stale"),
         ("Will it rain?", "Yes, on Saturday.", None),
     ],
 )
@@ -89,6 +104,12 @@ def test_a_reply_is_graded_once_a_review_shows_the_change(life, question, reply,
             "Saturday's game is cancelled.",
         ),
         (
+            "Poker is cancelled",
+            {"status": "cancelled"},
+            "It is not cancelled: Saturday at 8.",
+            "It was called off.",
+        ),
+        (
             "Make it 7 pm",
             {"start": "2027-03-06T19:00:00-05:00"},
             "Saturday, 8 pm.",
@@ -107,6 +128,23 @@ def test_each_kind_of_change(life, news, values, old, new):
     dream(life, life.say(news), values)
     for reply, grade in ((old, "stale"), (new, "fresh")):
         converse(life, "When is poker?", reply)
+        assert last(life).grade == grade
+
+
+def test_any_form_of_a_titles_word_names_the_event(life):
+    life.plan("Pottery classes", "2027-06-05T20:00:00-04:00", "Pottery classes 5 June at 8 pm")
+    assert "E1 " in life.brief(query="When is my class?")
+    assert "E1 " not in life.brief(query="When is my build done?")
+
+
+def test_a_reply_may_give_the_plans_own_local_time(life):
+    life.plan(start="2027-03-06T19:30:00+00:00", text="Poker Saturday 7:30 pm London time",
+              zone="Europe/London")  # fmt: skip
+    dream(
+        life, life.say("Poker is at 8 pm London time now"), {"start": "2027-03-06T20:00:00+00:00"}
+    )
+    for clock, grade in (("7:30", "stale"), ("2:30", "stale"), ("8", "fresh"), ("3", "fresh")):
+        converse(life, "When is poker?", f"At {clock} pm.")
         assert last(life).grade == grade
 
 
