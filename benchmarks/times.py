@@ -6,7 +6,7 @@ python -m benchmarks.times LANGUAGE_FOLDER [WEEK.json ...] [--lines odd|even] [-
 import argparse
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,10 @@ def _local(written: str) -> datetime:
     return datetime.fromisoformat(written).replace(tzinfo=ZONE)
 
 
+def _local_times(moments: Iterable[str], zone: ZoneInfo) -> list[str]:
+    return [to_iso(moment, zone)[:16] for moment in moments]
+
+
 def _near_misses(start: str, zone: ZoneInfo) -> set[str]:
     """Off by a day, an hour, two weeks or a month, either way."""
     local = to_local(start, zone)
@@ -42,7 +46,7 @@ def _near_misses(start: str, zone: ZoneInfo) -> set[str]:
 def _starts(
     name: str, right: set[str], read: list[str], old: str | None, zone: ZoneInfo, text: str
 ) -> Iterator[Outcome]:
-    shown = f"{text} => {[to_iso(one, zone)[:16] for one in read]}, right {[to_iso(one, zone)[:16] for one in right]}"
+    shown = f"{text} => {_local_times(read, zone)}, right {_local_times(right, zone)}"
     wrong = {miss for start in right for miss in _near_misses(start, zone)} - right - {old}
     yield f"{name}: right start read", not right.isdisjoint(read), shown
     yield f"{name}: no near miss read", wrong.isdisjoint(read), shown
@@ -90,7 +94,7 @@ def typed(row: Row) -> Iterator[Outcome]:
         yield f"{name}: not misread", True, ""
         return
     fits = _fits(start, row.get("days", []), row.get("clocks", []))
-    shown = f"{row['text']} ({row['at'][:10]}) => {to_iso(start, ZONE)}, right {row.get('days')} {row.get('clocks')}"
+    shown = f"{row} => {to_iso(start, ZONE)}"
     yield f"{name}: right", fits, ""
     yield f"{name}: not misread", fits, shown
 
@@ -104,6 +108,7 @@ def week(path: Path, lines: slice) -> Iterator[Outcome]:
     def moment(written: str) -> str:
         return written if is_all_day(written) else to_moment(datetime.fromisoformat(written))
 
+    cases: list[tuple[str, str, str | None, list[str]]]
     cases = [("events", event["start"], None, event["evidence"]) for event in life["events"][lines]]
     for change in life.get("after", [])[lines]:
         if "start" in change["set"]:
@@ -121,7 +126,7 @@ def week(path: Path, lines: slice) -> Iterator[Outcome]:
             key=lambda one: one.at,
         )
         read = [one.moment for one in read_starts(said, Held(old) if old else None, zone)]
-        text = f"{[(f'{datetime.fromtimestamp(one.at, zone):%a %d}', one.text) for one in said]} (was {old})"
+        text = f"{[one.text for one in said]} (was {old})"
         yield from _starts(f"{path.parent.name}, {kind}", {moment(start)}, read, old, zone, text)
 
 

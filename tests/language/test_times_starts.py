@@ -1,44 +1,14 @@
 """The starts that messages support. All are said on Thursday 4 March 2027 unless a test says."""
 
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
-import pytest
-
-from memcal_tui.language.times.reading import Held, Reading, Said, read_starts
-from memcal_tui.plans.model import is_all_day, to_iso, to_moment
-
-ZONE = ZoneInfo("America/New_York")
-NOW = "03-04T11:00"
-SATURDAY = "03-06T20:00"
-
-
-def moment(short, zone=ZONE):
-    written = f"2027-{short}"
-    return (
-        written
-        if is_all_day(written)
-        else to_moment(datetime.fromisoformat(written).replace(tzinfo=zone))
-    )
-
-
-def instant(short):
-    return datetime.fromisoformat(moment(short)).timestamp()
+from memcal_tui.language.times.reading import Held, Reading, read_starts
+from tests.support.times import NOW, SATURDAY, ZONE, listed, messages, moment, table
 
 
 def starts(texts, held=SATURDAY, at=NOW, earlier=(), zone=ZONE):
-    """`|` separates messages."""
-    said = [Said(text, instant(at) + n) for n, text in enumerate(texts.split(" | "))]
     plan = Held(moment(held, zone), None, [moment(one) for one in earlier]) if held else None
-    return " ".join(to_iso(one.moment, zone)[5:16] for one in read_starts(said, plan, zone))
-
-
-def table(rows):
-    """Lines of `text => starts`."""
-    cases = [line.strip().split(" =>") for line in rows.strip().splitlines()]
-    return pytest.mark.parametrize(
-        ("text", "meant"), [(text.replace("⏎", "\n"), meant.strip()) for text, meant in cases]
-    )
+    return listed(read_starts(messages(texts, at), plan, zone), zone)
 
 
 @table("""
@@ -266,6 +236,10 @@ def test_shifts_count_from_the_plan(text, meant):
     may I bring 2 friends =>
     the Christmas party was fun =>
     good evening all =>
+    bring some hats and sun protection =>
+    it's like 400ish calories =>
+    my cousin is visiting the city in 5 days =>
+    he told her and she quit the next day =>
     ok =>
     have a good weekend, see you next week =>
 """)
@@ -460,7 +434,7 @@ def test_taking_back_restores_a_former_start(text, meant):
 
 
 def test_a_reading_names_the_message_behind_each_part():
-    said = [Said(text, instant(NOW)) for text in ("Sunday?", "6-9pm", "ok")]
+    said = messages("Sunday? | 6-9pm | ok")
     plan = Held(moment(SATURDAY))
     assert read_starts(said, plan, ZONE) == [
         Reading(moment("03-07T18:00"), 0, 1, moment("03-07T21:00"))

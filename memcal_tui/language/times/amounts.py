@@ -31,46 +31,84 @@ def amount_at(tokens: Tokens, at: int) -> Found | None:
     if is_marked(tokens, at) or tokens[at - 1].has("numbered") or not (size := _size(tokens, at)):
         return None
     amount, after = size
-    before, following = tokens[tokens.before(at, "about")], tokens[after]
     if tokens[at - 1].has("at") and tokens[after - 1].has("oclock"):
         return None
-    if amount.days and following.has("after", "before", "from", "on", "from_date"):
-        anchor = day_at(tokens, tokens.skip(after + 1, "the", "date_article"))
-        if anchor and not (following.has("on") and (amount.days % 7 or before.has("for", "by"))):
-            if not (before.has("for") or _signs(tokens, at)):
-                days = -amount.days if following.has("before") else amount.days
-                return replace(anchor[0], plus=anchor[0].plus + days), anchor[1]
+    return (
+        _from_a_day(tokens, at, after, amount)
+        or _from_now(tokens, at, after, amount)
+        or _with_direction(tokens, at, after, amount)
+        or _by_its_verb(tokens, at, after, amount)
+    )
+
+
+def _from_a_day(tokens: Tokens, at: int, after: int, amount: Amount) -> Found | None:
+    """ "A week on Friday", "3 days after 12 January"."""
+    link = tokens[after]
+    if not amount.days or not link.has("after", "before", "from", "on", "from_date"):
+        return None
+    if (
+        (link.has("on") and amount.days % 7)
+        or tokens[at - 1].has("for", "by")
+        or _signs(tokens, at)
+    ):
+        return None
+    if not (anchor := day_at(tokens, tokens.skip(after + 1, "the", "date_article"))):
+        return None
+    days = -amount.days if link.has("before") else amount.days
+    return replace(anchor[0], plus=anchor[0].plus + days), anchor[1]
+
+
+def _from_now(tokens: Tokens, at: int, after: int, amount: Amount) -> Found | None:
+    before, following = tokens[tokens.before(at, "about")], tokens[after]
     if following.has("ago") or before.has("ago_before"):
         return replace(amount, use="from_now", signs=_EARLIER), after + following.has("ago")
-    if following.has("from_now") or (before.has("in") and not following.has("later", "earlier")):
-        after += following.has("from_now")
-        if amount.days:
-            return Day(ahead=amount.days), after
-        return replace(amount, use="from_now"), after
-    if following.has("longer", "shorter"):
-        signs = _LATER if following.has("longer") else _EARLIER
-        return replace(amount, use="extension", signs=signs), after + 1
-    if following.has("later", "earlier"):
-        return replace(amount, signs=_LATER if following.has("later") else _EARLIER), after + 1
-    if tokens[after - 1].has("oclock") and tokens.language != ENGLISH and tokens[at].digits:
-        if not before.has("by", "for"):
-            return None
-    verbs = _verbs(tokens, at)
-    # "Starting 10 minutes late" moves a plan. "I'm 10 minutes late" does not.
-    if following.has("late", "early"):
-        signs = _LATER if following.has("late") else _EARLIER
-        return (replace(amount, signs=signs), after + 1) if "starts" in verbs else None
-    if verbs & {"extend", "shorten"} and not before.has("to"):
-        signs = _LATER if "extend" in verbs else _EARLIER
-        return replace(amount, use="extension", signs=signs), after
-    if not before.has("to") and (signs_given := _signs(tokens, at, after)):
-        return replace(amount, signs=signs_given), after
-    if tokens[after - 1].has("oclock") and not before.has("for"):
+    if not following.has("from_now") and (
+        not before.has("in") or following.has("later", "earlier")
+    ):
         return None
-    if before.has("every") or following.has("no_length") or tokens[at - 1].has("one"):
-        if not (tokens[at - 1].has("one") and amount.minutes and not following.has("no_length")):
-            return None
+    # The Portuguese "adiado em uma hora".
+    if before.has("by") and _signs(tokens, at):
+        return None
+    value = Day(ahead=amount.days) if amount.days else replace(amount, use="from_now")
+    return value, after + following.has("from_now")
+
+
+def _with_direction(tokens: Tokens, at: int, after: int, amount: Amount) -> Found | None:
+    following = tokens[after]
+    signs = _LATER if following.has("longer", "later", "late") else _EARLIER
+    if following.has("later", "earlier"):
+        return replace(amount, signs=signs), after + 1
+    if following.has("longer", "shorter"):
+        return replace(amount, use="extension", signs=signs), after + 1
+    # "Starting 10 minutes late" moves a plan. "I'm 10 minutes late" does not.
+    if following.has("late", "early") and "starts" in _verbs(tokens, at):
+        return replace(amount, signs=signs), after + 1
+    return None
+
+
+def _by_its_verb(tokens: Tokens, at: int, after: int, amount: Amount) -> Found | None:
+    """ "Extend it by an hour", "push it an hour", "it lasts an hour"."""
+    before, following = tokens[tokens.before(at, "about")], tokens[after]
+    may_be_clock = tokens[after - 1].has("oclock") and not before.has("for")
+    if following.has("late", "early"):
+        return None
+    if may_be_clock and tokens.language != ENGLISH and tokens[at].digits and not before.has("by"):
+        return None
+    if not before.has("to"):
+        if verbs := _verbs(tokens, at) & {"extend", "shorten"}:
+            signs = _LATER if "extend" in verbs else _EARLIER
+            return replace(amount, use="extension", signs=signs), after
+        if moved := _signs(tokens, at, after):
+            return replace(amount, signs=moved), after
+    if before.has("every") or following.has("no_length"):
+        return None
     lasts = before.has("for", "lasts", "to", "cue") or following.has("lasts") or tokens.typed
+    if (
+        may_be_clock
+        and (tokens.language != ENGLISH or tokens.joined(after - 1))
+        and not before.has("lasts")
+    ):
+        return None
     return (replace(amount, use="length"), after) if lasts or amount.minutes else None
 
 
@@ -90,9 +128,9 @@ def _neighbour(tokens: Tokens, at: int) -> Found | None:
     if unit not in ("day", "week", "month"):
         return None
     _, days, months = _UNITS[unit]
-    if days and second.has("after", "before"):
-        if anchor := day_at(tokens, tokens.skip(at + 2, "the", "date_article")):
-            return replace(anchor[0], plus=anchor[0].plus + (days if later else -days)), anchor[1]
+    anchor = day_at(tokens, tokens.skip(at + 2, "the", "date_article"))
+    if anchor and days and second.has("after", "before"):
+        return replace(anchor[0], plus=anchor[0].plus + (days if later else -days)), anchor[1]
     after = at + 2 + (tokens[at + 2].text == "that")
     if second.has("after", "before") and (
         not stands_alone(tokens, after) or tokens[after].has("the")
@@ -132,7 +170,7 @@ def _size(tokens: Tokens, at: int) -> tuple[Amount, int] | None:
     place += tokens[place].has("dash")
     if (unit := tokens[place].tags.get("unit")) is None:
         # "Push it back 30" is in minutes.
-        pushed = tokens[at - 1].has("back", "by") and _signs(tokens, at)
+        pushed = tokens[at - 1].has("back", "by") and bool(_signs(tokens, at))
         pushed = pushed or tokens[place].has("later", "earlier")
         if pushed and count in (10, 15, 20, 30, 45) and not tokens[place].has("counted"):
             return Amount("shift", int(count)), place

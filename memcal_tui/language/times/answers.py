@@ -21,7 +21,8 @@ def picked(tokens: Tokens, drafts: list[Draft]) -> list[Draft] | None:
         return None
     by_time = sorted(drafts, key=lambda one: (one.day or date.min, one.hour or timedelta()))
     named = {"earlier": by_time[0].option, "later": by_time[-1].option, "last": options[-1]}
-    wanted, unwanted = set(), set()
+    wanted: set[int] = set()
+    unwanted: set[int] = set()
     for at in range(min(tokens.length, _ANSWER_TOKENS)):
         if (choice := _choice(tokens, at)) is not None:
             name, after = choice

@@ -107,7 +107,9 @@ def _hour_first(tokens: Tokens, at: int) -> FoundClock | None:
         sure = sure or (tokens.joined(after - 1) and tokens.language != ENGLISH)
         if minute is None and (past := _minutes_after_mark(tokens, after)):
             (minute, after), sure = past, sure or tokens.joined(after)
-    clock = Clock(hour, minute or 0, exact, bare=not sure)
+    formal = sure and token.text[0].isdigit() and (hour > 9 or tokens.language != ENGLISH)
+    formal = formal and not exact and (minute is not None or tokens.language != ENGLISH)
+    clock = Clock(hour, minute or 0, exact, bare=not sure, formal=formal)
     clock, after = _with_meridiem(tokens, after, clock)
     if minute is None and tokens[after].has("plus", "minus"):
         extra = _minutes(tokens, after + 1)
@@ -116,7 +118,10 @@ def _hour_first(tokens: Tokens, at: int) -> FoundClock | None:
             clock = _moved(clock, extra[0] if tokens[after].has("plus") else -extra[0])
             clock, after = _with_meridiem(tokens, extra[1], clock)
     if tokens[place := after + tokens[after].has("dash")].has("ish"):
-        return replace(clock, bare=False), place + 1
+        counts = tokens[place + 1].has("unit", "counted") or (
+            (token.digits or 0) > 24 and not stands_alone(tokens, place + 1)
+        )
+        return None if clock.bare and counts else (replace(clock, bare=False), place + 1)
     return clock, after
 
 

@@ -51,35 +51,39 @@ def _value(tokens: Tokens, at: int, tags: tuple[str, ...]) -> int | None:
 
 
 def _in_digits(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None:
-    text = tokens[at].text
+    text, after = tokens[at].text, at + 1
     if found := _YEAR_FIRST.fullmatch(text):
-        year, month, day = map(int, found.groups())
-        return Day(day=day, month=month, year=year), at + 1 + (tokens[at + 1].text == "t")
-    if not (found := _YEAR_LAST.fullmatch(text)) or tokens[at + 1].has(*_CLOCK_SUFFIX):
+        full_year, month, day = map(int, found.groups())
+        return Day(day=day, month=month, year=full_year), after + (tokens[after].text == "t")
+    if not (found := _YEAR_LAST.fullmatch(text)) or tokens[after].has(*_CLOCK_SUFFIX):
         return None
-    day, month, after = int(found[1]), int(found[3]), at + 1
-    year_given = int(found[4]) + 2000 * (len(found[4]) == 2) if found[4] else None
-    led = bool(previous) or tokens[at - 1].has("on", "date_article")
-    if found[2] == "." and not year_given:
-        # "10.3." is a date, but "at 10.05." and "10.3" are not.
-        dotted = tokens[after].text == "." and tokens.joined(after)
-        as_clock = tokens[at - 1].has("at", "about") or (tokens.language == ENGLISH and month > 9)
-        as_clock |= tokens.language == ENGLISH and len(found[3]) == 2 and not month % 5
-        if month > 12 or (as_clock and day <= 24) or not (dotted or (led and len(found[3]) == 1)):
+    day, month = int(found[1]), int(found[3])
+    year = int(found[4]) + 2000 * (len(found[4]) == 2) if found[4] else None
+    led = bool(previous) or tokens[at - 1].has("on", "date_article") or tokens.typed
+    if found[2] == "." and not year:
+        if not _is_dotted_date(tokens, at, day, found[3], led):
             return None
-        if tokens.language == ENGLISH and not (
-            led or tokens.typed or stands_alone(tokens, after + 1)
-        ):
+        after += tokens[after].text == "." and tokens.joined(after)
+    elif not (year or led) and (text in _NO_DATES or counts_something(tokens, after)):
+        timed = any(
+            token.has("meridiem") or ":" in token.text for token in tokens[after : after + 2]
+        )
+        if not timed:
             return None
-        after += dotted
-    elif tokens[at - 1].has("numbered"):
+    plausible = 0 < min(day, month) <= 12 and max(day, month) <= 31 and (year or 0) <= 2050
+    if not tokens.typed and (not plausible or tokens[at - 1].has("numbered")):
         return None
-    elif not (year_given or led or tokens.typed):
-        if text in _NO_DATES or (tokens[after].text.isalpha() and not stands_alone(tokens, after)):
-            return None
-    if not tokens.typed and not (0 < min(day, month) <= 12 and max(day, month) <= 31):
-        return None
-    return Day(day=day, month=month, year=year_given, either_order=found[2] != "."), after
+    return Day(day=day, month=month, year=year, either_order=found[2] != "."), after
+
+
+def _is_dotted_date(tokens: Tokens, at: int, day: int, month: str, led: bool) -> bool:
+    """ "10.3." and "am 10.3" are dates. "At 10.05." and "10.3 miles" are not."""
+    closed = tokens[at + 1].text == "." and tokens.joined(at + 1)
+    english = tokens.language == ENGLISH
+    as_clock = tokens[at - 1].has("at", "about") or (english and month in ("05", "10", "11", "12"))
+    if int(month) > 12 or (as_clock and day <= 24):
+        return False
+    return (led and (closed or len(month) == 1)) or (closed and not english)
 
 
 def _marked_date(tokens: Tokens, at: int) -> FoundDay | None:
@@ -128,6 +132,8 @@ def _day_first(tokens: Tokens, at: int) -> FoundDay | None:
     if not (number := _day_number(tokens, at)):
         return None
     day, after = number
+    if tokens.language == ENGLISH and tokens[after - 1].has("number") and not tokens.typed:
+        return None
     if month := _month_after(tokens, after):
         following = _day_number(tokens, month[1])
         # In "at 7 March 12" the month goes with the second number.
@@ -159,9 +165,9 @@ def _month_first(tokens: Tokens, at: int) -> FoundDay | None:
     day, after = number
     if tokens[after].has(*_CLOCK_SUFFIX, "unit") or _month_after(tokens, after):
         return None
-    if tokens[place].digits is None and counts_something(tokens, after):
-        if not cardinal(tokens, after) and not tokens[after].text[:1].isdigit():
-            return None
+    timed = cardinal(tokens, after) or tokens[after].text[:1].isdigit()
+    if tokens[place].digits is None and counts_something(tokens, after) and not timed:
+        return None
     year, after = _year_after(tokens, after)
     if year is None and tokens[after].has("dash") and tokens[after + 1].digits:
         year = _year_after(tokens, after + 2)[0]
@@ -173,51 +179,62 @@ def _day_alone(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None
     if not (number := _day_number(tokens, at)):
         return None
     day, after = number
-    before, in_words = tokens[at - 1], tokens[at].digits is None
-    ranged = previous if tokens[tokens.before(at, "the", "date_article")].has(*_RANGE) else None
-    after_weekday = previous is not None and not ranged and not previous.is_dated
     if tokens[after].has(*_CLOCK_SUFFIX) and not tokens[after].has("on"):
         return None
+    ranged = previous if tokens[tokens.before(at, "the", "date_article")].has(*_RANGE) else None
+    after_weekday = previous is not None and not ranged and not previous.is_dated
+    same_month = ranged if ranged and ranged.month and (ranged.day or day) < day else None
     if ordinal(tokens, at):
-        led = before.has("the", "date_article")
-        if in_words and not (after_weekday or ranged or tokens.typed):
-            led = led and (day > 3 or tokens[at - 2].has("on", "to"))
-        elif not in_words:
-            led = led or before.has("cue", "to", "or", "from", "until", "negation", "left")
-            led = led or not before.text[:1].isalnum()
-        named_street = tokens[after].has("and") and tokens[after + 1].capital
-        loose = after_weekday or (tokens[at - 2].has("on") and led and not in_words)
-        fits = stands_alone(tokens, after) or tokens[after].text[:1].isdigit()
-        fits = fits or (loose and not counts_something(tokens, after))
-        fits = fits or (after_weekday and not tokens[after].has("counted", "street"))
-        if not tokens.typed and (named_street or not (fits and (led or after_weekday or ranged))):
-            return None
-    elif in_words and not before.has("date_article"):
+        is_date = tokens.typed or _ordinal_is_date(
+            tokens, at, after, day, after_weekday, bool(ranged)
+        )
+    elif tokens[at - 1].has("date_article") and (day > 1 or tokens[at].digits):
+        dotted = tokens[after].text == "." and tokens.language == "de"
+        is_date, after = dotted or stands_alone(tokens, after), after + dotted
+    elif not tokens[at].digits or _clock_follows(tokens, after):
         return None
-    elif before.has("date_article") and (day > 1 or not in_words):
-        after += tokens[after].text == "." and tokens.language == "de"
-        if not stands_alone(tokens, after) and tokens[after - 1].text != ".":
-            return None
-    elif ranged and ranged.day and ranged.month:
-        if not (ranged.day < day and stands_alone(tokens, after)) or _clock_follows(tokens, after):
-            return None
-        if before.has("dash") and tokens.joined(at) != tokens.joined(at - 1):
-            return None
-    elif after_weekday:
-        timed = tokens[after].has("at") and tokens[after + 1].text[:1].isdigit()
-        timed = timed or (tokens[after].text[:1].isdigit() and not tokens[after + 1].has("unit"))
-        timed = timed and (tokens[after].digits or 0) not in (15, 30, 45)
-        if not (
-            timed
-            or ((day > 12 or tokens.language in _HOURS_MARKED) and stands_alone(tokens, after))
-        ) or _clock_follows(tokens, after):
-            return None
+    elif same_month:
+        # A dash that is spaced on one side only is no range.
+        even = not tokens[at - 1].has("dash") or tokens.joined(at) == tokens.joined(at - 1)
+        is_date = even and stands_alone(tokens, after)
     else:
+        no_hour = day > 12 or tokens.language in _HOURS_MARKED
+        is_date = after_weekday and (
+            _time_follows(tokens, after) or (no_hour and stands_alone(tokens, after))
+        )
+    if not is_date:
         return None
-    if ranged and ranged.day and ranged.month and ranged.day < day:
+    if same_month:
         year, after = _year_after(tokens, after)
-        return Day(day=day, month=ranged.month, year=year or ranged.year), after
+        return Day(day=day, month=same_month.month, year=year or same_month.year), after
     return Day(day=day), after
+
+
+def _ordinal_is_date(
+    tokens: Tokens, at: int, after: int, day: int, after_weekday: bool, ranged: bool
+) -> bool:
+    """Unlike "her 7th", "the 3rd floor", "5th and Main" and "the second one"."""
+    before, following = tokens[at - 1], tokens[after]
+    if following.has("and") and tokens[after + 1].capital and not tokens[after + 1].tags:
+        return False
+    if after_weekday:
+        return not following.has("counted", "street")
+    led = before.has("the", "date_article")
+    alone = stands_alone(tokens, after) or following.text[:1].isdigit()
+    if not tokens[at].digits:
+        return alone and (ranged or (led and (day > 3 or tokens[at - 2].has("on", "to"))))
+    if led and tokens[at - 2].has("on") and not counts_something(tokens, after):
+        return True
+    led = led or ranged or not before.text[:1].isalnum()
+    return alone and (led or before.has("cue", "to", "or", "from", "until", "negation", "left"))
+
+
+def _time_follows(tokens: Tokens, at: int) -> bool:
+    """As in "Friday 12 at 4". In "Friday 7 30" the number before is the hour."""
+    if tokens[at].has("at"):
+        return tokens[at + 1].text[:1].isdigit()
+    minutes = tokens[at].digits in (15, 30, 45)
+    return tokens[at].text[:1].isdigit() and not (minutes or tokens[at + 1].has("unit"))
 
 
 def _clock_follows(tokens: Tokens, at: int) -> bool:
@@ -231,6 +248,11 @@ def _weekday_number(tokens: Tokens, at: int) -> int | None:
     weekday = _value(tokens, at, _WEEKDAY)
     if weekday is None or token.has("weekday", "weekdays") or tokens.typed:
         return weekday
+    if token.has("everyday") and tokens[at + 1].text.isalpha() and not tokens[at + 1].tags:
+        # "Sun protection", but "Sun brunch at 11".
+        led = tokens[at - 1].has("on", "this", "next", "to", "cue", "every", "negation")
+        timed = any(near.text[:1].isdigit() for near in tokens[at + 2 : at + 5])
+        return weekday if led or timed else None
     if tokens.language == ENGLISH or len(token.text) > 4:
         return weekday
     # "So", "do" and "mar" are days only before a date or a time.

@@ -21,6 +21,7 @@ from memcal_tui.language.times.values import Amount, Clock, Day
 from memcal_tui.plans.model import is_all_day, to_local, to_moment
 
 _DAY = timedelta(days=1)
+_NEAR_DAYS = 45
 
 
 class Draft(Struct, frozen=True):
@@ -59,7 +60,11 @@ class Draft(Struct, frozen=True):
 
     @property
     def time(self) -> time | None:
-        return None if self.hour is None else (datetime.min + self.hour).time()
+        return None if self.hour is None else _on_the_dial(self.hour)
+
+
+def _on_the_dial(hour: timedelta) -> time:
+    return time(hour.seconds // 3600, hour.seconds // 60 % 60)
 
 
 def from_moment(moment: str, zone: ZoneInfo) -> Draft:
@@ -86,7 +91,7 @@ def agrees(phrase: Phrase, draft: Draft, said: datetime, zone: ZoneInfo) -> bool
     meant = at_hour(day, draft.hour, zone_of(draft.clock, zone, day))
     there = meant.astimezone(zone_of(phrase.clock, zone, day)).time()
     hours = hours_of(phrase.clock, phrase.part, there)
-    return any((datetime.min + hour).time() == there for hour in hours)
+    return any(_on_the_dial(hour) == there for hour in hours)
 
 
 def revised(base: Draft, phrase: Phrase, said: datetime, place: int, hint: str) -> Iterator[Draft]:
@@ -113,13 +118,7 @@ def _with_day(base: Draft, day: Day | None, said: datetime, place: int) -> list[
     if day.either_order and len(dates) == 2:
         # The local order holds, unless only the other gives a date that is anywhere near.
         first, second = (abs(one - (near or said.date())).days for one in dates)
-        dates = (
-            dates[:1]
-            if first <= second or first <= 45
-            else dates[::-1]
-            if second <= 45
-            else dates[:1]
-        )
+        dates = dates[::-1] if second <= _NEAR_DAYS < first else dates[:1]
     return [replace(base, day=one, day_from=place, assumed_day=False) for one in dates]
 
 
@@ -157,14 +156,11 @@ def start_hours(
 ) -> list[timedelta]:
     """With the help of its end: "11-1pm" starts at 11 am."""
     last = phrase.until
-    if not clock.exact and not phrase.part and last and last.clock:
-        if last.clock.exact or last.part not in ("", "all"):
-            end = hours_of(last.clock, last.part)[0]
-            both = [
-                timedelta(hours=clock.hour % 12 + half, minutes=clock.minute) for half in (0, 12)
-            ]
-            return [min(both, key=lambda hour: (end - hour) % _DAY or _DAY)]
-    return hours_of(clock, phrase.part or part, near, hint)
+    if clock.exact or phrase.part or not (last and last.clock and (last.clock.exact or last.part)):
+        return hours_of(clock, phrase.part or part, near, hint)
+    end = hours_of(last.clock, last.part)[0]
+    both = [timedelta(hours=clock.hour % 12 + half, minutes=clock.minute) for half in (0, 12)]
+    return [min(both, key=lambda hour: (end - hour) % _DAY or _DAY)]
 
 
 def shifted(

@@ -5,7 +5,7 @@ from msgspec import Struct
 from memcal_tui.language.times.amounts import amount_at
 from memcal_tui.language.times.clocks import clock_at
 from memcal_tui.language.times.days import day_at
-from memcal_tui.language.times.tokens import Tokens, tokenise
+from memcal_tui.language.times.tokens import EDGE, Token, Tokens, tokenise
 from memcal_tui.language.times.values import Amount, Clock, Day, Found, Part, Same, Value
 
 __all__ = ["Amount", "Clock", "Day", "Mention", "Part", "Same", "find_mentions", "speaks_of_time"]
@@ -59,40 +59,46 @@ def _value_at(tokens: Tokens, at: int, previous: Mention | None) -> Found | None
     token = tokens[at]
     if token.has("one") and not token.has("number") and not tokens[at + 1].tags:
         return None
-    gap = tokens[previous.after : min(at, previous.after + 3)] if previous else []
-    between = [near for near in gap if not near.has("the", "date_article")]
-    adjoins = (
-        len(gap) < 3
-        and len(between) < 2
-        and not any(
-            near.text in (".", "!", "\n") or (near.text.isalpha() and not near.tags)
-            for near in between
-        )
-    )
-    value = previous.value if previous and adjoins else None
-    day = value if isinstance(value, Day) else None
-    linked = not any(
-        near.text.isalpha() and not near.has("to", "until", "or", "and") for near in between
-    )
-    if found_day := day_at(tokens, at, day if linked else None):
-        return found_day
-    after_day = bool(day) and (linked or between[0].has("from"))
-    clock = clock_at(tokens, at, after_day, isinstance(value, Clock))
+    neighbour, link = _neighbour(tokens, at, previous)
+    day = neighbour if isinstance(neighbour, Day) else None
+    listed = not link.text.isalpha() or link.has("to", "until", "or", "and")
+    if found := day_at(tokens, at, day if listed else None):
+        return found
+    after_day = bool(day) and (listed or link.has("from"))
+    clock = clock_at(tokens, at, after_day, isinstance(neighbour, Clock))
+    return _clock_or_amount(tokens, at, clock) or _word(tokens, at, neighbour is not None)
+
+
+def _neighbour(tokens: Tokens, at: int, previous: Mention | None) -> tuple[Value | None, Token]:
+    """The mention before, if at most one known word or mark lies between, and that token."""
+    if previous is None or at - previous.after > 2:
+        return None, EDGE
+    gap = [token for token in tokens[previous.after : at] if not token.has("the", "date_article")]
+    link = gap[0] if gap else EDGE
+    apart = len(gap) > 1 or link.text in (".", "!", "\n") or (link.text.isalpha() and not link.tags)
+    return None if apart else previous.value, link
+
+
+def _clock_or_amount(tokens: Tokens, at: int, clock: Found | None) -> Found | None:
+    """The longer of the two. "2h30" is a clock unless something makes it an amount."""
     amount = amount_at(tokens, at)
-    if clock and amount and isinstance(amount[0], Amount) and amount[0].use == "length":
-        if clock[1] >= amount[1] and not tokens[at - 1].has("for"):
-            return clock
-    if amount and not (clock and clock[1] > amount[1]):
-        return amount
-    if clock:
+    if not (clock and amount):
+        return clock or amount
+    only_length = isinstance(amount[0], Amount) and amount[0].use == "length"
+    if clock[1] == amount[1] and only_length and not tokens[at - 1].has("for"):
         return clock
+    return clock if clock[1] > amount[1] else amount
+
+
+def _word(tokens: Tokens, at: int, beside_mention: bool) -> Found | None:
+    token = tokens[at]
     if "all_day" in token.tags:
         return Part("all"), at + 1
     if "same" in token.tags:
         return Same(token.tags["same"]), at + 1
-    if "part" in token.tags:
-        # Not "movie night", nor "Morning, all".
-        led = tokens[at - 1].has("the", "in", "at", "on", "to", "of") or " " in token.text
-        if value or led or tokens.typed or token.has("adverb") or not token.text.isascii():
-            return Part(token.tags["part"]), at + 1
-    return None
+    if "part" not in token.tags:
+        return None
+    # Not "movie night", nor "Morning, all".
+    led = tokens[at - 1].has("the", "in", "at", "on", "to", "of") or " " in token.text
+    plain = tokens.typed or token.has("adverb") or not token.text.isascii()
+    return (Part(token.tags["part"]), at + 1) if beside_mention or led or plain else None

@@ -23,7 +23,9 @@ def stretches(text: str, said: datetime, near: date | None) -> list[Stretch]:
         last = phrase.until.day if phrase.until else None
         if not (day := phrase.day or last):
             continue
-        for first in dict.fromkeys([*dates_of(day, said, near), *dates_of(day, said)]):
+        for first in dict.fromkeys(
+            [*dates_of(day, said, None if day.is_week else near), *dates_of(day, said)]
+        ):
             if day.is_week:
                 found.append((monday_of(first), monday_of(first) + 6 * _DAY))
                 continue

@@ -123,27 +123,26 @@ def _agrees_with_any(standing: list[Draft], said: datetime, zone: ZoneInfo, phra
 def _changed(
     turn: _Turn, standing: list[Draft], former: list[Draft], previous: Statement | None
 ) -> list[Draft] | None:
+    """None if the message gives no time."""
     statement = turn.statement
     is_held = _matcher(standing, turn.said, turn.zone)
     phrases = proposed(statement, is_held, previous is not None and standing[0].is_settled)
     shifts = [amount for amount in statement.amounts if amount.use in ("shift", "from_now")]
-    if previous and not phrases and shifts and shifts[0] in previous.amounts:
-        # "An hour later then" repeats the shift, and is not a second one.
-        if not any(token.has("another") for token in statement.tokens):
-            return standing
-    if shifts and phrases and is_held and all(map(is_held, phrases)):
-        if not any(phrase.clock and phrase.day for phrase in statement.having(Role.TARGET)):
-            standing = [
-                one for one in standing if any(turn.agrees(phrase, one) for phrase in phrases)
-            ]
-            phrases = []
     if not (phrases or shifts):
         return None
+    # "An hour later then" repeats the shift, and is not a second one.
+    repeated = previous and not phrases and shifts[0] in previous.amounts
+    if repeated and not any(token.has("another") for token in statement.tokens):
+        return standing
+    # In "delay Saturday's game by an hour" the day only says which plan is meant.
+    if shifts and is_held and all(map(is_held, phrases)):
+        targets = statement.having(Role.TARGET)
+        phrases = [phrase for phrase in phrases if phrase.clock and targets]
     drafts = list(_put_forward(turn, phrases, standing, former)) if phrases else standing
-    for_phrase = phrases[0] if phrases else None
     if shifts:
-        drafts = shifted(drafts, standing, shifts, for_phrase, turn.said, turn.place)
-    return _without_denied(turn, drafts)
+        spelled = phrases[0] if phrases else None
+        drafts = shifted(drafts, standing, shifts, spelled, turn.said, turn.place)
+    return [draft for draft in drafts if not _is_ruled_out(turn, draft)]
 
 
 def _put_forward(
@@ -181,29 +180,22 @@ def _put_forward(
             yield draft
 
 
-def _without_denied(turn: _Turn, drafts: list[Draft]) -> list[Draft]:
-    """A day that is denied takes with it an hour said alone: "not Friday. At 7?"."""
-    ruled_out = turn.statement.having(Role.DENIED)
-    left = turn.statement.having(Role.LEFT)
-
-    def is_out(draft: Draft) -> bool:
-        for phrase in ruled_out:
-            own = draft.day_from == turn.place and not phrase.clock and phrase.day
-            # "Not this Friday, the Friday after", and "not Friday, next Friday".
-            if own and phrase.day and not phrase.day.is_dated and not phrase.day.which:
-                continue
-            if (phrase.day or draft.clock_from != turn.place) and turn.agrees(phrase, draft):
-                return True
-        return any(
-            phrase.day
-            and (phrase.day.is_dated or phrase.day.which)
-            and not phrase.clock
-            and draft.day_from == turn.place
-            and turn.agrees(phrase, draft)
-            for phrase in left
-        )
-
-    return [draft for draft in drafts if not is_out(draft)]
+def _is_ruled_out(turn: _Turn, draft: Draft) -> bool:
+    """By the message that gives it. "Not Friday. At 7?" is not Friday at 7."""
+    new_day, new_clock = draft.day_from == turn.place, draft.clock_from == turn.place
+    for member in turn.statement.cast:
+        phrase, day = member.phrase, member.phrase.day
+        # A bare weekday fits every week, and "not Friday, next Friday" denies only one.
+        precise = day is not None and (day.is_dated or bool(day.which))
+        if member.role is Role.LEFT:
+            applies = precise and new_day and not phrase.clock
+        elif day is None:
+            applies = not new_clock and not new_day
+        else:
+            applies = precise or not new_day or bool(phrase.clock)
+        if applies and member.role in (Role.DENIED, Role.LEFT) and turn.agrees(phrase, draft):
+            return True
+    return False
 
 
 def _answered(

@@ -115,8 +115,8 @@ def _dated(day: Day, said: datetime, near: date | None) -> list[date]:
         # Someone who has not yet gone to bed may call the coming day "tomorrow".
         return [*found, today] if day.ahead == 1 and said.hour < _SMALL_HOURS else found
     if day.months is not None:
-        month = add_months(today, day.months)
-        return _in_month(day, month.year, month.month)
+        then = add_months(today, day.months)
+        return _in_month(day, then.year, then.month)
     years = [day.year] if day.year else range(today.year - 1, today.year + 5)
     years = [year for year in years if 1900 <= year <= 2200]
     if day.easter:
@@ -183,7 +183,9 @@ def hours_of(
     elif len(hours) == 2 and part in ("afternoon", "evening"):
         hours = hours[1:]
     elif len(hours) == 2:
-        hours = _by_context(hours, clock.minute, near, hint)
+        morning, hours = hours[0], _by_context(hours, clock.minute, near, hint)
+        if clock.formal and morning >= 6 and not hint:
+            hours = list(dict.fromkeys([*hours, morning] if near else [morning, *hours]))
     return [timedelta(hours=hour, minutes=clock.minute) for hour in hours]
 
 
@@ -216,7 +218,9 @@ def zone_of(clock: Clock | None, zone: ZoneInfo, day: date) -> tzinfo:
     if not name.islower():
         return ZoneInfo(name)
     # "IST" and "CST" each mean several zones. To someone who lives in one, they mean that one.
-    own = {(zone.tzname(datetime(day.year, month, 1)) or "").lower() for month in (1, 7)}
+    own = {
+        (zone.tzname(datetime(day.year, month, 1, tzinfo=zone)) or "").lower() for month in (1, 7)
+    }
     return zone if name in own else ZoneInfo(label_zone(name))
 
 

@@ -59,9 +59,9 @@ def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
         return Role.MINOR
     if label := _line_label(tokens, phrase.first):
         return label
-    if lead.has("from") and verb and not verb.has("change") and not phrase.until:
-        if not (_has(clause, "to") or tokens[phrase.last].has("onward")):
-            return Role.LEFT
+    leaves = lead.has("from") and verb and not verb.has("change") and not phrase.until
+    if leaves and not (_has(clause, "to") or tokens[phrase.last].has("onward")):
+        return Role.LEFT
     if lead.tags.get("cue") == "new":
         return Role.TARGET
     if _only_names(tokens, phrase):
@@ -107,19 +107,25 @@ def _ends_clause(tokens: Tokens, at: int) -> bool:
     token = tokens[at]
     if token.has("dash"):
         return not (tokens.joined(at) and tokens.joined(at + 1))
-    return token.text in _CLAUSE_ENDS and not is_abbreviation_stop(tokens, at)
+    return token.text in _CLAUSE_ENDS and not _is_inner_stop(tokens, at)
 
 
-def is_abbreviation_stop(tokens: Tokens, at: int) -> bool:
-    return tokens[at].text == "." and tokens[at - 1].has("title")
+def ends_sentence(tokens: Tokens, at: int) -> bool:
+    return tokens[at].text in _SENTENCE_ENDS and not _is_inner_stop(tokens, at)
+
+
+def _is_inner_stop(tokens: Tokens, at: int) -> bool:
+    """As in "Dr. Lee" and the German "12. März"."""
+    before = tokens[at - 1]
+    counts = tokens.language == "de" and before.digits is not None
+    return tokens[at].text == "." and (counts or before.has("title"))
 
 
 def moving_verb(tokens: Tokens, at: int) -> Token | None:
     """The nearest before it in its sentence, or one that closes it, as in German and Dutch."""
     for place in range(at - 1, max(at - 3 * _REACH, 0) - 1, -1):
-        if tokens[place].text in _SENTENCE_ENDS and not is_abbreviation_stop(tokens, place):
-            if not tokens[place - 1].text[-1:].isdigit() or tokens.language != "de":
-                break
+        if ends_sentence(tokens, place):
+            break
         if tokens[place].has(*MOVING):
             return tokens[place]
     if tokens.language in ("de", "nl"):

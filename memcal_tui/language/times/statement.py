@@ -1,4 +1,4 @@
-"""What one message says of a plan's time: the starts that it puts forward, and what it rules out."""
+"""What one message says of a plan's time: the starts that it puts forward or rules out."""
 
 from bisect import bisect_right
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from memcal_tui.language.times.roles import (
     MOVING,
     Role,
     clause_before,
-    is_abbreviation_stop,
+    ends_sentence,
     is_negated,
     moving_verb,
     role_of,
@@ -22,6 +22,7 @@ from memcal_tui.language.times.values import Amount, Clock, Day, Same
 from memcal_tui.text import own_words
 
 MOST_PHRASES = 60
+_SHORT_TOKENS = 6
 _LIVE = (Role.TARGET, Role.PLAIN, Role.PERSONAL, Role.NAMING)
 
 IsHeld = Callable[[Phrase], bool]
@@ -55,30 +56,47 @@ def read_statement(text: str, is_held: IsHeld | None) -> Statement:
     tokens = tokenise(own_words(text[:200_000]))
     mentions = scan(tokens)[: MOST_PHRASES * 3]
     phrases = phrases_in(tokens, mentions)[:MOST_PHRASES]
-    stated = [mention for mention in mentions if _is_stated(tokens, mention, phrases)]
+    stated = [_as_stated(tokens, mention, phrases) for mention in mentions]
     hints = {token.tags["hint"] for token in tokens if "hint" in token.tags}
     return Statement(
         tokens,
-        _cast(tokens, _split_moves(tokens, phrases, is_held), mentions) if phrases else [],
-        [mention.value for mention in stated if isinstance(mention.value, Amount)],
-        {mention.value.what for mention in stated if isinstance(mention.value, Same)},
+        _cast(tokens, _split_moves(tokens, phrases, is_held)) if phrases else [],
+        [value for value in stated if isinstance(value, Amount)],
+        {value.what for value in stated if isinstance(value, Same)},
         hints.pop() if len(hints) == 1 else "",
     )
 
 
-def _is_stated(tokens: Tokens, mention: Mention, phrases: list[Phrase]) -> bool:
-    if not isinstance(mention.value, Amount | Same):
-        return False
+def _as_stated(tokens: Tokens, mention: Mention, phrases: list[Phrase]) -> Amount | Same | None:
+    """None for one that is denied, or is not about the plan."""
+    value = mention.value
+    if not isinstance(value, Amount | Same):
+        return None
     span = Phrase(mention.first, mention.after)
     floor = max((phrase.last for phrase in phrases if phrase.last <= span.first), default=0)
     ceiling = min((one.first for one in phrases if one.first >= span.after), default=len(tokens))
     role = role_of(tokens, span, floor, ceiling)
-    if isinstance(mention.value, Amount) and mention.value.use in ("shift", "from_now"):
-        # "Please arrive 10 minutes earlier" and "finish an hour later" move no start.
-        return role in (Role.TARGET, Role.PLAIN, Role.NAMING) or (
-            role is Role.PERSONAL and any(token.has(*MOVING) for token in tokens)
-        )
-    return role not in (Role.DENIED, Role.LEFT, Role.ASIDE)
+    if role in (Role.DENIED, Role.LEFT, Role.ASIDE):
+        return None
+    if isinstance(value, Same) or value.use in ("length", "extension"):
+        return value
+    if role is Role.END:
+        return replace(value, use="extension") if value.use == "shift" else None
+    # "Please arrive 10 minutes earlier" and "I'll be there in 10 minutes" move no start.
+    if role is Role.MINOR or (role is Role.PERSONAL and not moving_verb(tokens, span.first)):
+        return None
+    explicit = tokens[mention.after - 1].has("later", "earlier", "late", "early")
+    return value if explicit or role is Role.TARGET or _arranges(tokens, span) else None
+
+
+def _arranges(tokens: Tokens, phrase: Phrase) -> bool:
+    """Whether "in two weeks" or "the next day" is part of arranging something, not of a story."""
+    if tokens.length <= _SHORT_TOKENS or moving_verb(tokens, phrase.first):
+        return True
+    near = [*clause_before(tokens, phrase.first), tokens[phrase.last]]
+    return any(
+        token.has("cue", "starts", "agrees", "instead") or token.text == "?" for token in near
+    )
 
 
 def _split_moves(
@@ -120,14 +138,8 @@ def _is_move(tokens: Tokens, phrase: Phrase, last: Phrase, is_held: IsHeld | Non
     return is_held is not None and not (phrase.clock and last.clock)
 
 
-def _cast(
-    tokens: Tokens, split: list[tuple[Phrase, Role | None]], mentions: list[Mention]
-) -> list[Cast]:
-    stops = [
-        place
-        for place, token in enumerate(tokens)
-        if token.text in (".", "!", "?", "\n") and not is_abbreviation_stop(tokens, place)
-    ]
+def _cast(tokens: Tokens, split: list[tuple[Phrase, Role | None]]) -> list[Cast]:
+    stops = [place for place in range(tokens.length) if ends_sentence(tokens, place)]
     cast: list[Cast] = []
     for place, (phrase, role) in enumerate(split):
         floor = split[place - 1][0].last if place else 0
@@ -222,7 +234,7 @@ def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> lis
     live = [
         member
         for member in statement.cast
-        if member.role in (*_LIVE, Role.MINOR) and _says_enough(statement, member)
+        if member.role in (*_LIVE, Role.MINOR) and _says_enough(statement, member, bool(is_held))
     ]
     if settled or any(member.role is not Role.PERSONAL and _is_full(member) for member in live):
         live = [member for member in live if member.role is not Role.PERSONAL]
@@ -269,10 +281,13 @@ def _is_full(member: Cast) -> bool:
     )
 
 
-def _says_enough(statement: Statement, member: Cast) -> bool:
+def _says_enough(statement: Statement, member: Cast, held: bool) -> bool:
     """ "Next week" names a day only as the place that a plan moves to."""
     day = member.phrase.day
+    counted = day is not None and day.ahead and statement.tokens[member.phrase.first - 1].has("in")
     vague = day is not None and day.is_week
+    if counted and held:
+        vague = not _arranges(statement.tokens, member.phrase)
     return not vague or member.role is Role.TARGET or bool(statement.same or member.phrase.clock)
 
 

@@ -77,7 +77,7 @@ def tokenise(text: str, language: str | None = None, typed: bool = False) -> Tok
                 if len(m[0]) > 3 or not (m.start() and text[m.start()].isupper())
             ]
         )
-    tokens.language, tokens.typed = language, typed
+    tokens.language, tokens.typed = language or ENGLISH, typed
     words = vocabulary(tokens.language)
     known, prefixes = words.tags, words.prefixes
     at, count = 0, len(pieces)

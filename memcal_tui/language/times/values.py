@@ -45,6 +45,8 @@ class Clock(Struct, frozen=True):
     """On a 24-hour clock. Otherwise it may be am or pm."""
     bare: bool = False
     """Only a number, taken for a time because of the words around it."""
+    formal: bool = False
+    """Written as a 24-hour clock would be: "10:00", "9 Uhr"."""
     zone: str = ""
     """The zone named with it: an IANA name, a label such as "est", or an offset "+0100"."""
 

@@ -4,11 +4,12 @@ An entry `noon=12` in the list `named_hour` gives the word "noon" the tag `named
 value "12". docs/language.md says what each list is for.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from memcal_tui.language import lexicon
 from memcal_tui.text import folded
@@ -21,6 +22,7 @@ GRAMMARS = (ENGLISH, "de", "fr", "es", "it", "pt", "nl")
 The words of every other language are always read."""
 
 _ALWAYS_READ = ("weekday", "weekdays", "month", "no_month", "ahead", "zone", "vague")
+_TELLING = ("unit", "move", "delay", "next", "later", "earlier", "weekdays", "every", "oclock")
 _BORROWED = {
     "negation": "negation.words",
     "neutral": "negation.idioms",
@@ -57,13 +59,19 @@ class Vocabulary:
     def __init__(self, language: str) -> None:
         self.tags: dict[str, Tags] = {key: dict(tags) for key, tags in _MARKS.items()}
         """By phrase, with a space between its pieces."""
-        for code in _cldr():
+        for code in languages():
             whole = code == language or code not in GRAMMARS
             for tag, phrase, value in _entries(code, whole):
                 for key in _spellings(phrase):
                     if code == language or tag not in self.tags.get(key, ()):
                         self.tags.setdefault(key, {})[tag] = value
         self.tags.update(_compounds())
+        for key, tags in self.tags.items():
+            # "Does not" is matched whole, which would hide its "not".
+            if "refusal" in tags and any(
+                "negation" in self.tags.get(word, ()) for word in key.split()
+            ):
+                tags["negation"] = ""
         self.prefixes = {key[:cut] for key in self.tags if " " in key for cut in _spaces(key)}
         """What a longer phrase begins with."""
 
@@ -92,9 +100,8 @@ def valued(name: str, language: str | None = None) -> Iterator[tuple[str, str]]:
 
 @cache
 def _cldr() -> dict[str, dict[str, dict[str, int]]]:
-    names: dict[str, dict[str, dict[str, int]]]
-    names = json.loads((Path(__file__).parents[1] / "data" / "cldr.json").read_bytes())
-    return names
+    path = Path(__file__).parents[1] / "data" / "cldr.json"
+    return msgspec.json.decode(path.read_bytes(), type=dict[str, dict[str, dict[str, int]]])
 
 
 @cache
@@ -143,12 +150,23 @@ def _compounds() -> dict[str, Tags]:
 
 
 @cache
+@cache
 def _markers() -> dict[str, list[str]]:
+    """Words that tell a language, each to the languages that have it."""
     markers: dict[str, list[str]] = {}
+    english = {phrase for _, phrase, _ in _entries(ENGLISH, True)}
     for language in GRAMMARS:
         names = {
             phrase for tag, phrase, _ in _entries(language, False) if tag in ("weekday", "ahead")
         }
-        for word in names | lexicon.entries("time.markers", language):
+        telling = {
+            phrase for tag in _TELLING for phrase, _ in valued(tag, language) if len(phrase) > 4
+        }
+        telling = telling if language == ENGLISH else telling - english
+        for word in names | telling | lexicon.entries("time.markers", language):
             markers.setdefault(word, []).append(language)
     return markers
+
+
+def languages() -> list[str]:
+    return list(_cldr())

@@ -19,7 +19,10 @@ def named_zones(text: str) -> list[str]:
     at = 0
     while at < tokens.length:
         token, place = tokens[at], _place(tokens, at)
-        if place and (token.capital or text.islower() or text.isupper() or " " in token.text):
+        named = token.capital or text.islower() or text.isupper()
+        if len(token.text) == 2:
+            named = text[token.begin : token.end].isupper()
+        if place and named:
             found.append(place[0])
             at = place[1]
             continue
