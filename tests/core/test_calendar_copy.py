@@ -164,7 +164,7 @@ def test_every_sample_file_gives_its_expected_result(home_path, expectation):
 
 def test_an_entry_in_utc_that_is_made_to_repeat_keeps_the_owners_wall_clock(life):
     load(life, start="DTSTART:20270307T010000Z")
-    life.correct("E1", life.say("weekly from now on"), recurrence="FREQ=WEEKLY;COUNT=3")
+    life.correct("E1", life.say("weekly from now on, 3 times"), recurrence="FREQ=WEEKLY;COUNT=3")
     assert [start[11:16] for start, *_ in listed(life)] == ["20:00"] * 3
 
 

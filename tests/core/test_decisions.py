@@ -122,10 +122,11 @@ def test_a_rejected_event_is_gone_and_stays_gone(life):
 
 def test_the_owners_correction_takes_the_mails_time_and_stands_against_other_readings(life):
     life.plan()
-    message = life.say(NEW_PLAN, at="2027-03-04T11:00")
-    by("owner", life, message, NEW_PLAN, start="2027-03-07T21:00:00-05:00")
+    text = "Poker on Sunday, 8 or 9 pm?"
+    message = life.say(text, at="2027-03-04T11:00")
+    by("owner", life, message, text, start="2027-03-07T21:00:00-05:00")
     assert life.event("E1")["evidence_at"]["start"] == "2027-03-04T11:00:00-05:00"
-    assert by("dream", life, message, NEW_PLAN, start=SUNDAY).outcome == "superseded"
+    assert by("dream", life, message, text, start=SUNDAY).outcome == "superseded"
     assert (
         by("dream", life, life.say("Back to Saturday"), "Saturday", start=SATURDAY).outcome
         == "applied"
@@ -184,7 +185,7 @@ def test_linking_and_unlinking_a_thread(life):
 
 def test_rejecting_an_event_reopens_all_that_was_reviewed_for_it(life):
     added = life.call(
-        "add", title="Poker", start=SATURDAY, evidence=life.quoting(life.say("Saturday"))
+        "add", title="Poker", start=SATURDAY, evidence=life.quoting(life.say("Saturday at 8"))
     )
     life.correct("E1", life.say(NEW_PLAN), start=SUNDAY)
     decisions.reject(life.home, number(added["change"]))

@@ -125,9 +125,10 @@ def _continues_otherwise(case: Case, mention: StatusMention) -> bool:
     if last not in lexicon.entries("status.particles") and mention.status != "declined":
         return False
     rest = _timeless(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
-    spoken = _content(words(rest))
-    known = {*any_plan_stems(), *occasion_stems()}
-    return bool(spoken) and not (_names_plan(case, rest) or known.intersection(map(stem, spoken)))
+    runs = _runs(rest)
+    if not runs or _names_plan(case, " ".join(runs[0])):
+        return False
+    return stem(runs[0][-1]) not in any_plan_stems() | occasion_stems()
 
 
 def _is_on_its_day(case: Case, message: Cited, mention: StatusMention) -> bool | None:
