@@ -122,7 +122,7 @@ def life_story(file: Path, folder: Path, counts: Counter[Any], show: bool, name:
         ]
 
     with trial_on(week.home, counts, show) as trial:
-        for change in scenario["after"]:
+        for change in scenario.get("after", ()):
             evidence, values = quoting(change["evidence"]), change["set"]
             if change["event"] is None:
                 trial.attempt(f"{name}: right new plan", True, "add", evidence=evidence, **values)

@@ -2,22 +2,29 @@
 
 import re
 from functools import cache
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
 from memcal_tui.clock import DAY
 from memcal_tui.language import lexicon, places
+from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.support.case import Case
+from memcal_tui.plans.model import to_local
+from memcal_tui.plans.recurrence import nearest
 from memcal_tui.store.database import Database, each, to_json
-from memcal_tui.text import folded, is_unspaced
+from memcal_tui.text import folded, is_unspaced, own_words
 
 _CLAUSE_START = re.compile(r"(?<=[,;\n])|(?= (?:and|but|und|aber|et|mais|pero) )")
 _READ_CHARS = 20_000
 _MOST_RIVALS = 200
+_PLANS_A_THREAD = 12
 _TALK_MESSAGES = 8
+_TALK_CHARS = 600
 
 
 def title_terms(title: str) -> set[str]:
@@ -78,20 +85,30 @@ def without_other_events(db: Database, now: float, event: Event, message: Cited)
     return replace(message, text="".join(kept))
 
 
-def last_spoken_of(db: Database, now: float, event: Event, message: Cited) -> int | None:
-    """Another plan of the thread, if the messages just before name that one and not this."""
+def speaks_of(said: Said, event: Event, zone: ZoneInfo) -> bool:
+    """By its name, or by the day of its next occurrence."""
+    day = to_local(nearest(event.plan, said.at, zone).start, zone).date()
+    return names_event(said.text, event) or (day, day) in named_days(said, day, zone)
+
+
+def last_spoken_of(case: Case, event: Event, message: Cited) -> int | None:
+    """Another plan of the thread, if the messages just before speak of that one and not this."""
     linked = "id IN (SELECT event_id FROM links WHERE thread_id = ?) AND id != ? AND lapses_at >= ?"
-    others = events.select(db, f"{linked} LIMIT {_MOST_RIVALS}", [message.thread, event.id, now])
+    parameters = [message.thread, event.id, message.said_at]
+    others = events.select(case.db, f"{linked} LIMIT {_PLANS_A_THREAD}", parameters)
     if not others:
         return None
-    talk = db.column(
-        f"""SELECT text FROM messages WHERE thread_id = ?1 AND sent_at BETWEEN ?2 - {DAY} AND ?2
-        AND id != ?3 AND NOT hidden ORDER BY sent_at DESC, id DESC LIMIT {_TALK_MESSAGES}""",
+    rows = case.db.rows(
+        f"""SELECT substr(text, 1, {_TALK_CHARS}), sent_at FROM messages WHERE thread_id = ?1
+        AND sent_at BETWEEN ?2 - {DAY} AND ?2 AND id < ?3 AND NOT hidden
+        ORDER BY sent_at DESC, id DESC LIMIT {_TALK_MESSAGES}""",
         [message.thread, message.said_at, message.message],
     )
-    if any(names_event(text, event) for text in talk):
+    talk = [Said(own_words(text), at) for text, at in rows]
+    if any(speaks_of(said, event, case.zone) for said in talk):
         return None
-    return next((other.id for text in talk for other in others if names_event(text, other)), None)
+    spoken = (other.id for said in talk for other in others if speaks_of(said, other, case.zone))
+    return next(spoken, None)
 
 
 def _rivals(db: Database, now: float, event: Event, message: Cited) -> list[tuple[int, set[str]]]:

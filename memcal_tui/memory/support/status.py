@@ -87,7 +87,7 @@ def _talk_is_of_another(case: Case, message: Cited) -> int | None:
         dated = named_days(Said(cited.text, cited.said_at), day, case.zone)
         if names_event(cited.text, case.event) or _covers(dated, day):
             return None
-    return last_spoken_of(case.db, case.clock.now(), case.event, message)
+    return last_spoken_of(case, case.event, message)
 
 
 def _is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
