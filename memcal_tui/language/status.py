@@ -31,7 +31,7 @@ _LISTS: dict[str, Status | None] = {
     "absence": "cancelled",
 }
 """Word list to status. Where two match at one place, the earlier list counts."""
-_CLAUSE_END = re.compile(r"[,;!?()…—–、，]|[.:](?!\w)| - |\n")
+_CLAUSE_END = re.compile(r"[,;!?()…—–、，\u2600-\u27bf\U0001f300-\U0001faff]|[.:](?!\w)| - |\n")
 _READ_CHARS = 20_000
 _CLAUSE_REACH = 200
 

@@ -106,7 +106,7 @@ def _as_evidence_for(home: Home, event: Event, cited: list[Cited]) -> list[Cited
     now = home.clock.now()
     return [
         naming.without_other_events(home.db, now, event, message)
-        for message in ties.doubt_strangers(home.db, event, cited)
+        for message in ties.doubt_strangers(home.db, event, cited, home.clock.zone)
     ]
 
 

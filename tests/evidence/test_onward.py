@@ -35,9 +35,7 @@ def test_earlier_dates_stay(life, named):
 
 
 def test_exceptions_before_it_and_the_count_are_kept(life):
-    choir(
-        life, "Choir every Tuesday at 6 pm from 9 March, 9 sessions, at St Mark Hall", ";COUNT=9"
-    )
+    choir(life, "Choir every Tuesday at 6 pm from 9 March, 9 sessions, at St Mark Hall", ";COUNT=9")
     off = life.say("no choir on April 13")
     assert life.correct("E1@2027-04-13", off, status="cancelled")["outcome"] == "applied"
     onward(life, "E1@2027-04-27", life.say("from April 22 on, Thursdays at 7"), start=THURSDAY)

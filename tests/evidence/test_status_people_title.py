@@ -117,6 +117,8 @@ def test_only_the_owner_declines(life, text, from_me, expected):
         ("Kim's dog is coming", [*PEOPLE, "Kim"], "proposed"),
         ("Kim is coming too", [*PEOPLE, "Kim Jones"], "proposed"),
         ("Kim is coming too", ["Kim"], "proposed"),
+        ("Sam can't make it on Friday", ["Jordan"], "proposed"),
+        ("I'm out for the baseball", ["Sam Lee"], "proposed"),
         ("Sam is bringing chips", ["Jordan"], "proposed"),
         ("Sam is not dropping out", ["Jordan"], "proposed"),
     ],

@@ -17,11 +17,14 @@ def test_a_stranger_cancels_nothing(life, text):
         ("Sunday instead", "Jordan"),
         ("Sunday instead", "Sam Lee"),
         ("Poker is on Sunday instead", "Kim"),
+        ("Dr Anadon is away on the 6th, so Sunday instead", "+15550100"),
         ("Booking QX7L2P has moved to Sunday", "The club"),
     ],
 )
 def test_its_people_and_its_name_are_ties(life, text, sender):
-    event = life.plan(text="Poker with Sam, Saturday 8 pm, ref QX7L2P", people=["Sam"])
+    event = life.plan(
+        text="Poker with Sam and Dr Anadon, Saturday 8 pm, ref QX7L2P", people=["Sam"]
+    )
     assert (
         life.correct(event, life.say(text, "other", sender), start=SUNDAY)["outcome"] == "applied"
     )
@@ -48,3 +51,12 @@ def test_news_of_one_plan_changes_no_other_in_the_same_chat(life):
     assert life.correct(poker, both, start="2027-03-06T21:00:00-05:00")["outcome"] == "applied"
     reason = life.say("I have the dentist, so Sunday instead")
     assert life.correct(poker, reason, start="2027-03-07T21:00:00-05:00")["outcome"] == "applied"
+
+
+def test_a_bare_answer_is_of_the_plan_last_spoken_of(life):
+    poker = life.plan()
+    gig = life.plan("Gig", "2027-03-27T21:00:00-04:00", "Gig on 27 March at 9 pm")
+    life.say("doing the door list for the 27th, who is in?")
+    said = life.say("sorry, count me out", from_me=True)
+    assert life.correct(poker, said, status="declined")["outcome"] == "proposed"
+    assert life.correct(gig, said, status="declined")["outcome"] == "applied"

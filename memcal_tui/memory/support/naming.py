@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from memcal_tui.clock import DAY
 from memcal_tui.language import lexicon, places
+from memcal_tui.language.times.mentions import find_mentions
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
 from memcal_tui.memory import events
@@ -83,6 +84,14 @@ def without_other_events(db: Database, now: float, event: Event, message: Cited)
             else:
                 message = replace(message, other_event=other)
     return replace(message, text="".join(kept))
+
+
+def without_times(text: str) -> str:
+    """With each mention of time as a word that carries nothing."""
+    text = folded(text)
+    for mention in reversed(find_mentions(text)):
+        text = f"{text[: mention.begin]} now {text[mention.end :]}"
+    return text
 
 
 def speaks_of(said: Said, event: Event, zone: ZoneInfo) -> bool:

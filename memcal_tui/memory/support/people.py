@@ -12,7 +12,7 @@ from memcal_tui.language.status import stated_status
 from memcal_tui.language.words import sentences, stop_words, words
 from memcal_tui.memory.evidence import Cited
 from memcal_tui.memory.support.case import Carrier, Case, Unread
-from memcal_tui.memory.support.status import speaks_for_sender
+from memcal_tui.memory.support.status import is_about_plan, speaks_for_sender
 from memcal_tui.store.database import Database
 from memcal_tui.text import folded, inert, is_unspaced
 
@@ -87,8 +87,11 @@ def _newest(case: Case, person: str, *, joins: bool) -> Cited | None:
 def _says_of(case: Case, person: str, message: Cited) -> bool | None:
     """True if the person takes part, False if not, and None if the message does not say."""
     verdict = None
+    stated = stated_status(message.text)
+    of_plan = [mention for mention in stated if is_about_plan(case, message, mention)]
+    declines_another = any(m.status == "declined" and m not in of_plan for m in stated)
     if is_person(person, message):
-        for mention in filter(speaks_for_sender, stated_status(message.text)):
+        for mention in filter(speaks_for_sender, of_plan):
             if mention.status == "declined" or mention.wording == "accepted":
                 verdict = mention.status != "declined"
         if verdict is None and case.event is None:
@@ -103,7 +106,7 @@ def _says_of(case: Case, person: str, message: Cited) -> bool | None:
         cue = _cue_before(before)
         cue = _cue_after(after) if cue is None and not denied else cue
         if cue is not None:
-            verdict = cue
+            verdict = None if declines_another and not cue else cue
         elif case.event is None and not denied:
             verdict = True
     if verdict is None and case.event is None:

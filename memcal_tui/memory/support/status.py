@@ -17,6 +17,7 @@ from memcal_tui.memory.support.naming import (
     occasion_stems,
     present,
     title_terms,
+    without_times,
 )
 from memcal_tui.plans.model import SERIES, Occurrence, to_local
 from memcal_tui.plans.recurrence import nearest, occurrence
@@ -34,7 +35,7 @@ def read_status(case: Case, status: str) -> Carrier | Unread:
     anothers = False
     for message in reversed(case.cited):
         for mention in reversed(stated_status(message.text)):
-            if not _is_about_plan(case, message, mention):
+            if not is_about_plan(case, message, mention):
                 continue
             if _is_attendance(mention) and not (message.from_owner and speaks_for_sender(mention)):
                 anothers = anothers or mention.status == status
@@ -55,12 +56,12 @@ def speaks_for_sender(mention: StatusMention) -> bool:
     """ "Can't make it" and "Sam and I are out", but not "Sam can't make it"."""
     if mention.wording in _FOR_SELF:
         return True
-    subject = words(f"{_after_last_break(_timeless(mention.before))} {mention.phrase}")
+    subject = words(f"{_after_last_break(without_times(mention.before))} {mention.phrase}")
     if not lexicon.entries("status.other_person").isdisjoint(subject[:-1]):
         return False
     if not lexicon.entries("status.first_person").isdisjoint(subject):
         return True
-    unnamed = not _content(words(_after_last_break(_timeless(mention.before))))
+    unnamed = not _content(words(_after_last_break(without_times(mention.before))))
     return unnamed and not mention.phrase.startswith(("is", "s ", "are"))
 
 
@@ -90,7 +91,7 @@ def _talk_is_of_another(case: Case, message: Cited) -> int | None:
     return last_spoken_of(case, case.event, message)
 
 
-def _is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
+def is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
     if _continues_otherwise(case, mention) or (mention.wording == "erases" and not message.is_turn):
         return False
     if lexicon.pattern("status.every").search(mention.after) and not message.is_turn:
@@ -100,7 +101,7 @@ def _is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
         return False
     if _is_attendance(mention):
         return _names_no_other(case, _object(mention), on_its_day=True)
-    before, after = _after_last_break(_timeless(mention.before)), _object(mention)
+    before, after = _after_last_break(without_times(mention.before)), _object(mention)
     if mention.wording == "absence":
         return _is_absent(case, mention, after, on_its_day=bool(on_its_day))
     if mention.wording == "erases" and not (_content(words(after)) or _is_pronoun(after)):
@@ -124,7 +125,7 @@ def _continues_otherwise(case: Case, mention: StatusMention) -> bool:
     last = words(mention.phrase)[-1]
     if last not in lexicon.entries("status.particles") and mention.status != "declined":
         return False
-    rest = _timeless(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
+    rest = without_times(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
     runs = _runs(rest)
     if not runs or _names_plan(case, " ".join(runs[0])):
         return False
@@ -164,7 +165,7 @@ def _covers(stretches: list[tuple[date, date]], day: date) -> bool:
 def _is_absent(case: Case, mention: StatusMention, thing: str, *, on_its_day: bool) -> bool:
     """ "No quiz on Tuesday", or "no big meal this weekend after all"."""
     spoken = words(thing)
-    if not spoken or not _content(spoken[:1]) or _content(words(mention.before))[-1:]:
+    if not spoken or not _content(spoken[:1]):
         return False
     if on_its_day and lexicon.pattern("status.after_all").search(mention.after):
         return True
@@ -191,7 +192,7 @@ def _names_no_other(
     """Whether the noun in the text, if it has one, can be this plan."""
     if is_unspaced(text):
         return True
-    text = _timeless(text)
+    text = without_times(text)
     runs = _runs(text)
     if not runs:
         return True
@@ -259,16 +260,8 @@ def _is_pronoun(text: str) -> bool:
 
 
 def _object(mention: StatusMention) -> str:
-    return _timeless(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
+    return without_times(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
 
 
 def _after_last_break(before: str) -> str:
     return lexicon.pattern("status.topic_ends").split(before)[-1]
-
-
-def _timeless(text: str) -> str:
-    """With each mention of time as a word that carries nothing."""
-    text = folded(text)
-    for mention in reversed(find_mentions(text)):
-        text = f"{text[: mention.begin]} now {text[mention.end :]}"
-    return text

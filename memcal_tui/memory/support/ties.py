@@ -2,28 +2,34 @@
 
 import re
 from collections.abc import Sequence
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
 from memcal_tui.ingest.people import identity
+from memcal_tui.language.status import stated_status
+from memcal_tui.language.times.reading import Said
 from memcal_tui.language.words import common_words, words
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.evidence import Cited
-from memcal_tui.memory.support.naming import names_event
+from memcal_tui.memory.support.naming import names_event, speaks_of, without_times
 from memcal_tui.memory.support.people import is_person, recent_senders
 from memcal_tui.store.database import Database
 
 _REFERENCE = re.compile(r"\b(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{5,12}\b")
+_GREETING = re.compile(r"\A[^,\n]{0,40}[,\n]\s*\n")
 _EVIDENCE_MESSAGES = 20
 _EVIDENCE_CHARS = 4000
 
 
-def doubt_strangers(db: Database, event: Event, cited: Sequence[Cited]) -> list[Cited]:
+def doubt_strangers(
+    db: Database, event: Event, cited: Sequence[Cited], zone: ZoneInfo
+) -> list[Cited]:
     """Marks each message that has no tie. One tied message ties the others of its thread."""
     linked = db.column("SELECT thread_id FROM links WHERE event_id = ?", [event.id])
     tied = set(linked)
     for message in cited:
-        if message.thread not in tied and _is_tied(db, event, message, linked):
+        if message.thread not in tied and _is_tied(db, event, message, linked, zone):
             tied.add(message.thread)
     return [
         message
@@ -38,7 +44,7 @@ def doubt_strangers(db: Database, event: Event, cited: Sequence[Cited]) -> list[
     ]
 
 
-def _is_tied(db: Database, event: Event, message: Cited, linked: list[int]) -> bool:
+def _is_tied(db: Database, event: Event, message: Cited, linked: list[int], zone: ZoneInfo) -> bool:
     if names_event(f"{message.setting}\n{message.text}", event):
         return True
     if message.from_owner:
@@ -48,11 +54,11 @@ def _is_tied(db: Database, event: Event, message: Cited, linked: list[int]) -> b
     sender = message.address or identity(message.sender)
     if any(sender == (address or identity(name)) for name, address in recent_senders(db, linked)):
         return True
-    return _echoes_evidence(db, event, message)
+    return _echoes_evidence(db, event, message, zone)
 
 
-def _echoes_evidence(db: Database, event: Event, message: Cited) -> bool:
-    """It gives the booking reference of the event's evidence, or the name of whoever sent that."""
+def _echoes_evidence(db: Database, event: Event, message: Cited, zone: ZoneInfo) -> bool:
+    """It repeats the evidence's booking reference or sender, or its day with one of its words."""
     evidence = db.rows(
         f"""SELECT m.sender, substr(m.text, 1, {_EVIDENCE_CHARS}) FROM citations c
         CROSS JOIN messages m ON m.id = c.message_id WHERE c.event_id = ? AND c.active
@@ -68,4 +74,14 @@ def _echoes_evidence(db: Database, event: Event, message: Cited) -> bool:
             name and 2 * len(name & spoken) >= len(name) and max(map(len, name & spoken)) > 3
         ):
             return True
-    return False
+    known = " ".join([event.plan.title, *event.plan.people, *(said for _, said in evidence)])
+    said = Said(message.text[:_EVIDENCE_CHARS], message.said_at)
+    return bool(_telling_words(known) & _telling_words(said.text)) and speaks_of(said, event, zone)
+
+
+def _telling_words(text: str) -> set[str]:
+    """Not those of time or status, nor a greeting's name, which any stranger may use."""
+    plain = _GREETING.sub(" ", without_times(text))
+    for mention in stated_status(plain):
+        plain = plain.replace(mention.phrase, " ")
+    return {word for word in words(plain) if word.isalpha() and len(word) > 2} - common_words()
