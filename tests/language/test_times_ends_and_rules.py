@@ -118,6 +118,7 @@ def test_a_message_carries_its_rule_and_no_other(text, meant):
         ("Tuesdays for 6 weeks", None, "FREQ=WEEKLY", False),
         ("every other Tuesday", None, "FREQ=WEEKLY", False),
         ("ok", "FREQ=WEEKLY", None, False),
+        ("only two more weeks", "FREQ=WEEKLY", "FREQ=WEEKLY;COUNT=2", True),
         ("just a one-off", "FREQ=WEEKLY", None, True),
         ("no longer weekly", "FREQ=WEEKLY", None, True),
         ("Tuesdays instead of Mondays", "FREQ=WEEKLY;BYDAY=MO", "FREQ=WEEKLY;BYDAY=TU", True),

@@ -93,6 +93,10 @@ def test_the_work_on_a_huge_text_is_bounded():
     assert len(read_starts(messages(" | ".join([text] * 3)), PLAN, ZONE)) <= 24
 
 
+def test_a_chain_of_weekdays_does_not_nest():
+    assert len(find_mentions("next mon after " * 1300)) > 100
+
+
 def test_mentions_are_found_and_not_resolved():
     text = "Not Sunday; 12 März at 7:30pm"
     found = [(folded(text)[one.begin : one.end], one.value) for one in find_mentions(text)]

@@ -55,6 +55,11 @@ def starts(texts, held=SATURDAY, at=NOW, earlier=(), zone=ZONE):
     would 9 work for everyone? => 03-06T21:00
     I changed the booking to 7 => 03-06T19:00
     table for 6 at 7 => 03-06T19:00
+    7 o'clock then => 03-06T19:00
+    how does 7 sound => 03-06T19:00
+    make it half past => 03-06T20:30
+    let's say quarter to => 03-06T19:45
+    7 at mine then => 03-06T19:00
 """)
 def test_a_new_hour_keeps_the_day(text, meant):
     assert starts(text) == meant
@@ -96,6 +101,12 @@ def test_a_new_hour_keeps_the_day(text, meant):
     Sorry I can't make Saturday - could we try Sunday => 03-07T20:00
     Sat is no good for me, sun? => 03-07T20:00
     swap Saturday for Sunday? => 03-07T20:00
+    Sundays from now on => 03-07T20:00
+    let's do the weekend after, Saturday => 03-13T20:00
+    move it to next weekend => 03-13T20:00
+    I can do Friday, Sunday or Monday => 03-05T20:00 03-07T20:00 03-08T20:00
+    Moved to Sunday.⏎⏎Open Mon-Fri 9am-5pm => 03-07T20:00
+    Sunday was too busy so we're keeping Saturday => 03-06T20:00
     I have work on Friday so Sunday would be better => 03-07T20:00
     Monday's a holiday so let's play on Sunday instead => 03-07T20:00
     the game has been cancelled and rescheduled for Sunday => 03-07T20:00
@@ -236,6 +247,12 @@ def test_shifts_count_from_the_plan(text, meant):
     may I bring 2 friends =>
     the Christmas party was fun =>
     good evening all =>
+    If it rains, we'll move to Sunday =>
+    Last time we moved to Sunday and nobody came =>
+    Sunday is my mom's birthday =>
+    I'll let you know tomorrow =>
+    thanks for today! =>
+    24 hours notice is needed =>
     bring some hats and sun protection =>
     it's like 400ish calories =>
     my cousin is visiting the city in 5 days =>
@@ -280,6 +297,7 @@ def test_restating_the_plan_reaffirms_it(text, meant):
     1. Friday 7pm⏎2. Sunday 5pm | option 2 => 03-07T17:00
     1) Friday 7pm⏎2) Sunday 5pm | 2 => 03-07T17:00
     Saturday or Sunday? | the second => 03-07T20:00
+    Could do Sunday 6pm (A) or Monday 7pm (B) | B => 03-08T19:00
     Friday or Sunday? | either, at 6 | Sunday then => 03-07T18:00
     Sunday? | no, can't =>
     Sunday? | Sunday doesn't work =>

@@ -26,7 +26,7 @@ _LATER, _EARLIER = (1,), (-1,)
 
 
 def amount_at(tokens: Tokens, at: int) -> Found | None:
-    if found := _neighbour(tokens, at):
+    if found := _neighbour(tokens, at) or _past_hour(tokens, at):
         return found
     if is_marked(tokens, at) or tokens[at - 1].has("numbered") or not (size := _size(tokens, at)):
         return None
@@ -39,6 +39,18 @@ def amount_at(tokens: Tokens, at: int) -> Found | None:
         or _with_direction(tokens, at, after, amount)
         or _by_its_verb(tokens, at, after, amount)
     )
+
+
+def _past_hour(tokens: Tokens, at: int) -> Found | None:
+    link = tokens[at + 1]
+    if (
+        "fraction" not in tokens[at].tags
+        or not link.has("past", "to_hour")
+        or not stands_alone(tokens, at + 2)
+    ):
+        return None
+    minutes = int(tokens[at].tags["fraction"])
+    return Amount("past_hour", minutes if link.has("past") else 60 - minutes), at + 2
 
 
 def _from_a_day(tokens: Tokens, at: int, after: int, amount: Amount) -> Found | None:
@@ -120,11 +132,12 @@ def _neighbour(tokens: Tokens, at: int) -> Found | None:
     if not tokens[at - 1].has("the") and not tokens.typed and not first.has("following"):
         return None
     if first.has("following", "previous") or (first.has("next") and second.text == "day"):
-        unit, later = second.tags.get("unit"), not first.has("previous")
+        named, later = second, not first.has("previous")
     elif second.has("after", "before", "following_after"):
-        unit, later = first.tags.get("unit"), not second.has("before")
+        named, later = first, not second.has("before")
     else:
         return None
+    unit = "week" if named.has("weekend") else named.tags.get("unit")
     if unit not in ("day", "week", "month"):
         return None
     _, days, months = _UNITS[unit]

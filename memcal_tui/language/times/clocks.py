@@ -101,6 +101,10 @@ def _hour_first(tokens: Tokens, at: int) -> FoundClock | None:
     if minute is None and (spoken := _spoken_minutes(tokens, at, after)):
         minute, after = spoken
     if tokens[after].has("oclock"):
+        # "24 hours" is a length, and "1400 hours" a time.
+        spelled = tokens.language == ENGLISH and len(tokens[after].text) > 1
+        if tokens[after].has("unit") and (hour == 24 or (spelled and minute is None)):
+            return None
         mark, after = tokens[after], after + 1
         # "2 heures" and "2h" are also lengths.
         sure = sure or exact or minute is not None or not mark.has("unit")
@@ -223,7 +227,11 @@ def _is_meant(
     if before.text[:1].isalnum() and not before.has("agrees", "turn"):
         return False
     whole = tokens.length <= after - at + 3 and not following.text[:1].isalnum()
-    return whole or following.text == "?" or following.has("until", "left", "refusal", "negation")
+    return (
+        whole
+        or following.text == "?"
+        or following.has("at", "until", "left", "refusal", "negation")
+    )
 
 
 def _is_english(tokens: Tokens) -> bool:

@@ -33,15 +33,21 @@ def day_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay | N
     if tokens[at].text[:1].isdigit() and is_marked(tokens, at):
         return None
     return (
+        _date_at(tokens, at, previous)
+        or _weekday(tokens, at)
+        or _week(tokens, at)
+        or _named(tokens, at)
+        or _day_alone(tokens, at, previous)
+    )
+
+
+def _date_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay | None:
+    return (
         _in_digits(tokens, at, previous)
         or _marked_date(tokens, at)
         or _nth_weekday(tokens, at)
         or _day_first(tokens, at)
         or _month_first(tokens, at)
-        or _weekday(tokens, at)
-        or _week(tokens, at)
-        or _named(tokens, at)
-        or _day_alone(tokens, at, previous)
     )
 
 
@@ -288,7 +294,11 @@ def _weekday(tokens: Tokens, at: int) -> FoundDay | None:
     if trail.has("after", "before"):
         which = replace(day, which="after") if trail.has("after") else replace(day, which="before")
         anchor = tokens.skip(after + 1, "the", "date_article")
-        if not tokens[anchor].has(*_WEEKDAY) and (found := day_at(tokens, anchor)):
+        if (
+            found := _date_at(tokens, anchor)
+            or _named(tokens, anchor)
+            or _day_alone(tokens, anchor, None)
+        ):
             return replace(found[0], weekday=weekday, which=which.which), found[1]
         if tokens[after + 1].text == "that":
             return which, after + 2
@@ -324,18 +334,20 @@ def _nth_weekday(tokens: Tokens, at: int) -> FoundDay | None:
 def _relative(tokens: Tokens, at: int, unit: str) -> tuple[int, int] | None:
     """ "Next week", "la semaine prochaine": how many from this one, and the index after."""
     first, second = tokens[at], tokens[at + 1]
-    if second.tags.get("unit") == unit:
+    if second.tags.get("unit") == unit or second.has(unit):
         steps = {"next": 1, "this": 0, "last": -1}
         return next(((step, at + 2) for tag, step in steps.items() if first.has(tag)), None)
-    if first.tags.get("unit") == unit:
+    if first.tags.get("unit") == unit or first.has(unit):
         steps = {"next_after": 1, "after_next": 2, "last_after": -1}
         return next(((step, at + 2) for tag, step in steps.items() if second.has(tag)), None)
     return None
 
 
 def _week(tokens: Tokens, at: int) -> FoundDay | None:
-    relative = _relative(tokens, at, "week")
-    return (Day(weeks=relative[0]), relative[1]) if relative else None
+    for unit in ("week", "weekend"):
+        if relative := _relative(tokens, at, unit):
+            return Day(weeks=relative[0], weekend=unit == "weekend"), relative[1]
+    return None
 
 
 def _named(tokens: Tokens, at: int) -> FoundDay | None:

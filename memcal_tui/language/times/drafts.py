@@ -198,7 +198,11 @@ def _from_now(draft: Draft, shift: Amount, said: datetime, place: int) -> list[D
 def _by_minutes(draft: Draft, shift: Amount, place: int) -> list[Draft]:
     if draft.hour is None:
         return []
-    hours = (draft.hour + sign * timedelta(minutes=shift.minutes) for sign in shift.signs)
+    minutes = [sign * shift.minutes for sign in shift.signs]
+    if shift.use == "past_hour":
+        ahead = (shift.minutes - draft.hour.seconds // 60) % 60
+        minutes = [ahead if ahead <= 30 else ahead - 60]
+    hours = (draft.hour + timedelta(minutes=count) for count in minutes)
     return [replace(draft, hour=hour, clock_from=place, part="", until=None) for hour in hours]
 
 

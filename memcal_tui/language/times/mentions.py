@@ -13,8 +13,12 @@ __all__ = ["Amount", "Clock", "Day", "Mention", "Part", "Same", "find_mentions",
 _OPENERS = frozenset(
     "weekday weekdays weekday_short month month_short ahead holiday this next last following "
     "previous unit shift number ordinal fraction half_hour named_hour count minutes one part "
-    "all_day same".split()
+    "all_day same weekend".split()
 )
+
+
+_MOST_TRIES = 1500
+"""Numbers and words of time looked at in one text. Only a table of figures has more."""
 
 
 class Mention(Struct, frozen=True):
@@ -42,10 +46,11 @@ def speaks_of_time(text: str) -> bool:
 
 def scan(tokens: Tokens) -> list[Mention]:
     mentions: list[Mention] = []
-    at = 0
-    while at < tokens.length:
+    at = tries = 0
+    while at < tokens.length and tries < _MOST_TRIES:
         token = tokens[at]
         opens = token.text[0].isdigit() or not _OPENERS.isdisjoint(token.tags)
+        tries += opens
         if opens and (found := _value_at(tokens, at, mentions[-1] if mentions else None)):
             value, after = found
             mentions.append(Mention(token.begin, tokens[after - 1].end, value, at, after))

@@ -118,7 +118,7 @@ def _read_count(tokens: Tokens, at: int, pattern: Pattern) -> None:
     if not (number := cardinal(tokens, at)) or not 1 < number[0] < 500:
         return
     count, after = number
-    lasts = tokens[after].has("dash") or tokens[tokens.before(at, "the", "next")].has("for")
+    lasts = tokens[after].has("dash", "more") or tokens[tokens.before(at, "the", "next")].has("for")
     after = tokens.skip(after, "dash", "more")
     unit = tokens[after].tags.get("unit")
     after += tokens[after].has("pace") and " " not in tokens[after].text

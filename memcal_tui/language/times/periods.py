@@ -27,7 +27,9 @@ def stretches(text: str, said: datetime, near: date | None) -> list[Stretch]:
             [*dates_of(day, said, None if day.is_week else near), *dates_of(day, said)]
         ):
             if day.is_week:
-                found.append((monday_of(first), monday_of(first) + 6 * _DAY))
+                found.append(
+                    (monday_of(first) + 5 * day.weekend * _DAY, monday_of(first) + 6 * _DAY)
+                )
                 continue
             ends = (
                 dates_of(last, datetime.combine(first, said.timetz()))
@@ -47,11 +49,7 @@ def _periods(tokens: Tokens, at: int, today: date, near: date | None) -> Iterato
     is_next = before.has("next") or tokens[at + 1].has("next_after")
     step = 1 if is_next else -1 if before.has("last") or tokens[at + 1].has("last_after") else 0
     if token.has("weekend"):
-        mondays = [monday_of(today) + 7 * step * _DAY]
-        if is_next and today.weekday() < 5:
-            mondays.append(monday_of(today))
-        elif near and not step and not before.has("this"):
-            mondays.append(monday_of(near))
+        mondays = [monday_of(day) for day in (today, near) if day]
         yield from ((monday + 5 * _DAY, monday + 6 * _DAY) for monday in mondays)
     elif token.tags.get("unit") == "month" and (step or before.has("this")):
         yield _month(add_months(today, step))

@@ -26,6 +26,10 @@ class Phrase(Struct):
     """What follows a dash or "to": an end, or where a plan moves to."""
 
     @property
+    def is_whole(self) -> bool:
+        return bool(self.day and self.clock)
+
+    @property
     def last(self) -> int:
         return self.until.after if self.until else self.after
 
@@ -45,6 +49,12 @@ def phrases_in(tokens: Tokens, mentions: list[Mention]) -> list[Phrase]:
     for earlier, later in pairwise(points):
         if phrases[-1] is earlier and _is_range(tokens, earlier, later):
             earlier.until = later
+        elif phrases[-1].until is earlier and _spans_hours(tokens, phrases[-1], earlier, later):
+            phrases[-1].clock, earlier.clock, earlier.after = (
+                earlier.clock,
+                later.clock,
+                later.after,
+            )
         else:
             phrases.append(later)
     return phrases
@@ -119,6 +129,11 @@ def _absorb(point: Phrase, single: Phrase) -> bool:
     point.day, point.clock = day, point.clock or single.clock
     point.part, point.after = point.part or single.part, single.after
     return True
+
+
+def _spans_hours(tokens: Tokens, first: Phrase, last: Phrase, closing: Phrase) -> bool:
+    """ "Mon-Fri 9am-5pm" begins on Monday at 9."""
+    return not (first.clock or closing.day) and _is_range(tokens, last, closing)
 
 
 def _is_range(tokens: Tokens, one: Phrase, other: Phrase) -> bool:

@@ -127,7 +127,7 @@ def _changed(
     statement = turn.statement
     is_held = _matcher(standing, turn.said, turn.zone)
     phrases = proposed(statement, is_held, previous is not None and standing[0].is_settled)
-    shifts = [amount for amount in statement.amounts if amount.use in ("shift", "from_now")]
+    shifts = [amount for amount in statement.amounts if amount.use not in ("length", "extension")]
     if not (phrases or shifts):
         return None
     # "An hour later then" repeats the shift, and is not a second one.

@@ -39,17 +39,7 @@ def dates_of(day: Day, said: datetime, near: date | None = None) -> list[date]:
         found = _plus(found, day.plus)
         return [one for one in found if day.weekday in (None, one.weekday()) or day.plus]
     if day.weeks is not None:
-        weekday = (near or today).weekday() if day.weekday is None else day.weekday
-        found = [monday_of(today) + day.weeks * _WEEK + timedelta(weekday)]
-        if near and day.is_week and day.weeks == 1 and near >= found[0]:
-            # Of a plan that is that far off already, it may mean the week after the plan's.
-            return [*found, near + _WEEK]
-        # On a Sunday, "this week" is the one about to begin.
-        return (
-            [found[0] + _WEEK]
-            if found[0] < today and not day.weeks and today.weekday() > 4
-            else found
-        )
+        return _in_week(day, day.weeks, today, near)
     return _plus(_weekdays(day, today, near), day.plus)
 
 
@@ -76,6 +66,19 @@ def _beside(anchor: date, weekday: int, which: str) -> date:
     if which == "after":
         return anchor + timedelta((weekday - anchor.weekday()) % 7 or 7)
     return anchor - timedelta((anchor.weekday() - weekday) % 7 or 7)
+
+
+def _in_week(day: Day, weeks: int, today: date, near: date | None) -> list[date]:
+    own = (near or today).weekday()
+    weekdays = (
+        [day.weekday] if day.weekday is not None else [5, 6] if day.weekend and own < 5 else [own]
+    )
+    found = [monday_of(today) + weeks * _WEEK + timedelta(weekday) for weekday in weekdays]
+    if near and day.is_week and weeks == 1 and near >= found[0] and len(found) == 1:
+        # Of a plan that is that far off already, it may mean the week after the plan's.
+        return [*found, near + _WEEK]
+    # At the weekend, "this week" is the one about to begin.
+    return _plus(found, 7) if found[-1] < today and not weeks and today.weekday() > 4 else found
 
 
 def _weekdays(day: Day, today: date, near: date | None) -> list[date]:

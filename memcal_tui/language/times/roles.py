@@ -44,6 +44,8 @@ def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
         return Role.PLAIN if negated and not _has(clause, "stays") else Role.END
     if negated or _is_refused(tokens, phrase.last, ceiling):
         return Role.DENIED
+    if _is_supposed(tokens, phrase.first) or _has(clause, "remembers"):
+        return Role.ASIDE
     if _is_end(lead, clause):
         return Role.END
     verb = moving_verb(tokens, phrase.first)
@@ -71,6 +73,14 @@ def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
         if _has(clause, "personal") and not _has(clause, "cue", *MOVING)
         else Role.PLAIN
     )
+
+
+def _is_supposed(tokens: Tokens, at: int) -> bool:
+    """ "If it rains, Sunday" is no plan yet."""
+    for place in range(at - 1, max(at - 2 * _REACH, 0) - 1, -1):
+        if ends_sentence(tokens, place) or tokens[place].has("supposes"):
+            return tokens[place].has("supposes")
+    return any(token.has("supposes") for token in tokens[at : at + 4])
 
 
 def _is_target(lead: Token, clause: list[Token], verb: Token | None) -> bool:
@@ -229,6 +239,9 @@ def _only_names(tokens: Tokens, phrase: Phrase) -> bool:
     following = tokens[phrase.last]
     if following.text == "'" and tokens[phrase.last + 1].text == "s":
         return not tokens[phrase.last + 2].has("agrees")
+    # "Sunday was too busy", "Sunday is my birthday".
+    if following.has("was") or (following.text == "is" and tokens[phrase.last + 1].has("owner")):
+        return True
     owned = tokens[phrase.first - 1].has("owner")
     if tokens[phrase.first - 1].has("the") and tokens.language == "en":
         dated = phrase.day and phrase.day.day is not None

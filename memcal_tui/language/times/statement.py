@@ -18,11 +18,13 @@ from memcal_tui.language.times.roles import (
     role_of,
 )
 from memcal_tui.language.times.tokens import Tokens, tokenise
-from memcal_tui.language.times.values import Amount, Clock, Day, Same
+from memcal_tui.language.times.values import Amount, Same
 from memcal_tui.text import own_words
 
 MOST_PHRASES = 60
 _SHORT_TOKENS = 6
+_OPTION_TOKENS = 10
+_PAIRING_SENTENCES = 6
 _LIVE = (Role.TARGET, Role.PLAIN, Role.PERSONAL, Role.NAMING)
 
 IsHeld = Callable[[Phrase], bool]
@@ -140,26 +142,40 @@ def _is_move(tokens: Tokens, phrase: Phrase, last: Phrase, is_held: IsHeld | Non
 
 def _cast(tokens: Tokens, split: list[tuple[Phrase, Role | None]]) -> list[Cast]:
     stops = [place for place in range(tokens.length) if ends_sentence(tokens, place)]
+    phrases = [phrase for phrase, _ in split]
     cast: list[Cast] = []
-    for place, (phrase, role) in enumerate(split):
-        floor = split[place - 1][0].last if place else 0
-        ceiling = split[place + 1][0].first if place + 1 < len(split) else len(tokens)
-        link = tokens[floor + (tokens[floor].text == ",")]
-        listed = bool(cast) and role is None and link.has("or", "and") and phrase.first - floor < 5
-        listed = listed and all(
-            token.has("or", "and", "to", "for", "maybe", *GLUE) or token.text == ","
-            for token in tokens[floor : phrase.first]
-        )
-        own = role or role_of(tokens, phrase, floor, ceiling)
-        group = cast[-1].group if listed else place
-        if listed and own is Role.PLAIN:
-            own = cast[-1].role
-        elif listed and own in (Role.DENIED, Role.TARGET) and cast[-1].role is Role.PLAIN:
-            # "Friday or Saturday won't work".
-            for member in cast:
-                member.role = own if member.group == group else member.role
-        cast.append(Cast(phrase, own, bisect_right(stops, phrase.first), group))
+    for place, (phrase, given) in enumerate(split):
+        floor = phrases[place - 1].last if place else 0
+        ceiling = phrases[place + 1].first if place + 1 < len(phrases) else len(tokens)
+        role = given or role_of(tokens, phrase, floor, ceiling)
+        group = place
+        if place and not given and _is_listed(tokens, phrases, place, cast[-1].role):
+            group = cast[-1].group
+            if role is Role.PLAIN:
+                role = cast[-1].role
+            elif role in (Role.DENIED, Role.TARGET) and cast[-1].role is Role.PLAIN:
+                # "Friday or Saturday won't work".
+                cast = [replace(one, role=role) if one.group == group else one for one in cast]
+        cast.append(Cast(phrase, role, bisect_right(stops, phrase.first), group))
     return _joined_days(_carried_over(tokens, cast))
+
+
+def _is_listed(tokens: Tokens, phrases: list[Phrase], place: int, earlier_role: Role) -> bool:
+    """Whether "or" or "and" joins the phrase to the one before it."""
+    floor, first = phrases[place - 1].last, phrases[place].first
+    if first - floor > _OPTION_TOKENS:
+        return False
+    gap = [token for token in tokens[floor:first] if not token.has("to", "for", "maybe", *GLUE)]
+    if [token.text for token in gap] == [","]:
+        # "Friday, Saturday or Sunday".
+        after = phrases[place].last
+        return any(token.has("or") for token in tokens[after : after + 2])
+    if not gap or not gap[-1].has("or", "and"):
+        return False
+    # An option may have words of its own: "Friday at Jo's or Sunday".
+    return all(token.text == "," for token in gap[:-1]) or (
+        gap[-1].has("or") and earlier_role in _LIVE
+    )
 
 
 def _carried_over(tokens: Tokens, cast: list[Cast]) -> list[Cast]:
@@ -275,10 +291,7 @@ def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> lis
 
 
 def _is_full(member: Cast) -> bool:
-    phrase = member.phrase
-    return member.role is Role.TARGET or (
-        member.role is Role.PLAIN and bool(phrase.day and phrase.clock)
-    )
+    return member.role is Role.TARGET or (member.role is Role.PLAIN and member.phrase.is_whole)
 
 
 def _says_enough(statement: Statement, member: Cast, held: bool) -> bool:
@@ -331,27 +344,10 @@ def _after_correction(statement: Statement, members: list[Cast]) -> list[Cast]:
 
 def _partners(member: Cast, live: list[Cast], chosen: list[Cast], wants_day: bool) -> list[Cast]:
     """The phrases that give a phrase its missing day or clock: the nearest, and its options."""
-
-    def gives(other: Cast) -> Day | Clock | None:
-        return other.phrase.day if wants_day else other.phrase.clock
-
-    def is_whole(other: Cast) -> bool:
-        return bool(other.phrase.day and other.phrase.clock)
-
-    others = [other for other in live if other is not member and gives(other)]
-    if not wants_day:
-        # A clock that has its own day is lent only to an option: "Friday or Saturday at 7".
-        others = [
-            other
-            for other in others
-            if (other.group == member.group and other.phrase.first > member.phrase.first)
-            or (
-                not is_whole(other)
-                and not any(other is one for one in chosen)
-                and other.role is not Role.MINOR
-                and (other.phrase.first > member.phrase.first or member.role is not Role.TARGET)
-            )
-        ]
+    if wants_day:
+        others = [other for other in live if other is not member and other.phrase.day]
+    else:
+        others = [other for other in live if _lends_clock(other, member, chosen)]
     if not others:
         return []
     nearest = min(
@@ -360,14 +356,26 @@ def _partners(member: Cast, live: list[Cast], chosen: list[Cast], wants_day: boo
             other.group != member.group,
             other.role is not Role.TARGET,
             other.sentence != member.sentence,
-            other.role is not Role.PLAIN or not any(other is one for one in chosen),
+            other.role is not Role.PLAIN or other not in chosen,
             (other.phrase.first > member.phrase.first) == wants_day,
             abs(other.phrase.first - member.phrase.first),
         ),
     )
-    if is_whole(nearest):
+    if nearest.phrase.is_whole:
         return [nearest]
-    return [other for other in others if other.group == nearest.group and not is_whole(other)]
+    return [other for other in others if other.group == nearest.group and not other.phrase.is_whole]
+
+
+def _lends_clock(other: Cast, member: Cast, chosen: list[Cast]) -> bool:
+    follows = other.phrase.first > member.phrase.first
+    if not other.phrase.clock or abs(other.sentence - member.sentence) > _PAIRING_SENTENCES:
+        return False
+    # A clock that has its own day is lent only to an option: "Friday or Saturday at 7".
+    if other.group == member.group and follows:
+        return True
+    free = not other.phrase.day and other not in chosen and other.role is not Role.MINOR
+    # One that comes before "moved to Sunday" is the old hour.
+    return free and (follows or member.role is not Role.TARGET)
 
 
 def _pair(dated: Phrase, timed: Phrase) -> Phrase:

@@ -140,7 +140,7 @@ def _with_shifts(draft: Draft, amounts: list[Amount], said: datetime) -> Draft:
             raise Refusal(f"Give the time of day. {_EXAMPLES}")
         if amount.use == "from_now":
             draft, amount = replace(draft, day=said.date()), replace(amount, use="shift")
-        if amount.use == "shift":
+        if amount.use in ("shift", "past_hour"):
             if not (moved := shifted([draft], [draft], [amount], None, said, 0)):
                 raise Refusal("It has no time of day to move. Give one.")
             draft = moved[0]

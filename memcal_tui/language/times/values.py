@@ -19,6 +19,8 @@ class Day(Struct, frozen=True):
     """Of a weekday. "After" and "before" count from the date beside it, or else from the plan."""
     weeks: int | None = None
     """This week is 0 and next week 1."""
+    weekend: bool = False
+    """Only that week's Saturday and Sunday."""
     months: int | None = None
     nth: int | None = None
     """The first Monday of a month is 1 and the last -1."""
@@ -57,7 +59,8 @@ class Part(Struct, frozen=True):
 
 
 class Amount(Struct, frozen=True):
-    use: Literal["shift", "from_now", "length", "extension"]
+    use: Literal["shift", "from_now", "length", "extension", "past_hour"]
+    """"Past_hour" is "half past", with the hour left to the plan."""
     minutes: int = 0
     days: int = 0
     months: int = 0

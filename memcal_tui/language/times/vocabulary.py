@@ -82,12 +82,12 @@ def vocabulary(language: str) -> Vocabulary:
 
 
 def language_of(pieces: list[str]) -> str:
-    """The grammar with the most of its own words among them. English wins a tie."""
+    """The grammar with the most of its own words among them. One letter is not enough."""
     markers = _markers()
-    votes = dict.fromkeys(GRAMMARS, 0)
+    votes = dict.fromkeys(GRAMMARS, 0.0) | {ENGLISH: 0.5}
     for word in markers.keys() & pieces:
         for language in markers[word]:
-            votes[language] += 1
+            votes[language] += 1 if len(word) > 1 else 0.4
     return max(votes, key=votes.__getitem__)
 
 
