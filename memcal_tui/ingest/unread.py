@@ -1,7 +1,6 @@
 """What a saved batch tells of things unread. Call inside its transaction."""
 
-from collections.abc import Iterable
-
+from memcal_tui.ingest import thread_keys
 from memcal_tui.ledger import files, holes, unwatched
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Database, each, to_json
@@ -11,7 +10,7 @@ def note_unreadable(
     db: Database, source: int, now: float, keys: list[str], uids: list[str]
 ) -> None:
     """Thread keys are the source's own. A UID names its event, whichever source brought that."""
-    thread_ids = list(_thread_ids(db, source, keys).values())
+    thread_ids = list(thread_keys.thread_ids(db, source, keys).values())
     event_ids = db.column(
         f"""SELECT event_id FROM links WHERE thread_id IN {each("?1")}
         UNION SELECT coalesce(merged_into, id) FROM events WHERE uid IN {each("?2")}""",
@@ -33,7 +32,7 @@ def note_untraced(db: Database, source: int, now: float, count: int) -> None:
 
 def note_files(db: Database, source: int, now: float, written_at: dict[str, float | None]) -> None:
     """A thread with several keys takes its newest file."""
-    thread_ids = _thread_ids(db, source, written_at)
+    thread_ids = thread_keys.thread_ids(db, source, written_at)
     oldest_first = sorted(thread_ids, key=lambda key: written_at[key] or 0)
     files.note_written(db, now, {thread_ids[key]: written_at[key] for key in oldest_first})
 
@@ -43,7 +42,7 @@ def note_brought(db: Database, source: int, now: float, messages: list[Message])
     if not unwatched.any_in(db, source):
         return
     present = [message for message in messages if not message.deleted]
-    thread_ids = _thread_ids(db, source, {message.thread for message in present})
+    thread_ids = thread_keys.thread_ids(db, source, {message.thread for message in present})
     whole = {thread_ids.get(message.thread, 0) for message in present if message.calendar}
     unwatched.brought(db, now, set(thread_ids.values()), whole)
 
@@ -69,12 +68,3 @@ def note_undated_revisions(db: Database, source: int, now: float, after_message_
 def _checked_through(db: Database, source: int) -> float | None:
     since: float | None = db.value("SELECT checked_through FROM sources WHERE id = ?", [source])
     return since
-
-
-def _thread_ids(db: Database, source: int, keys: Iterable[str]) -> dict[str, int]:
-    return dict(
-        db.rows(
-            f"SELECT key, thread_id FROM thread_keys WHERE source_id = ? AND key IN {each()}",
-            [source, to_json(list(keys))],
-        )
-    )

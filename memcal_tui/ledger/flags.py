@@ -8,8 +8,9 @@ _LISTED = "json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.va
 _REVIEW = "SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active"
 _REVIEW_FOR_EVENT = f"{_REVIEW} AND (r.event_id = e.id OR r.event_id IS NULL)"
 # A lapse ends what can begin to flag an event, never a flag itself: "postponed to the 20th" stays
-# until it is reviewed, even if it was collected only after the old date.
-_LIVE = """(e.lapses_at >= m.arrived_at OR (e.lapses_at >= m.sent_at AND NOT m.history))
+# until it is reviewed, even if it was collected only after the old date. An arrival after now
+# was stamped by a clock that ran ahead.
+_LIVE = """(e.lapses_at >= min(m.arrived_at, :now) OR (e.lapses_at >= m.sent_at AND NOT m.history))
     AND (:event IS NULL OR e.id = :event) AND NOT m.hidden"""
 _EVENT_STANDS = "(SELECT plan IS NOT NULL OR merged_into FROM events WHERE id = r.event_id)"
 
@@ -94,7 +95,7 @@ def refresh_event(db: Database, now: float, event: int) -> None:
         UNION ALL SELECT m.id FROM events e CROSS JOIN links l ON l.event_id = e.id
         CROSS JOIN messages m ON m.thread_id = l.thread_id
         WHERE e.id = :event AND (m.sent_at >= l.since_time OR m.id >= l.since_message)
-        AND min(m.sent_at, m.arrived_at) <= e.lapses_at""",
-        {"event": event},
+        AND min(m.sent_at, m.arrived_at, :now) <= e.lapses_at""",
+        {"event": event, "now": now},
     )
     refresh(db, now, messages, event)

@@ -2,11 +2,17 @@
 
 from memcal_tui.freshness import gate
 from memcal_tui.home import Home
+from memcal_tui.ingest import erase
 from memcal_tui.ingest.arrivals import UNCOPIED_ENTRIES
 
 
 def after_ingest(home: Home) -> None:
     """Finish all that is waiting."""
+    erase.finish(home, patient=False)
+    if (home.path / "backups").is_dir():
+        from memcal_tui.service.backups import remove_leftovers
+
+        remove_leftovers(home)
     if home.db.value(f"SELECT 1 {UNCOPIED_ENTRIES}"):
         from memcal_tui.memory.calendar import copy_entries
 
