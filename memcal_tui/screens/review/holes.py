@@ -16,4 +16,4 @@ LABEL = "I checked it"
 
 async def review(app: "MemcalApp", event: Event, causes: Collection[str]) -> bool:
     job = partial(deeds.review_holes, app.home, event.id, causes)
-    return await app.decide(job, f"Checked {one_line(event.plan.title, 30)}: its warning is gone.")
+    return await app.decide(job, f"Checked {one_line(event.plan.title, 30)} for unread news.")
