@@ -136,7 +136,8 @@ def print_change(home: Home, entry: Entry) -> None:
         (f" [{marks}]" if marks else "", "yellow"),
     )
     for difference, old, new in worded(home.clock, entry.differences, zone_of(home.db, entry)):
-        scope = f" on {difference.scope}" if difference.scope else ""
+        scope = f" from {difference.scope} on" if entry.onward else f" on {difference.scope}"
+        scope = scope if difference.scope else ""
         say("  ", one_line(f"{difference.field}{scope}: {f'{old} → ' * bool(difference.old)}{new}"))
     if entry.kind == "remember":
         noted = "id IN (SELECT note_id FROM note_evidence WHERE change_id = ?) AND NOT restricted"

@@ -136,7 +136,7 @@ def _applied(
 
 
 def _altered_an_event(result: Result) -> bool:
-    return bool(result.event and result.outcome == "applied")
+    return bool(result.event and (result.outcome == "applied" or result.applied))
 
 
 def _newer_than_what_stands(db: Database, result: Result, cited: set[int]) -> list[int]:

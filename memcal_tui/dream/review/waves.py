@@ -14,6 +14,7 @@ from memcal_tui.dream.review.packing import Frame, Pack, Packer, Standing
 from memcal_tui.dream.settings import Model, chosen_model, dream_settings
 from memcal_tui.freshness import gate
 from memcal_tui.home import Home
+from memcal_tui.memory.calendar_news import TRUSTED
 
 _SERVER_FAULTS, _ANY_FAULTS = 5, 12
 """So many failures in a row end the night's review."""
@@ -101,7 +102,8 @@ def before_preview(home: Home, model: Model) -> Standing:
     standing.spent_on.update(
         home.db.column(
             """SELECT value FROM changes c CROSS JOIN json_each(c.covers)
-            WHERE c.state = 'open' AND c.writer = 'calendar'"""
+            WHERE c.state = 'open' AND c.writer = 'calendar' AND c.reason = ?""",
+            [TRUSTED],
         )
     )
     return standing

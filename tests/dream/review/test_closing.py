@@ -78,6 +78,16 @@ def test_a_plan_that_moved_in_the_other_thread_ends_where_it_moved(life, nights,
     assert [event["start"] for event in listed(life)] == ["2027-03-07T20:00:00-05:00"]
 
 
+def test_a_vaguer_telling_erases_neither_the_hour_nor_the_zone(life, nights, eager):
+    exact = {"title": "Dinner", "start": "2027-03-06T19:30", "zone": "Europe/London"}
+    vague = {"title": "Dinner with Sam", "start": "2027-03-06"}
+    told(nights, ("Dinner in London, Saturday 7:30 pm", exact), ("Sam's dinner is Saturday", vague))
+    nights.dream()
+    (dinner,) = listed(life)
+    assert (dinner["title"], dinner["zone"]) == ("Dinner", "Europe/London")
+    assert dinner["start"] in ("2027-03-06T14:30:00-05:00", "2027-03-06T19:30:00+00:00")
+
+
 @pytest.mark.parametrize(
     ("text", "values"),
     [
@@ -166,3 +176,14 @@ def test_a_purge_erases_what_the_pass_quoted(life, nights):
     nights.dream()
     privacy.purge(life.home, [1])
     assert not any(b"QUOKKA" in f.read_bytes() for f in life.home.path.glob("memcal-tui.db*"))
+
+
+def test_a_pass_that_is_too_large_is_made_in_halves(life, server, nights, eager):
+    for hour in (1, 3, 5, 7):
+        for title in (f"Lesson{hour}", f"Class{hour}"):
+            start = f"2027-03-06T{hour + 12}:00"
+            told(nights, (f"{title} Saturday at {hour} pm", {"title": title, "start": start}))
+    server.interfere = lambda sent, good: (
+        good if sent.asked or len(sent.threads) <= 2 else Response("{", stop="max_tokens")
+    )
+    assert (nights.dream().calls, len(listed(life))) == (4, 4)

@@ -36,7 +36,7 @@ def test_a_time_without_an_offset_is_on_the_owners_clock_on_that_date(life, serv
 def test_a_change_from_an_unlinked_thread_updates_the_event(life, server, nights):
     life.plan()
     life.clock.advance(60)
-    life.say("we'll do the usual on Sunday instead", "someone else", "Alex")
+    life.say("we'll do the usual on Sunday instead", "someone else", from_me=True)
     assert life.event("E1")["possible"] == 0
     server.correct("on Sunday instead", "E1", start="2027-03-07T20:00")
     nights.dream()

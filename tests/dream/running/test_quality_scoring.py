@@ -39,12 +39,12 @@ def scored(server, tmp_path, labels):
 
 def test_whole_partial_wrong_and_doubled_answers(server, tmp_path):
     def labels(after):
-        supervision, train, climbing, *_ = after
+        supervision, _, _, inspection, *_ = after
         ramen = next(each for each in after if not each["event"])
         return [
             supervision,
-            train | {"event": None, "set": train["set"] | {"title": "Train"}},
-            climbing | {"set": {"status": "cancelled"}},
+            inspection | {"event": None, "set": inspection["set"] | {"title": "Inspection"}},
+            {"event": None, "set": {"title": "Tulips", "start": "2027-03-07"}, "evidence": ["d05"]},
             ramen | {"set": ramen["set"] | {"status": "tentative"}},
         ]
 
