@@ -3,7 +3,8 @@
 from zoneinfo import ZoneInfo
 
 from memcal_tui.clock import DAY, HOUR
-from memcal_tui.language.words import stem, stop_words, words
+from memcal_tui.language.places import distinctive_terms
+from memcal_tui.language.words import stems, title_terms
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import SERIES, Occurrence, Plan, is_all_day, to_instant, to_local
 
@@ -12,9 +13,7 @@ MOVED_WITHIN = 14 * DAY
 
 def title_words(title: str) -> set[str]:
     """Stems. A title of stop words alone keeps them."""
-    found = words(title)
-    telling = [word for word in found if word not in stop_words()]
-    return set(map(stem, telling or found))
+    return title_terms(title) or set(stems(title))
 
 
 def alike(first: Plan, second: Plan, now: float, zone: ZoneInfo) -> bool:
@@ -36,7 +35,8 @@ def agree(first: Plan, second: Plan, zone: ZoneInfo) -> bool:
     one = recurrence.occurrence(first, SERIES)
     assert one
     other = recurrence.nearest(second, to_instant(one.start, zone) - HOUR, zone)
-    places = [title_words(each.location or "") for each in (one, other)]
+    names = one.location or "", other.location or ""
+    places = [distinctive_terms(name) or title_words(name) for name in names]
     if is_off(one) != is_off(other) or (all(places) and not _one_place(*places)):
         return False
     if one.start == other.start and not is_all_day(one.start):

@@ -11,7 +11,8 @@ from memcal_tui.dream.review.cards import Json
 from memcal_tui.freshness import reader
 from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
-from memcal_tui.memory import echoes, events, stance
+from memcal_tui.language import stance
+from memcal_tui.memory import echoes, events
 from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.text import one_line, own_words, printable
 
