@@ -52,6 +52,7 @@ def read(text, current=SATURDAY_AT_EIGHT):
         ("sun morning at 9", "2027-03-07T09:00"),
         ("fri 6pm to sun 2pm", "2027-03-05T18:00 2027-03-07T14:00"),
         ("fri 7 for 90 min", "2027-03-05T19:00 2027-03-05T20:30"),
+        ("12-14 mar 9am-5pm", "2027-03-12T09:00 2027-03-14T17:00"),
         ("until 11", "2027-03-06T20:00 2027-03-06T23:00"),
         ("half an hour later", "2027-03-06T20:30"),
         ("sun 3pm London time", "2027-03-07T10:00"),

@@ -132,6 +132,8 @@ def _hour_first(tokens: Tokens, at: int) -> FoundClock | None:
 def _spoken_minutes(tokens: Tokens, at: int, after: int) -> tuple[int, int] | None:
     """ "Seven thirty", "7 30 pm"."""
     place = after + (tokens[after].has("dash") and tokens[at].digits is None)
+    if tokens[place].text == "00":
+        return 0, place + 1
     if not (number := cardinal(tokens, place)) or not 10 <= number[0] <= 59:
         return None
     if tokens[number[1]].has("unit", "counted", "month", "month_short", "ordinal_suffix"):

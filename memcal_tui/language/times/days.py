@@ -35,7 +35,7 @@ def day_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay | N
     return (
         _date_at(tokens, at, previous)
         or _weekday(tokens, at)
-        or _week(tokens, at)
+        or _period(tokens, at)
         or _named(tokens, at)
         or _day_alone(tokens, at, previous)
     )
@@ -275,7 +275,7 @@ def _weekday_number(tokens: Tokens, at: int) -> int | None:
 
 def _weekday(tokens: Tokens, at: int) -> FoundDay | None:
     lead = tokens[at]
-    place = at + lead.has("this", "next", "last", "following", "previous")
+    place = at + lead.has("this", "next", "next_but_one", "last", "following", "previous")
     if (weekday := _weekday_number(tokens, place)) is None:
         return None
     day, after = Day(weekday=weekday, part=tokens[place].tags.get("part", "")), place + 1
@@ -289,8 +289,8 @@ def _weekday(tokens: Tokens, at: int) -> FoundDay | None:
         return replace(day, which="after"), after + trail.has("following_after")
     if lead.has("previous"):
         return replace(day, which="before"), after
-    if trail.has("after_next"):
-        return replace(day, which="next", plus=7), after + 1
+    if trail.has("after_next") or lead.has("next_but_one"):
+        return replace(day, which="next", plus=7), after + trail.has("after_next")
     if trail.has("after", "before"):
         which = replace(day, which="after") if trail.has("after") else replace(day, which="before")
         anchor = tokens.skip(after + 1, "the", "date_article")
@@ -335,7 +335,7 @@ def _relative(tokens: Tokens, at: int, unit: str) -> tuple[int, int] | None:
     """ "Next week", "la semaine prochaine": how many from this one, and the index after."""
     first, second = tokens[at], tokens[at + 1]
     if second.tags.get("unit") == unit or second.has(unit):
-        steps = {"next": 1, "this": 0, "last": -1}
+        steps = {"next": 1, "next_but_one": 2, "this": 0, "last": -1}
         return next(((step, at + 2) for tag, step in steps.items() if first.has(tag)), None)
     if first.tags.get("unit") == unit or first.has(unit):
         steps = {"next_after": 1, "after_next": 2, "last_after": -1}
@@ -343,10 +343,15 @@ def _relative(tokens: Tokens, at: int, unit: str) -> tuple[int, int] | None:
     return None
 
 
-def _week(tokens: Tokens, at: int) -> FoundDay | None:
+def _period(tokens: Tokens, at: int) -> FoundDay | None:
+    """ "Next week", "in April". It narrows down a day named beside it."""
     for unit in ("week", "weekend"):
         if relative := _relative(tokens, at, unit):
             return Day(weeks=relative[0], weekend=unit == "weekend"), relative[1]
+    if relative := _relative(tokens, at, "month"):
+        return Day(months=relative[0]), relative[1]
+    if tokens[at].has("month") and tokens[at - 1].has("in", "to") and stands_alone(tokens, at + 1):
+        return Day(month=int(tokens[at].tags["month"])), at + 1
     return None
 
 

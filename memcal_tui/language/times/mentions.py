@@ -13,7 +13,7 @@ __all__ = ["Amount", "Clock", "Day", "Mention", "Part", "Same", "find_mentions",
 _OPENERS = frozenset(
     "weekday weekdays weekday_short month month_short ahead holiday this next last following "
     "previous unit shift number ordinal fraction half_hour named_hour count minutes one part "
-    "all_day same weekend".split()
+    "all_day same weekend next_but_one".split()
 )
 
 

@@ -48,7 +48,7 @@ def _looser(
         day = phrase.day
         if (
             day is None
-            or day.is_week
+            or day.is_period
             or (plan.day and day.weekday == plan.day.weekday() and not day.is_dated)
         ):
             continue

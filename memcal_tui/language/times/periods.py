@@ -23,10 +23,13 @@ def stretches(text: str, said: datetime, near: date | None) -> list[Stretch]:
         last = phrase.until.day if phrase.until else None
         if not (day := phrase.day or last):
             continue
+        if not day.is_dated and (day.month or day.months is not None):
+            ahead = (day.month - said.month) % 12 if day.month else day.months or 0
+            found.append(_month(add_months(said.date(), ahead)))
         for first in dict.fromkeys(
-            [*dates_of(day, said, None if day.is_week else near), *dates_of(day, said)]
+            [*dates_of(day, said, None if day.is_period else near), *dates_of(day, said)]
         ):
-            if day.is_week:
+            if day.is_period:
                 found.append(
                     (monday_of(first) + 5 * day.weekend * _DAY, monday_of(first) + 6 * _DAY)
                 )
@@ -45,17 +48,12 @@ def stretches(text: str, said: datetime, near: date | None) -> list[Stretch]:
 
 
 def _periods(tokens: Tokens, at: int, today: date, near: date | None) -> Iterator[Stretch]:
-    token, before = tokens[at], tokens[at - 1]
-    is_next = before.has("next") or tokens[at + 1].has("next_after")
-    step = 1 if is_next else -1 if before.has("last") or tokens[at + 1].has("last_after") else 0
+    """Of a word that is too loose to be a mention: "the weekend", "the end of May"."""
+    token, led = tokens[at], tokens[at - 1].has("in", "for", "of", "this", "next")
     if token.has("weekend"):
-        mondays = [monday_of(day) for day in (today, near) if day]
-        yield from ((monday + 5 * _DAY, monday + 6 * _DAY) for monday in mondays)
-    elif token.tags.get("unit") == "month" and (step or before.has("this")):
-        yield _month(add_months(today, step))
-    elif token.has("month") and (
-        not token.has("no_month") or before.has("in", "for", "of", "this", "next")
-    ):
+        for day in filter(None, (today, near)):
+            yield monday_of(day) + 5 * _DAY, monday_of(day) + 6 * _DAY
+    elif token.has("month") and (led or not token.has("no_month")):
         yield _month(add_months(today, (int(token.tags["month"]) - today.month) % 12))
     elif "of_day" in token.tags:
         day = today + int(token.tags["of_day"]) * _DAY

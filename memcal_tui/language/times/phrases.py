@@ -31,7 +31,7 @@ class Phrase(Struct):
 
     @property
     def last(self) -> int:
-        return self.until.after if self.until else self.after
+        return self.until.last if self.until else self.after
 
 
 def phrases_in(tokens: Tokens, mentions: list[Mention]) -> list[Phrase]:
@@ -47,14 +47,8 @@ def phrases_in(tokens: Tokens, mentions: list[Mention]) -> list[Phrase]:
             points.append(single)
     phrases = points[:1]
     for earlier, later in pairwise(points):
-        if phrases[-1] is earlier and _is_range(tokens, earlier, later):
+        if _is_range(tokens, earlier, later) and phrases[-1].until in (None, earlier):
             earlier.until = later
-        elif phrases[-1].until is earlier and _spans_hours(tokens, phrases[-1], earlier, later):
-            phrases[-1].clock, earlier.clock, earlier.after = (
-                earlier.clock,
-                later.clock,
-                later.after,
-            )
         else:
             phrases.append(later)
     return phrases
@@ -131,9 +125,15 @@ def _absorb(point: Phrase, single: Phrase) -> bool:
     return True
 
 
-def _spans_hours(tokens: Tokens, first: Phrase, last: Phrase, closing: Phrase) -> bool:
-    """ "Mon-Fri 9am-5pm" begins on Monday at 9."""
-    return not (first.clock or closing.day) and _is_range(tokens, last, closing)
+def as_range(phrase: Phrase) -> Phrase:
+    """With what both ends share given to the start: "3-4pm Friday", "Mon-Fri 9am-5pm"."""
+    last = phrase.until
+    if last and last.until and last.clock and not phrase.clock:
+        end = replace(last.until, day=last.until.day or last.day)
+        return replace(phrase, clock=last.clock, until=end)
+    if last and last.day and phrase.clock and not phrase.day:
+        return replace(phrase, day=last.day, until=replace(last, day=None))
+    return phrase
 
 
 def _is_range(tokens: Tokens, one: Phrase, other: Phrase) -> bool:

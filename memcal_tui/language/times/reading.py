@@ -165,7 +165,7 @@ def _put_forward(
             drafts = list(revised(base, phrase, turn.said, turn.place, statement.hint))
             if (
                 phrase.day
-                and (phrase.day.which or phrase.day.is_week)
+                and (phrase.day.which or phrase.day.is_period)
                 and statement.having(Role.TARGET)
             ):
                 # "Next Saturday instead" is not the Saturday that the plan is on.

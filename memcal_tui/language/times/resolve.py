@@ -38,6 +38,8 @@ def dates_of(day: Day, said: datetime, near: date | None = None) -> list[date]:
             return [_beside(anchor, day.weekday, day.which) for anchor in _plus(found, day.plus)]
         found = _plus(found, day.plus)
         return [one for one in found if day.weekday in (None, one.weekday()) or day.plus]
+    if day.month or day.months is not None:
+        return []
     if day.weeks is not None:
         return _in_week(day, day.weeks, today, near)
     return _plus(_weekdays(day, today, near), day.plus)
@@ -74,7 +76,7 @@ def _in_week(day: Day, weeks: int, today: date, near: date | None) -> list[date]
         [day.weekday] if day.weekday is not None else [5, 6] if day.weekend and own < 5 else [own]
     )
     found = [monday_of(today) + weeks * _WEEK + timedelta(weekday) for weekday in weekdays]
-    if near and day.is_week and weeks == 1 and near >= found[0] and len(found) == 1:
+    if near and day.is_period and weeks == 1 and near >= found[0] and len(found) == 1:
         # Of a plan that is that far off already, it may mean the week after the plan's.
         return [*found, near + _WEEK]
     # At the weekend, "this week" is the one about to begin.

@@ -54,8 +54,9 @@ def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
     names_time = phrase.day or phrase.clock or phrase.part
     if (names_time and lead.has("deadline")) or _has(clause, "aside") or _is_past(phrase, clause):
         return Role.ASIDE
-    governing = _nearest(clause, "starts", "was", "now", "minor", *MOVING)
-    if governing and governing.has("was"):
+    tense = _nearest(clause, "was", "present", "now", *MOVING)
+    governing = _nearest(clause, "starts", "minor", *MOVING)
+    if tense and tense.has("was"):
         return Role.LEFT
     if (governing and governing.has("minor")) or lead.has("after"):
         return Role.MINOR
@@ -155,7 +156,9 @@ def is_negated(tokens: Tokens, at: int, floor: int = 0) -> bool:
             # "No make it 6" answers a question. "No class on Friday" denies a day.
             following = tokens[at - distance]
             return 0 < distance <= 3 and not following.has("follower", "cue", "this", "at", *MOVING)
-        if token.has("negation", "unavailable"):
+        # Not "the away game".
+        described = tokens[at - distance - 2].has("the", "owner")
+        if token.has("negation") or (token.has("unavailable") and not described):
             return True
         if token.has(*MOVING) and not _has(
             list(clause_before(tokens, at - distance - 1, floor))[:5], "negation"

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcal_tui.language.times.mentions import Mention, scan
-from memcal_tui.language.times.phrases import GLUE, Phrase, merged_days, phrases_in
+from memcal_tui.language.times.phrases import GLUE, Phrase, as_range, merged_days, phrases_in
 from memcal_tui.language.times.roles import (
     MOVING,
     Role,
@@ -111,11 +111,8 @@ def _split_moves(
             ends = any(token.has("ends", "extend") for token in clause_before(tokens, phrase.first))
             role = Role.DENIED if denied else Role.END if ends else Role.TARGET
             split += [(replace(phrase, until=None), Role.LEFT), (last, role)]
-            continue
-        if last and last.day and not phrase.day and phrase.clock:
-            # "3-4pm Friday".
-            phrase = replace(phrase, day=last.day, until=replace(last, day=None))
-        split.append((phrase, None))
+        else:
+            split.append((as_range(phrase), None))
     return split
 
 
@@ -215,7 +212,7 @@ def _joined_days(cast: list[Cast]) -> list[Cast]:
         earlier = kept[-1] if kept else None
         one, other = earlier.phrase if earlier else None, member.phrase
         if earlier and one and one.day and other.day and earlier.group != member.group:
-            week = one.day.is_week or other.day.is_week
+            week = one.day.is_period or other.day.is_period
             close = member.sentence - earlier.sentence <= week and not (one.clock and other.clock)
             alike = earlier.role in _LIVE and member.role in _LIVE
             alike = alike and (
@@ -298,7 +295,7 @@ def _says_enough(statement: Statement, member: Cast, held: bool) -> bool:
     """ "Next week" names a day only as the place that a plan moves to."""
     day = member.phrase.day
     counted = day is not None and day.ahead and statement.tokens[member.phrase.first - 1].has("in")
-    vague = day is not None and day.is_week
+    vague = day is not None and day.is_period
     if counted and held:
         vague = not _arranges(statement.tokens, member.phrase)
     return not vague or member.role is Role.TARGET or bool(statement.same or member.phrase.clock)

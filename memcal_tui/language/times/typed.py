@@ -9,7 +9,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.language.times.drafts import Draft, from_moment, shifted, start_hours
 from memcal_tui.language.times.ends import after_amount, until_ends
 from memcal_tui.language.times.mentions import Mention, scan
-from memcal_tui.language.times.phrases import GLUE, Phrase, phrases_in
+from memcal_tui.language.times.phrases import GLUE, Phrase, as_range, phrases_in
 from memcal_tui.language.times.resolve import add_months, dates_of
 from memcal_tui.language.times.tokens import Token, Tokens, tokenise
 from memcal_tui.language.times.values import Amount, Clock, Day
@@ -75,7 +75,8 @@ def _understood(text: str) -> tuple[Tokens, list[Mention]]:
 def _start_and_end(tokens: Tokens, phrases: list[Phrase]) -> tuple[Phrase, Phrase | None]:
     if not phrases:
         return Phrase(0, 0), None
-    first, last = phrases[0], phrases[0].until
+    first = as_range(phrases[0])
+    last = first.until
     for other in phrases[1:]:
         if (other.day and first.day) or (other.clock and first.clock) or (other.until and last):
             kind, link = ("times", "-") if other.clock and first.clock else ("days", "to")
@@ -88,13 +89,13 @@ def _start_and_end(tokens: Tokens, phrases: list[Phrase]) -> tuple[Phrase, Phras
             first.part or other.part,
         )
         last = last or other.until
+    if last and last.until:
+        raise Refusal("That is two ends. Give one.")
     for clock in (first.clock, last.clock if last else None):
         if clock and not _exists(clock):
             raise Refusal(f"There is no such time of day. {_EXAMPLES}")
     if last is None and tokens[tokens.before(first.first, *GLUE)].has("until", "dash"):
         return Phrase(0, 0), first
-    if last and last.day and first.clock and last.clock and not first.day:
-        return replace(first, day=last.day), replace(last, day=None)
     return first, last
 
 
@@ -104,7 +105,7 @@ def _exists(clock: Clock) -> bool:
 
 def _one_date(day: Day, said: datetime, near: date | None, last: Phrase | None) -> date:
     # The owner types from today. Only "the Monday after" and "next week" count from the plan.
-    near = near if day.which in ("after", "before") or day.is_week else None
+    near = near if day.which in ("after", "before") or day.is_period else None
     found = dates_of(day, said, near)
     if not found:
         raise Refusal(_no_date(day, said))
@@ -122,6 +123,8 @@ def _one_date(day: Day, said: datetime, near: date | None, last: Phrase | None) 
 
 
 def _no_date(day: Day, said: datetime) -> str:
+    if not day.is_dated:
+        return f"Say which day of that month. {_EXAMPLES}"
     dates = dates_of(replace(day, weekday=None), said) if not day.nth else []
     return (
         f"That date is {_spelled(dates[0])}. Check the weekday."

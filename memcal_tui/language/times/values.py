@@ -35,7 +35,8 @@ class Day(Struct, frozen=True):
         return self.day is not None or self.ahead is not None or self.easter or bool(self.nth)
 
     @property
-    def is_week(self) -> bool:
+    def is_period(self) -> bool:
+        """A week or a month, with no day in it."""
         return self.weekday is None and not self.is_dated
 
 
