@@ -11,7 +11,8 @@ def _any(name: str) -> str:
 
 CHANGED = lexicon.pattern("grading.changed")
 HEDGE = re.compile(
-    rf"{_any('hedges')}|\b(?:(?:may|might|could) (?:well )?(?:have (?:been |since )?{_any('changed')}"
+    rf"{_any('hedges')}"
+    rf"|\b(?:(?:may|might|could) (?:well )?(?:have (?:been |since )?{_any('changed')}"
     r"|differ|be (?:out|stale|wrong|different)|(?:not|no longer) be)"
     r"|(?:new|newer|unread|unreviewed) (?:activity|messages?)"
     r"|(?:can'?t|cannot|couldn'?t|could not|unable to|haven'?t|have not) (?:yet )?"
@@ -19,7 +20,8 @@ HEDGE = re.compile(
     r"|not (?:sure|certain)(?! (?:about|of) (?!th|it))"
     # "Unless that's been changed", but not "unless you want it changed".
     r"|(?:unless|assuming|provided|barring|as long as|if(?= nothing| no\b| \S+ \w+(?:n't| not)))"
-    rf"(?! you(?:'d| would)? (?:want|like|need))(?: [\w']+){{0,5}}? (?:{_any('changed')}|changes?\b))"
+    rf"(?! you(?:'d| would)? (?:want|like|need))(?: [\w']+){{0,5}}?"
+    rf" (?:{_any('changed')}|changes?\b))"
 )
 ALL_CLEAR = re.compile(
     r"\b(?:no|not|nothing|without|\w+n't)(?: any| been)? (?:new\w*|un\w+|flagged)"

@@ -81,7 +81,7 @@ def _gives_start(
             continue
         phrase = replace(member.phrase, until=None, part=member.phrase.part * same_day)
         phrase = replace(phrase, day=None) if same_day else replace(phrase, clock=None)
-        if (phrase.day or phrase.clock) and agrees(phrase, this, said, zone):
-            if not (that and agrees(phrase, that, said, zone)):
-                return True
+        fits_other = that is not None and agrees(phrase, that, said, zone)
+        if (phrase.day or phrase.clock) and agrees(phrase, this, said, zone) and not fits_other:
+            return True
     return False

@@ -111,14 +111,19 @@ POINTS_BACK = Cue(
 REQUESTS = Cue(
     r"(?:(?:can|could|would|will|won't|can't) <you>(?: <request_softeners>)*(?: help(?: me)?"
     r"(?: to)?)?|(?:mind|any chance <you> (?:can|could)|(?:do <you> think|i wonder if|(?:i was )?"
-    r"wondering if) <you> (?:can|could)|do <you> mind|(?:is it|would it be) possible (?:for you )?to"
+    r"wondering if) <you> (?:can|could)|do <you> mind"
+    r"|(?:is it|would it be) possible (?:for you )?to"
     r"|(?:can|could|may) i (?:get|ask|trouble) <you> to|why don't <you>|<i_want> <you> to"
     r"|(?:it|i)(?:'d| would) (?:be \w+|\w+ it) if (?:<you>|we)(?: could|'d| would)?"
     r"|if <you>(?: could|'d| would)?)(?: please| just)?) (?:<edit>|(?:moved|changed)\b)",
     r"<request_openers>.*<requested_edits>",
 )
 FAVOUR = Cue(r"(?:can|could|would|will) <you> (?:please |pls )?")
-COMMANDS = Cue(r"(?:let'?s |go ahead and |help me (?:to )?)?<edit>(?! (?:is|was)\b)")
+COMMANDS = Cue(
+    r"(?:let'?s |go ahead and |help me (?:to )?)?<edit>(?! (?:is|was)\b)",
+    # After a name that addresses the assistant.
+    r"(?!<subjects>|(?:don'?t|never|might|maybe)\b)\w+ (?:please <edit>|<reminder>)",
+)
 WANTS = Cue(r"(?=i\b)<i_want> to ")
 """Before a command, it is as good as one: "I'd like to cancel"."""
 ASKS_FOR_REMINDER = Cue(
@@ -132,7 +137,8 @@ FINDS = Cue(
 )
 THEN_EDITS = Cue(
     r"(?:^|\b(?:and|then) )(?:then |please |also )*(?:(?:can|could) <you> (?:please )?)?"
-    r"(?!(?:note|use|take|write|bring|pull|save)\b)<edit> (?:\w+ ){0,2}?(?:it|them|that|those|one)\b"
+    r"(?!(?:note|use|take|write|bring|pull|save)\b)<edit>"
+    r" (?:\w+ ){0,2}?(?:it|them|that|those|one)\b"
 )
 """With `FINDS` before it, one instruction: "find the dinner and delete it"."""
 SUGGESTS = Cue(
@@ -158,9 +164,9 @@ INQUIRES = Cue(
     r"(?:\b(?<!\bi )know|<knowing_verbs>) (?:if\b|whether\b|<question_word>)",
     r"^(?:i'm |i am |i was )?(?:just )?(?:checking|confirming|making sure|wondering|to confirm"
     r"|to check|to be sure|double.?checking|(?:look|search)ing for|trying to find)\b",
-    r"\b(?:want|need|like)(?:ed)? (?:<you> )?to (?:check(?! out| in\b)|know|confirm|verify|make sure"
-    r"|tell me|show"
-    r"|look (?:up|for|at)|search|locate|view|hear (?:about|more)|find (?:out|my|the|an? event)"
+    r"\b(?:want|need|like)(?:ed)? (?:<you> )?to (?:check(?! out| in\b)|know|confirm|verify"
+    r"|make sure|tell me|show|look (?:up|for|at)|search|locate|view|hear (?:about|more)"
+    r"|find (?:out|my|the|an? event)"
     r"|(?:see|get|hear) (?:<agenda_modifiers> )*(?:<agenda_words>|<detail_words>))\b",
     r"^<i_want> (?:<agenda_modifiers> |some |an? )*<detail_words> (?:about|on|of|for|regarding)\b",
     r"^make sure(?!.*\b(?:down|saved|marked|updated|says)\b)",

@@ -24,6 +24,7 @@ def stances(text):
         "Find a time for a haircut on Friday",
         "I want to cancel the recital",
         "Can you move it to Sunday and remind me at 6?",
+        "Jarvis remind me to check the oven at 6",
         "Siri, erase the recital",
     ],
 )
