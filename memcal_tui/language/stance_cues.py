@@ -10,9 +10,13 @@ from memcal_tui.language import lexicon
 
 
 class Cue:
-    """Any of several patterns. Compiled at first use: a plain question needs few of them."""
+    """Any of several patterns. Compiled at first use: a plain question needs few of them.
 
-    def __init__(self, *alternatives: str) -> None:
+    `needs` is a short pattern without which none can match, to put off compiling a long one.
+    """
+
+    def __init__(self, *alternatives: str, needs: str | None = None) -> None:
+        self._needs = Cue(needs) if needs else None
         self._source = "|".join(f"(?:{pattern})" for pattern in alternatives)
 
     @cached_property
@@ -20,13 +24,16 @@ class Cue:
         return re.compile(_expanded(self._source))
 
     def match(self, text: str) -> re.Match[str] | None:
-        return self.pattern.match(text)
+        return self.pattern.match(text) if self._may_match(text) else None
 
     def fullmatch(self, text: str) -> re.Match[str] | None:
         return self.pattern.fullmatch(text)
 
     def search(self, text: str, begin: int = 0) -> re.Match[str] | None:
-        return self.pattern.search(text, begin)
+        return self.pattern.search(text, begin) if self._may_match(text) else None
+
+    def _may_match(self, text: str) -> bool:
+        return self._needs is None or self._needs.search(text) is not None
 
 
 def _expanded(source: str) -> str:
@@ -80,6 +87,7 @@ REPORTS = Cue(
     r"\byour (?:\w+ ){0,2}(?:answer|reply|response|words|summary|claim|message|suggestion|guess)\b",
     r"^(?:assistant|<assistant>):",
     r"<you_said>|\b(?:hast|meintest|sagtest) du\b.*gesagt|(?:あなた|君)[はが].*言",
+    needs=r"<you>|<your>|<assistant_kinds>|<assistant_names>|<you_said>|君",
 )
 MENTIONS_ASSISTANT = Cue(
     r"<you>|<your>|\b<assistant>",
@@ -117,12 +125,13 @@ REQUESTS = Cue(
     r"|(?:it|i)(?:'d| would) (?:be \w+|\w+ it) if (?:<you>|we)(?: could|'d| would)?"
     r"|if <you>(?: could|'d| would)?)(?: please| just)?) (?:<edit>|(?:moved|changed)\b)",
     r"<request_openers>.*<requested_edits>",
+    needs=r"<you>|\b(?:mind|possible|if)\b|<request_openers>",
 )
 FAVOUR = Cue(r"(?:can|could|would|will) <you> (?:please |pls )?")
 COMMANDS = Cue(
     r"(?:let'?s |go ahead and |help me (?:to )?)?<edit>(?! (?:is|was)\b)",
     # After a name that addresses the assistant.
-    r"(?!<subjects>|(?:don'?t|never|might|maybe)\b)\w+ (?:please <edit>|<reminder>)",
+    r"(?!<subjects>|(?:don'?t|never|might|maybe)\b)\w+ (?:please )?<reminder>",
 )
 WANTS = Cue(r"(?=i\b)<i_want> to ")
 """Before a command, it is as good as one: "I'd like to cancel"."""
@@ -142,7 +151,8 @@ THEN_EDITS = Cue(
 )
 """With `FINDS` before it, one instruction: "find the dinner and delete it"."""
 SUGGESTS = Cue(
-    r"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:<edit>|get\b)"
+    r"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:<edit>|get\b)",
+    needs=r"^(?:can|could|shall|how about|what about) ",
 )
 OPENS_QUESTION = Cue(
     "<question_word>|<question_openers>",

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import dropwhile
 
-import Stemmer
-
 from memcal_tui.language import lexicon
 from memcal_tui.text import folded
 
@@ -42,6 +40,8 @@ def name_words(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=65_536)
 def stem(word: str) -> str:
     """Of a folded word. A message names no language, so Latin script is read as English."""
+    import Stemmer  # 3 ms, which a brief with no query does not need.
+
     language = "english"
     if "\u0400" <= word[-1:] <= "\u04ff":
         # Folding made "и" of "й", which the endings need.
