@@ -7,6 +7,7 @@ with its word and a name stays whole. What the value denies, the text must deny,
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,6 +32,17 @@ class _Word(NamedTuple):
     end: int
 
 
+class _Sentence:
+    """Or one part of the value. It is split once, however often it is compared."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def content(self) -> list[_Word]:
+        return _content(self.text)
+
+
 def find_literal(value: str, texts: Sequence[str]) -> list[int]:
     """The texts that each give the whole value; failing that, the one that completes it.
 
@@ -38,10 +50,10 @@ def find_literal(value: str, texts: Sequence[str]) -> list[int]:
     """
     value = unicodedata.normalize("NFC", value)
     parts = [part.strip() for part in re.split(_PART_END, value) if part.strip()] or [value]
-    split = [_sentences(text) for text in texts]
+    split = [[_Sentence(sentence) for sentence in _sentences(text)] for text in texts]
     giving = [
         {index for index, said in enumerate(split) if any(_gives(one, part) for one in said)}
-        for part in parts
+        for part in map(_Sentence, dict.fromkeys(parts))
     ]
     if whole := set.intersection(*giving):
         return sorted(whole)
@@ -56,8 +68,8 @@ def _sentences(text: str) -> list[str]:
     ]
 
 
-def _gives(sentence: str, part: str) -> bool:
-    wanted = _content(part)
+def _gives(spoken: _Sentence, asked: _Sentence) -> bool:
+    sentence, part, wanted = spoken.text, asked.text, asked.content
     if re.fullmatch(_ONE_PIECE, part) or not wanted:
         whole = rf"(?<![\w.@-]){re.escape(part)}(?![\w@-]|[./]\w)"
         places = re.finditer(whole, sentence, re.IGNORECASE)
@@ -66,7 +78,9 @@ def _gives(sentence: str, part: str) -> bool:
         digits = r"[ ().-]*".join(re.findall(r"\d", part))
         places = re.finditer(rf"(?<!\d){digits}(?!\d)", sentence)
         return any(not _denied(sentence, *place.span()) for place in places)
-    said = _content(sentence)
+    said = spoken.content
+    if not any(_span(wanted[0].token, word) for word in said):
+        return False
     denials = [_denied(part, word.begin, word.end) for word in wanted]
     found: list[set[int]] = []
     for index, word in enumerate(wanted):

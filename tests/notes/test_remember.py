@@ -33,6 +33,8 @@ def test_repeating_a_write_changes_nothing(life):
         ("diet", "not vegetarian", "I am vegetarian", "proposed"),
         ("diet", "not vegetarian", "I'm no longer vegetarian", "applied"),
         ("diet", "vegetarian", "No, I'm vegetarian", "applied"),
+        ("diet", "vegetarian", "Is Jordan vegetarian?", "proposed"),
+        ("diet", "vegetarian", "I'm vegetarian, is that ok?", "applied"),
         ("vegetarian", "yes", "I am vegetarian", "applied"),
         ("vegetarian", "no", "I am vegetarian", "proposed"),
         ("health", "allergic to penicillin", "I'm allergic to peanuts", "proposed"),

@@ -8,9 +8,14 @@ from memcal_tui.language.facts import subject_key
 from memcal_tui.language.words import name_words
 from memcal_tui.store.database import Database
 
-_RECENT_MESSAGES = 20_000
 _SENDERS_MESSAGES = 500
 _GROUP_SIZE = 3
+_OWN = "from_me AND kind = 'message'"
+# Steps through the index from name to name, however many messages each has.
+_OWN_NAMES = f"""WITH RECURSIVE own (name) AS (
+    SELECT min(sender) FROM messages WHERE {_OWN}
+    UNION ALL SELECT (SELECT min(sender) FROM messages WHERE {_OWN} AND sender > name)
+    FROM own WHERE name IS NOT NULL) SELECT name FROM own WHERE name IS NOT NULL"""
 
 
 def doubt(home: Home, subject: str, message_id: int) -> str | None:
@@ -23,7 +28,7 @@ def doubt(home: Home, subject: str, message_id: int) -> str | None:
     )[0]
     if from_me:
         return None
-    if _is_owner(home, subject, thread_id):
+    if _is_owner(home, subject):
         return f"M{message_id} is another person's claim about the owner"
     if contact or (not bulk and _is_known(db, message_id, thread_id, sender, address)):
         return None
@@ -34,17 +39,12 @@ def doubt(home: Home, subject: str, message_id: int) -> str | None:
     return f"M{message_id} is a stranger's claim about somebody else"
 
 
-def _is_owner(home: Home, subject: str, thread_id: int) -> bool:
+def _is_owner(home: Home, subject: str) -> bool:
     """Also what is the owner's: "my bank", "the owner's car"."""
     about = subject_key(subject).split()
     if not lexicon.entries("notes.owner").isdisjoint(about[:1] + about[-1:]):
         return True
-    signed = home.db.column(
-        f"""SELECT sender FROM messages WHERE thread_id = ? AND from_me AND kind = 'message'
-        UNION SELECT sender FROM messages WHERE from_me AND kind = 'message'
-        AND id > (SELECT max(id) FROM messages) - {_RECENT_MESSAGES}""",
-        [thread_id],
-    )
+    signed = home.db.column(_OWN_NAMES)
     return any(
         _names(subject, name, surname=False) for name in (*home.config.owner.aliases, *signed)
     )
@@ -73,15 +73,14 @@ def _is_known(db: Database, message_id: int, thread_id: int, sender: str, addres
     phrase = sender.replace('"', '""')
     return bool(
         db.value(
-            f"""SELECT EXISTS (SELECT 1 FROM messages WHERE from_me AND thread_id IN (
+            f"""SELECT EXISTS (SELECT 1 FROM messages INDEXED BY own_messages
+                WHERE {_OWN} AND sender IN ({_OWN_NAMES}) AND thread_id IN (
                 SELECT :thread UNION SELECT m.thread_id FROM (
                     SELECT rowid AS found FROM message_words WHERE message_words MATCH :match
                     ORDER BY rowid DESC LIMIT {_SENDERS_MESSAGES})
                 CROSS JOIN messages m ON m.id = found
                 WHERE m.sender = :sender AND m.address = :address))
-            OR EXISTS (SELECT 1 FROM messages m CROSS JOIN citations q ON q.message_id = m.id
-                WHERE m.thread_id = :thread AND m.id < :message AND q.active
-                AND q.event_id IS NOT NULL)
+            OR EXISTS (SELECT 1 FROM links WHERE thread_id = :thread AND since_message < :message)
             OR (SELECT count(DISTINCT sender) >= {_GROUP_SIZE} FROM (
                 SELECT sender FROM messages WHERE thread_id = :thread
                 AND NOT instr(address, '@') ORDER BY sent_at DESC LIMIT {_SENDERS_MESSAGES}))""",

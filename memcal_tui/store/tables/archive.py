@@ -100,6 +100,9 @@ class MessageRow(SQLModel, table=True):
     __table_args__ = (
         Index("messages_by_identity", "source_id", "external_id"),
         Index("messages_by_thread", "thread_id", "sent_at"),
+        Index(
+            "own_messages", "sender", "thread_id", sqlite_where=text("from_me AND kind = 'message'")
+        ),
         Index("owner_turns", "id", sqlite_where=text("role = 'user'")),
         Index(
             "messages_unlisted",
