@@ -67,6 +67,8 @@ class Arrivals:
         self.with_muted: set[int] = set()
         """The threads that hold, or now get, a muted sender's message."""
         self.to_withhold: set[int] = set()
+        self.quoting: dict[int, set[int]] = {}
+        self.hidden_copies: set[int] = set()
 
     def archive(self, delivered: list[Message], platform_mutes: dict[str, bool]) -> None:
         stored = revisions.stored_versions(self.db, self.source, delivered)
@@ -102,7 +104,9 @@ class Arrivals:
         for message_id, delivered_text in self.redacted:
             quotes.note_redaction(db, message_id, delivered_text)
         for thread_id in self.to_withhold:
-            hiding.withhold(db, thread_id, self.rules, self.first)
+            hiding.withhold(db, thread_id, self.rules)
+        for thread_id in self.quoting.keys() - self.to_withhold:
+            quotes.withhold(db, thread_id, set(), self.rules, self.quoting[thread_id])
         recent.count_messages(db, self.source, self.now, (row[3] for row in self.rows))
         flags.admit(db, self.now, self.first, self.rows[-1][0])
         if self.tally.history > history_before:
@@ -124,6 +128,7 @@ class Arrivals:
         replies.place(db, self.source, self.now, [m for m in messages if m.id not in stored])
         messages = discarded.without_junk(db, self.source, messages, stored)
         hidden = copies.HiddenCopies(db, self.source, [m for m in messages if m.id not in stored])
+        self.hidden_copies = {id(message) for message in hidden.all()}
         purged, excluded = hidden.of_purged(), []
         if "exclude" in self.rules.values():
             excluded = [message for message in messages if self._sender_rule(message) == "exclude"]
@@ -131,15 +136,18 @@ class Arrivals:
             messages = [message for message in messages if id(message) not in left_out]
             self.tally.excluded += len(excluded)
             self.tally.known += len(left_out) - len(excluded)
-            news = [m for m in excluded if not (m.id in stored and self._is_known(m, stored[m.id]))]
+            news = [message for message in excluded if self._is_news(message, stored)]
             self._open_holes(news, by_sender=True)
         return messages, hidden.ruled_threads()
 
-    def _is_known(self, message: Message, versions: list[revisions.Version]) -> bool:
-        return revisions.revise(self.db, message, versions, self.now) is None
+    def _is_news(self, message: Message, stored: dict[str, list[revisions.Version]]) -> bool:
+        if versions := stored.get(message.id):
+            return revisions.revise(self.db, message, versions, self.now) is not None
+        return not message.deleted
 
     def _open_holes(self, messages: list[Message], *, by_sender: bool = False) -> None:
-        news = [m for m in messages if (m.sent_at or self.now) >= self.history_before]
+        unseen = (message for message in messages if id(message) not in self.hidden_copies)
+        news = [m for m in unseen if (m.sent_at or self.now) >= self.history_before]
         exclusions.open_holes(self.db, self.source, self.now, news, by_sender=by_sender)
 
     def _find_hidden(self, thread_ids: set[int]) -> None:
@@ -201,7 +209,10 @@ class Arrivals:
             renames = not (sender_muted or (history and subject))
             self.threads.take_name(thread, number, name, renames=renames)
         if self.rules and not thread.muted:
-            self._watch_for_muted_words(thread, subject, text, sender_muted=sender_muted)
+            if sender_muted:
+                self.with_muted.add(thread.id)
+            is_mail = "@" in address and bool(subject or text.startswith(names.HEADING))
+            self._watch_for_muted_words(thread, number, text, is_mail=is_mail)
         self.rows.append(
             (
                 number,
@@ -235,26 +246,19 @@ class Arrivals:
         return True
 
     def _watch_for_muted_words(
-        self, thread: Thread, subject: str, text: str, *, sender_muted: bool
+        self, thread: Thread, message_id: int, text: str, *, is_mail: bool
     ) -> None:
-        """Only mail, quotes and new threads are gone through again: a long chat would be slow."""
-        if sender_muted:
-            self.with_muted.add(thread.id)
-        may_repeat = thread.is_new or subject or ">" in text or text.startswith(names.HEADING)
-        if may_repeat and (thread.id in self.with_muted or quotes.quotes_any_of(text, self.rules)):
-            self.to_withhold.add(thread.id)
+        """A mail thread or a new one is gone through whole. For a long chat that would be slow."""
+        if thread.id in self.with_muted or quotes.quotes_any_of(text, self.rules):
+            if is_mail or thread.is_new:
+                self.to_withhold.add(thread.id)
+            elif ">" in text:
+                self.quoting.setdefault(thread.id, set()).add(message_id)
 
     def _sender_rule(self, message: Message) -> str | None:
-        address = people.address_of(message.sender, message.address)
-        by_address, by_name = (
-            self.rules.get(address),
-            self.rules.get(people.identity(message.sender)),
-        )
-        return (
-            hiding.strictest((by_address, by_name))
-            if by_address and by_name
-            else by_address or by_name
-        )
+        by_address = self.rules.get(people.address_of(message.sender, message.address))
+        by_name = self.rules.get(people.identity(message.sender))
+        return "exclude" if by_name == "exclude" else by_address or by_name
 
     def _is_owner(self, sender: str, address: str) -> bool:
         # Anyone can sign a mail with the owner's name, so there only the address counts.

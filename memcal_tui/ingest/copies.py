@@ -58,6 +58,9 @@ class HiddenCopies:
             if original.source_id != source_id or message.thread.startswith(_KEYED_BY_NAME)
         ]
 
+    def all(self) -> list[Message]:
+        return [message for message, _ in self._copies]
+
     def of_purged(self) -> list[Message]:
         return list(
             {id(m): m for m, original in self._copies if original.hidden == PURGED}.values()

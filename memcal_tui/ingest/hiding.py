@@ -51,15 +51,13 @@ def reapply(db: Database, now: float, thread: int | None = None) -> None:
     links.touch_events(db, "lapses_at >= ? OR id IN (SELECT event_id FROM flag_counts)", [now])
 
 
-def withhold(
-    db: Database, thread_id: int, ruled: Collection[str], first_id: int | None = None
-) -> None:
+def withhold(db: Database, thread_id: int, ruled: Collection[str]) -> None:
     """Keep muted senders' words out of the thread's name and out of other people's replies."""
-    quotes.withhold(db, thread_id, names.choose(db, thread_id), ruled, first_id)
+    quotes.withhold(db, thread_id, names.choose(db, thread_id), ruled)
 
 
 def withhold_again(db: Database, message_ids: list[int]) -> None:
-    """After these messages were rewritten."""
+    """In the threads of these messages."""
     if ruled := set(sender_rules(db)):
         for thread_id in _with_muted_words(db, message_ids):
             withhold(db, thread_id, ruled)

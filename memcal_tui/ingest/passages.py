@@ -1,6 +1,7 @@
 """Tells whether a line repeats some other text, however that was wrapped or punctuated."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from memcal_tui.language.words import words
 from memcal_tui.text import spaced_letters
@@ -14,17 +15,18 @@ class Passages:
     """The runs of up to three words in some texts."""
 
     def __init__(self, texts: Iterable[str] = ()) -> None:
-        self._runs: set[int] = set()
-        for text in texts:
-            self.add(text)
+        self._texts = texts
+
+    @cached_property
+    def _runs(self) -> set[int]:
+        """Made on first use: most purges and threads have no quote to compare."""
+        return {run for text in self._texts for run in _all_runs(text)}
 
     def __bool__(self) -> bool:
         return bool(self._runs)
 
     def add(self, text: str) -> None:
-        tokens = _tokens(text)
-        for length in range(1, _RUN + 1):
-            self._runs.update(_runs(tokens, length))
+        self._runs.update(_all_runs(text))
 
     def hold_all_of(self, line: str) -> bool:
         return self._runs.issuperset(_line_runs(line))
@@ -35,7 +37,7 @@ class Passages:
 
     def surely_hold(self, line: str) -> bool:
         """Too much of the line for chance, even among unrelated messages."""
-        runs = _line_runs(line)
+        runs = _runs(_tokens(line), _RUN)
         return self._count(runs) >= max(_TELLING_RUNS, 0.8 * len(runs))
 
     def hold_part_of(self, line: str) -> bool:
@@ -48,7 +50,7 @@ class Passages:
         return False
 
     def _count(self, runs: list[int]) -> int:
-        return sum(run in self._runs for run in runs)
+        return sum(map(self._runs.__contains__, runs))
 
 
 def is_quoted(line: str) -> bool:
@@ -71,7 +73,12 @@ def _tokens(text: str) -> list[str]:
 
 
 def _runs(tokens: list[str], length: int) -> list[int]:
-    return [hash(run) for run in zip(*(tokens[start:] for start in range(length)), strict=False)]
+    return list(map(hash, zip(*[tokens[start:] for start in range(length)], strict=False)))
+
+
+def _all_runs(text: str) -> list[int]:
+    tokens = _tokens(text)
+    return [run for length in range(1, _RUN + 1) for run in _runs(tokens, length)]
 
 
 def _line_runs(line: str) -> list[int]:

@@ -6,6 +6,7 @@ A muted sender's words are withheld, and come back with the sender. Purged words
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from math import inf
 
 import msgspec
 
@@ -73,6 +74,7 @@ class AfterPurge:
 
     def __init__(self, db: Database, thread_id: int) -> None:
         self._db, self._thread_id = db, thread_id
+        self._arrived: list[str] = []
         self._subjects = set(
             db.column(
                 """SELECT p.subject FROM purged_fingerprints p INDEXED BY purged_subjects
@@ -84,17 +86,21 @@ class AfterPurge:
 
     @cached_property
     def _said(self) -> Passages:
-        return Passages(own_words(one.text) for one in _newest(self._db, self._thread_id, _RECENT))
+        return Passages(
+            own_words(one.text) for one in _before(self._db, self._thread_id, inf, _RECENT)
+        )
 
     def subject(self, subject: str) -> str:
         return "" if of_subject(subject) in self._subjects else subject
 
     def text(self, text: str) -> str:
-        self._said.add(own_words(text))
+        self._arrived.append(own_words(text))
         return without_lines(text, self._is_unaccounted)
 
     def _is_unaccounted(self, line: str) -> bool:
         if is_quoted(line):
+            while self._arrived:
+                self._said.add(self._arrived.pop())
             return not self._said.hold_all_of(line)
         return of_subject(line.removeprefix(names.HEADING)) in self._subjects
 
@@ -104,19 +110,16 @@ def withhold(
     thread_id: int,
     muted_subjects: set[str],
     ruled: Collection[str],
-    first_id: int | None = None,
+    arrived: Collection[int] = (),
 ) -> None:
-    """Bring a thread's replies, or those from `first_id` on, in line with the senders' rules."""
-    recent = -1
-    if first_id is not None:
-        arrived = "SELECT count(*) FROM messages WHERE id >= ? AND +thread_id = ?"
-        recent = _RECENT + db.value(arrived, [first_id, thread_id]) if not muted_subjects else -1
-    messages = _newest(db, thread_id, recent)
-    muted = said = Passages()
-    is_shown = not all(one.hidden for one in messages)
-    if is_shown and any(">" in one.text for one in messages):
-        muted = Passages(own_words(one.text) for one in messages if one.hidden)
-        said = Passages(own_words(one.text) for one in messages if not one.hidden)
+    """Bring a thread's replies, or only those that arrived, in line with the senders' rules."""
+    messages = (
+        list(stored(db, "m.thread_id = ?", [thread_id]))
+        if not arrived
+        else _around(db, thread_id, arrived)
+    )
+    muted = Passages(own_words(one.text) for one in messages if one.hidden)
+    said = Passages(own_words(one.text) for one in messages if not one.hidden)
 
     def is_muted(line: str, *, quotes_ruled: bool) -> bool:
         if not is_quoted(line):
@@ -124,7 +127,7 @@ def withhold(
         # What an excluded sender wrote is not stored, so any line could be theirs.
         return (quotes_ruled or muted.hold_most_of(line)) and not said.hold_all_of(line)
 
-    for one in messages if recent < 0 else [m for m in messages if m.id >= (first_id or 0)]:
+    for one in (one for one in messages if not arrived or one.id in arrived):
         text, subject = one.text, one.subject
         if not one.hidden and one.kind == "message":
             by_address = quotes_any_of(text, ruled)
@@ -155,24 +158,19 @@ def erase(db: Database, purged: list[Stored], subjects: Mapping[int, set[str]]) 
     by_thread: dict[int, list[Stored]] = {}
     for one in purged:
         by_thread.setdefault(one.thread_id, []).append(one)
-    everywhere = Passages(own_words(one.text) for one in purged)
     authors = {one.address for one in purged if "@" in one.address}
+    everywhere = Passages(own_words(one.text) for one in purged)
     elsewhere: dict[int, set[int]] = {}
-    in_turns = []
-    for one in stored(db, "(m.kind = 'turn' OR instr(coalesce(r.text, m.text), '>'))"):
-        if one.kind == "turn":
-            in_turns.append(one)
-        elif any(map(everywhere.surely_hold, _repeated_lines(one.text, authors))):
+    for one in stored(db, "m.kind = 'message' AND instr(coalesce(r.text, m.text), '>')"):
+        lines = set(_repeated_lines(one.text, authors))
+        if any(map(everywhere.surely_hold, lines)):
             elsewhere.setdefault(one.thread_id, set()).add(one.id)
     changed = []
     for thread_id in {*by_thread, *elsewhere}:
         here = Passages(own_words(one.text) for one in by_thread.get(thread_id, ()))
         messages = list(stored(db, "m.thread_id = ? AND m.kind = 'message'", [thread_id]))
         repeated = {one.id: set(_repeated_lines(one.text, authors)) for one in messages}
-        said = Passages(
-            without_lines(one.text, repeated[one.id].__contains__)
-            for one in (messages if any(repeated.values()) else ())
-        )
+        said = Passages(without_lines(one.text, repeated[one.id].__contains__) for one in messages)
         for one in messages:
             source = everywhere if one.id in elsewhere.get(thread_id, ()) else here
             lines = {
@@ -183,9 +181,15 @@ def erase(db: Database, purged: list[Stored], subjects: Mapping[int, set[str]]) 
             }
             if _erase_lines(db, one, lines, subjects.get(thread_id, set())):
                 changed.append(one.id)
+    return changed + _erase_in_turns(db, purged, everywhere)
+
+
+def _erase_in_turns(db: Database, purged: list[Stored], everywhere: Passages) -> list[int]:
+    """An assistant retells a message in its own sentences, with no mark of quoting."""
+    changed = []
     short = {own for one in purged if 12 <= len(own := own_words(one.text).strip()) <= 40}
     opening = {text[:12] for text in short}
-    for one in in_turns:
+    for one in list(stored(db, "m.kind = 'turn'")):
         lines = {
             line
             for line in one.text.split("\n")
@@ -207,7 +211,7 @@ def _repeated_lines(text: str, authors: Collection[str]) -> Iterable[str]:
     forwarded = False
     for line in text.split("\n"):
         quoted = is_quoted(line)
-        forwarded = forwarded or (not quoted and quotes_any_of(f">{line}", authors))
+        forwarded = forwarded or (not quoted and "@" in line and quotes_any_of(f">{line}", authors))
         if quoted or forwarded:
             yield line
 
@@ -237,8 +241,17 @@ def note_redaction(db: Database, message_id: int, delivered_text: str) -> None:
     )
 
 
-def _newest(db: Database, thread_id: int, limit: int) -> list[Stored]:
-    return list(stored(db, "m.thread_id = ? ORDER BY m.sent_at DESC LIMIT ?", [thread_id, limit]))
+def _around(db: Database, thread_id: int, arrived: Collection[int]) -> list[Stored]:
+    """These messages, and the last few before them."""
+    listed = to_json(list(arrived))
+    newest = db.value(f"SELECT max(sent_at) FROM messages WHERE id IN {each()}", [listed])
+    before = _before(db, thread_id, newest, _RECENT + len(arrived))
+    return [*stored(db, f"m.id IN {each()}", [listed]), *(m for m in before if m.id not in arrived)]
+
+
+def _before(db: Database, thread_id: int, instant: float, limit: int) -> Iterable[Stored]:
+    newest_first = "m.thread_id = ? AND m.sent_at <= ? ORDER BY m.sent_at DESC LIMIT ?"
+    return stored(db, newest_first, [thread_id, instant, limit])
 
 
 def _store(db: Database, whole: Stored, text: str, subject: str) -> None:

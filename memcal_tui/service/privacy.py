@@ -40,6 +40,7 @@ def set_rule(home: Home, target: str, rule: Rule) -> int:
         else:
             _set_sender_rule(db, target, rule)
             hiding.reapply(db, home.clock.now())
+            hiding.withhold_again(db, messages_of(db, target))
     after_ingest(home)
     return len(messages_of(db, target))
 

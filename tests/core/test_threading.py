@@ -64,7 +64,7 @@ def test_only_a_thread_that_a_coming_event_rests_on_is_joined_after_months(life)
     life.deliver(mail(life, "Kit", "Lunch", "Noon?", days_ago=100))
     life.deliver(mail(life, "Kit", "RE: Lunch", "Hm"), mail(life, "Kit", "RE: Saturday", "Off"))
     assert life.event("E1")["new"] == 1
-    assert life.home.db.value("SELECT count(*) FROM threads") == 3
+    assert life.home.db.value("SELECT count(*) FROM threads WHERE name = 'Lunch'") == 2
 
 
 @pytest.mark.parametrize("ruled", ["a", "b"])

@@ -31,6 +31,14 @@ def test_importing_an_export_lifts_no_rule(life, tmp_path, into):
     assert {message["text"] for message in other.call("search")["messages"]} == {"hello"}
 
 
+def test_importing_an_export_of_what_is_excluded_opens_no_hole(life, tmp_path):
+    life.plan()
+    privacy.set_rule(life.home, "Jordan", "exclude")
+    (tmp_path / "all.jsonl").write_bytes(b"".join(export.as_json_lines(life.home)))
+    import_lines(life, tmp_path / "all.jsonl")
+    assert life.home.db.rows("SELECT * FROM holes") == []
+
+
 def test_a_strangers_file_lifts_no_rule_and_silences_nobody_who_is_heard(life, tmp_path):
     life.plan()
     life.say("zanzibar", "gossip", sender="Sam")

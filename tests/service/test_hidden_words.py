@@ -1,6 +1,8 @@
 """Hidden words stay hidden in names, quotes and copies, and what a rule keeps out is news."""
 
 import json
+import tarfile
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -13,6 +15,8 @@ from memcal_tui.service import privacy
 from memcal_tui.sources.formats import whatsapp
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.records import Message
+from memcal_tui.store.driver import sqlite3
+from tests.store.make_home import HOMES
 from tests.support.integrity import assert_whole
 from tests.support.life import Life
 from tests.support.mailing import files_with, mail, poker_by_mail
@@ -260,3 +264,26 @@ def test_in_any_order_hidden_words_stay_hidden_and_redelivery_is_no_news(tmp_pat
     assert not purged or files_with("zanzibar", life.home.path) == []
     assert_whole(life.home)
     life.home.close()
+
+
+def test_a_chat_reply_that_quotes_a_muted_sender_loses_the_quote_however_late_it_comes(life):
+    privacy.set_rule(life.home, "Sam", "mute")
+    life.say(SECRET, sender="Sam", at="2027-03-01T10:00")
+    life.deliver(*(Message(f"x{n}", "poker group", "Kit", None, "hm") for n in range(400)))
+    reply = life.say(f"> {SECRET}\nNoted", sender="Kit", at="2027-03-01T10:01")
+    assert life.call("message", message=reply)["text"] == "> […]\nNoted"
+
+
+@pytest.mark.parametrize("hidden", [1, 2])
+def test_a_format_1_home_loses_the_name_that_a_hidden_mail_gave(tmp_path, hidden):
+    with tarfile.open(HOMES / "format-1.tar.gz") as stored:
+        stored.extractall(tmp_path, filter="data")
+    with closing(sqlite3.connect(tmp_path / "memcal-tui.db")) as old, old:
+        old.execute("INSERT INTO threads (id, source_id, name) VALUES (99, 1, 'Zanzibar')")
+        old.executemany(
+            """INSERT INTO messages (source_id, thread_id, sent_at, arrived_at, kind, hidden,
+                history, from_me, bulk, deleted, external_id, sender, address, subject, text)
+            VALUES (1, 99, ?1, ?1, 'message', ?2, 0, 0, 0, 0, ?1, '', 'a@b.org', ?3, ?4)""",
+            [(1, 0, "", "Subject: Hike\n\nSunday?"), (2, hidden, "Zanzibar" * (2 - hidden), "")],
+        )
+    assert Life(tmp_path).home.db.value("SELECT name FROM threads WHERE id = 99") == "Hike"
