@@ -7,6 +7,7 @@ from memcal_tui.ingest.hiding import PURGED
 from memcal_tui.ledger import flags, holes, links
 from memcal_tui.locks import locked
 from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.driver import sqlite3
 
 _CHOSEN = f"IN {each(':chosen')}"
 _NEVER_STOOD = f"""SELECT c.id FROM citations q CROSS JOIN changes c ON c.id = q.change_id
@@ -93,7 +94,13 @@ def finish(home: Home, *, patient: bool = True) -> bool:
             return False
         last, rewritten = db.rows("SELECT max(id), min(rewritten) FROM unfinished_purges")[0]
         if last and not rewritten:
-            _rewrite(db)
+            try:
+                _rewrite(db)
+            except sqlite3.OperationalError:
+                # A disk with no room for the rewrite must not stop collecting and flagging.
+                if patient:
+                    raise
+                return False
             with db.writing():
                 db.run("UPDATE unfinished_purges SET rewritten = 1 WHERE id <= ?", [last])
         if not db.empty_log(patient=patient):

@@ -8,25 +8,26 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-
-import msgspec
+from typing import TYPE_CHECKING, NamedTuple
 
 from memcal_tui import whole_files
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
-from memcal_tui.service import restoring
 from memcal_tui.store.database import is_damage
 from memcal_tui.store.driver import sqlite3
+
+if TYPE_CHECKING:
+    from memcal_tui.service.restoring import Carried
 
 _DATABASE, _CONFIG = "memcal-tui.db", "config.toml"
 _LIST = "elsewhere.txt"
 
 
-class Restored(msgspec.Struct, frozen=True):
+class Restored(NamedTuple):
     replaced: Path
     """Where the state that it replaced was saved."""
-    carried: restoring.Carried
+    carried: "Carried"
 
 
 def backup(home: Home, target: Path | None = None) -> Path:
@@ -88,6 +89,9 @@ def remove_leftovers(home: Home) -> None:
 
 def restore(home: Home, source: Path) -> Restored:
     """A home's own config is kept, and so is all that the owner has hidden since the backup."""
+    # It loads the ORM, which every import would pay for just to look for leftovers.
+    from memcal_tui.service import restoring
+
     with _quiet(home), _alone(home), _scratch(home) as scratch:
         _unpack(source, scratch)
         _verify(scratch / _DATABASE, source)

@@ -9,9 +9,11 @@ from contextlib import closing
 import pytest
 
 from memcal_tui.errors import MemcalError
+from memcal_tui.ingest import erase
 from memcal_tui.service import backups, privacy
 from memcal_tui.service.steps import after_ingest
 from memcal_tui.store import database
+from memcal_tui.store.driver import sqlite3
 from tests.store.make_home import HOMES
 from tests.support.integrity import assert_whole
 from tests.support.mailing import files_with
@@ -55,6 +57,22 @@ def test_a_killed_purge_is_finished_later(life, owner, name, finisher):
         after_ingest(life.home)
     assert files_with("zanzibar", life.home.path) == []
     assert_whole(life.home)
+
+
+def test_a_purge_that_cannot_be_finished_does_not_stop_collecting(life, monkeypatch):
+    def no_room(_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    life.plan()
+    secret = int(life.say("zanzibar", "dm")[1:])
+    monkeypatch.setattr(erase, "_rewrite", no_room)
+    with pytest.raises(sqlite3.OperationalError):
+        privacy.purge(life.home, [secret])
+    life.say("Cancelled, sorry")
+    assert life.event("E1")["new"] == 1
+    monkeypatch.undo()
+    after_ingest(life.home)
+    assert files_with("zanzibar", life.home.path) == []
 
 
 def test_a_purge_that_a_reader_holds_up_says_so(life, monkeypatch):
