@@ -67,7 +67,9 @@ def _print_change(home: Home, entry: history.Entry) -> None:
     )
     differences = entry.differences if entry.kind != "add" else []
     for difference, old, new in worded(home.clock, differences, zone_of(home.db, entry)):
-        scope = f" on {difference.scope}" if difference.scope else ""
+        scope = (
+            f" {'from' if entry.onward else 'on'} {difference.scope}" if difference.scope else ""
+        )
         say(f"    {difference.field}{scope}: {old} → {new}")
     if entry.outcome == "proposed" and entry.reason:
         say((f"    Not applied: {one_line(entry.reason, 400)}", "yellow"))

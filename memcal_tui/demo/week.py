@@ -48,7 +48,7 @@ class Week:
             ("Sam", "allergic to", "walnuts"),
             ("Building 4b", "door code", "4471"),
             ("Building 4b", "door code", "4417"),
-            ("Dr. Okafor", "practice", "Elm Dental"),
+            ("Elm Dental", "dentist", "Dr. Okafor"),
         ]
 
     def reviewed(self) -> list[Said]:
@@ -57,16 +57,17 @@ class Week:
         climbing, books, flight = on(5, 18, 30), on(6, 19, 30), on(12, 8, 35)
         return [
             say(140, "Your booking: BOS to LIS", "Azul Atlântico", f"You are booked on AZ 218 to Lisbon, {flight:%A %B} {flight.day} at 8:35 am, from Logan Terminal E.", title="Flight to Lisbon", start=flight, location="Logan Terminal E"),
-            say(120, "climbing", "Noor", f"climbing every {climbing:%A} at 6:30 pm from now on? Granite Works has the new wall up", title="Climbing", start=climbing, location="Granite Works", people=["Noor", "Theo"], recurrence="FREQ=WEEKLY"),
+            say(120, "climbing", "Noor", f"climbing every {climbing:%A} at 6:30 pm at Granite Works, starting {climbing:%B} {climbing.day}. Theo is in", title="Climbing", start=climbing, location="Granite Works", people=["Noor", "Theo"], recurrence="FREQ=WEEKLY"),
             say(119.6, "climbing", "Robin", "count me in"),
             say(97, "Appointment confirmed", "Elm Dental", f"Hello Robin,\n\nYour cleaning with Dr. Okafor is booked for {dentist:%A %B} {dentist.day} at 9:30 am at Elm Dental, 220 Elm St.\n\nPlease arrive ten minutes early.", title="Dentist", start=dentist, location="Elm Dental, 220 Elm St", people=["Dr. Okafor"]),
-            say(75, "book club", "Priya", f"next book club is {books:%B} {books.day} at 7:30 pm, Harbor Library", title="Book club", start=books, location="Harbor Library", people=["Priya", "Ines"]),
+            say(75, "book club", "Priya", f"next book club is {books:%B} {books.day} at 7:30 pm, Harbor Library. Ines is coming too", title="Book club", start=books, location="Harbor Library", people=["Priya", "Ines"]),
             self._entry(70, "Design review", on(5, 10), "Room 3"),
             self._entry(69, "Bike service", on(8, 16), "Spoke & Wheel"),
+            say(60.2, "building 4b", "Robin", "the front door will not let me in"),
             say(60, "building 4b", "Marta", "the new door code is 4471"),
-            say(59.9, "building 4b", "Owen", "door code is 4417, no?"),
+            say(59.9, "building 4b", "Owen", "door code is 4417 for me"),
             say(52, "poker group", "Theo", "are we playing this week or what"),
-            say(51.8, "poker group", "Jordan", f"Poker {poker:%A} at 8 pm, my place, 14 Alder St. Bring chips (both kinds)", title="Poker", start=poker, location="14 Alder St", people=["Jordan", "Theo", "Ines"]),
+            say(51.8, "poker group", "Jordan", f"Poker {poker:%A} at 8 pm, my place, 14 Alder St. Theo and Ines are in. Bring chips", title="Poker", start=poker, location="14 Alder St", people=["Jordan", "Theo", "Ines"]),
             say(51.5, "poker group", "Robin", "in. I want my twenty back"),
             say(49, "sam", "Sam", f"dinner {dinner:%A}? 7 pm at Osteria Nella, I booked", title="Dinner with Sam", start=dinner, location="Osteria Nella", people=["Sam"]),
             say(48.8, "sam", "Robin", "perfect"),

@@ -27,9 +27,7 @@ SHORTCUTS = {
     "submit": Shortcut("enter", "Continue", "Go on with what is typed"),
     "offer": Shortcut("ctrl+n", "Take offer", "Fill the field with the next offer"),
     "edit": Shortcut("e", "Correct", "Correct the plan"),
-    "unchanged": Shortcut(
-        "x", "No change", "Say that nothing shown changes the plan"
-    ),
+    "unchanged": Shortcut("x", "No change", "Say that nothing shown changes the plan"),
     "all_unchanged": Shortcut("X", "For all plans", "Say so for every plan that they flag"),
     "accept": Shortcut("a", "Link", "Accept a possible link, or link the thread to a plan"),
     "dismiss_link": Shortcut("d", "Unrelated", "Dismiss a possible link"),
@@ -79,6 +77,8 @@ SHORTCUTS = {
     "half_down": Shortcut("ctrl+d,pagedown", "", "Move down half a page"),
     "half_up": Shortcut("ctrl+u,pageup", "", "Move up half a page"),
 }
+_MOVE_FOCUS = ("next_pane", "previous_pane")
+"""They act at once, or keys typed right behind them would go to the pane or field just left."""
 TABS = ("triage", "week", "search", "brief", "notes", "dream", "sources")
 SHORTCUTS |= {
     tab: Shortcut(str(number), "", f"Go to {tab.title()}", f"app.go('{tab}')")
@@ -88,7 +88,7 @@ SHORTCUTS |= {
 
 def bindings(names: str) -> list[BindingType]:
     return [
-        Binding(each.keys, each.action or name, each.help, id=name)
+        Binding(each.keys, each.action or name, each.help, id=name, priority=name in _MOVE_FOCUS)
         for name in names.split()
         for each in [SHORTCUTS[name]]
     ]

@@ -9,7 +9,8 @@ from tests.support.caldav import vcalendar, vevent
 from tests.support.imap import mail, pymap
 from tests.support.wire import environment, memcal
 
-TOMORROW = datetime.now(UTC).replace(microsecond=0) + timedelta(days=1)
+TOMORROW = datetime.now(UTC).replace(second=0, microsecond=0) + timedelta(days=1)
+POKER = f"Poker on {TOMORROW:%d %B %Y} at {TOMORROW:%H:%M} UTC, at 14 Alder St"
 
 
 def line(key, text, **more):
@@ -32,14 +33,14 @@ def ok(home, *arguments, **options):
 def flagged(home_path):
     """A home in which poker is flagged by a message full of markup and escapes."""
     chat = home_path / "chat.jsonl"
-    chat.write_text(line("1", "Poker tomorrow at 14 Alder St"))
+    chat.write_text(line("1", POKER))
     ok(home_path, "import", chat)
     plan = {"title": "Poker [/b]", "start": TOMORROW.isoformat(), "location": "14 Alder St"}
     ok(
         home_path,
         "call",
         "add",
-        json.dumps(plan | {"evidence": [{"message": "M1", "quote": "Poker"}]}),
+        json.dumps(plan | {"evidence": [{"message": "M1", "quote": POKER}]}),
     )
     chat.write_text(
         chat.read_text() + line("2", "moved [/b] \x1b[31mred", sender="\x1b]0;x\x07[i]")

@@ -53,6 +53,7 @@ def carrier(place, *said, current=OLD):
         ("Add Sarah Jones to it, I'm at the gym", [], ["Sarah Jones", "gym"]),
         ("if it rains we'll move to the gym", [], ["gym"]),
         ("See you then.\n\nJordan Lee\nAcme Corp\n55 Market Street", [], ["55 Market Street"]),
+        ("back room this time", ["14 Alder St, back room"], ["14 Alder St, front room"]),
         ("ok", [], ["ok", "Home", "Jordan's place"]),
         ("Termin in der Weserstr. 58", ["Home, Weserstraße 58", "Weserstrasse 58"], ["Weserstraße 85"]),
         ("statt Lavanderia jetzt im Kleinen Anker", ["Kleiner Anker"], ["Lavanderia"]),

@@ -75,7 +75,8 @@ class Owner:
     async def rattle(self, text):
         """All at once, as a fast typist's keys arrive over a slow line."""
         for character in text:
-            self.app.post_message(events.Key(_character_to_key(character), character))
+            name = "tab" if character == "\t" else _character_to_key(character)
+            self.app.post_message(events.Key(name, character))
         await self.settle()
 
     async def type(self, text):

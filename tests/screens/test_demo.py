@@ -5,6 +5,7 @@ import pytest
 from memcal_tui.clock import FixedClock
 from memcal_tui.demo import stage
 from memcal_tui.home import Home
+from memcal_tui.memory import history
 from memcal_tui.service import dreaming, rpc
 from tests.screens.driving import using
 
@@ -23,6 +24,9 @@ def test_the_week_is_counted_from_today(home_path, now, zone):
     events = rpc.call(home, "events", {})["events"]
     assert len({each["title"] for each in events}) == 8
     assert [each["new"] for each in events if each["title"] == "Poker"] == [0]
+    awaiting = history.awaiting_owner(home.db, home.clock.now())
+    assert [change.writer for change in awaiting] == ["calendar", "assistant"]
+    assert home.db.value("SELECT count(*) FROM changes WHERE outcome = 'proposed'") == 1
     assert dreaming.next_dream(home) > home.clock.now() + 3600
     home.close()
 

@@ -121,7 +121,8 @@ async def test_a_rule_is_not_offered_for_one_date(life):
         await fill(owner, recurrence="fortnightly")
         await owner.press("enter", "y")
         assert "This and following" in owner.screen and "This date" not in owner.screen
-        await owner.press("f")
+        await owner.press("f", "i")
+        assert "earlier dates stay" in owner.screen
     assert march(life) == ["02T18:00", "09T18:00", "23T18:00"]
 
 
@@ -133,7 +134,9 @@ async def test_a_partly_applied_write_shows_what_is_left_and_why(life):
         await owner.press("enter")
         assert "Sun 7 Mar, 8 pm" in owner.line("When")
         assert "not applied" in owner.screen and "Why" in owner.screen
-        await owner.press("n", "y")
-        assert life.event(poker)["new"] == 0
+        assert "9 Birch Road" in owner.line("14 Alder St →")
+        await owner.press("y")
+        assert "proposed a change: not applied" in owner.screen
+        await owner.press("n")
     event = life.event(poker)
     assert (event["start"][:10], event["location"]) == ("2027-03-07", "14 Alder St")

@@ -110,7 +110,7 @@ async def test_a_contradiction_is_side_by_side_and_can_be_settled(life):
 async def test_a_proposed_note_is_announced_and_decided(life):
     from memcal_tui.memory.evidence import Citation
 
-    cited = Citation(int(life.say("Sam has moved house")[1:]), "Sam has moved house")
+    cited = Citation(int(life.say("Sam has moved house", sender="Sam")[1:]), "Sam has moved house")
     assert remember(life.home, "dream", "Sam", "address", "7 Oak St", [cited]).outcome == "proposed"
     for number in range(PAGE_ROWS + 1):
         remember(life.home, "owner", f"Locker {number}", "colour", "red", [])

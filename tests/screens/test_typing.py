@@ -38,3 +38,11 @@ async def test_search_asks_for_typing_only_while_its_box_has_the_focus(life):
         assert "Type to search" in owner.screen
         await owner.press("escape")
         assert "Type to search" not in owner.screen and "/ searches" in owner.screen
+
+
+async def test_text_typed_right_behind_tab_goes_into_the_next_field(life, reviewed):
+    async with using(life.home) as owner:
+        await owner.press("e")
+        await owner.rattle("sun\tBlue Door")
+        form = owner.app.screen
+        assert (form.typed("when"), form.typed("location")) == ("sun", "Blue Door")

@@ -31,10 +31,10 @@ def add(
     values = {"title": title, "location": where} | ({"zone": own_zone.key} if zone else {})
     values |= read_when(when, clock.today(), None, own_zone)
     result = write(home, Write(writer="owner", values=values))
-    if result.change and history.entry(home.db, result.change).kind == "add":
-        conclude(home, result.change, f"Added E{result.event}.", result.change)
-    elif result.change and result.outcome == "applied":
-        conclude(home, result.change, f"Updated E{result.event}, the same plan.", result.change)
+    if result.outcome == "applied" and result.change:
+        is_new = history.entry(home.db, result.change).kind == "add"
+        done = f"Added E{result.event}." if is_new else f"Updated E{result.event}, the same plan."
+        conclude(home, result.change, done, result.change)
     else:
         say(f"E{result.event} is that plan already.")
     if is_past(values, clock):

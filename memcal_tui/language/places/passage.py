@@ -270,7 +270,7 @@ class Passage:
             after = self.terms[last + 1].word
             if self.in_time(last + 1):
                 return after[0].isdigit() or after == "at"
-            if not short and self.in_time(first - 1) and after in stop_words():
+            if (has_kind or (not short and self.in_time(first - 1))) and after in stop_words():
                 return True
             goes_on = after in ("at", "in", "on") or after in listed("rooms") or after[0].isdigit()
             return timed and goes_on and (has_kind or not short or self._is_before_a_clock(last))

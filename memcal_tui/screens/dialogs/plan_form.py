@@ -150,7 +150,7 @@ class PlanForm(Form):
         differences = plan_values.differences(held, values)
         lines = changes.side_by_side(clock, differences, self._zone.key, new=self._event is None)
         if is_past(values, clock):
-            lines.append(Prose(bold(warn("! That is in the past."))))
+            lines.insert(0, Prose(bold(warn("! That start is in the past."))))
         return lines
 
     def _zone_remark(self, values: Fields) -> list[Line]:

@@ -71,7 +71,8 @@ class Dream(Page):
         choices = [
             (
                 call,
-                f"Call {call.id}: {counted(len(call.parts), 'thread')}",
+                f"Call {call.id}: "
+                + ("new events" if call.is_closing else counted(len(call.parts), "thread")),
                 call.error or call.state,
             )
             for call in calls

@@ -51,6 +51,11 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         rest = f"C{entry.id}" + (f", 1 of {len(case.pending)}" if case.pending[1:] else "")
         rows.append(heading(info(("◆ ", said, f": {state}")), dim(rest), first=not rows))
         rows.append(fixed(*_pending_lines(home, case, entry)))
+    for entry in _rest_of_the_write(case):
+        rows.append(
+            heading(info("◆ the rest of it: not applied, decided next"), dim(f"C{entry.id}"))
+        )
+        rows.append(fixed(*changes.differences_and_why(home, entry)))
     if others := case.others:
         rest = f" and {len(others) - _NAMED} more" if others[_NAMED:] else ""
         names = ", ".join(one_line(title, 24) for title in others[:_NAMED])
@@ -59,6 +64,15 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         rows += _evidence(home, case)
     empty = ("No plan is linked to it. ", Key("new"), " makes one from the selected message.")
     return Sheet(title(case), rows, empty=empty if case.subject.thread else "It is decided.")
+
+
+def _rest_of_the_write(case: Case) -> list[Entry]:
+    """A write with a doubted field is two changes: what was applied, then what is proposed."""
+    match case.pending[:2]:
+        case [applied, proposed] if (applied.outcome, proposed.outcome) == ("applied", "proposed"):
+            together = (applied.writer, applied.evidence) == (proposed.writer, proposed.evidence)
+            return [proposed] if together else []
+    return []
 
 
 def _pending_lines(home: Home, case: Case, entry: Entry) -> list[Line]:
@@ -137,6 +151,8 @@ def hint(case: Case, seen: Collection[int]) -> Words:
     if case.pending:
         if more := unseen.intersection(case.pending[0].covers):
             return Key("down"), f" shows {counted(len(more), 'more message')} behind this change."
+        if _rest_of_the_write(case):
+            return "Only part of this change was applied. The rest is decided next."
         return "Check the change against its evidence."
     if case.holes and not case.open:
         return "Check the plan at its source, then press ", Key("unchanged"), "."

@@ -50,18 +50,26 @@ _ON_NOTES = {
 
 
 def side_by_side(
-    clock: Clock, differences: Sequence[Difference], zone: str | None, *, new: bool
+    clock: Clock,
+    differences: Sequence[Difference],
+    zone: str | None,
+    *,
+    new: bool,
+    onward: bool = False,
 ) -> list[Line]:
     """`zone` is the plan's. For a `new` plan there is no old side."""
     lines: list[Line] = []
     scope, pairs = "", worded(clock, differences, zone)
     widest = max((cell_len(pair.old) for pair in pairs), default=0)
+    if onward and not any(difference.scope for difference in differences):
+        lines.append(Prose(dim("earlier dates stay as they were")))
     for difference, before, after in pairs:
         if new and difference.new in (None, [], "confirmed"):
             continue
         if difference.scope != scope:
             scope = difference.scope
-            lines.append(Prose(dim(f"only on {times.day(clock, scope[:10])}" if scope else "")))
+            day = scope and times.day(clock, scope[:10])
+            lines.append(Prose(dim(day and (f"from {day} on" if onward else f"only on {day}"))))
         label = dim(LABELS.get(difference.field, difference.field.title()).ljust(8))
         if difference.field == "recurrence":
             before, after = repeats(before), repeats(after)
@@ -117,13 +125,19 @@ def state_of(entry: Entry) -> Words:
     return joined([superseded, state])
 
 
-def in_full(home: Home, entry: Entry) -> list[Line]:
+def differences_and_why(home: Home, entry: Entry) -> list[Line]:
+    """With the reason for which a proposal was not applied."""
     shown = [] if entry.kind in ("link", "unlink") else entry.differences
-    lines = side_by_side(home.clock, shown, zone_of(home.db, entry), new=entry.kind == "add")
+    zone, new = zone_of(home.db, entry), entry.kind == "add"
+    lines = side_by_side(home.clock, shown, zone, new=new, onward=entry.onward)
     if entry.reason and entry.outcome == "proposed":
-        return [*lines, Prose(warn(entry.reason), dim("Why     ")), *quotes(home, entry.evidence)]
-    reason = [Prose(dim(entry.reason))] if entry.reason else []
-    return [*lines, *quotes(home, entry.evidence), *reason]
+        lines.append(Prose(warn(entry.reason), dim("Why     ")))
+    return lines
+
+
+def in_full(home: Home, entry: Entry) -> list[Line]:
+    reason = [Prose(dim(entry.reason))] if entry.reason and entry.outcome != "proposed" else []
+    return [*differences_and_why(home, entry), *quotes(home, entry.evidence), *reason]
 
 
 def change_rows(home: Home, entries: Sequence[Entry], *, naming: bool = True) -> list[Row]:
