@@ -34,7 +34,10 @@ class Footing(msgspec.Struct, frozen=True):
 
 def footing(db: Database, event: Event) -> Footing:
     rows = db.rows(
-        f"""SELECT s.name, {hiding.THREAD_HIDDEN}, m.hidden = {hiding.MUTED},
+        # A purge erases who the host was, so then any muted sender in the thread may be.
+        f"""SELECT s.name, {hiding.THREAD_HIDDEN}, iif(m.hidden = {hiding.PURGED},
+                EXISTS (SELECT 1 FROM messages WHERE thread_id = t.id AND hidden = {hiding.MUTED}),
+                m.hidden = {hiding.MUTED}),
             f.written_at, f.gone_at, u.origin FROM links l
         CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
         CROSS JOIN messages m ON m.id = l.since_message
