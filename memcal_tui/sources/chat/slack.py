@@ -89,6 +89,7 @@ class _Pass:
         self._conversations = {each.id: each for each in _conversations(api)}
         self._user = cache(self._fetch_user)
         self._unreadable: set[str] = set()
+        self._search_ran_out = False
 
     def batches(self) -> Iterator[Batch]:
         channels = self._at.channels
@@ -126,10 +127,18 @@ class _Pass:
             if refusal.code not in ("missing_scope", "not_allowed_token_type"):
                 raise
             stirred, gaps = {}, [_NO_SEARCH]
+        if self._search_ran_out:
+            self._search_ran_out = False
+            yield Batch(unreadable=[thread_key(key) for key in at.channels])
+        cited: dict[str, list[str]] = defaultdict(list)
+        for message_id in self._context.relied_on():
+            thread, _, stamp = message_id.rpartition(":")
+            cited[thread].append(stamp)
         # Those longest unchecked go first, so that a pass cut short starves none.
         for key in sorted(at.channels, key=lambda each: (at.channels[each].checked, each)):
             changed = False
-            for batch in self._read(key, self._reader(key).recent(began, stirred.get(key, {}))):
+            recent = self._reader(key).recent(began, stirred.get(key, {}), cited[thread_key(key)])
+            for batch in self._read(key, recent):
                 changed = changed or batch != Batch()
                 yield batch
             if changed:
@@ -156,7 +165,8 @@ class _Pass:
                 if (parent := _PARENT.search(match.permalink)) and parent[1] != match.ts:
                     stirred[match.channel.id].setdefault(parent[1], float(match.ts))
             if page >= results.paging.pages:
-                break
+                return stirred
+        self._search_ran_out = True
         return stirred
 
     def _read(self, key: str, batches: Iterator[Batch]) -> Iterator[Batch]:

@@ -21,6 +21,7 @@ from memcal_tui.sources.records import Batch, Message
 
 WATCHED_SECONDS = 7 * DAY
 _SWEPT_SECONDS = 90 * DAY
+_FREE_SECONDS = 89 * DAY
 _SWEEP_EVERY_SECONDS = 6 * HOUR
 _PAGE = 999
 
@@ -60,8 +61,11 @@ class ChannelReader:
         self._api, self._id, self._title, self._state = api, channel, title, state
         self._user, self._me = user, me
 
-    def recent(self, now: float, stirred: dict[str, float]) -> Iterator[Batch]:
-        """`stirred` gives the time of the last reply in threads that a search has turned up."""
+    def recent(self, now: float, stirred: dict[str, float], cited: list[str]) -> Iterator[Batch]:
+        """`stirred` gives the time of the last reply in threads that a search has turned up.
+
+        `cited` holds the `ts` of each post that an item rests on.
+        """
         state = self._state
         seen: Seen = {}
         parents: dict[str, Post] = {}
@@ -74,6 +78,9 @@ class ChannelReader:
         sweep = now - state.swept >= _SWEEP_EVERY_SECONDS
         if sweep and state.checked:
             yield from self._late_edits(now)
+            yield sorted_out(
+                self._cited(stamp, now) for stamp in cited if float(stamp) <= state.start
+            )
 
         for stamp in sorted({*parents, *stirred, *state.threads}):
             known = state.threads.get(stamp, Replies())
@@ -111,6 +118,20 @@ class ChannelReader:
                 for post in self._posts(page)
                 if post.edited and float(post.edited.ts) >= (state.swept or state.checked) - HOUR
             )
+
+    def _cited(self, stamp: str, now: float) -> Message | None:
+        """The post, if it was ever edited or is gone."""
+        try:
+            reply = self._api.call("conversations.replies", channel=self._id, ts=stamp, limit=1)
+        except SlackRefusal as refusal:
+            if refusal.code != "thread_not_found":
+                raise
+            # A free workspace hides what is older.
+            return withdrawal(self._id, stamp) if float(stamp) > now - _FREE_SECONDS else None
+        for post in self._posts(reply.get("messages") or []):
+            if post.ts == stamp and (post.edited or post.subtype == "tombstone"):
+                return self._message(post)
+        return None
 
     def _message(self, post: Post) -> Message | None:
         return message_of(post, self._id, self._title, self._user, self._me, topics=True)

@@ -2,6 +2,7 @@
 
 import re
 
+from memcal_tui.language.words import words
 from memcal_tui.limits import MESSAGE_CHARS
 from memcal_tui.sources.mail import headers as fields
 from memcal_tui.sources.mail.charsets import decode
@@ -9,7 +10,6 @@ from memcal_tui.sources.mail.headers import Headers, Subject
 from memcal_tui.sources.mail.html import html_text
 from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, Part, read_parts
 from memcal_tui.sources.mail.quotes import mark_history, quote_all
-from memcal_tui.text import words
 
 _TEXT_BYTES = 4 * MESSAGE_CHARS
 _SHORT_CHARS = 200

@@ -1,6 +1,7 @@
 """One pass over an account: recent mail oldest first, then history newest first."""
 
 import heapq
+import zlib
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
@@ -16,13 +17,14 @@ from memcal_tui.sources.mail.folders import Folder
 from memcal_tui.sources.mail.mailbox import Listed, Mailbox, Position, is_refusal
 from memcal_tui.sources.mail.message import add_mail
 from memcal_tui.sources.mail.watch import Watch
-from memcal_tui.sources.records import Batch, Cursor
+from memcal_tui.sources.records import Batch, Cursor, Message
 from memcal_tui.text import counted, one_line
 
 BATCH_MAILS = 200
 BATCH_BYTES = 16 * MIB
 _DISCARDED_SECONDS = 30 * DAY
 """How far back trash and junk are read when they are first seen."""
+_REMEMBERED_REPLIES = 500
 
 
 class Place(msgspec.Struct):
@@ -40,6 +42,8 @@ class Place(msgspec.Struct):
     """Mails that the server would not give. Every pass asks again."""
     deleted: list[int] = []
     """Mails that were flagged for deletion. One that loses the flag is read again."""
+    replies: list[int] = []
+    """Discarded mails that follow another. Ingest may have had no use for them yet."""
 
 
 class Collector:
@@ -50,6 +54,7 @@ class Collector:
         cursor: Cursor,
         options: ReadOptions,
         history_before: float,
+        cited: Iterable[str],
     ) -> None:
         self._mailbox = mailbox
         self._folders = {folder.name: folder for folder in folders}
@@ -57,6 +62,8 @@ class Collector:
         self._history_before = history_before
         saved = msgspec.convert(cursor.get("folders", {}), dict[str, Place])
         self._places = {name: place for name, place in saved.items() if name in self._folders}
+        self._cited_before: list[int] = cursor.get("cited", [])
+        self._cited = sorted({zlib.crc32(mail_id.encode(errors="replace")) for mail_id in cited})
         self._saved_cursor = cursor
         self._gaps: list[str] = []
         self._done = self._total = 0
@@ -82,6 +89,9 @@ class Collector:
             self._places[name].history_below = 0
         yield from self._ask_again()
         yield from self._undeleted()
+        if set(self._cited).difference(self._cited_before):
+            yield from self._discarded_replies()
+        self._cited_before = self._cited
         last = self._stamped(Batch(gaps=self._gaps))
         last.progress = None
         yield last
@@ -190,6 +200,18 @@ class Collector:
                 yield self._stamped(self._download(some))
             place.deleted = [mail.uid for mail in mails if mail.deleted]
 
+    def _discarded_replies(self) -> Iterator[Batch]:
+        """An item has come to rest on a thread, of which a reply may have been thrown away."""
+        oldest = self._options.now - _DISCARDED_SECONDS
+        for name in self.watch.positions:
+            place = self._places[name]
+            listed = self._mailbox.listing(self._folders[name], place.replies)
+            mails = [mail for mail in listed if mail.stored_at >= oldest]
+            place.replies = [mail.uid for mail in mails]
+            self._total += len(mails)
+            for some in _batches(mails):
+                yield self._stamped(self._download(some))
+
     def _download(self, mails: list[Listed]) -> Batch:
         wanted = []
         for mail in mails:
@@ -214,6 +236,7 @@ class Collector:
             if raw is None:
                 refused.append(mail.uid)
             else:
+                count = len(batch.messages)
                 add_mail(
                     batch,
                     raw,
@@ -223,16 +246,27 @@ class Collector:
                     sent=mail.sent,
                     discarded=mail.deleted or self._is_bin(mail.folder),
                 )
+                replies = self._places[mail.folder].replies
+                if (
+                    any(map(_is_discarded_reply, batch.messages[count:]))
+                    and mail.uid not in replies
+                ):
+                    replies[:] = [*replies, mail.uid][-_REMEMBERED_REPLIES:]
         self._done += len(mails)
         return batch
 
     def _stamped(self, batch: Batch) -> Batch:
-        cursor = {"folders": msgspec.json.decode(msgspec.json.encode(self._places))}
+        folders = msgspec.json.decode(msgspec.json.encode(self._places))
+        cursor = {"folders": folders, "cited": self._cited_before}
         if cursor != self._saved_cursor:
             batch.cursor = self._saved_cursor = cursor
         if self._total > BATCH_MAILS:
             batch.progress = self._done, self._total
         return batch
+
+
+def _is_discarded_reply(message: Message) -> bool:
+    return message.discarded and bool(message.reply or message.thread_aliases or message.entries)
 
 
 def _batches(mails: Iterable[Listed]) -> Iterator[list[Listed]]:

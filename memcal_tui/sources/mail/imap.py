@@ -36,7 +36,9 @@ class ImapSource(Source):
         options = ReadOptions(zone=context.clock.zone, now=context.clock.now(), me=me)
         urgent, self._watch = self._watch.news if self._watch else [], None
         with self._talking():
-            collector = Collector(*self._open(), cursor, options, context.history_before)
+            collector = Collector(
+                *self._open(), cursor, options, context.history_before, context.relied_on()
+            )
             yield from collector.run(urgent)
         self._watch = collector.watch
 

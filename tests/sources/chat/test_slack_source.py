@@ -2,6 +2,7 @@ import pytest
 
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.errors import SourceError
+from memcal_tui.sources.chat import slack as slack_source
 from memcal_tui.sources.formats.chat_batches import UNSHOWN
 from tests.support.slack import slack_workspace
 
@@ -172,5 +173,25 @@ def test_a_channel_that_was_left_is_told_once(slack, follower):
     follower.collect()
     del slack.conversations["C1"]
     for expected in (["slack:C1"], []):
+        follower.collect()
+        assert follower.all("unreadable") == expected
+
+
+def test_a_cited_post_is_watched_however_old(slack, follow, clock):
+    edited, deleted, same = (slack.deliver("Sat", at=clock.now() - d * DAY) for d in (200, 20, 21))
+    cited = [f"slack:C1:{stamp}" for stamp in (edited, deleted, same)]
+    follower = follow(slack, clock, relied_on=lambda: cited)
+    follower.collect()
+    slack.edit(edited, "Sun")
+    slack.delete(deleted)
+    clock.advance(6 * HOUR)
+    assert changes(follower) == [(edited, "Sun"), (deleted, True)]
+
+
+def test_a_search_too_long_to_finish_warns(slack, follower, monkeypatch):
+    monkeypatch.setattr(slack_source, "_SEARCH_PAGES", 1)
+    slack.page_size = 1
+    for expected in ([], ["slack:C1"]):
+        slack.deliver("hi")
         follower.collect()
         assert follower.all("unreadable") == expected

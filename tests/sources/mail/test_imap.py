@@ -168,13 +168,24 @@ def test_old_trash_is_not_downloaded_unless_the_folder_is_asked_for(dovecot, con
     assert sorted_out(asking) == (["Old", "Recent", "Tidied away"], [])
 
 
+def test_a_discarded_reply_is_offered_again_once_a_plan_is_made(dovecot, connect, put):
+    put(dovecot, "Poker", 2, message_id="a@x")
+    put(dovecot, "Re: Poker", folder="Trash", text="Cancelled, sorry", references=["a@x"])
+    put(dovecot, "Offer", folder="Trash")
+    cited = []
+    reader = connect(dovecot, context={"relied_on": lambda: cited})
+    cited.append(reader.collect()[0].id)
+    assert [message.text for message in reader.collect()] == ["Cancelled, sorry"]
+    assert reader.collect() == []
+
+
 def test_a_cursor_that_knows_no_trash_goes_on(dovecot, connect, put):
     put(dovecot, "Read")
     put(dovecot, "Cancelled", folder="Trash")
     earlier, reader = connect(dovecot, skip_folders=["Trash"]), connect(dovecot)
     earlier.collect()
     reader.cursor = earlier.cursor
-    for added in ("is_bin", "deleted"):
+    for added in ("is_bin", "deleted", "replies"):
         del reader.cursor["folders"]["INBOX"][added]
     assert sorted_out(reader) == ([], ["Cancelled"])
 
