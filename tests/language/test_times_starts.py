@@ -150,6 +150,14 @@ def test_a_new_day_keeps_the_hour(text, meant):
     Saturday 14 March at 6pm =>
     in two hours => 03-04T13:00
     tonight at 9 => 03-04T21:00
+    I have a call tomorrow morning. could we say 3 instead? => 03-06T15:00
+    tomorrow morning is hard. 3 instead? => 03-06T15:00
+    they put a call in tomorrow morning. 3 instead? => 03-05T15:00
+    3-5 works but 4-5 is better => 03-06T16:00
+    we have the afternoon, 1300 to 1900 => 03-06T13:00
+    moving it to the evening. Let's put it at 6:30 pm => 03-06T18:30
+    Flight 701 isn't operating on 6 March. You are on 707, wheels up 22:20 => 03-06T22:20
+    on sundya at 3 => 03-07T15:00
     move it back to 9 => 03-06T21:00
     move it back one day => 03-07T20:00
     that's not right it should be Sunday => 03-07T20:00
@@ -260,6 +268,8 @@ def test_shifts_count_from_the_plan(text, meant):
     may I bring 2 friends =>
     the Christmas party was fun =>
     good evening all =>
+    it was hard on the first day you know =>
+    moved to Saturday 8th =>
     If it rains, we'll move to Sunday =>
     Last time we moved to Sunday and nobody came =>
     Sunday is my mom's birthday =>
@@ -318,6 +328,8 @@ def test_restating_the_plan_reaffirms_it(text, meant):
     Sunday at 6? | no problem => 03-07T18:00
     Sunday at 6? | can't wait => 03-07T18:00
     Sunday morning? | 9? => 03-07T09:00
+    Sunday at 6 | wouldn't miss it, I'll come down the night before => 03-07T18:00
+    at 2 instead? | 2 in 4.02 is fine => 03-06T14:00
     Tuesday 16 March at 6pm | Tuesday is great => 03-16T18:00
     moves to Sunday | scratch that, back to the original plan => 03-06T20:00
     moved to Sunday at 6 | great, I'll shop tomorrow => 03-07T18:00
@@ -417,6 +429,12 @@ def test_a_stated_zone_and_daylight_saving(text, meant):
     Van on Friday 19 March. Leaving the loading bay 07:30 sharp => 03-19T07:30
     abendessen nächsten freitag, 12.3.? 20 uhr im Lavanderia => 03-12T20:00
     the concert was on 2 March =>
+    they want us over Sunday, lasagne, 5. I said yes => 03-07T17:00
+    coffee tomorrow after school, 4.15 in town? => 03-05T16:15
+    Monday March 8, 0800, on the 4th floor => 03-08T08:00
+    Tues 16th half 4 => 03-16T16:30
+    Reifenwechsel Mo 15.3. 17:30 => 03-15T17:30
+    bake sale on Friday, cakes are 2.50 => 03-05
     dumplings at mine sunday? come whenever after 5 => 03-07T17:00
     dîner chez moi vendredi 12, 20h ? => 03-12T20:00
     apéro le jeudi 25 à 19h30 => 03-25T19:30

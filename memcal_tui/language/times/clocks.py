@@ -59,6 +59,8 @@ def _minutes_first(tokens: Tokens, at: int) -> FoundClock | None:
         return None
     count, link = minutes
     spelled = tokens[at].has("fraction", "one") or tokens[link - 1].has("unit")
+    # The Portuguese "15 para as 8", unless it is "das 10 para as 11".
+    spelled |= " " in tokens[link].text and not tokens[at - 1].has("from", "at")
     if tokens[link].has("to", "at", "until") and not spelled:
         # "10 to 5" is a range, and "le 10 à 5" a date.
         in_words = tokens[at].digits is None and not tokens[at - 1].has("from")
@@ -68,7 +70,7 @@ def _minutes_first(tokens: Tokens, at: int) -> FoundClock | None:
     found = _half(tokens, place) or _hour_first(tokens, place)
     if not found or (found[0].bare and counts_something(tokens, found[1])):
         return None
-    if tokens[link].has("to") and found[0].hour > 12:
+    if tokens[link].has("to") and found[0].hour > 12 and not spelled:
         return None
     return _moved(found[0], count if tokens[link].has("past") else -count), found[1]
 
@@ -181,49 +183,78 @@ def _is_meant(
     tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool, after_clock: bool
 ) -> bool:
     """Whether the words on both sides of a bare number make it a time."""
-    token, before, following = tokens[at], tokens[at - 1], tokens[after]
-    if before.has("numbered"):
+    token, before = tokens[at], tokens[at - 1]
+    if before.has("numbered") or token.text == "0" or clock.hour == 24:
         return False
-    compact = token.digits is not None and len(token.text) > 2
-    if (compact and clock.minute % 5) or (token.text == "0" or clock.hour == 24):
+    # Plans are made for 7.30 and 730. 7.32 and 732 are a price and a house.
+    if clock.minute % 5 and not (before.has("at") and "." in token.text):
         return False
     if zone_at(tokens, after):
         return True
+    # "One", "une" and "una" are far more often articles.
     is_one = token.tags.get("number") == "1" and after == at + 1
     if before.has("at") and not is_one:
-        # Where one word is both "at" and "to", a count often follows it.
-        return stands_alone(tokens, after) or not (
-            counts_something(tokens, after) or (compact and not following.text.isalpha())
-        )
-    if following.has(*_RANGE, "or", "and") and (last := _clock(tokens, after + 1)):
-        if not last[0].bare and not (following.has("and") and not before.has("between")):
-            return not is_one or following.has("to")
-        if last[0].bare and not stands_alone(tokens, last[1]):
-            return False
-        if (before.has("from", "between") and clock.hour <= 12) or _day_follows(tokens, last[1]):
-            return True
+        return not counts_something(tokens, after)
+    if (opens := _opens_range(tokens, at, after)) is not None:
+        return opens and (not is_one or tokens[after].has("to"))
     if not stands_alone(tokens, after) or (
-        token.digits and 12 < token.digits < 24 and _is_english(tokens)
+        tokens.language == ENGLISH and token.digits in range(13, 24)
     ):
         return False
     if before.has("at") or (after_clock and before.has(*_RANGE, "or", "and", "negation", "left")):
         return True
-    if is_one or numbers_a_list(tokens, at):
+    if is_one or numbers_a_list(tokens, at) or (tokens[at - 2].digits and before.has("dash")):
         return False
-    if following.has("negation", "left") and _clock(tokens, tokens.skip(after + 1, "at")):
-        return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
+    return _is_led(tokens, at, after, clock, after_day) or _is_trailed(tokens, at, after, clock)
+
+
+def _opens_range(tokens: Tokens, at: int, after: int) -> bool | None:
+    """Whether it is the first of two times, as in "3-4pm". None if the second does not tell."""
+    link, before = tokens[after], tokens[at - 1]
+    if not link.has(*_RANGE, "or", "and") or not (found := _clock(tokens, after + 1)):
+        return None
+    last, end = found
+    if not last.bare:
+        return True if not link.has("and") or before.has("between") else None
+    if not stands_alone(tokens, end):
+        return False
+    military = len(tokens[at].text) == len(tokens[after + 1].text) == 4 and last.hour < 24
+    led = before.has("from", "between") and (tokens[at].digits or 0) <= 12
+    trailed = _day_follows(tokens, end) or tokens[end].has("agrees", "instead")
+    return (led or trailed or (military and last.minute in (0, 30) and last.hour != 20)) or None
+
+
+def _is_led(tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool) -> bool:
+    """By the word before it: "make it 6", "moved to 6", "Friday, 6"."""
+    before, following = tokens[at - 1], tokens[after]
     if before.has("for"):
-        counted = _earlier_in_sentence(tokens, at, "headcount")
         beside_day = tokens[at - 2].has(*_DAY) or following.has(*_DAY)
-        return not counted and (clock.minute > 0 or beside_day or _moves(tokens, at))
+        fits = clock.minute > 0 or beside_day or _moves(tokens, at)
+        return fits and not _earlier_in_sentence(tokens, at, "headcount")
     if before.has("to", "from", "arrow"):
-        return clock.minute > 0 or after_day or _moves(tokens, at) or following.has("instead")
+        return clock.minute > 0 or after_day or _moves(tokens, at) or following.has("to", "until")
     if before.has("cue", "until", "left", "negation", "deadline", "after", "was") or after_day:
         return not _earlier_in_sentence(tokens, at, "price")
-    if before.has("about"):
-        return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
-    if before.has("part") or (before.has("hint") and token.digits is not None):
+    if before.has("part") or (before.has("hint") and tokens[at].digits is not None):
         return True
+    # An item of a list that began with a day: "Thursday, lasagne, 7."
+    listed = before.text == "," and not following.text[:1].isalnum() and tokens[at].digits
+    dotted = "." in tokens[at].text and not before.has("follower")
+    fits = before.has("about") or (
+        (listed or dotted) and _earlier_in_sentence(tokens, at, *_DAY, "books")
+    )
+    return bool(fits) and not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
+
+
+def _is_trailed(tokens: Tokens, at: int, after: int, clock: Clock) -> bool:
+    """By what follows it: "6 instead", "6 tomorrow", "6?"."""
+    token, before, following = tokens[at], tokens[at - 1], tokens[after]
+    if before.has("for") or before.text[-1:].isdigit():
+        return False
+    if len(token.text) == 4 and token.text.startswith("0"):
+        return True
+    if following.has("negation", "left") and _clock(tokens, tokens.skip(after + 1, "at")):
+        return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
     if _day_follows(tokens, after) or following.has("instead", "agrees"):
         return token.digits is not None or not before.text[:1].isalpha() or clock.minute > 0
     if before.text[:1].isalnum() and not before.has("agrees", "turn"):
@@ -234,10 +265,6 @@ def _is_meant(
         or following.text == "?"
         or following.has("at", "until", "left", "refusal", "negation")
     )
-
-
-def _is_english(tokens: Tokens) -> bool:
-    return tokens.language == ENGLISH
 
 
 def _day_follows(tokens: Tokens, at: int) -> bool:

@@ -12,7 +12,7 @@ from memcal_tui.language.times.numbers import (
     stands_alone,
 )
 from memcal_tui.language.times.tokens import Tokens
-from memcal_tui.language.times.values import Day
+from memcal_tui.language.times.values import YEARS, Day
 from memcal_tui.language.times.vocabulary import ENGLISH
 
 FoundDay = tuple[Day, int]
@@ -89,7 +89,8 @@ def _is_dotted_date(tokens: Tokens, at: int, day: int, month: str, led: bool) ->
     as_clock = tokens[at - 1].has("at", "about") or (english and month in ("05", "10", "11", "12"))
     if int(month) > 12 or (as_clock and day <= 24):
         return False
-    return (led and (closed or len(month) == 1)) or (closed and not english)
+    timed = tokens[at + 2].text[:1].isdigit()
+    return (led and (closed or len(month) == 1)) or (closed and (timed or not english))
 
 
 def _marked_date(tokens: Tokens, at: int) -> FoundDay | None:
@@ -111,7 +112,10 @@ def _day_number(tokens: Tokens, at: int) -> tuple[int, int] | None:
     if not found or not 0 < found[0] <= (99 if tokens.typed else 31):
         return None
     number, after = found
-    return number, after + (tokens[after].has("day_mark") or tokens[after].text == "day")
+    return number, after + (
+        tokens[after].has("day_mark")
+        or (tokens[after].text == "day" and tokens[after + 1].has("of"))
+    )
 
 
 def _month_after(tokens: Tokens, at: int) -> tuple[int, int] | None:
@@ -129,7 +133,7 @@ def _year_after(tokens: Tokens, at: int) -> tuple[int | None, int]:
     place += tokens[place].text in (",", "-") or tokens[place].has("of")
     year = tokens[place].digits
     # In "12 March 1930" the number is a time.
-    if year and 1990 <= year <= 2099 and not tokens[place + 1].has(*_CLOCK_SUFFIX):
+    if year in YEARS and not tokens[place + 1].has(*_CLOCK_SUFFIX):
         return year, place + 1
     return None, at
 
@@ -224,7 +228,7 @@ def _ordinal_is_date(
     if following.has("and") and tokens[after + 1].capital and not tokens[after + 1].tags:
         return False
     if after_weekday:
-        return not following.has("counted", "street")
+        return following.has("fraction") or not following.has("counted", "street")
     led = before.has("the", "date_article")
     alone = stands_alone(tokens, after) or following.text[:1].isdigit()
     if not tokens[at].digits:

@@ -125,7 +125,9 @@ def _with_day(base: Draft, day: Day | None, said: datetime, place: int) -> list[
 def _with_clock(
     base: Draft, phrase: Phrase, clock: Clock, said: datetime, place: int, hint: str
 ) -> Iterator[Draft]:
-    hours = start_hours(phrase, clock, base.time if not clock.zone else None, base.part, hint)
+    # A part of the day from an earlier message outweighs the plan's old hour.
+    near = None if clock.zone or base.part else base.time
+    hours = start_hours(phrase, clock, near, base.part or hint)
     for hour in hours:
         timed = replace(base, hour=hour, clock=clock, clock_from=place, part="", until=phrase.until)
         if not phrase.day and base.day and base.hour is not None:
@@ -151,13 +153,11 @@ def _on_the_nearest_day(timed: Draft, base: Draft) -> Draft:
     return replace(timed, hour=timed.hour - _DAY) if gap >= timedelta(hours=21) else timed
 
 
-def start_hours(
-    phrase: Phrase, clock: Clock, near: time | None, part: str = "", hint: str = ""
-) -> list[timedelta]:
+def start_hours(phrase: Phrase, clock: Clock, near: time | None, hint: str = "") -> list[timedelta]:
     """With the help of its end: "11-1pm" starts at 11 am."""
     last = phrase.until
     if clock.exact or phrase.part or not (last and last.clock and (last.clock.exact or last.part)):
-        return hours_of(clock, phrase.part or part, near, hint)
+        return hours_of(clock, phrase.part, near, hint)
     end = hours_of(last.clock, last.part)[0]
     both = [timedelta(hours=clock.hour % 12 + half, minutes=clock.minute) for half in (0, 12)]
     return [min(both, key=lambda hour: (end - hour) % _DAY or _DAY)]

@@ -9,6 +9,7 @@ from memcal_tui.language.times.drafts import Draft, from_moment, revised
 from memcal_tui.language.times.reading import Held, Said, read_drafts
 from memcal_tui.language.times.roles import Role
 from memcal_tui.language.times.statement import read_statement
+from memcal_tui.language.times.values import YEARS
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_local, to_moment
 
@@ -32,7 +33,7 @@ def offered_times(
         if draft.day
         and (draft.day_from, draft.clock_from) != (None, None)
         and (start := draft.moment(zone) or to_moment(draft.day)) != current
-        and to_local(start, zone).date() >= today
+        and today <= to_local(start, zone).date() < date(YEARS.stop, 1, 1)
     ]
     return list(dict.fromkeys(_worded(start, said, zone) for start in starts))[:_MOST_OFFERS]
 

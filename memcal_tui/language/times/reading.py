@@ -20,10 +20,11 @@ from memcal_tui.language.times.ends import end_of, ends_in
 from memcal_tui.language.times.periods import stretches
 from memcal_tui.language.times.phrases import Phrase
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.statement import Statement, proposed, read_statement
+from memcal_tui.language.times.statement import Statement, changes, proposed, read_statement
 
 _MOST_DRAFTS = 24
 _MOST_MESSAGES = 40
+_LONG_TOKENS = 25
 
 
 class Said(Struct, frozen=True):
@@ -126,7 +127,8 @@ def _changed(
     """None if the message gives no time."""
     statement = turn.statement
     is_held = _matcher(standing, turn.said, turn.zone)
-    phrases = proposed(statement, is_held, previous is not None and standing[0].is_settled)
+    settled = previous is not None and standing[0].is_settled
+    phrases = proposed(statement, is_held, settled)
     shifts = [amount for amount in statement.amounts if amount.use not in ("length", "extension")]
     if not (phrases or shifts):
         return None
@@ -142,7 +144,11 @@ def _changed(
     if shifts:
         spelled = phrases[0] if phrases else None
         drafts = shifted(drafts, standing, shifts, spelled, turn.said, turn.place)
-    return [draft for draft in drafts if not _is_ruled_out(turn, draft)]
+    drafts = [draft for draft in drafts if not _is_ruled_out(turn, draft)]
+    # A long message that moves nothing may only be listing the week's other plans.
+    if settled and statement.tokens.length > _LONG_TOKENS and not shifts and not changes(statement):
+        return standing + drafts
+    return drafts
 
 
 def _put_forward(
@@ -191,6 +197,9 @@ def _is_ruled_out(turn: _Turn, draft: Draft) -> bool:
             applies = precise and new_day and not phrase.clock
         elif day is None:
             applies = not new_clock and not new_day
+        elif day.is_dated and new_clock and not new_day and not phrase.clock:
+            # "Flight 701 won't run on 3 May. You are on the 10:20."
+            applies = draft.clock is None or draft.clock.bare
         else:
             applies = precise or not new_day or bool(phrase.clock)
         if applies and member.role in (Role.DENIED, Role.LEFT) and turn.agrees(phrase, draft):

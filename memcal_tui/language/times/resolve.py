@@ -8,12 +8,14 @@ from zoneinfo import ZoneInfo
 
 from dateutil.easter import easter
 
-from memcal_tui.language.times.values import Clock, Day
+from memcal_tui.language.times.values import YEARS, Clock, Day
 from memcal_tui.language.times.zones import label_zone
 
 JUST_PASSED_DAYS = 31
 """A date with no year that is at most this old is past. An older one is next year's."""
 _SMALL_HOURS = 4
+_WEEKDAY_SEARCH_DAYS = 50
+"""How far ahead "Friday the 8th" is looked for. Beyond that, a slip is likelier."""
 _WEEK = timedelta(days=7)
 _MONTH_FIRST = (
     "America/",
@@ -123,7 +125,7 @@ def _dated(day: Day, said: datetime, near: date | None) -> list[date]:
         then = add_months(today, day.months)
         return _in_month(day, then.year, then.month)
     years = [day.year] if day.year else range(today.year - 1, today.year + 5)
-    years = [year for year in years if 1900 <= year <= 2200]
+    years = [year for year in years if year in YEARS]
     if day.easter:
         return _nearest([easter(year) for year in years], today, near, bool(day.year))
     if day.month is None:
@@ -161,7 +163,8 @@ def _day_of_month(day: Day, today: date, near: date | None) -> list[date]:
     coming = around(today, range(3))
     beside = sorted(around(near, range(-1, 2)), key=lambda one: abs(one - near)) if near else []
     if day.weekday is not None and not day.nth and not day.which:
-        fitting = [one for one in (*beside, *coming[:2]) if one.weekday() == day.weekday]
+        soon = [one for one in coming if (one - today).days <= _WEEKDAY_SEARCH_DAYS]
+        fitting = [one for one in (*beside[:2], *soon) if one.weekday() == day.weekday]
         return fitting[:1] or coming[:1]
     if not (near and beside):
         return coming[:1]
@@ -186,7 +189,7 @@ def hours_of(
     if fitting:
         hours = [fitting[0] + 24 * (part == "night" and fitting[0] < 5)]
     elif len(hours) == 2 and part in ("afternoon", "evening"):
-        hours = hours[1:]
+        hours = [24 if hours[1] == 12 else hours[1]]
     elif len(hours) == 2:
         morning, hours = hours[0], _by_context(hours, clock.minute, near, hint)
         if clock.formal and morning >= 6 and not hint:

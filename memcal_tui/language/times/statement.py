@@ -287,6 +287,14 @@ def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> lis
     return sorted(paired, key=lambda phrase: phrase.first)
 
 
+def changes(statement: Statement) -> bool:
+    """Whether it has any word of changing or correcting."""
+    worded = any(
+        token.has("move", "delay", "advance", "correction", "instead") for token in statement.tokens
+    )
+    return worded or bool(statement.having(Role.TARGET, Role.LEFT))
+
+
 def _is_full(member: Cast) -> bool:
     return member.role is Role.TARGET or (member.role is Role.PLAIN and member.phrase.is_whole)
 
@@ -294,6 +302,11 @@ def _is_full(member: Cast) -> bool:
 def _says_enough(statement: Statement, member: Cast, held: bool) -> bool:
     """ "Next week" names a day only as the place that a plan moves to."""
     day = member.phrase.day
+    if not (day or member.phrase.clock or member.phrase.part == "all"):
+        put_forward = member.role is Role.TARGET or statement.tokens.length <= _SHORT_TOKENS
+        return put_forward and not any(
+            other.phrase.clock for other in statement.cast if other.role in _LIVE
+        )
     counted = day is not None and day.ahead and statement.tokens[member.phrase.first - 1].has("in")
     vague = day is not None and day.is_period
     if counted and held:
@@ -377,6 +390,9 @@ def _lends_clock(other: Cast, member: Cast, chosen: list[Cast]) -> bool:
 
 def _pair(dated: Phrase, timed: Phrase) -> Phrase:
     until = timed.until or (dated.until if not dated.clock else None)
-    part = timed.part or (dated.part if not dated.clock and dated.part != "all" else "")
+    # "I have a call tomorrow morning. 3 instead?" is not 3 am.
+    lent = not dated.clock and dated.part != "all"
+    lent = lent and not (dated.part == "morning" and timed.clock and timed.clock.hour < 5)
+    part = timed.part or (dated.part if lent else "")
     first = dated.first if not dated.clock else timed.first
     return Phrase(first, timed.after, dated.day, timed.clock, part, until)

@@ -47,7 +47,9 @@ def read_when(typed: str, said: date, current: str | None, zone: ZoneInfo) -> di
         raise Refusal(f"Say what time in the {first.part}. {_EXAMPLES}")
     if draft.hour is None and last and last.clock:
         raise Refusal("Give the time at which it starts, too.")
-    start = _with_shifts(draft, amounts, noon).moment(zone)
+    start = _with_shifts(draft, replace(plan, day=plan.day or said), first, amounts, noon).moment(
+        zone
+    )
     assert start
     end = _end(start, last, amounts, noon, zone)
     return {"start": start, "end": end} if end else {"start": start}
@@ -137,14 +139,17 @@ def _spelled(day: date) -> str:
     return wording.day(datetime.combine(day, time()), day.year)
 
 
-def _with_shifts(draft: Draft, amounts: list[Amount], said: datetime) -> Draft:
+def _with_shifts(
+    draft: Draft, plan: Draft, phrase: Phrase, amounts: list[Amount], said: datetime
+) -> Draft:
     for amount in amounts:
         if amount.use == "from_now" and amount.minutes:
             raise Refusal(f"Give the time of day. {_EXAMPLES}")
         if amount.use == "from_now":
             draft, amount = replace(draft, day=said.date()), replace(amount, use="shift")
         if amount.use in ("shift", "past_hour"):
-            if not (moved := shifted([draft], [draft], [amount], None, said, 0)):
+            weekday = phrase if phrase.day and not phrase.day.is_dated and amount.days else None
+            if not (moved := shifted([draft], [plan], [amount], weekday, said, 0)):
                 raise Refusal("It has no time of day to move. Give one.")
             draft = moved[0]
     return draft

@@ -4,6 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+YEARS = range(1990, 2100)
+"""Any other number is not read as a year."""
+
 
 class Day(Struct, frozen=True):
     weekday: int | None = None
@@ -61,7 +64,7 @@ class Part(Struct, frozen=True):
 
 class Amount(Struct, frozen=True):
     use: Literal["shift", "from_now", "length", "extension", "past_hour"]
-    """"Past_hour" is "half past", with the hour left to the plan."""
+    """`past_hour` is "half past", with the hour left to the plan."""
     minutes: int = 0
     days: int = 0
     months: int = 0

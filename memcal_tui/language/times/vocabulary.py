@@ -66,6 +66,8 @@ class Vocabulary:
                     if code == language or tag not in self.tags.get(key, ()):
                         self.tags.setdefault(key, {})[tag] = value
         self.tags.update(_compounds())
+        if language == ENGLISH:
+            self.tags = _misspellings() | self.tags
         for key, tags in self.tags.items():
             # "Does not" is matched whole, which would hide its "not".
             if "refusal" in tags and any(
@@ -136,6 +138,20 @@ def _spellings(phrase: str) -> set[str]:
 
 def _spaces(key: str) -> list[int]:
     return [place for place, character in enumerate(key) if character == " "]
+
+
+def _misspellings() -> dict[str, Tags]:
+    """One letter dropped, or two swapped. Unread, "modnay at 3" would be today at 3."""
+    return {
+        wrong: {"weekday": str(number)}
+        for name, number in _cldr()[ENGLISH]["weekday"].items()
+        for word in [name.lower()]
+        for cut in range(1, len(word) - 1)
+        for wrong in (
+            word[:cut] + word[cut + 1 :],
+            word[:cut] + word[cut + 1] + word[cut] + word[cut + 2 :],
+        )
+    }
 
 
 @cache
