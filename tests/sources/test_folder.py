@@ -183,3 +183,47 @@ def test_an_invitation_saved_over_another_withdraws_nothing(tmp_path, passes):
     for uid in "ab":
         calendar(tmp_path / "invite.ics", uid, "METHOD:REQUEST")
         assert passes.ids() == [uid]
+
+
+def test_each_thread_has_the_age_of_its_own_file(tmp_path, passes):
+    append(tmp_path / "chat.jsonl", lines("a"))
+    calendar(tmp_path / "home.ics", "x")
+    shutil.copy(FILES / "mail-invitation.eml", tmp_path)
+    for path in tmp_path.iterdir():
+        os.utime(path, (1e9, 1e9))
+    (tmp_path / "photo.jpg").write_bytes(b"\xff\xd8\xff\xe0")
+    passes.run()
+    last = passes.batches[-1]
+    assert (last.written_at, last.threads_written_at) == (1e9, {"t": 1e9, "x": 1e9})
+    (tmp_path / "chat.jsonl").rename(tmp_path / "renamed.jsonl")
+    (tmp_path / "home.ics").unlink()
+    passes.run()
+    assert passes.batches[-1].threads_written_at == {"t": 1e9, "x": None}
+
+
+def test_a_cursor_of_format_1_learns_its_threads(tmp_path, passes):
+    append(tmp_path / "chat.jsonl", lines("a"))
+    passes.run()
+    for read in passes.cursor["files"].values():
+        del read["threads"], read["written_at"]
+    assert [message.current for message in passes.run()] == [False]
+    assert list(passes.batches[-1].threads_written_at) == ["t"]
+    assert passes.ids() == []
+
+
+def test_what_cannot_be_read_names_its_thread_once_for_each_change(tmp_path, passes):
+    def unreadable(day, line):
+        entry = vevent("u", start=f"DTSTART;TZID=Mars:2027030{day}T200000")
+        (tmp_path / "home.ics").write_text(vcalendar(entry))
+        (tmp_path / "chat.jsonl").write_bytes(b'{"id":1,"thread":"t","sent_at":"?"}\n' + line)
+        passes.run()
+        return sorted(key for batch in passes.batches for key in batch.unreadable)
+
+    assert unreadable(6, lines("a")) == ["t", "u"]
+    assert unreadable(6, lines("b")) == []
+    assert unreadable(7, lines("c")) == ["u"]
+
+
+def test_an_export_in_a_form_that_is_not_read_is_a_gap(tmp_path, passes):
+    (tmp_path / "messages.html").write_text("<html>Moved to Sunday</html>")
+    assert (passes.ids(), len(passes.gaps)) == ([], 1)

@@ -191,3 +191,28 @@ def test_certificates_are_checked(web, relay, connect, trusted, monkeypatch):
 def test_unsafe_or_broken_addresses_are_refused_before_connecting(context, url):
     with pytest.raises(SourceError, match="https://"):
         CalDavSource({"url": url, "user": "me"}, context(""))
+
+
+def test_an_unreadable_entry_is_named_once_for_each_change(account, connect):
+    passes, named = connect(), []
+    passes.run()
+    assert passes.batches[-1].all_uids == ["a", "b é@example.org"]
+    for interval in (2, 2, 3):
+        rules = "RRULE:FREQ=DAILY", f"EXRULE:FREQ=DAILY;INTERVAL={interval}"
+        account.put(vcalendar(vevent("a", *rules, f"LAST-MODIFIED:2027010{len(named) + 1}T000000Z")))
+        passes.run()
+        named.append([uid for batch in passes.batches for uid in batch.unreadable])
+    assert named == [["a"], [], ["a"]]
+
+
+@pytest.mark.parametrize("href", ["/me/home", "/me/home/"])
+def test_the_collections_own_row_in_a_sync_reply_is_no_entry(account, relay, connect, href):
+    own_row = (
+        f'<multistatus xmlns="DAV:"><response><href>/{account.user}{href[3:]}</href><propstat>'
+        '<prop><getetag>"1"</getetag></prop><status>HTTP/1.1 200 OK</status></propstat></response>'
+        "<sync-token>later</sync-token></multistatus>"
+    )
+    passes = connect()
+    passes.run()
+    relay.fault = failing("sync-collection", (207, {"Content-Type": "text/xml"}, own_row.encode()))
+    assert (passes.ids(), passes.gaps) == ([], [])

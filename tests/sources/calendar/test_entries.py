@@ -393,3 +393,51 @@ def test_notes_in_html_beside_an_embedded_file():
     data = vcalendar(vevent("a", file, "DESCRIPTION:<b>Chips</b> &amp\\; dip<br>Door 2\\nAt 8"))
     [message] = Reading(data, OPTIONS, "").messages()
     assert message.text.endswith("\n\nChips & dip\nDoor 2\nAt 8")
+
+
+def only_plan(*events):
+    [entry], problems = parse_entries(vcalendar(*events), ReadOptions(ZoneInfo("UTC"), 0))
+    assert problems == []
+    return entry.plan
+
+
+@pytest.mark.parametrize(
+    ("label", "hour"),
+    [
+        ("Eastern Time (US & Canada)", 16),
+        ("(GMT-06:00) Central Time (US and Canada)", 17),
+        ("Mountain Daylight Time", 18),
+        ("Pacific Time", 19),
+        ("PDT", 19),
+        ("AUS Eastern Time", 2),
+        ("Central European Summer Time", 10),
+        ("Mitteleuropäische Zeit", 10),
+        ("Amsterdam, Berlin, Bern, Rome", 10),
+        ("(UTC+00:00) Dublin, Edinburgh, Lisbon, London", 11),
+        ("Greenwich Mean Time", 12),
+        ("Osaka, Sapporo, Tokyo", 3),
+    ],
+)
+def test_common_zone_labels(label, hour):
+    plan = only_plan(vevent("a", start=f'DTSTART;TZID="{label}":20270710T120000'))
+    assert plan.start == f"2027-07-10T{hour:02}:00:00+00:00"
+
+
+@pytest.mark.parametrize("prefix", ["Canceled: ", "Abgesagt: ", "Annulé : ", "已取消："])
+def test_a_title_that_says_cancelled(prefix):
+    plan = only_plan(vevent("a", "STATUS:CONFIRMED", title=f"{prefix}Poker"))
+    assert (plan.title, plan.status) == ("Poker", "cancelled")
+    assert only_plan(vevent("a", title="Cancelled flights: talk")).status == "confirmed"
+
+
+def test_cancelling_this_and_following_takes_added_dates_too():
+    series = vevent(
+        "a", "RRULE:FREQ=WEEKLY;COUNT=3", "RDATE:20270311T120000Z,20270318T120000Z",
+        start="DTSTART:20270301T120000Z",
+    )  # fmt: skip
+    rest = vevent(
+        "a", "RECURRENCE-ID;RANGE=THISANDFUTURE:20270311T120000Z", "STATUS:CANCELLED",
+        start="DTSTART:20270311T120000Z",
+    )  # fmt: skip
+    found = happening(only_plan(series, rest), ZoneInfo("UTC"))
+    assert [each.start[8:10] for each in found] == ["01", "08"]

@@ -126,3 +126,22 @@ def test_retry_after_may_be_a_date():
     with pytest.raises(SourceError) as raised, http.plain_errors("The server"):
         response.raise_for_status()
     assert raised.value.retry_after == 120
+
+
+def test_an_unreadable_entry_is_named_once_for_each_change(web, context):
+    server = web(None)
+    passes, named = Passes(FeedSource({"url": server.url}, context("unused"))), []
+    for day, stamp in ((6, "01"), (6, "02"), (7, "03")):
+        entry = vevent("a", start=f"DTSTART;TZID=Mars:2027030{day}T200000")
+        server.reply = published(entry.replace("20270101", f"202701{stamp}"))
+        passes.run()
+        named.append([uid for batch in passes.batches for uid in batch.unreadable])
+    assert named == [["a"], [], ["a"]]
+
+
+def test_a_feed_with_new_uids_at_every_download_keeps_its_entries(web, context):
+    server = web(published(vevent("a"), vevent("b", title="Quiz")))
+    passes = Passes(FeedSource({"url": server.url}, context("unused")))
+    assert (passes.ids(), passes.batches[-1].all_uids) == (["a", "b"], ["a", "b"])
+    server.reply = published(vevent("c", title="Quiz"), vevent("d", title="Choir"))
+    assert (passes.ids(), passes.batches[-1].all_uids) == (["-a", "b", "d"], None)
