@@ -29,7 +29,9 @@ def revision_of(entry: Entry, scope: str) -> Revision:
 
 
 def scopes_of(entry: Entry) -> list[str]:
-    return [*([] if entry.partial else [SERIES]), *entry.plan.overrides]
+    """An occurrence that was moved back has a revision, though it no longer differs."""
+    series = [] if entry.partial else [SERIES]
+    return list(dict.fromkeys([*series, *entry.plan.overrides, *entry.revisions]))
 
 
 def compare(copy: Revision, held: Revision) -> Order:

@@ -77,23 +77,6 @@ def revise(
     return None if at is None else (message, at)
 
 
-def revision_time(
-    message: Message, versions: list[Version], now: float, *, may_be_old_copy: bool
-) -> float | None:
-    latest = versions[-1]
-    if latest.hidden == PURGED or _same(message, latest):
-        return None
-    seen_before = any(_same(message, version) for version in versions)
-    if message.calendar and not message.deleted:
-        stamp = message.sent_at
-        stamps = [each.entry.modified_at for each in versions if each.entry]
-        newest = max((each for each in stamps if each is not None), default=None)
-        if stamp is not None and newest is not None and stamp < newest and may_be_old_copy:
-            return None if seen_before else stamp
-        return stamp if stamp is not None and stamp > latest.sent_at else now
-    return _edit_time(message, versions, now)
-
-
 def _edit_time(message: Message, versions: list[Version], now: float) -> float | None:
     latest = versions[-1]
     if _same(message, latest):

@@ -89,7 +89,7 @@ class News:
         newest = {scope for scope, order in orders.items() if order in ("newer", "same")}
         unclear = {scope for scope, order in orders.items() if order == "unclear"}
         # These carry a series' lower count, and say only what changed since its last form.
-        edited = unclear if not entry.partial and SERIES in newest else set()
+        edited = unclear if not entry.partial and orders[SERIES] == "newer" else set()
         if _is_own_edit(copy, previous):
             edited = unclear
         if _went_back(copy, previous) or (not standing.heads and self._is_late(copy, changed)):
@@ -148,11 +148,11 @@ class News:
 
     def _take_left_out(self, copy: Copy, draft: Draft, touched: set[str]) -> None:
         """Occurrences that other copies changed, and that this later series does not have."""
-        standing = self._standing
+        standing, mentioned = self._standing, touched.union(scopes_of(copy.entry))
         left_out = {
             scope
             for scope, head in standing.heads.items()
-            if scope != SERIES and scope not in copy.entry.plan.overrides and scope not in touched
+            if scope not in mentioned
             if (revision_of(copy.entry, SERIES).sequence or 0) > (head.revision.sequence or 0)
         }
         places = [place for place in self._places_from_copies(copy) if place[0] in left_out]
@@ -171,6 +171,10 @@ class News:
             return _of_occurrences(copy.entry.plan, self._event.plan)
         after = all_values(copy.entry.plan)
         before = all_values(previous.entry.plan) if previous else {}
+        if copy.by_mail and previous and not previous.by_mail:
+            # A calendar has all the exceptions, and a mailed series need not.
+            mentioned = set(scopes_of(copy.entry))
+            before = {place: value for place, value in before.items() if place[0] in mentioned}
         changed = {
             place: after.get(place, INHERIT)
             for place in before | after

@@ -6,16 +6,17 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memcal_tui.memory import decisions
 from memcal_tui.memory.calendar_copies import DOUBTS, cited_entries
-from memcal_tui.service import sources
+from memcal_tui.service import dreaming, sources
 from memcal_tui.service.importing import import_files
 from tests.support.caldav import caldav_server, vcalendar
 from tests.support.invitations import GUEST, ORGANIZER, WEEKLY, Routes, copy, moved
 from tests.support.life import Life
+from tests.support.model_server import ModelServer
 
 DATA = Path(__file__).parents[1] / "data"
 TRUSTED_ROUTES = ["mail", "load", "drop", "rewrite"]
@@ -55,6 +56,7 @@ def test_stamps_order_copies_of_one_sequence(by):
     assert by.night() == [7]
 
 
+@example(days=[7, 6], deliveries=[(0, "mail", False), (1, "load", False)], of_occurrence=True)
 @given(
     days=st.lists(st.integers(6, 8), min_size=2, max_size=4),
     deliveries=st.lists(
@@ -115,6 +117,22 @@ def test_a_later_series_without_a_mailed_exception_asks_the_owner(by):
     by.night()
     by.mail(copy(6, 2, WEEKLY))
     assert (by.night(), by.flagged(), len(by.proposed())) == ([6, 14, 20], True, 1)
+
+
+def test_a_mailed_series_keeps_the_exceptions_that_only_the_calendar_has(by):
+    by.rewrite(copy(6, 0, WEEKLY), moved(13, 14, 1))
+    by.mail(copy(6, 0, WEEKLY, stamp=5, title="Poker night"))
+    assert (by.night(), by.life.event("E1")["title"]) == ([6, 14, 20], "Poker night")
+
+
+def test_dreams_model_cannot_apply_a_guests_cancellation_either(by):
+    by.mail(copy(6))
+    by.mail(copy(6, 1), sender=GUEST, method="CANCEL")
+    with ModelServer() as server:
+        server.correct("Status: cancelled", "E1", status="cancelled")
+        by.life.configure(server.config("openai"))
+        assert dreaming.dream(by.life.home).calls
+    assert (by.night(), by.flagged()) == ([6], True)
 
 
 def test_the_owners_edit_of_a_calendar_that_lags_is_applied_alone(by):
@@ -235,7 +253,9 @@ def test_an_old_copy_does_not_hide_a_deletion(by):
 def test_a_move_that_cannot_be_read_warns_its_event(by, route):
     by.rewrite(copy(6))
     assert "could not be read" not in by.life.brief()
-    getattr(by, route)(copy(7, 1).replace("DTSTART:", "DTSTART;TZID=Mars:").replace("200000Z", "200000"))
+    getattr(by, route)(
+        copy(7, 1).replace("DTSTART:", "DTSTART;TZID=Mars:").replace("200000Z", "200000")
+    )
     assert by.life.home.db.rows("SELECT event_id, cause FROM holes") == [(1, "unreadable")]
 
 

@@ -17,8 +17,6 @@ from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.records import Batch, Entry, Message
 from memcal_tui.text import counted, one_line
 
-__all__ = ["Reading", "describe", "parse_entries", "read_invitations"]
-
 # These speak about an entry, often with a guest's own times, and are not the entry (RFC 5546).
 _ANSWERS = frozenset({"REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH"})
 
@@ -180,15 +178,6 @@ class Reading:
                         continue
             if events:
                 yield uid, events
-
-
-def parse_entries(data: bytes | str, options: ReadOptions) -> tuple[list[Entry], list[str]]:
-    """The entries that can be read, and why each of the others cannot. Never raises."""
-    try:
-        reading = Reading(data, options, "The attachment")
-    except SourceError as error:
-        return [], [str(error)]
-    return [message.entries[0] for message in reading.messages()], reading.problems
 
 
 def read_invitations(

@@ -199,7 +199,9 @@ def test_an_unreadable_entry_is_named_once_for_each_change(account, connect):
     assert passes.batches[-1].all_uids == ["a", "b é@example.org"]
     for interval in (2, 2, 3):
         rules = "RRULE:FREQ=DAILY", f"EXRULE:FREQ=DAILY;INTERVAL={interval}"
-        account.put(vcalendar(vevent("a", *rules, f"LAST-MODIFIED:2027010{len(named) + 1}T000000Z")))
+        account.put(
+            vcalendar(vevent("a", *rules, f"LAST-MODIFIED:2027010{len(named) + 1}T000000Z"))
+        )
         passes.run()
         named.append([uid for batch in passes.batches for uid in batch.unreadable])
     assert named == [["a"], [], ["a"]]

@@ -12,7 +12,8 @@ from memcal_tui import limits
 from memcal_tui.errors import SourceError
 from memcal_tui.plans.model import to_instant, to_iso
 from memcal_tui.plans.recurrence import extent, occurrences
-from memcal_tui.sources.calendar.entries import Reading, describe, parse_entries
+from memcal_tui.sources.calendar.description import describe
+from memcal_tui.sources.calendar.entries import Reading, read_invitations
 from memcal_tui.sources.formats.detect import read_file
 from memcal_tui.sources.formats.options import ReadOptions
 from tests.support.caldav import vcalendar, vevent
@@ -21,6 +22,11 @@ FILES = sorted((Path(__file__).parents[2] / "data" / "files").glob("cal-*.ics"))
 ZONE = ZoneInfo("America/New_York")
 OPTIONS = ReadOptions(ZONE, 1.8e9, frozenset({"robin@example.org"}))
 WEEKLY = ("DURATION:PT3H", "RRULE:FREQ=WEEKLY;COUNT=4", "LOCATION:14 Alder Street")
+
+
+def parse_entries(data, options):
+    found = read_invitations([data], options, "", passes_on=False)
+    return list(found.entries), found.problems
 
 
 def local(name, wall):
