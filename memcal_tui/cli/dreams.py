@@ -151,7 +151,7 @@ def print_change(home: Home, entry: Entry) -> None:
 def _subject(home: Home, entry: Entry) -> str:
     target = f"C{entry.target}" if entry.target and entry.kind not in ("add", "correct") else ""
     if entry.kind == "review":
-        target = counted(len(entry.covers), "message")
+        target = counted(len(entry.covers), "message") if entry.covers else "what went unread for"
     if entry.event:
         event = events.find(home.db, entry.event)
         title = one_line(event.plan.title, 50) if event else ""
