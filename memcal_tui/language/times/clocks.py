@@ -229,8 +229,8 @@ def _is_led(tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool) 
     before, following = tokens[at - 1], tokens[after]
     if before.has("for"):
         beside_day = tokens[at - 2].has(*_DAY) or following.has(*_DAY)
-        fits = clock.minute > 0 or beside_day or _moves(tokens, at)
-        return fits and not _earlier_in_sentence(tokens, at, "headcount")
+        timely = clock.minute > 0 or beside_day or _moves(tokens, at)
+        return timely and not _earlier_in_sentence(tokens, at, "headcount")
     if before.has("to", "from", "arrow"):
         return clock.minute > 0 or after_day or _moves(tokens, at) or following.has("to", "until")
     if before.has("cue", "until", "left", "negation", "deadline", "after", "was") or after_day:
