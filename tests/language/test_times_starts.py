@@ -150,6 +150,10 @@ def test_a_new_day_keeps_the_hour(text, meant):
     Saturday 14 March at 6pm =>
     in two hours => 03-04T13:00
     tonight at 9 => 03-04T21:00
+    Moved to Sunday. See you Sunday at 6 => 03-07T18:00
+    Sunday works. Sunday at 6 then => 03-07T18:00
+    Moved to Sunday 14 March. We start on Sunday at 6 => 03-14T18:00
+    Saturday at 8 has been moved to Saturday 13 March => 03-13T20:00
     I have a call tomorrow morning. could we say 3 instead? => 03-06T15:00
     tomorrow morning is hard. 3 instead? => 03-06T15:00
     they put a call in tomorrow morning. 3 instead? => 03-05T15:00

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcal_tui.language.times.mentions import Mention, scan
+from memcal_tui.language.times.pairing import Cast, paired
 from memcal_tui.language.times.phrases import GLUE, Phrase, as_range, merged_days, phrases_in
 from memcal_tui.language.times.roles import (
     MOVING,
@@ -24,21 +25,10 @@ from memcal_tui.text import own_words
 MOST_PHRASES = 60
 _SHORT_TOKENS = 6
 _OPTION_TOKENS = 10
-_PAIRING_SENTENCES = 6
 _LIVE = (Role.TARGET, Role.PLAIN, Role.PERSONAL, Role.NAMING)
 
 IsHeld = Callable[[Phrase], bool]
 """Whether a phrase agrees with the time that the plan has."""
-
-
-class Cast(Struct):
-    """A phrase in its role."""
-
-    phrase: Phrase
-    role: Role
-    sentence: int
-    group: int
-    """Shared by phrases that "or" joins."""
 
 
 class Statement(Struct):
@@ -249,7 +239,7 @@ def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> lis
         for member in statement.cast
         if member.role in (*_LIVE, Role.MINOR) and _says_enough(statement, member, bool(is_held))
     ]
-    if settled or any(member.role is not Role.PERSONAL and _is_full(member) for member in live):
+    if settled or any(map(_is_full, live)):
         live = [member for member in live if member.role is not Role.PERSONAL]
     live = [replace(one, role=Role.PLAIN) if one.role is Role.PERSONAL else one for one in live]
     chosen = _foremost(statement, live, is_held)
@@ -258,33 +248,7 @@ def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> lis
         live = [
             one for one in live if one.role is not Role.NAMING or one.phrase.day or one in chosen
         ]
-    paired: list[Phrase] = []
-    used: set[int] = set()
-    for member in chosen:
-        if member.phrase.clock:
-            partners = [] if member.phrase.day else _partners(member, live, chosen, wants_day=True)
-            used.update(id(partner) for partner in partners if not partner.phrase.clock)
-            paired += [_pair(partner.phrase, member.phrase) for partner in partners] or [
-                member.phrase
-            ]
-    for member in chosen:
-        if not member.phrase.clock and id(member) not in used:
-            timeless = member.phrase.part == "all" or "time" in statement.same
-            wants_day = not member.phrase.day
-            if wants_day and member.phrase.part != "all" and len(chosen) > 1:
-                continue
-            partners = (
-                [] if timeless and not wants_day else _partners(member, live, chosen, wants_day)
-            )
-            paired += [
-                replace(member.phrase, day=one.phrase.day)
-                if wants_day
-                else _pair(member.phrase, one.phrase)
-                for one in partners
-            ] or [member.phrase]
-    whole_days = [phrase.day for phrase in paired if phrase.part == "all"]
-    paired = [one for one in paired if one.clock or one.part == "all" or one.day not in whole_days]
-    return sorted(paired, key=lambda phrase: phrase.first)
+    return paired(chosen, live, keeps_hour="time" in statement.same)
 
 
 def changes(statement: Statement) -> bool:
@@ -350,49 +314,3 @@ def _after_correction(statement: Statement, members: list[Cast]) -> list[Cast]:
         if same_kind and any(token.has("correction") for token in gap[-6:]):
             return members[: place - 1] + members[place:]
     return members
-
-
-def _partners(member: Cast, live: list[Cast], chosen: list[Cast], wants_day: bool) -> list[Cast]:
-    """The phrases that give a phrase its missing day or clock: the nearest, and its options."""
-    if wants_day:
-        others = [other for other in live if other is not member and other.phrase.day]
-    else:
-        others = [other for other in live if _lends_clock(other, member, chosen)]
-    if not others:
-        return []
-    nearest = min(
-        others,
-        key=lambda other: (
-            other.group != member.group,
-            other.role is not Role.TARGET,
-            other.sentence != member.sentence,
-            other.role is not Role.PLAIN or other not in chosen,
-            (other.phrase.first > member.phrase.first) == wants_day,
-            abs(other.phrase.first - member.phrase.first),
-        ),
-    )
-    if nearest.phrase.is_whole:
-        return [nearest]
-    return [other for other in others if other.group == nearest.group and not other.phrase.is_whole]
-
-
-def _lends_clock(other: Cast, member: Cast, chosen: list[Cast]) -> bool:
-    follows = other.phrase.first > member.phrase.first
-    if not other.phrase.clock or abs(other.sentence - member.sentence) > _PAIRING_SENTENCES:
-        return False
-    # A clock that has its own day is lent only to an option: "Friday or Saturday at 7".
-    if other.group == member.group and follows:
-        return True
-    free = not other.phrase.day and other not in chosen and other.role is not Role.MINOR
-    # One that comes before "moved to Sunday" is the old hour.
-    return free and (follows or member.role is not Role.TARGET)
-
-
-def _pair(dated: Phrase, timed: Phrase) -> Phrase:
-    until = timed.until or (dated.until if not dated.clock else None)
-    # "I have a call tomorrow morning. 3 instead?" is not 3 am.
-    lent = not dated.clock and dated.part != "all"
-    lent = lent and not (dated.part == "morning" and timed.clock and timed.clock.hour < 5)
-    part = timed.part or (dated.part if lent else "")
-    first = dated.first if not dated.clock else timed.first
-    return Phrase(first, timed.after, dated.day, timed.clock, part, until)
