@@ -150,6 +150,13 @@ def test_a_new_day_keeps_the_hour(text, meant):
     Saturday 14 March at 6pm =>
     in two hours => 03-04T13:00
     tonight at 9 => 03-04T21:00
+    sunday at 6. no wait, 7 => 03-07T19:00
+    sunday at 6, sorry, 7pm => 03-07T19:00
+    sunday at 6, actually monday => 03-08T18:00
+    shame, sunday was better =>
+    poker moved to sundy 7pm => 03-07T19:00
+    pushed back a week folks => 03-13T20:00
+    pushed back a week due to snow => 03-13T20:00
     Moved to Sunday. See you Sunday at 6 => 03-07T18:00
     Sunday works. Sunday at 6 then => 03-07T18:00
     Moved to Sunday 14 March. We start on Sunday at 6 => 03-14T18:00
@@ -327,6 +334,7 @@ def test_restating_the_plan_reaffirms_it(text, meant):
     Could do Sunday 6pm (A) or Monday 7pm (B) | B => 03-08T19:00
     Friday or Sunday? | either, at 6 | Sunday then => 03-07T18:00
     Sunday? | no, can't =>
+    could we do sunday? | no sorry, doesnt work =>
     Sunday? | Sunday doesn't work =>
     Sunday? | no | Monday? | yes => 03-08T20:00
     Sunday at 6? | no problem => 03-07T18:00

@@ -220,7 +220,7 @@ def _signs(tokens: Tokens, at: int, after: int | None = None) -> tuple[int, ...]
     tags = _verbs(tokens, at)
     if after is not None:
         if tokens[after].text[:1].isalpha() and not (
-            tokens[after].tags or "by" in tokens[at - 1].tags
+            tokens[after].tags or tokens[at - 1].has("by", "back", "up", "forward")
         ):
             return ()
         if tokens[at - 1].has("the", "owner") or (

@@ -6,7 +6,7 @@ from memcal_tui.language.times.clocks import numbers_a_list
 from memcal_tui.language.times.drafts import Draft
 from memcal_tui.language.times.numbers import ordinal, stands_alone
 from memcal_tui.language.times.phrases import Phrase
-from memcal_tui.language.times.roles import Role, role_of
+from memcal_tui.language.times.roles import Role, is_negated, role_of
 from memcal_tui.language.times.tokens import Tokens
 
 _ANSWER_TOKENS = 60
@@ -84,7 +84,8 @@ def refuses(tokens: Tokens, asked: Tokens) -> bool:
     if tokens.length > _SHORT_TOKENS or not any(token.text == "?" for token in asked):
         return False
     said = tokens[: tokens.length]
-    if any(token.has("agrees") and not token.has("polite") for token in said):
+    agreeing = (at for at, token in enumerate(said) if token.has("agrees"))
+    if any(not is_negated(tokens, at) for at in agreeing):
         return False
     # Not "no me lo pierdo".
     return any(

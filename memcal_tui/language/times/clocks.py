@@ -235,6 +235,8 @@ def _is_led(tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool) 
         return clock.minute > 0 or after_day or _moves(tokens, at) or following.has("to", "until")
     if before.has("cue", "until", "left", "negation", "deadline", "after", "was") or after_day:
         return not _earlier_in_sentence(tokens, at, "price")
+    if before.text == "," and tokens[at - 2].has("correction"):
+        return True
     if before.has("part") or (before.has("hint") and tokens[at].digits is not None):
         return True
     # An item of a list that began with a day: "Thursday, lasagne, 7."

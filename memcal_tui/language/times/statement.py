@@ -312,5 +312,7 @@ def _after_correction(statement: Statement, members: list[Cast]) -> list[Cast]:
         gap = statement.tokens[one.last : other.first]
         same_kind = (one.clock and other.clock) or (one.day and other.day)
         if same_kind and any(token.has("correction") for token in gap[-6:]):
-            return members[: place - 1] + members[place:]
+            whole = replace(other, day=other.day or one.day, clock=other.clock or one.clock)
+            mended = replace(members[place], phrase=whole)
+            return [*members[: place - 1], mended, *members[place + 1 :]]
     return members
