@@ -1,6 +1,6 @@
-"""How often the evidence check applies right values, and wrong ones. All writes go by the socket.
+"""How often the evidence check applies right values, and wrong ones. Scenarios go by the socket.
 
-python -m benchmarks.evidence --language FOLDER --lives FOLDER [FOLDER ...]
+python -m benchmarks.evidence --language FOLDER --lives FOLDER [FOLDER ...] --cases FILE
 """
 
 import argparse
@@ -15,6 +15,7 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
+from benchmarks.evidence_cases import play, read_cases
 from benchmarks.weeks import load
 from memcal_tui.home import Home
 from memcal_tui.memory import decisions
@@ -144,10 +145,21 @@ def life_story(file: Path, folder: Path, counts: Counter[Any], show: bool, name:
                         trial.attempt(row, False, "correct", set=unsaid, **cited)
 
 
+def written_cases(file: Path, counts: Counter[Any], show: bool) -> None:
+    for case in read_cases(file):
+        with tempfile.TemporaryDirectory() as folder:
+            for attempt in play(case, Path(folder)):
+                row = "cases: right" if attempt.right else "cases: wrong"
+                counts[row, attempt.applied] += 1
+                if show and attempt.applied != attempt.right:
+                    print(f"{row}: {case.messages} | {attempt.values} | {attempt.reason[:110]}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--language", type=Path, help="A folder with amendments.jsonl.")
     parser.add_argument("--lives", type=Path, nargs="+", default=[], help="Folders of scenarios.")
+    parser.add_argument("--cases", type=Path, help="Such as tests/data/evidence/cases.txt.")
     parser.add_argument("--show", action="store_true", help="Print each mistake.")
     options = parser.parse_args()
     counts: Counter[Any] = Counter()
@@ -159,6 +171,8 @@ def main() -> None:
         for file in sorted(scenarios.rglob("*.json")):
             with tempfile.TemporaryDirectory() as folder:
                 life_story(file, Path(folder), counts, options.show, scenarios.name)
+    if options.cases:
+        written_cases(options.cases, counts, options.show)
     for row in sorted({row for row, _ in counts}):
         applied, tried = counts[row, True], counts[row, True] + counts[row, False]
         print(f"{row:<36} {applied:>5} of {tried:>5} applied  {applied / tried:>6.1%}")
