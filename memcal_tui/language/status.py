@@ -83,12 +83,35 @@ def takes_back(text: str) -> bool:
     return take_back(text) is not None
 
 
+def opening(sentence: str) -> str:
+    """A folded sentence without the "so" or "hey wait" that leads into it."""
+    return _lead_in().sub("", sentence, count=1)
+
+
+def opens_a_question(sentence: str) -> bool:
+    """By its word order, since chat drops the mark: "is poker off", but not "has been moved"."""
+    verb = lexicon.pattern("status.question_openers").match(sentence)
+    if verb is None:
+        return False
+    rest = sentence[verb.end() :].lstrip()
+    return has_question_mark(sentence) or not (
+        _phrases().match(sentence)
+        or _phrases().match(rest)
+        or lexicon.pattern("status.filler").match(rest)
+        or re.match(r"(?:at|on|in|to|\w+ed)\b", rest)
+    )
+
+
 def _in_sentence(sentence: str, offset: int) -> Iterator[StatusMention]:
+    if opens_a_question(opening(sentence)):
+        return
     for match in _phrases().finditer(sentence):
         wording = match.lastgroup or ""
         status = _LISTS[wording]
         if status and _is_asserted(sentence, *match.span(), hedges=status == "tentative"):
             before, after = _clause_around(sentence, *match.span())
+            if _is_limited(status, after):
+                continue
             span = offset + match.start(), offset + match.end()
             yield StatusMention(status, *span, wording, match[0], before, after, sentence)
 
@@ -110,6 +133,12 @@ def _is_asserted(sentence: str, begin: int, end: int, *, hedges: bool = False) -
     return not (supposed or _has_condition(sentence, begin))
 
 
+def _is_limited(status: Status, after: str) -> bool:
+    """ "Can't make it before 9" declines nothing. "Cancelled within 24 hours" is small print."""
+    limits = lexicon.pattern("status.partly" if status == "declined" else "status.terms")
+    return status != "confirmed" and bool(limits.match(after.strip().removeprefix("it ")))
+
+
 def _has_condition(sentence: str, at: int) -> bool:
     """ "If it rains, it's off" and "it's off if it rains", but not "it's off, call if unsure"."""
     condition = lexicon.pattern("status.conditions")
@@ -126,6 +155,11 @@ def _is_left(sentence: str, match: re.Match[str]) -> bool:
 def _clause_around(sentence: str, begin: int, end: int) -> tuple[str, str]:
     before = _CLAUSE_END.split(sentence[max(begin - _CLAUSE_REACH, 0) : begin])[-1]
     return before, _CLAUSE_END.split(sentence[end : end + _CLAUSE_REACH], maxsplit=1)[0]
+
+
+@cache
+def _lead_in() -> re.Pattern[str]:
+    return re.compile(rf"\A\W*(?:{lexicon.alternatives('status.lead_ins')}\W*)*")
 
 
 @cache

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from memcal_tui.memory.drafts import UNCARRIED, Claim
 from memcal_tui.memory.support import entries, people, place, reach, status, take_back, times, title
+from memcal_tui.memory.support.asides import without_asides
 from memcal_tui.memory.support.case import Carrier, Case, Unread
 from memcal_tui.plans.recurrence import occurrence
 
@@ -27,7 +28,7 @@ _FOLLOW = {"start": ("end", "recurrence", "zone"), "zone": ("start", "end", "rec
 def attribute(case: Case) -> dict[str, str]:
     """Fills `case.draft.claims`. Returns the fields that can only be proposed, with the reasons."""
     draft, doubts = case.draft, {}
-    sound = case.citing([message for message in case.cited if not message.doubt])
+    sound = case.citing(without_asides([message for message in case.cited if not message.doubt]))
     for field, value in case.given.items():
         scope = case.scope_of(field)
         claim = Claim(scope, field, value, 0, UNCARRIED, _beside(case, field), firm=False)
@@ -54,7 +55,9 @@ def _read(case: Case, field: str, value: Any) -> Carrier | Unread:
         or take_back.restoring(case, field, value)
         or _READERS[field](case, value)
     )
-    return (reach.too_wide(case, field, found) or found) if isinstance(found, Carrier) else found
+    if isinstance(found, Unread):
+        return found
+    return reach.too_wide(case, field, found) or reach.other_date(case, field, found) or found
 
 
 def _why_not(case: Case, field: str, value: Any) -> str | None:

@@ -20,6 +20,7 @@ from memcal_tui.memory.evidence import Citation, Cited
 from memcal_tui.memory.log import Writer
 from memcal_tui.memory.messages import require_known
 from memcal_tui.memory.support import naming, people, ties, times
+from memcal_tui.memory.support.asides import near_quotes
 from memcal_tui.memory.support.case import Case
 from memcal_tui.plans.model import SERIES, Fields, Plan, is_all_day, to_instant
 from memcal_tui.plans.recurrence import is_series, occurrence, occurrence_key
@@ -63,7 +64,7 @@ def write(home: Home, request: Write) -> Result:
         by_form = request.writer == "owner" and not request.evidence
         event, scope = _target(db, request, home.clock.zone)
         given = _checked_values(home, request, event, scope)
-        cited = [] if by_form else evidence.check(db, request.evidence, request.writer)
+        cited = [] if by_form else near_quotes(evidence.check(db, request.evidence, request.writer))
         require_known(db, request.reviewed, request.writer)
         runs_onward = request.onward and scope != SERIES
         if event is None:

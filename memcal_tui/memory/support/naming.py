@@ -21,7 +21,6 @@ from memcal_tui.store.database import Database, each, to_json
 from memcal_tui.text import folded, is_unspaced, own_words
 
 _CLAUSE_START = re.compile(r"(?<=[,;\n])|(?= (?:and|but|und|aber|et|mais|pero) )")
-_READ_CHARS = 20_000
 _MOST_RIVALS = 200
 _PLANS_A_THREAD = 12
 _TALK_MESSAGES = 8
@@ -44,22 +43,22 @@ def occasion_stems() -> frozenset[str]:
 
 
 def names_event(text: str, event: Event) -> bool:
-    """By its id, its place, half of its title, or one word of the title that is not everyday."""
-    spoken = words(text[:_READ_CHARS])
+    """By its id, its place, most of its title, or one word of the title that is not everyday."""
+    spoken = words(text)
     terms = title_terms(event.plan.title) or set(map(stem, words(event.plan.title)))
     found = present(terms, text)
     everyday = occasion_stems().union(stem(word) for word in spoken if word in common_words())
     place = places.distinctive_terms(event.plan.location or "") - common_words()
     return (
         f"e{event.id}" in spoken
-        or bool(found and (2 * len(found) >= len(terms) or found - everyday))
+        or bool(found and (2 * len(found) > len(terms) or found - everyday))
         or bool(place and place <= set(spoken))
     )
 
 
 def present(terms: set[str], text: str) -> set[str]:
     """Those of the stems that occur, also inside a compound or a script without spaces."""
-    plain = folded(text[:_READ_CHARS])
+    plain = folded(text)
     inside = {term for term in terms if (len(term) > 6 or is_unspaced(term)) and term in plain}
     return inside | terms.intersection(map(stem, words(plain)))
 
@@ -122,7 +121,7 @@ def last_spoken_of(case: Case, event: Event, message: Cited) -> int | None:
 
 def _rivals(db: Database, now: float, event: Event, message: Cited) -> list[tuple[int, set[str]]]:
     """The other events that the message names in full, and that its writer would speak of."""
-    spoken = {word for word in words(message.text[:_READ_CHARS]) if word not in stop_words()}
+    spoken = {word for word in words(message.text) if word not in stop_words()}
     shares_thread = "EXISTS (SELECT 1 FROM links WHERE thread_id = ? AND event_id = events.id)"
     candidates = events.select(
         db,

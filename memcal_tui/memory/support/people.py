@@ -12,13 +12,18 @@ from memcal_tui.language.status import stated_status
 from memcal_tui.language.words import sentences, stop_words, words
 from memcal_tui.memory.evidence import Cited
 from memcal_tui.memory.support.case import Carrier, Case, Unread
-from memcal_tui.memory.support.status import is_about_plan, speaks_for_sender
+from memcal_tui.memory.support.status import (
+    is_about_plan,
+    is_elsewhere,
+    speaks_for_sender,
+    statuses_in,
+)
 from memcal_tui.store.database import Database
 from memcal_tui.text import folded, inert, is_unspaced
 
 _SENDERS_A_THREAD = 200
-_READ_CHARS = 20_000
 _REACH_CHARS = 80
+_IS_IN = re.compile(r"(?<=s )in(?=\s*(?:[,.!]|$))")
 _ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]+")
 
 
@@ -87,7 +92,7 @@ def _newest(case: Case, person: str, *, joins: bool) -> Cited | None:
 def _says_of(case: Case, person: str, message: Cited) -> bool | None:
     """True if the person takes part, False if not, and None if the message does not say."""
     verdict = None
-    stated = stated_status(message.text)
+    stated = statuses_in(case, message)
     of_plan = [mention for mention in stated if is_about_plan(case, message, mention)]
     declines_another = any(m.status == "declined" and m not in of_plan for m in stated)
     if is_person(person, message):
@@ -105,6 +110,12 @@ def _says_of(case: Case, person: str, message: Cited) -> bool | None:
             continue
         cue = _cue_before(before)
         cue = _cue_after(after) if cue is None and not denied else cue
+        if cue is None and _is_taken_off(before, after):
+            cue = False
+        if cue and (
+            is_elsewhere(case, message, after) or _is_a_thing(case, person, message, before)
+        ):
+            continue
         if cue is not None:
             verdict = None if declines_another and not cue else cue
         elif case.event is None and not denied:
@@ -118,7 +129,7 @@ def _says_of(case: Case, person: str, message: Cited) -> bool | None:
 
 def _mentions(case: Case, person: str, message: Cited) -> Iterator[tuple[str, re.Match[str]]]:
     """By any part of the name, as long as no part is made up."""
-    name, plain = _name_words(person), folded(message.text[:_READ_CHARS])
+    name, plain = _name_words(person), folded(message.text)
     parts = [*name, *_ADDRESS.findall(folded(person))]
     spoken = [part for part in parts if part in plain]
     if not spoken:
@@ -137,6 +148,22 @@ def _mentions(case: Case, person: str, message: Cited) -> Iterator[tuple[str, re
 def _is_known(case: Case, name: list[str]) -> bool:
     senders = recent_senders(case.db, {message.thread for message in case.cited})
     return any(set(name) <= set(_name_words(sender)) for sender, _ in senders)
+
+
+def _is_a_thing(case: Case, person: str, message: Cited, before: str) -> bool:
+    """What is brought is a person only with a capital, or as someone who writes here."""
+    if not lexicon.pattern("people.carries").search(before):
+        return False
+    name = _name_words(person)
+    spelled = [word for word in re.findall(r"\w+", message.text) if folded(word) in name]
+    return bool(spelled) and all(map(str.islower, spelled)) and not _is_known(case, name)
+
+
+def _is_taken_off(before: str, after: str) -> bool:
+    verbs = list(lexicon.pattern("people.takes").finditer(before))
+    if not verbs or before[verbs[-1].end() :].strip() or is_denied(before, *verbs[-1].span()):
+        return False
+    return after.split()[:1] == ["off"]
 
 
 def _cue_before(before: str) -> bool | None:
@@ -159,7 +186,7 @@ def _cue_after(after: str) -> bool | None:
             stands_alone = mention.status == "declined" or not mention.after.strip()
             if _only_names(between) and stands_alone:
                 return False
-    match = lexicon.pattern("people.joins").search(after)
+    match = lexicon.pattern("people.joins").search(after) or _IS_IN.search(after)
     if match and _only_names(after[: match.start()]) and not is_denied(after, *match.span()):
         return True
     return None

@@ -3,8 +3,11 @@
 import re
 from datetime import date
 
+from msgspec.structs import replace
+
 from memcal_tui.language import lexicon
-from memcal_tui.language.status import StatusMention, stated_status
+from memcal_tui.language.negation import is_denied
+from memcal_tui.language.status import StatusMention, stated_status, take_back
 from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import sentences, stem, stop_words, words
@@ -34,7 +37,7 @@ def read_status(case: Case, status: str) -> Carrier | Unread:
         return Carrier(case.cited[0])
     anothers = False
     for message in reversed(case.cited):
-        for mention in reversed(stated_status(message.text)):
+        for mention in reversed(statuses_in(case, message)):
             if not is_about_plan(case, message, mention):
                 continue
             if _is_attendance(mention) and not (message.from_owner and speaks_for_sender(mention)):
@@ -47,9 +50,44 @@ def read_status(case: Case, status: str) -> Carrier | Unread:
                 return Unread(f"M{message.message} follows talk of E{other}, and names no plan")
             else:
                 return Carrier(message)
+        if _withdraws(message, status):
+            return Unread(f"M{message.message} takes back or denies what came before it")
     if anothers:
         return Unread("only the owner's own words can say whether the owner attends")
     return Unread(f"the cited messages do not say that this plan is {status}")
+
+
+def statuses_in(case: Case, message: Cited) -> list[StatusMention]:
+    """A guest's "I have to cancel" takes only that guest out of a group's plan."""
+    return [
+        replace(mention, status="declined", wording="declined")
+        if _cancels_own_part(mention) and _is_one_guest_of_several(case, message)
+        else mention
+        for mention in stated_status(message.text)
+    ]
+
+
+def _cancels_own_part(mention: StatusMention) -> bool:
+    if mention.wording != "cancels" or _is_pronoun(f"{mention.phrase} {_object(mention)}"):
+        return False
+    alone = lexicon.pattern("status.speaker").search(mention.before)
+    return bool(alone) and not _content(words(_object(mention)))
+
+
+def _is_one_guest_of_several(case: Case, message: Cited) -> bool:
+    if message.from_owner or len(case.current("people") or ()) < 2:
+        return False
+    made_by = case.past_values("start")[0].message
+    host = case.db.value("SELECT sender FROM messages WHERE id = ?", [made_by])
+    return bool(host != message.sender)
+
+
+def _withdraws(message: Cited, status: str) -> bool:
+    """ "Just kidding" and "it is not cancelled" undo what an earlier message said."""
+    plain = folded(message.text)
+    phrases = lexicon.pattern(f"status.{status}").finditer(plain)
+    denied = any(is_denied(plain, *match.span()) for match in phrases)
+    return denied or take_back(plain) == "retracts"
 
 
 def speaks_for_sender(mention: StatusMention) -> bool:
@@ -92,6 +130,8 @@ def _talk_is_of_another(case: Case, message: Cited) -> int | None:
 
 
 def is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
+    if lexicon.pattern("status.offers").fullmatch(f"{mention.before}{mention.phrase}".strip()):
+        return False
     if _continues_otherwise(case, mention) or (mention.wording == "erases" and not message.is_turn):
         return False
     if lexicon.pattern("status.every").search(mention.after) and not message.is_turn:
@@ -115,6 +155,21 @@ def is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
     return _names_no_other(
         case, before, on_its_day=bool(on_its_day), theirs=not message.from_owner
     ) and _names_no_other(case, after, on_its_day=True, first=True)
+
+
+def is_elsewhere(case: Case, message: Cited, rest: str) -> bool:
+    """Whether the words after "is coming" lead to another day, or to another thing."""
+    rest = lexicon.pattern("status.topic_ends").split(re.split("[,;.!]", rest)[0])[0]
+    if case.event is None or _names_plan(case, rest):
+        return False
+    day = to_local(_occurrence(case, message).start, case.zone).date()
+    named = named_days(Said(rest, message.said_at), day, case.zone)
+    if named and not case.changes_many_dates:
+        return not _covers(named, day)
+    spoken = words(rest)
+    return spoken[:1] == ["to"] and bool(
+        lexicon.entries("status.someones_own").intersection(spoken[1:2])
+    )
 
 
 def _continues_otherwise(case: Case, mention: StatusMention) -> bool:

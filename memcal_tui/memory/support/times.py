@@ -4,15 +4,23 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
+from memcal_tui.language import lexicon
+from memcal_tui.language.status import opening
+from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.language.times.reading import Held, Reading, read_ends, read_starts
 from memcal_tui.language.times.repeats import rule_carrier
 from memcal_tui.language.times.zones import named_zones
+from memcal_tui.language.words import sentences
 from memcal_tui.memory.evidence import Cited
 from memcal_tui.memory.support.case import Carrier, Case, PastValue, Unread, as_said
+from memcal_tui.memory.support.naming import names_event
 from memcal_tui.memory.values import rule_that_follows
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import SERIES, is_all_day, shifted_end, to_local
 from memcal_tui.plans.recurrence import nearest
+from memcal_tui.text import folded
 
 _READINGS_NAMED = 3
 
@@ -52,7 +60,8 @@ def read_recurrence(case: Case, rule: str | None) -> Carrier | Unread:
     start = case.given.get("start") or case.current("start")
     if case.event and rule and rule == rule_that_follows(case.event.plan, start):
         return read_start(case, start)
-    index = rule_carrier(rule, as_said(case.cited), start, case.current("recurrence"), case.zone)
+    said = as_said([_without_own_habits(case, message) for message in case.cited])
+    index = rule_carrier(rule, said, start, case.current("recurrence"), case.zone)
     if index is None:
         return Unread("the cited messages do not say that it repeats in this way")
     return Carrier(case.cited[index])
@@ -62,7 +71,7 @@ def read_zone(case: Case, zone: str) -> Carrier | Unread:
     """A zone moves every reading, so it must be the owner's or one that the messages point to."""
     start = case.given.get("start") or case.current("start")
     for message in reversed(case.cited):
-        named = named_zones(f"{message.text}\n{message.setting}")
+        named = named_zones(f"{_placing(case, message)}\n{message.setting}")
         if any(_same_clocks(ZoneInfo(zone), ZoneInfo(other), start) for other in named):
             return Carrier(message)
     had_none = case.current("zone") in (None, "UTC")
@@ -90,6 +99,34 @@ def other_starts(case: Case, message: Cited) -> list[str]:
     """The starts that one message gives by itself, against the present plan."""
     held = _held(case, case.past_values("start"))
     return [reading.moment for reading in read_starts(as_said([message]), held, case.zone)]
+
+
+def _without_own_habits(case: Case, message: Cited) -> Cited:
+    """Someone else's "I go to the gym every day" makes no plan repeat."""
+    if case.event is None or case.event.plan.recurrence or message.from_owner:
+        return message
+    kept = (
+        sentence
+        for sentence in sentences(message.text)
+        if not lexicon.pattern("status.speaker").match(opening(folded(sentence)))
+        or lexicon.pattern("status.pronouns").search(folded(sentence))
+        or names_event(sentence, case.event)
+    )
+    return replace(message, text="".join(kept))
+
+
+def _placing(case: Case, message: Cited) -> str:
+    """The sentences in which a city can be the plan's, and not just one that came up."""
+    if case.event is None or "location" in case.given:
+        return message.text
+    return "".join(
+        sentence
+        for sentence in sentences(message.text)
+        if lexicon.pattern("status.zone_words").search(folded(sentence))
+        or names_event(sentence, case.event)
+        or lexicon.pattern("status.pronouns").search(folded(sentence))
+        or (speaks_of_time(sentence) and "start" in case.given)
+    )
 
 
 def _views(

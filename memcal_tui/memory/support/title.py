@@ -1,20 +1,19 @@
 """Reads a new title for an event that has one."""
 
 from memcal_tui.language import lexicon
-from memcal_tui.language.negation import is_denied
+from memcal_tui.language.negation import has_negation, is_denied
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.words import sentences, stems, stop_words, words
 from memcal_tui.memory.support.case import Carrier, Case, Unread
 from memcal_tui.memory.support.naming import any_plan_stems, names_event, occasion_stems
 from memcal_tui.text import folded, is_unspaced
 
-_READ_CHARS = 20_000
 _REACH_CHARS = 200
 
 
 def read_title(case: Case, title: str) -> Carrier | Unread:
     for message in reversed(case.cited):
-        for sentence in sentences(folded(message.text[:_READ_CHARS])):
+        for sentence in sentences(folded(message.text)):
             if _renames(case, sentence, title):
                 return Carrier(message)
     return Unread("the cited messages do not give it this title")
@@ -25,6 +24,16 @@ def _renames(case: Case, sentence: str, title: str) -> bool:
     assert case.event
     if has_question_mark(sentence) and not lexicon.pattern("status.polite").search(sentence):
         return False
+    if swap := lexicon.pattern("people.replaced").search(sentence):
+        new, wanted = _content(sentence[: swap.start()]), _content(title)
+        old = _content(sentence[swap.end() :])
+        if (
+            wanted
+            and new[-len(wanted) :] == wanted
+            and len(new) <= len(wanted) + 1
+            and old == _content(case.current("title"))
+        ):
+            return not has_negation(sentence)
     for name in ("renames", "becomes"):
         for cue in lexicon.pattern(f"people.{name}").finditer(sentence):
             rest = sentence[cue.end() : cue.end() + _REACH_CHARS]
