@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import msgspec
@@ -63,6 +63,7 @@ def stated_status(text: str) -> list[StatusMention]:
     return [mention for mention in found if mention.end > max(retracted, default=0)]
 
 
+@lru_cache(maxsize=64)
 def take_back(text: str) -> TakeBack | None:
     """How the text withdraws a change, if it does. "Scratch that" alone only `retracts`."""
     kinds: dict[str, TakeBack] = {

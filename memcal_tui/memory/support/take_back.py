@@ -17,6 +17,8 @@ from memcal_tui.text import folded
 
 
 def restoring(case: Case, field: str, value: Any) -> Carrier | None:
+    if not any(take_back(message.text) for message in case.cited):
+        return None
     past = case.past_values(field)
     earlier = [entry.value for entry in past if entry.value != past[-1].value]
     if not earlier:
@@ -38,6 +40,8 @@ def restoring(case: Case, field: str, value: Any) -> Carrier | None:
 
 def without_false_alarms(case: Case) -> Case:
     """Drops the words of taking back that cannot mean the time, before times are read."""
+    if not any(take_back(message.text) for message in case.cited):
+        return case
     changes = {message.message for message in case.cited}
     changes.update(entry.message for entry in case.past_values("start")[-1:])
     cited = []
