@@ -105,7 +105,7 @@ def _entry_time(
             return None
     elif entry.partial and any(version.entry == entry for version in versions):
         return None
-    elif not message.current and _is_older(entry, newest):
+    elif not message.current and _is_older(entry, newest) and not _outcounts_all(db, entry):
         if any(_same(message, version) for version in versions):
             return None
         return now if stamp is None else stamp
@@ -125,6 +125,14 @@ def _is_older(entry: Entry, version: Version) -> bool:
     if version.entry:
         return calendar_order.is_older(entry, version.entry)
     return entry.modified_at is not None and entry.modified_at < version.sent_at
+
+
+def _outcounts_all(db: Database, entry: Entry) -> bool:
+    """A purged version has no SEQUENCE left to compare, but the entry's heads do."""
+    counts = [head.revision.sequence for head in calendar_order.heads(db, entry.uid).values()]
+    highest = max((count for count in counts if count is not None), default=None)
+    own = max((revision.sequence or 0 for revision in entry.revisions.values()), default=0)
+    return highest is not None and own > highest
 
 
 def _counts_higher(entry: Entry, stored: Entry) -> bool:

@@ -57,6 +57,11 @@ class Standing:
             return own
         return self._of_head(self.heads.get(SERIES))
 
+    def copies_of(self, scopes: set[str]) -> list[Copy]:
+        """Those that stand for any of these."""
+        heads = {head.message_id: head for scope, head in self.heads.items() if scope in scopes}
+        return [copy for head in heads.values() if (copy := self._of_head(head))]
+
     def is_vouched(self, copy: Copy) -> bool:
         """A mail cannot name its own sender as the organizer: an earlier copy must have."""
         if not copy.by_mail:

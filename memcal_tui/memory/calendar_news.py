@@ -191,6 +191,12 @@ class News:
             return {}
         says = all_values(copy.entry.plan)
         places = [place for place in self._places_from_copies(copy) if place[0] in outranked]
+        for other in self._standing.copies_of(outranked):
+            if other.thread_id != copy.thread_id:
+                said = all_values(other.entry.plan)
+                scopes = outranked.intersection(scopes_of(other.entry))
+                differing = (place for place in says if says[place] != said.get(place, INHERIT))
+                places += (place for place in differing if place[0] in scopes)
         return {place: says.get(place, INHERIT) for place in places}
 
     def _places_from_copies(self, copy: Copy) -> list[Place]:

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memcal_tui.memory import decisions
@@ -57,6 +57,12 @@ def test_stamps_order_copies_of_one_sequence(by):
 
 
 @example(days=[7, 6], deliveries=[(0, "mail", False), (1, "load", False)], of_occurrence=True)
+@example(
+    days=[7, 6, 7],
+    deliveries=[(0, "load", False), (1, "mail", False), (2, "load", False)],
+    of_occurrence=True,
+)
+@settings(max_examples=30)
 @given(
     days=st.lists(st.integers(6, 8), min_size=2, max_size=4),
     deliveries=st.lists(

@@ -47,6 +47,13 @@ def test_a_purged_entry_moves_without_its_notes(by, life, route):
     assert by.night() == [8]
 
 
+def test_a_purged_entry_moves_back_though_its_stamp_stands_still(by, life):
+    for sequence, day in enumerate((6, 7, 6)):
+        by.load(copy(day, sequence, stamp=0))
+        assert by.night() == [day]
+        purge(life)
+
+
 def test_an_edit_of_a_purged_message_arrives_and_a_redelivery_does_not(by, life):
     by.write("chat.jsonl", line("code zebra\nSaturday"))
     purge(life)
