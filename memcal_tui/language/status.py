@@ -58,7 +58,7 @@ def stated_status(text: str) -> list[StatusMention]:
     for sentence in sentences(plain):
         offset = plain.index(sentence, at)
         at = offset + len(sentence)
-        found += _in_sentence(sentence, offset)
+        found += sorted(_in_sentence(sentence, offset), key=lambda mention: mention.begin)
     retracted = [match.start() for match in lexicon.pattern("status.retracts").finditer(plain)]
     return [mention for mention in found if mention.end > max(retracted, default=0)]
 
@@ -115,6 +115,14 @@ def _in_sentence(sentence: str, offset: int) -> Iterator[StatusMention]:
                 continue
             span = offset + match.start(), offset + match.end()
             yield StatusMention(status, *span, wording, match[0], before, after, sentence)
+    for match in _split_phrases().finditer(sentence):
+        if _is_asserted(sentence, *match.span()):
+            before, after = _clause_around(sentence, *match.span())
+            wording, thing = ("cancels", match[1]) if match[1] else ("erases", match[2])
+            span = offset + match.start(), offset + match.end()
+            yield StatusMention(
+                "cancelled", *span, wording, "call off", before, thing + after, sentence
+            )
 
 
 def _is_asserted(sentence: str, begin: int, end: int, *, hedges: bool = False) -> bool:
@@ -130,6 +138,7 @@ def _is_asserted(sentence: str, begin: int, end: int, *, hedges: bool = False) -
         return False
     if hedges:
         return True
+    before = lexicon.pattern("status.so").split(before)[-1] if not request else before
     supposed = lexicon.pattern("status.supposes").search(before, request.end() if request else 0)
     return not (supposed or _has_condition(sentence, begin))
 
@@ -156,6 +165,16 @@ def _is_left(sentence: str, match: re.Match[str]) -> bool:
 def _clause_around(sentence: str, begin: int, end: int) -> tuple[str, str]:
     before = _CLAUSE_END.split(sentence[max(begin - _CLAUSE_REACH, 0) : begin])[-1]
     return before, _CLAUSE_END.split(sentence[end : end + _CLAUSE_REACH], maxsplit=1)[0]
+
+
+@cache
+def _split_phrases() -> re.Pattern[str]:
+    """With the object inside: "called poker off", "take it off the calendar"."""
+    calls, takes, calendar = map(
+        lexicon.alternatives, ("status.split_verbs", "people.takes", "status.off_calendar")
+    )
+    thing = r"((?: [\w'’]+){1,4}?)"
+    return re.compile(rf"{calls}{thing} off\b(?! (?:of|the|my)\b)|{takes}{thing} {calendar}")
 
 
 @cache

@@ -15,6 +15,7 @@ from memcal_tui.memory.drafts import Claim
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.evidence import Cited
 from memcal_tui.memory.fold import INHERIT
+from memcal_tui.memory.support.reach import names_a_date
 from memcal_tui.plans.model import SERIES, Occurrence, Plan, to_instant, to_local
 from memcal_tui.plans.recurrence import occurrence, occurrences
 
@@ -50,6 +51,9 @@ def implied_key(plan: Plan, start: str | None, cited: Sequence[Cited]) -> str | 
         named = named_days(Said(onward[-1].text, onward[-1].said_at), None, zone)
         first_day = min((first for first, _ in named if first > today), default=None)
         first_day = to_local(start, zone).date() if start and first_day else first_day
+    if to_instant(plan.start, zone) > said_at and not any(names_a_date(m.text) for m in cited):
+        # "Sundays from now on" leaves no date of a series that has yet to begin.
+        return None
     if first_day:
         since = datetime.combine(first_day, time(), zone).timestamp()
     elif start and to_instant(start, zone) > said_at:

@@ -19,7 +19,7 @@ def connected(home, **options):
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
 async def test_the_official_client_drives_every_tool(today, options):
     moved, chatter = today.say(NEW_PLAN), today.say("see you all")
-    lunch = today.say("Lunch on 1 June 2100. Ana is vegan.", thread="ana", sender="Ana")
+    lunch = today.say("Lunch on 1 June 2099. Ana is vegan.", thread="ana", sender="Ana")
     async with connected(today.home.path, **options) as client:
         offered = {tool.name: tool for tool in (await client.list_tools()).tools}
         used = set()
@@ -47,7 +47,7 @@ async def test_the_official_client_drives_every_tool(today, options):
         assert (await call("review", event="E1", messages=[chatter]))["reviewed"] == 1
         assert (await call("event", event="E1"))["new"] == 0
         assert (
-            await call("add", title="Lunch", start="2100-06-01", evidence=quoting(lunch, "Lunch"))
+            await call("add", title="Lunch", start="2099-06-01", evidence=quoting(lunch, "Lunch"))
         )["event"] == "E2"
         await call(
             "remember",

@@ -54,10 +54,19 @@ def without_asides(cited: Sequence[Cited]) -> list[Cited]:
     return kept
 
 
+def after_aside(sentence: str) -> str:
+    """What follows the comma or "so" that ends a sentence's opening aside."""
+    turn = lexicon.pattern("status.turns_to_now").pattern
+    return "".join(re.split(rf"[,;]|(?<=\w )(?={turn})", sentence, maxsplit=1)[1:])
+
+
 def _as_stated(sentence: str, affirmed: bool) -> str:
     plain = opening(folded(sentence))
     if lexicon.pattern("status.recalls").match(plain):
-        return "".join(lexicon.pattern("status.turns_to_now").split(sentence, maxsplit=1)[1:])
+        return after_aside(sentence)
+    if (regret := lexicon.pattern("status.regrets")).search(plain):
+        clauses = re.split(r"(?<=[,;])|(?= but )", sentence)
+        return "".join(clause for clause in clauses if not regret.search(folded(clause)))
     if not opens_a_question(plain) or lexicon.pattern("status.suggests").search(plain):
         return sentence
     if not affirmed:

@@ -86,6 +86,8 @@ def _newest(case: Case, person: str, *, joins: bool) -> Cited | None:
         said = _says_of(case, person, message)
         if said is not None:
             return message if said == joins else None
+        if lexicon.pattern("status.retracts").search(folded(message.text)):
+            return None
     return None
 
 
@@ -110,6 +112,8 @@ def _says_of(case: Case, person: str, message: Cited) -> bool | None:
             continue
         cue = _cue_before(before)
         cue = _cue_after(after) if cue is None and not denied else cue
+        if cue is False and lexicon.pattern("people.errands").match(after.lstrip()):
+            continue
         if cue is None and _is_taken_off(before, after):
             cue = False
         if cue and (
@@ -183,7 +187,10 @@ def _cue_after(after: str) -> bool | None:
     for mention in stated_status(f"x{after}"):
         if mention.status in ("declined", "cancelled") and mention.wording != "absence":
             between = f"x{after}"[1 : mention.begin]
-            stands_alone = mention.status == "declined" or not mention.after.strip()
+            stands_alone = (
+                mention.status == "declined"
+                or not lexicon.pattern("status.let_down").sub("", mention.after).strip()
+            )
             if _only_names(between) and stands_alone:
                 return False
     match = lexicon.pattern("people.joins").search(after) or _IS_IN.search(after)

@@ -39,6 +39,9 @@ def other_date(case: Case, field: str, found: Carrier) -> Unread | None:
     held = occurrence(case.event.plan, case.scope)
     if held is None or field not in ("location", "people", "end") or "start" in case.given:
         return None
+    made = case.event.stamps[SERIES]["start"]
+    if found.cited.message == made.message or _lasts(case):
+        return None
     days = {to_local(moment, case.zone).date() for moment in (held.start, case.scope[:10])}
     named = [
         stretch
@@ -47,9 +50,13 @@ def other_date(case: Case, field: str, found: Carrier) -> Unread | None:
     ]
     if not named or any(first <= day <= last for first, last in named for day in days):
         return None
-    if _lasts(case):
-        return None
     return Unread(f"the cited messages speak of {named[0][0]}, not of this date")
+
+
+def names_a_date(text: str) -> bool:
+    """By its number, as in "on the 18th"."""
+    values = (mention.value for mention in scan(tokenise(text)))
+    return any(isinstance(value, Day) and value.is_dated for value in values)
 
 
 def _lasts(case: Case) -> bool:
@@ -61,13 +68,12 @@ def _lasts(case: Case) -> bool:
 
 
 def _names_one_of_its_dates(case: Case, message: Cited) -> bool:
-    """By its number, as in "on the 18th". A weekday alone may mean them all."""
+    """A weekday alone may mean them all."""
     assert case.event
     plan = case.event.plan
     if "recurrence" in case.given or to_instant(plan.start, case.zone) > message.said_at:
         return False
-    values = (mention.value for mention in scan(tokenise(message.text)))
-    if not any(isinstance(value, Day) and value.is_dated for value in values):
+    if not names_a_date(message.text):
         return False
     starts = (
         to_instant(first.isoformat(), case.zone)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memcal_tui.language import lexicon
 from memcal_tui.language.negation import is_denied
-from memcal_tui.language.status import StatusMention, stated_status, take_back
+from memcal_tui.language.status import StatusMention, stated_status
 from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import sentences, stem, stop_words, words
@@ -61,7 +61,7 @@ def statuses_in(case: Case, message: Cited) -> list[StatusMention]:
     """A guest's "I have to cancel" takes only that guest out of a group's plan."""
     return [
         replace(mention, status="declined", wording="declined")
-        if _cancels_own_part(mention) and _is_one_guest_of_several(case, message)
+        if _cancels_own_part(mention) and is_one_guest_of_several(case, message)
         else mention
         for mention in stated_status(message.text)
     ]
@@ -74,7 +74,7 @@ def _cancels_own_part(mention: StatusMention) -> bool:
     return bool(alone) and not _content(words(_object(mention)))
 
 
-def _is_one_guest_of_several(case: Case, message: Cited) -> bool:
+def is_one_guest_of_several(case: Case, message: Cited) -> bool:
     if message.from_owner or len(case.current("people") or ()) < 2:
         return False
     made_by = case.past_values("start")[0].message
@@ -87,7 +87,7 @@ def _withdraws(message: Cited, status: str) -> bool:
     plain = folded(message.text)
     phrases = lexicon.pattern(f"status.{status}").finditer(plain)
     denied = any(is_denied(plain, *match.span()) for match in phrases)
-    return denied or take_back(plain) == "retracts"
+    return denied or bool(lexicon.pattern("status.retracts").search(plain))
 
 
 def speaks_for_sender(mention: StatusMention) -> bool:
@@ -150,6 +150,8 @@ def is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
         return _names_no_other(case, after, on_its_day=bool(on_its_day), first=True)
     if _names_plan(case, after):
         return True
+    if mention.wording == "cancels" and _is_pronoun(f"{mention.phrase} {after}"):
+        return _has_antecedent(case, mention)
     if not _content(words(before)) and not _has_antecedent(case, mention):
         return False
     return _names_no_other(
@@ -257,15 +259,26 @@ def _names_no_other(
     main = main or runs
     *modifiers, head = map(stem, main[0] if first else main[-1])
     terms = title_terms(_title(case))
+    theirs_only = theirs and lexicon.pattern("status.someones_own").search(text)
     if head in terms or present(terms, head) or (case.event and head == f"e{case.event.id}"):
+        return True
+    if len(runs) == 1 and not (modifiers or theirs_only) and _is_kind_of_plan(case, head):
         return True
     if head not in any_plan_stems() and head not in occasion_stems():
         return _is_title_in_full(case, text)
     if _names_plan(case, text):
         return True
-    if modifiers or (theirs and lexicon.pattern("status.someones_own").search(text)):
+    if modifiers or theirs_only:
         return False
     return head in any_plan_stems() or on_its_day or not terms
+
+
+def _is_kind_of_plan(case: Case, noun: str) -> bool:
+    """As "the game" is of poker."""
+    return any(
+        stem(kind) == noun and not lexicon.entries(f"kinds.{kind}").isdisjoint(words(_title(case)))
+        for kind in lexicon.names("kinds", "en")
+    )
 
 
 def _is_title_in_full(case: Case, text: str) -> bool:
@@ -287,16 +300,18 @@ def _title(case: Case) -> str:
 def _runs(text: str, *, after_preposition: bool = True) -> list[list[str]]:
     """The unbroken runs of content words."""
     runs: list[list[str]] = [[]]
-    governed = False
+    governed = after_noun = False
     for word in words(re.sub(r"['’]s\b", "", text)):
         if _content([word]):
+            after_noun = True
             if after_preposition or not governed:
                 runs[-1].append(word)
             continue
         if word in lexicon.entries("status.prepositions"):
             governed = True
-        elif runs[-1] or word not in lexicon.entries("status.articles"):
+        elif after_noun or word not in lexicon.entries("status.articles"):
             governed = False
+        after_noun = False
         runs.append([])
     return [run for run in runs if run]
 

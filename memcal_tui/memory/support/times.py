@@ -14,8 +14,10 @@ from memcal_tui.language.times.repeats import rule_carrier
 from memcal_tui.language.times.zones import named_zones
 from memcal_tui.language.words import sentences
 from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.support.asides import after_aside
 from memcal_tui.memory.support.case import Carrier, Case, PastValue, Unread, as_said
 from memcal_tui.memory.support.naming import names_event
+from memcal_tui.memory.support.status import is_one_guest_of_several
 from memcal_tui.memory.values import rule_that_follows
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import SERIES, is_all_day, shifted_end, to_local
@@ -28,7 +30,7 @@ _READINGS_NAMED = 3
 def read_start(case: Case, start: str) -> Carrier | Unread:
     past = case.past_values("start")
     read: list[str] = []
-    for cited, held in _views(case, past):
+    for cited, held in _views(_without_guests_affairs(case), past):
         for reading in read_starts(as_said(cited), held, case.zone):
             if _gives(case, reading.moment, start):
                 return _start_carrier(case, start, reading, cited, past)
@@ -44,7 +46,9 @@ def read_end(case: Case, end: str | None) -> Carrier | Unread:
         one_day = False
     usual = shifted_end(held_start, case.current("end"), start) if held_start else None
     read: list[str] = []
-    for cited, held in _views(case, case.past_values("start"), case.past_values("end")):
+    for cited, held in _views(
+        _without_guests_affairs(case), case.past_values("start"), case.past_values("end")
+    ):
         for reading in read_ends(as_said(cited), held, start, case.zone):
             if carriers := _carriers(reading, cited):
                 if reading.moment == end:
@@ -99,6 +103,24 @@ def other_starts(case: Case, message: Cited) -> list[str]:
     """The starts that one message gives by itself, against the present plan."""
     held = _held(case, case.past_values("start"))
     return [reading.moment for reading in read_starts(as_said([message]), held, case.zone)]
+
+
+def _without_guests_affairs(case: Case) -> Case:
+    """One guest's "I'll be there at 9" moves nothing for the others."""
+
+    def of_the_plan(message: Cited) -> Cited:
+        own = lexicon.pattern("status.own_affairs")
+        if not (case.event and own.search(folded(message.text))):
+            return message
+        if not is_one_guest_of_several(case, message):
+            return message
+        kept = (
+            after_aside(sentence) if own.match(opening(folded(sentence))) else sentence
+            for sentence in sentences(message.text)
+        )
+        return replace(message, text="".join(kept))
+
+    return case.citing([of_the_plan(message) for message in case.cited])
 
 
 def _without_own_habits(case: Case, message: Cited) -> Cited:

@@ -27,22 +27,28 @@ def _renames(case: Case, sentence: str, title: str) -> bool:
     if swap := lexicon.pattern("people.replaced").search(sentence):
         new, wanted = _content(sentence[: swap.start()]), _content(title)
         old = _content(sentence[swap.end() :])
-        if (
-            wanted
-            and new[-len(wanted) :] == wanted
-            and len(new) <= len(wanted) + 1
-            and old == _content(case.current("title"))
-        ):
+        if wanted and new[-len(wanted) :] == wanted and old == _content(case.current("title")):
             return not has_negation(sentence)
     for name in ("renames", "becomes"):
         for cue in lexicon.pattern(f"people.{name}").finditer(sentence):
             rest = sentence[cue.end() : cue.end() + _REACH_CHARS]
             if is_denied(sentence, *cue.span()) or not _ends_with_title(case, rest, title):
                 continue
+            if lexicon.pattern("people.is_called").search(cue[0]) and not _is_the_plan(
+                case, sentence[: cue.start()]
+            ):
+                continue
             is_occasion = not occasion_stems().isdisjoint(stems(title))
             if name == "renames" or (is_occasion and names_event(sentence, case.event)):
                 return True
     return False
+
+
+def _is_the_plan(case: Case, subject: str) -> bool:
+    """What "is called" something may be a dog or a bar."""
+    filler = set(stems(" ".join(lexicon.entries("status.filler"))))
+    known = set(_content(case.current("title"))) | any_plan_stems() | occasion_stems() | filler
+    return set(_content(subject.rpartition(",")[2])) <= known
 
 
 def _ends_with_title(case: Case, rest: str, title: str) -> bool:
