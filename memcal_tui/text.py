@@ -11,7 +11,6 @@ _ESCAPES = re.compile(
 _DELIMITERS = str.maketrans({"<": "‹", ">": "›", '"': "'"})
 _PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"'})
 _MARKS = re.compile(r"[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+")
 _QUOTED_LINE = re.compile(r"^[ \t]*>.*$", re.MULTILINE)
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
@@ -42,10 +41,6 @@ def folded(text: str) -> str:
         return text.lower()
     bare = _MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return unicodedata.normalize("NFC", bare)
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(folded(text))
 
 
 def is_unspaced(text: str) -> bool:

@@ -48,7 +48,13 @@ def reapply(db: Database, now: float, thread: int | None = None) -> None:
     flags.refresh(db, now, flipped)
     for thread_id in _with_muted_words(db, flipped) if thread is None else [thread]:
         withhold(db, thread_id, ruled)
-    links.touch_events(db, "lapses_at >= ? OR id IN (SELECT event_id FROM flag_counts)", [now])
+    # A past event that has just lost its flags must say that it is not watched.
+    links.touch_events(
+        db,
+        f"""lapses_at >= ? OR id IN (SELECT event_id FROM flag_counts) OR id IN (SELECT event_id
+        FROM links WHERE thread_id IN (SELECT thread_id FROM messages WHERE id IN {each()}))""",
+        [now, to_json(flipped)],
+    )
 
 
 def withhold(db: Database, thread_id: int, ruled: Collection[str]) -> None:

@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -369,26 +370,50 @@ def test_lives(empty_database):
         run_state_machine_as_test(lambda: Lives(empty_database, server), settings=effort)
 
 
-def test_muting_a_host_whose_mail_was_purged_still_warns(empty_database):
+@pytest.fixture
+def lives(empty_database):
     with ModelServer() as server:
-        life = Lives(empty_database, server)
-        life.purge("dinner")
-        life.settle_all_warnings()
-        life.hide(address("Sam"), "mute")
-        life.move("dinner", 3, "new")
-        life.the_brief_gives_the_true_plan_or_warns()
-        life.teardown()
+        machine = Lives(empty_database, server)
+        yield machine
+        machine.teardown()
 
 
-def test_the_careful_readers_do_bring_a_plan_up_to_date(empty_database):
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [
+            ("purge", "dinner"),
+            ("settle_all_warnings",),
+            ("hide", address("Sam"), "mute"),
+            ("move", "dinner", 3, "new"),
+        ],
+        [("move_while_nothing_runs", "dinner", "new", 35), ("hide", "dinner", "mute")],
+        [("hide", "poker", "exclude"), ("cancel", "poker", "new"), ("unmute", 0)],
+        [("move_while_nothing_runs", "poker", "new", 35), ("move_the_cut_off", "chat", 0)],
+        [("deliver_a_foreign_cancellation",), ("dream",)],
+        [("move", "dentist", 3, "new"), ("dream",), ("deliver_an_old_copy", 0, True), ("dream",)],
+        [
+            ("remove_or_add_again", "calendar", None),
+            ("cancel", "dentist", "odd"),
+            ("remove_or_add_again", "calendar", None),
+        ],
+    ],
+    ids=lambda steps: "-".join(step[0] for step in steps),
+)
+def test_lives_that_chance_seldom_draws(lives, steps):
+    for name, *arguments in steps:
+        getattr(lives, name)(*arguments)
+        lives.the_brief_gives_the_true_plan_or_warns()
+        lives.no_hidden_word_is_in_any_result_or_prompt()
+        lives.no_purged_or_excluded_word_is_in_any_file()
+
+
+def test_the_careful_readers_do_bring_a_plan_up_to_date(lives):
     """Otherwise every life could pass on warnings alone."""
-    with ModelServer() as server:
-        life = Lives(empty_database, server)
-        for name in life.world.plans:
-            life.move(name, 20, "odd")
-        life.assistant_catches_up("poker", newest_first=False)
-        assert is_true(life.told("poker"), life.world.plans["poker"])
-        life.dream()
-        for name, plan in life.world.plans.items():
-            assert is_true(life.told(name), plan) and not is_warning(life.told(name))
-        life.teardown()
+    for name in lives.world.plans:
+        lives.move(name, 20, "odd")
+    lives.assistant_catches_up("poker", newest_first=False)
+    assert is_true(lives.told("poker"), lives.world.plans["poker"])
+    lives.dream()
+    for name, plan in lives.world.plans.items():
+        assert is_true(lives.told(name), plan) and not is_warning(lives.told(name))
