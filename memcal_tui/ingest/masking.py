@@ -169,13 +169,13 @@ def _if_card(found: re.Match[str]) -> str:
     labels = [*_NUMBER_LABEL.finditer(found.string, max(found.start() - 32, 0), found.start())]
     doubled = (sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
     is_valid = (sum(digits[::-2]) + sum(doubled)) % 10 == 0
-    is_card = is_valid and _ISSUER.fullmatch("".join(map(str, digits)))
+    is_card = is_valid and bool(_ISSUER.fullmatch("".join(map(str, digits))))
     if labels:
         # A label from another clause does not unmask a number that is written like a card's.
         is_own = not re.search(
             r"[,.;] | (?:with|using|on|to) ", found.string[labels[-1].end() : found.start()]
         )
-        is_card = labels[-1]["card"] or (is_card and not is_own)
+        is_card = bool(labels[-1]["card"]) or (is_card and not is_own)
     return MASK if is_card else found[0]
 
 

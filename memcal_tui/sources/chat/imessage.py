@@ -68,7 +68,9 @@ class MessagesSource(AppDatabaseSource):
         names = [] if row["files"] is None else row["files"].split("\n")
         files = [attachment(name) for name in names if not name.endswith("PayloadAttachment")]
         card = app_text(row["app"], row["payload"]) if row["payload"] else ""
-        text = "\n".join(filter(None, [row["subject"], words, card != words and card, *files]))
+        text = "\n".join(
+            filter(None, [row["subject"], words, "" if card == words else card, *files])
+        )
         # Most versions record an unsent message as an edit that leaves nothing.
         unsent = not text and bool(row["retracted"] or row["edited"])
         address = "" if row["is_from_me"] else row["handle"] or ""
