@@ -35,11 +35,11 @@ for n in range(each):
 
 
 def test_eight_writing_processes_and_fifty_clients_lose_no_update(home_path):
-    turn = {"session": "s", "turn": "1", "role": "user", "text": "The party is on 1 June 2100."}
+    turn = {"session": "s", "turn": "1", "role": "user", "text": "The party is on 1 June 2099."}
     memcal(home_path, "call", "turn", json.dumps(turn))
     party = {
         "title": "Party",
-        "start": "2100-06-01",
+        "start": "2099-06-01",
         "evidence": [{"message": "M1", "quote": turn["text"]}],
     }
     assert json.loads(memcal(home_path, "call", "add", json.dumps(party)).stdout)["event"] == "E1"

@@ -23,6 +23,7 @@ from tests.support.wire import MEMCAL, Client, environment, memcal, serving
 ROUNDS = range(int(os.environ.get("MEMCAL_TEST_KILLS", 8)) // 4)
 MESSAGES, ENTRIES = 12_000, 150
 NOW = datetime.now(UTC).replace(microsecond=0)
+DAY = (NOW + timedelta(2)).date().isoformat()
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def lines(first, count):
                 "thread": f"t{n % 50}",
                 "sender": "Ada",
                 "sent_at": NOW.isoformat(),
-                "text": f"8 pm at {n} Birch Road",
+                "text": f"{DAY} at {n} Birch Road",
             }
         )
         + "\n"
@@ -50,11 +51,11 @@ def lines(first, count):
 def with_poker(home, folder):
     (folder / "first.jsonl").write_text(lines(0, 1))
     assert memcal(home.path, "import", folder / "first.jsonl", "--source", "chat").returncode == 0
-    evidence = [{"message": "M1", "quote": "8 pm"}]
+    evidence = [{"message": "M1", "quote": DAY}]
     rpc.call(
         home,
         "add",
-        {"title": "Poker", "start": (NOW + timedelta(2)).isoformat(), "evidence": evidence},
+        {"title": "Poker", "start": DAY, "evidence": evidence},
     )
 
 
@@ -140,7 +141,7 @@ def test_a_killed_dream_is_finished_by_the_next(home, tmp_path, seed):
             "at 7 Birch Road",
             "new_event",
             title="Hike",
-            start=(NOW + timedelta(3)).date().isoformat(),
+            start=DAY,
         )
         home.config_path.write_text(server.config("openai"))
         target = chance.randrange(count(home, "backlog") + 1)

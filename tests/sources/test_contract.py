@@ -9,11 +9,12 @@ import pytest
 from memcal_tui.errors import SourceError
 from memcal_tui.freshness.coverage import coverage
 from memcal_tui.home import Home
+from memcal_tui.ingest import passes
 from memcal_tui.service import rpc, sources
 from memcal_tui.service.collect import Collector
 from memcal_tui.sources.registry import kinds
 from tests.support.accounts import ACCOUNTS
-from tests.support.life import NEW_PLAN, OLD_PLAN, engine_on
+from tests.support.life import NEW_PLAN, engine_on
 from tests.support.servers import eventually
 from tests.support.wire import Client
 
@@ -85,7 +86,9 @@ def test_a_wrong_secret_is_an_error_that_loses_nothing_and_leaks_nothing(home, a
     with pytest.raises(SourceError) as raised:
         collect(home, account.config(wrong))
     assert "Unexpected" not in str(raised.value)
-    assert (coverage(home)[0].state, coverage(home)[0].checked_through) == ("failed", through)
+    # Where the secret alone names the account, another command may mean another account.
+    kept = None if passes.secret_names_account(account.config()) else through
+    assert (coverage(home)[0].state, coverage(home)[0].checked_through) == ("failed", kept)
     collect(home)
     assert copies(home, word) == 1
     stored = b"".join(path.read_bytes() for path in home.path.glob("memcal-tui.db*"))
@@ -96,15 +99,16 @@ def test_a_wrong_secret_is_an_error_that_loses_nothing_and_leaks_nothing(home, a
 def test_the_poker_story_over_every_source_that_pushes(home, account):
     if not account.pushes:
         pytest.skip("this source is polled")
-    saturday = (datetime.now(UTC) + timedelta(days=2)).replace(microsecond=0)
-    account.deliver(OLD_PLAN)
+    day = (datetime.now(UTC) + timedelta(days=2)).date().isoformat()
+    old_plan = f"Poker on {day}, my place, 14 Alder St"
+    account.deliver(old_plan)
     with engine_on(home), Client(home.path) as client:
         (old,) = eventually(lambda: client.call("search", query="alder")["messages"])
-        evidence = [{"message": old["id"], "quote": OLD_PLAN}]
+        evidence = [{"message": old["id"], "quote": old_plan}]
         event = client.call(
             "add",
             title="Poker",
-            start=saturday.isoformat(),
+            start=day,
             location="14 Alder St",
             evidence=evidence,
         )["event"]
