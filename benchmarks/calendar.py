@@ -68,7 +68,7 @@ def syncing(count: int, seed: int) -> None:
         report(f"{count:,} entries fetched and parsed", parsed, bare, "a bare multiget", None)
         fresh = iter(collectors)
         first = median(lambda: next(fresh).collect(), _RUNS)
-        assert collectors[0].home.db.value("SELECT count(*) FROM events") == count
+        assert collectors[0].home.db.value("SELECT count(*) FROM items") == count
         report(f"First sync of {count:,} entries, to events", first, bare, "a bare multiget", 3)
         unchanged = median(collectors[0].collect, _RUNS)
         report("An unchanged calendar", unchanged, bare, "a bare multiget", None)

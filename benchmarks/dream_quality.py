@@ -87,7 +87,7 @@ def _score_added(
     counts: Counter[str] = Counter()
     matched: list[Json] = []
     for number, plan in added:
-        cited = week.home.db.column("SELECT message_id FROM citations WHERE event_id = ?", [number])
+        cited = week.home.db.column("SELECT message_id FROM citations WHERE item_id = ?", [number])
         labels = [
             each
             for each in week.scenario["after"]

@@ -29,9 +29,9 @@ SETS = {
 def tally(week: weeks.Week) -> Counter[str]:
     """Counts of (event, thread) pairs outside the events' own threads, and of threads by rung."""
     db, day = week.home.db, week.scenario["day"]
-    own = set(db.rows("SELECT event_id, thread_id FROM links"))
+    own = set(db.rows("SELECT item_id, thread_id FROM links"))
     about = {(week.events[key], week.thread(m["id"])) for m in day for key in m["about"]}
-    nominated = set(db.rows("SELECT event_id, thread_id FROM flag_counts WHERE link = 'possible'"))
+    nominated = set(db.rows("SELECT item_id, thread_id FROM flag_counts WHERE link = 'possible'"))
     flagged = set(db.column("SELECT thread_id FROM flag_counts WHERE link != 'checked'"))
     notice = set(db.column("SELECT thread_id FROM open_threads WHERE rung = 'notice'"))
     plans = {week.thread(message["id"]) for message in day if message["new_plan"]}

@@ -26,8 +26,8 @@ def prefetch(client: Client, corpus: Corpus) -> None:
 
 def over_the_socket(home: Home, corpus: Corpus) -> float:
     """Returns the brief's median."""
-    linked = """SELECT 'E' || l.event_id FROM links l JOIN threads t ON t.id = l.thread_id
-        WHERE t.name = 'plans 0' ORDER BY l.event_id LIMIT 1"""
+    linked = """SELECT 'E' || l.item_id FROM links l JOIN threads t ON t.id = l.thread_id
+        WHERE t.name = 'plans 0' ORDER BY l.item_id LIMIT 1"""
     event = home.db.value(linked)
     with serving(home.path), Client(home.path) as client:
         time.sleep(3)

@@ -87,7 +87,7 @@ class Week:
         change = result.change
         if result.outcome == "proposed":
             change = decisions.confirm(self.home, change)
-        made = "SELECT event_id FROM changes WHERE id = ?"
+        made = "SELECT item_id FROM changes WHERE id = ?"
         self.events[event["key"]] = self.home.db.value(made, [change])
 
 

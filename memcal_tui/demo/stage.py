@@ -135,7 +135,7 @@ class _Replay:
         home, cited = self.home, self._citing("7:45 pm")
         turn = {"session": "demo", "turn": 1}
         rpc.call(home, "prefetch", turn | {"text": "What time is dinner with Sam?"})
-        event = home.db.value("SELECT id FROM events WHERE plan ->> 'title' = 'Dinner with Sam'")
+        event = home.db.value("SELECT id FROM items WHERE plan ->> 'title' = 'Dinner with Sam'")
         moved = {"start": self.week.on(3, 19, 45).isoformat()}
         write(home, Write(writer="assistant", values=moved, evidence=[cited], event=event))
         reply = "It has moved to 7:45 pm, still at Osteria Nella."

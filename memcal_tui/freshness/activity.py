@@ -29,7 +29,7 @@ def activity(
     if cursor and not (cursor[1:].isdecimal() and cursor.startswith("M")):
         raise Refusal("That cursor is not from 'activity'. Pass a page's 'next', or leave it out.")
     chosen = (
-        "FROM flags WHERE event_id = :event AND link = :link AND" if event else "FROM backlog WHERE"
+        "FROM flags WHERE item_id = :event AND link = :link AND" if event else "FROM backlog WHERE"
     )
     chosen += " thread_id = :thread AND" if thread else ""
     chosen += " message_id > :after"

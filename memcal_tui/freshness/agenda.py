@@ -95,7 +95,7 @@ class Agenda:
     ) -> tuple[list[Listing], dict[int, Listing]]:
         """Those in the window, in order; and those of `also`, wherever they fall."""
         db, day = home.db, (home.clock.today(), home.clock.zone)
-        touched = db.value("SELECT coalesce(max(touched), 0) FROM events")
+        touched = db.value("SELECT coalesce(max(touched), 0) FROM items")
         with self._lock:
             if (day, touched) != (self._day, self._touched):
                 self._catch_up(db, day, touched)
@@ -110,7 +110,7 @@ class Agenda:
             self._listings = {}
             fresh = touching(db, begin, finish)
         else:
-            for number in db.column("SELECT id FROM events WHERE touched > ?", [self._touched]):
+            for number in db.column("SELECT id FROM items WHERE touched > ?", [self._touched]):
                 self._listings.pop(number, None)
             fresh = events.select(db, "touched > ? AND +lapses_at >= ?", [self._touched, begin])
         self._day = None

@@ -8,18 +8,18 @@ from memcal_tui.ledger.holes import IN_WORDS, Cause
 from memcal_tui.store.database import Database, each, from_json, to_json
 
 # Open holes and proposals, following merges. A calendar's rewrite of a past entry is no news.
-_PENDING = """WITH RECURSIVE pending(event_id, cause, change_id) AS (
-        SELECT event_id, cause, NULL FROM holes INDEXED BY holes_open WHERE active
-        UNION ALL SELECT c.event_id, NULL, c.id FROM changes c INDEXED BY changes_open
-        CROSS JOIN events e ON e.id = c.event_id
+_PENDING = """WITH RECURSIVE pending(item_id, cause, change_id) AS (
+        SELECT item_id, cause, NULL FROM holes INDEXED BY holes_open WHERE active
+        UNION ALL SELECT c.item_id, NULL, c.id FROM changes c INDEXED BY changes_open
+        CROSS JOIN items e ON e.id = c.item_id
         WHERE c.state = 'open' AND c.outcome = 'proposed'
         AND (c.writer != 'calendar' OR c.at <= coalesce(e.lapses_at, c.at))
         AND NOT EXISTS (SELECT 1 FROM citations q CROSS JOIN messages m ON m.id = q.message_id
             WHERE q.change_id = c.id AND m.hidden)
         UNION ALL SELECT e.merged_into, cause, change_id FROM pending
-        CROSS JOIN events e ON e.id = event_id WHERE e.merged_into IS NOT NULL)"""
-OPEN_EVENTS = f"""({_PENDING} SELECT event_id FROM pending
-    UNION SELECT event_id FROM flag_counts WHERE link != 'checked')"""
+        CROSS JOIN items e ON e.id = item_id WHERE e.merged_into IS NOT NULL)"""
+OPEN_EVENTS = f"""({_PENDING} SELECT item_id FROM pending
+    UNION SELECT item_id FROM flag_counts WHERE link != 'checked')"""
 """SQL for the ids of all flagged events, lapsed or not."""
 
 
@@ -66,7 +66,7 @@ def by_event(db: Database, now: float, event_id: int | None = None) -> dict[int,
     """Of one event; or of all that are flagged or, until they lapse, checked."""
     if event_id is None:
         return _read(db, "(f.link != 'checked' OR e.lapses_at >= :now)", "1", {"now": now})
-    return _read(db, "f.event_id = :event", "e.id = :event", {"event": event_id})
+    return _read(db, "f.item_id = :event", "e.id = :event", {"event": event_id})
 
 
 def of_current(db: Database, now: float, also: Collection[int]) -> dict[int, Flags]:
@@ -79,9 +79,9 @@ def lapsed(db: Database, now: float, limit: int) -> Lapsed:
     (row,) = db.rows(
         f"""{_PENDING}, past AS MATERIALIZED (
             SELECT e.id, e.lapses_at, max(o.waits) AS waits FROM (
-                SELECT event_id, 0 AS waits FROM flag_counts WHERE link != 'checked'
-                UNION ALL SELECT event_id, 1 FROM pending) o
-            CROSS JOIN events e ON e.id = o.event_id WHERE e.lapses_at < :now GROUP BY e.id)
+                SELECT item_id, 0 AS waits FROM flag_counts WHERE link != 'checked'
+                UNION ALL SELECT item_id, 1 FROM pending) o
+            CROSS JOIN items e ON e.id = o.item_id WHERE e.lapses_at < :now GROUP BY e.id)
         SELECT count(*),
             (SELECT json_group_array(id) FROM (
                 SELECT id FROM past ORDER BY lapses_at DESC, id LIMIT :limit * 3)),
@@ -101,12 +101,12 @@ def _read(
     # getting it back costs more than the query.
     ((counts, pending),) = db.rows(
         f"""{_PENDING} SELECT
-        (SELECT json_group_array(json_array(f.event_id, f.link, f.thread_id, t.name, f.messages))
-            FROM flag_counts f CROSS JOIN events e ON e.id = f.event_id
+        (SELECT json_group_array(json_array(f.item_id, f.link, f.thread_id, t.name, f.messages))
+            FROM flag_counts f CROSS JOIN items e ON e.id = f.item_id
             CROSS JOIN threads t ON t.id = f.thread_id
             WHERE e.lapses_at IS NOT NULL AND {counts_of}),
         (SELECT json_group_array(json_array(e.id, cause, change_id))
-            FROM pending CROSS JOIN events e ON e.id = event_id
+            FROM pending CROSS JOIN items e ON e.id = item_id
             WHERE e.lapses_at IS NOT NULL AND {pending_of})""",
         values,
     )

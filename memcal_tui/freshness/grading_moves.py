@@ -44,7 +44,7 @@ class Moves:
         self._steps: list[_Step] = []
         self._zones: dict[int, str] = {}
         for number, differences, scope, field, at, message in db.rows(
-            f"""SELECT c.event_id, c.differences, k.scope, k.field, k.evidence_at, k.message_id
+            f"""SELECT c.item_id, c.differences, k.scope, k.field, k.evidence_at, k.message_id
             FROM changes c CROSS JOIN claims k ON k.change_id = c.id
             WHERE c.id > coalesce((SELECT id FROM changes WHERE at < ? ORDER BY id DESC LIMIT 1), 0)
             AND c.kind = 'correct' AND c.outcome = 'applied' AND k.active AND NOT k.reaffirms

@@ -24,14 +24,14 @@ def named_events(db: Database, now: float, query: str) -> list[int]:
         return by_id
     matches = db.value(
         f"""SELECT json_group_array(json_array(
-            json((SELECT json_group_array(event_id) FROM (SELECT event_id FROM title_words
+            json((SELECT json_group_array(item_id) FROM (SELECT item_id FROM title_words
                 WHERE word = term.value AND lapses_at >= :now ORDER BY lapses_at LIMIT {_A_WORD}))),
-            json((SELECT json_group_array(event_id) FROM (SELECT event_id FROM title_words
+            json((SELECT json_group_array(item_id) FROM (SELECT item_id FROM title_words
                 WHERE word = term.value AND lapses_at < :now ORDER BY lapses_at DESC LIMIT 1))),
-            json((SELECT json_group_array(id) FROM (SELECT e.id FROM events e
+            json((SELECT json_group_array(id) FROM (SELECT e.id FROM items e
                 WHERE e.id IN {OPEN_EVENTS} AND +e.lapses_at < :now AND EXISTS (
                     SELECT 1 FROM title_words w WHERE w.word = term.value
-                    AND w.lapses_at = e.lapses_at AND w.event_id = e.id)
+                    AND w.lapses_at = e.lapses_at AND w.item_id = e.id)
                 ORDER BY +e.lapses_at DESC LIMIT 2)))))
         FROM json_each(:terms) term
         WHERE EXISTS (SELECT 1 FROM title_words WHERE word = term.value)""",

@@ -42,7 +42,7 @@ def footing(db: Database, event: Event) -> Footing:
         CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
         CROSS JOIN messages m ON m.id = l.since_message
         LEFT JOIN thread_files f ON f.thread_id = l.thread_id
-        LEFT JOIN unwatched_threads u ON u.thread_id = l.thread_id WHERE l.event_id = ?""",
+        LEFT JOIN unwatched_threads u ON u.thread_id = l.thread_id WHERE l.item_id = ?""",
         [event.id],
     )
     muted = None

@@ -18,7 +18,7 @@ def without_junk(
     waiting = [message for message in waiting if message.id not in known_ids]
     uids = set(
         db.column(
-            f"SELECT uid FROM events WHERE uid IN {each()}",
+            f"SELECT uid FROM items WHERE uid IN {each()}",
             [to_json([entry.uid for message in waiting for entry in message.entries])],
         )
     )

@@ -68,7 +68,7 @@ def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
         thread_keys.seal(db, thread_id)
     hiding.withhold_again(db, changed)
     flags.refresh(db, now, message_ids)
-    links.touch_events(db, "lapses_at >= ? OR id IN (SELECT event_id FROM flag_counts)", [now])
+    links.touch_events(db, "lapses_at >= ? OR id IN (SELECT item_id FROM flag_counts)", [now])
     return [*message_ids, *changed, *bearers]
 
 
@@ -124,10 +124,10 @@ def _open_holes(db: Database, now: float, message_ids: list[int]) -> None:
     )
     flags.refresh(db, now, muted)
     event_ids = db.column(
-        f"""SELECT event_id FROM flags WHERE message_id {_CHOSEN}
-        UNION SELECT event_id FROM changes WHERE id IN ({_NEVER_STOOD}) AND state = 'open'
+        f"""SELECT item_id FROM flags WHERE message_id {_CHOSEN}
+        UNION SELECT item_id FROM changes WHERE id IN ({_NEVER_STOOD}) AND state = 'open'
         UNION SELECT coalesce(e.merged_into, e.id) FROM calendar_entries c
-        CROSS JOIN events e ON e.uid = c.uid WHERE c.message_id {_CHOSEN} AND NOT c.copied""",
+        CROSS JOIN items e ON e.uid = c.uid WHERE c.message_id {_CHOSEN} AND NOT c.copied""",
         chosen,
     )
     holes.open_for_events(db, now, event_ids, "purged")

@@ -30,12 +30,12 @@ def open_holes(
     thread_ids = thread_keys.thread_ids(db, source_id, keys)
     by_thread = _grouped(
         db,
-        f"SELECT thread_id, event_id FROM links WHERE thread_id IN {each()}",
+        f"SELECT thread_id, item_id FROM links WHERE thread_id IN {each()}",
         to_json(list(thread_ids.values())),
     )
     by_uid = _grouped(
         db,
-        f"SELECT uid, coalesce(merged_into, id) FROM events WHERE uid IN {each()}",
+        f"SELECT uid, coalesce(merged_into, id) FROM items WHERE uid IN {each()}",
         to_json([entry.uid for message in messages for entry in message.entries]),
     )
     titles = _Titles(db, since)
@@ -58,8 +58,8 @@ class _Titles:
     def __init__(self, db: Database, since: float) -> None:
         self._words = _grouped(
             db,
-            """SELECT w.event_id, w.word FROM events e CROSS JOIN title_words w
-            ON w.event_id = e.id WHERE e.lapses_at >= ?""",
+            """SELECT w.item_id, w.word FROM items e CROSS JOIN title_words w
+            ON w.item_id = e.id WHERE e.lapses_at >= ?""",
             since,
         )
         self._by_longest_word: dict[str, list[int]] = {}
@@ -75,10 +75,10 @@ class _Titles:
 def _events_by_person(db: Database, since: float) -> dict[str, set[int]]:
     found: dict[str, set[int]] = {}
     for person, event_id in db.rows(
-        """SELECT iif(m.address = '', m.sender, m.address), e.id FROM events e
-        CROSS JOIN citations c ON c.event_id = e.id CROSS JOIN messages m ON m.id = c.message_id
+        """SELECT iif(m.address = '', m.sender, m.address), e.id FROM items e
+        CROSS JOIN citations c ON c.item_id = e.id CROSS JOIN messages m ON m.id = c.message_id
         WHERE e.lapses_at >= ?1 AND c.active
-        UNION SELECT person.value, e.id FROM events e, json_each(e.plan, '$.people') person
+        UNION SELECT person.value, e.id FROM items e, json_each(e.plan, '$.people') person
         WHERE e.lapses_at >= ?1""",
         [since],
     ):

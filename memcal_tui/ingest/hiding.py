@@ -51,7 +51,7 @@ def reapply(db: Database, now: float, thread: int | None = None) -> None:
     # A past event that has just lost its flags must say that it is not watched.
     links.touch_events(
         db,
-        f"""lapses_at >= ? OR id IN (SELECT event_id FROM flag_counts) OR id IN (SELECT event_id
+        f"""lapses_at >= ? OR id IN (SELECT item_id FROM flag_counts) OR id IN (SELECT item_id
         FROM links WHERE thread_id IN (SELECT thread_id FROM messages WHERE id IN {each()}))""",
         [now, to_json(flipped)],
     )

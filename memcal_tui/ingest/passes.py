@@ -159,7 +159,7 @@ def move_cutoff(home: Home, source: int, before: float) -> int:
         moved = db.column(
             f"SELECT id FROM messages WHERE source_id = ? AND {crossing}", [source, before]
         )
-        flagging = f"""SELECT message_id, event_id FROM flags
+        flagging = f"""SELECT message_id, item_id FROM flags
             WHERE message_id IN {each()} AND link != 'checked'"""
         flags_before = set(db.rows(flagging, [to_json(moved)]))
         db.run(f"UPDATE messages SET history = NOT history WHERE id IN {each()}", [to_json(moved)])

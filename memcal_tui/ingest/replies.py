@@ -14,7 +14,7 @@ _MOST_THREADS = 50
 _NO_SUBJECT = "(no subject)"
 
 _STORED_THREAD = f"""SELECT (SELECT key FROM thread_keys WHERE thread_id = t.id),
-        EXISTS (SELECT 1 FROM links l CROSS JOIN events e ON e.id = l.event_id
+        EXISTS (SELECT 1 FROM links l CROSS JOIN items e ON e.id = l.item_id
             WHERE l.thread_id = t.id AND e.lapses_at >= :at) AS awaited,
         (SELECT min(abs(sent_at - :at)) FROM messages WHERE thread_id = t.id) AS apart
     FROM (SELECT * FROM (SELECT id FROM threads WHERE name = :name COLLATE NOCASE

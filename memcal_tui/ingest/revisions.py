@@ -202,11 +202,11 @@ def _shows_change(db: Database, message: Message, versions: list[Version]) -> bo
             return message.edited_at > max(version.sent_at for version in versions)
         return message.current or message.forms > len(versions)
     entry = message.entries[0]
-    event = db.row("SELECT id, plan FROM events WHERE uid = ? AND plan IS NOT NULL", [entry.uid])
+    event = db.row("SELECT id, plan FROM items WHERE uid = ? AND plan IS NOT NULL", [entry.uid])
     if event is None:
         return False
     said = db.rows(
-        f"""SELECT field, value FROM claims WHERE event_id = ? AND scope = ''
+        f"""SELECT field, value FROM claims WHERE item_id = ? AND scope = ''
         AND message_id IN {each()} ORDER BY id""",
         [event[0], to_json([version.id for version in versions])],
     )

@@ -151,8 +151,8 @@ class Threads:
             pair,
         )
         db.run(
-            """INSERT INTO links (thread_id, event_id, since_time, since_message)
-            SELECT :kept, event_id, since_time, since_message FROM links WHERE thread_id = :other
+            """INSERT INTO links (thread_id, item_id, since_time, since_message)
+            SELECT :kept, item_id, since_time, since_message FROM links WHERE thread_id = :other
             ON CONFLICT DO UPDATE SET since_time = min(since_time, excluded.since_time),
                 since_message = min(since_message, excluded.since_message)""",
             pair,
@@ -169,6 +169,6 @@ class Threads:
         ):
             hiding.reapply(db, self._now, kept.id)
         flags.refresh(db, self._now, moved)
-        for event in db.column("SELECT event_id FROM links WHERE thread_id = :kept", pair):
+        for event in db.column("SELECT item_id FROM links WHERE thread_id = :kept", pair):
             flags.refresh_event(db, self._now, event)
             links.touch_events(db, "id = ?", [event])

@@ -12,8 +12,8 @@ def note_unreadable(
     """Thread keys are the source's own. A UID names its event, whichever source brought that."""
     thread_ids = list(thread_keys.thread_ids(db, source, keys).values())
     event_ids = db.column(
-        f"""SELECT event_id FROM links WHERE thread_id IN {each("?1")}
-        UNION SELECT coalesce(merged_into, id) FROM events WHERE uid IN {each("?2")}""",
+        f"""SELECT item_id FROM links WHERE thread_id IN {each("?1")}
+        UNION SELECT coalesce(merged_into, id) FROM items WHERE uid IN {each("?2")}""",
         [to_json(thread_ids), to_json(uids)],
     )
     holes.open_for_events(db, now, event_ids, "unreadable", _checked_through(db, source))
@@ -23,7 +23,7 @@ def note_untraced(db: Database, source: int, now: float, count: int) -> None:
     """Unreadable items of no known thread could bear on any event that rests on the source."""
     db.run(
         """UPDATE sources SET untraced = untraced + :count WHERE id = :source AND EXISTS (
-            SELECT 1 FROM events e CROSS JOIN links l ON l.event_id = e.id
+            SELECT 1 FROM items e CROSS JOIN links l ON l.item_id = e.id
             CROSS JOIN threads t ON t.id = l.thread_id
             WHERE e.lapses_at >= :since AND t.source_id = :source)""",
         {"count": count, "source": source, "since": _checked_through(db, source) or now},
@@ -57,7 +57,7 @@ def note_undated_revisions(db: Database, source: int, now: float, after_message_
         return
     event_ids = db.column(
         """SELECT DISTINCT e.id FROM messages m CROSS JOIN links l ON l.thread_id = m.thread_id
-        CROSS JOIN events e ON e.id = l.event_id
+        CROSS JOIN items e ON e.id = l.item_id
         WHERE m.id > :after AND m.revises AND m.sent_at = m.arrived_at AND NOT m.hidden
         AND (m.kind != 'calendar' OR m.deleted) AND e.lapses_at >= :since AND e.lapses_at < :now""",
         {"after": after_message_id, "since": since, "now": now},

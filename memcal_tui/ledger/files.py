@@ -19,7 +19,7 @@ def note_written(db: Database, now: float, written_at: dict[int, float | None]) 
             [thread_id, at, now],
         ).rowcount
     ]
-    linked = f"id IN (SELECT event_id FROM links WHERE thread_id IN {each()})"
+    linked = f"id IN (SELECT item_id FROM links WHERE thread_id IN {each()})"
     links.touch_events(db, f"{linked} AND +lapses_at >= ?", [to_json(changed), now - 30 * DAY])
 
 
@@ -37,12 +37,12 @@ def open_stale(db: Database, now: float, source_id: int) -> None:
     if not db.value("SELECT 1 FROM thread_files"):
         return
     event_ids = db.column(
-        """SELECT DISTINCT e.id FROM events e CROSS JOIN links l ON l.event_id = e.id
+        """SELECT DISTINCT e.id FROM items e CROSS JOIN links l ON l.item_id = e.id
         CROSS JOIN thread_files f ON f.thread_id = l.thread_id
         CROSS JOIN threads t ON t.id = f.thread_id
         WHERE e.lapses_at >= :now AND t.source_id = :source
         AND coalesce(f.gone_at, f.written_at + :stale) <= :now
-        AND NOT EXISTS (SELECT 1 FROM holes WHERE event_id = e.id AND cause = 'stale file'
+        AND NOT EXISTS (SELECT 1 FROM holes WHERE item_id = e.id AND cause = 'stale file'
             AND at >= coalesce(f.gone_at, f.written_at + :stale))""",
         {"now": now, "source": source_id, "stale": STALE_SECONDS},
     )

@@ -6,26 +6,26 @@ from memcal_tui.store.database import Database, to_json
 
 _LISTED = "json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.value"
 _REVIEW = "SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active"
-_REVIEW_FOR_EVENT = f"{_REVIEW} AND (r.event_id = e.id OR r.event_id IS NULL)"
+_REVIEW_FOR_EVENT = f"{_REVIEW} AND (r.item_id = e.id OR r.item_id IS NULL)"
 # A lapse ends what can begin to flag an event, never a flag itself: "postponed to the 20th" stays
 # until it is reviewed, even if it was collected only after the old date. An arrival after now
 # was stamped by a clock that ran ahead.
 _LIVE = """(e.lapses_at >= min(m.arrived_at, :now) OR (e.lapses_at >= m.sent_at AND NOT m.history))
     AND (:event IS NULL OR e.id = :event) AND NOT m.hidden"""
-_EVENT_STANDS = "(SELECT plan IS NOT NULL OR merged_into FROM events WHERE id = r.event_id)"
+_EVENT_STANDS = "(SELECT plan IS NOT NULL OR merged_into FROM items WHERE id = r.item_id)"
 
 _STRONG = f"""CROSS JOIN links l ON l.thread_id = m.thread_id
-    CROSS JOIN events e ON e.id = l.event_id
+    CROSS JOIN items e ON e.id = l.item_id
     WHERE {_LIVE} AND NOT EXISTS ({_REVIEW_FOR_EVENT}) AND (m.sent_at > l.since_time
         OR (m.id >= l.since_message AND (NOT m.history OR m.sent_at = l.since_time)))"""
 _POSSIBLE = f"""CROSS JOIN nominations n ON n.message_id = m.id
-    CROSS JOIN events e ON e.id = n.event_id
+    CROSS JOIN items e ON e.id = n.item_id
     WHERE {_LIVE} AND NOT m.history AND NOT EXISTS ({_REVIEW_FOR_EVENT})"""
-_CHECKED = f"""CROSS JOIN reviews a ON a.message_id = m.id CROSS JOIN events e ON e.id = a.event_id
+_CHECKED = f"""CROSS JOIN reviews a ON a.message_id = m.id CROSS JOIN items e ON e.id = a.item_id
     WHERE {_LIVE} AND a.active AND a.reviewer = 'assistant'
     AND NOT EXISTS ({_REVIEW_FOR_EVENT} AND r.reviewer != 'assistant')"""
 _UNREVIEWED = f"""NOT m.history AND NOT m.hidden AND m.kind != 'turn'
-    AND NOT EXISTS ({_REVIEW} AND r.event_id IS NULL)
+    AND NOT EXISTS ({_REVIEW} AND r.item_id IS NULL)
     AND (NOT EXISTS ({_REVIEW} AND r.concerned AND {_EVENT_STANDS}) OR EXISTS (
         SELECT 1 FROM flags f WHERE f.message_id = m.id AND f.link != 'checked'))"""
 
@@ -34,7 +34,7 @@ _DUE_FLAGS = " UNION ALL ".join(
     f"SELECT m.id, e.id, m.thread_id, '{link}' FROM {_LISTED} {rule}"
     for link, rule in (("checked", _CHECKED), ("possible", _POSSIBLE), ("strong", _STRONG))
 )
-_ADD_FLAG = "INSERT INTO flags (message_id, event_id, thread_id, link)"
+_ADD_FLAG = "INSERT INTO flags (message_id, item_id, thread_id, link)"
 _ADD_TO_BACKLOG = "INSERT INTO backlog (message_id, thread_id)"
 
 
@@ -65,14 +65,14 @@ def refresh(db: Database, now: float, messages: Collection[int], event: int | No
     due = set({row[:2]: row for row in db.rows(_DUE_FLAGS, values)}.values())
     present = set(
         db.rows(
-            f"""SELECT f.message_id, f.event_id, f.thread_id, f.link
+            f"""SELECT f.message_id, f.item_id, f.thread_id, f.link
             FROM json_each(:messages) listed CROSS JOIN flags f ON f.message_id = listed.value
-            {"" if event is None else "AND f.event_id = :event"}""",
+            {"" if event is None else "AND f.item_id = :event"}""",
             values,
         )
     )
     gone = [row[:2] for row in present - due]
-    db.run_many("DELETE FROM flags WHERE message_id = ? AND event_id = ?", gone)
+    db.run_many("DELETE FROM flags WHERE message_id = ? AND item_id = ?", gone)
     db.run_many(f"{_ADD_FLAG} VALUES (?, ?, ?, ?)", sorted(due - present))
 
     for message, listed_under, belongs_under in db.rows(
@@ -89,10 +89,10 @@ def refresh(db: Database, now: float, messages: Collection[int], event: int | No
 def refresh_event(db: Database, now: float, event: int) -> None:
     """After its links or its lapse changed."""
     messages = db.column(
-        """SELECT message_id FROM flags WHERE event_id = :event
-        UNION ALL SELECT message_id FROM nominations WHERE event_id = :event
-        UNION ALL SELECT message_id FROM citations WHERE event_id = :event
-        UNION ALL SELECT m.id FROM events e CROSS JOIN links l ON l.event_id = e.id
+        """SELECT message_id FROM flags WHERE item_id = :event
+        UNION ALL SELECT message_id FROM nominations WHERE item_id = :event
+        UNION ALL SELECT message_id FROM citations WHERE item_id = :event
+        UNION ALL SELECT m.id FROM items e CROSS JOIN links l ON l.item_id = e.id
         CROSS JOIN messages m ON m.thread_id = l.thread_id
         WHERE e.id = :event AND (m.sent_at >= l.since_time OR m.id >= l.since_message)
         AND min(m.sent_at, m.arrived_at, :now) <= e.lapses_at""",

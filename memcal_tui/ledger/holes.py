@@ -36,7 +36,7 @@ def open_in_threads(
     db: Database, now: float, threads: Collection[int], cause: Cause, since: float | None = None
 ) -> None:
     """For every event that is linked to one of these threads."""
-    linked = f"SELECT DISTINCT event_id FROM links WHERE thread_id IN {each()}"
+    linked = f"SELECT DISTINCT item_id FROM links WHERE thread_id IN {each()}"
     open_for_events(db, now, db.column(linked, [to_json(list(threads))]), cause, since)
 
 
@@ -48,13 +48,13 @@ def open_for_events(
     `since` is that beginning, where it was earlier than now.
     """
     opened = db.column(
-        f"""INSERT INTO holes (event_id, cause, at) SELECT e.id, ?2, ?3 FROM events e
+        f"""INSERT INTO holes (item_id, cause, at) SELECT e.id, ?2, ?3 FROM items e
         WHERE e.id IN {each("?1")} AND (e.lapses_at >= ?4
-            OR EXISTS (SELECT 1 FROM flag_counts WHERE event_id = e.id AND link != 'checked')
-            OR EXISTS (SELECT 1 FROM changes WHERE event_id = e.id AND state = 'open'
+            OR EXISTS (SELECT 1 FROM flag_counts WHERE item_id = e.id AND link != 'checked')
+            OR EXISTS (SELECT 1 FROM changes WHERE item_id = e.id AND state = 'open'
                 AND outcome = 'proposed' AND at <= e.lapses_at))
-        AND NOT EXISTS (SELECT 1 FROM holes WHERE event_id = e.id AND cause = ?2 AND active)
-        RETURNING event_id""",
+        AND NOT EXISTS (SELECT 1 FROM holes WHERE item_id = e.id AND cause = ?2 AND active)
+        RETURNING item_id""",
         [to_json(list(event_ids)), cause, now, min(now, since or now)],
     )
     if opened:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from memcal_tui.ledger import flags
 from memcal_tui.store.database import Database, each, to_json
 
-_INSERT = "INSERT INTO reviews (change_id, message_id, event_id, reviewer, concerned)"
+_INSERT = "INSERT INTO reviews (change_id, message_id, item_id, reviewer, concerned)"
 
 
 def not_yet_reviewed(
@@ -15,7 +15,7 @@ def not_yet_reviewed(
     return db.column(
         """SELECT value FROM json_each(?) WHERE NOT EXISTS (
             SELECT 1 FROM reviews r WHERE r.message_id = value AND r.active
-            AND r.reviewer = ? AND r.event_id IS ?)""",
+            AND r.reviewer = ? AND r.item_id IS ?)""",
         [to_json(list(messages)), reviewer, event],
     )
 
@@ -39,14 +39,14 @@ def record(
     flagged = f"FROM flags WHERE message_id IN {each(':messages')}"
     if event is None and reviewer == "assistant":
         # Each event keeps the fact that only the assistant has checked these.
-        db.run(f"{_INSERT} SELECT :change, message_id, event_id, :reviewer, 1 {flagged}", values)
+        db.run(f"{_INSERT} SELECT :change, message_id, item_id, :reviewer, 1 {flagged}", values)
     db.run(
         f"""{_INSERT} SELECT :change, m.id, :event, :reviewer,
-            EXISTS (SELECT 1 FROM links WHERE thread_id = m.thread_id AND event_id = :event)
-            OR EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND event_id = :event)
+            EXISTS (SELECT 1 FROM links WHERE thread_id = m.thread_id AND item_id = :event)
+            OR EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND item_id = :event)
         FROM json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.value""",
         values,
     )
-    reviewed = f"IN (SELECT event_id {flagged})" if event is None else "= :event"
-    db.run(f"UPDATE events SET reviewed_at = :now WHERE id {reviewed}", values)
+    reviewed = f"IN (SELECT item_id {flagged})" if event is None else "= :event"
+    db.run(f"UPDATE items SET reviewed_at = :now WHERE id {reviewed}", values)
     flags.refresh(db, now, messages, event)

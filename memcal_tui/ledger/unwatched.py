@@ -59,7 +59,7 @@ def brought(db: Database, now: float, thread_ids: Collection[int], whole: Collec
         [to_json(list(thread_ids))],
     )
     _open_holes(db, now, [row for row in found if row[0] not in whole])
-    linked = f"id IN (SELECT event_id FROM links WHERE thread_id IN {each()})"
+    linked = f"id IN (SELECT item_id FROM links WHERE thread_id IN {each()})"
     links.touch_events(db, linked, [to_json([thread_id for thread_id, _ in found])])
 
 

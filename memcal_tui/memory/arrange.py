@@ -30,18 +30,18 @@ def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None 
         key = _occurrence_for(first.plan, second.plan) if single else SERIES
         differences = to_json([[key, "merged", f"E{second.id}", f"E{first.id}"]])
         with changing(
-            home, writer, "merge", event_id=first.id, reason=reason, differences=differences
+            home, writer, "merge", item_id=first.id, reason=reason, differences=differences
         ) as change:
             if writer != "owner":
                 _drop_vaguer_claims(change, first, second, home.clock.zone)
-            change.set("events", second.id, "merged_key", key)
-            change.set("events", second.id, "merged_into", first.id)
+            change.set("items", second.id, "merged_key", key)
+            change.set("items", second.id, "merged_into", first.id)
             for review in db.column(
                 """SELECT r.id FROM changes c CROSS JOIN reviews r ON r.change_id = c.id
-                WHERE c.event_id = :other AND r.event_id = :other""",
+                WHERE c.item_id = :other AND r.item_id = :other""",
                 {"other": second.id},
             ):
-                change.set("reviews", review, "event_id", first.id)
+                change.set("reviews", review, "item_id", first.id)
         return change.id
 
 
@@ -50,11 +50,11 @@ def link(home: Home, event: int, thread: int) -> int:
     db = home.db
     with db.writing():
         event = events.load(db, event).id
-        if db.value("SELECT 1 FROM links WHERE thread_id = ? AND event_id = ?", [thread, event]):
+        if db.value("SELECT 1 FROM links WHERE thread_id = ? AND item_id = ?", [thread, event]):
             raise Refusal(f"T{thread} is already linked to E{event}.")
         first_open = db.value(
             """SELECT coalesce(
-                (SELECT min(message_id) FROM flags WHERE event_id = ? AND thread_id = ?2),
+                (SELECT min(message_id) FROM flags WHERE item_id = ? AND thread_id = ?2),
                 (SELECT min(message_id) FROM backlog WHERE thread_id = ?2))""",
             [event, thread],
         )
@@ -64,16 +64,14 @@ def link(home: Home, event: int, thread: int) -> int:
         if db.value("SELECT kind FROM messages WHERE id = ?", [anchor]) in (None, "turn"):
             raise Refusal(f"T{thread} is not a thread of outside messages, so it cannot be linked.")
         differences = to_json([[SERIES, "linked", None, f"T{thread}"]])
-        with changing(home, "owner", "link", event_id=event, differences=differences) as change:
+        with changing(home, "owner", "link", item_id=event, differences=differences) as change:
             link_from(change, event, anchor)
             change.reviews([] if first_open else [anchor], event)
         return change.id
 
 
 def link_from(change: Change, event: int, message: int) -> None:
-    row = CitationRow(
-        change_id=change.id, event_id=event, message_id=message, quote="", active=True
-    )
+    row = CitationRow(change_id=change.id, item_id=event, message_id=message, quote="", active=True)
     insert(change.db, row)
     change.alters(event)
 
@@ -83,15 +81,13 @@ def unlink(home: Home, event: int, thread: int) -> int:
     db = home.db
     with db.writing():
         event = events.load(db, event).id
-        if not db.value(
-            "SELECT 1 FROM links WHERE thread_id = ? AND event_id = ?", [thread, event]
-        ):
+        if not db.value("SELECT 1 FROM links WHERE thread_id = ? AND item_id = ?", [thread, event]):
             raise Refusal(f"T{thread} is not linked to E{event}.")
         differences = to_json([[SERIES, "linked", f"T{thread}", None]])
-        with changing(home, "owner", "unlink", event_id=event, differences=differences) as change:
+        with changing(home, "owner", "unlink", item_id=event, differences=differences) as change:
             change.deactivate(
                 "citations",
-                f"""event_id IN {each()}
+                f"""item_id IN {each()}
                 AND (SELECT thread_id FROM messages WHERE id = message_id) = ?""",
                 [to_json(list(events.family(db, event))), thread],
             )
@@ -125,7 +121,7 @@ def _drop_vaguer_claims(change: Change, kept: Event, other: Event, zone: ZoneInf
         }
         change.deactivate(
             "claims",
-            f"""event_id IN {each()} AND scope = '' AND field IN {each()}
+            f"""item_id IN {each()} AND scope = '' AND field IN {each()}
             AND (SELECT writer FROM changes WHERE id = change_id) = 'dream'""",
             [
                 to_json(list(events.family(change.db, event.id))),
@@ -139,7 +135,7 @@ def owner_parted(db: Database, first: int, second: int) -> bool:
     one, other = ({f"E{member}" for member in events.family(db, n)} for n in (first, second))
     undone = db.rows(
         f"""SELECT differences ->> '$[0][2]', differences ->> '$[0][3]' FROM changes
-        WHERE event_id IN {each()} AND kind = 'merge' AND state = 'undone'""",
+        WHERE item_id IN {each()} AND kind = 'merge' AND state = 'undone'""",
         [to_json([int(public[1:]) for public in one | other])],
     )
     return any(one & set(pair) and other & set(pair) for pair in undone)

@@ -68,7 +68,7 @@ def _copy(home: Home, copies: list[Copy]) -> None:
     db, uid = home.db, copies[0].entry.uid
     standing, news = Standing(db, uid), None
     for copy in copies:
-        known = db.value("SELECT id FROM events WHERE uid = ?", [uid])
+        known = db.value("SELECT id FROM items WHERE uid = ?", [uid])
         if news is None and known and (event := events.find(db, known)):
             news = News(home, standing, event, events.surviving(db, known)[1])
         previous = standing.previous(copy) if known else None

@@ -35,7 +35,7 @@ class News:
         self._home, self._db = home, home.db
         self._standing, self._event, self._key = standing, event, key
         self._linked = set(
-            self._db.column("SELECT thread_id FROM links WHERE event_id = ?", [event.id])
+            self._db.column("SELECT thread_id FROM links WHERE item_id = ?", [event.id])
         )
         self._to_link: list[int] = []
         self._outdated: list[int] = []
@@ -65,7 +65,7 @@ class News:
         home, event = self._home, self._event
         outdated = self._withdrawn() + (self._trusted if self._pending_changed else [])
         if self._to_link or outdated:
-            with changing(home, "calendar", "link", event_id=event.id, reason=TRUSTED) as change:
+            with changing(home, "calendar", "link", item_id=event.id, reason=TRUSTED) as change:
                 for message_id in self._to_link:
                     link_from(change, event.id, message_id)
                 for proposal in outdated:
@@ -249,7 +249,7 @@ class News:
         return self._db.column(
             f"""SELECT DISTINCT c.id FROM changes c CROSS JOIN citations q ON q.change_id = c.id
             CROSS JOIN messages m ON m.id = q.message_id
-            WHERE c.state = 'open' AND c.event_id = ? AND c.writer = 'calendar' AND c.reason != ?
+            WHERE c.state = 'open' AND c.item_id = ? AND c.writer = 'calendar' AND c.reason != ?
             AND m.thread_id IN {each()}""",
             [self._event.id, TRUSTED, to_json(list(self._calendars))],
         )
@@ -337,7 +337,7 @@ def draft_from(event: Event | None, copy: Copy, values: Values) -> Draft:
 
 def open_proposals(db: Database, event_id: int | None) -> list[int]:
     """The trusted ones, of one event or of all."""
-    which = "" if event_id is None else f"AND event_id = {event_id:d}"
+    which = "" if event_id is None else f"AND item_id = {event_id:d}"
     return db.column(
         f"""SELECT id FROM changes c WHERE state = 'open' AND writer = 'calendar' {which}
         AND reason = ? AND NOT EXISTS (

@@ -22,7 +22,7 @@ def earlier_download(home: Home, copy: Copy) -> int | None:
     if copy.by_mail or copy.entry.partial:
         return None
     for event_id, source_name in home.db.rows(
-        """SELECT e.id, s.name FROM (SELECT id, uid FROM events WHERE starts_at = :at LIMIT :most) e
+        """SELECT e.id, s.name FROM (SELECT id, uid FROM items WHERE starts_at = :at LIMIT :most) e
         CROSS JOIN calendar_heads h ON h.uid = e.uid AND h.scope = ''
         CROSS JOIN messages m ON m.id = h.message_id CROSS JOIN messages new ON new.id = :message
         CROSS JOIN sources s ON s.id = m.source_id
@@ -59,7 +59,7 @@ def reuses_uid(home: Home, copy: Copy, previous: Copy) -> bool:
 
 def is_copied_already(db: Database, copy: Copy) -> bool:
     """Whether its thread has an event with this plan, made before the UID was used again."""
-    linked = "id IN (SELECT event_id FROM links WHERE thread_id = ?)"
+    linked = "id IN (SELECT item_id FROM links WHERE thread_id = ?)"
     plan = copy.entry.plan
     return any(
         replace(event.plan, status=plan.status) == plan

@@ -13,7 +13,7 @@ from memcal_tui.memory.phrases import field_value
 from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database, each, from_json, to_json
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.events import CitationRow, ClaimRow, EventRow
+from memcal_tui.store.tables.events import CitationRow, ClaimRow, ItemRow
 
 
 def commit(home: Home, draft: Draft) -> Result:
@@ -41,7 +41,7 @@ def commit(home: Home, draft: Draft) -> Result:
         home,
         draft.writer,
         "correct" if draft.event else "add",
-        event_id=event,
+        item_id=event,
         target_id=draft.proposal,
         outcome=outcome,
         state="open" if won and draft.writer == "assistant" else None,
@@ -74,7 +74,7 @@ def propose(home: Home, draft: Draft) -> Result:
     )
     covers = to_json(draft.covers)
     if same := db.value(
-        "SELECT id FROM changes WHERE state = 'open' AND event_id IS ? AND outcome = 'proposed' "
+        "SELECT id FROM changes WHERE state = 'open' AND item_id IS ? AND outcome = 'proposed' "
         "AND differences = ? AND covers = ?",
         [event, differences, covers],
     ):
@@ -83,7 +83,7 @@ def propose(home: Home, draft: Draft) -> Result:
         home,
         draft.writer,
         "correct" if event else "add",
-        event_id=event,
+        item_id=event,
         outcome="proposed",
         state="open",
         reason=draft.reason,
@@ -100,8 +100,8 @@ def propose(home: Home, draft: Draft) -> Result:
 
 
 def _new_event(db: Database, uid: str | None) -> int:
-    db.run("UPDATE events SET uid = NULL WHERE uid = ?", [uid])
-    return insert(db, EventRow(uid=uid))
+    db.run("UPDATE items SET uid = NULL WHERE uid = ?", [uid])
+    return insert(db, ItemRow(uid=uid))
 
 
 def _state_for_owner(home: Home, draft: Draft) -> None:
@@ -155,7 +155,7 @@ def _adds_a_review(db: Database, draft: Draft, cleared: list[int]) -> bool:
 def _record(change: Change, event: int | None, claim: Claim, active: bool, reaffirms: bool) -> None:
     row = ClaimRow(
         change_id=change.id,
-        event_id=event,
+        item_id=event,
         scope=claim.scope,
         field=claim.field,
         value=to_json(claim.value),
@@ -172,7 +172,7 @@ def _cite(change: Change, event: int | None, citations: list[Citation], *, activ
     for citation in citations:
         row = CitationRow(
             change_id=change.id,
-            event_id=event,
+            item_id=event,
             message_id=citation.message,
             quote=citation.quote,
             active=active,
@@ -186,7 +186,7 @@ def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:
     settled = {(claim.scope, claim.field): claim for claim in won}
     for proposal, differences, newest in change.db.rows(
         """SELECT id, differences, (SELECT max(evidence_at) FROM claims WHERE change_id = c.id)
-        FROM changes c WHERE state = 'open' AND event_id = ? AND outcome = 'proposed'""",
+        FROM changes c WHERE state = 'open' AND item_id = ? AND outcome = 'proposed'""",
         [draft.event.id],
     ):
         if all(
@@ -200,7 +200,7 @@ def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:
 def draft_of(db: Database, proposal: int, writer: Writer) -> Draft:
     """A stored proposal, ready for `commit` by the writer who accepts it."""
     event, proposer, covers, is_onward = db.rows(
-        "SELECT event_id, writer, covers, onward FROM changes WHERE id = ?", [proposal]
+        "SELECT item_id, writer, covers, onward FROM changes WHERE id = ?", [proposal]
     )[0]
     claims = db.rows(
         """SELECT scope, field, value, evidence_at, message_id, beside_start, reaffirms

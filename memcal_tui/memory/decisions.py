@@ -25,7 +25,7 @@ def confirm(home: Home, number: int) -> int:
             assert made
             return made
         event = _event_of(home, target)
-        with changing(home, "owner", "confirm", event_id=event, target_id=number) as change:
+        with changing(home, "owner", "confirm", item_id=event, target_id=number) as change:
             change.set("changes", number, "state", "confirmed")
             change.reviews(target.covers, event)
             incidents.success(change.db, change.now, "rejected_write", target.writer)
@@ -37,7 +37,7 @@ def reject(home: Home, number: int, *, mark_reviewed: bool = False) -> int:
     with home.db.writing():
         target = _undecided(home, number, "rejected")
         event = _event_of(home, target)
-        with changing(home, "owner", "reject", event_id=event, target_id=number) as change:
+        with changing(home, "owner", "reject", item_id=event, target_id=number) as change:
             _withdraw(change, target, event)
             change.set("changes", number, "state", "rejected")
             if target.writer in ("assistant", "dream"):
@@ -64,7 +64,7 @@ def undo(home: Home, number: int | None = None) -> int:
         if target.outcome == "proposed" and target.state == "confirmed":
             raise Refusal(f"C{number} is a proposal. Undo the change that applied it.")
         event = _event_of(home, target)
-        with changing(home, "owner", "undo", event_id=event, target_id=number) as change:
+        with changing(home, "owner", "undo", item_id=event, target_id=number) as change:
             _withdraw(change, target, event)
             change.set("changes", number, "state", "undone")
         return change.id
@@ -104,12 +104,12 @@ def _withdraw(change: Change, target: Entry, event: int | None) -> None:
     # A later writer who only agreed with the value must not keep it alive.
     echoes = db.rows(
         """SELECT echo.id, echo.message_id FROM claims k
-        CROSS JOIN claims echo ON echo.event_id IN (k.event_id, :event) AND echo.id > k.id
+        CROSS JOIN claims echo ON echo.item_id IN (k.item_id, :event) AND echo.id > k.id
         CROSS JOIN changes c ON c.id = echo.change_id
         WHERE k.change_id = :change AND k.active AND NOT k.reaffirms AND echo.active
         AND echo.reaffirms AND c.writer != 'owner'
         AND (echo.scope, echo.field, echo.value) = (k.scope, k.field, k.value)
-        AND NOT EXISTS (SELECT 1 FROM claims again WHERE again.event_id = echo.event_id
+        AND NOT EXISTS (SELECT 1 FROM claims again WHERE again.item_id = echo.item_id
             AND again.id > k.id AND again.active AND NOT again.reaffirms
             AND (again.scope, again.field, again.value) = (k.scope, k.field, k.value))""",
         {"change": target.id, "event": event},
@@ -122,7 +122,7 @@ def _withdraw(change: Change, target: Entry, event: int | None) -> None:
     reopened = target.covers + [message for _, message in echoes]
     change.deactivate(
         "reviews",
-        f"""message_id IN {each()} AND coalesce(event_id = ?, 1) AND (reviewer != 'owner'
+        f"""message_id IN {each()} AND coalesce(item_id = ?, 1) AND (reviewer != 'owner'
         OR change_id IN (SELECT id FROM changes WHERE target_id = ? AND kind = 'confirm'))""",
         [to_json(reopened), event, target.id],
     )

@@ -35,7 +35,7 @@ _STAMPS = msgspec.json.Decoder(dict[str, dict[str, Stamp]])
 def select(db: Database, where: str, parameters: Sequence[object] = ()) -> list[Event]:
     """The events, not merged or withdrawn, that meet an SQL condition."""
     rows = db.rows(
-        f"""SELECT id, version, plan, stamps, reviewed_at, lapses_at FROM events
+        f"""SELECT id, version, plan, stamps, reviewed_at, lapses_at FROM items
         WHERE plan IS NOT NULL AND {where}""",
         parameters,
     )
@@ -47,7 +47,7 @@ def select(db: Database, where: str, parameters: Sequence[object] = ()) -> list[
 
 def surviving(db: Database, number: int, key: str = "") -> tuple[int, str]:
     """Follows merges, so that every id that was ever given out still resolves."""
-    merged = "SELECT merged_into, merged_key FROM events WHERE id = ? AND merged_into IS NOT NULL"
+    merged = "SELECT merged_into, merged_key FROM items WHERE id = ? AND merged_into IS NOT NULL"
     while row := db.row(merged, [number]):
         number, key = row[0], key or row[1]
     return number, key
@@ -75,7 +75,7 @@ def family(db: Database, number: int) -> dict[int, str]:
         db.rows(
             """WITH RECURSIVE family(id, key) AS (SELECT ?, '' UNION
                 SELECT e.id, iif(f.key = '', e.merged_key, f.key)
-                FROM family f CROSS JOIN events e ON e.merged_into = f.id)
+                FROM family f CROSS JOIN items e ON e.merged_into = f.id)
             SELECT id, key FROM family""",
             [number],
         )

@@ -28,7 +28,7 @@ INHERIT = {"inherit": True}
 def rebuild(db: Database, now: float, number: int) -> str | None:
     """Store the event as its claims now stand. Returns its snapshot, or None if it is gone."""
     old_plan, old_lapse, version, merged = db.rows(
-        "SELECT plan, lapses_at, version, merged_into FROM events WHERE id = ?", [number]
+        "SELECT plan, lapses_at, version, merged_into FROM items WHERE id = ?", [number]
     )[0]
     members = {} if merged else events.family(db, number)
     plan, stamps = _folded(db, members)
@@ -39,13 +39,13 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
         lapses_at = max([ends_at, *_proposed_ends(db, number, plan)]) + LAPSE_SECONDS
     version += stored != old_plan
     db.run(
-        """UPDATE events SET plan = ?, stamps = ?, version = ?, starts_at = ?, lapses_at = ?,
-        touched = (SELECT max(touched) + 1 FROM events) WHERE id = ?""",
+        """UPDATE items SET plan = ?, stamps = ?, version = ?, starts_at = ?, lapses_at = ?,
+        touched = (SELECT max(touched) + 1 FROM items) WHERE id = ?""",
         [stored, to_json(stamps), version, starts_at, lapses_at, number],
     )
-    db.run("DELETE FROM title_words WHERE event_id = ?", [number])
+    db.run("DELETE FROM title_words WHERE item_id = ?", [number])
     db.run_many(
-        "INSERT INTO title_words (word, lapses_at, event_id) VALUES (?, ?, ?)",
+        "INSERT INTO title_words (word, lapses_at, item_id) VALUES (?, ?, ?)",
         [(word, lapses_at, number) for word in title_terms(plan.title if plan else "")],
     )
     relinked = links.relink(db, number, list(members) if plan else [])
@@ -53,7 +53,7 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
     if relinked or (lapses_at != old_lapse and min(lapses_at or 0, old_lapse or 0) < now):
         flags.refresh_event(db, now, number)
     if version > 1 and (stored is None) != (old_plan is None):
-        covered = "SELECT value FROM changes c, json_each(c.covers) WHERE c.event_id = ?"
+        covered = "SELECT value FROM changes c, json_each(c.covers) WHERE c.item_id = ?"
         flags.refresh(db, now, set(db.column(covered, [number])))
     return to_json({"version": version, "plan": plan, "evidence": stamps}) if plan else None
 
@@ -62,7 +62,7 @@ def _proposed_ends(db: Database, number: int, plan: Plan) -> list[float]:
     """An entry that moves from the past into the future must be able to flag its event."""
     proposed = db.rows(
         """SELECT k.field, k.value FROM changes c CROSS JOIN claims k ON k.change_id = c.id
-        WHERE c.event_id = ? AND c.state = 'open' AND c.writer = 'calendar'
+        WHERE c.item_id = ? AND c.state = 'open' AND c.writer = 'calendar'
         AND k.field IN ('start', 'recurrence')""",
         [number],
     )
@@ -82,8 +82,8 @@ def _folded(
     beside: dict[tuple[str, str], str | None] = {}
     from_single: set[tuple[str, str]] = set()
     for event, scope, field, value, beside_start, *stamp in db.rows(
-        f"""SELECT event_id, scope, field, value, beside_start, evidence_at, message_id, change_id
-        FROM claims WHERE event_id IN {each()} AND active ORDER BY evidence_at, message_id, id""",
+        f"""SELECT item_id, scope, field, value, beside_start, evidence_at, message_id, change_id
+        FROM claims WHERE item_id IN {each()} AND active ORDER BY evidence_at, message_id, id""",
         [to_json(list(members))],
     ):
         if members[event]:

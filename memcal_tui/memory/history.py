@@ -50,7 +50,7 @@ class Entry(msgspec.Struct, frozen=True, array_like=True):
 def select(db: Database, where: str, parameters: Sequence[object] = ()) -> list[Entry]:
     """The changes `c` that meet an SQL condition, which may end in ORDER BY and LIMIT."""
     rows = db.rows(
-        f"""SELECT c.id, c.at, c.writer, c.kind, c.event_id, c.target_id, c.outcome, c.state,
+        f"""SELECT c.id, c.at, c.writer, c.kind, c.item_id, c.target_id, c.outcome, c.state,
             c.reason, c.onward, c.covers, c.differences,
             (SELECT json_group_array(json_array(q.message_id, q.quote, m.hidden > 0))
              FROM citations q CROSS JOIN messages m ON m.id = q.message_id WHERE q.change_id = c.id)
@@ -70,7 +70,7 @@ def entry(db: Database, number: int) -> Entry:
 def of_event(db: Database, event: int, limit: int = -1) -> list[Entry]:
     """Oldest first, with the changes of events merged into it. Reviews are not history."""
     members = to_json(list(events.family(db, event)))
-    where = f"c.event_id IN {each()} AND c.kind != 'review' ORDER BY c.id DESC LIMIT ?"
+    where = f"c.item_id IN {each()} AND c.kind != 'review' ORDER BY c.id DESC LIMIT ?"
     return select(db, where, [members, limit])[::-1]
 
 
@@ -78,9 +78,9 @@ def awaiting_owner(db: Database, now: float) -> list[Entry]:
     """Proposals, and assistants' changes to a plan still to come. Oldest first."""
     return select(
         db,
-        """c.state = 'open' AND (c.event_id IS NULL OR EXISTS (
-            SELECT 1 FROM events e LEFT JOIN events kept ON kept.id = e.merged_into
-            WHERE e.id = c.event_id AND (coalesce(e.lapses_at, kept.lapses_at) >= ? OR (
+        """c.state = 'open' AND (c.item_id IS NULL OR EXISTS (
+            SELECT 1 FROM items e LEFT JOIN items kept ON kept.id = e.merged_into
+            WHERE e.id = c.item_id AND (coalesce(e.lapses_at, kept.lapses_at) >= ? OR (
                 c.outcome = 'proposed'
                 AND coalesce(e.lapses_at, kept.lapses_at) >= iif(c.writer = 'calendar', c.at, 0)))))
         ORDER BY +c.id""",

@@ -53,12 +53,12 @@ class Change:
         if table == "reviews":
             self._reopened.add(self.db.value("SELECT message_id FROM reviews WHERE id = ?", [row]))
         elif table in ("claims", "citations"):
-            self.alters(self.db.value(f"SELECT event_id FROM {table} WHERE id = ?", [row]))
+            self.alters(self.db.value(f"SELECT item_id FROM {table} WHERE id = ?", [row]))
         elif (table, column) == ("changes", "state"):
             # An open calendar proposal keeps its event from lapsing.
-            by_calendar = "SELECT event_id FROM changes WHERE id = ? AND writer = 'calendar'"
+            by_calendar = "SELECT item_id FROM changes WHERE id = ? AND writer = 'calendar'"
             self.alters(self.db.value(by_calendar, [row]))
-        elif (table, column) == ("events", "merged_into"):
+        elif (table, column) == ("items", "merged_into"):
             self._events.add(row)
             self.alters(old or value)
         elif (table, column) == ("notes", "merged_into") and value:

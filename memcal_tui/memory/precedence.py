@@ -42,7 +42,7 @@ def _made_before(db: Database, event: int, claim: Claim) -> bool:
     return bool(
         db.value(
             """SELECT 1 FROM claims k CROSS JOIN changes c ON c.id = k.change_id
-            WHERE k.event_id = ? AND k.scope = ? AND k.field = ? AND k.value = ?
+            WHERE k.item_id = ? AND k.scope = ? AND k.field = ? AND k.value = ?
             AND k.message_id = ? AND c.outcome != 'proposed'
             AND coalesce(c.state, '') NOT IN ('undone', 'rejected')""",
             [event, claim.scope, claim.field, to_json(claim.value), claim.message],
@@ -67,7 +67,7 @@ def refuse_if_rejected(db: Database, draft: Draft) -> None:
         return
     if draft.event:
         members = to_json(list(events.family(db, draft.event.id)))
-        concerning, subject = f"c.event_id IN {each(':subject')}", members
+        concerning, subject = f"c.item_id IN {each(':subject')}", members
         claims = [claim for claim in draft.claims if draft.alters(claim)]
     else:
         cited = f"SELECT change_id FROM citations WHERE message_id IN {each(':subject')}"

@@ -26,7 +26,7 @@ def review(
         if not fresh:
             return None
         with changing(
-            home, writer, "review", event_id=event, covers=to_json(fresh), reason=reason
+            home, writer, "review", item_id=event, covers=to_json(fresh), reason=reason
         ) as change:
             change.reviews(fresh, event)
         return change.id
@@ -41,16 +41,16 @@ def review_holes(home: Home, event_id: int, causes: Collection[str] | None = Non
     with db.writing():
         event_id = events.load(db, event_id).id
         open_holes = db.rows(
-            f"SELECT id, cause FROM holes WHERE active AND event_id IN {each()}",
+            f"SELECT id, cause FROM holes WHERE active AND item_id IN {each()}",
             [to_json(list(events.family(db, event_id)))],
         )
         chosen = {hole: cause for hole, cause in open_holes if causes is None or cause in causes}
         if not chosen:
             return None
         reason = f"what went unread ({', '.join(sorted(set(chosen.values())))})"
-        with changing(home, "owner", "review", event_id=event_id, reason=reason) as change:
+        with changing(home, "owner", "review", item_id=event_id, reason=reason) as change:
             for hole in chosen:
                 change.set("holes", hole, "active", 0)
-        db.run("UPDATE events SET reviewed_at = ? WHERE id = ?", [change.now, event_id])
+        db.run("UPDATE items SET reviewed_at = ? WHERE id = ?", [change.now, event_id])
         links.touch_events(db, "id = ?", [event_id])
         return change.id

@@ -189,8 +189,8 @@ def _same_plan(db: Database, given: Fields, cited: list[Cited], zone: ZoneInfo) 
     """An event of this title that starts then, or did so when added from this evidence."""
     candidates = events.select(
         db,
-        f"""id IN (SELECT id FROM events WHERE starts_at = ? UNION
-            SELECT k.event_id FROM citations c CROSS JOIN claims k ON k.change_id = c.change_id
+        f"""id IN (SELECT id FROM items WHERE starts_at = ? UNION
+            SELECT k.item_id FROM citations c CROSS JOIN claims k ON k.change_id = c.change_id
             WHERE c.message_id IN {each()} AND k.active AND k.field = 'start' AND k.value = ?)""",
         [
             to_instant(given["start"], zone),

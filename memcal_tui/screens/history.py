@@ -61,7 +61,7 @@ class History(Page):
     def _links(self, event: Event) -> Sheet:
         linked = self.home.db.rows(
             """SELECT t.id, t.name, s.name FROM links l CROSS JOIN threads t ON t.id = l.thread_id
-            CROSS JOIN sources s ON s.id = t.source_id WHERE l.event_id = ? ORDER BY t.id""",
+            CROSS JOIN sources s ON s.id = t.source_id WHERE l.item_id = ? ORDER BY t.id""",
             [event.id],
         )
         rows = [

@@ -59,8 +59,8 @@ def take(home: Home) -> Pulse:
 
 def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
     db, clock, now = home.db, home.clock, home.clock.now()
-    raised = events.select(db, "id IN (SELECT event_id FROM flag_counts WHERE link != 'checked')")
-    newest = "SELECT max(message_id) FROM flags WHERE event_id = ? AND link != 'checked'"
+    raised = events.select(db, "id IN (SELECT item_id FROM flag_counts WHERE link != 'checked')")
+    newest = "SELECT max(message_id) FROM flags WHERE item_id = ? AND link != 'checked'"
     coming = agenda.occurring(raised, now, now + ALERT_HOURS * HOUR, clock.zone)
     return {
         event.id: (

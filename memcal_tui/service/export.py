@@ -82,7 +82,7 @@ def as_ics(home: Home) -> Iterator[bytes]:
 
     calendar = icalendar.Calendar(PRODID="-//memcal-tui//EN", VERSION="2.0")
     with home.db.reading():
-        uids: dict[int, str | None] = dict(home.db.rows("SELECT id, uid FROM events"))
+        uids: dict[int, str | None] = dict(home.db.rows("SELECT id, uid FROM items"))
         born = home.db.value("SELECT min(first_began_at) FROM sources")
         chosen = events.select(home.db, "1 ORDER BY starts_at")
     for event in chosen:

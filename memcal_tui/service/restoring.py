@@ -70,7 +70,7 @@ def carry_over(home: Home, restored: Home) -> Carried:
             carried.incomplete = True
     with db.writing():
         if carried.incomplete:
-            event_ids = db.column("SELECT id FROM events")
+            event_ids = db.column("SELECT id FROM items")
             holes.open_for_events(db, now, event_ids, "restored", _last_written(db))
         if carried.rules:
             hiding.reapply(db, now)
@@ -98,19 +98,19 @@ def _open_holes(current: Database, restored: Home, carried: Carried) -> None:
         "messages": to_json(db.column("SELECT id FROM messages")),
     }
     event_ids = current.column(
-        f"""SELECT event_id FROM changes WHERE id NOT IN {each(":changes")}
-            AND event_id AND kind != 'review' AND outcome != 'unchanged'
-        UNION SELECT event_id FROM flags WHERE message_id NOT IN {each(":messages")}
-        UNION SELECT event_id FROM holes WHERE active""",
+        f"""SELECT item_id FROM changes WHERE id NOT IN {each(":changes")}
+            AND item_id AND kind != 'review' AND outcome != 'unchanged'
+        UNION SELECT item_id FROM flags WHERE message_id NOT IN {each(":messages")}
+        UNION SELECT item_id FROM holes WHERE active""",
         had,
     )
-    already = db.column("SELECT event_id FROM holes WHERE active")
-    unchanged = set(current.rows("SELECT id, plan FROM events")) & set(
-        db.rows(f"SELECT id, plan FROM events WHERE id IN {each()}", [to_json(already)])
+    already = db.column("SELECT item_id FROM holes WHERE active")
+    unchanged = set(current.rows("SELECT id, plan FROM items")) & set(
+        db.rows(f"SELECT id, plan FROM items WHERE id IN {each()}", [to_json(already)])
     )
     event_ids = list(set(event_ids) - {event_id for event_id, _ in unchanged})
     holes.open_for_events(db, restored.clock.now(), event_ids, "restored", _last_written(db))
-    standing = "SELECT id FROM events WHERE plan IS NOT NULL"
+    standing = "SELECT id FROM items WHERE plan IS NOT NULL"
     carried.lost_events = len(set(current.column(standing)) - set(db.column(standing)))
 
 

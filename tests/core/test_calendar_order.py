@@ -262,7 +262,7 @@ def test_a_move_that_cannot_be_read_warns_its_event(by, route):
     getattr(by, route)(
         copy(7, 1).replace("DTSTART:", "DTSTART;TZID=Mars:").replace("200000Z", "200000")
     )
-    assert by.life.home.db.rows("SELECT event_id, cause FROM holes") == [(1, "unreadable")]
+    assert by.life.home.db.rows("SELECT item_id, cause FROM holes") == [(1, "unreadable")]
 
 
 def test_mailed_updates_cost_no_more_each_as_they_pile_up(tmp_path):

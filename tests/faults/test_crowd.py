@@ -60,7 +60,7 @@ def test_eight_writing_processes_and_fifty_clients_lose_no_update(home_path):
             )
             for n in range(WRITERS)
         ]
-        eventually(lambda: home.db.value("SELECT version FROM events") > 1, 120)
+        eventually(lambda: home.db.value("SELECT version FROM items") > 1, 120)
         turns = [message for messages in pool.map(converse, range(CLIENTS)) for message in messages]
         assert [writer.communicate()[1] for writer in writers] == [b""] * WRITERS
         with Client(home_path) as client:

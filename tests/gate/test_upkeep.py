@@ -208,7 +208,7 @@ def test_nothing_piles_up(life):
     life.clock.advance(91 * DAY)
     gate.run(life.home)
     assert everything(life.home) == [[]] * 6
-    assert life.home.db.value("SELECT count(*) FROM gate_events") == 1
+    assert life.home.db.value("SELECT count(*) FROM gate_items") == 1
 
 
 def test_changed_thresholds_apply_to_what_is_already_there(life):

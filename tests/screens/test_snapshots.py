@@ -24,7 +24,7 @@ def scripted_gate(home, briefly=False):
     db = home.db
     with db.writing():
         nominated = db.column(
-            """INSERT OR IGNORE INTO nominations (message_id, event_id, score, reasons)
+            """INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons)
             SELECT m.id, e.id, 0.9, '["from Elm Dental", "names its day", "speaks of a change"]'
             FROM messages m, events e
             WHERE instr(m.text, 'moved your cleaning') AND e.plan ->> 'title' = 'Dentist'

@@ -119,7 +119,7 @@ def test_only_events_that_lose_something_in_a_restore_are_flagged(life):
     saved = backups.backup(life.home)
     life.say("Cancelled, sorry")
     assert backups.restore(life.home, saved).carried.warned_events == 1
-    assert life.home.db.rows("SELECT event_id, cause FROM holes") == [(1, "restored")]
+    assert life.home.db.rows("SELECT item_id, cause FROM holes") == [(1, "restored")]
     assert "may have changed" in life.brief(query="poker")
 
 

@@ -60,7 +60,7 @@ def test_a_strangers_file_lifts_no_rule_and_silences_nobody_who_is_heard(life, t
 def test_no_export_holds_a_terminal_escape(life, write):
     life.plan()
     odd = "a\x1b]0;title\x07\x9b2Jb"
-    life.home.db.run("UPDATE events SET uid = ?", [odd])
+    life.home.db.run("UPDATE items SET uid = ?", [odd])
     life.home.db.run("UPDATE messages SET address = ?", [odd])
     life.home.db.run("UPDATE citations SET quote = ?", [odd])
     written = b"".join(write(life.home)).decode()

@@ -7,7 +7,7 @@ FRIDAY = "2027-03-05T19:00:00-05:00"
 
 def nominated(life):
     """Each possible link that is still open, as public ids of the message and the event."""
-    rows = life.home.db.rows("SELECT message_id, event_id FROM flags WHERE link = 'possible'")
+    rows = life.home.db.rows("SELECT message_id, item_id FROM flags WHERE link = 'possible'")
     return {(f"M{message}", f"E{event}") for message, event in rows}
 
 

@@ -6,7 +6,7 @@ from memcal_tui.ledger import flags
 from memcal_tui.memory import fold
 
 DERIVED = (
-    "SELECT id, plan, stamps, version FROM events ORDER BY id",
+    "SELECT id, plan, stamps, version FROM items ORDER BY id",
     "SELECT * FROM links ORDER BY 1, 2",
     "SELECT * FROM flags ORDER BY 1, 2",
     "SELECT * FROM flag_counts ORDER BY 1, 2, 3",
@@ -28,7 +28,7 @@ def assert_whole(home):
         stored = [db.rows(query) for query in DERIVED]
         for table in ("flags", "flag_counts", "backlog", "open_threads", "links"):
             db.run(f"DELETE FROM {table}")
-        for event in db.column("SELECT id FROM events"):
+        for event in db.column("SELECT id FROM items"):
             fold.rebuild(db, now, event)
         flags.refresh(db, now, db.column("SELECT id FROM messages"))
         assert [db.rows(query) for query in DERIVED] == stored

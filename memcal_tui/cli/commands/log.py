@@ -41,7 +41,7 @@ def log(
         parameters.append(to_json(reading.changes(db, ids.number(subject, "N"))))
     elif subject:
         event, _ = events.surviving(db, *ids.event_and_key(subject))
-        where.append(f"c.event_id IN {each()}")
+        where.append(f"c.item_id IN {each()}")
         parameters.append(to_json(list(events.family(db, event))))
     if not reviews:
         where.append("c.kind != 'review' AND c.outcome != 'unchanged'")

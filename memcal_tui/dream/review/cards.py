@@ -62,7 +62,7 @@ def agenda(home: Home, most_tokens: int) -> tuple[str, set[int]]:
     """The soonest that fit, with events known from messages ahead of a crowded calendar's."""
     now, zone = home.clock.now(), home.clock.zone
     from_messages = set(
-        home.db.column("SELECT id FROM events WHERE lapses_at >= ? AND +uid IS NULL", [now])
+        home.db.column("SELECT id FROM items WHERE lapses_at >= ? AND +uid IS NULL", [now])
     )
 
     def urgency(event: Event) -> tuple[float, int]:
@@ -112,7 +112,7 @@ def full(home: Home, event: Event) -> tuple[Json, list[int]]:
     quotes = home.db.rows(
         f"""SELECT m.id, min(m.sent_at, m.arrived_at), max(c.quote)
         FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.change_id IN (SELECT change_id FROM claims WHERE event_id IN {each()} AND active)
+        WHERE c.change_id IN (SELECT change_id FROM claims WHERE item_id IN {each()} AND active)
         AND c.quote != '' AND {SENDABLE}
         GROUP BY m.id ORDER BY m.id IN {each()} DESC, 2 DESC, 1 DESC LIMIT {_QUOTES}""",
         [to_json(list(events.family(home.db, event.id))), to_json(present)],

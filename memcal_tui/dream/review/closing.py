@@ -35,8 +35,8 @@ _LEAST_SHARE, _MOST_SHARE = 0.05, 0.25
 def enlist(db: Database, after_change: int) -> None:
     """Have the events that dream has added since that change compared."""
     db.run(
-        """INSERT OR IGNORE INTO dream_new_events SELECT event_id FROM changes
-        WHERE id > ? AND writer = 'dream' AND kind = 'add' AND event_id IS NOT NULL""",
+        """INSERT OR IGNORE INTO dream_new_events SELECT item_id FROM changes
+        WHERE id > ? AND writer = 'dream' AND kind = 'add' AND item_id IS NOT NULL""",
         [after_change],
     )
 
@@ -50,7 +50,7 @@ def reserve(db: Database, budget: int) -> int:
 def groups(home: Home) -> list[list[Event]]:
     """Each new event with all that could be the same plan, and theirs in turn. By start."""
     db, zone = home.db, home.clock.zone
-    waiting = "id IN (SELECT event_id FROM dream_new_events) AND +lapses_at >= ? ORDER BY id"
+    waiting = "id IN (SELECT item_id FROM dream_new_events) AND +lapses_at >= ? ORDER BY id"
     new = events.select(db, waiting, [home.clock.now()])
     if not new:
         return []
@@ -80,7 +80,7 @@ def groups(home: Home) -> list[list[Event]]:
 def keep_waiting(db: Database, grouped: list[list[Event]]) -> None:
     """An event that is like no other needs no call."""
     kept = to_json([event.id for group in grouped for event in group])
-    db.run(f"DELETE FROM dream_new_events WHERE event_id NOT IN {each()}", [kept])
+    db.run(f"DELETE FROM dream_new_events WHERE item_id NOT IN {each()}", [kept])
 
 
 def packs(
@@ -131,7 +131,7 @@ def settle(home: Home, call: Call) -> None:
             for finding in group.findings
             if isinstance(finding, answers.SameEvent)
         ]
-        db.run(f"DELETE FROM dream_new_events WHERE event_id IN {each()}", [to_json(call.events)])
+        db.run(f"DELETE FROM dream_new_events WHERE item_id IN {each()}", [to_json(call.events)])
         db.run(
             "UPDATE dream_calls SET settled = 1, verdicts = ? WHERE id = ?",
             [to_json(verdicts), call.id],

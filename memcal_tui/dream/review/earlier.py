@@ -28,7 +28,7 @@ def choose(db: Database, first: Archived, asked: list[int], room: int) -> list[A
     newest_first = db.column(
         f"""SELECT m.id FROM messages m WHERE m.id IN {each()} AND m.sent_at > ?
         AND NOT EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
-            AND r.event_id IS NULL AND r.reviewer = 'owner') ORDER BY m.sent_at DESC, m.id DESC""",
+            AND r.item_id IS NULL AND r.reviewer = 'owner') ORDER BY m.sent_at DESC, m.id DESC""",
         [to_json(list(before)), first.sent_at - _OLDEST],
     )
     # A token is about three characters, so one message takes a third of the room at most.

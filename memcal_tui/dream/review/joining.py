@@ -69,8 +69,8 @@ def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int])
         return False
     for trusted, linked, flagged in home.db.rows(
         f"""SELECT m.from_me OR m.kind = 'calendar',
-            (SELECT count(*) FROM links WHERE thread_id = m.thread_id AND event_id IN (?1, ?2)),
-            EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND event_id IN (?1, ?2))
+            (SELECT count(*) FROM links WHERE thread_id = m.thread_id AND item_id IN (?1, ?2)),
+            EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND item_id IN (?1, ?2))
         FROM messages m WHERE m.id IN {each("?3")}""",
         [first.id, second.id, to_json(cited)],
     ):
@@ -82,5 +82,5 @@ def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int])
 
 
 def _has_entry(db: Database, event: Event) -> bool:
-    copied = f"SELECT 1 FROM events WHERE id IN {each()} AND +uid IS NOT NULL"
+    copied = f"SELECT 1 FROM items WHERE id IN {each()} AND +uid IS NOT NULL"
     return bool(db.value(copied, [to_json(list(events.family(db, event.id)))]))

@@ -97,8 +97,8 @@ def _flagged_and_queued(
     grouped = defaultdict(list)
     for thread, link, message in db.rows(
         f"""SELECT f.thread_id, f.link, f.message_id
-        FROM events e CROSS JOIN flags f ON f.event_id = e.id
-        WHERE e.id IN (SELECT event_id FROM flag_counts)
+        FROM items e CROSS JOIN flags f ON f.item_id = e.id
+        WHERE e.id IN (SELECT item_id FROM flag_counts)
         AND (+e.lapses_at >= ? OR f.link != 'checked')
         UNION ALL SELECT m.thread_id, 'queued', m.id
         FROM (SELECT message_id FROM dream_queue UNION SELECT value FROM {each()}) q

@@ -8,7 +8,7 @@ from memcal_tui.plans import recurrence
 from memcal_tui.store.database import Database
 
 CLOSED = """EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
-    AND r.event_id IS NULL AND r.reviewer != 'assistant')"""
+    AND r.item_id IS NULL AND r.reviewer != 'assistant')"""
 """SQL for whether dream has reviewed message `m`, or the owner dismissed it."""
 
 
@@ -55,7 +55,7 @@ def _entries_with_a_twin(home: Home, after: int) -> list[int]:
 def _copied_since(db: Database, after: int) -> dict[int, int]:
     return dict(
         db.rows(
-            """SELECT event_id, covers ->> 0 FROM changes
+            """SELECT item_id, covers ->> 0 FROM changes
             WHERE id > ? AND writer = 'calendar' AND kind = 'add'""",
             [after],
         )

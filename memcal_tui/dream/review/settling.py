@@ -156,9 +156,9 @@ def _foreseen(db: Database, call: Call, part: Part) -> set[int]:
     """Events that are flagged, were until this run reviewed them, or are linked to the thread."""
     return set(
         db.column(
-            f"""SELECT event_id FROM flag_counts
-            UNION SELECT event_id FROM links WHERE thread_id = ?
-            UNION SELECT id FROM events WHERE id IN {each()}
+            f"""SELECT item_id FROM flag_counts
+            UNION SELECT item_id FROM links WHERE thread_id = ?
+            UNION SELECT id FROM items WHERE id IN {each()}
             AND reviewed_at >= (SELECT began_at FROM dream_runs WHERE id = ?)""",
             [part.thread, to_json(call.events), call.run_id],
         )

@@ -115,11 +115,11 @@ def _concerned(db: Database, now: float, thread: int, messages: list[int]) -> li
     """Flagged by these messages, resting on them, or linked to their thread. Soonest first."""
     return events.select(
         db,
-        f"""id IN (SELECT event_id FROM flags WHERE message_id IN {each("?1")}
-            UNION SELECT event_id FROM citations WHERE message_id IN {each("?1")} AND active
-            UNION SELECT event_id FROM links WHERE thread_id = ?2)
+        f"""id IN (SELECT item_id FROM flags WHERE message_id IN {each("?1")}
+            UNION SELECT item_id FROM citations WHERE message_id IN {each("?1")} AND active
+            UNION SELECT item_id FROM links WHERE thread_id = ?2)
         AND (+lapses_at >= ?3
-            OR id IN (SELECT event_id FROM flags WHERE message_id IN {each("?1")}))
+            OR id IN (SELECT item_id FROM flags WHERE message_id IN {each("?1")}))
         ORDER BY +starts_at, id""",
         [to_json(messages), thread, now],
     )

@@ -6,11 +6,11 @@ from memcal_tui.freshness.gate.thresholds import Chosen, Thresholds
 from memcal_tui.home import Home
 
 _STATE = """SELECT o.possible, o.notice, s.overrides_file, s.possible, s.notice, s.tidied_at,
-        EXISTS (SELECT 1 FROM events WHERE lapses_at >= s.tidied_at AND lapses_at < :now),
-        s.touched != (SELECT coalesce(max(touched), 0) FROM events)
+        EXISTS (SELECT 1 FROM items WHERE lapses_at >= s.tidied_at AND lapses_at < :now),
+        s.touched != (SELECT coalesce(max(touched), 0) FROM items)
         OR EXISTS (SELECT 1 FROM messages WHERE role = 'user' AND id > s.last_turn)
         OR EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted),
-        EXISTS (SELECT 1 FROM gate_events WHERE searched = 0)
+        EXISTS (SELECT 1 FROM gate_items WHERE searched = 0)
     FROM gate_state s, overrides o"""
 
 

@@ -33,14 +33,14 @@ class Catalogue:
         db, now, zone = home.db, home.clock.now(), home.clock.zone
         day = now // DAY, zone
         with self._lock, db.reading():
-            touched: int = db.value("SELECT coalesce(max(touched), 0) FROM events")
+            touched: int = db.value("SELECT coalesce(max(touched), 0) FROM items")
             runs_on = day == self._day and now >= self._now and touched >= self._touched
             if runs_on and touched == self._touched and now <= self._first_lapse:
                 return touched
             if not runs_on:
                 stale, fresh = list(self.profiles), events.select(db, "lapses_at >= ?", [now])
             else:
-                stale = db.column("SELECT id FROM events WHERE touched > ?", [self._touched])
+                stale = db.column("SELECT id FROM items WHERE touched > ?", [self._touched])
                 stale += [n for n, each in self.profiles.items() if each.lapses_at < now]
                 fresh = events.select(db, "touched > ? AND +lapses_at >= ?", [self._touched, now])
             made = {event.id: profile(db, event, now, zone) for event in fresh}

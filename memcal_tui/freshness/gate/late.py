@@ -29,7 +29,7 @@ def add_matches(home: Home, scored: list[Scored]) -> None:
     delays = home.db.value(
         f"""SELECT json_group_array(json_array(id, sent_at, arrived_at)) FROM messages m
         WHERE id IN {each()} AND EXISTS (
-            SELECT 1 FROM events WHERE lapses_at >= m.sent_at AND lapses_at < m.arrived_at)""",
+            SELECT 1 FROM items WHERE lapses_at >= m.sent_at AND lapses_at < m.arrived_at)""",
         [to_json(list(by_message))],
     )
     spans = {message_id: (sent, arrived) for message_id, sent, arrived in from_json(delays)}
@@ -39,7 +39,7 @@ def add_matches(home: Home, scored: list[Scored]) -> None:
     lapsed = events.select(
         home.db,
         """lapses_at >= ? AND lapses_at < ?
-        AND (SELECT at FROM changes WHERE event_id = events.id ORDER BY id LIMIT 1) <= lapses_at""",
+        AND (SELECT at FROM changes WHERE item_id = items.id ORDER BY id LIMIT 1) <= lapses_at""",
         [min(sent for sent, _ in spans.values()), max(arrived for _, arrived in spans.values())],
     )
     if not lapsed:

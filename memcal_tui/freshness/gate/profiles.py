@@ -65,7 +65,7 @@ def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
     # People go on calling a plan by the day and place that it used to have.
     said: dict[str, list[str]] = {"title": [plan.title], "location": [], "start": []}
     for field, value in db.rows(
-        f"""SELECT field, value FROM claims WHERE event_id IN {each()} AND active
+        f"""SELECT field, value FROM claims WHERE item_id IN {each()} AND active
         AND field IN ('title', 'location', 'start') AND value LIKE '"%'
         GROUP BY 1, 2 ORDER BY max(id) DESC LIMIT {_FORMER_VALUES}""",
         [family],
@@ -76,7 +76,7 @@ def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
     _add_labels(made, "place", _PLACE, [plan.location or "", *said["location"]], names)
     _add_labels(made, "title", _TITLE, said["title"], names)
     made.add("topic", _TOPIC, related(terms_of(plan.title)))
-    made.threads = db.column("SELECT thread_id FROM links WHERE event_id = ?", [event.id])
+    made.threads = db.column("SELECT thread_id FROM links WHERE item_id = ?", [event.id])
     lasting = [
         sorted(made.terms.items()),
         made.people,
@@ -116,7 +116,7 @@ def _add_evidence(db: Database, made: Profile, family: str) -> None:
             iif(m.subject = '', t.name, m.subject),
             (SELECT max(name) FROM contacts WHERE address = m.address)
         FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
-        WHERE m.id IN (SELECT message_id FROM citations WHERE event_id IN {each()} AND active)
+        WHERE m.id IN (SELECT message_id FROM citations WHERE item_id IN {each()} AND active)
         AND NOT m.hidden ORDER BY m.id""",
         [family],
     )

@@ -53,8 +53,8 @@ def route(db: Database, now: float, most: int) -> None:
     chosen = to_json(threads)
     is_strong: dict[int, bool] = dict(
         db.rows(
-            f"""SELECT f.thread_id, max(f.link = 'strong') FROM flag_counts f CROSS JOIN events e
-            ON e.id = f.event_id WHERE f.thread_id IN {each()} AND f.link != 'checked'
+            f"""SELECT f.thread_id, max(f.link = 'strong') FROM flag_counts f CROSS JOIN items e
+            ON e.id = f.item_id WHERE f.thread_id IN {each()} AND f.link != 'checked'
             AND e.lapses_at >= ? GROUP BY 1""",
             [chosen, now],
         )
@@ -85,13 +85,13 @@ def _nominate(db: Database, now: float, scored: list[Scored]) -> None:
     present = set(
         db.rows(
             f"""DELETE FROM nominations WHERE message_id IN {each()}
-            AND coalesce((SELECT lapses_at FROM events WHERE id = event_id) >= ?, 1)
-            RETURNING message_id, event_id""",
+            AND coalesce((SELECT lapses_at FROM items WHERE id = item_id) >= ?, 1)
+            RETURNING message_id, item_id""",
             [to_json([one.message for one in scored]), now],
         )
     )
     db.run_many(
-        f"""INSERT OR REPLACE INTO nominations (message_id, event_id, score, reasons)
+        f"""INSERT OR REPLACE INTO nominations (message_id, item_id, score, reasons)
         SELECT id, ?2, ?3, ?4 FROM messages WHERE id = ?1 AND hidden != {PURGED}""",
         [(*pair, *found) for pair, found in wanted.items()],
     )

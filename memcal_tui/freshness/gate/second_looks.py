@@ -31,18 +31,18 @@ def notice_events(home: Home, first_look: int, *, every: bool = False) -> list[i
     """
     db = home.db
     seen = db.value("SELECT touched FROM gate_state")
-    written = db.column("SELECT id FROM events WHERE touched > ?", [seen])
+    written = db.column("SELECT id FROM items WHERE touched > ?", [seen])
     if not (written or every) or (first_look and len(written) > _FIRST_LOOK_EVENTS):
         return []
     catalogue = home.kept(Catalogue)
     touched = catalogue.catch_up(home)
     if every:
-        written = list({*catalogue.profiles, *db.column("SELECT event_id FROM gate_events")})
+        written = list({*catalogue.profiles, *db.column("SELECT item_id FROM gate_items")})
     else:
-        written = db.column("SELECT id FROM events WHERE touched > ?", [seen])
+        written = db.column("SELECT id FROM items WHERE touched > ?", [seen])
     known: dict[int, int] = dict(
         db.rows(
-            f"SELECT event_id, digest FROM gate_events WHERE event_id IN {each()}",
+            f"SELECT item_id, digest FROM gate_items WHERE item_id IN {each()}",
             [to_json(written)],
         )
     )
@@ -59,12 +59,12 @@ def notice_events(home: Home, first_look: int, *, every: bool = False) -> list[i
         # Time alone changes no flag, but a thread's rung follows only the coming events.
         db.run(
             f"INSERT OR IGNORE INTO unrouted SELECT thread_id FROM flag_counts "
-            f"WHERE event_id IN {each()}",
+            f"WHERE item_id IN {each()}",
             [to_json(gone)],
         )
-        db.run(f"DELETE FROM gate_events WHERE event_id IN {each()}", [to_json(gone)])
+        db.run(f"DELETE FROM gate_items WHERE item_id IN {each()}", [to_json(gone)])
         db.run_many(
-            "INSERT OR REPLACE INTO gate_events (event_id, digest, searched) VALUES (?, ?, 0)",
+            "INSERT OR REPLACE INTO gate_items (item_id, digest, searched) VALUES (?, ?, 0)",
             [(made.event, made.digest) for made in changed],
         )
         db.run("UPDATE gate_state SET touched = ?", [touched])
@@ -78,7 +78,7 @@ def backlog_size(db: Database) -> int:
 def search_backlog(home: Home) -> None:
     """Queue all that the noted events could match."""
     db = home.db
-    waiting = db.rows("SELECT event_id, digest FROM gate_events WHERE searched = 0")
+    waiting = db.rows("SELECT item_id, digest FROM gate_items WHERE searched = 0")
     if not waiting:
         return
     catalogue = home.kept(Catalogue)
@@ -100,14 +100,12 @@ def search_backlog(home: Home) -> None:
             queue(db, found[start : start + 10_000], touched)
     with db.writing():
         queue(db, _nominated(db, [event for event, _ in waiting], -1), touched)
-        db.run_many(
-            "UPDATE gate_events SET searched = 1 WHERE event_id = ? AND digest = ?", waiting
-        )
+        db.run_many("UPDATE gate_items SET searched = 1 WHERE item_id = ? AND digest = ?", waiting)
 
 
 def _nominated(db: Database, events: list[int], limit: int) -> list[int]:
     return db.column(
-        f"SELECT message_id FROM nominations WHERE event_id IN {each()} ORDER BY 1 DESC LIMIT ?",
+        f"SELECT message_id FROM nominations WHERE item_id IN {each()} ORDER BY 1 DESC LIMIT ?",
         [to_json(events), limit],
     )
 

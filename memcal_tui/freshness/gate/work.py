@@ -7,7 +7,7 @@ from memcal_tui.home import Home
 
 _SLICE = 250
 _BRIEF_SLICE = 16
-_NEWEST_EVENT = "SELECT coalesce(max(event_id), 0) FROM gate_events"
+_NEWEST_EVENT = "SELECT coalesce(max(item_id), 0) FROM gate_items"
 
 
 def first_look(home: Home) -> None:
@@ -94,11 +94,11 @@ def _tidy(home: Home) -> None:
     with db.writing():
         db.run(
             f"""DELETE FROM nominations AS x
-            WHERE (SELECT lapses_at FROM events WHERE id = x.event_id) IS NULL
+            WHERE (SELECT lapses_at FROM items WHERE id = x.item_id) IS NULL
             OR ({closed} AND NOT EXISTS (SELECT 1 FROM flags f WHERE f.message_id = x.message_id
-                    AND f.event_id = x.event_id)
+                    AND f.item_id = x.item_id)
                 AND ({long_ago} OR ((SELECT kind FROM messages WHERE id = x.message_id) != 'turn'
-                    AND (SELECT lapses_at FROM events WHERE id = x.event_id) >= :now)))""",
+                    AND (SELECT lapses_at FROM items WHERE id = x.item_id) >= :now)))""",
             times,
         )
     with db.writing():

@@ -82,7 +82,7 @@ class Case:
         members = [member for member, key in family.items() if not key]
         rows = self.db.rows(
             """SELECT k.value, k.evidence_at, k.message_id FROM json_each(?) member
-            CROSS JOIN claims k ON k.event_id = member.value
+            CROSS JOIN claims k ON k.item_id = member.value
             WHERE k.scope = ? AND k.field = ? AND k.active
             ORDER BY k.evidence_at, k.message_id, k.id""",
             [to_json(members), scope, field],

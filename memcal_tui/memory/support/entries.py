@@ -22,5 +22,5 @@ def carrying(case: Case, field: str, value: Any) -> Carrier | None:
 
 def _is_of_event(case: Case, uid: str) -> bool:
     assert case.event
-    known = case.db.value("SELECT coalesce(merged_into, id) FROM events WHERE uid = ?", [uid])
+    known = case.db.value("SELECT coalesce(merged_into, id) FROM items WHERE uid = ?", [uid])
     return known in (None, case.event.id)

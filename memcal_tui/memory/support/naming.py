@@ -101,7 +101,7 @@ def speaks_of(said: Said, event: Event, zone: ZoneInfo) -> bool:
 
 def last_spoken_of(case: Case, event: Event, message: Cited) -> int | None:
     """Another plan of the thread, if the messages just before speak of that one and not this."""
-    linked = "id IN (SELECT event_id FROM links WHERE thread_id = ?) AND id != ? AND lapses_at >= ?"
+    linked = "id IN (SELECT item_id FROM links WHERE thread_id = ?) AND id != ? AND lapses_at >= ?"
     parameters = [message.thread, event.id, message.said_at]
     others = events.select(case.db, f"{linked} LIMIT {_PLANS_A_THREAD}", parameters)
     if not others:
@@ -122,10 +122,10 @@ def last_spoken_of(case: Case, event: Event, message: Cited) -> int | None:
 def _rivals(db: Database, now: float, event: Event, message: Cited) -> list[tuple[int, set[str]]]:
     """The other events that the message names in full, and that its writer would speak of."""
     spoken = {word for word in words(message.text) if word not in stop_words()}
-    shares_thread = "EXISTS (SELECT 1 FROM links WHERE thread_id = ? AND event_id = events.id)"
+    shares_thread = "EXISTS (SELECT 1 FROM links WHERE thread_id = ? AND item_id = items.id)"
     candidates = events.select(
         db,
-        f"""id IN (SELECT event_id FROM {each()} spoken CROSS JOIN title_words t
+        f"""id IN (SELECT item_id FROM {each()} spoken CROSS JOIN title_words t
             ON t.word = spoken.value AND t.lapses_at >= ?) AND id != ? AND (? OR {shares_thread})
         LIMIT {_MOST_RIVALS}""",
         [

@@ -26,7 +26,7 @@ def doubt_strangers(
     db: Database, event: Event, cited: Sequence[Cited], zone: ZoneInfo
 ) -> list[Cited]:
     """Marks each message that has no tie. One tied message ties the others of its thread."""
-    linked = db.column("SELECT thread_id FROM links WHERE event_id = ?", [event.id])
+    linked = db.column("SELECT thread_id FROM links WHERE item_id = ?", [event.id])
     tied = set(linked)
     for message in cited:
         if message.thread not in tied and _is_tied(db, event, message, linked, zone):
@@ -61,7 +61,7 @@ def _echoes_evidence(db: Database, event: Event, message: Cited, zone: ZoneInfo)
     """It repeats the evidence's booking reference or sender, or its day with one of its words."""
     evidence = db.rows(
         f"""SELECT m.sender, substr(m.text, 1, {_EVIDENCE_CHARS}) FROM citations c
-        CROSS JOIN messages m ON m.id = c.message_id WHERE c.event_id = ? AND c.active
+        CROSS JOIN messages m ON m.id = c.message_id WHERE c.item_id = ? AND c.active
         AND NOT m.hidden AND NOT m.from_me LIMIT {_EVIDENCE_MESSAGES}""",
         [event.id],
     )

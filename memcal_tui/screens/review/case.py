@@ -64,7 +64,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         if subject.proposal:
             pending = history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
         opened, omitted = _open(db, event, thread, limit)
-        links = "SELECT thread_id FROM links WHERE event_id = ?"
+        links = "SELECT thread_id FROM links WHERE item_id = ?"
         linked = set(db.column(links, [event.id])) if event else set()
         cited = [quote.message for entry in pending[:1] for quote in entry.evidence]
         numbers = _with_context(db, [*cited, *opened])
@@ -102,7 +102,7 @@ def _open(
     db: Database, event: Event | None, thread: int | None, limit: int
 ) -> tuple[dict[int, str], int]:
     if event:
-        chosen, number = "SELECT message_id, link FROM flags WHERE event_id = ?", event.id
+        chosen, number = "SELECT message_id, link FROM flags WHERE item_id = ?", event.id
         order = "link != 'strong', link = 'possible', message_id"
     elif thread:
         chosen, number = "SELECT message_id, 'backlog' FROM backlog WHERE thread_id = ?", thread
@@ -143,7 +143,7 @@ def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[
     found: dict[int, list[str]] = {}
     for thread, reasons in db.rows(
         f"""SELECT m.thread_id, n.reasons FROM nominations n CROSS JOIN messages m
-        ON m.id = n.message_id WHERE n.event_id = ? AND n.message_id IN {each()}
+        ON m.id = n.message_id WHERE n.item_id = ? AND n.message_id IN {each()}
         ORDER BY n.score DESC""",
         [event and event.id, to_json([n for n, link in opened.items() if link == "possible"])],
     ):
@@ -153,8 +153,8 @@ def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[
 
 def _others(db: Database, event: Event, opened: dict[int, str]) -> list[str]:
     return db.column(
-        f"""SELECT plan ->> 'title' FROM events WHERE id != ? AND plan IS NOT NULL
-        AND id IN (SELECT event_id FROM flags WHERE message_id IN {each()}) ORDER BY starts_at""",
+        f"""SELECT plan ->> 'title' FROM items WHERE id != ? AND plan IS NOT NULL
+        AND id IN (SELECT item_id FROM flags WHERE message_id IN {each()}) ORDER BY starts_at""",
         [event.id, to_json(list(opened))],
     )
 
@@ -162,9 +162,9 @@ def _others(db: Database, event: Event, opened: dict[int, str]) -> list[str]:
 def _concerned(db: Database, now: float, thread: int) -> list[Event]:
     return events.select(
         db,
-        """id IN (SELECT l.event_id FROM links l CROSS JOIN events e ON e.id = l.event_id
+        """id IN (SELECT l.item_id FROM links l CROSS JOIN items e ON e.id = l.item_id
             WHERE l.thread_id = ?2 AND e.lapses_at >= ?1
-            UNION SELECT event_id FROM flag_counts WHERE thread_id = ?2 AND link != 'checked')
+            UNION SELECT item_id FROM flag_counts WHERE thread_id = ?2 AND link != 'checked')
         ORDER BY +lapses_at < ?1, abs(starts_at - ?1) LIMIT 12""",
         [now, thread],
     )

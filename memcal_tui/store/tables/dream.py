@@ -84,12 +84,12 @@ class DreamQueueRow(SQLModel, table=True):
     message_id: int = Field(primary_key=True)
 
 
-class DreamNewEventRow(SQLModel, table=True):
+class DreamNewItemRow(SQLModel, table=True):
     """An event that dream added, and has yet to compare with those like it."""
 
     __tablename__ = "dream_new_events"
 
-    event_id: int = Field(primary_key=True)
+    item_id: int = Field(primary_key=True)
 
 
 class DreamPositionRow(SQLModel, table=True):

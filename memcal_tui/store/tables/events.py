@@ -6,11 +6,12 @@ from sqlmodel import Field
 from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, OftenWritten, starts_as
 
 
-class EventRow(OftenWritten, table=True):
-    __tablename__ = "events"
+class ItemRow(OftenWritten, table=True):
+    __tablename__ = "items"
     __table_args__ = (Index("events_by_touch", "touched"), NEVER_REUSE_IDS)
 
     id: int | None = Field(default=None, primary_key=True)
+    kind: str = starts_as("event")
     uid: str | None = Field(default=None, unique=True)
     merged_into: int | None = Field(default=None, index=True)
     merged_key: str = starts_as("")
@@ -32,13 +33,13 @@ class TitleWordRow(OftenWritten, table=True):
 
     word: str = Field(primary_key=True)
     lapses_at: float = Field(primary_key=True)
-    event_id: int = Field(primary_key=True, index=True)
+    item_id: int = Field(primary_key=True, index=True)
 
 
 class ChangeRow(OftenWritten, table=True):
     __tablename__ = "changes"
     __table_args__ = (
-        Index("changes_open", "event_id", sqlite_where=text("state = 'open'")),
+        Index("changes_open", "item_id", sqlite_where=text("state = 'open'")),
         NEVER_REUSE_IDS,
     )
 
@@ -47,7 +48,7 @@ class ChangeRow(OftenWritten, table=True):
     writer: str
     """`owner`, `assistant`, `dream` or `calendar`."""
     kind: str
-    event_id: int | None = Field(default=None, index=True)
+    item_id: int | None = Field(default=None, index=True)
     target_id: int | None = Field(default=None, index=True)
     """The change that this one confirms, rejects or undoes."""
     outcome: str = starts_as("applied")
@@ -68,7 +69,7 @@ class ClaimRow(OftenWritten, table=True):
 
     id: int | None = Field(default=None, primary_key=True)
     change_id: int = Field(foreign_key="changes.id", index=True)
-    event_id: int | None = Field(default=None, foreign_key="events.id", index=True)
+    item_id: int | None = Field(default=None, foreign_key="items.id", index=True)
     scope: str
     field: str
     value: str
@@ -87,7 +88,7 @@ class CitationRow(OftenWritten, table=True):
 
     id: int | None = Field(default=None, primary_key=True)
     change_id: int = Field(foreign_key="changes.id", index=True)
-    event_id: int | None = Field(default=None, foreign_key="events.id", index=True)
+    item_id: int | None = Field(default=None, foreign_key="items.id", index=True)
     message_id: int = Field(foreign_key="messages.id", index=True)
     quote: str
     active: bool

@@ -24,12 +24,12 @@ class GateStateRow(SQLModel, table=True):
     """The overrides as the file last held them, to tell the owner's edit from a pending write."""
 
 
-class GateEventRow(SQLModel, table=True):
+class GateItemRow(SQLModel, table=True):
     """An open event that the gate has seen."""
 
-    __tablename__ = "gate_events"
+    __tablename__ = "gate_items"
 
-    event_id: int = Field(primary_key=True)
+    item_id: int = Field(primary_key=True)
     digest: int
     searched: bool = Field(index=True)
     """The backlog has been searched in full for this form of it."""

@@ -13,7 +13,7 @@ class LinkRow(SQLModel, table=True):
     __table_args__ = (KEY_ONLY,)
 
     thread_id: int = Field(primary_key=True)
-    event_id: int = Field(primary_key=True, index=True)
+    item_id: int = Field(primary_key=True, index=True)
     since_time: float
     since_message: int
 
@@ -25,7 +25,7 @@ class NominationRow(SQLModel, table=True):
     __table_args__ = (KEY_ONLY,)
 
     message_id: int = Field(primary_key=True)
-    event_id: int = Field(primary_key=True, index=True)
+    item_id: int = Field(primary_key=True, index=True)
     score: float
     reasons: str
 
@@ -36,7 +36,7 @@ class ReviewRow(SQLModel, table=True):
     id: int | None = Field(default=None, primary_key=True)
     change_id: int = Field(foreign_key="changes.id", index=True)
     message_id: int = Field(index=True)
-    event_id: int | None = None
+    item_id: int | None = None
     """Null for every event and the backlog."""
     reviewer: str
     concerned: bool
@@ -48,10 +48,10 @@ class FlagRow(SQLModel, table=True):
     """Derived from links, nominations and reviews by `ledger.flags`."""
 
     __tablename__ = "flags"
-    __table_args__ = (Index("flags_by_event", "event_id", "link", "message_id"), KEY_ONLY)
+    __table_args__ = (Index("flags_by_event", "item_id", "link", "message_id"), KEY_ONLY)
 
     message_id: int = Field(primary_key=True)
-    event_id: int = Field(primary_key=True)
+    item_id: int = Field(primary_key=True)
     thread_id: int
     link: str
     """`strong`, `possible`, or `checked` if only the assistant has cleared it."""
@@ -63,7 +63,7 @@ class FlagCountRow(SQLModel, table=True):
     __tablename__ = "flag_counts"
     __table_args__ = (KEY_ONLY,)
 
-    event_id: int = Field(primary_key=True)
+    item_id: int = Field(primary_key=True)
     thread_id: int = Field(primary_key=True)
     link: str = Field(primary_key=True)
     messages: int
@@ -96,12 +96,12 @@ class HoleRow(SQLModel, table=True):
 
     __tablename__ = "holes"
     __table_args__ = (
-        Index("holes_open", "event_id", sqlite_where=text("active")),
-        Index("holes_by_event", "event_id", "cause"),
+        Index("holes_open", "item_id", sqlite_where=text("active")),
+        Index("holes_by_event", "item_id", "cause"),
     )
 
     id: int | None = Field(default=None, primary_key=True)
-    event_id: int
+    item_id: int
     cause: str
     at: float
     active: bool = starts_as(True)

@@ -116,7 +116,7 @@ def test_an_event_is_shown_and_corrected_in_its_own_zone(life, server, nights):
     nights.dream()
     (card,) = server.requests[-1].threads[0]["events"]
     assert (card["start"], card["zone"]) == ("Sat 2027-03-06T19:30", "Europe/London")
-    assert life.home.db.value("SELECT starts_at FROM events") == life.at("2027-03-06T20:00Z")
+    assert life.home.db.value("SELECT starts_at FROM items") == life.at("2027-03-06T20:00Z")
 
 
 @pytest.mark.parametrize("zone", ["Europe", "London time", "../x"])

@@ -1,4 +1,4 @@
-"""The second format."""
+"""The second format: items of any kind, holes, ordered calendar copies and Snowball stems."""
 
 from pathlib import Path
 
@@ -13,23 +13,22 @@ down_revision = "1"
 
 
 def upgrade() -> None:
-    for script in sorted(Path(__file__).parent.glob("format_2*.sql")):
-        run_script(script)
+    run_script(Path(__file__).with_suffix(".sql"))
     _stem_titles()
     _refile_notes()
 
 
 def _stem_titles() -> None:
     run = op.get_bind().exec_driver_sql
-    titles = run("SELECT id, lapses_at, plan ->> 'title' FROM events WHERE plan IS NOT NULL").all()
+    titles = run("SELECT id, lapses_at, plan ->> 'title' FROM items WHERE plan IS NOT NULL").all()
     run("DELETE FROM title_words")
     rows = [
-        (term, lapses_at, event_id)
-        for event_id, lapses_at, title in titles
+        (term, lapses_at, item_id)
+        for item_id, lapses_at, title in titles
         for term in title_terms(title)
     ]
     if rows:
-        run("INSERT INTO title_words (word, lapses_at, event_id) VALUES (?, ?, ?)", rows)
+        run("INSERT INTO title_words (word, lapses_at, item_id) VALUES (?, ?, ?)", rows)
 
 
 def _refile_notes() -> None:

@@ -1,4 +1,0 @@
-CREATE TABLE dream_new_events (
-    event_id INTEGER NOT NULL,
-    PRIMARY KEY (event_id)
-);

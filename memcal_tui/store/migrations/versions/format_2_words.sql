@@ -1,1 +1,0 @@
-CREATE INDEX own_messages ON messages (sender, thread_id) WHERE from_me AND kind = 'message';
