@@ -14,10 +14,10 @@ from caldav.davclient import DAVClient
 
 from benchmarks.corpus import PLANS, Corpus, build
 from benchmarks.measure import median, report, report_amount
+from memcal_tui.api.assistant import OPERATIONS
+from memcal_tui.api.collector import Collector, open_source
+from memcal_tui.engine.supervisor import Engine
 from memcal_tui.home import Home
-from memcal_tui.service.collect import Collector, open_source
-from memcal_tui.service.engine import Engine
-from memcal_tui.service.operations import OPERATIONS
 from tests.support.caldav import CalendarAccount, caldav_server, vcalendar, vevent
 from tests.support.servers import eventually
 

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 
 from benchmarks.measure import median, report, report_amount, samples
+from memcal_tui.archive import incidents, passes
+from memcal_tui.archive.ingest.save import save
+from memcal_tui.brief.render import render
 from memcal_tui.clock import DAY, FixedClock
 from memcal_tui.dream.curation import curate
-from memcal_tui.freshness.brief.render import render
 from memcal_tui.home import Home
-from memcal_tui.ingest import passes
-from memcal_tui.ingest.save import save
-from memcal_tui.ledger import incidents
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.notes import reading, remember
 from memcal_tui.sources.records import Batch, Message
 

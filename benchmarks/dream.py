@@ -8,10 +8,10 @@ from pathlib import Path
 
 from benchmarks.corpus import Corpus, build, deliver
 from benchmarks.measure import bare, report, report_amount
-from memcal_tui.dream import journal
+from memcal_tui import journal
+from memcal_tui.api.owner import dreaming
 from memcal_tui.home import Home
 from memcal_tui.memory.write import Write, write
-from memcal_tui.service import dreaming
 from tests.support.model_server import ModelServer
 
 MESSAGES, THREADS, MOVES = 330, 100, 10
@@ -43,7 +43,7 @@ def nights(home: Home, corpus: Corpus, server: ModelServer) -> None:
     with home.config_path.open("a") as config:
         config.write(server.config())
     began = time.perf_counter()
-    import_module("memcal_tui.dream.models.claude")
+    import_module("memcal_tui.dream.llm.claude")
     report("Loading the anthropic SDK, once", time.perf_counter() - began, bare(), "bare", None)
     journal.catch_up(home)
     for day, name in enumerate(("first", "second"), 1):

@@ -11,15 +11,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from benchmarks import weeks
-from benchmarks.weeks import Json, Week
+from memcal_tui.api.owner import dreaming
+from memcal_tui.api.owner.dreaming import Model
 from memcal_tui.dream.review.likeness import title_words
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.plans.model import SERIES, Occurrence, Plan, is_all_day, to_moment
 from memcal_tui.plans.recurrence import occurrence
-from memcal_tui.service import dreaming
-from memcal_tui.service.dreaming import Model
+from tests.support import weeks
+from tests.support.weeks import Json, Week
 
 COLUMNS = (
     "expected",

@@ -8,13 +8,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from benchmarks import corpus, measure, weeks
-from memcal_tui.freshness import gate
+from benchmarks import corpus, measure
+from memcal_tui import gate
+from memcal_tui.archive import passes
+from memcal_tui.archive.ingest.save import save
+from memcal_tui.archive.turns import own_messages
 from memcal_tui.home import Home
-from memcal_tui.ingest import own, passes
-from memcal_tui.ingest.save import save
 from memcal_tui.memory.write import Write, write
 from memcal_tui.sources.records import Batch, Message
+from tests.support import weeks
 
 SETS = {
     "Sample weeks, used for tuning": weeks.FOLDER,
@@ -121,7 +123,9 @@ def speed(folder: Path, unreviewed: int) -> None:
     _a_message(f"{unreviewed:,} unreviewed", home, _invented(made, unreviewed), 0.3)
 
     def speak(number: int) -> None:
-        own.archive(home, "turns", "session", str(number), "user", "Poker is on Sunday now.")
+        own_messages.archive(
+            home, "turns", "session", str(number), "user", "Poker is on Sunday now."
+        )
 
     def correct(number: int) -> None:
         values = {"location": f"{number} {made.words[100 + number].title()} Road"}

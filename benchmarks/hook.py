@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.corpus import build
 from benchmarks.measure import bare, median, report, samples
-from memcal_tui.freshness.grading import grade_turns
-from memcal_tui.service import rpc
+from memcal_tui.api import rpc
+from memcal_tui.grading.grades import grade_turns
 from tests.support.wire import MEMCAL, Client, environment, serving
 
 _turns = itertools.count()

@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from benchmarks.measure import report
+from memcal_tui.api.owner import source_admin
 from memcal_tui.home import Home
-from memcal_tui.service import sources
 from tests.support.accounts import ACCOUNTS, Account
 from tests.support.servers import eventually
 from tests.support.wire import Client, serving
@@ -17,7 +17,7 @@ from tests.support.wire import Client, serving
 
 def seconds_to_flag(account: Account, home: Path) -> float:
     with closing(Home(home)) as opened:
-        sources.add(opened, account.config())
+        source_admin.add(opened, account.config())
     account.deliver("Poker on Saturday at 8 pm")
     with serving(home), Client(home) as client:
         (first,) = eventually(lambda: client.call("search")["messages"])

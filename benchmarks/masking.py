@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from memcal_tui.ingest.masking import masked
+from memcal_tui.archive.turns.masking import masked
 
 
 def main(folder: Path) -> None:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import weeks
 from memcal_tui.language.places import place_carrier
 from memcal_tui.language.words import words
+from tests.support import weeks
 
 _STREETS = re.compile(r"\b(St|Street|Rd|Road|Ave|Avenue|Lane|Ct|Dr|Terrace)\b(?=,|$)")
 

@@ -12,9 +12,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from memcal_tui.api import rpc
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.service import rpc
 
 Json = dict[str, Any]
 

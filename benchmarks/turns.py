@@ -10,8 +10,8 @@ from pathlib import Path
 
 from benchmarks.corpus import SOURCE, Corpus, build, deliver, write_lines
 from benchmarks.measure import bare, median, percentile, report, run_memcal, samples
+from memcal_tui.archive import passes
 from memcal_tui.home import Home
-from memcal_tui.ingest import passes
 from tests.support.model_server import ModelServer
 from tests.support.servers import eventually
 from tests.support.wire import Client, serving

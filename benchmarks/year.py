@@ -9,9 +9,10 @@ from pathlib import Path
 from benchmarks.corpus import PLANS, Corpus, deliver, furnish
 from benchmarks.measure import bare, report, report_amount
 from benchmarks.turns import over_the_socket, without_an_engine
+from memcal_tui.api import rpc
+from memcal_tui.api.owner import dreaming
 from memcal_tui.clock import DAY, FixedClock
 from memcal_tui.home import Home
-from memcal_tui.service import dreaming, rpc
 from tests.support.model_server import ModelServer
 
 MESSAGES_A_DAY, TURNS_A_DAY = 150, 20

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import resvg_py
 
-from tests.screens import scenes
+from tests.support import scenes
 
 FOLDER = Path(__file__).parent
 FONT = "DejaVu Sans Mono"

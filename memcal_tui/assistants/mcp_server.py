@@ -9,13 +9,13 @@ from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from memcal_tui.api.assistant import tools
+from memcal_tui.api.assistant.table import Json
+from memcal_tui.api.failures import describe
 from memcal_tui.assistants.client import STANDING_RULE, TOOL_SECONDS, Client
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.paths import home_path
-from memcal_tui.service import tools
-from memcal_tui.service.failures import describe
-from memcal_tui.service.operations.table import Json
 from memcal_tui.store.database import to_json
 
 BRIEF_URI = "memcal://brief"

@@ -6,11 +6,12 @@ from typing import Any
 import typer
 
 from memcal_tui import secrets
+from memcal_tui.api.owner import source_admin
 from memcal_tui.cli.output import columns, say
+from memcal_tui.engine.supervisor import is_running
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.service import presets, sources
-from memcal_tui.service.engine import is_running
+from memcal_tui.sources import presets
 from memcal_tui.text import one_line
 
 
@@ -30,12 +31,12 @@ def add(
 ) -> None:
     preset, asking = presets.preset(provider), sys.stdin.isatty()
     name = name or preset.name
-    sources.check_name(home, name)
+    source_admin.check_name(home, name)
     answers = dict(map(_setting, settings))
     say((f"{preset.label}. ", "bold"), preset.sign_in)
     for key, prompt in preset.asks.items():
         if key not in answers and asking:
-            answers[key] = sources.read_setting(key, typer.prompt(prompt).strip())
+            answers[key] = source_admin.read_setting(key, typer.prompt(prompt).strip())
     secret = None
     if preset.secret and not command and not (preset.kind == "ics" and "url" in answers):
         if asking and (preset.needs_command or not _has_keyring()):
@@ -45,16 +46,16 @@ def add(
             secret = ask_secret(preset.secret)
     config = preset.config(name, answers, command)
     if test:
-        say(("✓ ", "green"), sources.check(home, config, secret))
-    sources.add(home, config, secret, review_days)
+        say(("✓ ", "green"), source_admin.check(home, config, secret))
+    source_admin.add(home, config, secret, review_days)
     then = "It is being collected now." if is_running(home) else "Run 'memcal' to start collecting."
     say(f"Added {name}. {then}")
 
 
 def list_settings(home: Home, name: str) -> None:
-    config = sources.configured(home, name)
+    config = source_admin.configured(home, name)
     settings = {"kind": config.kind, **config.settings}
-    columns(((key, "bold"), sources.setting_text(value)) for key, value in settings.items())
+    columns(((key, "bold"), source_admin.setting_text(value)) for key, value in settings.items())
 
 
 def change(
@@ -62,14 +63,18 @@ def change(
 ) -> None:
     if new_secret and command:
         raise Refusal("Give either --secret or --secret-command.")
-    config = sources.with_changes(
-        sources.configured(home, name), dict(map(_setting, settings)), "" if new_secret else command
+    config = source_admin.with_changes(
+        source_admin.configured(home, name),
+        dict(map(_setting, settings)),
+        "" if new_secret else command,
     )
     secret = ask_secret("Password, token or link") if new_secret else None
     if test:
-        say(("✓ ", "green"), sources.check(home, config, secret))
-    starts_over = sources.change(home, config, secret)
-    say(f"Changed {name}. {sources.STARTS_OVER if starts_over else 'It goes on where it was.'}")
+        say(("✓ ", "green"), source_admin.check(home, config, secret))
+    starts_over = source_admin.change(home, config, secret)
+    say(
+        f"Changed {name}. {source_admin.STARTS_OVER if starts_over else 'It goes on where it was.'}"
+    )
 
 
 def ask_secret(prompt: str) -> str:
@@ -100,4 +105,4 @@ def _setting(given: str) -> tuple[str, Any]:
     key, equals, value = given.partition("=")
     if not equals:
         raise Refusal(f"Write a setting as KEY=VALUE, not '{one_line(key, 30)}'.")
-    return key, sources.read_setting(key, value)
+    return key, source_admin.read_setting(key, value)

@@ -9,17 +9,16 @@ from typing import Literal
 
 import msgspec
 
-from memcal_tui import limits
+from memcal_tui import journal, limits
+from memcal_tui.api.failures import describe
+from memcal_tui.api.owner import dreaming, source_admin
+from memcal_tui.archive.coverage import Coverage, coverage
 from memcal_tui.assistants import client, connect
-from memcal_tui.dream import journal
+from memcal_tui.brief.dream_line import dream_lines
 from memcal_tui.dream.settings import dream_settings
-from memcal_tui.freshness.brief.dream_line import dream_lines
-from memcal_tui.freshness.coverage import Coverage, coverage
-from memcal_tui.freshness.gate import thresholds
+from memcal_tui.engine.supervisor import is_running
+from memcal_tui.gate import thresholds
 from memcal_tui.home import Home
-from memcal_tui.service import dreaming, sources
-from memcal_tui.service.engine import is_running
-from memcal_tui.service.failures import describe
 from memcal_tui.store.driver import journal_mode, sqlite3
 from memcal_tui.text import counted
 
@@ -105,7 +104,7 @@ def _sources(home: Home) -> Findings:
         if source.state == "paused":
             return Finding("advice", source.name, "Paused.", f"memcal source resume {name}")
         try:
-            says = sources.check(home, home.config.sources[source.name])
+            says = source_admin.check(home, home.config.sources[source.name])
         except Exception as error:
             return Finding("fault", source.name, describe(error), f"memcal source test {name}")
         finally:

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
+from memcal_tui.api.failures import describe
+from memcal_tui.archive.ingest.arrivals import Tally
 from memcal_tui.cli.progress import Report, progress_bars
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.ingest.arrivals import Tally
-from memcal_tui.service.failures import describe
 from memcal_tui.sources.formats.options import DateOrder
 from memcal_tui.text import counted, one_line
 
@@ -20,7 +20,7 @@ def import_now(
     me: Sequence[str] = (),
     date_order: DateOrder | None = None,
 ) -> None:
-    from memcal_tui.service import importing
+    from memcal_tui.api.owner import importing
 
     with progress_bars() as report:
         results = importing.import_files(
@@ -43,7 +43,7 @@ def import_now(
 
 
 def ingest_now(name: str) -> None:
-    from memcal_tui.service.sources import configured
+    from memcal_tui.api.owner.source_admin import configured
 
     home = Home()
     if name != "all" and configured(home, name).paused:
@@ -57,7 +57,7 @@ def ingest_now(name: str) -> None:
 
 def collect_now(home: Home, names: list[str]) -> None:
     """All at once, so that none waits for another. Exits non-zero if any failed."""
-    from memcal_tui.service.collect import Collector
+    from memcal_tui.api.collector import Collector
 
     outcomes: dict[str, Tally | str] = {}
 

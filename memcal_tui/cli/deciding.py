@@ -1,11 +1,11 @@
 """What follows any decision that the owner makes with a command."""
 
+from memcal_tui import journal
+from memcal_tui.api.steps import after_ingest
 from memcal_tui.cli.dreams import print_change
 from memcal_tui.cli.output import say
-from memcal_tui.dream import journal
 from memcal_tui.home import Home
-from memcal_tui.memory import history
-from memcal_tui.service.steps import after_ingest
+from memcal_tui.memory.changes import history
 
 
 def conclude(home: Home, change_id: int, done: str, shown_change_id: int | None = None) -> None:

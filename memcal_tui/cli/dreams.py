@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING
 
+from memcal_tui.api.owner import dreaming
+from memcal_tui.api.owner.dreaming import Model, Run
 from memcal_tui.cli.output import columns, say
 from memcal_tui.cli.views import stamp
-from memcal_tui.dream.models.exchange import tokens
+from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.records import KEPT_DAYS
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.change_wording import worded, zone_of
-from memcal_tui.memory.history import Entry
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.notes import reading
-from memcal_tui.service import dreaming
-from memcal_tui.service.dreaming import Model, Run
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:

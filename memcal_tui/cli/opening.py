@@ -1,15 +1,18 @@
 """What `memcal open` prints."""
 
 from memcal_tui import limits
+from memcal_tui.archive import activity, coverage, pages
+from memcal_tui.brief import unwatched_items
 from memcal_tui.cli.output import columns, say
 from memcal_tui.cli.views import flag_cell, print_message, print_rest, stamp
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness import activity, coverage, flagged, reader, watch
+from memcal_tui.flags import counts
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
-from memcal_tui.memory import events, history
+from memcal_tui.memory import events
 from memcal_tui.memory.change_wording import worded, zone_of
-from memcal_tui.memory.messages import require_known
+from memcal_tui.memory.changes import history
+from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.show import times
@@ -29,7 +32,7 @@ def print_event(home: Home, public: str) -> None:
     )
     if one is None:
         raise Refusal(f"E{event.id} has no occurrence {key}. 'memcal week' lists the dates.")
-    flags = flagged.by_event(db, clock.now()).get(event.id)
+    flags = counts.by_event(db, clock.now()).get(event.id)
     sources = {source.name: source for source in coverage.coverage(home)}
     say((f"{event_id(event.id, one.key)} {one.title}  ", "bold"), flag_cell(flags))
     facts = {
@@ -38,7 +41,9 @@ def print_event(home: Home, public: str) -> None:
         "Where": one.location,
         "With": ", ".join(one.people),
         "Status": one.status,
-        "Not watched": "; ".join(watch.blind_spots(watch.footing(db, event), sources)),
+        "Not watched": "; ".join(
+            unwatched_items.blind_spots(unwatched_items.footing(db, event), sources)
+        ),
     }
     columns(((f"  {name}", "dim"), value) for name, value in facts.items() if value)
     say(("\nHistory", "bold"))
@@ -83,11 +88,11 @@ def print_thread(home: Home, number: int) -> None:
     newest = home.db.column(
         "SELECT id FROM messages WHERE thread_id = ? ORDER BY sent_at DESC, id DESC", [thread]
     )
-    for message in reader.fetch(home.db, newest[:_SHOWN][::-1]):
+    for message in pages.fetch(home.db, newest[:_SHOWN][::-1]):
         print_message(home.clock, message)
     print_rest(max(len(newest) - _SHOWN, 0))
 
 
 def print_whole_message(home: Home, number: int) -> None:
     require_known(home.db, [number], "owner")
-    print_message(home.clock, reader.fetch(home.db, [number], limits.MESSAGE_CHARS)[0])
+    print_message(home.clock, pages.fetch(home.db, [number], limits.MESSAGE_CHARS)[0])

@@ -16,13 +16,13 @@ def open_app() -> None:
 
 
 def print_brief(query: str = "", max_chars: int | None = None) -> None:
-    from memcal_tui.freshness.brief.render import DEFAULT_CHARS, render
+    from memcal_tui.brief.render import DEFAULT_CHARS, render
 
     print(render(Home(), query, max_chars or DEFAULT_CHARS).text)
 
 
 def ingest_due(name: str = "all") -> None:
-    from memcal_tui.ingest import passes
+    from memcal_tui.archive import passes
 
     home = Home()
     if due := [each for each in passes.due(home) if name in ("all", each)]:
@@ -34,8 +34,8 @@ def ingest_due(name: str = "all") -> None:
 
 
 def call(method: str, parameters: str = "{}") -> None:
-    from memcal_tui.service import rpc
-    from memcal_tui.service.steps import after_ingest
+    from memcal_tui.api import rpc
+    from memcal_tui.api.steps import after_ingest
 
     text = parameters.encode(errors="replace")
     if parameters == "-":

@@ -19,7 +19,7 @@ def run(arguments: list[str]) -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
-        from memcal_tui.service.failures import describe
+        from memcal_tui.api.failures import describe
 
         sys.exit(f"memcal: {describe(error, Path(home_path()))}")
 

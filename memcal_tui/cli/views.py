@@ -2,11 +2,11 @@
 
 import textwrap
 
+from memcal_tui.archive.coverage import Coverage
+from memcal_tui.archive.pages import Archived
 from memcal_tui.cli.output import Cell, columns, say
 from memcal_tui.clock import Clock
-from memcal_tui.freshness.coverage import Coverage
-from memcal_tui.freshness.flagged import Flags, total
-from memcal_tui.freshness.reader import Archived
+from memcal_tui.flags.counts import Flags, total
 from memcal_tui.plans import wording
 from memcal_tui.text import counted, one_line
 

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from memcal_tui.api import rpc
+from memcal_tui.api.owner import dreaming
+from memcal_tui.api.steps import after_ingest
+from memcal_tui.archive import passes
+from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
 from memcal_tui.demo.week import Said, Week
 from memcal_tui.home import Home
-from memcal_tui.ingest import passes
-from memcal_tui.ingest.save import save
 from memcal_tui.memory import notes
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.review import review
 from memcal_tui.memory.write import Write, write
-from memcal_tui.service import dreaming, rpc
-from memcal_tui.service.steps import after_ingest
 from memcal_tui.sources.records import Batch
 
 SOURCES = ("mail", "chat", "calendar")

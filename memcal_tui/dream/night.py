@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Callable
 
-from memcal_tui.dream import calibration, curation, journal, records, runs
-from memcal_tui.dream.models.asking import Asker
+from memcal_tui import gate, journal
+from memcal_tui.dream import calibration, curation, records, runs
+from memcal_tui.dream.llm.asking import Asker
 from memcal_tui.dream.records import Run
 from memcal_tui.dream.review import queue, waves
 from memcal_tui.dream.review.calling import Stopped
 from memcal_tui.dream.settings import chosen_model
 from memcal_tui.errors import MemcalError
-from memcal_tui.freshness import gate, grading
+from memcal_tui.grading import grades
 from memcal_tui.home import Home
 from memcal_tui.memory import calendar
 from memcal_tui.text import counted
@@ -89,7 +90,7 @@ class Night:
         gate.run(self.home)
 
     def _grade(self) -> None:
-        grading.grade_turns(self.home)
+        grades.grade_turns(self.home)
 
     def _curate(self) -> None:
         curation.curate(self.home)

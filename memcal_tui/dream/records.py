@@ -6,8 +6,8 @@ import msgspec
 
 from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import history
-from memcal_tui.store.database import Database, each, from_json, to_json
+from memcal_tui.memory.changes import history
+from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 KEPT_DAYS = 30
 """For so long, a call keeps its text."""
@@ -139,7 +139,7 @@ def origin(db: Database, change: history.Entry) -> tuple[int | None, str | None]
 
 def forget(db: Database, messages: list[int]) -> None:
     """Erase the saved inputs and answers that hold these messages. Call inside a transaction."""
-    holding = f"SELECT call_id FROM dream_shown WHERE message_id IN {each()}"
+    holding = f"SELECT call_id FROM dream_shown WHERE message_id IN {json_list()}"
     _erase(db, db.column(holding, [to_json(messages)]))
 
 
@@ -153,10 +153,10 @@ def expire(db: Database, now: float) -> None:
 def _erase(db: Database, calls: list[int]) -> None:
     db.run(
         f"""UPDATE dream_calls SET instructions = '', agenda = '', prompt = '', answer = '',
-        events = '[]', verdicts = '[]', erased = 1, settled = 1 WHERE id IN {each()}""",
+        events = '[]', verdicts = '[]', erased = 1, settled = 1 WHERE id IN {json_list()}""",
         [to_json(calls)],
     )
-    db.run(f"DELETE FROM dream_shown WHERE call_id IN {each()}", [to_json(calls)])
+    db.run(f"DELETE FROM dream_shown WHERE call_id IN {json_list()}", [to_json(calls)])
 
 
 def _decoded(row: Sequence[object], *json_columns: int) -> list[object]:

@@ -7,7 +7,7 @@ from memcal_tui.dream.settings import Model
 from memcal_tui.home import Home
 from memcal_tui.store.database import to_json
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.dream import DreamRunRow
+from memcal_tui.store.tables.dream_tables import DreamRunRow
 
 _RESUMED_WITHIN = 12 * HOUR
 _LAST_CHANGE = "(SELECT coalesce(max(id), 0) FROM changes)"

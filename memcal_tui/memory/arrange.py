@@ -6,13 +6,13 @@ from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.changes.change_log import Change, Writer, changing
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.log import Change, Writer, changing
 from memcal_tui.plans.model import SERIES, Plan, is_all_day, to_instant, to_local
 from memcal_tui.plans.recurrence import is_series, nearest, occurrences
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.events import CitationRow
+from memcal_tui.store.tables.item_tables import CitationRow
 
 
 def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None = None) -> int:
@@ -87,7 +87,7 @@ def unlink(home: Home, event: int, thread: int) -> int:
         with changing(home, "owner", "unlink", item_id=event, differences=differences) as change:
             change.deactivate(
                 "citations",
-                f"""item_id IN {each()}
+                f"""item_id IN {json_list()}
                 AND (SELECT thread_id FROM messages WHERE id = message_id) = ?""",
                 [to_json(list(events.family(db, event))), thread],
             )
@@ -121,7 +121,7 @@ def _drop_vaguer_claims(change: Change, kept: Event, other: Event, zone: ZoneInf
         }
         change.deactivate(
             "claims",
-            f"""item_id IN {each()} AND scope = '' AND field IN {each()}
+            f"""item_id IN {json_list()} AND scope = '' AND field IN {json_list()}
             AND (SELECT writer FROM changes WHERE id = change_id) = 'dream'""",
             [
                 to_json(list(events.family(change.db, event.id))),
@@ -135,7 +135,7 @@ def owner_parted(db: Database, first: int, second: int) -> bool:
     one, other = ({f"E{member}" for member in events.family(db, n)} for n in (first, second))
     undone = db.rows(
         f"""SELECT differences ->> '$[0][2]', differences ->> '$[0][3]' FROM changes
-        WHERE item_id IN {each()} AND kind = 'merge' AND state = 'undone'""",
+        WHERE item_id IN {json_list()} AND kind = 'merge' AND state = 'undone'""",
         [to_json([int(public[1:]) for public in one | other])],
     )
     return any(one & set(pair) and other & set(pair) for pair in undone)

@@ -1,9 +1,9 @@
 """Copies calendar entries and invitations into events: a step after ingest. One UID, one event."""
 
+from memcal_tui.archive.ingest.arrivals import UNCOPIED_ENTRIES
+from memcal_tui.archive.ingest.calendar_order import scopes_of
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.ingest.arrivals import UNCOPIED_ENTRIES
-from memcal_tui.ingest.calendar_order import scopes_of
 from memcal_tui.memory import calendar_twins, events
 from memcal_tui.memory.arrange import merge
 from memcal_tui.memory.calendar_copies import COPY_COLUMNS, Copy, Standing, copy_from

@@ -5,8 +5,8 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from memcal_tui.ingest import calendar_order
-from memcal_tui.ingest.calendar_order import Head, Order, compare, revision_of, scopes_of
+from memcal_tui.archive.ingest import calendar_order
+from memcal_tui.archive.ingest.calendar_order import Head, Order, compare, revision_of, scopes_of
 from memcal_tui.plans.model import SERIES
 from memcal_tui.sources.records import Entry
 from memcal_tui.store.database import Database, to_json

@@ -4,19 +4,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from memcal_tui.archive.ingest.calendar_order import is_older, revision_of, scopes_of
 from memcal_tui.home import Home
-from memcal_tui.ingest.calendar_order import is_older, revision_of, scopes_of
 from memcal_tui.memory.arrange import link_from
 from memcal_tui.memory.calendar_copies import DOUBTS, Copy, Doubt, Standing
+from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.commit import commit, draft_of, propose
 from memcal_tui.memory.drafts import Claim, Draft
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.fold import INHERIT
-from memcal_tui.memory.log import changing
 from memcal_tui.plans.model import FIELDS, SERIES, Plan
 from memcal_tui.plans.recurrence import is_series, occurrence
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 
 Place = tuple[str, str]
 """Scope and field."""
@@ -209,7 +209,7 @@ class News:
         elsewhere = self._db.column(
             f"""SELECT m.id FROM messages m
             LEFT JOIN calendar_entries c ON c.message_id = m.id AND c.uid = ?1
-            WHERE m.id IN {each("?2")} AND iif(c.uid IS NULL, m.kind = 'calendar' AND m.hidden,
+            WHERE m.id IN {json_list("?2")} AND iif(c.uid IS NULL, m.kind = 'calendar' AND m.hidden,
                 m.thread_id != ?3 OR c.doubt IS NOT NULL OR c.entry ->> 'partial')""",
             [copy.entry.uid, to_json(list(set(held.values()))), copy.thread_id],
         )
@@ -250,7 +250,7 @@ class News:
             f"""SELECT DISTINCT c.id FROM changes c CROSS JOIN citations q ON q.change_id = c.id
             CROSS JOIN messages m ON m.id = q.message_id
             WHERE c.state = 'open' AND c.item_id = ? AND c.writer = 'calendar' AND c.reason != ?
-            AND m.thread_id IN {each()}""",
+            AND m.thread_id IN {json_list()}""",
             [self._event.id, TRUSTED, to_json(list(self._calendars))],
         )
 

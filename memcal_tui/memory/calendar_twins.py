@@ -4,8 +4,8 @@ import re
 
 from msgspec.structs import replace
 
+from memcal_tui.archive.ingest.calendar_order import revision_of
 from memcal_tui.home import Home
-from memcal_tui.ingest.calendar_order import revision_of
 from memcal_tui.language.words import stems
 from memcal_tui.memory import events
 from memcal_tui.memory.calendar_copies import Copy

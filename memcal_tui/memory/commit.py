@@ -2,18 +2,18 @@
 
 from msgspec.structs import replace
 
+from memcal_tui.archive.turns import own_messages
+from memcal_tui.flags import reviews
 from memcal_tui.home import Home
-from memcal_tui.ingest import own
-from memcal_tui.ledger import reviews
 from memcal_tui.memory import events, onward, precedence
+from memcal_tui.memory.changes.change_log import Change, Writer, changing
 from memcal_tui.memory.drafts import UNCARRIED, Claim, Draft, Outcome, Result
-from memcal_tui.memory.evidence import Citation
-from memcal_tui.memory.log import Change, Writer, changing
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.phrases import field_value
 from memcal_tui.plans.model import SERIES
-from memcal_tui.store.database import Database, each, from_json, to_json
+from memcal_tui.store.database import Database, from_json, json_list, to_json
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.events import CitationRow, ClaimRow, ItemRow
+from memcal_tui.store.tables.item_tables import CitationRow, ClaimRow, ItemRow
 
 
 def commit(home: Home, draft: Draft) -> Result:
@@ -121,7 +121,9 @@ def _state_for_owner(home: Home, draft: Draft) -> None:
         f"{claim.field}: {field_value(claim.field, claim.value, home.clock)}" for claim in needy
     )
     newest = home.db.value("SELECT max(id) FROM messages")
-    statement = own.archive(home, "owner", "Typed in memcal", f"form {newest}", "user", text)
+    statement = own_messages.archive(
+        home, "owner", "Typed in memcal", f"form {newest}", "user", text
+    )
     stamps = draft.event.stamps.values() if draft.event else ()
     at = max([home.clock.now(), *(stamp.at for scope in stamps for stamp in scope.values())])
     draft.claims = [
@@ -141,7 +143,7 @@ def _cleared(db: Database, draft: Draft, lost: list[Claim]) -> list[int]:
     held = (stamps.get(c.scope, {}).get(c.field) or stamps[SERIES].get(c.field) for c in lost)
     standing = min(((stamp.at, stamp.message) for stamp in held if stamp), default=(0, 0))
     return db.column(
-        f"""SELECT id FROM messages WHERE id IN {each()}
+        f"""SELECT id FROM messages WHERE id IN {json_list()}
         AND (min(sent_at, arrived_at), id) <= (?, ?) ORDER BY id""",
         [to_json(draft.covers), *standing],
     )

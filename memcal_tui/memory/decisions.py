@@ -1,14 +1,15 @@
 """The owner's last word on a change: confirm, reject, undo. Each is a change itself."""
 
+from memcal_tui.archive import incidents
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.ledger import incidents
-from memcal_tui.memory import events, history
+from memcal_tui.memory import events
+from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes.change_log import Change, changing
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.commit import commit, draft_of
-from memcal_tui.memory.history import Entry
-from memcal_tui.memory.log import Change, changing
 from memcal_tui.memory.notes import manage, reading
-from memcal_tui.store.database import each, to_json
+from memcal_tui.store.database import json_list, to_json
 
 _WRITES = ("add", "correct")
 _REMEMBER = "remember"
@@ -122,7 +123,7 @@ def _withdraw(change: Change, target: Entry, event: int | None) -> None:
     reopened = target.covers + [message for _, message in echoes]
     change.deactivate(
         "reviews",
-        f"""message_id IN {each()} AND coalesce(item_id = ?, 1) AND (reviewer != 'owner'
+        f"""message_id IN {json_list()} AND coalesce(item_id = ?, 1) AND (reviewer != 'owner'
         OR change_id IN (SELECT id FROM changes WHERE target_id = ? AND kind = 'confirm'))""",
         [to_json(reopened), event, target.id],
     )

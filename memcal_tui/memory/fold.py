@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from memcal_tui.clock import DAY
+from memcal_tui.flags import definition, links
 from memcal_tui.language.words import title_terms
-from memcal_tui.ledger import flags, links
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Stamp
 from memcal_tui.plans.model import (
@@ -18,7 +18,7 @@ from memcal_tui.plans.model import (
     shifted_end,
 )
 from memcal_tui.plans.recurrence import extent, occurrence
-from memcal_tui.store.database import Database, each, from_json, to_json
+from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 LAPSE_SECONDS = 2 * DAY
 INHERIT = {"inherit": True}
@@ -51,10 +51,10 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
     relinked = links.relink(db, number, list(members) if plan else [])
     # Messages are all older than now, so a lapse that moves within the future alters no flag.
     if relinked or (lapses_at != old_lapse and min(lapses_at or 0, old_lapse or 0) < now):
-        flags.refresh_event(db, now, number)
+        definition.refresh_event(db, now, number)
     if version > 1 and (stored is None) != (old_plan is None):
         covered = "SELECT value FROM changes c, json_each(c.covers) WHERE c.item_id = ?"
-        flags.refresh(db, now, set(db.column(covered, [number])))
+        definition.refresh(db, now, set(db.column(covered, [number])))
     return to_json({"version": version, "plan": plan, "evidence": stamps}) if plan else None
 
 
@@ -83,7 +83,7 @@ def _folded(
     from_single: set[tuple[str, str]] = set()
     for event, scope, field, value, beside_start, *stamp in db.rows(
         f"""SELECT item_id, scope, field, value, beside_start, evidence_at, message_id, change_id
-        FROM claims WHERE item_id IN {each()} AND active ORDER BY evidence_at, message_id, id""",
+        FROM claims WHERE item_id IN {json_list()} AND active ORDER BY evidence_at, message_id, id""",
         [to_json(list(members))],
     ):
         if members[event]:

@@ -7,7 +7,7 @@ from memcal_tui.memory import events
 from memcal_tui.memory.drafts import AlreadyRejected, Claim, Draft
 from memcal_tui.memory.events import Stamp
 from memcal_tui.plans.model import SERIES
-from memcal_tui.store.database import Database, each, from_json, to_json
+from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 Verdict = Literal["wins", "reaffirms", "older", "overruled", "repeated", "nothing"]
 """An `older` claim stays active, and holds if the newer is withdrawn. An `overruled` one never."""
@@ -67,10 +67,10 @@ def refuse_if_rejected(db: Database, draft: Draft) -> None:
         return
     if draft.event:
         members = to_json(list(events.family(db, draft.event.id)))
-        concerning, subject = f"c.item_id IN {each(':subject')}", members
+        concerning, subject = f"c.item_id IN {json_list(':subject')}", members
         claims = [claim for claim in draft.claims if draft.alters(claim)]
     else:
-        cited = f"SELECT change_id FROM citations WHERE message_id IN {each(':subject')}"
+        cited = f"SELECT change_id FROM citations WHERE message_id IN {json_list(':subject')}"
         concerning, subject = f"c.kind = 'add' AND c.id IN ({cited})", to_json(draft.covers)
         claims = [claim for claim in draft.claims if claim.field == "start"]
     blocked = {}

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
+from memcal_tui.flags import links, reviews
 from memcal_tui.home import Home
-from memcal_tui.ledger import links, reviews
 from memcal_tui.memory import events
-from memcal_tui.memory.log import Writer, changing
-from memcal_tui.memory.messages import require_known
-from memcal_tui.store.database import each, to_json
+from memcal_tui.memory.changes.change_log import Writer, changing
+from memcal_tui.memory.evidence.known_messages import require_known
+from memcal_tui.store.database import json_list, to_json
 
 
 def review(
@@ -41,7 +41,7 @@ def review_holes(home: Home, event_id: int, causes: Collection[str] | None = Non
     with db.writing():
         event_id = events.load(db, event_id).id
         open_holes = db.rows(
-            f"SELECT id, cause FROM holes WHERE active AND item_id IN {each()}",
+            f"SELECT id, cause FROM holes WHERE active AND item_id IN {json_list()}",
             [to_json(list(events.family(db, event_id)))],
         )
         chosen = {hole: cause for hole, cause in open_holes if causes is None or cause in causes}

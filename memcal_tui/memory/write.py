@@ -11,20 +11,21 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
 from memcal_tui.language.words import words
-from memcal_tui.memory import events, evidence, onward, values
+from memcal_tui.memory import events, onward, values
 from memcal_tui.memory.attribution import attribute
+from memcal_tui.memory.changes.change_log import Writer
 from memcal_tui.memory.commit import commit, propose
 from memcal_tui.memory.drafts import Draft, Result
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.evidence import Citation, Cited
-from memcal_tui.memory.log import Writer
-from memcal_tui.memory.messages import require_known
+from memcal_tui.memory.evidence import citations
+from memcal_tui.memory.evidence.citations import Citation, Cited
+from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.memory.support import naming, people, ties, times
 from memcal_tui.memory.support.asides import near_quotes
 from memcal_tui.memory.support.case import Case
 from memcal_tui.plans.model import SERIES, Fields, Plan, is_all_day, to_instant
 from memcal_tui.plans.recurrence import is_series, occurrence, occurrence_key
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 
 
 class Write(msgspec.Struct, kw_only=True):
@@ -64,7 +65,9 @@ def write(home: Home, request: Write) -> Result:
         by_form = request.writer == "owner" and not request.evidence
         event, scope = _target(db, request, home.clock.zone)
         given = _checked_values(home, request, event, scope)
-        cited = [] if by_form else near_quotes(evidence.check(db, request.evidence, request.writer))
+        cited = (
+            [] if by_form else near_quotes(citations.check(db, request.evidence, request.writer))
+        )
         require_known(db, request.reviewed, request.writer)
         runs_onward = request.onward and scope != SERIES
         if event is None:
@@ -191,7 +194,7 @@ def _same_plan(db: Database, given: Fields, cited: list[Cited], zone: ZoneInfo) 
         db,
         f"""id IN (SELECT id FROM items WHERE starts_at = ? UNION
             SELECT k.item_id FROM citations c CROSS JOIN claims k ON k.change_id = c.change_id
-            WHERE c.message_id IN {each()} AND k.active AND k.field = 'start' AND k.value = ?)""",
+            WHERE c.message_id IN {json_list()} AND k.active AND k.field = 'start' AND k.value = ?)""",
         [
             to_instant(given["start"], zone),
             to_json([each.message for each in cited]),

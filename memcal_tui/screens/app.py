@@ -14,7 +14,8 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from memcal_tui import attention
+from memcal_tui import priority
+from memcal_tui.api.failures import describe
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.screens import pulse, settings
@@ -24,10 +25,9 @@ from memcal_tui.screens.page import Page
 from memcal_tui.screens.themes import THEMES
 from memcal_tui.screens.type_ahead import TypeAhead
 from memcal_tui.screens.words import Key, Words, bad, dim, good, plain
-from memcal_tui.service.failures import describe
 
 if TYPE_CHECKING:
-    from memcal_tui.service.engine import Engine
+    from memcal_tui.engine.supervisor import Engine
 
 Result = TypeVar("Result")
 _PACKAGE = Path(__file__).parent.parent
@@ -78,7 +78,7 @@ class MemcalApp(App[str]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent):
-            attention.expect(_PAINT_SECONDS)
+            priority.expect(_PAINT_SECONDS)
         if not (isinstance(event, events.Key) and self.type_ahead.takes(event)):
             await super().on_event(event)
 
@@ -105,7 +105,7 @@ class MemcalApp(App[str]):
         self.post_message(self.Changed())
 
     def _serve(self) -> None:
-        from memcal_tui.service.engine import Engine
+        from memcal_tui.engine.supervisor import Engine
 
         self.engine = Engine(self.home)
         if self.background.stopping.is_set():
@@ -248,7 +248,7 @@ class MemcalApp(App[str]):
             self.page.call_later(self.page.action_filter)
 
     def action_check_all(self) -> None:
-        from memcal_tui.ingest import passes
+        from memcal_tui.archive import passes
 
         self.run_worker(self.decide(partial(passes.make_due, self.home), "Checking every source."))
 

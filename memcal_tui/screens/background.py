@@ -7,10 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from memcal_tui.api.failures import describe
 from memcal_tui.clock import MINUTE
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.service.failures import describe
 from memcal_tui.store.driver import sqlite3
 
 Result = TypeVar("Result")

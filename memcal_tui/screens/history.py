@@ -7,8 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.freshness import flagged
-from memcal_tui.memory import events, history
+from memcal_tui.flags import counts
+from memcal_tui.memory import events
+from memcal_tui.memory.changes import history
 from memcal_tui.memory.events import Event
 from memcal_tui.screens import deeds
 from memcal_tui.screens.dialogs.dialog import Ask
@@ -50,7 +51,7 @@ class History(Page):
             gone = Sheet(f"E{number}", [], empty=("It was withdrawn. ", Key("back"), " goes back."))
             return sheets | {"plan": gone, "links": Sheet("Threads", [])}
         one = plans.occurrence_of(home.clock, event, self._subject.occurrence)
-        flags = flagged.by_event(home.db, home.clock.now()).get(event.id)
+        flags = counts.by_event(home.db, home.clock.now()).get(event.id)
         facts = tuple(plans.plan_facts(home, event, one, flags))
         plan = Row(facts, copied=plans.as_text(home.clock, event, one))
         return sheets | {

@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
+from memcal_tui.archive.turns import turn_log
+from memcal_tui.brief import agenda
 from memcal_tui.clock import HOUR
-from memcal_tui.freshness import agenda
 from memcal_tui.home import Home
-from memcal_tui.memory import events, turns
+from memcal_tui.memory import events
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.show import times
 from memcal_tui.screens.show.sources import progress_bar
@@ -51,7 +52,7 @@ class Alerts:
 def take(home: Home) -> Pulse:
     db = home.db
     with db.reading():
-        at = turns.last_prefetch(db)
+        at = turn_log.last_prefetch(db)
         prefetch = (dim("prefetch "), times.short(home.clock, at)) if at else dim("no prefetch yet")
         newest = db.value("SELECT coalesce(max(id), 0) FROM messages")
         return Pulse(newest, _flagged_soon(home), prefetch, _dream(home))
@@ -72,7 +73,7 @@ def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
 
 
 def _dream(home: Home) -> Words:
-    from memcal_tui.service import dreaming
+    from memcal_tui.api.owner import dreaming
 
     last, due = dreaming.last_dream(home), dreaming.next_dream(home)
     if last and last.state == "running" and dreaming.is_dreaming(home):

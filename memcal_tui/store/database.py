@@ -6,13 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
 
-from memcal_tui import attention
+from memcal_tui import priority
 from memcal_tui.errors import MemcalError
 from memcal_tui.store.driver import journal_mode, sqlite3
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
 
 FORMAT = 2
 """The number of the newest migration, kept in `user_version` so that opening needs no Alembic."""
@@ -33,8 +36,8 @@ def from_json(text: str) -> Any:
     return msgspec.json.decode(text)
 
 
-def each(parameter: str = "?") -> str:
-    """SQL for the items of a list that is bound as JSON: `id IN {each()}`."""
+def json_list(parameter: str = "?") -> str:
+    """SQL for the items of a list that is bound as JSON: `id IN {json_list()}`."""
     return f"(SELECT value FROM json_each({parameter}))"
 
 
@@ -52,6 +55,7 @@ class Database:
             # Room for all of ours: once full, pysqlite3's cache admits only one new at a time.
             cached_statements=4096,
         )
+        self.orm_engine: Engine | None = None
         self._depth = 0
         self._wait: float = WAIT_SECONDS
         try:
@@ -126,7 +130,7 @@ class Database:
         if nested:
             self.run("SAVEPOINT part")
         else:
-            attention.stand_back()
+            priority.stand_back()
             self._begin()
         self._depth += 1
         try:
@@ -142,7 +146,7 @@ class Database:
         finally:
             self._depth -= 1
         if not nested:
-            attention.stand_back()
+            priority.stand_back()
 
     @contextmanager
     def waiting_at_most(self, seconds: float) -> Iterator[None]:
@@ -158,7 +162,7 @@ class Database:
         deadline = time.monotonic() + self._wait
         self.run("PRAGMA busy_timeout = 0")
         # A checkpoint syncs the disk, which a turn must not wait for. The engine's tick does it.
-        self.run(f"PRAGMA wal_autocheckpoint = {0 if attention.is_serving() else _LOG_PAGES}")
+        self.run(f"PRAGMA wal_autocheckpoint = {0 if priority.is_serving() else _LOG_PAGES}")
         try:
             while True:
                 try:

@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
+from memcal_tui.archive.turns import turn_log
 from memcal_tui.assistants import connect
 from memcal_tui.assistants.client import DEADLINE_SECONDS, STANDING_RULE, WARNING
 from memcal_tui.assistants.hermes import Provider
-from memcal_tui.freshness import grading
-from memcal_tui.memory import turns
+from memcal_tui.grading import grades
 from tests.assistants import hermes_rig
 from tests.support.life import NEW_PLAN, engine_on
 
@@ -59,8 +59,8 @@ def test_real_hermes_goes_through_the_story(hermes_python, today, user, hung_eng
             assert asked[0]["messages"][0]["content"] == system
             assert NEW_PLAN in asked[1]["messages"][-1]["content"]
             assert today.event("E1")["location"] == "9 Birch Road"
-            grading.grade_turns(today.home)
-            assert [(turn.text, turn.grade) for turn in turns.recent(db)] == [
+            grades.grade_turns(today.home)
+            assert [(turn.text, turn.grade) for turn in turn_log.recent(db)] == [
                 ("and where?", "fresh"),
                 ("When is poker?", None),
             ]
@@ -147,7 +147,7 @@ def test_replies_find_their_turns_after_an_interruption_and_a_skipped_prefetch(t
         provider.prefetch(text)
     provider.sync_turn("first", "one")
     provider.sync_turn("with an image", "three")
-    found = [(turn.text, turn.reply) for turn in turns.recent(today.home.db)]
+    found = [(turn.text, turn.reply) for turn in turn_log.recent(today.home.db)]
     assert found == [
         ("with an image", "three"),
         ("second", ""),

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from memcal_tui.archive.turns import turn_log
 from memcal_tui.assistants.client import WARNING, Client
-from memcal_tui.memory import turns
 from tests.support.life import NEW_PLAN, engine_on
 from tests.support.wire import environment, memcal
 
@@ -59,7 +59,7 @@ def test_a_prompt_gets_a_brief_and_its_reply_is_archived(today, home, host):
     assert "New activity" in brief
     assert "memcal_activity E1" in brief
     assert "Open memcal" not in brief
-    (turn,) = turns.recent(today.home.db)
+    (turn,) = turn_log.recent(today.home.db)
     assert (turn.text, turn.reply, turn.flagged) == (ASKED, REPLY, [1])
 
 

@@ -4,9 +4,8 @@ import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 
+from memcal_tui.api.assistant import OPERATIONS, tools
 from memcal_tui.errors import Refusal
-from memcal_tui.service import tools
-from memcal_tui.service.operations import OPERATIONS
 from tests.support.life import NEW_PLAN
 from tests.support.wire import MEMCAL
 

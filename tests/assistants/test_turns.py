@@ -1,10 +1,10 @@
 import pytest
 
+from memcal_tui.api.assistant import turns as operations
+from memcal_tui.api.owner import privacy
+from memcal_tui.archive.turns import turn_log
+from memcal_tui.archive.turns.masking import MASK, masked
 from memcal_tui.home import Home
-from memcal_tui.ingest.masking import MASK, masked
-from memcal_tui.memory import turns
-from memcal_tui.service import privacy
-from memcal_tui.service.operations import turns as operations
 from tests.support.life import NEW_PLAN
 
 KEY = "sk-" + "a1B2c3D4" * 4
@@ -24,9 +24,9 @@ def test_a_turn_is_archived_once_and_each_brief_is_new(life):
     assert "New activity" in again["text"]
     assert "New activity" not in first["text"]
     assert stored(life) == [("user", "where is poker?")]
-    (turn,) = turns.recent(life.home.db)
+    (turn,) = turn_log.recent(life.home.db)
     assert (turn.brief, turn.flagged) == (again["text"], [1])
-    assert turns.last_prefetch(life.home.db) == life.clock.now()
+    assert turn_log.last_prefetch(life.home.db) == life.clock.now()
 
 
 def test_several_texts_of_one_turn_are_all_kept_and_a_repeat_is_not(life):
@@ -34,7 +34,7 @@ def test_several_texts_of_one_turn_are_all_kept_and_a_repeat_is_not(life):
     for role, text in [("tool", "a"), ("tool", "b"), ("assistant", "c"), ("assistant", "d")] * 2:
         life.call("turn", session="s", turn="1", role=role, text=text)
     assert [text for _, text in stored(life)] == ["hi", "a", "b", "c", "d"]
-    assert turns.recent(life.home.db)[0].reply == "c\n\nd"
+    assert turn_log.recent(life.home.db)[0].reply == "c\n\nd"
 
 
 def test_a_huge_turn_keeps_its_ends_and_its_brief(life):
@@ -132,10 +132,10 @@ def test_a_full_disk_costs_the_record_but_not_the_brief(life):
 
 
 def test_only_the_latest_briefs_are_kept(life, monkeypatch):
-    monkeypatch.setattr(turns, "BRIEFS_KEPT", 2)
+    monkeypatch.setattr(turn_log, "BRIEFS_KEPT", 2)
     for number in range(5):
         life.call("prefetch", session="s", turn=number, text="hi")
-    assert [bool(turn.brief) for turn in turns.recent(life.home.db)] == [True] * 2 + [False] * 3
+    assert [bool(turn.brief) for turn in turn_log.recent(life.home.db)] == [True] * 2 + [False] * 3
 
 
 def test_an_excluded_conversation_is_briefed_but_not_stored(life):

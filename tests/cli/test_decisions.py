@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memcal_tui.ledger import holes
+from memcal_tui.flags import holes
 from tests.support.life import Life
 from tests.support.wire import memcal
 

@@ -1,6 +1,6 @@
 """After a busy day and a purge, the hidden word is in no file, commit or later prompt."""
 
-from memcal_tui.service import privacy
+from memcal_tui.api.owner import privacy
 from tests.support.dreaming import git
 from tests.support.integrity import assert_whole
 from tests.support.life import engine_on

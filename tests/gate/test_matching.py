@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.gate import SETS, quality
-from memcal_tui.service import privacy
-from memcal_tui.service.steps import after_ingest, after_write
+from memcal_tui.api.owner import privacy
+from memcal_tui.api.steps import after_ingest, after_write
 from tests.support.gate import FRIDAY, nominated, reasons, rungs
 
 

@@ -11,21 +11,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks import weeks
+from memcal_tui import gate
+from memcal_tui.api.owner import privacy
+from memcal_tui.archive import passes
+from memcal_tui.archive.ingest.save import save
+from memcal_tui.archive.turns import own_messages
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
-from memcal_tui.freshness import gate
-from memcal_tui.freshness.gate import routing, work
-from memcal_tui.freshness.gate.catalogue import Catalogue
-from memcal_tui.freshness.gate.reading import body, read
+from memcal_tui.gate import routing, work
+from memcal_tui.gate.catalogue import Catalogue
+from memcal_tui.gate.reading import body, read
 from memcal_tui.home import Home
-from memcal_tui.ingest import own, passes
-from memcal_tui.ingest.save import save
 from memcal_tui.memory import arrange, decisions
 from memcal_tui.memory.review import review
 from memcal_tui.memory.write import Write, write
-from memcal_tui.service import privacy
 from memcal_tui.sources.records import Batch, Message
+from tests.support import weeks
 from tests.support.gate import FRIDAY, everything, nominated, reasons, rungs, thread_of
 from tests.support.integrity import assert_whole
 
@@ -91,7 +92,7 @@ def test_a_question_does_not_load_the_events_and_warming_up_does(life):
     life.plan()
     gate.run(life.home)
     fresh = Home(life.home.path, life.clock)
-    own.archive(fresh, "turns", "s", "1", "user", "Where is poker?")
+    own_messages.archive(fresh, "turns", "s", "1", "user", "Where is poker?")
     gate.run(fresh, briefly=True)
     assert not fresh.kept(Catalogue).profiles
     gate.warm_up(fresh)
@@ -280,12 +281,12 @@ def test_with_nothing_to_do_it_writes_nothing_and_loads_no_scorer(home_path):
     home.close()
     script = f"""
 import sys
-from memcal_tui.freshness import gate
+from memcal_tui import gate
 from memcal_tui.home import Home
 home = Home({str(home_path)!r})
 gate.run(home)
-print(home.db.connection.total_changes, "memcal_tui.freshness.gate.work" in sys.modules)
-import memcal_tui.freshness.gate.work, memcal_tui.language.stance
+print(home.db.connection.total_changes, "memcal_tui.gate.work" in sys.modules)
+import memcal_tui.gate.work, memcal_tui.language.stance
 print("sqlmodel" in sys.modules)"""
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True

@@ -10,7 +10,7 @@ import pytest
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.screens.keys import SHORTCUTS
-from tests.screens.driving import app_on, using
+from tests.support.driving import app_on, using
 from tests.support.life import engine_on
 from tests.support.wire import answers, memcal
 
@@ -171,7 +171,7 @@ def test_the_first_screen_loads_no_orm_engine_or_model_client():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    heavy = {"sqlmodel", "anthropic", "httpx", "typer", "memcal_tui.service.engine"}
+    heavy = {"sqlmodel", "anthropic", "httpx", "typer", "memcal_tui.engine.supervisor"}
     assert heavy.isdisjoint(loaded.stdout.split())
 
 

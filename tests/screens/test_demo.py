@@ -2,12 +2,13 @@
 
 import pytest
 
+from memcal_tui.api import rpc
+from memcal_tui.api.owner import dreaming
 from memcal_tui.clock import FixedClock
 from memcal_tui.demo import stage
 from memcal_tui.home import Home
-from memcal_tui.memory import history
-from memcal_tui.service import dreaming, rpc
-from tests.screens.driving import using
+from memcal_tui.memory.changes import history
+from tests.support.driving import using
 
 
 @pytest.mark.parametrize(

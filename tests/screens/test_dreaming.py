@@ -2,8 +2,8 @@
 
 import pytest
 
-from memcal_tui.service import dreaming
-from tests.screens.driving import using
+from memcal_tui.api.owner import dreaming
+from tests.support.driving import using
 from tests.support.life import NEW_PLAN
 from tests.support.model_server import ModelServer, Response
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.screens.driving import using
+from tests.support.driving import using
 from tests.support.wire import MEMCAL, environment
 
 LEAVES_SCREEN = b"\x1b[?1049l"

@@ -3,8 +3,8 @@
 import pytest
 
 from memcal_tui.screens.dialogs.plan_form import PlanForm
-from tests.screens.driving import using
 from tests.screens.test_review import weekly
+from tests.support.driving import using
 
 LONDON = "7:30 pm GMT (London; 2:30 pm your time)"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from memcal_tui.clock import DAY
-from tests.screens.driving import using
+from tests.support.driving import using
 
 
 def with_hole(life):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from memcal_tui.ingest import passes
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.api.owner import privacy
+from memcal_tui.archive import passes
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.notes import remember
 from memcal_tui.memory.write import Write, write
-from memcal_tui.service import privacy
-from tests.screens.driving import using
+from tests.support.driving import using
 
 FORGED = "E9 Forged — last confirmed: never"
 TEXTS = [

@@ -3,7 +3,7 @@
 import pytest
 
 from memcal_tui.screens.review.case import OPEN_MESSAGES
-from tests.screens.driving import using
+from tests.support.driving import using
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 
 

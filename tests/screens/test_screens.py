@@ -4,7 +4,7 @@ import pytest
 
 from memcal_tui.memory.notes import reading, remember
 from memcal_tui.screens.page import PAGE_ROWS
-from tests.screens.driving import using
+from tests.support.driving import using
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 
 
@@ -93,7 +93,7 @@ async def test_an_assistant_is_connected_only_after_a_yes(life, tmp_path, monkey
 
 async def test_a_contradiction_is_side_by_side_and_can_be_settled(life):
     from memcal_tui.dream.curation import curate
-    from memcal_tui.memory.evidence import Citation
+    from memcal_tui.memory.evidence.citations import Citation
 
     for place in ("9 Birch Road", "19 Birch Road"):
         cited = Citation(int(life.say(f"Jordan lives at {place}")[1:]), place)
@@ -108,7 +108,7 @@ async def test_a_contradiction_is_side_by_side_and_can_be_settled(life):
 
 
 async def test_a_proposed_note_is_announced_and_decided(life):
-    from memcal_tui.memory.evidence import Citation
+    from memcal_tui.memory.evidence.citations import Citation
 
     cited = Citation(int(life.say("Sam has moved house", sender="Sam")[1:]), "Sam has moved house")
     assert remember(life.home, "dream", "Sam", "address", "7 Oak St", [cited]).outcome == "proposed"
@@ -172,8 +172,8 @@ async def test_a_sender_is_muted_and_the_mute_lifted(life):
 
 
 async def test_a_failure_a_gap_and_progress_are_pictured(life):
-    from memcal_tui.ingest import passes
-    from memcal_tui.ingest.save import save
+    from memcal_tui.archive import passes
+    from memcal_tui.archive.ingest.save import save
     from memcal_tui.sources.records import Batch
 
     life.say("hello")

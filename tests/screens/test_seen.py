@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.screens.driving import using
+from tests.support.driving import using
 from tests.support.life import NEW_PLAN, OLD_PLAN, SATURDAY
 
 SMALL = (80, 24)

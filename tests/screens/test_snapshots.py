@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
+from memcal_tui import gate
 from memcal_tui.dream.calibration import wording
-from memcal_tui.freshness import gate
-from memcal_tui.ledger import flags
-from tests.screens import scenes
+from memcal_tui.flags import definition
+from tests.support import scenes
 
 CALIBRATION = """Rung      Joined  Changed  Threshold
 possible       0        0  0.50 (default)
@@ -30,7 +30,7 @@ def scripted_gate(home, briefly=False):
             WHERE instr(m.text, 'moved your cleaning') AND e.plan ->> 'title' = 'Dentist'
             RETURNING message_id"""
         )
-        flags.refresh(db, home.clock.now(), set(nominated))
+        definition.refresh(db, home.clock.now(), set(nominated))
         db.run(
             """UPDATE open_threads SET rung = CASE
             WHEN thread_id IN (SELECT thread_id FROM flag_counts WHERE link != 'checked')

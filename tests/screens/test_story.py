@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from memcal_tui.api.collector import Collector
 from memcal_tui.home import Home
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.write import Write, write
-from memcal_tui.service.collect import Collector
-from tests.screens.driving import using
 from tests.support import imap
+from tests.support.driving import using
 from tests.support.wire import Client, answers
 
 NOW = datetime.now(UTC).replace(microsecond=0)
@@ -114,7 +114,7 @@ async def test_the_owner_rejects_it_and_the_flag_comes_back(server, home):
 async def test_a_first_run_adds_a_mail_account_after_a_live_test(server, home_path, monkeypatch):
     from msgspec.structs import replace
 
-    from memcal_tui.service.presets import PRESETS
+    from memcal_tui.sources.presets import PRESETS
 
     local = {"port": server.settings["port"], "security": "none"}
     monkeypatch.setitem(PRESETS, "imap", replace(PRESETS["imap"], settings=local))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.screens.driving import using
+from tests.support.driving import using
 
 
 @pytest.fixture

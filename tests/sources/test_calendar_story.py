@@ -1,8 +1,9 @@
 from contextlib import closing
 
+from memcal_tui.api.collector import Collector
 from memcal_tui.config import SourceConfig
-from memcal_tui.memory import decisions, history
-from memcal_tui.service.collect import Collector
+from memcal_tui.memory import decisions
+from memcal_tui.memory.changes import history
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.life import SATURDAY, SUNDAY
 

@@ -6,12 +6,13 @@ from uuid import uuid4
 
 import pytest
 
+from memcal_tui.api import rpc
+from memcal_tui.api.collector import Collector
+from memcal_tui.api.owner import source_admin
+from memcal_tui.archive import passes
+from memcal_tui.archive.coverage import coverage
 from memcal_tui.errors import SourceError
-from memcal_tui.freshness.coverage import coverage
 from memcal_tui.home import Home
-from memcal_tui.ingest import passes
-from memcal_tui.service import rpc, sources
-from memcal_tui.service.collect import Collector
 from memcal_tui.sources.registry import kinds
 from tests.support.accounts import ACCOUNTS
 from tests.support.life import NEW_PLAN, engine_on
@@ -28,7 +29,7 @@ def account(request, tmp_path_factory):
 @pytest.fixture
 def home(home_path, account):
     with closing(Home(home_path)) as home:
-        sources.add(home, account.config())
+        source_admin.add(home, account.config())
         yield home
 
 
@@ -73,7 +74,7 @@ def test_a_lost_cursor_doubles_nothing(home, account):
 
 def test_a_check_stores_nothing(home, account):
     word = delivered(account)
-    assert sources.check(home, account.config())
+    assert source_admin.check(home, account.config())
     assert (copies(home, word), coverage(home)[0].state) == (0, "never checked")
 
 

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -14,8 +13,9 @@ from memcal_tui.errors import SourceError
 from memcal_tui.sources.formats.decoding import decode, open_text
 from memcal_tui.sources.formats.detect import detect, read_file
 from memcal_tui.sources.formats.options import ReadOptions
+from tests.support.folders import DATA
 
-FILES = Path(__file__).parents[1] / "data" / "files"
+FILES = DATA / "files"
 SAMPLES = {
     "cal-*.ics": "ics",
     "*.eml": "eml",

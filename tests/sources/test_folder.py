@@ -14,9 +14,10 @@ from memcal_tui.sources.base import Context
 from memcal_tui.sources.folder import FolderSource
 from memcal_tui.sources.formats.options import BATCH_MESSAGES
 from tests.support.caldav import vcalendar, vevent
+from tests.support.folders import DATA
 from tests.support.passes import Passes
 
-FILES = Path(__file__).parents[1] / "data" / "files"
+FILES = DATA / "files"
 
 
 def watching(path, **settings):

@@ -3,16 +3,15 @@
 import json
 import shutil
 import tempfile
-from pathlib import Path
 
+from memcal_tui.api.owner import dreaming, privacy
+from memcal_tui.api.owner.importing import import_files
 from memcal_tui.memory import decisions, notes
-from memcal_tui.service import dreaming, privacy
-from memcal_tui.service.importing import import_files
 from memcal_tui.store.database import FORMAT
+from tests.support.folders import DATA
 from tests.support.life import NEW_PLAN, SUNDAY, Life
 from tests.support.model_server import ModelServer
 
-DATA = Path(__file__).parents[1] / "data"
 HOMES = DATA / "homes"
 
 

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from memcal_tui.freshness.naming import named_events
-from tests.notes.support import rules, typed, values
+from memcal_tui.brief.named_items import named_events
 from tests.store.make_home import HOMES
 from tests.support.life import Life
+from tests.support.notes import rules, typed, values
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from memcal_tui.service import backups, dreaming
+from memcal_tui.api.owner import backups, dreaming
 from memcal_tui.store import database, migrate, tables
 from tests.store.make_home import HOMES, contents
 from tests.support.dreaming import sound_journal

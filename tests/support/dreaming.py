@@ -5,7 +5,7 @@ import subprocess
 import tomllib
 
 from memcal_tui import config
-from memcal_tui.service import dreaming
+from memcal_tui.api.owner import dreaming
 
 
 def git(home, *arguments):

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from memcal_tui.ledger import flags
+from memcal_tui.flags import definition
 from memcal_tui.memory import fold
 
 DERIVED = (
@@ -30,6 +30,6 @@ def assert_whole(home):
             db.run(f"DELETE FROM {table}")
         for event in db.column("SELECT id FROM items"):
             fold.rebuild(db, now, event)
-        flags.refresh(db, now, db.column("SELECT id FROM messages"))
+        definition.refresh(db, now, db.column("SELECT id FROM messages"))
         assert [db.rows(query) for query in DERIVED] == stored
         raise _TakeBack

@@ -3,9 +3,9 @@
 import os
 from contextlib import closing
 
+from memcal_tui.api.collector import Collector
+from memcal_tui.api.owner.importing import import_files
 from memcal_tui.memory import calendar
-from memcal_tui.service.collect import Collector
-from memcal_tui.service.importing import import_files
 from tests.support.caldav import vcalendar
 
 ORGANIZER, GUEST, OWNER = "jo@example.org", "sam@example.org", "robin@example.org"

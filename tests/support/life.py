@@ -4,14 +4,14 @@ import threading
 from contextlib import contextmanager
 from datetime import datetime
 
+from memcal_tui.api import rpc
+from memcal_tui.api.steps import after_ingest
+from memcal_tui.archive import passes
+from memcal_tui.archive.ingest.arrivals import Tally
+from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import FixedClock
+from memcal_tui.engine.supervisor import Engine
 from memcal_tui.home import Home
-from memcal_tui.ingest import passes
-from memcal_tui.ingest.arrivals import Tally
-from memcal_tui.ingest.save import save
-from memcal_tui.service import rpc
-from memcal_tui.service.engine import Engine
-from memcal_tui.service.steps import after_ingest
 from memcal_tui.sources.records import Batch, Message
 from tests.support.servers import eventually
 
@@ -85,7 +85,7 @@ class Life:
         """
         from memcal_tui.memory.commit import commit
         from memcal_tui.memory.drafts import Claim, Draft
-        from memcal_tui.memory.evidence import Citation
+        from memcal_tui.memory.evidence.citations import Citation
         from memcal_tui.memory.values import checked
 
         if text == OLD_PLAN:

@@ -4,7 +4,7 @@ import subprocess
 from email.utils import format_datetime
 from itertools import count
 
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.write import Write, write
 from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.mail.message import add_mail

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from memcal_tui.api.assistant import tools
 from memcal_tui.assistants import client
 from memcal_tui.assistants import hermes as provider
 from memcal_tui.assistants.connect.edits import Edit, of_yaml, place
 from memcal_tui.assistants.connect.target import Target, memcal_command
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.service import tools
 from memcal_tui.text import one_line
 
 _MANIFEST = (

@@ -18,12 +18,12 @@ def add(
     ] = None,
 ) -> None:
     """Add an event, on your word."""
+    from memcal_tui.api.owner.typed_plans import is_past, read_zone
     from memcal_tui.cli.deciding import conclude
     from memcal_tui.cli.output import say
     from memcal_tui.language.times.typed import read_when
-    from memcal_tui.memory import history
+    from memcal_tui.memory.changes import history
     from memcal_tui.memory.write import Write, write
-    from memcal_tui.service.typed_plans import is_past, read_zone
 
     home = Home()
     clock = home.clock

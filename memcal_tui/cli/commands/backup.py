@@ -15,7 +15,7 @@ def backup(
     file: Annotated[Path | None, typer.Argument(help="By default, in the home's backups.")] = None,
 ) -> None:
     """Save the database and config in one zip file. Safe while memcal runs."""
-    from memcal_tui.service import backups
+    from memcal_tui.api.owner import backups
 
     print(f"Saved {backups.backup(Home(), file)}")
 
@@ -25,8 +25,8 @@ def restore(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Go back to a backup, after saving the present state. Safe while memcal runs."""
+    from memcal_tui.api.owner import backups
     from memcal_tui.cli.output import require_yes
-    from memcal_tui.service import backups
 
     file.stat()
     require_yes(f"Replace all that memcal holds with {file.name}?", already=yes)

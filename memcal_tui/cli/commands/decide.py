@@ -47,9 +47,10 @@ def review(
     """
     from memcal_tui.cli.deciding import conclude
     from memcal_tui.cli.output import say
-    from memcal_tui.freshness import flagged
-    from memcal_tui.memory import events, history
+    from memcal_tui.flags import counts
+    from memcal_tui.memory import events
     from memcal_tui.memory import review as reviews
+    from memcal_tui.memory.changes import history
 
     home = Home()
     message_ids = [ids.number(message, "M") for message in messages or ()]
@@ -67,6 +68,6 @@ def review(
         conclude(home, change_id, f"Checked {scope} against what went unread.")
     else:
         say(f"Nothing behind {scope} went unread. Nothing was changed.")
-    flags = flagged.by_event(home.db, home.clock.now()).get(event_id or 0)
+    flags = counts.by_event(home.db, home.clock.now()).get(event_id or 0)
     if flags and flags.raised:
         say((f"{scope} is still flagged. 'memcal open {scope}' shows why.", "yellow"))

@@ -25,9 +25,9 @@ def dream(
     ] = False,
 ) -> None:
     """Tonight's pass, now: review new messages, tidy notes and commit the journal."""
+    from memcal_tui.api.owner import dreaming
     from memcal_tui.cli import dreams
     from memcal_tui.cli.progress import progress_bars
-    from memcal_tui.service import dreaming
 
     if (dry_run or again) and (context.invoked_subcommand or dry_run == again):
         raise Refusal("--dry-run and --again each stand alone. Nothing was sent.")
@@ -76,8 +76,8 @@ def show(
 def draft(thread: Annotated[str, typer.Argument(help="Such as T9.")]) -> None:
     """Ask the model about one thread now. Its corrections arrive as proposals."""
     from memcal_tui import ids
+    from memcal_tui.api.owner import dreaming
     from memcal_tui.cli import dreams
-    from memcal_tui.service import dreaming
 
     home = Home()
     proposals = dreaming.draft_correction(home, ids.number(thread, "T"))

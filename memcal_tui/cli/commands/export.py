@@ -21,7 +21,7 @@ def export(
     ] = None,
 ) -> None:
     """Write your events as .ics or .json, or your messages as .jsonl."""
-    from memcal_tui.service import export as exporting
+    from memcal_tui.api.owner import exporting
     from memcal_tui.whole_files import new_file
 
     writers = {"ics": exporting.as_ics, "json": exporting.as_json, "jsonl": exporting.as_json_lines}

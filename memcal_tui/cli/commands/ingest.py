@@ -15,8 +15,8 @@ def ingest(
     due: Annotated[bool, typer.Option("--due", help="Only sources whose time has come.")] = False,
 ) -> None:
     """Collect now."""
+    from memcal_tui.api.owner.source_admin import configured
     from memcal_tui.cli.collecting import ingest_now
-    from memcal_tui.service.sources import configured
 
     if not due:
         ingest_now(name)

@@ -21,13 +21,13 @@ def log(
     ] = False,
 ) -> None:
     """List changes, newest first, and bring the Git journal up to date."""
-    from memcal_tui import ids
+    from memcal_tui import ids, journal
     from memcal_tui.cli.dreams import print_change
     from memcal_tui.cli.output import say
-    from memcal_tui.dream import journal
-    from memcal_tui.memory import events, history
+    from memcal_tui.memory import events
+    from memcal_tui.memory.changes import history
     from memcal_tui.memory.notes import reading
-    from memcal_tui.store.database import each, to_json
+    from memcal_tui.store.database import json_list, to_json
 
     home = Home()
     db, where = home.db, ["c.writer = 'dream'" if dream else "1"]
@@ -37,11 +37,11 @@ def log(
         parameters.append(history.entry(db, ids.number(subject, "C")).id)
         reviews = True
     elif subject and subject[0] in "Nn":
-        where.append(f"c.id IN {each()}")
+        where.append(f"c.id IN {json_list()}")
         parameters.append(to_json(reading.changes(db, ids.number(subject, "N"))))
     elif subject:
         event, _ = events.surviving(db, *ids.event_and_key(subject))
-        where.append(f"c.item_id IN {each()}")
+        where.append(f"c.item_id IN {json_list()}")
         parameters.append(to_json(list(events.family(db, event))))
     if not reviews:
         where.append("c.kind != 'review' AND c.outcome != 'unchanged'")

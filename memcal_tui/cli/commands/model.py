@@ -23,8 +23,8 @@ def register(app: typer.Typer) -> None:
 
 def model(context: typer.Context) -> None:
     """Show or choose the model that dream uses, and what is sent to it."""
+    from memcal_tui.api.owner import dreaming
     from memcal_tui.cli.output import say
-    from memcal_tui.service import dreaming
 
     if context.invoked_subcommand:
         return
@@ -54,9 +54,9 @@ def choose(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Choose a model, after being told what will be sent where. Sends nothing itself."""
+    from memcal_tui.api.owner import dreaming
     from memcal_tui.cli.adding import ask_secret
     from memcal_tui.cli.output import require_yes, say
-    from memcal_tui.service import dreaming
 
     home = Home()
     chosen = dreaming.checked_model(
@@ -82,7 +82,7 @@ def choose(
 
 def none() -> None:
     """Use no model. Nothing is sent anywhere from now on."""
-    from memcal_tui.service import dreaming
+    from memcal_tui.api.owner import dreaming
 
     dreaming.choose_model(Home(), None)
     print(dreaming.disclosure(None))

@@ -17,8 +17,8 @@ def register(app: typer.Typer) -> None:
 
 def mute(target: Annotated[str | None, typer.Argument(help=_HELP)] = None) -> None:
     """Keep a thread or sender from flags, assistants and models. With none, list the rules."""
+    from memcal_tui.api.owner import privacy
     from memcal_tui.cli.output import columns
-    from memcal_tui.service import privacy
 
     home = Home()
     if target is not None:
@@ -33,14 +33,14 @@ def mute(target: Annotated[str | None, typer.Argument(help=_HELP)] = None) -> No
 
 def unmute(target: Target) -> None:
     """Lift a mute or an exclusion."""
-    from memcal_tui.service import privacy
+    from memcal_tui.api.owner import privacy
 
     print(f"Unmuted {_applied(target, privacy.set_rule(Home(), target, 'unmute'))}")
 
 
 def exclude(target: Target) -> None:
     """Store nothing more from a thread or sender, and hide what is stored."""
-    from memcal_tui.service import privacy
+    from memcal_tui.api.owner import privacy
 
     stored = privacy.set_rule(Home(), target, "exclude")
     print(f"Excluded {_applied(target, stored)}" + " 'memcal purge' erases those." * bool(stored))
@@ -53,9 +53,9 @@ def purge(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Erase messages from the archive, the index, quotes and saved dream inputs, for good."""
+    from memcal_tui.api.owner import privacy
+    from memcal_tui.archive.privacy.erase import unfinished_since
     from memcal_tui.cli.output import require_yes
-    from memcal_tui.ingest.erase import unfinished_since
-    from memcal_tui.service import privacy
 
     home = Home()
     messages = privacy.messages_of(home.db, target)

@@ -69,7 +69,7 @@ def show(note: NoteId) -> None:
     """Show a note with its evidence, its history and whatever contradicts it."""
     from memcal_tui.cli.output import columns, say
     from memcal_tui.cli.views import stamp
-    from memcal_tui.memory import history
+    from memcal_tui.memory.changes import history
 
     home = Home()
     db, found = home.db, reading.load(home.db, ids.number(note, "N"), for_owner=True)
@@ -86,7 +86,7 @@ def show(note: NoteId) -> None:
 @group.command()
 def restrict(note: NoteId) -> None:
     """Keep a note from assistants, models and the journal."""
-    from memcal_tui.dream import journal
+    from memcal_tui import journal
     from memcal_tui.memory.notes import manage
 
     home = Home()

@@ -20,8 +20,8 @@ def search(
     limit: Annotated[int, typer.Option(min=1, max=limits.PAGE_MESSAGES)] = 20,
 ) -> None:
     """Search the archive, muted messages included. Newest first."""
+    from memcal_tui.archive.full_text import search as find
     from memcal_tui.cli.views import print_message, print_rest
-    from memcal_tui.freshness.search import search as find
 
     home, text = Home(), " ".join(query)
     page = find(home.db, text, source, limit=limit, for_owner=True)

@@ -13,7 +13,7 @@ def register(app: typer.Typer) -> None:
 
 def serve() -> None:
     """Run the engine without a screen, until SIGTERM or Ctrl+C."""
-    from memcal_tui.service.engine import Engine, is_running
+    from memcal_tui.engine.supervisor import Engine, is_running
 
     home = Home()
     sources = ", ".join(home.config.sources) or "no sources yet"

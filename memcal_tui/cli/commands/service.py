@@ -15,8 +15,9 @@ def register(app: typer.Typer) -> None:
 
 def install() -> None:
     """Start the engine now, and at every login."""
-    from memcal_tui.dream.models.keys import VARIABLES
-    from memcal_tui.service import autostart, dreaming
+    from memcal_tui.api.owner import dreaming
+    from memcal_tui.dream.llm.keys import VARIABLES
+    from memcal_tui.engine import autostart
 
     home = Home()
     model = dreaming.model(home)
@@ -28,15 +29,15 @@ def install() -> None:
 
 def remove() -> None:
     """Stop the service and delete its file. The home stays."""
-    from memcal_tui.service import autostart
+    from memcal_tui.engine import autostart
 
     print("Removed the service." if autostart.remove(Home()) else "No service is installed.")
 
 
 def status() -> None:
     """Say whether it is installed and running."""
-    from memcal_tui.service import autostart
-    from memcal_tui.service.engine import STALLED, is_running, is_stalled
+    from memcal_tui.engine import autostart
+    from memcal_tui.engine.supervisor import STALLED, is_running, is_stalled
 
     home = Home()
     found = autostart.status(home)

@@ -73,8 +73,8 @@ def set_settings(
 @group.command("list")
 def list_sources() -> None:
     """Show each source, and how far it has been checked."""
+    from memcal_tui.archive.coverage import coverage
     from memcal_tui.cli.views import print_sources
-    from memcal_tui.freshness.coverage import coverage
 
     home = Home()
     print_sources(home.clock, coverage(home))
@@ -83,14 +83,14 @@ def list_sources() -> None:
 @group.command()
 def test(name: Annotated[str | None, typer.Argument(help="All by default.")] = None) -> None:
     """Sign in and say what would be read. Stores nothing."""
-    from memcal_tui.service import sources
-    from memcal_tui.service.failures import describe
+    from memcal_tui.api.failures import describe
+    from memcal_tui.api.owner import source_admin
 
     home, failed = Home(), False
     for each in [name] if name else home.config.sources or ["any"]:
-        config = sources.configured(home, each)
+        config = source_admin.configured(home, each)
         try:
-            print(f"{each}: {sources.check(home, config)}")
+            print(f"{each}: {source_admin.check(home, config)}")
         except MemcalError as error:
             print(f"{each}: {describe(error)}", file=sys.stderr)
             failed = True
@@ -100,39 +100,39 @@ def test(name: Annotated[str | None, typer.Argument(help="All by default.")] = N
 @group.command()
 def pause(name: Name) -> None:
     """Stop collecting from a source. The brief says so."""
-    from memcal_tui.service import sources
+    from memcal_tui.api.owner import source_admin
 
-    sources.pause(Home(), name, paused=True)
+    source_admin.pause(Home(), name, paused=True)
     print(f"Paused {name}. 'memcal source resume {name}' goes on where it stopped.")
 
 
 @group.command()
 def resume(name: Name) -> None:
     """Collect from a paused source again."""
-    from memcal_tui.service import sources
+    from memcal_tui.api.owner import source_admin
 
-    sources.pause(Home(), name, paused=False)
+    source_admin.pause(Home(), name, paused=False)
     print(f"Resumed {name}.")
 
 
 @group.command()
 def remove(name: Name) -> None:
     """Forget a source and its secret. Its messages stay."""
-    from memcal_tui.service import sources
+    from memcal_tui.api.owner import source_admin
 
-    sources.remove(Home(), name)
+    source_admin.remove(Home(), name)
     print(f"Removed {name}. Its messages stay; 'memcal purge source:{name}' erases them.")
 
 
 @group.command()
 def secret(name: Name) -> None:
     """Put a new password, token or link in the keyring."""
+    from memcal_tui.api.owner import source_admin
     from memcal_tui.cli.adding import ask_secret
-    from memcal_tui.service import sources
 
     home = Home()
-    sources.configured(home, name)
-    sources.set_secret(home, name, ask_secret("Password, token or link"))
+    source_admin.configured(home, name)
+    source_admin.set_secret(home, name, ask_secret("Password, token or link"))
     print(f"Saved. Try it with 'memcal source test {name}'.")
 
 
@@ -141,9 +141,9 @@ def cutoff(
     name: Name, when: Annotated[str, typer.Argument(help="now, or a date such as 2027-01-31.")]
 ) -> None:
     """Move the line between history and what is to be reviewed."""
-    from memcal_tui.freshness.agenda import midnight
-    from memcal_tui.service import sources
-    from memcal_tui.service.steps import after_ingest
+    from memcal_tui.api.owner import source_admin
+    from memcal_tui.api.steps import after_ingest
+    from memcal_tui.brief.agenda import midnight
 
     home = Home()
     try:
@@ -154,7 +154,7 @@ def cutoff(
         )
     except ValueError:
         raise Refusal("Give the cut-off as now, or as a date such as 2027-01-31.") from None
-    moved = sources.review_from(home, name, instant)
+    moved = source_admin.review_from(home, name, instant)
     after_ingest(home)
     print(f"{counted(moved, 'message')} crossed the cut-off.")
 
@@ -167,9 +167,9 @@ def problems(
     ] = False,
 ) -> None:
     """List the items that were set aside as unreadable."""
-    from memcal_tui.service import sources
+    from memcal_tui.api.owner import source_admin
 
     home = Home()
     if reviewed:
-        sources.set_untraced(home, name, 0)
-    print("\n".join(sources.problems(home, name)) or "Nothing was set aside.")
+        source_admin.set_untraced(home, name, 0)
+    print("\n".join(source_admin.problems(home, name)) or "Nothing was set aside.")

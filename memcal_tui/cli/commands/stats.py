@@ -7,7 +7,7 @@ from memcal_tui.home import Home
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from memcal_tui.memory.turns import Turn
+    from memcal_tui.archive.turns.turn_log import Turn
 
 _MEANINGS = {
     "stale": ("gave the old plan as current", "red"),
@@ -27,13 +27,13 @@ def stats(
     turns: Annotated[int, typer.Option(min=0, help="Turns to list under each count.")] = 5,
 ) -> None:
     """Count stale, hedged and fresh answers and false claims of an update, with their turns."""
+    from memcal_tui.archive.turns.turn_log import load
     from memcal_tui.cli.output import columns, say
-    from memcal_tui.freshness import grading
-    from memcal_tui.memory.turns import load
+    from memcal_tui.grading import grades
 
     home = Home()
-    grading.grade_turns(home)
-    tally = grading.tally(home.db, home.clock.now() - days * DAY)
+    grades.grade_turns(home)
+    tally = grades.tally(home.db, home.clock.now() - days * DAY)
     say((f"{counted(tally.turns, 'turn')} in the last {counted(days, 'day')}.", "bold"))
     if not tally.turns:
         say("Connect an assistant with 'memcal connect'.")

@@ -10,21 +10,24 @@ def register(app: typer.Typer) -> None:
 
 def status() -> None:
     """Show what is running, what is open and how far each source is checked."""
+    from memcal_tui.api.owner import dreaming
+    from memcal_tui.archive import coverage
+    from memcal_tui.archive.turns import turn_log
     from memcal_tui.cli.output import columns, say
     from memcal_tui.cli.views import print_sources, stamp
-    from memcal_tui.freshness import coverage, flagged
-    from memcal_tui.memory import history, turns
-    from memcal_tui.service import dreaming, schedule
-    from memcal_tui.service.engine import STALLED, is_running, is_stalled
+    from memcal_tui.engine import schedule
+    from memcal_tui.engine.supervisor import STALLED, is_running, is_stalled
+    from memcal_tui.flags import counts
+    from memcal_tui.memory.changes import history
 
     home = Home()
     db, clock, now = home.db, home.clock, home.clock.now()
-    raised = sum(flags.raised for flags in flagged.by_event(db, now).values())
-    messages, threads = flagged.backlog_size(db)
+    raised = sum(flags.raised for flags in counts.by_event(db, now).values())
+    messages, threads = counts.backlog_size(db)
     waiting = counted(len(history.awaiting_owner(db, now)), "change")
     last, coming, model = dreaming.last_dream(home), schedule.next_dream(home), dreaming.model(home)
     dreamt = f"last {stamp(clock, last.began_at)} ({last.state})" if last else "none yet"
-    prefetched = turns.last_prefetch(db)
+    prefetched = turn_log.last_prefetch(db)
     engine = "running" if is_running(home) else "not running: start 'memcal' or 'memcal serve'"
     facts = {
         "Engine": STALLED if is_stalled(home) else engine,

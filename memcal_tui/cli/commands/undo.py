@@ -18,7 +18,8 @@ def undo(
     from memcal_tui import ids
     from memcal_tui.cli.deciding import conclude
     from memcal_tui.errors import Refusal
-    from memcal_tui.memory import decisions, history
+    from memcal_tui.memory import decisions
+    from memcal_tui.memory.changes import history
 
     home = Home()
     number = None if change is None else ids.number(change, "C")

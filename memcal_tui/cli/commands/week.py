@@ -14,10 +14,11 @@ def week(
     days: Annotated[int, typer.Option(min=1, max=366, help="How many, from today.")] = 7,
 ) -> None:
     """Show the coming days, with the flags on them."""
+    from memcal_tui.archive import coverage
+    from memcal_tui.brief import agenda, standing_lines
     from memcal_tui.cli.output import Cell, columns, say
     from memcal_tui.cli.views import flag_cell
-    from memcal_tui.freshness import agenda, coverage, flagged
-    from memcal_tui.freshness.brief import standing_lines
+    from memcal_tui.flags import counts
     from memcal_tui.ids import event_id
     from memcal_tui.plans import wording
     from memcal_tui.plans.model import own_zone, to_local
@@ -28,9 +29,9 @@ def week(
     clock, now, today = home.clock, home.clock.now(), home.clock.today()
     begin, finish = (agenda.midnight(today + timedelta(n), clock.zone) for n in (0, days))
     with home.db.reading():
-        flags = flagged.by_event(home.db, now)
+        flags = counts.by_event(home.db, now)
         found = agenda.occurring(agenda.touching(home.db, begin, finish), begin, finish, clock.zone)
-        backlog, sources = flagged.backlog_size(home.db), coverage.coverage(home)
+        backlog, sources = counts.backlog_size(home.db), coverage.coverage(home)
     rows: list[list[Cell]] = []
     previous = None
     for event, one in found:

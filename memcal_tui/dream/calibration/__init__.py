@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
+from memcal_tui import gate
 from memcal_tui.dream.calibration import wording
 from memcal_tui.dream.calibration.assessment import assess
 from memcal_tui.dream.calibration.outcomes import record_outcome
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness import gate
-from memcal_tui.freshness.gate import thresholds
-from memcal_tui.freshness.gate.thresholds import Chosen
+from memcal_tui.gate import thresholds
+from memcal_tui.gate.thresholds import Chosen
 from memcal_tui.home import Home
 
 __all__ = ["assess", "calibrate", "record_outcome", "report", "revert"]

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from memcal_tui.dream.curation.step import Curator, named
-from memcal_tui.memory.log import Change
+from memcal_tui.memory.changes.change_log import Change
 from memcal_tui.memory.notes import likeness, reading, records
 from memcal_tui.memory.notes.model import Note
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 
 
 class Said(NamedTuple):
@@ -96,7 +96,7 @@ def _evidence(db: Database, note: Note) -> list[Said]:
     """Newest first, without what is muted."""
     rows = db.rows(
         f"""SELECT e.at, coalesce(e.message_id, 0), e.weight FROM note_evidence e
-        LEFT JOIN messages m ON m.id = e.message_id WHERE e.note_id IN {each()} AND e.active
+        LEFT JOIN messages m ON m.id = e.message_id WHERE e.note_id IN {json_list()} AND e.active
         AND e.weight != 'doubtful' AND NOT coalesce(m.hidden, 0) ORDER BY 1 DESC, 2 DESC""",
         [to_json(reading.family(db, note.id))],
     )

@@ -3,7 +3,7 @@
 from memcal_tui.dream.curation.step import Curator, named
 from memcal_tui.memory.notes import likeness, reading
 from memcal_tui.memory.notes.model import Note
-from memcal_tui.store.database import each, to_json
+from memcal_tui.store.database import json_list, to_json
 
 
 def merge(curator: Curator) -> None:
@@ -34,7 +34,7 @@ def _belongs(curator: Curator, note: Note, group: list[Note]) -> bool:
 
 def _join(curator: Curator, kept: Note, others: list[Note]) -> None:
     numbers = [other.id for other in others]
-    theirs = f"SELECT id FROM notes WHERE merged_into IN {each()}"
+    theirs = f"SELECT id FROM notes WHERE merged_into IN {json_list()}"
     what = f"{named(numbers)} into N{kept.id}"
     with curator.changing("merge", what, [kept.id, *numbers]) as change:
         for number in numbers + curator.db.column(theirs, [to_json(numbers)]):

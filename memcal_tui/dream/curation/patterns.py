@@ -2,7 +2,7 @@
 
 from memcal_tui.dream.curation.step import Curator
 from memcal_tui.memory.notes import reading, records
-from memcal_tui.store.database import Database, Row, each, to_json
+from memcal_tui.store.database import Database, Row, json_list, to_json
 
 FEWEST_RECORDS = 3
 FEWEST_OCCASIONS = 2
@@ -59,7 +59,7 @@ def _failures(db: Database, note: int, after: int = 0) -> list[Row]:
     return db.rows(
         f"""SELECT i.id, i.occasion FROM notes n CROSS JOIN note_evidence e
         CROSS JOIN incidents i ON i.id = e.incident_id
-        WHERE n.id = ? AND {reading.IN_USE} AND e.note_id IN {each()} AND e.active
+        WHERE n.id = ? AND {reading.IN_USE} AND e.note_id IN {json_list()} AND e.active
         AND i.id > n.answered AND e.change_id > ? ORDER BY i.id""",
         [note, to_json(reading.family(db, note)), after],
     )

@@ -9,9 +9,9 @@ from collections import Counter, deque
 from contextlib import suppress
 from pathlib import Path
 
+from memcal_tui.archive import incidents
 from memcal_tui.clock import DAY
 from memcal_tui.home import Home
-from memcal_tui.ledger import incidents
 from memcal_tui.store.database import Database
 from memcal_tui.text import one_line
 

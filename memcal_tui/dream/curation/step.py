@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import Literal, TypeVar
 
 from memcal_tui.home import Home
-from memcal_tui.memory.log import Change, changing
-from memcal_tui.store.database import each, to_json
+from memcal_tui.memory.changes.change_log import Change, changing
+from memcal_tui.store.database import json_list, to_json
 
 Rule = Literal["mine", "merge", "supersede", "synthesise", "contradict", "settle", "archive"]
 Item = TypeVar("Item")
@@ -61,7 +61,7 @@ class Curator:
             f"""SELECT coalesce('M' || message_id, 'I' || incident_id, 'C' || change_id)
             FROM note_evidence WHERE active AND note_id IN (
                 SELECT value FROM json_each(?1) UNION ALL
-                SELECT id FROM notes WHERE merged_into IN {each("?1")})
+                SELECT id FROM notes WHERE merged_into IN {json_list("?1")})
             ORDER BY at DESC, id DESC""",
             [to_json(list(notes))],
         )

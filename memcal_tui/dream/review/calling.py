@@ -4,14 +4,14 @@ import queue
 import threading
 
 from memcal_tui.dream import records
-from memcal_tui.dream.models.asking import Asker
-from memcal_tui.dream.models.exchange import Reply
+from memcal_tui.dream.llm.asking import Asker
+from memcal_tui.dream.llm.exchange import Reply
 from memcal_tui.dream.review import answers, settling, troubles
 from memcal_tui.dream.review.packing import Pack
 from memcal_tui.errors import MemcalError
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.dream import DreamCallRow
+from memcal_tui.store.tables.dream_tables import DreamCallRow
 
 _STOP_NOTICED_SECONDS = 0.2
 
@@ -42,7 +42,7 @@ def save(db: Database, run: int, reader: str, pack: Pack, replacing: int | None 
 
 def still_visible(db: Database, pack: Pack) -> bool:
     """False if the owner muted or purged any of it since it was packed."""
-    hidden = f"SELECT 1 FROM messages WHERE id IN {each()} AND hidden"
+    hidden = f"SELECT 1 FROM messages WHERE id IN {json_list()} AND hidden"
     return not db.value(hidden, [to_json(list(pack.messages))])
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from memcal_tui.clock import DAY
-from memcal_tui.dream.models.exchange import tokens
+from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.review.pending import SENDABLE
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
@@ -21,7 +21,7 @@ from memcal_tui.plans.model import (
     to_moment,
 )
 from memcal_tui.plans.wording import WEEKDAYS
-from memcal_tui.store.database import each, to_json
+from memcal_tui.store.database import json_list, to_json
 from memcal_tui.text import one_line, printable
 
 Json = dict[str, Any]
@@ -112,9 +112,9 @@ def full(home: Home, event: Event) -> tuple[Json, list[int]]:
     quotes = home.db.rows(
         f"""SELECT m.id, min(m.sent_at, m.arrived_at), max(c.quote)
         FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.change_id IN (SELECT change_id FROM claims WHERE item_id IN {each()} AND active)
+        WHERE c.change_id IN (SELECT change_id FROM claims WHERE item_id IN {json_list()} AND active)
         AND c.quote != '' AND {SENDABLE}
-        GROUP BY m.id ORDER BY m.id IN {each()} DESC, 2 DESC, 1 DESC LIMIT {_QUOTES}""",
+        GROUP BY m.id ORDER BY m.id IN {json_list()} DESC, 2 DESC, 1 DESC LIMIT {_QUOTES}""",
         [to_json(list(events.family(home.db, event.id))), to_json(present)],
     )
     evidence = [

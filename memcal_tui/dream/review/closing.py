@@ -7,22 +7,22 @@ An event waits in `dream_new_events` until a call about it is settled, or it nee
 from collections.abc import Collection, Iterator
 
 from memcal_tui import ids
+from memcal_tui.brief.agenda import touching
 from memcal_tui.clock import DAY
 from memcal_tui.dream import records
-from memcal_tui.dream.models.exchange import Request, tokens
+from memcal_tui.dream.llm.exchange import Request, tokens
 from memcal_tui.dream.records import Call
 from memcal_tui.dream.review import answers, cards, joining
 from memcal_tui.dream.review.instructions import CLOSING_INSTRUCTIONS
 from memcal_tui.dream.review.likeness import MOVED_WITHIN, title_words
 from memcal_tui.dream.review.packing import Pack, answer_tokens
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness.agenda import touching
 from memcal_tui.home import Home
 from memcal_tui.memory import arrange, events
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import to_instant
 from memcal_tui.plans.recurrence import is_series
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import one_line, printable
 
 _CALL_TOKENS = 12_000
@@ -80,7 +80,7 @@ def groups(home: Home) -> list[list[Event]]:
 def keep_waiting(db: Database, grouped: list[list[Event]]) -> None:
     """An event that is like no other needs no call."""
     kept = to_json([event.id for group in grouped for event in group])
-    db.run(f"DELETE FROM dream_new_events WHERE item_id NOT IN {each()}", [kept])
+    db.run(f"DELETE FROM dream_new_events WHERE item_id NOT IN {json_list()}", [kept])
 
 
 def packs(
@@ -131,7 +131,9 @@ def settle(home: Home, call: Call) -> None:
             for finding in group.findings
             if isinstance(finding, answers.SameEvent)
         ]
-        db.run(f"DELETE FROM dream_new_events WHERE item_id IN {each()}", [to_json(call.events)])
+        db.run(
+            f"DELETE FROM dream_new_events WHERE item_id IN {json_list()}", [to_json(call.events)]
+        )
         db.run(
             "UPDATE dream_calls SET settled = 1, verdicts = ? WHERE id = ?",
             [to_json(verdicts), call.id],

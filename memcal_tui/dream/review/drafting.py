@@ -3,7 +3,7 @@
 import threading
 
 from memcal_tui.dream import records, runs
-from memcal_tui.dream.models.asking import Asker
+from memcal_tui.dream.llm.asking import Asker
 from memcal_tui.dream.records import Part
 from memcal_tui.dream.review import answers, calling, findings, pending, settling, waves
 from memcal_tui.dream.review.packing import Frame, Pack

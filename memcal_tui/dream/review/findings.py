@@ -13,13 +13,14 @@ from memcal_tui.dream.review import answers, cards, joining
 from memcal_tui.dream.review.likeness import is_off, named_alike
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory import events, evidence, notes
+from memcal_tui.memory import events, notes
 from memcal_tui.memory.drafts import AlreadyRejected, Result
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.evidence import citations
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.write import Write, write
 from memcal_tui.plans.model import Fields, Plan, to_instant
 from memcal_tui.plans.recurrence import is_series
-from memcal_tui.store.database import each, to_json
+from memcal_tui.store.database import json_list, to_json
 
 _TURNED_DOWN = "the owner turned this down"
 _WEEKDAY = re.compile(r"^[A-Za-z]{3} ")
@@ -47,7 +48,7 @@ def _apply(home: Home, finding: answers.Finding, shown: Shown) -> Result:
     if unseen := {each.message for each in cited} - shown.messages:
         raise Refusal(f"M{min(unseen)} was not in the prompt.")
     with home.db.writing():
-        evidence.check(home.db, cited, "dream")
+        citations.check(home.db, cited, "dream")
         if isinstance(finding, answers.Fact):
             return _remember(home, finding, cited)
         if isinstance(finding, answers.SameEvent):
@@ -175,5 +176,5 @@ def _open_to_news(plan: Plan) -> list[str]:
 
 
 def _all_calendar(home: Home, cited: list[Citation]) -> bool:
-    others = f"SELECT 1 FROM messages WHERE id IN {each()} AND kind != 'calendar'"
+    others = f"SELECT 1 FROM messages WHERE id IN {json_list()} AND kind != 'calendar'"
     return not home.db.value(others, [to_json([each.message for each in cited])])

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from memcal_tui.dream.review import likeness
 from memcal_tui.dream.review.pending import SENDABLE
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness.gate.cues import Cue
-from memcal_tui.freshness.gate.reading import read
+from memcal_tui.gate.cues import Cue
+from memcal_tui.gate.reading import read
 from memcal_tui.home import Home
 from memcal_tui.memory import arrange, events
 from memcal_tui.memory.drafts import Result
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import SERIES
 from memcal_tui.plans.recurrence import is_series
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import own_words
 
 
@@ -71,7 +71,7 @@ def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int])
         f"""SELECT m.from_me OR m.kind = 'calendar',
             (SELECT count(*) FROM links WHERE thread_id = m.thread_id AND item_id IN (?1, ?2)),
             EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND item_id IN (?1, ?2))
-        FROM messages m WHERE m.id IN {each("?3")}""",
+        FROM messages m WHERE m.id IN {json_list("?3")}""",
         [first.id, second.id, to_json(cited)],
     ):
         if (trusted and (linked or flagged)) or linked == 2:
@@ -82,5 +82,5 @@ def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int])
 
 
 def _has_entry(db: Database, event: Event) -> bool:
-    copied = f"SELECT 1 FROM items WHERE id IN {each()} AND +uid IS NOT NULL"
+    copied = f"SELECT 1 FROM items WHERE id IN {json_list()} AND +uid IS NOT NULL"
     return bool(db.value(copied, [to_json(list(events.family(db, event.id)))]))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import msgspec
 
-from memcal_tui.dream.models.exchange import Request, tokens
+from memcal_tui.dream.llm.exchange import Request, tokens
 from memcal_tui.dream.records import Part
 from memcal_tui.dream.review import cards, earlier, pending, troubles
 from memcal_tui.dream.review.instructions import INSTRUCTIONS

@@ -8,7 +8,7 @@ import msgspec
 
 from memcal_tui.dream.review.queue import CLOSED
 from memcal_tui.home import Home
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 
 SENDABLE = "NOT m.hidden AND coalesce(m.role, 'user') = 'user'"
 """SQL for whether message `m` may be shown to a model at all."""
@@ -55,7 +55,7 @@ def open_messages(db: Database, one: Waiting, reader: str, through: int) -> list
         f"""SELECT m.id, EXISTS (
             SELECT 1 FROM dream_reads WHERE message_id = m.id AND reader = :reader)
         FROM (SELECT message_id FROM backlog WHERE thread_id = :thread
-              UNION SELECT value FROM {each(":others")}) o
+              UNION SELECT value FROM {json_list(":others")}) o
         CROSS JOIN messages m ON m.id = o.message_id
         WHERE m.id <= :through AND {SENDABLE} AND NOT {CLOSED} ORDER BY m.sent_at, m.id""",
         {
@@ -69,7 +69,7 @@ def open_messages(db: Database, one: Waiting, reader: str, through: int) -> list
 
 def not_closed(db: Database, messages: list[int]) -> list[int]:
     return db.column(
-        f"""SELECT m.id FROM messages m WHERE m.id IN {each()} AND {SENDABLE} AND NOT {CLOSED}
+        f"""SELECT m.id FROM messages m WHERE m.id IN {json_list()} AND {SENDABLE} AND NOT {CLOSED}
         ORDER BY m.sent_at, m.id""",
         [to_json(messages)],
     )
@@ -101,7 +101,7 @@ def _flagged_and_queued(
         WHERE e.id IN (SELECT item_id FROM flag_counts)
         AND (+e.lapses_at >= ? OR f.link != 'checked')
         UNION ALL SELECT m.thread_id, 'queued', m.id
-        FROM (SELECT message_id FROM dream_queue UNION SELECT value FROM {each()}) q
+        FROM (SELECT message_id FROM dream_queue UNION SELECT value FROM {json_list()}) q
         CROSS JOIN messages m ON m.id = q.message_id""",
         [now, to_json(also)],
     ):

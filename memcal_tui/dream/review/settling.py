@@ -2,17 +2,18 @@
 
 from collections.abc import Collection
 
+from memcal_tui.archive import incidents
 from memcal_tui.dream import calibration, records
 from memcal_tui.dream.records import Call, Part
 from memcal_tui.dream.review import answers, closing, findings, troubles
 from memcal_tui.dream.review.findings import Shown
 from memcal_tui.errors import Refusal
+from memcal_tui.flags import definition
 from memcal_tui.home import Home
-from memcal_tui.ledger import flags, incidents
 from memcal_tui.memory import events
 from memcal_tui.memory.drafts import Result
 from memcal_tui.memory.review import review
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import counted, one_line
 
 _OF_AN_EVENT = (answers.Correction, answers.NewOccurrence, answers.NotAttending)
@@ -92,14 +93,14 @@ def _settle_thread(
             held.update(_newer_than_what_stands(db, result, _behind(part, finding)))
         changed |= isinstance(result, Result) and _altered_an_event(result)
     closing.enlist(db, before)
-    visible = f"SELECT id FROM messages WHERE id IN {each()} AND NOT hidden"
+    visible = f"SELECT id FROM messages WHERE id IN {json_list()} AND NOT hidden"
     cleared = db.column(visible, [to_json(sorted(read - held))])
     asked = {message for other in call.parts for message in other.messages}
     _keep_open(home, before, asked.difference(cleared))
     if cleared:
         calibration.record_outcome(home, part.thread, cleared, changed)
         review(home, "dream", cleared, reason="nightly review")
-        db.run(f"DELETE FROM dream_queue WHERE message_id IN {each()}", [to_json(cleared)])
+        db.run(f"DELETE FROM dream_queue WHERE message_id IN {json_list()}", [to_json(cleared)])
     db.run_many(
         "INSERT OR REPLACE INTO dream_reads VALUES (?, ?)", [(each, call.reader) for each in read]
     )
@@ -146,7 +147,7 @@ def _newer_than_what_stands(db: Database, result: Result, cited: set[int]) -> li
     stamps = events.load(db, result.event).stamps.values()
     standing = [of[field] for of in stamps for field in result.superseded if field in of]
     return db.column(
-        f"""SELECT id FROM messages WHERE id IN {each()}
+        f"""SELECT id FROM messages WHERE id IN {json_list()}
         AND (min(sent_at, arrived_at), id) > (?, ?)""",
         [to_json(list(cited)), *min(((s.at, s.message) for s in standing), default=(0, 0))],
     )
@@ -158,7 +159,7 @@ def _foreseen(db: Database, call: Call, part: Part) -> set[int]:
         db.column(
             f"""SELECT item_id FROM flag_counts
             UNION SELECT item_id FROM links WHERE thread_id = ?
-            UNION SELECT id FROM items WHERE id IN {each()}
+            UNION SELECT id FROM items WHERE id IN {json_list()}
             AND reviewed_at >= (SELECT began_at FROM dream_runs WHERE id = ?)""",
             [part.thread, to_json(call.events), call.run_id],
         )
@@ -168,17 +169,17 @@ def _foreseen(db: Database, call: Call, part: Part) -> set[int]:
 def _keep_open(home: Home, after_change: int, messages: Collection[int]) -> None:
     """A write covers what it cites. One good answer must not clear a message behind a bad one."""
     covered = home.db.column(
-        f"""DELETE FROM reviews WHERE change_id > ? AND +message_id IN {each()}
+        f"""DELETE FROM reviews WHERE change_id > ? AND +message_id IN {json_list()}
         RETURNING message_id""",
         [after_change, to_json(list(messages))],
     )
-    flags.refresh(home.db, home.clock.now(), covered)
+    definition.refresh(home.db, home.clock.now(), covered)
 
 
 def _vanished_entries(db: Database, part: Part) -> list[int]:
     """Nothing in the text says whether the plan is off, so only the owner can clear these."""
     return db.column(
-        f"SELECT id FROM messages WHERE id IN {each()} AND kind = 'calendar' AND deleted",
+        f"SELECT id FROM messages WHERE id IN {json_list()} AND kind = 'calendar' AND deleted",
         [to_json(part.messages)],
     )
 

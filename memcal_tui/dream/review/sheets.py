@@ -4,16 +4,17 @@ import re
 
 import msgspec
 
-from memcal_tui.dream.models.exchange import tokens
+from memcal_tui.archive import pages
+from memcal_tui.archive.pages import Archived
+from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.records import Part
 from memcal_tui.dream.review import cards, earlier
 from memcal_tui.dream.review.cards import Json
-from memcal_tui.freshness import reader
-from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
 from memcal_tui.language import stance
-from memcal_tui.memory import echoes, events
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.memory import events
+from memcal_tui.memory.evidence import echoes
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import one_line, own_words, printable
 
 _FULL_CARDS = 8
@@ -33,7 +34,7 @@ class Sheet(msgspec.Struct, frozen=True):
 def sheet(home: Home, part: Part, room: int, widest: int, earlier_room: int) -> Sheet | None:
     """As many of the part's first messages as fit `room` tokens; always one, cut to `widest`."""
     db = home.db
-    found = [each for each in reader.fetch(db, part.messages, 6 * widest) if not each.hidden]
+    found = [each for each in pages.fetch(db, part.messages, 6 * widest) if not each.hidden]
     if not found:
         return None
     first, numbers = found[0], [message.id for message in found]
@@ -115,11 +116,11 @@ def _concerned(db: Database, now: float, thread: int, messages: list[int]) -> li
     """Flagged by these messages, resting on them, or linked to their thread. Soonest first."""
     return events.select(
         db,
-        f"""id IN (SELECT item_id FROM flags WHERE message_id IN {each("?1")}
-            UNION SELECT item_id FROM citations WHERE message_id IN {each("?1")} AND active
+        f"""id IN (SELECT item_id FROM flags WHERE message_id IN {json_list("?1")}
+            UNION SELECT item_id FROM citations WHERE message_id IN {json_list("?1")} AND active
             UNION SELECT item_id FROM links WHERE thread_id = ?2)
         AND (+lapses_at >= ?3
-            OR id IN (SELECT item_id FROM flags WHERE message_id IN {each("?1")}))
+            OR id IN (SELECT item_id FROM flags WHERE message_id IN {json_list("?1")}))
         ORDER BY +starts_at, id""",
         [to_json(messages), thread, now],
     )

@@ -7,7 +7,7 @@ from memcal_tui.dream.review.packing import Pack
 from memcal_tui.dream.review.pending import Tier
 from memcal_tui.dream.settings import Model, dream_settings
 from memcal_tui.home import Home
-from memcal_tui.store.database import each, to_json
+from memcal_tui.store.database import json_list, to_json
 
 _ENVELOPE_BYTES, _BYTES_A_TOKEN = 75, 3
 _OVERHEAD = 1.5
@@ -43,7 +43,7 @@ def after(home: Home, model: Model, packs: list[Pack]) -> Shortfall:
             left_out += unread
 
     def size(messages: list[int]) -> float:
-        text = f"SELECT total(length(CAST(text AS BLOB))) FROM messages WHERE id IN {each()}"
+        text = f"SELECT total(length(CAST(text AS BLOB))) FROM messages WHERE id IN {json_list()}"
         return float(db.value(text, [to_json(messages)]) + _ENVELOPE_BYTES * len(messages))
 
     rate = _OVERHEAD / _BYTES_A_TOKEN

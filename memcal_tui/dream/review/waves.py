@@ -6,13 +6,13 @@ Each wave is planned from the database alone, so a run that was killed goes on a
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from memcal_tui import gate
 from memcal_tui.dream import records
-from memcal_tui.dream.models.asking import Asker
+from memcal_tui.dream.llm.asking import Asker
 from memcal_tui.dream.records import Call, Run
 from memcal_tui.dream.review import calling, closing, pending, queue, settling, troubles
 from memcal_tui.dream.review.packing import Frame, Pack, Packer, Standing
 from memcal_tui.dream.settings import Model, chosen_model, dream_settings
-from memcal_tui.freshness import gate
 from memcal_tui.home import Home
 from memcal_tui.memory.calendar_news import TRUSTED
 

@@ -9,7 +9,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory.notes.model import Remembered
 
 if TYPE_CHECKING:
-    from memcal_tui.memory.evidence import Citation
+    from memcal_tui.memory.evidence.citations import Citation
 
 
 def remember(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from memcal_tui.language import lexicon, stance
 from memcal_tui.language.literal import find_literal
 from memcal_tui.language.words import sentences
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.text import folded
 
 

@@ -4,10 +4,10 @@ import msgspec
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory.log import Change, changing
+from memcal_tui.memory.changes.change_log import Change, changing
 from memcal_tui.memory.notes import likeness, reading, records
 from memcal_tui.memory.notes.model import Note
-from memcal_tui.store.database import each, to_json
+from memcal_tui.store.database import json_list, to_json
 
 
 class Restricted(msgspec.Struct, frozen=True):
@@ -52,11 +52,11 @@ def restrict(home: Home, number: int) -> Restricted:
                 change.set("notes", member, "disputed", 0)
             records.unmark_lone(change, note.key)
         chosen = [to_json(numbers)]
-        committed = db.value(f"SELECT max(journaled) FROM notes WHERE id IN {each()}", chosen)
+        committed = db.value(f"SELECT max(journaled) FROM notes WHERE id IN {json_list()}", chosen)
         messages = db.column(
             f"""SELECT DISTINCT m.id FROM note_evidence e
             CROSS JOIN messages m ON m.id = e.message_id
-            WHERE e.note_id IN {each()} AND NOT m.hidden ORDER BY 1""",
+            WHERE e.note_id IN {json_list()} AND NOT m.hidden ORDER BY 1""",
             chosen,
         )
     return Restricted(change.id, numbers, bool(committed), messages)
@@ -112,7 +112,7 @@ def forget(home: Home, number: int) -> int:
         note = _existing(home, number)
         with changing(home, "owner", "forget", reason=f"N{note.id}") as change:
             family = to_json(reading.family(home.db, note.id))
-            change.deactivate("note_evidence", f"note_id IN {each()}", [family])
+            change.deactivate("note_evidence", f"note_id IN {json_list()}", [family])
             change.set("notes", note.id, "disputed", 0)
             records.unmark_lone(change, note.key)
     return change.id

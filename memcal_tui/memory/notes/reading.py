@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import msgspec
 
-from memcal_tui.ingest.people import CONTACT_NAME
+from memcal_tui.archive.people import CONTACT_NAME
 from memcal_tui.language.facts import search_forms
-from memcal_tui.memory.history import Quote
+from memcal_tui.memory.changes.history import Quote
 from memcal_tui.memory.notes.model import Kind, Note, Status, unknown
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 
 IN_USE = "n.status = 'active' AND NOT n.restricted"
 """SQL for note `n`, in the words of the partial indexes."""
@@ -67,7 +67,7 @@ def search(
         has_words, wanted = ["instr(n.subject || n.attribute || n.value, ?)"], [query.strip()]
     conditions = [
         *has_words,
-        f"n.status IN {each()} AND n.kind = coalesce(?, n.kind)",
+        f"n.status IN {json_list()} AND n.kind = coalesce(?, n.kind)",
         "n.restricted = coalesce(?, n.restricted) AND coalesce(n.id < ?, 1)",
         _allowed(for_owner),
     ]
@@ -111,7 +111,7 @@ def quotes(db: Database, number: int, *, for_owner: bool = False) -> list[Quote]
         f"""SELECT m.id, q.quote, m.hidden > 0 FROM note_evidence e
         CROSS JOIN citations q ON q.change_id = e.change_id AND q.message_id = e.message_id
         CROSS JOIN messages m ON m.id = e.message_id
-        WHERE e.note_id IN {each()} AND e.active
+        WHERE e.note_id IN {json_list()} AND e.active
         AND (? OR (NOT m.hidden AND e.weight != 'doubtful'))
         GROUP BY 1, 2 ORDER BY e.at, m.id""",
         [to_json(family(db, number)), for_owner],

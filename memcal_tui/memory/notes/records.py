@@ -1,9 +1,9 @@
 """The rows that a change adds for a note."""
 
 from memcal_tui.language.facts import filed_under
-from memcal_tui.memory.log import Change
+from memcal_tui.memory.changes.change_log import Change
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.notes import NoteEvidenceRow, NoteRow
+from memcal_tui.store.tables.note_tables import NoteEvidenceRow, NoteRow
 
 
 def create(

@@ -4,7 +4,7 @@ from memcal_tui.language.facts import attribute_key, subject_key, term, terms
 from memcal_tui.language.words import plain_words, stop_words
 from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Note
-from memcal_tui.store.database import Database, each, from_json, to_json
+from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 _END_CHARS = 400
 _MOST_WORDS = 20
@@ -37,7 +37,7 @@ def bearing_on(db: Database, query: str, limit: int) -> list[Note]:
     best = [number for number in ranked[: 2 * limit] if weights[number] >= _ENOUGH]
     if not best:
         return []
-    found = reading.select(db, f"id IN {each()} AND {reading.SHAREABLE}", [to_json(best)])
+    found = reading.select(db, f"id IN {json_list()} AND {reading.SHAREABLE}", [to_json(best)])
     return sorted(found, key=lambda note: best.index(note.id))[:limit]
 
 

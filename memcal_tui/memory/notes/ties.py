@@ -1,8 +1,8 @@
 """Whose word settles a fact: the owner's on anyone, anyone's on themselves, and that of someone
 whom the owner knows on anyone but the owner."""
 
+from memcal_tui.archive.people import CONTACT_NAME
 from memcal_tui.home import Home
-from memcal_tui.ingest.people import CONTACT_NAME
 from memcal_tui.language import lexicon
 from memcal_tui.language.facts import subject_key
 from memcal_tui.language.words import name_words

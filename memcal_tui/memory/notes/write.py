@@ -9,14 +9,14 @@ from memcal_tui import limits
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.language.facts import fact_key
-from memcal_tui.memory import evidence
-from memcal_tui.memory.evidence import Citation, Cited
-from memcal_tui.memory.log import Change, Writer, changing
+from memcal_tui.memory.changes.change_log import Change, Writer, changing
+from memcal_tui.memory.evidence import citations
+from memcal_tui.memory.evidence.citations import Citation, Cited
 from memcal_tui.memory.notes import grounding, likeness, reading, records, ties
 from memcal_tui.memory.notes.model import Note, Remembered
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.events import CitationRow
+from memcal_tui.store.tables.item_tables import CitationRow
 from memcal_tui.text import one_line
 
 _LONGEST = {"subject": 200, "attribute": 200, "value": limits.FIELD_CHARS}
@@ -50,7 +50,7 @@ def write(home: Home, said: Statement) -> Remembered:
     key = fact_key(said.subject, said.attribute, said.value)
     with db.writing():
         typed = by_owner and not said.evidence
-        cited = [] if typed else evidence.check(db, said.evidence, said.writer)
+        cited = [] if typed else citations.check(db, said.evidence, said.writer)
         old = None
         if said.replaces is not None:
             old = reading.load(db, said.replaces, for_owner=by_owner)
@@ -112,7 +112,7 @@ def _checked(said: Statement) -> Statement:
 def _bases(home: Home, said: Statement, cited: list[Cited]) -> tuple[list[Basis], str | None]:
     """What the value rests on, and why that is not enough, if it is not."""
     from_owner = home.db.column(
-        f"SELECT id FROM messages WHERE id IN {each()} AND from_me",
+        f"SELECT id FROM messages WHERE id IN {json_list()} AND from_me",
         [to_json([one.message for one in cited])],
     )
     if said.writer != "owner":
@@ -144,7 +144,7 @@ def _dealt_with(db: Database, key: str, value: str, bases: list[Basis]) -> bool:
         f"""SELECT n.restricted, n.key, n.value FROM citations q
         CROSS JOIN note_evidence e ON e.change_id = q.change_id AND e.message_id = q.message_id
         CROSS JOIN notes n ON n.id = e.note_id CROSS JOIN changes c ON c.id = q.change_id
-        WHERE q.message_id IN {each()} AND (n.restricted OR NOT e.active
+        WHERE q.message_id IN {json_list()} AND (n.restricted OR NOT e.active
             OR (c.writer != 'dream' AND e.weight != 'doubtful' AND n.key != ?))""",
         [to_json([basis.message for basis in bases]), key],
     )
@@ -157,7 +157,7 @@ def _dealt_with(db: Database, key: str, value: str, bases: list[Basis]) -> bool:
 def _refuse_if_turned_down(db: Database, key: str, value: str, bases: list[Basis]) -> None:
     withdrawn = db.rows(
         f"""SELECT n.value, e.message_id FROM notes n CROSS JOIN note_evidence e ON e.note_id = n.id
-        WHERE n.key = ? AND NOT n.restricted AND NOT e.active AND e.message_id IN {each()}""",
+        WHERE n.key = ? AND NOT n.restricted AND NOT e.active AND e.message_id IN {json_list()}""",
         [key, to_json([basis.message for basis in bases])],
     )
     if any(likeness.same(key, value, held) for held, _ in withdrawn):
@@ -190,7 +190,7 @@ def _existing(db: Database, said: Statement, key: str, *, doubtful: bool) -> Not
 def _not_yet_noted(db: Database, note: Note, bases: list[Basis], by_owner: bool) -> list[Basis]:
     held = db.rows(
         f"""SELECT coalesce(message_id, 0), weight FROM note_evidence
-        WHERE note_id IN {each()} AND active""",
+        WHERE note_id IN {json_list()} AND active""",
         [to_json(reading.family(db, note.id))],
     )
     if by_owner and note.status != "active":
@@ -217,7 +217,7 @@ def _outranks(db: Database, old: Note, bases: list[Basis]) -> str | None:
     if not bases:
         return f"the owner stated N{old.id}, so only the owner's word replaces it"
     newest = db.rows(
-        f"""SELECT e.at, coalesce(e.message_id, 0) FROM note_evidence e WHERE e.note_id IN {each()}
+        f"""SELECT e.at, coalesce(e.message_id, 0) FROM note_evidence e WHERE e.note_id IN {json_list()}
         AND e.active AND e.weight IN ('stated', 'cited') ORDER BY 1 DESC, 2 DESC LIMIT 1""",
         [to_json(reading.family(db, old.id))],
     )[0]

@@ -13,11 +13,11 @@ from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.case import Case
 from memcal_tui.plans.model import to_local
 from memcal_tui.plans.recurrence import nearest
-from memcal_tui.store.database import Database, each, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import folded, is_unspaced, own_words
 
 _CLAUSE_START = re.compile(r"(?<=[,;\n])|(?= (?:and|but|und|aber|et|mais|pero) )")
@@ -125,7 +125,7 @@ def _rivals(db: Database, now: float, event: Event, message: Cited) -> list[tupl
     shares_thread = "EXISTS (SELECT 1 FROM links WHERE thread_id = ? AND item_id = items.id)"
     candidates = events.select(
         db,
-        f"""id IN (SELECT item_id FROM {each()} spoken CROSS JOIN title_words t
+        f"""id IN (SELECT item_id FROM {json_list()} spoken CROSS JOIN title_words t
             ON t.word = spoken.value AND t.lapses_at >= ?) AND id != ? AND (? OR {shares_thread})
         LIMIT {_MOST_RIVALS}""",
         [

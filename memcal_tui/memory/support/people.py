@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from memcal_tui.ingest.people import identity
+from memcal_tui.archive.people import identity
 from memcal_tui.language import lexicon
 from memcal_tui.language.negation import is_denied
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.status import stated_status
 from memcal_tui.language.words import sentences, stop_words, words
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.case import Carrier, Case, Unread
 from memcal_tui.memory.support.status import (
     is_about_plan,

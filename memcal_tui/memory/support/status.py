@@ -11,7 +11,7 @@ from memcal_tui.language.status import StatusMention, stated_status
 from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import sentences, stem, stop_words, words
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.case import Carrier, Case, Unread
 from memcal_tui.memory.support.naming import (
     any_plan_stems,

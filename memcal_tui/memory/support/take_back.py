@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from memcal_tui.ingest.people import identity
+from memcal_tui.archive.people import identity
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.status import take_back
 from memcal_tui.language.words import common_words, words
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support import times
 from memcal_tui.memory.support.case import Carrier, Case
 from memcal_tui.memory.support.naming import names_event

@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from memcal_tui.ingest.people import identity
+from memcal_tui.archive.people import identity
 from memcal_tui.language.status import stated_status
 from memcal_tui.language.times.reading import Said
 from memcal_tui.language.words import common_words, words
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.naming import names_event, speaks_of, without_times
 from memcal_tui.memory.support.people import is_person, recent_senders
 from memcal_tui.store.database import Database

@@ -13,7 +13,7 @@ from memcal_tui.language.times.reading import Held, Reading, read_ends, read_sta
 from memcal_tui.language.times.repeats import rule_carrier
 from memcal_tui.language.times.zones import named_zones
 from memcal_tui.language.words import sentences
-from memcal_tui.memory.evidence import Cited
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.asides import after_aside
 from memcal_tui.memory.support.case import Carrier, Case, PastValue, Unread, as_said
 from memcal_tui.memory.support.naming import names_event

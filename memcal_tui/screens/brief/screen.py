@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
+from memcal_tui.archive.turns.turn_log import Turn
 from memcal_tui.assistants.connect import Status
 from memcal_tui.home import Home
-from memcal_tui.memory.turns import Turn
 from memcal_tui.screens.brief import connecting, sheets
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
@@ -18,9 +18,9 @@ from memcal_tui.screens.words import Key
 
 
 def _grade(home: Home) -> None:
-    from memcal_tui.freshness import grading
+    from memcal_tui.grading import grades
 
-    grading.grade_turns(home)
+    grades.grade_turns(home)
 
 
 class Brief(Page):

@@ -1,10 +1,10 @@
 """Briefs, turns and connected assistants as rows."""
 
+from memcal_tui.archive.turns import turn_log
+from memcal_tui.archive.turns.turn_log import Turn
 from memcal_tui.assistants import connect
-from memcal_tui.freshness.brief.render import render
+from memcal_tui.brief.render import render
 from memcal_tui.home import Home
-from memcal_tui.memory import turns
-from memcal_tui.memory.turns import Turn
 from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.show import times
 from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, joined, warn
@@ -22,7 +22,7 @@ _WARNINGS = ("New activity", "This plan may", "Possibly related")
 
 
 def turns_sheet(home: Home, limit: int) -> Sheet:
-    recent = turns.recent(home.db, limit)
+    recent = turn_log.recent(home.db, limit)
     rows = [Row((Cells((dim("now"), bold("The next brief"), "")),), "now")]
     for turn in recent:
         grade = _FALSE_UPDATE if turn.false_update else _GRADES[turn.grade][0]

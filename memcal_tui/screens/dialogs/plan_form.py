@@ -5,16 +5,17 @@ from datetime import date
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from memcal_tui.api.owner.typed_plans import is_past
+from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import MemcalError, Refusal
-from memcal_tui.freshness.reader import Archived
 from memcal_tui.language.places import offered_names, offered_places
 from memcal_tui.language.times.offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.times.zones import named_zones
 from memcal_tui.memory import events
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.history import Entry
 from memcal_tui.plans import recurrence, wording
 from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local, to_moment
 from memcal_tui.screens.dialogs import plan_values
@@ -23,7 +24,6 @@ from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
 from memcal_tui.screens.show import changes, messages, plans, times
 from memcal_tui.screens.words import bold, dim, info, warn
-from memcal_tui.service.typed_plans import is_past
 from memcal_tui.text import counted, one_line, own_words
 
 _OFFERS = 5

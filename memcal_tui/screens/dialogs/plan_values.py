@@ -6,15 +6,16 @@ from datetime import date
 from typing import get_args
 from zoneinfo import ZoneInfo
 
+from memcal_tui.api.owner.typed_plans import read_zone
+from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import Clock
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.words import words
+from memcal_tui.memory.changes.history import Difference
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.history import Difference
 from memcal_tui.plans.model import (
     Fields,
     Occurrence,
@@ -27,7 +28,6 @@ from memcal_tui.plans.model import (
 )
 from memcal_tui.screens.show import times
 from memcal_tui.screens.show.plans import REPEATS, repeats
-from memcal_tui.service.typed_plans import read_zone
 from memcal_tui.text import own_words
 
 STATUSES: tuple[str, ...] = get_args(Status)
@@ -161,7 +161,7 @@ def write_plan(
     onward: bool = False,
 ) -> int | None:
     """In the writer's thread. Returns the change, unless there was nothing to write."""
-    from memcal_tui.memory.evidence import Citation
+    from memcal_tui.memory.evidence.citations import Citation
     from memcal_tui.memory.write import Write, write
 
     request = Write(

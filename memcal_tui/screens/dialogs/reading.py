@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from memcal_tui.freshness import reader
+from memcal_tui.archive import pages
 from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.sheet import BLANK, Line, Prose, facts
 from memcal_tui.screens.show.messages import byline
@@ -17,7 +17,7 @@ SHOWN_CHARS = 30_000
 
 async def read_message(app: "MemcalApp", number: int) -> None:
     home = app.home
-    for message in await app.attempt(lambda: reader.fetch(home.db, [number], SHOWN_CHARS)) or ():
+    for message in await app.attempt(lambda: pages.fetch(home.db, [number], SHOWN_CHARS)) or ():
         about = [
             ("From", (message.sender, dim(f"  {message.address}"))),
             ("Sent", byline(home.clock, message)),

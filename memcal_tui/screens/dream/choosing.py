@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import Refusal
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
-from memcal_tui.service import dreaming
 
 if TYPE_CHECKING:
     from memcal_tui.screens.app import MemcalApp

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import MemcalError
 from memcal_tui.screens.dream.choosing import choose_model
 from memcal_tui.screens.words import Key, good, info
-from memcal_tui.service import dreaming
 from memcal_tui.text import counted
 
 if TYPE_CHECKING:

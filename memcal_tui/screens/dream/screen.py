@@ -6,8 +6,10 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
+from memcal_tui.api.owner import dreaming
+from memcal_tui.api.owner.dreaming import Run
 from memcal_tui.home import Home
-from memcal_tui.memory.history import Entry
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.dream import sheets
@@ -15,8 +17,6 @@ from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.words import Key
-from memcal_tui.service import dreaming
-from memcal_tui.service.dreaming import Run
 from memcal_tui.text import counted, printable
 
 

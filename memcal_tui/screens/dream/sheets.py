@@ -1,5 +1,7 @@
 """Runs, their changes and inputs, the model and calibration as rows."""
 
+from memcal_tui.api.owner import dreaming
+from memcal_tui.api.owner.dreaming import Call, Run, Texts
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import (
     BLANK,
@@ -15,8 +17,6 @@ from memcal_tui.screens.sheet import (
 )
 from memcal_tui.screens.show import changes, times
 from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, info, warn
-from memcal_tui.service import dreaming
-from memcal_tui.service.dreaming import Call, Run, Texts
 from memcal_tui.text import counted
 
 STATES: dict[str, Words] = {

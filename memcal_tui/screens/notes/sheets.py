@@ -3,8 +3,8 @@
 from functools import partial
 
 from memcal_tui.home import Home
-from memcal_tui.memory import history
-from memcal_tui.memory.history import Quote
+from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes.history import Quote
 from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Note
 from memcal_tui.screens.sheet import (

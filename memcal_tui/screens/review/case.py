@@ -2,17 +2,19 @@
 
 from msgspec import Struct
 
-from memcal_tui.freshness import flagged, reader
-from memcal_tui.freshness.activity import current_thread
-from memcal_tui.freshness.flagged import Flags
-from memcal_tui.freshness.reader import Archived
+from memcal_tui.archive import pages
+from memcal_tui.archive.activity import current_thread
+from memcal_tui.archive.pages import Archived
+from memcal_tui.flags import counts
+from memcal_tui.flags.counts import Flags
+from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
-from memcal_tui.ledger.holes import Cause
-from memcal_tui.memory import events, history
+from memcal_tui.memory import events
+from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.history import Entry
 from memcal_tui.screens.review.queue import Subject, pending_by_event
-from memcal_tui.store.database import Database, each, from_json, to_json
+from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 OPEN_MESSAGES = 40
 _CONTEXT = 2
@@ -71,12 +73,12 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         if subject.message:
             numbers += _with_context(db, [subject.message], _AROUND)
         numbers = numbers or _latest(db, [thread] if thread else sorted(linked))
-        messages = reader.fetch(db, list(dict.fromkeys(numbers)))
-        revised = reader.fetch(db, [m.revises for m in messages if m.revises and m.id in opened])
+        messages = pages.fetch(db, list(dict.fromkeys(numbers)))
+        revised = pages.fetch(db, [m.revises for m in messages if m.revises and m.id in opened])
         return Case(
             subject,
             event,
-            flagged.by_event(db, now, event.id).get(event.id) if event else None,
+            counts.by_event(db, now, event.id).get(event.id) if event else None,
             pending,
             _by_thread(messages),
             opened,
@@ -121,7 +123,7 @@ def _with_context(db: Database, numbers: list[int], count: int = _CONTEXT) -> li
         for number in numbers
         for near in (
             number,
-            *reader.before(db, number, count, for_owner=True),
+            *pages.before(db, number, count, for_owner=True),
             *db.column(after, [number, count - 1]),
         )
     ]
@@ -143,7 +145,7 @@ def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[
     found: dict[int, list[str]] = {}
     for thread, reasons in db.rows(
         f"""SELECT m.thread_id, n.reasons FROM nominations n CROSS JOIN messages m
-        ON m.id = n.message_id WHERE n.item_id = ? AND n.message_id IN {each()}
+        ON m.id = n.message_id WHERE n.item_id = ? AND n.message_id IN {json_list()}
         ORDER BY n.score DESC""",
         [event and event.id, to_json([n for n, link in opened.items() if link == "possible"])],
     ):
@@ -154,7 +156,7 @@ def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[
 def _others(db: Database, event: Event, opened: dict[int, str]) -> list[str]:
     return db.column(
         f"""SELECT plan ->> 'title' FROM items WHERE id != ? AND plan IS NOT NULL
-        AND id IN (SELECT item_id FROM flags WHERE message_id IN {each()}) ORDER BY starts_at""",
+        AND id IN (SELECT item_id FROM flags WHERE message_id IN {json_list()}) ORDER BY starts_at""",
         [event.id, to_json(list(opened))],
     )
 

@@ -4,13 +4,14 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from memcal_tui.freshness import flagged
-from memcal_tui.freshness.agenda import Agenda, Listing
+from memcal_tui.brief.agenda import Agenda, Listing
+from memcal_tui.flags import counts
+from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
-from memcal_tui.ledger.holes import Cause
-from memcal_tui.memory import events, history
+from memcal_tui.memory import events
+from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.history import Entry
 from memcal_tui.screens.show.plans import CALM, Standing, standing
 from memcal_tui.store.database import Database, from_json
 
@@ -47,7 +48,7 @@ def pending_by_event(home: Home) -> dict[int | None, list[Entry]]:
 
 def holes_by_event(home: Home) -> dict[int, tuple[Event, list[Cause]]]:
     with home.db.reading():
-        flags = flagged.by_event(home.db, home.clock.now())
+        flags = counts.by_event(home.db, home.clock.now())
         return {
             event_id: (events.load(home.db, event_id), of_event.holes)
             for event_id, of_event in flags.items()
@@ -59,7 +60,7 @@ def plans(home: Home) -> tuple[list[tuple[Standing, Listing]], list[Entry]]:
     """The window's plans and any other that needs the owner, urgent first; and proposed plans."""
     now = home.clock.now()
     with home.db.reading():
-        flags, pending = flagged.by_event(home.db, now), pending_by_event(home)
+        flags, pending = counts.by_event(home.db, now), pending_by_event(home)
         needing = {*flags, *filter(None, pending)}
         in_window, others = home.kept(Agenda).listings(home, needing)
     listings = {each.event.id: each for each in in_window} | others

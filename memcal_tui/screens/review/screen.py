@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.binding import BindingType
 
-from memcal_tui.freshness.reader import Archived
+from memcal_tui.archive.pages import Archived
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review import choices, holes, queue, sheets

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from memcal_tui.freshness.reader import Archived
+from memcal_tui.archive.pages import Archived
+from memcal_tui.flags.holes import IN_WORDS
 from memcal_tui.home import Home
-from memcal_tui.ledger.holes import IN_WORDS
-from memcal_tui.memory import history
-from memcal_tui.memory.history import Entry
+from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.review.case import Case
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
-from memcal_tui.freshness import reader
-from memcal_tui.freshness.reader import Archived
-from memcal_tui.freshness.search import search
+from memcal_tui.archive import pages
+from memcal_tui.archive.full_text import search
+from memcal_tui.archive.pages import Archived
 from memcal_tui.language.words import words
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
@@ -65,7 +65,7 @@ class Search(Page):
         if item is None:
             return Sheet("Message", [], empty="What you select is shown here.")
         clock, db = self.home.clock, self.home.db
-        earlier = reader.fetch(db, reader.before(db, item.id, 3, for_owner=True))
+        earlier = pages.fetch(db, pages.before(db, item.id, 3, for_owner=True))
         rows = [fixed(*messages.context_lines(clock, each)) for each in earlier]
         lines = messages.full_lines(clock, item, accent("┃ "), dim(f"M{item.id}"))
         wide = self.has_class("-wide")
@@ -88,7 +88,7 @@ class Search(Page):
 
 def _excerpt(text: str, query: str) -> Words:
     """From just before the first match, with the matches marked."""
-    line = one_line(text, reader.MESSAGE_CHARS)
+    line = one_line(text, pages.MESSAGE_CHARS)
     pattern = re.compile(f"({'|'.join(map(re.escape, words(query) or [query]))})", re.IGNORECASE)
     first = pattern.search(line)
     begin = first.start() - _LEAD_CHARS if first and first.start() > 2 * _LEAD_CHARS else 0

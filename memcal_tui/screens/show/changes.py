@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from memcal_tui.archive import pages
 from memcal_tui.clock import Clock
-from memcal_tui.freshness import reader
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.change_wording import worded, zone_of
-from memcal_tui.memory.history import Difference, Entry, Quote
+from memcal_tui.memory.changes.history import Difference, Entry, Quote
 from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row, fixed
 from memcal_tui.screens.show import times
 from memcal_tui.screens.show.messages import sender
@@ -82,7 +82,7 @@ def side_by_side(
 
 
 def quoted(home: Home, evidence: Sequence[Quote], between: str = " ") -> list[Words]:
-    cited = reader.fetch(home.db, [quote.message for quote in evidence], 300)
+    cited = pages.fetch(home.db, [quote.message for quote in evidence], 300)
     return [
         (
             italic(f"“{one_line(quote.text or message.text, 300)}”"),

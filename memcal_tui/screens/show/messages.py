@@ -2,8 +2,8 @@
 
 import re
 
+from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import MINUTE, Clock
-from memcal_tui.freshness.reader import Archived
 from memcal_tui.screens.sheet import Ends, Line, Prose
 from memcal_tui.screens.show import times
 from memcal_tui.screens.words import Key, Words, bold, dim, joined, struck, warn

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from memcal_tui.archive import coverage
+from memcal_tui.brief import unwatched_items
 from memcal_tui.clock import Clock
-from memcal_tui.freshness import coverage, watch
-from memcal_tui.freshness.flagged import Flags, total
+from memcal_tui.flags.counts import Flags, total
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.history import Entry
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, own_zone
 from memcal_tui.screens.sheet import Line, facts
@@ -80,8 +81,8 @@ def as_text(clock: Clock, event: Event, one: Occurrence) -> str:
 
 def plan_facts(home: Home, event: Event, one: Occurrence, flags: Flags | None) -> list[Line]:
     sources = {source.name: source for source in coverage.coverage(home)}
-    footing = watch.footing(home.db, event)
-    blind = "; ".join(watch.blind_spots(footing, sources))
+    footing = unwatched_items.footing(home.db, event)
+    blind = "; ".join(unwatched_items.blind_spots(footing, sources))
     return facts(
         [
             ("When", bold(times.span(home.clock, one.start, one.end, own_zone(event.plan)))),
@@ -89,7 +90,7 @@ def plan_facts(home: Home, event: Event, one: Occurrence, flags: Flags | None) -
             ("Where", one.location),
             ("With", ", ".join(one.people)),
             ("Status", None if one.status == "confirmed" else warn(one.status)),
-            ("File", watch.file_age(footing, home.clock)),
+            ("File", unwatched_items.file_age(footing, home.clock)),
             ("◇", info(CHECKED) if flags and flags.checked else None),
             ("!", warn(f"not watched: {blind}") if blind else None),
         ]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from memcal_tui.archive import coverage
+from memcal_tui.archive.coverage import Coverage
 from memcal_tui.clock import DAY, HOUR, Clock
 from memcal_tui.config import collect_interval
-from memcal_tui.freshness import coverage
-from memcal_tui.freshness.coverage import Coverage
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Ends, Prose, Row, Sheet, facts, fixed
 from memcal_tui.screens.show import times

@@ -4,14 +4,15 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
+from memcal_tui.api.owner import source_admin
 from memcal_tui.errors import Refusal
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import Finder
 from memcal_tui.screens.sheet import Cells, Column, Line, Prose, Row, Sheet
 from memcal_tui.screens.sources.managing import how_far_back
 from memcal_tui.screens.words import Key, dim, good, info
-from memcal_tui.service import presets, sources
-from memcal_tui.service.presets import Preset
+from memcal_tui.sources import presets
+from memcal_tui.sources.presets import Preset
 
 if TYPE_CHECKING:
     from memcal_tui.screens.app import MemcalApp
@@ -69,18 +70,18 @@ class SourceForm(Form):
             raise Refusal(f"Fill in: {', '.join(missing)}.")
         if preset.secret and bool(command) == bool(secret):
             raise Refusal(f"Give either the {preset.secret.lower()} or a command that prints it.")
-        answers = {key: sources.read_setting(key, given[key]) for key in preset.asks}
+        answers = {key: source_admin.read_setting(key, given[key]) for key in preset.asks}
         config = preset.config(name, answers, command)
 
         def test() -> str:
-            sources.check_name(home, name)
-            return sources.check(home, config, secret)
+            source_admin.check_name(home, name)
+            return source_admin.check(home, config, secret)
 
         self.remark(info("↻ Testing the connection…"))
         found = await self.memcal.background.read(test)
         self.remark(good(f"✓ {found}"))
         if (days := await how_far_back(self.memcal, good(f"✓ {found}\n\n"))) is None:
             return False
-        job = partial(sources.add, home, config, secret, days)
+        job = partial(source_admin.add, home, config, secret, days)
         await self.memcal.carry_out(job, f"Added {name}. It is being collected now.")
         return True

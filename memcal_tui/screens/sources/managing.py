@@ -3,16 +3,16 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memcal_tui.api.owner import source_admin
+from memcal_tui.archive.passes import HISTORY_DAYS
 from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
-from memcal_tui.ingest.passes import HISTORY_DAYS
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
 from memcal_tui.screens.words import Words, dim, info
-from memcal_tui.service import sources
 from memcal_tui.sources.registry import source_class
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ async def move_cutoff(app: "MemcalApp", name: str) -> None:
         return
 
     def move() -> None:
-        sources.review_from(app.home, name, app.home.clock.now() - days * DAY)
+        source_admin.review_from(app.home, name, app.home.clock.now() - days * DAY)
 
     await app.decide(move, f"Reviewing {name} from {f'{days} days back' if days else 'now'}.")
 
@@ -48,12 +48,12 @@ async def remove(app: "MemcalApp", name: str) -> None:
     kept = "It is no longer checked, and its secret is forgotten. Its messages stay in the archive."
     question = Ask(f"Remove {name}?", [Prose(kept)], confirm="Remove", reject="Keep")
     if await app.push_screen_wait(question) == "confirm":
-        await app.decide(partial(sources.remove, app.home, name), f"Removed {name}.")
+        await app.decide(partial(source_admin.remove, app.home, name), f"Removed {name}.")
 
 
 async def change_settings(app: "MemcalApp", name: str) -> None:
     def read() -> tuple[SourceConfig, bool]:
-        config = sources.configured(app.home, name)
+        config = source_admin.configured(app.home, name)
         return config, source_class(config.kind).secret_name is not None
 
     if found := await app.attempt(read):
@@ -63,7 +63,8 @@ async def change_settings(app: "MemcalApp", name: str) -> None:
 class SettingsForm(Form):
     def __init__(self, config: SourceConfig, has_secret: bool) -> None:
         fields = [
-            Field(key, key, sources.setting_text(value)) for key, value in config.settings.items()
+            Field(key, key, source_admin.setting_text(value))
+            for key, value in config.settings.items()
         ]
         fields.append(Field(_ANOTHER, "Another", example="key=value, to add a setting"))
         if has_secret:
@@ -80,22 +81,22 @@ class SettingsForm(Form):
         typed = {
             key: self.typed(key)
             for key, value in before.settings.items()
-            if self.typed(key) != sources.setting_text(value)
+            if self.typed(key) != source_admin.setting_text(value)
         }
         if another := self.typed(_ANOTHER):
             key, equals, value = another.partition("=")
             if not equals:
                 raise Refusal("Write another setting as key=value.")
             typed[key.strip()] = value.strip()
-        settings = {key: sources.read_setting(key, value) for key, value in typed.items()}
+        settings = {key: source_admin.read_setting(key, value) for key, value in typed.items()}
         command = self.typed(_COMMAND) if _COMMAND in self.fields else None
-        config = sources.with_changes(before, settings, command)
+        config = source_admin.with_changes(before, settings, command)
         secret = (self.typed(_SECRET) or None) if _SECRET in self.fields else None
         if secret and config.secret_command:
             raise Refusal("Give either a new secret or a command that prints it.")
         self.remark(info("↻ Testing the connection…"))
-        await self.memcal.background.read(partial(sources.check, home, config, secret))
-        job = partial(sources.change, home, config, secret)
+        await self.memcal.background.read(partial(source_admin.check, home, config, secret))
+        job = partial(source_admin.change, home, config, secret)
         await self.memcal.carry_out(job, f"Changed {config.name}. It is being checked now.")
         return True
 
@@ -111,6 +112,6 @@ class SecretForm(Form):
     async def submit(self) -> bool:
         if not self.typed("secret"):
             raise Refusal("Type the new password or token.")
-        job = partial(sources.set_secret, self.home, self._source, self.typed("secret"))
+        job = partial(source_admin.set_secret, self.home, self._source, self.typed("secret"))
         await self.memcal.carry_out(job, f"Saved the secret for {self._source}.")
         return True

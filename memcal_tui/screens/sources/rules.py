@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memcal_tui.api.owner import privacy
+from memcal_tui.api.owner.privacy import Rule, Ruled
+from memcal_tui.archive.pages import Archived
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness.reader import Archived
 from memcal_tui.home import Home
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet
 from memcal_tui.screens.words import Key, dim, warn
-from memcal_tui.service import privacy
-from memcal_tui.service.privacy import Rule, Ruled
 from memcal_tui.text import one_line
 
 if TYPE_CHECKING:

@@ -7,16 +7,16 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.freshness.coverage import Coverage
-from memcal_tui.ingest import passes
+from memcal_tui.api.owner import source_admin
+from memcal_tui.api.owner.privacy import Ruled
+from memcal_tui.archive import passes
+from memcal_tui.archive.coverage import Coverage
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review import holes
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.show.sources import source_sheet, sources_sheet
 from memcal_tui.screens.sources import managing, rules
-from memcal_tui.service import sources
-from memcal_tui.service.privacy import Ruled
 
 
 class Sources(Page):
@@ -69,14 +69,14 @@ class Sources(Page):
         self.run_worker(self.memcal.decide(job, f"Checking {self._source.name}."))
 
     def action_unchanged(self) -> None:
-        job = partial(sources.set_untraced, self.home, self._source.name)
+        job = partial(source_admin.set_untraced, self.home, self._source.name)
         done = f"Checked what {self._source.name} set aside."
         undo = partial(job, self._source.untraced)
         self.run_worker(self.memcal.decide(partial(job, 0), done, undo))
 
     def action_pause(self) -> None:
         name, paused = self._source.name, self._source.state != "paused"
-        job = partial(sources.pause, self.home, name)
+        job = partial(source_admin.pause, self.home, name)
         done = f"{'Paused' if paused else 'Resumed'} {name}."
         undo = partial(job, paused=not paused)
         self.run_worker(self.memcal.decide(partial(job, paused=paused), done, undo))

@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.freshness.coverage import Coverage
-from memcal_tui.ledger.holes import IN_WORDS, Cause
+from memcal_tui.archive.coverage import Coverage
+from memcal_tui.flags.holes import IN_WORDS, Cause
 from memcal_tui.memory.events import Event
 from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.plan_page import PlanPage

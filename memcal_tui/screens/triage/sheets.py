@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from memcal_tui.clock import Clock
-from memcal_tui.freshness import flagged
+from memcal_tui.flags import counts
 from memcal_tui.home import Home
-from memcal_tui.memory.history import Entry
+from memcal_tui.memory.changes.history import Entry
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.review import queue
 from memcal_tui.screens.review.queue import Subject
@@ -77,7 +77,7 @@ def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
         )
         subject = Subject(thread=thread.id)
         rows.append(Row((Cells(cells),), subject, subject, f"T{thread.id} {thread.name}"))
-    messages, count = flagged.backlog_size(home.db)
+    messages, count = counts.backlog_size(home.db)
     note = dim(f"{counted(messages, 'message')} in {counted(count, 'thread')}") if count else ""
     quiet = ("Nothing is waiting. ", Key("check_all"), " checks the sources now.")
     empty = _nothing_matches() if count else quiet

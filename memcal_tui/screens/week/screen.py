@@ -5,7 +5,8 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from memcal_tui.freshness import agenda, flagged
+from memcal_tui.brief import agenda
+from memcal_tui.flags import counts
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.keys import bindings
@@ -33,7 +34,7 @@ class Week(PlanPage):
         edges = [agenda.midnight(day, zone) for day in days]
         with home.db.reading():
             chosen = agenda.touching(home.db, edges[0], edges[-1])
-            flags, pending = flagged.by_event(home.db, home.clock.now()), pending_by_event(home)
+            flags, pending = counts.by_event(home.db, home.clock.now()), pending_by_event(home)
         rows: list[Row] = []
         for day, begin, finish in zip(days, edges, edges[1:], strict=False):
             label, before = self._label(day), len(rows)

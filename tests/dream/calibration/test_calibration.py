@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from memcal_tui import gate
+from memcal_tui.archive import passes
+from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.dream import calibration
 from memcal_tui.errors import Refusal
-from memcal_tui.freshness import gate
-from memcal_tui.freshness.gate import thresholds
-from memcal_tui.freshness.gate.thresholds import Chosen
-from memcal_tui.ingest import passes
-from memcal_tui.ingest.save import save
+from memcal_tui.gate import thresholds
+from memcal_tui.gate.thresholds import Chosen
 from memcal_tui.memory import decisions
 from memcal_tui.memory.review import review
 from memcal_tui.sources.records import Batch, Message

@@ -2,11 +2,11 @@
 
 import pytest
 
+from memcal_tui import gate
 from memcal_tui.clock import DAY
 from memcal_tui.dream import calibration
-from memcal_tui.freshness import gate
 from memcal_tui.memory import arrange, decisions
-from memcal_tui.memory.evidence import Citation
+from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.review import review
 from memcal_tui.memory.write import Write, write
 from tests.support.gate import thread_of

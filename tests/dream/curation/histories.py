@@ -7,14 +7,14 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
+from memcal_tui.api.owner import privacy
 from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import decisions
 from memcal_tui.memory.notes import manage
-from memcal_tui.service import privacy
-from tests.notes.support import fail, last_change, succeed, tell, typed
 from tests.support.life import Life
+from tests.support.notes import fail, last_change, succeed, tell, typed
 
 VALUES = ["9 Birch Road", "9 birch rd", "19 Birch Road", "9 Birch Road, Ely", "Birch Road", "3 Elm"]
 _value, _subject = st.sampled_from(VALUES), st.sampled_from(["Jordan", "Jordan", "Sam"])

@@ -11,7 +11,7 @@ from memcal_tui.memory import decisions
 from memcal_tui.memory.notes import reading
 from memcal_tui.store.database import Database
 from tests.dream.curation.histories import fresh_life, histories, live
-from tests.notes.support import fail, rules, succeed, tell
+from tests.support.notes import fail, rules, succeed, tell
 
 
 def notes(life):

@@ -6,7 +6,7 @@ from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.memory import decisions
 from memcal_tui.memory.notes import manage, reading
-from tests.notes.support import fact, last_change, note, rules, typed, values
+from tests.support.notes import fact, last_change, note, rules, typed, values
 
 MERGE, DISAGREE, BOTH = ["merge"], ["contradict"], []
 

@@ -5,13 +5,13 @@ from typing import get_args
 
 import pytest
 
+from memcal_tui.archive import incidents
 from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.errors import Refusal
-from memcal_tui.ledger import incidents
 from memcal_tui.memory import decisions
 from memcal_tui.memory.notes import manage
-from tests.notes.support import fail, last_change, note, rules, succeed
+from tests.support.notes import fail, last_change, note, rules, succeed
 
 
 def warned(life):

@@ -5,17 +5,17 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 
+from memcal_tui import journal
+from memcal_tui.api.owner import dreaming
 from memcal_tui.cli.parser import build
 from memcal_tui.clock import DAY, HOUR
-from memcal_tui.dream import journal
 from memcal_tui.dream.curation import curate
 from memcal_tui.memory.notes import manage
-from memcal_tui.service import dreaming
 from tests.dream.curation.histories import fresh_life, histories, live
-from tests.notes.support import fact, fail, tell, typed
 from tests.support.dreaming import git
 from tests.support.life import NEW_PLAN
 from tests.support.model_server import ModelServer
+from tests.support.notes import fact, fail, tell, typed
 
 SECRET = "77 Quokka Mews"
 

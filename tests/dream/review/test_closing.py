@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
+from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory import decisions
-from memcal_tui.service import dreaming, privacy
 from tests.support.dreaming import sound_journal
 from tests.support.life import SATURDAY
 from tests.support.model_server import Response

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memcal_tui.dream.models import asking, exchange
-from memcal_tui.service import dreaming, privacy
+from memcal_tui.api.owner import dreaming, privacy
+from memcal_tui.dream.llm import asking, exchange
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 from tests.support.model_server import Response
 

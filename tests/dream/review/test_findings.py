@@ -2,16 +2,16 @@
 
 import pytest
 
+from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.memory import decisions
 from memcal_tui.memory.notes import manage
 from memcal_tui.plans.model import Plan
-from memcal_tui.service import dreaming, privacy
 from memcal_tui.sources.records import Entry, Message
-from tests.notes.support import tell, values
 from tests.support.dreaming import sound_journal
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY, ZONE
 from tests.support.model_server import Response
+from tests.support.notes import tell, values
 
 
 def calendar_says(life, title, start, uid="u1"):

@@ -5,8 +5,8 @@ import json
 import httpx
 import pytest
 
+from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import Refusal
-from memcal_tui.service import dreaming
 from tests.support.model_server import Response
 
 

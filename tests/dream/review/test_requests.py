@@ -6,12 +6,12 @@ import threading
 import msgspec
 import pytest
 
+from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.cli import dreams
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory import notes
 from memcal_tui.memory.review import review
-from memcal_tui.service import dreaming, privacy
 from memcal_tui.sources.records import Message
 from tests.support.life import NEW_PLAN, OLD_PLAN
 from tests.support.model_server import Response
@@ -176,7 +176,7 @@ def test_the_environment_neither_redirects_nor_adds_to_a_request(
 
 
 def test_a_providers_key_is_not_offered_to_a_third_party(monkeypatch):
-    from memcal_tui.dream.models.keys import key_for
+    from memcal_tui.dream.llm.keys import key_for
 
     def key(url):
         return key_for(dreaming.checked_model(provider="openai", name="m", base_url=url))

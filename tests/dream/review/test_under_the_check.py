@@ -5,9 +5,9 @@ import pytest
 from memcal_tui.clock import DAY
 from memcal_tui.memory.write import Write, write
 from memcal_tui.sources.records import Message
-from tests.notes.support import values
 from tests.support.dreaming import sound_journal
 from tests.support.life import NEW_PLAN, OLD_PLAN, SATURDAY, SUNDAY
+from tests.support.notes import values
 
 OPTIONS = "Dinner: A is Friday 12 March at 7 pm, B is Saturday 13 March at 8 pm"
 

@@ -11,9 +11,9 @@ import traceback
 from importlib import import_module
 from pathlib import Path
 
+from memcal_tui.api.owner import dreaming
 from memcal_tui.clock import FixedClock
 from memcal_tui.home import Home
-from memcal_tui.service import dreaming
 from memcal_tui.store.database import Database
 from tests.support.dreaming import git, sound_journal
 from tests.support.life import NOON, ZONE

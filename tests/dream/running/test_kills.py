@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
+from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.errors import MemcalError, Refusal
-from memcal_tui.service import dreaming, privacy
 from tests.support.life import NEW_PLAN
 from tests.support.model_server import Response
 

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from memcal_tui.service import dreaming
+from memcal_tui.api.owner import dreaming
 from memcal_tui.text import squeezed
 from tests.support.dreaming import sound_journal
 from tests.support.life import NEW_PLAN

@@ -2,8 +2,9 @@
 
 import json
 
-from benchmarks import dream_quality, weeks
-from memcal_tui.service import dreaming
+from benchmarks import dream_quality
+from memcal_tui.api.owner import dreaming
+from tests.support import weeks
 
 WEEK = weeks.FOLDER / "student.json"
 

@@ -1,6 +1,5 @@
 import json
 from datetime import datetime
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -17,8 +16,9 @@ from memcal_tui.sources.calendar.entries import Reading, read_invitations
 from memcal_tui.sources.formats.detect import read_file
 from memcal_tui.sources.formats.options import ReadOptions
 from tests.support.caldav import vcalendar, vevent
+from tests.support.folders import DATA
 
-FILES = sorted((Path(__file__).parents[2] / "data" / "files").glob("cal-*.ics"))
+FILES = sorted((DATA / "files").glob("cal-*.ics"))
 ZONE = ZoneInfo("America/New_York")
 OPTIONS = ReadOptions(ZONE, 1.8e9, frozenset({"robin@example.org"}))
 WEEKLY = ("DURATION:PT3H", "RRULE:FREQ=WEEKLY;COUNT=4", "LOCATION:14 Alder Street")

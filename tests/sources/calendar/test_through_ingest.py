@@ -2,19 +2,19 @@
 
 import json
 from datetime import UTC
-from pathlib import Path
 
 import pytest
 
+from memcal_tui.api.assistant import OPERATIONS
+from memcal_tui.api.collector import Collector
+from memcal_tui.api.owner.importing import import_files
 from memcal_tui.clock import FixedClock
 from memcal_tui.home import Home
 from memcal_tui.plans.model import to_iso
-from memcal_tui.service.collect import Collector
-from memcal_tui.service.importing import import_files
-from memcal_tui.service.operations import OPERATIONS
 from tests.support.caldav import caldav_server, vcalendar, vevent
+from tests.support.folders import DATA
 
-FILES = sorted((Path(__file__).parents[2] / "data" / "files").glob("cal-*.ics"))
+FILES = sorted((DATA / "files").glob("cal-*.ics"))
 
 
 def events(home):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memcal_tui.service.importing import import_files
+from memcal_tui.api.owner.importing import import_files
 
 WHATSAPP = "WhatsApp Chat with Poker.txt"
 

@@ -1,14 +1,14 @@
 import json
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memcal_tui.errors import SourceError
+from tests.support.folders import DATA
 
-FILES = Path(__file__).parents[2] / "data" / "files"
+FILES = DATA / "files"
 SAMPLES = sorted(path for path in FILES.glob("chat-*") if ".expect" not in path.name)
 
 

@@ -1,6 +1,5 @@
 import json
 from datetime import datetime
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -9,9 +8,10 @@ from memcal_tui.errors import SourceError
 from memcal_tui.limits import RAW_MESSAGE_BYTES
 from memcal_tui.sources.formats import eml, maildir, mbox
 from memcal_tui.sources.formats.options import BATCH_MESSAGES, ReadOptions
+from tests.support.folders import DATA
 from tests.support.imap import mail
 
-FILES = Path(__file__).parents[2] / "data" / "files"
+FILES = DATA / "files"
 SAMPLES = sorted(path for path in FILES.glob("mail-*") if path.suffix != ".json")
 FROM_LINE = b"From a@x Mon Dec 14 09:00:07 2026\n"
 

@@ -1,4 +1,3 @@
-from pathlib import Path
 from unittest.mock import patch
 
 from hypothesis import given, settings
@@ -9,11 +8,10 @@ from memcal_tui.sources.mail.html import html_text
 from memcal_tui.sources.mail.message import add_mail
 from memcal_tui.sources.mail.quotes import mark_history
 from memcal_tui.sources.records import Batch
+from tests.support.folders import DATA
 from tests.support.imap import mail
 
-SAMPLES = [
-    path.read_bytes() for path in sorted((Path(__file__).parents[2] / "data/files").glob("*.eml"))
-]
+SAMPLES = [path.read_bytes() for path in sorted((DATA / "files").glob("*.eml"))]
 FIELDS = ["From", "Subject", "Date", "Received", "References", "Message-ID", "Content-Type"]
 FIELD_PIECES = [
     *("=?utf-8?b?", "=?utf-7?q?+2AA-", "=?utf-16?q?", "?=", "<", ">", '"', "\\", "@", ";", "\n "),

@@ -1,6 +1,5 @@
 import base64
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
@@ -9,9 +8,10 @@ from memcal_tui.sources.mail.message import add_mail
 from memcal_tui.sources.mail.mime import PART_BYTES
 from memcal_tui.sources.records import Batch
 from memcal_tui.text import own_words
+from tests.support.folders import DATA
 from tests.support.imap import mail
 
-FILES = Path(__file__).parents[2] / "data" / "files"
+FILES = DATA / "files"
 NOON = datetime.fromisoformat("2027-03-04T12:00+00:00").timestamp()
 RECEIVED = "Received: from a by b; Thu, 4 Mar 2027 12:00:00 +0000 (UTC)\n"
 

@@ -1,0 +1,11 @@
+"""Each operation, defined once. The socket, the tools and `memcal call` are derived from here."""
+
+from memcal_tui.api.assistant import notes, reads, turns, writes
+from memcal_tui.api.assistant.table import Operation
+
+OPERATIONS: dict[str, Operation] = {
+    operation.name: operation
+    for module in (reads, writes, notes, turns)
+    for operation in vars(module).values()
+    if isinstance(operation, Operation)
+}

@@ -1,0 +1,123 @@
+"""What adapters call: on each turn, and to offer the tools."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
+
+from memcal_tui.api.assistant import shapes
+from memcal_tui.api.assistant.table import Json, Parameters, operation
+from memcal_tui.api.failures import describe
+from memcal_tui.api.steps import after_write
+from memcal_tui.brief.render import DEFAULT_CHARS, render
+from memcal_tui.home import Home
+from memcal_tui.store.database import Database
+from memcal_tui.store.driver import sqlite3
+
+Written = TypeVar("Written")
+_ARCHIVE_SECONDS = 3.0
+_EXTRAS_SECONDS = 0.5
+"""How long each step waits for a held lock. An adapter gives up after five seconds in all."""
+
+
+class Said(Parameters):
+    session: str | int
+    turn: str | int
+    text: str
+
+
+class PrefetchParameters(Said):
+    role: Literal["user", "notice"] = "user"
+    """`notice` when the adapter knows that no person typed it."""
+    max_chars: int = DEFAULT_CHARS
+
+
+@operation(PrefetchParameters, tool=False)
+def prefetch(home: Home, given: PrefetchParameters) -> Json:
+    """Archive the owner's turn, once, and return a brief that names it."""
+    from memcal_tui.archive.turns import turn_log
+    from memcal_tui.archive.turns.conversations import open_turn
+
+    db, session, name = home.db, str(given.session), str(given.turn)
+    problems: list[str] = []
+
+    def sparing_the_brief(write: Callable[[], Written], wait: float) -> Written | None:
+        """A brief that can be read is given even when nothing can be written."""
+        try:
+            return _unless_held(db, write, wait)
+        except Exception as error:
+            problems.append(describe(error, home.path))
+            return None
+
+    opened = sparing_the_brief(
+        lambda: open_turn(home, session, name, given.text, by_owner=given.role == "user"),
+        _ARCHIVE_SECONDS,
+    )
+    if opened and opened.by_owner:
+        sparing_the_brief(lambda: after_write(home), _EXTRAS_SECONDS)
+    message = f"M{opened.message}" if opened and opened.message else None
+    if not (opened and message):
+        line = "This turn could not be archived, so it cannot be cited."
+    elif opened.by_owner:
+        line = f"The owner's message this turn is {message}."
+    else:
+        line = f"This turn, {message}, holds no words of the owner's and is not evidence."
+    brief = render(home, given.text, given.max_chars, turn=line)
+    if opened:
+        flagged = [event for event, raised in brief.shown.items() if raised]
+        sparing_the_brief(
+            lambda: turn_log.record_brief(db, brief.rendered_at, opened.turn, brief.text, flagged),
+            _EXTRAS_SECONDS,
+        )
+    result = shapes.brief(home.clock, brief) | {"message": message}
+    return result | {"problem": problems[0]} if problems else result
+
+
+def _unless_held(db: Database, write: Callable[[], Written], wait: float) -> Written:
+    """Waits its turn among writers that come and go, but not for one that keeps the lock."""
+    while True:
+        commits = db.value("PRAGMA data_version")
+        try:
+            with db.waiting_at_most(wait):
+                return write()
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error) or db.value("PRAGMA data_version") == commits:
+                raise
+
+
+class TurnParameters(Said):
+    role: Literal["user", "assistant", "tool", "summary", "notice", "scheduled"]
+    """`scheduled` is a prompt that will come back as "user" text, and is then known for one."""
+
+
+@operation(TurnParameters, tool=False)
+def turn(home: Home, given: TurnParameters) -> Json:
+    """Archive a turn under its role, for audit."""
+    from memcal_tui.archive.turns.conversations import add_to_turn, open_turn
+
+    session, name = str(given.session), str(given.turn)
+    if given.role == "user":
+        message = open_turn(home, session, name, given.text, by_owner=True).message
+        after_write(home)
+    else:
+        message = add_to_turn(home, session, name, given.role, given.text)
+    return {"message": message and f"M{message}"}
+
+
+@operation(Parameters, read_only=True, tool=False)
+def tools(home: Home, given: Parameters) -> Json:
+    """The tools to offer a model, with their JSON Schemas."""
+    from memcal_tui.api.assistant.tools import described
+
+    return {"tools": described()}
+
+
+class ToolParameters(Parameters):
+    name: str
+    arguments: dict[str, Any] = {}  # noqa: RUF012
+
+
+@operation(ToolParameters, tool=False)
+def tool(home: Home, given: ToolParameters) -> Json:
+    """A model's call of one of those tools."""
+    from memcal_tui.api.assistant.tools import call
+
+    return call(home, given.name, given.arguments)

@@ -1,0 +1,1 @@
+"""What the owner may do, in the app and by command alike."""

@@ -1,0 +1,164 @@
+"""Dream, as the interfaces call it. Reading is light; the review is loaded when it is run."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from memcal_tui import config, secrets
+from memcal_tui.api.failures import describe
+from memcal_tui.archive.activity import current_thread
+from memcal_tui.dream import records
+from memcal_tui.dream.llm import keys
+from memcal_tui.dream.records import Call, Run, Texts
+from memcal_tui.dream.settings import Model, chosen_model
+from memcal_tui.engine.schedule import next_dream
+from memcal_tui.errors import MemcalError, Refusal
+from memcal_tui.home import Home
+from memcal_tui.locks import locked
+from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes.history import Entry
+
+if TYPE_CHECKING:
+    from memcal_tui.dream.review.packing import Pack
+    from memcal_tui.dream.review.shortfall import Shortfall
+
+__all__ = ["Call", "Model", "Run", "Texts", "next_dream"]
+
+_ANY_MODEL = Model("anthropic", "none")
+_LOCK_WAITS = 5
+_LOCK_WAIT_SECONDS = 0.05
+
+
+def dream(
+    home: Home,
+    progress: Callable[[str, float | None], None] = lambda step, share: None,
+    stop: threading.Event | None = None,
+    *,
+    cause: str = "owner",
+    again: bool = False,
+) -> Run:
+    """Tonight's pass, now. Blocks. A model's failure is in the run's `error`, not raised.
+
+    `again` also sends the messages that an earlier dream read and left open.
+    """
+    from memcal_tui.dream.night import Night
+
+    stop = stop or threading.Event()
+    # `is_dreaming` holds the lock for an instant.
+    for _ in range(_LOCK_WAITS):
+        with locked(home.lock_path("dream"), wait=False) as held:
+            if held:
+                if again:
+                    with home.db.writing():
+                        home.db.run("DELETE FROM dream_reads")
+                night = Night(home, progress, stop, lambda error: describe(error, home.path))
+                return night.run(cause)
+        stop.wait(_LOCK_WAIT_SECONDS)
+    raise Refusal("A dream is already running on this home. Wait for it to end.")
+
+
+def is_dreaming(home: Home) -> bool:
+    return home.is_held("dream")
+
+
+def preview(home: Home) -> "list[Pack]":
+    """The calls that a dream would make now. With no model chosen, those that one would get."""
+    from memcal_tui.dream.review import waves
+
+    with home.db.reading():
+        return list(waves.preview(home, model(home) or _ANY_MODEL))
+
+
+def left_out(home: Home, previewed: "list[Pack]") -> "Shortfall":
+    """The unread messages that the budget keeps out of those calls."""
+    from memcal_tui.dream.review import shortfall
+
+    with home.db.reading():
+        return shortfall.after(home, model(home) or _ANY_MODEL, previewed)
+
+
+def draft_correction(home: Home, thread: int, stop: threading.Event | None = None) -> list[Entry]:
+    """Ask the model about one thread. Blocks. Returns the proposals, or none if it saw no change.
+
+    They wait for the owner's `memory.decisions.confirm` or `reject`. A failed call raises.
+    """
+    from memcal_tui.dream.review.drafting import draft
+
+    if (chosen := model(home)) is None:
+        raise Refusal("No model is chosen, so nothing was sent. Choose one with 'memcal model'.")
+    proposals = draft(home, chosen, current_thread(home.db, thread), stop or threading.Event())
+    return [history.entry(home.db, change) for change in dict.fromkeys(proposals)]
+
+
+def runs(home: Home, limit: int = 50) -> list[Run]:
+    """Newest first, drafts among them."""
+    return records.runs(home.db, limit=limit)
+
+
+def last_dream(home: Home) -> Run | None:
+    return next(iter(records.runs(home.db, "cause != 'draft'")), None)
+
+
+def changes_of(home: Home, run: Run) -> list[Entry]:
+    return records.changes(home.db, run)
+
+
+def calls_of(home: Home, run: Run) -> list[Call]:
+    return records.calls(home.db, "run_id = ?", [run.id])
+
+
+def texts_of(home: Home, call: Call) -> Texts:
+    """Other people's text: pass it through `text.printable` before showing it."""
+    return records.texts(home.db, call.id)
+
+
+def model(home: Home) -> Model | None:
+    return chosen_model(home.config)
+
+
+def checked_model(**settings: object) -> Model:
+    """From the keys of `[model]`; empty ones are left out. Nothing is saved or contacted."""
+    try:
+        return msgspec.convert({key: value for key, value in settings.items() if value}, Model)
+    except msgspec.ValidationError as error:
+        raise Refusal(f"That model cannot be used: {error}.") from error
+
+
+def disclosure(chosen: Model | None) -> str:
+    """What will be sent where. Show it, and get a yes, before `choose_model`."""
+    if chosen is None:
+        return "No model is chosen. Nothing is sent anywhere, and dream reviews no messages."
+    where = f"to {chosen.host}, over the network, under its operator's terms and at your cost"
+    if chosen.is_local:
+        where = (
+            f"to {chosen.address}, on this machine. It stays here unless that server forwards it"
+        )
+    return (
+        f"Each night, and when you ask for a dream or a draft, this goes to the model "
+        f"{chosen.name}: the text, senders and times of unreviewed messages and of earlier ones "
+        "in their threads; what you told your assistant that may concern a plan; your aliases; and "
+        "your upcoming events, with their people, places and quoted evidence.\n"
+        f"It is sent {where}.\n"
+        "Never sent: muted threads and senders, your assistant's replies, and notes."
+    )
+
+
+def choose_model(home: Home, chosen: Model | None, key: str | None = None) -> None:
+    """None stops all sending. A key goes to the system's keyring, never to the config."""
+    if chosen and key:
+        secrets.to_keyring(keys.account(chosen), key)
+    with config.editing(home.config_path) as document:
+        document.pop("model", None)
+        if chosen:
+            document["model"] = msgspec.to_builtins(chosen)
+
+
+def has_key(chosen: Model) -> bool:
+    """Whether it has a key or needs none. May run the key command."""
+    try:
+        keys.key_for(chosen)
+    except MemcalError:
+        return False
+    return True

@@ -1,0 +1,25 @@
+"""The steps after ingest. Each finds its own work in the database, so a crash skips nothing."""
+
+from memcal_tui import gate
+from memcal_tui.archive.ingest.arrivals import UNCOPIED_ENTRIES
+from memcal_tui.archive.privacy import erase
+from memcal_tui.home import Home
+
+
+def after_ingest(home: Home) -> None:
+    """Finish all that is waiting."""
+    erase.finish(home, patient=False)
+    if (home.path / "backups").is_dir():
+        from memcal_tui.api.owner.backups import remove_leftovers
+
+        remove_leftovers(home)
+    if home.db.value(f"SELECT 1 {UNCOPIED_ENTRIES}"):
+        from memcal_tui.memory.calendar import copy_entries
+
+        copy_entries(home)
+    gate.run(home)
+
+
+def after_write(home: Home) -> None:
+    """A few milliseconds of it, after a turn or a correction that someone is waiting for."""
+    gate.run(home, briefly=True)

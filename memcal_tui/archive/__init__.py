@@ -1,0 +1,1 @@
+"""Messages in and out: ingest, reading, search, coverage, people, turns and privacy."""

@@ -1,0 +1,265 @@
+"""Turns a batch's deliveries into rows of the archive."""
+
+import msgspec
+
+from memcal_tui.archive import people, tallies
+from memcal_tui.archive.ingest import discarded, duplicates, replies, revisions
+from memcal_tui.archive.ingest.threads import Thread, Threads
+from memcal_tui.archive.privacy import exclusions, filed_rules, hidden_quotes, hiding, thread_names
+from memcal_tui.flags import definition
+from memcal_tui.home import Home
+from memcal_tui.sources.records import Message
+from memcal_tui.store.database import Row, to_json
+from memcal_tui.text import one_line, spaced_letters
+
+UNCOPIED_ENTRIES = """FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id
+    WHERE NOT c.copied AND NOT m.hidden"""
+_INSERT = """INSERT INTO messages (id, source_id, thread_id, sent_at, arrived_at, kind, role,
+    hidden, history, from_me, bulk, deleted, revises, external_id, sender, address, subject,
+    text, letters)"""
+_MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)"
+
+
+class Tally(msgspec.Struct):
+    """What happened to the messages delivered. `history` is a part of `new`."""
+
+    new: int = 0
+    history: int = 0
+    revised: int = 0
+    known: int = 0
+    excluded: int = 0
+    contacts: int = 0
+    set_aside: int = 0
+    problems: list[str] = []
+    """Why the first few were set aside."""
+
+
+class Arrivals:
+    threads: Threads
+
+    def __init__(self, home: Home, source: int, now: float, role: str | None, tally: Tally) -> None:
+        self.db, self.source, self.now, self.role = home.db, source, now, role
+        self.tally = tally
+        self.rules = {} if role else hiding.sender_rules(self.db)
+        self.me = people.same_person(self.db, home.config.owner.aliases) if not role else set()
+        first_done, history_before = self.db.rows(
+            "SELECT first_done, history_before FROM sources WHERE id = ?", [source]
+        )[0]
+        self.history_before = float("-inf") if first_done else history_before
+        self.first = 1 + (
+            self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
+        )
+        self.rows: list[Row] = []
+        self.entries: list[Row] = []
+        self.excluded: list[Message] = []
+        self.redacted: list[tuple[int, str]] = []
+        self.after_purge: dict[int, hidden_quotes.AfterPurge] = {}
+        self.with_muted: set[int] = set()
+        """The threads that hold, or now get, a muted sender's message."""
+        self.to_withhold: set[int] = set()
+        self.quoting: dict[int, set[int]] = {}
+        self.hidden_copies: set[int] = set()
+
+    def archive(self, delivered: list[Message], platform_mutes: dict[str, bool]) -> None:
+        stored = revisions.stored_versions(self.db, self.source, delivered)
+        messages, copied_from = (delivered, {}) if self.role else self._admit(delivered, stored)
+        present = [message for message in messages if not message.deleted]
+        self.threads = Threads(self.db, self.now, self.source, present, copied_from)
+        self.threads.set_platform_mutes(platform_mutes)
+        if not self.role:
+            self._find_hidden({self.threads[message.thread].id for message in present})
+        repeats = len({message.id for message in messages}) < len(messages)
+        history_before = self.tally.history
+        for message in messages:
+            if versions := stored.get(message.id):
+                self._revise(message, versions)
+            elif message.deleted:
+                self.tally.known += 1
+            elif self._add(message, message.sent_at, None) and repeats:
+                stored[message.id] = [self._last_version(message)]
+        self._open_holes(self.excluded)
+        if not self.rows:
+            return
+        db = self.db
+        db.insert_rows(_INSERT, _MARKS, self.rows)
+        db.run(
+            """INSERT INTO message_words (rowid, text, subject, sender, letters)
+            SELECT id, text, subject, sender, letters FROM messages WHERE id >= ?""",
+            [self.first],
+        )
+        db.run_many(
+            "INSERT OR IGNORE INTO calendar_entries (message_id, uid, entry) VALUES (?, ?, ?)",
+            self.entries,
+        )
+        for message_id, delivered_text in self.redacted:
+            hidden_quotes.note_redaction(db, message_id, delivered_text)
+        for thread_id in self.to_withhold:
+            hiding.withhold(db, thread_id, self.rules)
+        for thread_id in self.quoting.keys() - self.to_withhold:
+            hidden_quotes.withhold(db, thread_id, set(), self.rules, self.quoting[thread_id])
+        tallies.count_messages(db, self.source, self.now, (row[3] for row in self.rows))
+        definition.admit(db, self.now, self.first, self.rows[-1][0])
+        if self.tally.history > history_before:
+            db.run("UPDATE sources SET has_history = 1 WHERE id = ?", [self.source])
+
+    def _admit(
+        self, messages: list[Message], stored: dict[str, list[revisions.Version]]
+    ) -> tuple[list[Message], dict[str, int]]:
+        """Those that may be stored, and the ruled thread of which each new thread is a copy.
+
+        This comes before threads are made, or a subject would be stored as a thread's name.
+        """
+        db = self.db
+        if filed_rules.add_for_senders(db, messages):
+            self.rules = hiding.sender_rules(db)
+        delivered = len(messages)
+        messages = (
+            hidden_quotes.without_redelivered(db, self.source, messages) if stored else messages
+        )
+        self.tally.known += delivered - len(messages)
+        replies.place(db, self.source, self.now, [m for m in messages if m.id not in stored])
+        messages = discarded.without_junk(db, self.source, messages, stored)
+        hidden = duplicates.HiddenCopies(
+            db, self.source, [m for m in messages if m.id not in stored]
+        )
+        self.hidden_copies = {id(message) for message in hidden.all()}
+        purged, excluded = hidden.of_purged(), []
+        if "exclude" in self.rules.values():
+            excluded = [message for message in messages if self._sender_rule(message) == "exclude"]
+        if left_out := {id(message) for message in purged + excluded}:
+            messages = [message for message in messages if id(message) not in left_out]
+            self.tally.excluded += len(excluded)
+            self.tally.known += len(left_out) - len(excluded)
+            news = [message for message in excluded if self._is_news(message, stored)]
+            self._open_holes(news, by_sender=True)
+        return messages, hidden.ruled_threads()
+
+    def _is_news(self, message: Message, stored: dict[str, list[revisions.Version]]) -> bool:
+        if versions := stored.get(message.id):
+            return revisions.revise(self.db, message, versions, self.now) is not None
+        return not message.deleted
+
+    def _open_holes(self, messages: list[Message], *, by_sender: bool = False) -> None:
+        unseen = (message for message in messages if id(message) not in self.hidden_copies)
+        news = [m for m in unseen if (m.sent_at or self.now) >= self.history_before]
+        exclusions.open_holes(self.db, self.source, self.now, news, by_sender=by_sender)
+
+    def _find_hidden(self, thread_ids: set[int]) -> None:
+        for thread_id, hidden in self.db.rows(
+            """SELECT thread.value, kind.value FROM json_each(?) thread, json_each('[1, 2]') kind
+            WHERE EXISTS (SELECT 1 FROM messages
+                WHERE thread_id = thread.value AND hidden = kind.value AND hidden != 0)""",
+            [to_json(list(thread_ids))],
+        ):
+            if hidden == hiding.PURGED:
+                self.after_purge[thread_id] = hidden_quotes.AfterPurge(self.db, thread_id)
+            else:
+                self.with_muted.add(thread_id)
+
+    def _revise(self, message: Message, versions: list[revisions.Version]) -> None:
+        latest = versions[-1]
+        revision = None if self.role else revisions.revise(self.db, message, versions, self.now)
+        if revision is None:
+            self.tally.known += 1
+            return
+        message, at = revision
+        if message.deleted:
+            message = Message(
+                id=message.id,
+                thread=self.threads.key_of(latest.thread_id),
+                sender=latest.sender,
+                sent_at=at,
+                text="",
+                address=latest.address,
+                from_me=latest.from_me,
+                deleted=True,
+                calendar=latest.kind == "calendar",
+            )
+        if self._add(message, at, latest.id):
+            versions.append(self._last_version(message))
+
+    def _add(self, message: Message, sent_at: float | None, revises: int | None) -> bool:
+        thread, tally = self.threads[message.thread], self.tally
+        address = people.address_of(message.sender, message.address)
+        if thread.rule == "exclude":
+            tally.excluded += 1
+            self.excluded.append(message)
+            return False
+        sender_muted = bool(self.rules and self._sender_rule(message))
+        hidden = thread.muted or sender_muted
+        from_me = message.from_me or bool(self.me and self._is_owner(message.sender, address))
+        sent_at = self.now if sent_at is None else sent_at
+        history = sent_at < self.history_before
+        number = self.first + len(self.rows)
+        name, text = message.thread_name, message.text
+        if name != thread.last_borne:
+            name = one_line(name or (message.thread if message.thread == thread.last_borne else ""))
+        if after_purge := self.after_purge.get(thread.id):
+            name = after_purge.subject(name)
+            if not message.calendar and (text := after_purge.text(text)) != message.text:
+                self.redacted.append((number, message.text))
+        subject = name if message.thread_aliases or message.reply else ""
+        if not message.deleted:
+            renames = not (sender_muted or (history and subject))
+            self.threads.take_name(thread, number, name, renames=renames)
+        if self.rules and not thread.muted:
+            if sender_muted:
+                self.with_muted.add(thread.id)
+            is_mail = "@" in address and bool(subject or text.startswith(thread_names.HEADING))
+            self._watch_for_muted_words(thread, number, text, is_mail=is_mail)
+        self.rows.append(
+            (
+                number,
+                self.source,
+                thread.id,
+                sent_at,
+                self.now,
+                "turn" if self.role else "calendar" if message.calendar else "message",
+                self.role or "",
+                1 if hidden else 0,
+                1 if history else 0,
+                1 if from_me else 0,
+                1 if message.bulk else 0,
+                1 if message.deleted else 0,
+                revises or 0,
+                message.id,
+                message.sender,
+                address,
+                subject,
+                text,
+                spaced_letters(f"{message.sender} {subject} {text}"),
+            )
+        )
+        for entry in message.entries:
+            self.entries.append((number, entry.uid, to_json(entry)))
+        if revises:
+            tally.revised += 1
+        else:
+            tally.new += 1
+            tally.history += history
+        return True
+
+    def _watch_for_muted_words(
+        self, thread: Thread, message_id: int, text: str, *, is_mail: bool
+    ) -> None:
+        """A mail thread or a new one is gone through whole. For a long chat that would be slow."""
+        if thread.id in self.with_muted or hidden_quotes.quotes_any_of(text, self.rules):
+            if is_mail or thread.is_new:
+                self.to_withhold.add(thread.id)
+            elif ">" in text:
+                self.quoting.setdefault(thread.id, set()).add(message_id)
+
+    def _sender_rule(self, message: Message) -> str | None:
+        by_address = self.rules.get(people.address_of(message.sender, message.address))
+        by_name = self.rules.get(people.identity(message.sender))
+        return "exclude" if by_name == "exclude" else by_address or by_name
+
+    def _is_owner(self, sender: str, address: str) -> bool:
+        # Anyone can sign a mail with the owner's name, so there only the address counts.
+        return address in self.me or ("@" not in address and people.identity(sender) in self.me)
+
+    def _last_version(self, message: Message) -> revisions.Version:
+        number, _, thread, sent_at, _, kind, _, hidden, _, from_me, *_ = self.rows[-1]
+        entry = message.entries[0] if message.calendar and message.entries else None
+        said = message.sender, message.address, from_me, kind, message.text
+        return revisions.Version(number, thread, sent_at, message.deleted, hidden, *said, entry)

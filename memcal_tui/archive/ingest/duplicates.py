@@ -1,0 +1,142 @@
+"""Knows a message or a conversation that comes again under other ids, by its times and texts.
+
+That happens through a second source, and when a WhatsApp export's chat has been renamed.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from memcal_tui.archive.ingest import thread_keys
+from memcal_tui.archive.privacy.fingerprints import fingerprint
+from memcal_tui.archive.privacy.hiding import PURGED
+from memcal_tui.sources.records import Message
+from memcal_tui.store.database import Database, json_list, to_json
+
+_KEYED_BY_NAME = "whatsapp:"
+"""In any other source, two keys are two conversations."""
+_ENOUGH_COPIES = 3
+_STORED = """SELECT m.id, m.source_id, m.thread_id, CAST(m.sent_at AS INTEGER), m.hidden, m.text,
+    coalesce(p.text, r.fingerprint) FROM {} LEFT JOIN redactions r ON r.message_id = m.id
+    LEFT JOIN purged_fingerprints p ON p.message_id = m.id
+    WHERE m.kind = 'message' AND NOT m.deleted AND {}"""
+
+
+class Original(NamedTuple):
+    id: int
+    source_id: int
+    thread_id: int
+    second: int
+    hidden: int
+    fingerprint: int
+
+
+class HiddenCopies:
+    """Which of a batch's new messages are copies of hidden ones."""
+
+    def __init__(self, db: Database, source_id: int, messages: list[Message]) -> None:
+        self._db, self._source_id, self._messages = db, source_id, messages
+        self._copies: list[tuple[Message, Original]] = []
+        if not db.value("SELECT 1 FROM messages WHERE hidden != 0 AND sent_at > -9e99"):
+            return
+        timed = [(int(m.sent_at), m) for m in messages if m.sent_at and m.text and not m.calendar]
+        hidden = _by_content(
+            _originals(
+                db,
+                """json_each(?) second CROSS JOIN messages m INDEXED BY hidden_by_time
+                ON m.sent_at >= second.value AND m.sent_at < second.value + 1""",
+                "m.hidden != 0",
+                list({second for second, _ in timed}),
+            )
+        )
+        seconds = {second for second, _ in hidden}
+        self._copies = [
+            (message, original)
+            for second, message in timed
+            if second in seconds
+            for original in hidden.get((second, fingerprint(message.text)), ())
+            if original.source_id != source_id or message.thread.startswith(_KEYED_BY_NAME)
+        ]
+
+    def all(self) -> list[Message]:
+        return [message for message, _ in self._copies]
+
+    def of_purged(self) -> list[Message]:
+        return list(
+            {id(m): m for m, original in self._copies if original.hidden == PURGED}.values()
+        )
+
+    def ruled_threads(self) -> dict[str, int]:
+        """For each new thread key, the muted or excluded thread of which it is a copy."""
+        db, found = self._db, {}
+        shared = Counter((message.thread, original.thread_id) for message, original in self._copies)
+        known = thread_keys.thread_ids(db, self._source_id, {key for key, _ in shared})
+        times: dict[str, list[float]] = {}
+        for message in self._messages if shared else ():
+            times.setdefault(message.thread, []).append(message.sent_at or 0)
+        for (key, thread_id), copies in shared.items():
+            rule = db.value("SELECT rule FROM threads WHERE id = ?", [thread_id])
+            stricter = rule == "exclude" or (rule == "mute" and key not in found)
+            if key not in known and stricter and _is_same(db, thread_id, times[key], copies):
+                found[key] = thread_id
+        return found
+
+
+def of_messages(db: Database, message_ids: Collection[int]) -> list[int]:
+    """The stored copies of these messages."""
+    return list(
+        {copy.id for copy in _stored_copies(db, f"m.id IN {json_list()}", list(message_ids))}
+    )
+
+
+def of_thread(db: Database, thread_id: int) -> list[int]:
+    """The other stored threads that are the same conversation."""
+    copies = _stored_copies(db, f"m.thread_id IN {json_list()}", [thread_id])
+    sent = "SELECT sent_at FROM messages WHERE thread_id = ?"
+    return [
+        other_id
+        for other_id, shared in Counter(copy.thread_id for copy in copies).items()
+        if _is_same(db, thread_id, db.column(sent, [other_id]), shared)
+    ]
+
+
+def _is_same(db: Database, thread_id: int, other_times: list[float], copies: int) -> bool:
+    """One message sent to two chats does not make them one. Most of what overlaps must match."""
+    size, first, last = db.rows(
+        """SELECT count(*), min(sent_at), max(sent_at) FROM messages
+        WHERE thread_id = ? AND NOT deleted""",
+        [thread_id],
+    )[0]
+    overlapping = sum(first - 1 <= sent_at <= last + 1 for sent_at in other_times)
+    enough = min(_ENOUGH_COPIES, size, len(other_times))
+    return bool(copies >= enough and 2 * copies > overlapping)
+
+
+def _stored_copies(db: Database, where: str, listed: list[int]) -> list[Original]:
+    originals = _by_content(_originals(db, "messages m", where, listed))
+    at_those_times = f"CAST(m.sent_at AS INTEGER) IN {json_list()}"
+    renamable = set(
+        db.column("SELECT thread_id FROM thread_keys WHERE key GLOB ?", [f"{_KEYED_BY_NAME}*"])
+    )
+    return [
+        other
+        for other in _originals(db, "messages m", at_those_times, [at for at, _ in originals])
+        if any(
+            one.source_id != other.source_id
+            or (one.thread_id != other.thread_id and other.thread_id in renamable)
+            for one in originals.get((other.second, other.fingerprint), ())
+        )
+    ]
+
+
+def _originals(db: Database, tables: str, where: str, listed: list[int]) -> Iterable[Original]:
+    for *columns, text, known in db.run(_STORED.format(tables, where), [to_json(listed)]):
+        if text or known is not None:
+            yield Original._make([*columns, fingerprint(text) if known is None else known])
+
+
+def _by_content(originals: Iterable[Original]) -> dict[tuple[int, int], list[Original]]:
+    found: dict[tuple[int, int], list[Original]] = {}
+    for original in originals:
+        found.setdefault((original.second, original.fingerprint), []).append(original)
+    return found

@@ -1,0 +1,126 @@
+"""Saves a batch, its flags and the source's cursor in one transaction."""
+
+from collections.abc import Iterable
+
+from memcal_tui import limits
+from memcal_tui.archive import people
+from memcal_tui.archive.ingest import absences, revisions, unread
+from memcal_tui.archive.ingest.arrivals import Arrivals, Tally
+from memcal_tui.archive.privacy import hiding
+from memcal_tui.flags import unwatched
+from memcal_tui.home import Home
+from memcal_tui.sources.records import Batch, Message
+from memcal_tui.store.database import Database, to_json
+from memcal_tui.text import one_line, printable
+
+_EARLIEST, _LATEST = -2e9, 2e11
+_LAST_IDS = """SELECT (SELECT coalesce(max(id), 0) FROM threads),
+    (SELECT coalesce(max(id), 0) FROM messages)"""
+
+
+def save(
+    home: Home,
+    source: int,
+    batch: Batch,
+    tally: Tally | None = None,
+    *,
+    role: str | None = None,
+    imported: bool = False,
+) -> None:
+    """Archive a batch. With a `role`, its messages are turns of a conversation."""
+    db, tally = home.db, tally or Tally()
+    problems = [one_line(problem, 300) for problem in batch.set_aside]
+    unreadable = list(batch.unreadable)
+    messages = _cleaned(batch.messages, problems, unreadable)
+    with db.writing():
+        now = home.clock.now()
+        if batch.contacts:
+            people.save_contacts(db, batch.contacts)
+            if db.value("SELECT 1 FROM sender_rules"):
+                hiding.reapply(db, now)
+        last_thread, last_message = db.rows(_LAST_IDS)[0]
+        revised = tally.revised
+        if batch.spans:
+            messages += absences.deletions(db, source, batch.spans)
+        if messages or batch.muted:
+            Arrivals(home, source, now, role, tally).archive(messages, batch.muted)
+        if batch.all_uids is not None:
+            held = batch.all_uids + unwatched.imported_uids(db, source)
+            if gone := revisions.vanished(db, source, held):
+                Arrivals(home, source, now, role, tally).archive(gone, {})
+        if imported:
+            unwatched.mark_imported(db, source, last_thread)
+        elif messages and not role:
+            unread.note_brought(db, source, now, messages)
+        if tally.revised > revised:
+            unread.note_undated_revisions(db, source, now, last_message)
+        new_problems = _note_problems(db, source, now, problems)
+        if (untraced := min(new_problems, len(problems) - len(unreadable))) > 0:
+            unread.note_untraced(db, source, now, untraced)
+        if unreadable:
+            # Exports are reread whole, and an old problem must not reopen a reviewed hole.
+            # A live calendar names an entry only when it has changed.
+            keys, is_news = list(map(_spelled_out, unreadable)), new_problems or not problems
+            uids = keys if is_news or not imported else []
+            unread.note_unreadable(db, source, now, keys if is_news else [], uids)
+        if written_at := batch.threads_written_at:
+            unread.note_files(
+                db, source, now, {_spelled_out(key): at for key, at in written_at.items()}
+            )
+        _note_progress(db, source, batch)
+    tally.contacts += len(batch.contacts)
+    tally.set_aside += len(problems)
+    tally.problems = (tally.problems + problems)[:10]
+
+
+def _cleaned(
+    messages: Iterable[Message], problems: list[str], unreadable: list[str]
+) -> list[Message]:
+    """Control characters are dropped here, once, so that no reader can print one."""
+    kept = []
+    for message in messages:
+        if len(message.text) > limits.MESSAGE_CHARS:
+            problems.append(f"{one_line(message.id)}: over {limits.MESSAGE_CHARS:,} characters")
+            unreadable += (message.thread, *message.thread_aliases)
+            continue
+        if not _EARLIEST < (message.edited_at or message.sent_at or 0) < _LATEST:
+            problems.append(f"{one_line(message.id)}: its time is out of range")
+            unreadable += (message.thread, *message.thread_aliases)
+            continue
+        if not message.text.isprintable():
+            message.text = printable(message.text.replace("\r\n", "\n").replace("\r", "\n"))
+        if not message.sender.isprintable() or len(message.sender) > 200:
+            message.sender = one_line(message.sender)
+        if not (message.id.isprintable() and message.thread.isprintable()):
+            message.id, message.thread = _spelled_out(message.id), _spelled_out(message.thread)
+        if message.thread_aliases:
+            message.thread_aliases = tuple(map(_spelled_out, message.thread_aliases))
+        kept.append(message)
+    return kept
+
+
+def _spelled_out(key: str) -> str:
+    return key if key.isprintable() else key.encode("unicode_escape").decode()
+
+
+def _note_problems(db: Database, source: int, now: float, problems: list[str]) -> int:
+    """Returns how many were not known."""
+    insert = "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?)"
+    new = sum(db.run(insert, [source, problem, now]).rowcount for problem in problems)
+    if new:
+        db.run(
+            "UPDATE sources SET set_aside = set_aside + ?, set_aside_at = ? WHERE id = ?",
+            [new, now, source],
+        )
+    return new
+
+
+def _note_progress(db: Database, source: int, batch: Batch) -> None:
+    done, total = batch.progress or (0, 0)
+    cursor = None if batch.cursor is None else to_json(batch.cursor)
+    gaps = None if batch.gaps is None else to_json([one_line(gap, 300) for gap in batch.gaps])
+    db.run(
+        """UPDATE sources SET cursor = coalesce(?, cursor), gaps = coalesce(?, gaps),
+            progress = coalesce(?, progress), written_at = coalesce(?, written_at) WHERE id = ?""",
+        [cursor, gaps, done / total if done < total else None, batch.written_at, source],
+    )

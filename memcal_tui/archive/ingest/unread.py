@@ -1,0 +1,70 @@
+"""What a saved batch tells of things unread. Call inside its transaction."""
+
+from memcal_tui.archive.ingest import thread_keys
+from memcal_tui.flags import holes, unwatched, watched_files
+from memcal_tui.sources.records import Message
+from memcal_tui.store.database import Database, json_list, to_json
+
+
+def note_unreadable(
+    db: Database, source: int, now: float, keys: list[str], uids: list[str]
+) -> None:
+    """Thread keys are the source's own. A UID names its event, whichever source brought that."""
+    thread_ids = list(thread_keys.thread_ids(db, source, keys).values())
+    event_ids = db.column(
+        f"""SELECT item_id FROM links WHERE thread_id IN {json_list("?1")}
+        UNION SELECT coalesce(merged_into, id) FROM items WHERE uid IN {json_list("?2")}""",
+        [to_json(thread_ids), to_json(uids)],
+    )
+    holes.open_for_events(db, now, event_ids, "unreadable", _checked_through(db, source))
+
+
+def note_untraced(db: Database, source: int, now: float, count: int) -> None:
+    """Unreadable items of no known thread could bear on any event that rests on the source."""
+    db.run(
+        """UPDATE sources SET untraced = untraced + :count WHERE id = :source AND EXISTS (
+            SELECT 1 FROM items e CROSS JOIN links l ON l.item_id = e.id
+            CROSS JOIN threads t ON t.id = l.thread_id
+            WHERE e.lapses_at >= :since AND t.source_id = :source)""",
+        {"count": count, "source": source, "since": _checked_through(db, source) or now},
+    )
+
+
+def note_files(db: Database, source: int, now: float, written_at: dict[str, float | None]) -> None:
+    """A thread with several keys takes its newest file."""
+    thread_ids = thread_keys.thread_ids(db, source, written_at)
+    oldest_first = sorted(thread_ids, key=lambda key: written_at[key] or 0)
+    watched_files.note_written(db, now, {thread_ids[key]: written_at[key] for key in oldest_first})
+
+
+def note_brought(db: Database, source: int, now: float, messages: list[Message]) -> None:
+    """For a live source's own deliveries."""
+    if not unwatched.any_in(db, source):
+        return
+    present = [message for message in messages if not message.deleted]
+    thread_ids = thread_keys.thread_ids(db, source, {message.thread for message in present})
+    whole = {thread_ids.get(message.thread, 0) for message in present if message.calendar}
+    unwatched.brought(db, now, set(thread_ids.values()), whole)
+
+
+def note_undated_revisions(db: Database, source: int, now: float, after_message_id: int) -> None:
+    """An edit or deletion without a time is dated by its arrival.
+
+    That is too late to flag an event which lapsed since the last pass, yet it may be older.
+    """
+    since = _checked_through(db, source)
+    if since is None:
+        return
+    event_ids = db.column(
+        """SELECT DISTINCT e.id FROM messages m CROSS JOIN links l ON l.thread_id = m.thread_id
+        CROSS JOIN items e ON e.id = l.item_id
+        WHERE m.id > :after AND m.revises AND m.sent_at = m.arrived_at AND NOT m.hidden
+        AND (m.kind != 'calendar' OR m.deleted) AND e.lapses_at >= :since AND e.lapses_at < :now""",
+        {"after": after_message_id, "since": since, "now": now},
+    )
+    holes.open_for_events(db, now, event_ids, "undated", since)
+
+
+def _checked_through(db: Database, source: int) -> float | None:
+    since: float | None = db.value("SELECT checked_through FROM sources WHERE id = ?", [source])
+    return since

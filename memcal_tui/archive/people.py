@@ -1,0 +1,61 @@
+"""One person across sources, by exact address or number alone."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from memcal_tui.sources.records import Contact
+from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.text import one_line
+
+_PHONE = re.compile(r"\+?[\d\s().\-\u2010-\u2015]{7,}")
+
+CONTACT_NAME = """(SELECT max(c.name) FROM contacts c WHERE c.address = m.address
+    HAVING count(DISTINCT c.name) = 1)"""
+"""SQL for the name of message `m`'s sender, unless the address is on several people's cards."""
+
+
+@lru_cache(maxsize=8192)
+def identity(written: str) -> str:
+    """An address, number or name without the spelling that does not tell people apart."""
+    plain = one_line(written).casefold().removeprefix("mailto:").removeprefix("tel:")
+    return re.sub(r"[^\d+]", "", plain) if _PHONE.fullmatch(plain) else plain
+
+
+@lru_cache(maxsize=8192)
+def address_of(sender: str, address: str) -> str:
+    """The given address; failing that, a sender's name that is itself an address or number."""
+    key = identity(address or sender)
+    return key if address or "@" in key or _PHONE.fullmatch(key) else ""
+
+
+def save_contacts(db: Database, contacts: Iterable[Contact]) -> None:
+    for contact in contacts:
+        addresses = sorted({identity(address) for address in contact.addresses} - {""})
+        name = one_line(contact.name)
+        db.run_many(
+            "INSERT OR REPLACE INTO contacts (address, card, name) VALUES (?, ?, ?)",
+            [(address, f"{identity(name)} {addresses[0]}", name) for address in addresses],
+        )
+
+
+def same_person(db: Database, keys: Iterable[str]) -> set[str]:
+    """These identities, and the addresses on the one card that each belongs to."""
+    found = {identity(key) for key in keys}
+    if not found:
+        return found
+    cards = db.column(
+        f"SELECT max(card) FROM contacts WHERE address IN {json_list()} GROUP BY address "
+        "HAVING count(DISTINCT name) = 1",
+        [to_json(list(found))],
+    )
+    for key in found:
+        named = db.column(
+            "SELECT DISTINCT card, name FROM contacts WHERE card > ? AND card < ? AND "
+            "instr(substr(card, length(?) + 2), ' ') = 0",
+            [f"{key} ", f"{key}!", key],
+        )
+        cards += named if len(named) == 1 else []
+    unshared = f"""SELECT address FROM contacts c WHERE card IN {json_list()} AND NOT EXISTS (
+        SELECT 1 FROM contacts other WHERE other.address = c.address AND other.name != c.name)"""
+    return found.union(db.column(unshared, [to_json(cards)]))

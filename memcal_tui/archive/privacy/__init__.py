@@ -1,0 +1,1 @@
+"""Mutes, exclusions and purges, and keeping their words hidden."""

@@ -1,0 +1,1 @@
+"""Conversations with assistants: what is stored of each turn."""

@@ -1,0 +1,115 @@
+"""The record of turns: what each was shown and what was answered. Plain SQL, for the turn path."""
+
+import zlib
+from typing import Literal
+
+import msgspec
+
+from memcal_tui.clock import HOUR
+from memcal_tui.limits import BRIEFS_KEPT
+from memcal_tui.store.database import Database, json_list, to_json
+
+Grade = Literal["stale", "hedged", "fresh", "cannot tell"]
+
+
+class Turn(msgspec.Struct, frozen=True, array_like=True):
+    id: int
+    session: str
+    at: float
+    message: int | None
+    text: str
+    """The owner's own words, if it had any."""
+    replies: list[int]
+    reply: str
+    flagged: list[int]
+    grade: Grade | None
+    graded_event: int | None
+    false_update: bool
+    brief: str | None = None
+    """None if it got none, or is too old for it to be kept."""
+
+
+_TURN = msgspec.json.Decoder(Turn, strict=False)
+
+
+def begin(db: Database, now: float, session: str, turn: str, message: int | None) -> int:
+    """The turn's row, made if it is new. Call inside a write transaction."""
+    # With no opening on record, it is unknown when the turn began: its writes may be behind it.
+    changes = "SELECT id FROM changes WHERE at <= :since ORDER BY id DESC LIMIT 1"
+    values = {"session": session, "turn": turn, "now": now, "message": message}
+    db.run(
+        f"""INSERT OR IGNORE INTO turns (session, turn, at, message_id, last_message, last_change)
+        VALUES (:session, :turn, :now, :message, (SELECT coalesce(max(id), 0) FROM messages),
+            coalesce(({changes}), 0))""",
+        values | {"since": now if message else now - HOUR},
+    )
+    return int(db.value("SELECT id FROM turns WHERE session = :session AND turn = :turn", values))
+
+
+def latest_of(db: Database, session: str) -> str | None:
+    found: str | None = db.value(
+        "SELECT turn FROM turns WHERE session = ? ORDER BY id DESC LIMIT 1", [session]
+    )
+    return found
+
+
+def record_brief(db: Database, now: float, turn: int, text: str, flagged: list[int]) -> None:
+    values = [now, zlib.compress(text.encode()), to_json(flagged), turn]
+    with db.writing():
+        db.run("UPDATE turns SET briefed_at = ?, brief = ?, flagged = ? WHERE id = ?", values)
+        db.run(
+            """UPDATE turns SET brief = NULL
+            WHERE id BETWEEN ?1 - 50 AND ?1 AND brief IS NOT NULL""",
+            [turn - BRIEFS_KEPT],
+        )
+
+
+def record_reply(db: Database, turn: int, message: int) -> None:
+    db.run(
+        """UPDATE turns SET replies = json_insert(replies, '$[#]', ?1), waiting = 1,
+            change_at_reply = (SELECT coalesce(max(id), 0) FROM changes)
+        WHERE id = ?2 AND ?1 NOT IN (SELECT value FROM json_each(replies))""",
+        [message, turn],
+    )
+
+
+def last_prefetch(db: Database) -> float | None:
+    """When an assistant's turn last got a brief."""
+    found: float | None = db.value(
+        "SELECT briefed_at FROM turns WHERE briefed_at IS NOT NULL ORDER BY id DESC LIMIT 1"
+    )
+    return found
+
+
+def recent(db: Database, limit: int = 50) -> list[Turn]:
+    """Newest first."""
+    return load(db, db.column("SELECT id FROM turns ORDER BY id DESC LIMIT ?", [limit]))
+
+
+def load(db: Database, numbers: list[int]) -> list[Turn]:
+    """Newest first."""
+    rows = db.rows(
+        f"""SELECT t.brief, json_array(t.id, t.session, t.at, t.message_id,
+            coalesce((SELECT text FROM messages WHERE id = t.message_id AND role = 'user'), ''),
+            json(t.replies),
+            coalesce((SELECT group_concat(m.text, char(10, 10)) FROM json_each(t.replies) r
+                CROSS JOIN messages m ON m.id = r.value), ''),
+            json(t.flagged), t.grade, t.graded_event, t.false_update)
+        FROM turns t WHERE t.id IN {json_list()} ORDER BY t.id DESC""",
+        [to_json(numbers)],
+    )
+    return [
+        msgspec.structs.replace(_TURN.decode(turn), brief=_text_of(brief)) for brief, turn in rows
+    ]
+
+
+def briefs_before(db: Database, message: int, limit: int) -> list[str]:
+    """The latest briefs that were given before a message arrived."""
+    packed = db.column(
+        "SELECT brief FROM turns WHERE last_message < ? ORDER BY id DESC LIMIT ?", [message, limit]
+    )
+    return list(filter(None, map(_text_of, packed)))
+
+
+def _text_of(brief: bytes | None) -> str | None:
+    return zlib.decompress(brief).decode() if brief else None

@@ -1,0 +1,99 @@
+"""Says when a change to an event could pass unseen."""
+
+import msgspec
+
+from memcal_tui.archive.coverage import UNWATCHED, Coverage
+from memcal_tui.archive.people import identity
+from memcal_tui.archive.privacy import hiding
+from memcal_tui.brief.outside import bare
+from memcal_tui.clock import DAY, Clock
+from memcal_tui.flags.unwatched import Origin
+from memcal_tui.memory.events import Event
+from memcal_tui.plans import wording
+from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.text import counted
+
+_NOT_BROUGHT: dict[Origin, str] = {
+    "import": "it came from a one-off import, not from the live source {}",
+    "earlier setup": "{} has not brought it since it was set up again",
+}
+
+
+class Footing(msgspec.Struct, frozen=True):
+    """What an event rests on."""
+
+    sources: list[str]
+    muted: str | None
+    """`thread` or `host`."""
+    file_written_at: float | None
+    """Of the watched files that bring its threads, when the oldest was last written."""
+    file_gone: bool
+    unwatched: dict[str, Origin]
+    """Each source that has not brought one of its threads, and where that came from instead."""
+
+
+def footing(db: Database, event: Event) -> Footing:
+    rows = db.rows(
+        # A purge erases who the host was, so then any muted sender in the thread may be.
+        f"""SELECT s.name, {hiding.THREAD_HIDDEN}, iif(m.hidden = {hiding.PURGED},
+                EXISTS (SELECT 1 FROM messages WHERE thread_id = t.id AND hidden = {hiding.MUTED}),
+                m.hidden = {hiding.MUTED}),
+            f.written_at, f.gone_at, u.origin FROM links l
+        CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
+        CROSS JOIN messages m ON m.id = l.since_message
+        LEFT JOIN thread_files f ON f.thread_id = l.thread_id
+        LEFT JOIN unwatched_threads u ON u.thread_id = l.thread_id WHERE l.item_id = ?""",
+        [event.id],
+    )
+    muted = None
+    if any(row[1] for row in rows):
+        muted = "thread"
+    elif any(row[2] for row in rows) or _has_muted_person(db, event):
+        muted = "host"
+    written_at = min((row[3] for row in rows if row[3]), default=None)
+    return Footing(
+        sorted({row[0] for row in rows}),
+        muted,
+        written_at,
+        any(row[4] for row in rows),
+        {row[0]: row[5] for row in rows if row[5]},
+    )
+
+
+def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
+    """Each completes the words "not watched"."""
+    spots = [
+        f"{bare(name, 30)} {UNWATCHED[sources[name].state]}"
+        for name in rests_on.sources
+        if name in sources and not sources[name].watched
+    ]
+    spots += [
+        _NOT_BROUGHT[origin].format(bare(name, 30))
+        for name, origin in rests_on.unwatched.items()
+        if name in sources and sources[name].watched
+    ]
+    if rests_on.muted:
+        spots.append(
+            "its thread is muted" if rests_on.muted == "thread" else "its host or a guest is muted"
+        )
+    if rests_on.file_gone:
+        spots.append("its file is gone from the watched folder")
+    return spots
+
+
+def file_age(rests_on: Footing, clock: Clock) -> str | None:
+    """Said for each event, since any fresh file makes its folder as a whole look fresh."""
+    if rests_on.file_written_at is None or clock.now() - rests_on.file_written_at < DAY:
+        return None
+    day = wording.day(clock.local(rests_on.file_written_at), clock.today().year)
+    days = counted(int((clock.now() - rests_on.file_written_at) // DAY), "day")
+    return f"last written {day}, {days} ago"
+
+
+def _has_muted_person(db: Database, event: Event) -> bool:
+    if not event.plan.people or not (ruled := set(hiding.sender_rules(db))):
+        return False
+    names = db.column(
+        f"SELECT name FROM contacts WHERE address IN {json_list()}", [to_json(list(ruled))]
+    )
+    return not ruled.union(map(identity, names)).isdisjoint(map(identity, event.plan.people))

@@ -1,0 +1,1 @@
+"""Collectors, the socket and the nightly schedule."""

@@ -1,0 +1,138 @@
+"""Counts what is open, for each event and in the backlog. The cost follows only what is open."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from memcal_tui.flags.holes import IN_WORDS, Cause
+from memcal_tui.store.database import Database, from_json, json_list, to_json
+
+# Open holes and proposals, following merges. A calendar's rewrite of a past entry is no news.
+_PENDING = """WITH RECURSIVE pending(item_id, cause, change_id) AS (
+        SELECT item_id, cause, NULL FROM holes INDEXED BY holes_open WHERE active
+        UNION ALL SELECT c.item_id, NULL, c.id FROM changes c INDEXED BY changes_open
+        CROSS JOIN items e ON e.id = c.item_id
+        WHERE c.state = 'open' AND c.outcome = 'proposed'
+        AND (c.writer != 'calendar' OR c.at <= coalesce(e.lapses_at, c.at))
+        AND NOT EXISTS (SELECT 1 FROM citations q CROSS JOIN messages m ON m.id = q.message_id
+            WHERE q.change_id = c.id AND m.hidden)
+        UNION ALL SELECT e.merged_into, cause, change_id FROM pending
+        CROSS JOIN items e ON e.id = item_id WHERE e.merged_into IS NOT NULL)"""
+OPEN_EVENTS = f"""({_PENDING} SELECT item_id FROM pending
+    UNION SELECT item_id FROM flag_counts WHERE link != 'checked')"""
+"""SQL for the ids of all flagged events, lapsed or not."""
+
+
+class ThreadCount(msgspec.Struct, frozen=True, array_like=True):
+    thread: int
+    name: str
+    messages: int
+
+
+class Flags(msgspec.Struct):
+    """Each list of threads has its busiest first."""
+
+    strong: list[ThreadCount] = []
+    possible: list[ThreadCount] = []
+    checked: list[ThreadCount] = []
+    """Cleared by the assistant alone."""
+    holes: list[Cause] = []
+    proposals: list[int] = []
+    """Open ones, except any that rests on a hidden message."""
+
+    @property
+    def raised(self) -> bool:
+        return bool(self.strong or self.possible or self.holes or self.proposals)
+
+    @property
+    def hole_causes(self) -> list[str]:
+        """In plain words."""
+        return [IN_WORDS[cause] for cause in self.holes]
+
+
+class Lapsed(msgspec.Struct, frozen=True):
+    """The events that are still flagged after their lapse. The lists have the latest few."""
+
+    count: int
+    latest: list[int]
+    with_hole_or_proposal: list[int]
+
+
+def total(threads: list[ThreadCount]) -> int:
+    return sum(thread.messages for thread in threads)
+
+
+def by_event(db: Database, now: float, event_id: int | None = None) -> dict[int, Flags]:
+    """Of one event; or of all that are flagged or, until they lapse, checked."""
+    if event_id is None:
+        return _read(db, "(f.link != 'checked' OR e.lapses_at >= :now)", "1", {"now": now})
+    return _read(db, "f.item_id = :event", "e.id = :event", {"event": event_id})
+
+
+def of_current(db: Database, now: float, also: Collection[int]) -> dict[int, Flags]:
+    """Of the events that have not lapsed, and of `also`."""
+    chosen = f"(e.lapses_at >= :now OR e.id IN {json_list(':also')})"
+    return _read(db, chosen, chosen, {"now": now, "also": to_json(list(also))})
+
+
+def lapsed(db: Database, now: float, limit: int) -> Lapsed:
+    (row,) = db.rows(
+        f"""{_PENDING}, past AS MATERIALIZED (
+            SELECT e.id, e.lapses_at, max(o.waits) AS waits FROM (
+                SELECT item_id, 0 AS waits FROM flag_counts WHERE link != 'checked'
+                UNION ALL SELECT item_id, 1 FROM pending) o
+            CROSS JOIN items e ON e.id = o.item_id WHERE e.lapses_at < :now GROUP BY e.id)
+        SELECT count(*),
+            (SELECT json_group_array(id) FROM (
+                SELECT id FROM past ORDER BY lapses_at DESC, id LIMIT :limit * 3)),
+            (SELECT json_group_array(id) FROM (
+                SELECT id FROM past WHERE waits ORDER BY lapses_at DESC, id LIMIT :limit))
+        FROM past""",
+        {"now": now, "limit": limit},
+    )
+    return Lapsed(row[0], from_json(row[1]), from_json(row[2]))
+
+
+def _read(
+    db: Database, counts_of: str, pending_of: str, values: dict[str, object]
+) -> dict[int, Flags]:
+    found: dict[int, Flags] = {}
+    # One row, because the driver gives up the interpreter for each: beside a busy collector,
+    # getting it back costs more than the query.
+    ((counts, pending),) = db.rows(
+        f"""{_PENDING} SELECT
+        (SELECT json_group_array(json_array(f.item_id, f.link, f.thread_id, t.name, f.messages))
+            FROM flag_counts f CROSS JOIN items e ON e.id = f.item_id
+            CROSS JOIN threads t ON t.id = f.thread_id
+            WHERE e.lapses_at IS NOT NULL AND {counts_of}),
+        (SELECT json_group_array(json_array(e.id, cause, change_id))
+            FROM pending CROSS JOIN items e ON e.id = item_id
+            WHERE e.lapses_at IS NOT NULL AND {pending_of})""",
+        values,
+    )
+    for event, link, thread, name, messages in sorted(from_json(counts), key=lambda row: -row[4]):
+        flags = found.get(event) or found.setdefault(event, Flags())
+        getattr(flags, link).append(ThreadCount(thread, name, messages))
+    for event, cause, change_id in from_json(pending):
+        flags = found.get(event) or found.setdefault(event, Flags())
+        if change_id:
+            flags.proposals.append(change_id)
+        elif cause not in flags.holes:
+            flags.holes.append(cause)
+    return found
+
+
+def backlog_size(db: Database) -> tuple[int, int]:
+    """Messages, and the threads that they are in."""
+    messages, threads = db.rows("SELECT coalesce(sum(messages), 0), count(*) FROM open_threads")[0]
+    return messages, threads
+
+
+def on_notice(db: Database, limit: int) -> list[ThreadCount]:
+    """The threads most likely to hold a new plan."""
+    rows = db.rows(
+        """SELECT t.id, t.name, o.messages FROM open_threads o CROSS JOIN threads t
+        ON t.id = o.thread_id WHERE o.rung = 'notice' ORDER BY o.score DESC LIMIT ?""",
+        [limit],
+    )
+    return [ThreadCount(*row) for row in rows]

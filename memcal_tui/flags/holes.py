@@ -1,0 +1,61 @@
+"""Holes: something that an event rests on went unread. Only the owner's review closes one.
+
+Call inside a write transaction, and before removing any flag that the hole stands in for.
+"""
+
+from collections.abc import Collection
+from typing import Literal
+
+from memcal_tui.flags import links
+from memcal_tui.store.database import Database, json_list, to_json
+
+Cause = Literal[
+    "excluded",
+    "purged",
+    "unreadable",
+    "restored",
+    "re-added",
+    "cut-off",
+    "stale file",
+    "undated",
+]
+IN_WORDS: dict[Cause, str] = {
+    "excluded": "messages that could bear on it were excluded",
+    "purged": "messages that could bear on it were purged",
+    "unreadable": "something in its thread or calendar entry could not be read",
+    "restored": "a backup was restored, and later news may be lost",
+    "re-added": "its source was set up again, and changes in between may be missing",
+    "cut-off": "unreviewed messages that could bear on it were filed as history",
+    "stale file": "the file that it comes from went out of date or was removed",
+    "undated": "one of its messages was edited or deleted while nothing was collected",
+}
+"""Fixed words, so that a hole can give away nothing that is hidden."""
+
+
+def open_in_threads(
+    db: Database, now: float, threads: Collection[int], cause: Cause, since: float | None = None
+) -> None:
+    """For every event that is linked to one of these threads."""
+    linked = f"SELECT DISTINCT item_id FROM links WHERE thread_id IN {json_list()}"
+    open_for_events(db, now, db.column(linked, [to_json(list(threads))]), cause, since)
+
+
+def open_for_events(
+    db: Database, now: float, event_ids: Collection[int], cause: Cause, since: float | None = None
+) -> None:
+    """An event that is still flagged gets one; another only if it lapsed after the hole began.
+
+    `since` is that beginning, where it was earlier than now.
+    """
+    opened = db.column(
+        f"""INSERT INTO holes (item_id, cause, at) SELECT e.id, ?2, ?3 FROM items e
+        WHERE e.id IN {json_list("?1")} AND (e.lapses_at >= ?4
+            OR EXISTS (SELECT 1 FROM flag_counts WHERE item_id = e.id AND link != 'checked')
+            OR EXISTS (SELECT 1 FROM changes WHERE item_id = e.id AND state = 'open'
+                AND outcome = 'proposed' AND at <= e.lapses_at))
+        AND NOT EXISTS (SELECT 1 FROM holes WHERE item_id = e.id AND cause = ?2 AND active)
+        RETURNING item_id""",
+        [to_json(list(event_ids)), cause, now, min(now, since or now)],
+    )
+    if opened:
+        links.touch_events(db, f"id IN {json_list()}", [to_json(opened)])

@@ -1,0 +1,52 @@
+"""Records that exact messages were reviewed. Nothing else clears them."""
+
+from collections.abc import Collection
+
+from memcal_tui.flags import definition
+from memcal_tui.store.database import Database, json_list, to_json
+
+_INSERT = "INSERT INTO reviews (change_id, message_id, item_id, reviewer, concerned)"
+
+
+def not_yet_reviewed(
+    db: Database, messages: Collection[int], event: int | None, reviewer: str
+) -> list[int]:
+    """Those for which a review by this reviewer would add something."""
+    return db.column(
+        """SELECT value FROM json_each(?) WHERE NOT EXISTS (
+            SELECT 1 FROM reviews r WHERE r.message_id = value AND r.active
+            AND r.reviewer = ? AND r.item_id IS ?)""",
+        [to_json(list(messages)), reviewer, event],
+    )
+
+
+def record(
+    db: Database,
+    now: float,
+    change: int,
+    messages: Collection[int],
+    event: int | None,
+    reviewer: str,
+) -> None:
+    """For one event or, with None, for every event and the backlog."""
+    values = {
+        "now": now,
+        "change": change,
+        "messages": to_json(list(messages)),
+        "event": event,
+        "reviewer": reviewer,
+    }
+    flagged = f"FROM flags WHERE message_id IN {json_list(':messages')}"
+    if event is None and reviewer == "assistant":
+        # Each event keeps the fact that only the assistant has checked these.
+        db.run(f"{_INSERT} SELECT :change, message_id, item_id, :reviewer, 1 {flagged}", values)
+    db.run(
+        f"""{_INSERT} SELECT :change, m.id, :event, :reviewer,
+            EXISTS (SELECT 1 FROM links WHERE thread_id = m.thread_id AND item_id = :event)
+            OR EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND item_id = :event)
+        FROM json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.value""",
+        values,
+    )
+    reviewed = f"IN (SELECT item_id {flagged})" if event is None else "= :event"
+    db.run(f"UPDATE items SET reviewed_at = :now WHERE id {reviewed}", values)
+    definition.refresh(db, now, messages, event)

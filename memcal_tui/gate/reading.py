@@ -1,0 +1,149 @@
+"""What the gate takes from a text: its distinctive terms, its cues and its times."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import msgspec
+
+from memcal_tui.gate.cues import Cue, cue_table
+from memcal_tui.gate.times import NO_TIMES, Times, times_in
+from memcal_tui.language import lexicon
+from memcal_tui.language.addresses import find_addresses
+from memcal_tui.language.times.vocabulary import ENGLISH, vocabulary
+from memcal_tui.language.words import common_words, joined_words, letter_pairs, name_words, stem
+from memcal_tui.text import is_unspaced, own_words
+
+READ_CHARS = 1500
+_STEM_CHARS = 7
+_ADDRESSES = re.compile(r"https?://\S+|www\.\S+|(?<!\S)[^\s@]+@\S+")
+_GREETING = re.compile(r"\A[^\n\d]{1,40}[,:!]\n\s*\n")
+_FOREIGN_ENDING = re.compile(r"(?<=\w{4})(?:en|[aeiouy])$")
+_DAY_TAGS = frozenset(("weekday", "weekdays", "weekday_short", "ahead"))
+_NAME_TAGS = _DAY_TAGS | {"month", "month_short"}
+_NAMES_DAY, _HAS_DIGIT = 1 << 28, 1 << 29
+"""Kept beside a word's cues. A text with neither is spared the readers of times and addresses."""
+_MARKS = _NAMES_DAY | _HAS_DIGIT
+_SCRIPTS = re.compile(r"[a-z0-9]+|[\u3040-\u309f]+|[\u30a0-\u30ff]+|[^a-z0-9\u3040-\u30ff]+")
+_HIRAGANA = re.compile(r"[\u3040-\u309f]")
+_CODE = re.compile(r"(?=.*\d)(?=.*[a-z])(?!\d+[a-z]{1,4}\d{0,2}$)[a-z\d]{5,12}|\d{6,12}")
+
+
+class Reading(msgspec.Struct, frozen=True):
+    terms: dict[str, str]
+    """Each stem, to the word in which it came."""
+    cues: int
+    times: Times
+    has_address: bool
+    asks: bool
+    words: int
+
+
+def read(text: str) -> Reading:
+    every = joined_words(text)
+    terms: dict[str, str] = {}
+    found, spaced = 0, ""
+    for word in every:
+        term, cue, phrases = _meaning(word)
+        found |= cue
+        if term:
+            terms[term] = word
+        if phrases:
+            spaced = spaced or cue_table().lookalikes.sub(" ", f" {' '.join(every)} ")
+            for phrase, cue in phrases:
+                if phrase in spaced:
+                    found |= cue
+    length = len(every)
+    if not text.isascii() and is_unspaced(text):
+        plain = " ".join(every)
+        length = max(length, len(text) // 3)
+        terms.update((piece, piece) for piece in _pieces(every))
+        found |= _NAMES_DAY
+        for entry, cue in cue_table().unspaced.items():
+            found |= cue * (entry in plain)
+    times = times_in(text) if found & _MARKS else NO_TIMES
+    has_address = bool(found & _HAS_DIGIT and find_addresses(text))
+    if times.names_a_day and not lexicon.entries("gate.now").isdisjoint(every):
+        found |= Cue.CONTRAST.value
+    return Reading(terms, found & ~_MARKS, times, has_address, "?" in text, length)
+
+
+def terms_in(text: str) -> dict[str, str]:
+    """Only the terms of `read`."""
+    every = joined_words(text)
+    terms = {term: word for word in every if (term := _meaning(word)[0])}
+    if not text.isascii():
+        terms.update((piece, piece) for piece in _pieces(every))
+    return terms
+
+
+def body(text: str, sender: str) -> str:
+    """The sender's own words, without the greeting and signature that all their mail shares."""
+    text = own_words(text[: READ_CHARS * 4])[:READ_CHARS]
+    if "\n" in text:
+        lines = _GREETING.sub("", text).split("\n")
+        name = set(name_words(sender))
+        for number, line in enumerate(lines[1:], 1):
+            if line == "-- " or (len(lines) - number < 9 and _signs(line, name)):
+                del lines[number:]
+                break
+        text = "\n".join(lines)
+    return _ADDRESSES.sub(" ", text) if "@" in text or "/" in text else text
+
+
+@lru_cache(maxsize=4096)
+def terms_of(label: str) -> dict[str, str]:
+    """Of a name, title or place. The result is shared: do not change it."""
+    return terms_in(label[:200])
+
+
+def is_code(word: str) -> bool:
+    """A booking reference or the like, which nothing else shares by chance."""
+    return not word.isalpha() and _CODE.fullmatch(word) is not None
+
+
+def _signs(line: str, name: set[str]) -> bool:
+    """A short line that is the sender's name, or holds all of it."""
+    said = set(name_words(line)) if len(line) < 60 else set()
+    return bool(said and name) and (said <= name or (said >= name and len(said - name) < 5))
+
+
+def term_of(word: str) -> str:
+    """Empty unless the word is distinctive.
+
+    The stem is cut short, to serve for languages that the stemmer does not know, and so that the
+    archive's index finds its words by it.
+    """
+    if word in common_words() or _has_tag(word, _NAME_TAGS) or is_unspaced(word):
+        return ""
+    if not word.isalpha():
+        return word if is_code(word) or (word[0].isalpha() and len(word) > 1) else ""
+    return _FOREIGN_ENDING.sub("", stem(word))[:_STEM_CHARS] if len(word) > 2 else ""
+
+
+@lru_cache(maxsize=1 << 16)
+def _meaning(word: str) -> tuple[str, int, list[tuple[str, int]] | None]:
+    """Its term, its cues, and the phrases that start with it."""
+    table = cue_table()
+    cue = table.words.get(word, 0)
+    for length in range(4, min(len(word), 11) + 1):
+        cue |= table.starts.get(word[:length], 0)
+    cue |= _HAS_DIGIT * (not word.isalpha()) | _NAMES_DAY * _has_tag(word, _DAY_TAGS)
+    return term_of(word), cue, table.phrases.get(word)
+
+
+def _has_tag(word: str, tags: frozenset[str]) -> bool:
+    return not tags.isdisjoint(vocabulary(ENGLISH).tags.get(word, ()))
+
+
+def _pieces(every: list[str]) -> Iterator[str]:
+    for word in filter(is_unspaced, every):
+        for run in _SCRIPTS.findall(word):
+            if run.isascii():
+                yield from filter(None, [term_of(run)])
+            elif not _HIRAGANA.match(run):
+                yield from (pair for pair in letter_pairs(run) if not _is_common_pair(pair))
+
+
+def _is_common_pair(pair: str) -> bool:
+    return pair in common_words() or _has_tag(" ".join(pair), _DAY_TAGS)

@@ -1,0 +1,1 @@
+"""Grades replies once a review has shown that a plan had changed."""

@@ -1,0 +1,26 @@
+"""A Git repository that follows the change log: one file an event or note, one commit a change.
+
+Importing this loads no Git library.
+"""
+
+from memcal_tui.home import Home
+from memcal_tui.locks import locked
+from memcal_tui.store.database import Database
+
+
+def behind(db: Database) -> int | None:
+    """The newest change that has a snapshot, if the journal has yet to reach it."""
+    newest: int | None = db.value(
+        """SELECT change_id FROM snapshots
+        WHERE change_id > coalesce((SELECT done FROM journal_position), 0)
+        ORDER BY change_id DESC LIMIT 1"""
+    )
+    return newest
+
+
+def catch_up(home: Home, *, verify: bool = False, rebuild: bool = False) -> list[str]:
+    """Commit what is new. Returns whatever the owner should know, such as a repair."""
+    from memcal_tui.journal import following
+
+    with locked(home.lock_path("journal")):
+        return following.follow(home, verify=verify, rebuild=rebuild)

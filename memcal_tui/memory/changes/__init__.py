@@ -1,0 +1,1 @@
+"""The log of changes, from which any can be undone."""

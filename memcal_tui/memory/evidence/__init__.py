@@ -1,0 +1,1 @@
+"""Citations, and whose words count as evidence."""

@@ -1,1 +1,0 @@
-"""Operations, the socket and the engine: what every interface calls."""

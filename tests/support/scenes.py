@@ -1,0 +1,69 @@
+"""Each screen on the demo's week at a fixed time: for the snapshots and the screenshots."""
+
+from memcal_tui.api.collector import Collector
+from memcal_tui.clock import FixedClock
+from memcal_tui.demo import stage
+from memcal_tui.home import Home
+from tests.support.driving import Owner, app_on
+
+SIZES = {"80x24": (80, 24), "140x40": (140, 40)}
+SCENES = {
+    "triage": [],
+    "thread": ["enter"],
+    "correct": ["enter", "e", "ctrl+n", "tab", "ctrl+n"],
+    "compare": ["enter", "e", "ctrl+n", "tab", "ctrl+n", "enter"],
+    "confirm": ["j", "j", "j", "enter"],
+    "possible": ["j", "j", "j", "j", "enter"],
+    "unreviewed": ["tab", "enter"],
+    "history": ["j", "j", "j", "i"],
+    "week": ["2"],
+    "search": ["3", *"poker", "enter"],
+    "brief": ["4"],
+    "turn": ["4", "j"],
+    "notes": ["5"],
+    "dream": ["6"],
+    "calibration": ["6", "tab", "j"],
+    "sources": ["7"],
+    "help": ["enter", "question_mark"],
+    "palette": ["colon"],
+    "welcome": [],
+    "model": ["j", "j", "j", "enter"],
+    "add-source": ["j", "enter", "enter"],
+}
+FIRST_RUN = {"welcome", "model", "add-source"}
+
+
+class Serving:
+    """Stands for the engine, whose threads would make a picture depend on timing."""
+
+    serving, problem = True, None
+
+    def stop(self):
+        pass
+
+
+def clock():
+    return FixedClock("2027-03-05T12:00", "America/New_York")
+
+
+def furnish(path):
+    home = Home(path, clock())
+    stage.furnish(home)
+    stage.move_poker(home)
+    Collector(home, home.config.sources["chat"]).collect()
+    with home.db.writing():
+        home.db.run("UPDATE sources SET written_at = NULL")
+    return home
+
+
+def scene(name, path):
+    """The app, and what to do with it before the picture is taken."""
+    app = app_on(Home(path, clock()))
+    app.engine = Serving()
+
+    async def play(pilot):
+        owner = Owner(pilot)
+        await owner.settle()
+        await owner.press(*SCENES[name])
+
+    return app, play
