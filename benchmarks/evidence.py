@@ -15,11 +15,11 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
-from benchmarks.evidence_cases import play, read_cases
 from memcal_tui.home import Home
 from memcal_tui.memory import decisions
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.write import Write, write
+from tests.support.evidence_cases import play, read_cases
 from tests.support.life import Life, engine_on
 from tests.support.weeks import load
 from tests.support.wire import Client

@@ -13,9 +13,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from memcal_tui.errors import Refusal
-from memcal_tui.language.times.offers import offered_times
 from memcal_tui.language.times.reading import Held, Said, read_starts
 from memcal_tui.language.times.resolve import add_months
+from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.plans.model import is_all_day, to_iso, to_local, to_moment
 

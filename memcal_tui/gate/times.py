@@ -33,7 +33,7 @@ def times_in(text: str) -> Times:
     weekdays, ahead, dates, clocks = set(), set(), set(), set()
     for mention in mentions.find_mentions(text):
         value = mention.value
-        if isinstance(value, mentions.Clock):
+        if isinstance(value, mentions.TimeOfDay):
             clocks.add((value.hour % 12, value.minute))
         elif isinstance(value, mentions.Day):
             if value.weekday is not None:

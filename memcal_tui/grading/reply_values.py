@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from memcal_tui.grading.plan_changes import Move
 from memcal_tui.language.places import place_carrier
 from memcal_tui.language.status import stated_status
-from memcal_tui.language.times.drafts import agrees, from_moment
+from memcal_tui.language.times.candidates import agrees, from_moment
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.language.times.roles import Role
 from memcal_tui.language.times.statement import read_statement

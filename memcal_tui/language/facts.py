@@ -25,7 +25,7 @@ _CONTRACTED_NOT = r"(?i)\b(?:can['’]?t|cannot|won['’]t|\w+n['’]t|no longer
 _LIST_SEPARATOR = r",|&|\band\b"
 
 
-class Token(NamedTuple):
+class FactToken(NamedTuple):
     stem: str
     word: str
     """Folded, and in its short form if it has one."""
@@ -94,7 +94,7 @@ def is_negating(word: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def value_tokens(value: str) -> tuple[Token, ...]:
+def value_tokens(value: str) -> tuple[FactToken, ...]:
     """Without articles, and with the items of a list in one order."""
     text = re.sub(_CONTRACTED_NOT, _NOT, unicodedata.normalize("NFC", value))
     items = re.split(_LIST_SEPARATOR, text)
@@ -104,14 +104,14 @@ def value_tokens(value: str) -> tuple[Token, ...]:
     return tuple(token for item in sorted(map(_without_filler, items)) for token in item)
 
 
-def tokens(text: str) -> Iterator[tuple[Token, re.Match[str]]]:
+def tokens(text: str) -> Iterator[tuple[FactToken, re.Match[str]]]:
     """Each with its place in the text."""
     short_forms = _pairs("short_forms")
     for found in re.finditer(_TOKEN, text):
         written = found[1] or found[0]
         word = folded(written)
         short = short_forms.get(word[:-1] if word.endswith("days") else word)
-        yield Token(short or term(word), short or word, not written.islower()), found
+        yield FactToken(short or term(word), short or word, not written.islower()), found
 
 
 @cache
@@ -119,7 +119,7 @@ def listed_terms(name: str) -> frozenset[str]:
     return frozenset(map(term, lexicon.entries(f"notes.{name}")))
 
 
-def _without_filler(text: str) -> tuple[Token, ...]:
+def _without_filler(text: str) -> tuple[FactToken, ...]:
     found, filler = list(tokens(text)), lexicon.entries("notes.filler")
     return tuple(
         token

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memcal_tui.language import facts, lexicon
-from memcal_tui.language.facts import Token
+from memcal_tui.language.facts import FactToken
 from memcal_tui.language.negation import is_denied
 from memcal_tui.language.words import sentences, stop_words
 from memcal_tui.text import folded, is_unspaced
@@ -27,7 +27,7 @@ _SENTENCE_CHARS = 4000
 
 
 class _Word(NamedTuple):
-    token: Token
+    token: FactToken
     begin: int
     end: int
 
@@ -115,7 +115,7 @@ def _is_label(text: str, written: re.Match[str]) -> bool:
     return after_digit or (len(written[0]) == 1 and written[0].isupper() and written[0] != "I")
 
 
-def _span(wanted: Token, said: _Word) -> tuple[int, int] | None:
+def _span(wanted: FactToken, said: _Word) -> tuple[int, int] | None:
     """Where the word that is said gives the one that is wanted, if it does."""
     if not wanted.word.isascii() and is_unspaced(wanted.word):
         at = said.token.word.find(wanted.word)
@@ -123,7 +123,7 @@ def _span(wanted: Token, said: _Word) -> tuple[int, int] | None:
     return (said.begin, said.end) if _is_form_of(wanted, said.token) else None
 
 
-def _is_form_of(wanted: Token, said: Token) -> bool:
+def _is_form_of(wanted: FactToken, said: FactToken) -> bool:
     if wanted.word == said.word:
         return True
     if wanted.word.endswith(_CASE_ENDINGS) and said.word.endswith(_CASE_ENDINGS):
@@ -136,7 +136,7 @@ def _is_form_of(wanted: Token, said: Token) -> bool:
     return wanted.stem == said.stem or {wanted.stem, said.stem} <= facts.listed_terms("liking")
 
 
-def _keeps_together(wanted: list[Token], found: list[set[int]]) -> bool:
+def _keeps_together(wanted: list[FactToken], found: list[set[int]]) -> bool:
     """False for "8 Birch Road" in "8 pm at 9 Birch Road", and "Joan Lee" in "Joan and Jon Lee"."""
     follows = [any(at + 1 in second for at in first) for first, second in pairwise(found)]
     touches = [

@@ -9,14 +9,14 @@ from functools import cache, cached_property
 from memcal_tui.language import lexicon
 
 
-class Cue:
+class StanceCue:
     """Any of several patterns. Compiled at first use: a plain question needs few of them.
 
     `needs` is a short pattern without which none can match, to put off compiling a long one.
     """
 
     def __init__(self, *alternatives: str, needs: str | None = None) -> None:
-        self._needs = Cue(needs) if needs else None
+        self._needs = StanceCue(needs) if needs else None
         self._source = "|".join(f"(?:{pattern})" for pattern in alternatives)
 
     @cached_property
@@ -75,9 +75,9 @@ _PHRASES = {
     "i_want": r"(?:(?:i|we)(?:'d| would)? )?(?:just |also |really )?(?:need|want|like)",
 }
 
-LEAD_IN = Cue(r"^(?:(?:<lead_ins>|u[mh]+|hm+)(?:[^\w']+|$)|<assistant_names>,\W*|[\W_]+)*")
-AGREES = Cue("<agreement>")
-REPORTS = Cue(
+LEAD_IN = StanceCue(r"^(?:(?:<lead_ins>|u[mh]+|hm+)(?:[^\w']+|$)|<assistant_names>,\W*|[\W_]+)*")
+AGREES = StanceCue("<agreement>")
+REPORTS = StanceCue(
     r"<you>(?:'ve|'d|'re| have| had| were| are| did)?(?: (?:\w+ly|just|also|already|earlier"
     r"|still|once|even|keep|kept|seem to|seemed to|been))* <said>",
     r"\b<assistant>(?:'s)?(?: \w+){0,3}? <said>",
@@ -89,7 +89,7 @@ REPORTS = Cue(
     r"<you_said>|\b(?:hast|meintest|sagtest) du\b.*gesagt|(?:あなた|君)[はが].*言",
     needs=r"<you>|<your>|<assistant_kinds>|<assistant_names>|<you_said>|君",
 )
-MENTIONS_ASSISTANT = Cue(
+MENTIONS_ASSISTANT = StanceCue(
     r"<you>|<your>|\b<assistant>",
     r"\b(?:this|our|earlier|previous|last|other) (?:chat|conversation|session|answer|reply)\b",
     r"\b(?:above|the (?:answer|reply|response|output)|pasted?|pasting|copied)\b",
@@ -100,8 +100,8 @@ MENTIONS_ASSISTANT = Cue(
     r"(?:says?|said|show(?:s|ed)|list(?:s|ed)|reads?|claim(?:s|ed)|told|gave|thinks|mention\w+)\b",
     r"\b(?:i was (?:shown|given)|i got told|(?:was|is|'s) (?:listed|shown|showing))\b",
 )
-ASSISTANTS_VOICE = Cue("<assistants_voice>")
-ADDRESSES = Cue(
+ASSISTANTS_VOICE = StanceCue("<assistants_voice>")
+ADDRESSES = StanceCue(
     r"<you> (?:can|could|should|may|must|need|have to|'ll|will|know|missed|get|have a)\b",
     r"\b(?:you|u|ya)(?:'?re| are) aware\b",
     r"\b(?:for|thank|tell|telling|told|let|letting|like|want|need|ask|see|give|gave) <you>"
@@ -109,14 +109,14 @@ ADDRESSES = Cue(
     r"\b(?:for your|(?:in|to|into|on) (?:memcal|your (?:calendar|notes|records|list)))\b",
 )
 """Ways of mentioning the assistant that put no words in its mouth."""
-DISMISSES = Cue(r"<dismissals>|^not\b")
-POINTS_BACK = Cue(
+DISMISSES = StanceCue(r"<dismissals>|^not\b")
+POINTS_BACK = StanceCue(
     r"^\W*(?:(?:just |exactly |at least )?(?:as|like|according|per|going|based)|because|since)\b",
     r"\b(?:that'?s|that is|that was|this is|which is|is|was) what\b",
     r"^(?:or )?so \w+ (?:said|told|say|tell|claim)|\b(?:said|told me) (?:so|that|this)\W*$"
     r"|\b(?:those|these) (?:were|are)\b",
 )
-REQUESTS = Cue(
+REQUESTS = StanceCue(
     r"(?:(?:can|could|would|will|won't|can't) <you>(?: <request_softeners>)*(?: help(?: me)?"
     r"(?: to)?)?|(?:mind|any chance <you> (?:can|could)|(?:do <you> think|i wonder if|(?:i was )?"
     r"wondering if) <you> (?:can|could)|do <you> mind"
@@ -127,34 +127,34 @@ REQUESTS = Cue(
     r"<request_openers>.*<requested_edits>",
     needs=r"<you>|\b(?:mind|possible|if)\b|<request_openers>",
 )
-FAVOUR = Cue(r"(?:can|could|would|will) <you> (?:please |pls )?")
-COMMANDS = Cue(
+FAVOUR = StanceCue(r"(?:can|could|would|will) <you> (?:please |pls )?")
+COMMANDS = StanceCue(
     r"(?:let'?s |go ahead and |help me (?:to )?)?<edit>(?! (?:is|was)\b)",
     # After a name that addresses the assistant.
     r"(?!<subjects>|(?:don'?t|never|might|maybe)\b)\w+ (?:please )?<reminder>",
 )
-WANTS = Cue(r"(?=i\b)<i_want> to ")
+WANTS = StanceCue(r"(?=i\b)<i_want> to ")
 """Before a command, it is as good as one: "I'd like to cancel"."""
-ASKS_FOR_REMINDER = Cue(
+ASKS_FOR_REMINDER = StanceCue(
     r"(?:<i_want>|give me|get me|send me|can i (?:get|have)) (?:an? (?:\w+ )?(?:reminder|alert"
     r"|notification|alarm)|to be (?:reminded|notified|alerted))\b"
 )
-FINDS = Cue(
+FINDS = StanceCue(
     r"(?:(?:can|could|would|will) <you> (?:please )?|<i_want> (?:<you> )?to )?"
     r"(?:find|locate|look (?:for|up)|search(?: for)?|pull up|bring up|open|get) "
     r"(?!out\b|me\b|if\b|whether\b|<question_word>)"
 )
-THEN_EDITS = Cue(
+THEN_EDITS = StanceCue(
     r"(?:^|\b(?:and|then) )(?:then |please |also )*(?:(?:can|could) <you> (?:please )?)?"
     r"(?!(?:note|use|take|write|bring|pull|save)\b)<edit>"
     r" (?:\w+ ){0,2}?(?:it|them|that|those|one)\b"
 )
 """With `FINDS` before it, one instruction: "find the dinner and delete it"."""
-SUGGESTS = Cue(
+SUGGESTS = StanceCue(
     r"(?:(?:can|could|shall) we|can i|how about|what about we) (?:\w+ )?(?:<edit>|get\b)",
     needs=r"^(?:can|could|shall|how about|what about) ",
 )
-OPENS_QUESTION = Cue(
+OPENS_QUESTION = StanceCue(
     "<question_word>|<question_openers>",
     r"(?:is|iz|are|was|wuz|were|does|did|has)(?:n'?t)?\b|ain'?t\b|d'?you\b",
     r"(?:am|r|do|don'?t|have|haven'?t|had|should|shouldn'?t|shall|can|can'?t|could|would|will"
@@ -163,12 +163,12 @@ OPENS_QUESTION = Cue(
     r"any(?: \w+|thing|one|body)\b",
     r"know (?:if|whether|when|where)\b|true (?:that|or false)\b",
 )
-ONLY_SOUNDS_LIKE_ONE = Cue(
+ONLY_SOUNDS_LIKE_ONE = StanceCue(
     r"(?:what|when|where) (?:i|we|he|she|they)\b|(?:has|have|was|is) (?:to|been|now|moved|going)\b",
     r"(?:what|when|where|who):|which (?:means|is why)\b|did (?:some|a)\b",
     r"were (?:\w+ing|at|on|in|all|gonna)\b",
 )
-INQUIRES = Cue(
+INQUIRES = StanceCue(
     r"^(?:<lookup_verbs>|notify me (?:of|about)\b|(?:open|get) (?:<agenda_modifiers> )*"
     r"(?:<agenda_words>|<detail_words>))",
     r"(?:\b(?<!\bi )know|<knowing_verbs>) (?:if\b|whether\b|<question_word>)",
@@ -185,15 +185,15 @@ INQUIRES = Cue(
     r"\b(?:question is|asked me|asking(?! around)|asks)\b",
     r"\b(?:y/n|t/f|yes/no|yay or nay)\b|\bor (?:not|what|no|nah)\W*$|[吗嗎呢か까]\W*$",
 )
-NAMES_A_LISTING = Cue(
+NAMES_A_LISTING = StanceCue(
     r"(?:<agenda_modifiers> )*(?:<agenda_words>(?:\W*$| (?:from|for|on|in|of|at|between|with|during"
     r"|after|before|today|tomorrow|tonight|this|next|coming up)\b)"
     r"|(?:information|info|details?) (?:about|on|of|for|regarding)\b)"
     r"(?!.*(?:\b(?:now|instead|every|off)\b|: ))"
 )
 """With no verb, it is typed as into a search box: "meetings from 20 to 25 june"."""
-POLITE_TAG = Cue(r"(?:(?:would|will|could|can|won'?t) <you>(?: please)?|please)\W*")
-TAG = Cue(
+POLITE_TAG = StanceCue(r"(?:(?:would|will|could|can|won'?t) <you>(?: please)?|please)\W*")
+TAG = StanceCue(
     r"(?:(?:is|was|isn'?t) (?:that|this|it) (?:still |really )?(?:right|correct|true|so|the case"
     r"|accurate|current|on|the plan)|(?:is|are|was|were|do|does|did|has|have|wo|ca)(?:n'?t)?"
     r" (?:it|we|they|i|he|she|that)(?: not)?|<tags>|<set_off_tags>|ok\?"
@@ -201,10 +201,10 @@ TAG = Cue(
     r"|(?:(?:can|could) you |please )?(?:confirm|check|verify)(?: that| this| it)?"
     r"|correct me if\b.*|or (?:is|was|did|has|am|are|have)\b.*)\W*"
 )
-RUN_ON_TAG = Cue(
+RUN_ON_TAG = StanceCue(
     r"(?:<tags>|\brite|\b(?:is|was|are|were|did|does|has|have)(?:n'?t)? (?:it|we|they))$"
 )
-MAY_ASK = Cue(
+MAY_ASK = StanceCue(
     # With no punctuation, a question can begin in the middle of a clause.
     r"(?<!thing )(?<!news )(?<!plan )(?<!problem )\b(?:is|was|did|does|has|will)(?:n'?t)? "
     r"it\b(?!')",
@@ -220,7 +220,7 @@ MAY_ASK = Cue(
     r"^(?!.*\b(?:is|are|it'?s|we'?re|i'?m)\b).*\bstill\b|\bthen$",
     r"^(?:<search_openers>|(?:best|fastest|quickest) (?:way|route)\b|\w+ near\b)",
 )
-NOT_YET_SO = Cue(
+NOT_YET_SO = StanceCue(
     r"^(?:don'?t|do not|never|no need to)\b(?! (?:(?:let me )?forget|worry))",
     r"^(?:<composing_verbs>|(?:write (?:\w+ )?(?:an?|to|me)|say(?! hi))\b)",
     r"\b(?:would|could|may(?! \d)(?<!\d may)|wouldn'?t|\w+'d)\b(?<!nobody could)"
@@ -229,18 +229,18 @@ NOT_YET_SO = Cue(
     r"\babout (?!meeting\b)\w+ing\b",
 )
 """Wishes, ideas, texts to be written and things not to be done: they name a value, and no more."""
-AFTERTHOUGHT = Cue(
+AFTERTHOUGHT = StanceCue(
     r"(?:<afterthoughts>|(?:i'?m )?not (?:\S+ )?sure)(?: (?:so|though|tho|anyway))?\W*"
 )
-SUPPOSES = Cue(
+SUPPOSES = StanceCue(
     r"\bif\b(?! (?:you (?:can|could|would|don'?t mind|get|have)|possible|that'?s ok))",
     r"<conditions>|\bin case\b(?! you)",
     r"\bs'il\b(?! (?:te|vous) plait)|(?:^|\b(?:se|saber|savoir) )si \w",
 )
-HEDGES = Cue(
+HEDGES = StanceCue(
     r"<hedges>|(?:^|\bi(?:'d| would)? )(?:<believing_verbs>|guess\b(?! wh))",
     r"^still\b|(?<!sure )\bit (?:says|said)\b|^(?:we|you) still\b|[{}]|\w\": ",
 )
-ALTERNATIVES = Cue(r"\w or \w")
-CONTRASTS = Cue(r"^\W*<contrast_openers>|<contrasts>")
-HAS_VERB = Cue(r"<plain_verbs>|\b\w{3,}ed\b|\w'(?:s|re|m|ve|ll)\b")
+ALTERNATIVES = StanceCue(r"\w or \w")
+CONTRASTS = StanceCue(r"^\W*<contrast_openers>|<contrasts>")
+HAS_VERB = StanceCue(r"<plain_verbs>|\b\w{3,}ed\b|\w'(?:s|re|m|ve|ll)\b")

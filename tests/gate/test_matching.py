@@ -2,10 +2,10 @@
 
 import pytest
 
-from benchmarks.gate import SETS, quality
 from memcal_tui.api.owner import privacy
 from memcal_tui.api.steps import after_ingest, after_write
 from tests.support.gate import FRIDAY, nominated, reasons, rungs
+from tests.support.gate_quality import SETS, quality
 
 
 @pytest.mark.parametrize("name", SETS)

@@ -6,7 +6,7 @@ import pytest
 
 from memcal_tui.language.times.reading import Held, named_days, read_ends
 from memcal_tui.language.times.repeats import rule_carrier, speaks_of_onward
-from memcal_tui.language.times.zones import named_zones
+from memcal_tui.language.times.zone_names import named_zones
 from tests.support.times import SATURDAY, ZONE, listed, messages, moment, table
 
 PLAN = Held(moment(SATURDAY), moment("03-06T23:00"))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from memcal_tui.clock import FixedClock
 from memcal_tui.errors import Refusal
-from memcal_tui.language.times.offers import offered_times
+from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.plans.model import to_iso, to_moment
 from memcal_tui.screens.show.times import span

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from memcal_tui.errors import Refusal
 from memcal_tui.language import lexicon
 from memcal_tui.language.times import vocabulary
-from memcal_tui.language.times.mentions import Clock, Day, find_mentions, speaks_of_time
-from memcal_tui.language.times.offers import offered_times
+from memcal_tui.language.times.mentions import Day, TimeOfDay, find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Held, named_days, read_ends, read_starts
 from memcal_tui.language.times.repeats import rule_carrier, speaks_of_onward
+from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.tokens import READ_CHARS
 from memcal_tui.language.times.typed import read_when
-from memcal_tui.language.times.zones import named_zones
+from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.plans.model import to_moment
 from memcal_tui.text import folded
 from tests.support.times import SATURDAY, ZONE, messages, moment, table
@@ -103,7 +103,7 @@ def test_mentions_are_found_and_not_resolved():
     assert found == [
         ("sunday", Day(weekday=6)),
         ("12 marz", Day(day=12, month=3)),
-        ("7:30pm", Clock(19, 30, exact=True)),
+        ("7:30pm", TimeOfDay(19, 30, exact=True)),
     ]
 
 

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import Refusal
-from memcal_tui.language.times.zones import named_zones
+from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.plans.model import Fields, is_all_day, to_instant
 from memcal_tui.text import one_line
 

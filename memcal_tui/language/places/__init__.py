@@ -1,7 +1,7 @@
 """The one reader of places: what a message offers, and whether it supports a given place."""
 
 from memcal_tui.language.addresses import find_addresses
-from memcal_tui.language.places.offers import offered_names, offered_places
+from memcal_tui.language.places.place_offers import offered_names, offered_places
 from memcal_tui.language.places.support import place_carrier
 from memcal_tui.language.places.terms import distinctive_terms, street_words
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memcal_tui.language import lexicon
-from memcal_tui.language.places.parts import Part
+from memcal_tui.language.places.parts import PlacePart
 from memcal_tui.language.places.passage import Passage
 from memcal_tui.language.places.terms import is_venue, listed, same_word
 from memcal_tui.language.words import common_words, stop_words
@@ -12,7 +12,7 @@ _LOOK_BACK_TERMS = 12
 
 
 def find_homes(
-    part: Part, passage: Passage, sender: Sequence[str], listeners: Sequence[str]
+    part: PlacePart, passage: Passage, sender: Sequence[str], listeners: Sequence[str]
 ) -> Iterator[tuple[int, int]]:
     """Runs that stand for a part with owners. `listeners` are those whom "your" may mean."""
     terms = passage.terms
@@ -56,7 +56,7 @@ def _phrases(cues: str, passage: Passage) -> Iterator[tuple[int, int]]:
             yield run
 
 
-def _by_name(part: Part, passage: Passage, index: int) -> Iterator[tuple[int, int]]:
+def _by_name(part: PlacePart, passage: Passage, index: int) -> Iterator[tuple[int, int]]:
     term, first = passage.terms[index], index
     for owner in reversed(part.owners[:-1]):
         before = range(max(first - 2, 0), first)
@@ -80,18 +80,18 @@ def _by_name(part: Part, passage: Passage, index: int) -> Iterator[tuple[int, in
         yield first, index
 
 
-def _is_named(part: Part, names: Sequence[str]) -> bool:
+def _is_named(part: PlacePart, names: Sequence[str]) -> bool:
     """Mom's "our house" is "Mom and Dad's"."""
     missing = [owner for owner in part.owners if not any(same_word(owner, n) for n in names)]
     return len(missing) < len(part.owners) and set(missing) <= listed("relatives")
 
 
-def _is_shared(part: Part, article: str) -> bool:
+def _is_shared(part: PlacePart, article: str) -> bool:
     """A teacher's "the studio" is her own, but anyone's "the house" may not be."""
     return not part.is_home and article not in listed("listeners", "others")
 
 
-def _was_just_named(part: Part, passage: Passage, index: int) -> bool:
+def _was_just_named(part: PlacePart, passage: Passage, index: int) -> bool:
     """Whether the owner is the last person named before this "his" or "her"."""
     for at in reversed(range(max(index - _LOOK_BACK_TERMS, 0), index)):
         if _is_named(part, [passage.terms[at].word]):
@@ -101,7 +101,7 @@ def _was_just_named(part: Part, passage: Passage, index: int) -> bool:
     return False
 
 
-def _kind_after(part: Part, passage: Passage, index: int) -> int | None:
+def _kind_after(part: PlacePart, passage: Passage, index: int) -> int | None:
     """The end of "house" or "party room", if it follows this term, perhaps after "new"."""
     for begin in (index + 1, index + 2):
         if passage.opens_clause(begin):

@@ -9,7 +9,7 @@ _BREAK = re.compile(r"[,;()@/\n–—·]| - ")
 _WITHIN_A_PART = ("and", "of", "no", "number", "nr")
 
 
-class Part(NamedTuple):
+class PlacePart(NamedTuple):
     words: tuple[str, ...]
     """Without articles and joining words."""
     owners: tuple[str, ...] = ()
@@ -30,7 +30,7 @@ def words_of(text: str) -> list[str]:
     return [term.word for term in split_terms(text)[1]]
 
 
-def split_parts(place: str) -> list[Part]:
+def split_parts(place: str) -> list[PlacePart]:
     plain, terms = split_terms(place)
     groups: list[list[Term]] = [[]]
     for index, term in enumerate(terms):
@@ -47,10 +47,10 @@ def split_parts(place: str) -> list[Part]:
             groups.append([])
         groups[-1].append(term)
     parts = [part for group in groups if (part := _part(group)).words]
-    return parts or ([Part(tuple(term.word for term in terms))] if terms else [])
+    return parts or ([PlacePart(tuple(term.word for term in terms))] if terms else [])
 
 
-def _part(group: list[Term]) -> Part:
+def _part(group: list[Term]) -> PlacePart:
     kept = [term for index, term in enumerate(group) if not _is_filler(group, index)]
     words = tuple(term.word for term in kept)
     owners: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ def _part(group: list[Term]) -> Part:
     elif len(group) > 2 and is_venue(group[0].word) and group[1].word in listed("owned_by"):
         owners = words[1:] if group[2].capital else ()
     named = any(t.capital and not is_venue(t.word) and not is_label(t.word) for t in kept)
-    return Part(words, owners, named and not any(map(is_label, words)))
+    return PlacePart(words, owners, named and not any(map(is_label, words)))
 
 
 def _is_filler(group: list[Term], index: int) -> bool:

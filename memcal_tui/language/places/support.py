@@ -15,9 +15,9 @@ from memcal_tui.language import lexicon
 from memcal_tui.language.addresses import find_addresses
 from memcal_tui.language.negation import is_denied
 from memcal_tui.language.places.homes import find_homes, own_homes
-from memcal_tui.language.places.parts import Part, split_parts, words_of
+from memcal_tui.language.places.parts import PlacePart, split_parts, words_of
 from memcal_tui.language.places.passage import Marking, Passage
-from memcal_tui.language.places.phrases import SPARE_TERMS, find_phrase, named_places, stands_free
+from memcal_tui.language.places.term_runs import SPARE_TERMS, find_phrase, named_places, stands_free
 from memcal_tui.language.places.terms import is_label, is_venue, listed, same_word
 from memcal_tui.language.status import takes_back
 from memcal_tui.text import folded, is_unspaced
@@ -78,7 +78,7 @@ def _read(text: str, setting: str) -> _Message:
 
 class _Search:
     def __init__(
-        self, place: str, parts: list[Part], current: str | None, messages: list[_Message]
+        self, place: str, parts: list[PlacePart], current: str | None, messages: list[_Message]
     ) -> None:
         self.parts, self.messages = parts, messages
         self.words = [word for part in parts for word in part.words]
@@ -127,13 +127,13 @@ class _Search:
         words = [term.word for term in passage.terms[first : last + 1]]
         return not _all_among([word for word in words if word not in ignored], self.words)
 
-    def _find(self, part: Part) -> list[_Found]:
+    def _find(self, part: PlacePart) -> list[_Found]:
         return [run for run in self._occurrences(part) if not self._is_left(run)]
 
     def _is_left(self, run: _Found) -> bool:
         return self.messages[run.message].passage.is_left(run.first, run.last)
 
-    def _occurrences(self, part: Part) -> Iterator[_Found]:
+    def _occurrences(self, part: PlacePart) -> Iterator[_Found]:
         for index, message in enumerate(self.messages):
             passage = message.passage
             if part.owners:
@@ -150,7 +150,7 @@ class _Search:
             if not whole:
                 yield from self._shortened(part, index)
 
-    def _is_a_name_alone(self, part: Part, message: _Message, first: int) -> bool:
+    def _is_a_name_alone(self, part: PlacePart, message: _Message, first: int) -> bool:
         """As in a signature or a greeting."""
         named = any(_all_among(part.words, other.sender) for other in self.messages)
         is_firm = any(word in listed("venues") for word in part.words)
@@ -158,7 +158,7 @@ class _Search:
             return False
         return len(self.parts) == 1 and not message.passage.follows("before", first)
 
-    def _shortened(self, part: Part, index: int) -> Iterator[_Found]:
+    def _shortened(self, part: PlacePart, index: int) -> Iterator[_Found]:
         """ "Lab 5" for "Teaching Lab 5", or "our office" for "Fernway office"."""
         message = self.messages[index]
         passage = message.passage
@@ -181,7 +181,9 @@ class _Search:
                     if fits and (all(map(is_label, words)) or passage.marking(first, last)):
                         yield _Found(index, first, last, Marking.CLEAR, whole=False)
 
-    def _keeps_the_rest(self, part: Part, said: list[str], passage: Passage, first: int) -> bool:
+    def _keeps_the_rest(
+        self, part: PlacePart, said: list[str], passage: Passage, first: int
+    ) -> bool:
         """Whether what is said changes the present place, and does not name a wholly new one."""
         unsaid = [word for word in part.words if word not in said]
         if any(map(is_label, unsaid)) or _all_among(self.words, self.current):
@@ -198,7 +200,7 @@ class _Search:
         is_room = bool(set(unsaid) & listed("rooms"))
         return is_room and (before == "in" or (len(said[0]) > 2 and passage.is_led_to(first)))
 
-    def _fits(self, run: _Found, found: dict[Part, list[_Found]]) -> bool:
+    def _fits(self, run: _Found, found: dict[PlacePart, list[_Found]]) -> bool:
         """A part that nothing marks as a place needs a capital, or to stand beside another."""
         passage = self.messages[run.message].passage
         if run.marking:
@@ -214,7 +216,7 @@ class _Search:
         )
         return beside or passage.is_name(run.last)
 
-    def _may_be_unsaid(self, part: Part, said: list[Part]) -> bool:
+    def _may_be_unsaid(self, part: PlacePart, said: list[PlacePart]) -> bool:
         if any(self._is_left(run) for run in self._occurrences(part) if run.whole):
             return False
         said_words = {word for other in said for word in other.words}
@@ -236,7 +238,7 @@ class _Search:
         kinds = any(is_venue(word) or word in listed("streets") for word in part.words)
         return named and kinds and not part.owners
 
-    def _names_new_building(self, said: list[Part]) -> bool:
+    def _names_new_building(self, said: list[PlacePart]) -> bool:
         """ "Room 4" and "the Dundas branch" lie within the present place; "St Mark Hall" not."""
         return any(
             not _all_among(part.words, self.current)
@@ -259,7 +261,7 @@ class _Search:
                 return index
         return None
 
-    def _is_overtaken(self, last: _Found, said: list[Part]) -> bool:
+    def _is_overtaken(self, last: _Found, said: list[PlacePart]) -> bool:
         """Whether later words leave this place, or put the plan at another."""
         for part in said:
             later = (run for run in self._occurrences(part) if run.message > last.message)

@@ -5,9 +5,9 @@ import re
 from msgspec.structs import replace
 
 from memcal_tui.language.times.days import day_at
+from memcal_tui.language.times.mention_values import Amount, Day, Found
 from memcal_tui.language.times.numbers import cardinal, is_marked, stands_alone
 from memcal_tui.language.times.tokens import Tokens
-from memcal_tui.language.times.values import Amount, Day, Found
 from memcal_tui.language.times.vocabulary import ENGLISH
 
 _UNITS = {

@@ -4,13 +4,13 @@ import re
 
 from msgspec.structs import replace
 
+from memcal_tui.language.times.mention_values import TimeOfDay
 from memcal_tui.language.times.numbers import cardinal, counts_something, is_marked, stands_alone
 from memcal_tui.language.times.tokens import Tokens
-from memcal_tui.language.times.values import Clock
 from memcal_tui.language.times.vocabulary import ENGLISH
-from memcal_tui.language.times.zones import zone_at
+from memcal_tui.language.times.zone_names import zone_at
 
-FoundClock = tuple[Clock, int]
+FoundClock = tuple[TimeOfDay, int]
 
 _DIGITS = re.compile(r"(\d\d?)(?:([:.]?)(\d\d)(?::\d\d)?)?")
 _DAY = ("weekday", "weekdays", "weekday_short", "ahead")
@@ -37,7 +37,7 @@ def _clock(tokens: Tokens, at: int) -> FoundClock | None:
     return _minutes_first(tokens, at) or _half(tokens, at) or _hour_first(tokens, at)
 
 
-def _moved(clock: Clock, minutes: int) -> Clock:
+def _moved(clock: TimeOfDay, minutes: int) -> TimeOfDay:
     hour, minute = divmod(clock.hour * 60 + clock.minute + minutes, 60)
     if not clock.exact:
         hour = hour or 12
@@ -115,7 +115,7 @@ def _hour_first(tokens: Tokens, at: int) -> FoundClock | None:
             (minute, after), sure = past, sure or tokens.joined(after)
     formal = sure and token.text[0].isdigit() and (hour > 9 or tokens.language != ENGLISH)
     formal = formal and not exact and (minute is not None or tokens.language != ENGLISH)
-    clock = Clock(hour, minute or 0, exact, bare=not sure, formal=formal)
+    clock = TimeOfDay(hour, minute or 0, exact, bare=not sure, formal=formal)
     clock, after = _with_meridiem(tokens, after, clock)
     if minute is None and tokens[after].has("plus", "minus"):
         extra = _minutes(tokens, after + 1)
@@ -157,7 +157,7 @@ def _minutes_after_mark(tokens: Tokens, at: int) -> tuple[int, int] | None:
     return number if tokens.joined(at) or (alone and minutes >= 10 and not minutes % 5) else None
 
 
-def _with_meridiem(tokens: Tokens, at: int, clock: Clock) -> FoundClock:
+def _with_meridiem(tokens: Tokens, at: int, clock: TimeOfDay) -> FoundClock:
     token = tokens[at]
     half = token.tags.get("meridiem")
     if token.text in ("a", "p") and tokens.joined(at) and tokens.language == ENGLISH:
@@ -168,19 +168,19 @@ def _with_meridiem(tokens: Tokens, at: int, clock: Clock) -> FoundClock:
     if half and tokens[at - 1].has("named_hour"):
         return clock, at
     if not half and "named_hour" in token.tags and clock.hour == 12:
-        return Clock(int(token.tags["named_hour"]), clock.minute, True), at + 1
+        return TimeOfDay(int(token.tags["named_hour"]), clock.minute, True), at + 1
     # The German "um 8 am Freitag".
     if not half or (
         token.has("on") and not tokens.joined(at) and tokens[at + 1].text[:1].isalnum()
     ):
         return clock, at
     if clock.hour > 12:
-        return Clock(clock.hour if half == "pm" else 99, clock.minute, True), at + 1
-    return Clock(clock.hour % 12 + 12 * (half == "pm"), clock.minute, True), at + 1
+        return TimeOfDay(clock.hour if half == "pm" else 99, clock.minute, True), at + 1
+    return TimeOfDay(clock.hour % 12 + 12 * (half == "pm"), clock.minute, True), at + 1
 
 
 def _is_meant(
-    tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool, after_clock: bool
+    tokens: Tokens, at: int, after: int, clock: TimeOfDay, after_day: bool, after_clock: bool
 ) -> bool:
     """Whether the words on both sides of a bare number make it a time."""
     token, before = tokens[at], tokens[at - 1]
@@ -224,7 +224,7 @@ def _opens_range(tokens: Tokens, at: int, after: int) -> bool | None:
     return (led or trailed or (military and last.minute in (0, 30) and last.hour != 20)) or None
 
 
-def _is_led(tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool) -> bool:
+def _is_led(tokens: Tokens, at: int, after: int, clock: TimeOfDay, after_day: bool) -> bool:
     """By the word before it: "make it 6", "moved to 6", "Friday, 6"."""
     before, following = tokens[at - 1], tokens[after]
     if before.has("for"):
@@ -248,7 +248,7 @@ def _is_led(tokens: Tokens, at: int, after: int, clock: Clock, after_day: bool) 
     return bool(fits) and not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
 
 
-def _is_trailed(tokens: Tokens, at: int, after: int, clock: Clock) -> bool:
+def _is_trailed(tokens: Tokens, at: int, after: int, clock: TimeOfDay) -> bool:
     """By what follows it: "6 instead", "6 tomorrow", "6?"."""
     token, before, following = tokens[at], tokens[at - 1], tokens[after]
     if before.has("for") or before.text[-1:].isdigit():

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from memcal_tui.language.times.mention_values import YEARS, Day
 from memcal_tui.language.times.numbers import (
     cardinal,
     counts_something,
@@ -12,7 +13,6 @@ from memcal_tui.language.times.numbers import (
     stands_alone,
 )
 from memcal_tui.language.times.tokens import Tokens
-from memcal_tui.language.times.values import YEARS, Day
 from memcal_tui.language.times.vocabulary import ENGLISH
 
 FoundDay = tuple[Day, int]

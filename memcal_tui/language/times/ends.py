@@ -3,27 +3,31 @@
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from memcal_tui.language.times.drafts import Draft, agrees, from_moment
-from memcal_tui.language.times.phrases import Phrase
+from memcal_tui.language.times.candidates import Candidate, agrees, from_moment
+from memcal_tui.language.times.mention_values import Amount
 from memcal_tui.language.times.resolve import add_months, at_hour, dates_of, hours_of, zone_of
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.statement import Statement
-from memcal_tui.language.times.values import Amount
+from memcal_tui.language.times.statement import TimeStatement
+from memcal_tui.language.times.time_phrases import Phrase
 from memcal_tui.plans.model import is_all_day, shifted_end, to_local, to_moment
 
 _DAY = timedelta(days=1)
 
 
-def end_of(draft: Draft, start: str, zone: ZoneInfo) -> str | None:
-    """The end of the range that the draft begins, if it begins one."""
-    if draft.until is None:
+def end_of(candidate: Candidate, start: str, zone: ZoneInfo) -> str | None:
+    """The end of the range that the candidate begins, if it begins one."""
+    if candidate.until is None:
         return None
-    ends = until_ends(draft.until, to_local(start, zone), start, zone)
+    ends = until_ends(candidate.until, to_local(start, zone), start, zone)
     return ends[0] if ends else None
 
 
 def ends_in(
-    statement: Statement, said: datetime, start: str, held: tuple[str, str] | None, zone: ZoneInfo
+    statement: TimeStatement,
+    said: datetime,
+    start: str,
+    held: tuple[str, str] | None,
+    zone: ZoneInfo,
 ) -> list[str]:
     """`held` is the plan's present start and end."""
     begins, ends = from_moment(start, zone), []

@@ -5,10 +5,27 @@ from msgspec import Struct
 from memcal_tui.language.times.amounts import amount_at
 from memcal_tui.language.times.clocks import clock_at
 from memcal_tui.language.times.days import day_at
+from memcal_tui.language.times.mention_values import (
+    Amount,
+    Day,
+    DayPart,
+    Found,
+    Same,
+    TimeOfDay,
+    Value,
+)
 from memcal_tui.language.times.tokens import EDGE, Token, Tokens, tokenise
-from memcal_tui.language.times.values import Amount, Clock, Day, Found, Part, Same, Value
 
-__all__ = ["Amount", "Clock", "Day", "Mention", "Part", "Same", "find_mentions", "speaks_of_time"]
+__all__ = [
+    "Amount",
+    "Day",
+    "DayPart",
+    "Mention",
+    "Same",
+    "TimeOfDay",
+    "find_mentions",
+    "speaks_of_time",
+]
 
 _OPENERS = frozenset(
     "weekday weekdays weekday_short month month_short ahead holiday this next last following "
@@ -70,7 +87,7 @@ def _value_at(tokens: Tokens, at: int, previous: Mention | None) -> Found | None
     if found := day_at(tokens, at, day if listed else None):
         return found
     after_day = bool(day) and (listed or link.has("from"))
-    clock = clock_at(tokens, at, after_day, isinstance(neighbour, Clock))
+    clock = clock_at(tokens, at, after_day, isinstance(neighbour, TimeOfDay))
     return _clock_or_amount(tokens, at, clock) or _word(tokens, at, neighbour is not None)
 
 
@@ -98,7 +115,7 @@ def _clock_or_amount(tokens: Tokens, at: int, clock: Found | None) -> Found | No
 def _word(tokens: Tokens, at: int, beside_mention: bool) -> Found | None:
     token = tokens[at]
     if "all_day" in token.tags:
-        return Part("all"), at + 1
+        return DayPart("all"), at + 1
     if "same" in token.tags:
         return Same(token.tags["same"]), at + 1
     if "part" not in token.tags:
@@ -106,4 +123,4 @@ def _word(tokens: Tokens, at: int, beside_mention: bool) -> Found | None:
     # Not "movie night", nor "Morning, all".
     led = tokens[at - 1].has("the", "in", "at", "on", "to", "of") or " " in token.text
     plain = tokens.typed or token.has("adverb") or not token.text.isascii()
-    return (Part(token.tags["part"]), at + 1) if beside_mention or led or plain else None
+    return (DayPart(token.tags["part"]), at + 1) if beside_mention or led or plain else None

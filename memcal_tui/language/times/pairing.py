@@ -3,9 +3,9 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memcal_tui.language.times.phrases import Phrase
+from memcal_tui.language.times.mention_values import Day
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.values import Day
+from memcal_tui.language.times.time_phrases import Phrase
 
 _PAIRING_SENTENCES = 6
 

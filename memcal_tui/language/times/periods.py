@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
 from memcal_tui.language.times.mentions import scan
-from memcal_tui.language.times.phrases import phrases_in
 from memcal_tui.language.times.resolve import add_months, dates_of, monday_of
 from memcal_tui.language.times.statement import MOST_PHRASES
+from memcal_tui.language.times.time_phrases import phrases_in
 from memcal_tui.language.times.tokens import Tokens, tokenise
 
 Stretch = tuple[date, date]

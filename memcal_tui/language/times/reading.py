@@ -14,15 +14,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memcal_tui.language.status import take_back
-from memcal_tui.language.times.answers import names_a_number, picked, refuses
-from memcal_tui.language.times.drafts import Draft, agrees, from_moment, revised, shifted
+from memcal_tui.language.times.candidates import Candidate, agrees, from_moment, revised, shifted
 from memcal_tui.language.times.ends import end_of, ends_in
 from memcal_tui.language.times.periods import stretches
-from memcal_tui.language.times.phrases import Phrase
+from memcal_tui.language.times.picks import names_a_number, picked, refuses
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.statement import Statement, changes, proposed, read_statement
+from memcal_tui.language.times.statement import TimeStatement, changes, proposed, read_statement
+from memcal_tui.language.times.time_phrases import Phrase
 
-_MOST_DRAFTS = 24
+_MOST_CANDIDATES = 24
 _MOST_MESSAGES = 40
 _LONG_TOKENS = 25
 
@@ -51,10 +51,15 @@ class Reading(Struct, frozen=True):
 def read_starts(said: Sequence[Said], held: Held | None, zone: ZoneInfo) -> list[Reading]:
     """Every start that the words support and no other, likeliest first. `said` is oldest first."""
     readings: dict[str, Reading] = {}
-    for draft in read_drafts(said, held, zone):
-        if (start := draft.moment(zone)) and (draft.day_from, draft.clock_from) != (None, None):
-            end = end_of(draft, start, zone)
-            readings.setdefault(start, Reading(start, draft.day_from, draft.clock_from, end))
+    for candidate in read_candidates(said, held, zone):
+        if (start := candidate.moment(zone)) and (candidate.day_from, candidate.clock_from) != (
+            None,
+            None,
+        ):
+            end = end_of(candidate, start, zone)
+            readings.setdefault(
+                start, Reading(start, candidate.day_from, candidate.clock_from, end)
+            )
     return list(readings.values())
 
 
@@ -75,55 +80,59 @@ def named_days(said: Said, near: date | None, zone: ZoneInfo) -> list[tuple[date
     return stretches(said.text, datetime.fromtimestamp(said.at, zone), near)
 
 
-def read_drafts(said: Sequence[Said], held: Held | None, zone: ZoneInfo) -> list[Draft]:
+def read_candidates(said: Sequence[Said], held: Held | None, zone: ZoneInfo) -> list[Candidate]:
     """What stands after the last message, including days whose hour is left open."""
-    plan = from_moment(held.start, zone) if held else Draft()
+    plan = from_moment(held.start, zone) if held else Candidate()
     former = [from_moment(start, zone) for start in held.earlier] if held else []
     states = [[plan]]
-    previous: Statement | None = None
+    previous: TimeStatement | None = None
     for place in range(len(said))[-_MOST_MESSAGES:]:
         local = datetime.fromtimestamp(said[place].at, zone)
         standing = states[-1] or [plan]
         statement = read_statement(said[place].text, _matcher(standing, local, zone))
         turn = _Turn(statement, local, place, zone)
-        drafts = _taken_back(said[place].text, turn, states, former)
-        if drafts is None and not (previous and names_a_number(statement.tokens, previous.tokens)):
-            drafts = _changed(turn, standing, former, previous)
-        if drafts is None:
-            drafts = _answered(turn, states, previous)
-        if drafts is not None:
-            states.append(drafts[:_MOST_DRAFTS])
+        candidates = _taken_back(said[place].text, turn, states, former)
+        if candidates is None and not (
+            previous and names_a_number(statement.tokens, previous.tokens)
+        ):
+            candidates = _changed(turn, standing, former, previous)
+        if candidates is None:
+            candidates = _answered(turn, states, previous)
+        if candidates is not None:
+            states.append(candidates[:_MOST_CANDIDATES])
             previous = statement
     return states[-1]
 
 
 class _Turn(Struct, frozen=True):
-    statement: Statement
+    statement: TimeStatement
     said: datetime
     place: int
     zone: ZoneInfo
 
-    def agrees(self, phrase: Phrase, draft: Draft) -> bool:
-        return agrees(phrase, draft, self.said, self.zone)
+    def agrees(self, phrase: Phrase, candidate: Candidate) -> bool:
+        return agrees(phrase, candidate, self.said, self.zone)
 
-    def carried(self, draft: Draft) -> Draft:
-        """The draft, as this message's own."""
-        timed = draft.hour is not None
-        return replace(draft, day_from=self.place, clock_from=self.place if timed else None)
+    def carried(self, candidate: Candidate) -> Candidate:
+        """The candidate, as this message's own."""
+        timed = candidate.hour is not None
+        return replace(candidate, day_from=self.place, clock_from=self.place if timed else None)
 
 
-def _matcher(standing: list[Draft], said: datetime, zone: ZoneInfo) -> partial[bool] | None:
-    single = len({draft.option for draft in standing}) == 1 and standing[0].day is not None
+def _matcher(standing: list[Candidate], said: datetime, zone: ZoneInfo) -> partial[bool] | None:
+    single = len({candidate.option for candidate in standing}) == 1 and standing[0].day is not None
     return partial(_agrees_with_any, standing, said, zone) if standing and single else None
 
 
-def _agrees_with_any(standing: list[Draft], said: datetime, zone: ZoneInfo, phrase: Phrase) -> bool:
-    return any(agrees(phrase, draft, said, zone) for draft in standing)
+def _agrees_with_any(
+    standing: list[Candidate], said: datetime, zone: ZoneInfo, phrase: Phrase
+) -> bool:
+    return any(agrees(phrase, candidate, said, zone) for candidate in standing)
 
 
 def _changed(
-    turn: _Turn, standing: list[Draft], former: list[Draft], previous: Statement | None
-) -> list[Draft] | None:
+    turn: _Turn, standing: list[Candidate], former: list[Candidate], previous: TimeStatement | None
+) -> list[Candidate] | None:
     """None if the message gives no time."""
     statement = turn.statement
     is_held = _matcher(standing, turn.said, turn.zone)
@@ -140,27 +149,29 @@ def _changed(
     if shifts and is_held and all(map(is_held, phrases)):
         targets = statement.having(Role.TARGET)
         phrases = [phrase for phrase in phrases if phrase.clock and targets]
-    drafts = list(_put_forward(turn, phrases, standing, former)) if phrases else standing
+    candidates = list(_put_forward(turn, phrases, standing, former)) if phrases else standing
     if shifts:
         spelled = phrases[0] if phrases else None
-        drafts = shifted(drafts, standing, shifts, spelled, turn.said, turn.place)
-    drafts = [draft for draft in drafts if not _is_ruled_out(turn, draft)]
+        candidates = shifted(candidates, standing, shifts, spelled, turn.said, turn.place)
+    candidates = [candidate for candidate in candidates if not _is_ruled_out(turn, candidate)]
     # A long message that moves nothing may only be listing the week's other plans.
     if settled and statement.tokens.length > _LONG_TOKENS and not shifts and not changes(statement):
-        return standing + drafts
-    return drafts
+        return standing + candidates
+    return candidates
 
 
 def _put_forward(
-    turn: _Turn, phrases: list[Phrase], standing: list[Draft], former: list[Draft]
-) -> Iterator[Draft]:
+    turn: _Turn, phrases: list[Phrase], standing: list[Candidate], former: list[Candidate]
+) -> Iterator[Candidate]:
     statement = turn.statement
     returns = any(token.has("back_to") for token in statement.tokens)
-    options = {draft.option for draft in standing}
+    options = {candidate.option for candidate in standing}
     ranked = []
     for option, phrase in enumerate(phrases):
-        bases = [draft for draft in standing if turn.agrees(phrase, draft)] or standing
-        if returns and (old := [draft for draft in former if turn.agrees(phrase, draft)]):
+        bases = [candidate for candidate in standing if turn.agrees(phrase, candidate)] or standing
+        if returns and (
+            old := [candidate for candidate in former if turn.agrees(phrase, candidate)]
+        ):
             ranked.append((0, replace(turn.carried(old[-1]), option=option)))
             bases = [replace(base, day=old[-1].day) for base in bases]
         if not phrase.day and bases[0].day is None:
@@ -168,27 +179,29 @@ def _put_forward(
             left = [one.day for one in statement.having(Role.LEFT) if one.day and one.clock]
             phrase = replace(phrase, day=left[0] if left else None)
         for base in bases:
-            drafts = list(revised(base, phrase, turn.said, turn.place, statement.hint))
+            candidates = list(revised(base, phrase, turn.said, turn.place, statement.hint))
             if (
                 phrase.day
                 and (phrase.day.which or phrase.day.is_period)
                 and statement.having(Role.TARGET)
             ):
                 # "Next Saturday instead" is not the Saturday that the plan is on.
-                drafts = [draft for draft in drafts if draft.day != base.day] or drafts
-            for rank, draft in enumerate(drafts):
+                candidates = [
+                    candidate for candidate in candidates if candidate.day != base.day
+                ] or candidates
+            for rank, candidate in enumerate(candidates):
                 kept = len(phrases) == 1 and len(options) > 1
-                ranked.append((rank, replace(draft, option=base.option if kept else option)))
+                ranked.append((rank, replace(candidate, option=base.option if kept else option)))
     seen = set()
-    for _, draft in sorted(ranked, key=lambda pair: pair[0]):
-        if (key := (draft.day, draft.hour, draft.clock, draft.part)) not in seen:
+    for _, candidate in sorted(ranked, key=lambda pair: pair[0]):
+        if (key := (candidate.day, candidate.hour, candidate.clock, candidate.part)) not in seen:
             seen.add(key)
-            yield draft
+            yield candidate
 
 
-def _is_ruled_out(turn: _Turn, draft: Draft) -> bool:
+def _is_ruled_out(turn: _Turn, candidate: Candidate) -> bool:
     """By the message that gives it. "Not Friday. At 7?" is not Friday at 7."""
-    new_day, new_clock = draft.day_from == turn.place, draft.clock_from == turn.place
+    new_day, new_clock = candidate.day_from == turn.place, candidate.clock_from == turn.place
     for member in turn.statement.cast:
         phrase, day = member.phrase, member.phrase.day
         # A bare weekday fits every week, and "not Friday, next Friday" denies only one.
@@ -199,17 +212,17 @@ def _is_ruled_out(turn: _Turn, draft: Draft) -> bool:
             applies = not new_clock and not new_day
         elif day.is_dated and new_clock and not new_day and not phrase.clock:
             # "Flight 701 won't run on 3 May. You are on the 10:20."
-            applies = draft.clock is None or draft.clock.bare
+            applies = candidate.clock is None or candidate.clock.bare
         else:
             applies = precise or not new_day or bool(phrase.clock)
-        if applies and member.role in (Role.DENIED, Role.LEFT) and turn.agrees(phrase, draft):
+        if applies and member.role in (Role.DENIED, Role.LEFT) and turn.agrees(phrase, candidate):
             return True
     return False
 
 
 def _answered(
-    turn: _Turn, states: list[list[Draft]], previous: Statement | None
-) -> list[Draft] | None:
+    turn: _Turn, states: list[list[Candidate]], previous: TimeStatement | None
+) -> list[Candidate] | None:
     """A message with no time of its own picks one of the options, or turns some down."""
     standing, statement = states[-1], turn.statement
     if previous is None:
@@ -217,15 +230,15 @@ def _answered(
     denied = statement.having(Role.DENIED)
     remaining = [one for one in standing if not any(turn.agrees(phrase, one) for phrase in denied)]
     if (choice := picked(statement.tokens, remaining)) is not None:
-        return [turn.carried(draft) if draft.day else draft for draft in choice]
+        return [turn.carried(candidate) if candidate.day else candidate for candidate in choice]
     if len(remaining) < len(standing):
         return remaining or states[-2]
     return states[-2] if not statement.cast and refuses(statement.tokens, previous.tokens) else None
 
 
 def _taken_back(
-    text: str, turn: _Turn, states: list[list[Draft]], former: list[Draft]
-) -> list[Draft] | None:
+    text: str, turn: _Turn, states: list[list[Candidate]], former: list[Candidate]
+) -> list[Candidate] | None:
     statement = turn.statement
     if statement.amounts or statement.having(Role.TARGET, Role.PLAIN):
         return None
@@ -233,14 +246,16 @@ def _taken_back(
     if not (cited or former) or not (kind := take_back(text)):
         return None
     # The plan may already hold the last cited change, or be older than all of them.
-    history = [[draft] for draft in former] + ([[plan]] if plan.day else [])
+    history = [[candidate] for candidate in former] + ([[plan]] if plan.day else [])
     for state in cited:
-        known = {draft.moment(turn.zone) for earlier in history for draft in earlier}
-        if known.isdisjoint(draft.moment(turn.zone) for draft in state):
+        known = {candidate.moment(turn.zone) for earlier in history for candidate in earlier}
+        if known.isdisjoint(candidate.moment(turn.zone) for candidate in state):
             history.append(state)
     if len(history) < 2:
         return (
-            [turn.carried(draft) for draft in history[0]] if kind != "retracts" and history else []
+            [turn.carried(candidate) for candidate in history[0]]
+            if kind != "retracts" and history
+            else []
         )
     restored = history[0] if kind == "to first" else history[-2]
-    return [turn.carried(draft) for draft in restored]
+    return [turn.carried(candidate) for candidate in restored]

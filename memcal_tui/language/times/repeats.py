@@ -6,9 +6,11 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
+from memcal_tui.language.times.mention_values import Day
 from memcal_tui.language.times.mentions import scan
 from memcal_tui.language.times.numbers import stands_alone
-from memcal_tui.language.times.patterns import (
+from memcal_tui.language.times.reading import Said
+from memcal_tui.language.times.repeat_words import (
     EVERY_DAY,
     EVERY_WEEK,
     SOME_WEEKS,
@@ -16,11 +18,9 @@ from memcal_tui.language.times.patterns import (
     Pattern,
     read_pattern,
 )
-from memcal_tui.language.times.phrases import GLUE
-from memcal_tui.language.times.reading import Said
 from memcal_tui.language.times.roles import is_negated
+from memcal_tui.language.times.time_phrases import GLUE
 from memcal_tui.language.times.tokens import tokenise
-from memcal_tui.language.times.values import Day
 from memcal_tui.plans.model import to_local
 from memcal_tui.text import own_words
 

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from dateutil.easter import easter
 
-from memcal_tui.language.times.values import YEARS, Clock, Day
-from memcal_tui.language.times.zones import label_zone
+from memcal_tui.language.times.mention_values import YEARS, Day, TimeOfDay
+from memcal_tui.language.times.zone_names import label_zone
 
 JUST_PASSED_DAYS = 31
 """A date with no year that is at most this old is past. An older one is next year's."""
@@ -178,7 +178,7 @@ def in_part(hour: int, part: str) -> bool:
 
 
 def hours_of(
-    clock: Clock, part: str = "", near: time | None = None, hint: str = ""
+    clock: TimeOfDay, part: str = "", near: time | None = None, hint: str = ""
 ) -> list[timedelta]:
     """How long after the day's first midnight it can be, likeliest first.
 
@@ -215,7 +215,7 @@ def _by_context(hours: list[int], minute: int, near: time | None, hint: str) -> 
     return [pm, am] if am < 9 else [am, pm]
 
 
-def zone_of(clock: Clock | None, zone: ZoneInfo, day: date) -> tzinfo:
+def zone_of(clock: TimeOfDay | None, zone: ZoneInfo, day: date) -> tzinfo:
     """The zone that the clock names, or else the plan's."""
     name = clock.zone if clock else ""
     if not name:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from memcal_tui.language.times.phrases import GLUE, Phrase
+from memcal_tui.language.times.time_phrases import GLUE, Phrase
 from memcal_tui.language.times.tokens import Token, Tokens
 
 _REACH = 12

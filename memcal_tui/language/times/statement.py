@@ -6,9 +6,9 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from memcal_tui.language.times.mention_values import Amount, Same
 from memcal_tui.language.times.mentions import Mention, scan
 from memcal_tui.language.times.pairing import Cast, paired
-from memcal_tui.language.times.phrases import GLUE, Phrase, as_range, merged_days, phrases_in
 from memcal_tui.language.times.roles import (
     MOVING,
     Role,
@@ -18,8 +18,8 @@ from memcal_tui.language.times.roles import (
     moving_verb,
     role_of,
 )
+from memcal_tui.language.times.time_phrases import GLUE, Phrase, as_range, merged_days, phrases_in
 from memcal_tui.language.times.tokens import Tokens, tokenise
-from memcal_tui.language.times.values import Amount, Same
 from memcal_tui.text import own_words
 
 MOST_PHRASES = 60
@@ -31,7 +31,7 @@ IsHeld = Callable[[Phrase], bool]
 """Whether a phrase agrees with the time that the plan has."""
 
 
-class Statement(Struct):
+class TimeStatement(Struct):
     tokens: Tokens
     cast: list[Cast]
     amounts: list[Amount]
@@ -44,13 +44,13 @@ class Statement(Struct):
         return [member.phrase for member in self.cast if member.role in roles]
 
 
-def read_statement(text: str, is_held: IsHeld | None) -> Statement:
+def read_statement(text: str, is_held: IsHeld | None) -> TimeStatement:
     tokens = tokenise(own_words(text[:200_000]))
     mentions = scan(tokens)[: MOST_PHRASES * 3]
     phrases = phrases_in(tokens, mentions)[:MOST_PHRASES]
     stated = [_as_stated(tokens, mention, phrases) for mention in mentions]
     hints = {token.tags["hint"] for token in tokens if "hint" in token.tags}
-    return Statement(
+    return TimeStatement(
         tokens,
         _cast(tokens, _split_moves(tokens, phrases, is_held)) if phrases else [],
         [value for value in stated if isinstance(value, Amount)],
@@ -229,7 +229,7 @@ def _joined_days(cast: list[Cast]) -> list[Cast]:
     return kept
 
 
-def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> list[Phrase]:
+def proposed(statement: TimeStatement, is_held: IsHeld | None, settled: bool) -> list[Phrase]:
     """Each start that it puts forward, in order, with the day and the clock that go together.
 
     `settled`: an earlier message has given a time, which its readers' own errands do not change.
@@ -251,7 +251,7 @@ def proposed(statement: Statement, is_held: IsHeld | None, settled: bool) -> lis
     return paired(chosen, live, keeps_hour="time" in statement.same)
 
 
-def changes(statement: Statement) -> bool:
+def changes(statement: TimeStatement) -> bool:
     """Whether it has any word of changing or correcting."""
     worded = any(
         token.has("move", "delay", "advance", "correction", "instead") for token in statement.tokens
@@ -263,7 +263,7 @@ def _is_full(member: Cast) -> bool:
     return member.role is Role.TARGET or (member.role is Role.PLAIN and member.phrase.is_whole)
 
 
-def _says_enough(statement: Statement, member: Cast, held: bool) -> bool:
+def _says_enough(statement: TimeStatement, member: Cast, held: bool) -> bool:
     """ "Next week" names a day only as the place that a plan moves to."""
     day = member.phrase.day
     if not (day or member.phrase.clock or member.phrase.part == "all"):
@@ -278,7 +278,7 @@ def _says_enough(statement: Statement, member: Cast, held: bool) -> bool:
     return not vague or member.role is Role.TARGET or bool(statement.same or member.phrase.clock)
 
 
-def _foremost(statement: Statement, live: list[Cast], is_held: IsHeld | None) -> list[Cast]:
+def _foremost(statement: TimeStatement, live: list[Cast], is_held: IsHeld | None) -> list[Cast]:
     if targets := [member for member in live if member.role is Role.TARGET]:
         return _after_correction(statement, targets)
     plain = _after_correction(statement, [member for member in live if member.role is Role.PLAIN])
@@ -305,7 +305,7 @@ def _is_reaffirmed(tokens: Tokens, phrase: Phrase) -> bool:
     return any(token.has("still") for token in near)
 
 
-def _after_correction(statement: Statement, members: list[Cast]) -> list[Cast]:
+def _after_correction(statement: TimeStatement, members: list[Cast]) -> list[Cast]:
     """ "At 6, sorry I mean 7" puts forward only the 7."""
     for place in range(len(members) - 1, 0, -1):
         one, other = members[place - 1].phrase, members[place].phrase

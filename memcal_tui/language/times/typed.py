@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
-from memcal_tui.language.times.drafts import Draft, from_moment, shifted, start_hours
+from memcal_tui.language.times.candidates import Candidate, from_moment, shifted, start_hours
 from memcal_tui.language.times.ends import after_amount, until_ends
+from memcal_tui.language.times.mention_values import Amount, Day, TimeOfDay
 from memcal_tui.language.times.mentions import Mention, scan
-from memcal_tui.language.times.phrases import GLUE, Phrase, as_range, phrases_in
 from memcal_tui.language.times.resolve import add_months, dates_of
+from memcal_tui.language.times.time_phrases import GLUE, Phrase, as_range, phrases_in
 from memcal_tui.language.times.tokens import Token, Tokens, tokenise
-from memcal_tui.language.times.values import Amount, Clock, Day
 from memcal_tui.language.times.vocabulary import GRAMMARS
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import to_local
@@ -28,28 +28,28 @@ def read_when(typed: str, said: date, current: str | None, zone: ZoneInfo) -> di
     amounts = [mention.value for mention in mentions if isinstance(mention.value, Amount)]
     phrases = phrases_in(tokens, mentions)
     all_day = any(one.part == "all" or (one.until and one.until.part == "all") for one in phrases)
-    plan = from_moment(current, zone) if current else Draft()
+    plan = from_moment(current, zone) if current else Candidate()
     if not (phrases or amounts) or (all_day and not plan.day and not phrases[0].day):
         raise Refusal(f"Give a day or a time. {_EXAMPLES}")
     first, last = _start_and_end(tokens, phrases)
     if all_day and (first.clock or (last and last.clock)):
         raise Refusal("Give either a time or 'all day'.")
     noon = datetime.combine(said, time(12), zone)
-    draft = replace(
+    candidate = replace(
         plan, day=_one_date(first.day, noon, plan.day, last) if first.day else plan.day or said
     )
     if first.clock:
         hour = start_hours(replace(first, until=last), first.clock, plan.time)[0]
-        draft = replace(draft, hour=hour, clock=first.clock)
+        candidate = replace(candidate, hour=hour, clock=first.clock)
     elif all_day or (last and last.day and not last.clock):
-        draft = replace(draft, hour=None)
-    elif first.part and (draft.hour is None or replace(draft, part=first.part).is_open):
+        candidate = replace(candidate, hour=None)
+    elif first.part and (candidate.hour is None or replace(candidate, part=first.part).is_open):
         raise Refusal(f"Say what time in the {first.part}. {_EXAMPLES}")
-    if draft.hour is None and last and last.clock:
+    if candidate.hour is None and last and last.clock:
         raise Refusal("Give the time at which it starts, too.")
-    start = _with_shifts(draft, replace(plan, day=plan.day or said), first, amounts, noon).moment(
-        zone
-    )
+    start = _with_shifts(
+        candidate, replace(plan, day=plan.day or said), first, amounts, noon
+    ).moment(zone)
     assert start
     end = _end(start, last, amounts, noon, zone)
     return {"start": start, "end": end} if end else {"start": start}
@@ -101,7 +101,7 @@ def _start_and_end(tokens: Tokens, phrases: list[Phrase]) -> tuple[Phrase, Phras
     return first, last
 
 
-def _exists(clock: Clock) -> bool:
+def _exists(clock: TimeOfDay) -> bool:
     return clock.minute < 60 and clock.hour * 60 + clock.minute <= 24 * 60
 
 
@@ -140,19 +140,19 @@ def _spelled(day: date) -> str:
 
 
 def _with_shifts(
-    draft: Draft, plan: Draft, phrase: Phrase, amounts: list[Amount], said: datetime
-) -> Draft:
+    candidate: Candidate, plan: Candidate, phrase: Phrase, amounts: list[Amount], said: datetime
+) -> Candidate:
     for amount in amounts:
         if amount.use == "from_now" and amount.minutes:
             raise Refusal(f"Give the time of day. {_EXAMPLES}")
         if amount.use == "from_now":
-            draft, amount = replace(draft, day=said.date()), replace(amount, use="shift")
+            candidate, amount = replace(candidate, day=said.date()), replace(amount, use="shift")
         if amount.use in ("shift", "past_hour"):
             weekday = phrase if phrase.day and not phrase.day.is_dated and amount.days else None
-            if not (moved := shifted([draft], [plan], [amount], weekday, said, 0)):
+            if not (moved := shifted([candidate], [plan], [amount], weekday, said, 0)):
                 raise Refusal("It has no time of day to move. Give one.")
-            draft = moved[0]
-    return draft
+            candidate = moved[0]
+    return candidate
 
 
 def _end(

@@ -6,7 +6,7 @@ date, name or negation.
 """
 
 from memcal_tui.language import facts
-from memcal_tui.language.facts import Token, value_tokens
+from memcal_tui.language.facts import FactToken, value_tokens
 from memcal_tui.language.words import is_plural_of
 
 
@@ -40,11 +40,11 @@ def disagree(key: str, one: str, other: str) -> bool:
     return not (short and any(within))
 
 
-def _begins_with(whole: tuple[Token, ...], start: tuple[Token, ...]) -> bool:
+def _begins_with(whole: tuple[FactToken, ...], start: tuple[FactToken, ...]) -> bool:
     return all(_same_word(one, other) for one, other in zip(whole, start, strict=False))
 
 
-def _same_word(one: Token, other: Token) -> bool:
+def _same_word(one: FactToken, other: FactToken) -> bool:
     if one.word == other.word:
         return True
     singular, plural = sorted((one.word, other.word), key=len)

@@ -2,11 +2,11 @@
 
 from memcal_tui.clock import DAY
 from memcal_tui.language import lexicon
+from memcal_tui.language.times.mention_values import Day
 from memcal_tui.language.times.mentions import scan
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.times.repeats import speaks_of_onward
 from memcal_tui.language.times.tokens import tokenise
-from memcal_tui.language.times.values import Day
 from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.case import Carrier, Case, Unread
 from memcal_tui.plans.model import SERIES, to_instant, to_local

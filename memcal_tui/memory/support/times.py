@@ -11,7 +11,7 @@ from memcal_tui.language.status import opening
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.language.times.reading import Held, Reading, read_ends, read_starts
 from memcal_tui.language.times.repeats import rule_carrier
-from memcal_tui.language.times.zones import named_zones
+from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.language.words import sentences
 from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.asides import after_aside

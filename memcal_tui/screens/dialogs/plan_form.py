@@ -10,9 +10,9 @@ from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.language.places import offered_names, offered_places
-from memcal_tui.language.times.offers import offered_times
+from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
-from memcal_tui.language.times.zones import named_zones
+from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.memory import events
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event

@@ -2,9 +2,8 @@
 
 import json
 
-from benchmarks import dream_quality
 from memcal_tui.api.owner import dreaming
-from tests.support import weeks
+from tests.support import dream_quality, weeks
 
 WEEK = weeks.FOLDER / "student.json"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.evidence_cases import play, read_cases
+from tests.support.evidence_cases import play, read_cases
 from tests.support.life import SUNDAY
 
 KNOWN_MISTAKES = {

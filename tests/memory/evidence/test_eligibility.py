@@ -7,7 +7,7 @@ from memcal_tui.language import stance
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.write import Write, write
 from memcal_tui.text import squeezed
-from tests.assistants import labelled
+from tests.support import labelled_turns
 from tests.support.life import SUNDAY
 
 BIRCH = {"location": "9 Birch Road"}
@@ -36,21 +36,21 @@ def _poker(life, request):
 
 
 def test_the_labelled_development_sentences_meet_the_targets(life):
-    found = list(labelled.outcomes(life, labelled.DEVELOPMENT))
-    applied, total = labelled.applied(found, labelled.ASSERTED)
+    found = list(labelled_turns.outcomes(life, labelled_turns.SETS[0]))
+    applied, total = labelled_turns.applied(found, labelled_turns.ASSERTED)
     assert applied >= 0.92 * total > 0
-    for kind in (labelled.NOT_ASSERTED, labelled.SUPPOSED):
-        applied, total = labelled.applied(found, kind)
+    for kind in (labelled_turns.NOT_ASSERTED, labelled_turns.SUPPOSED):
+        applied, total = labelled_turns.applied(found, kind)
         assert applied <= 0.02 * total
 
 
-def test_the_labelled_held_out_sentences_meet_the_targets(life):
-    found = list(labelled.outcomes(life, labelled.HELD_OUT))
-    applied, total = labelled.applied(found, labelled.ASSERTED)
+def test_the_second_set_of_sentences_meet_the_targets(life):
+    found = list(labelled_turns.outcomes(life, labelled_turns.SETS[1]))
+    applied, total = labelled_turns.applied(found, labelled_turns.ASSERTED)
     assert applied >= 0.92 * total > 0
-    applied, total = labelled.applied(found, labelled.NOT_ASSERTED)
+    applied, total = labelled_turns.applied(found, labelled_turns.NOT_ASSERTED)
     assert applied <= 0.02 * total
-    assert labelled.applied(found, labelled.SUPPOSED)[0] <= 4
+    assert labelled_turns.applied(found, labelled_turns.SUPPOSED)[0] <= 4
 
 
 @pytest.mark.parametrize("role", ["assistant", "tool", "summary", "notice", "scheduled"])

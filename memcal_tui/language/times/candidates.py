@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memcal_tui.language.times.phrases import Phrase
+from memcal_tui.language.times.mention_values import Amount, Day, TimeOfDay
 from memcal_tui.language.times.resolve import (
     add_months,
     at_hour,
@@ -17,20 +17,20 @@ from memcal_tui.language.times.resolve import (
     monday_of,
     zone_of,
 )
-from memcal_tui.language.times.values import Amount, Clock, Day
+from memcal_tui.language.times.time_phrases import Phrase
 from memcal_tui.plans.model import is_all_day, to_local, to_moment
 
 _DAY = timedelta(days=1)
 _NEAR_DAYS = 45
 
 
-class Draft(Struct, frozen=True):
+class Candidate(Struct, frozen=True):
     day: date | None = None
     hour: timedelta | None = None
     """After the day's first midnight. None for a whole day."""
     day_from: int | None = None
     clock_from: int | None = None
-    clock: Clock | None = None
+    clock: TimeOfDay | None = None
     """As it was said, with its zone."""
     part: str = ""
     """A part of the day that was named with no hour."""
@@ -67,34 +67,38 @@ def _on_the_dial(hour: timedelta) -> time:
     return time(hour.seconds // 3600, hour.seconds // 60 % 60)
 
 
-def from_moment(moment: str, zone: ZoneInfo) -> Draft:
+def from_moment(moment: str, zone: ZoneInfo) -> Candidate:
     local = to_local(moment, zone)
     hour = timedelta(hours=local.hour, minutes=local.minute, seconds=local.second)
-    return Draft(local.date(), None if is_all_day(moment) else hour)
+    return Candidate(local.date(), None if is_all_day(moment) else hour)
 
 
-def agrees(phrase: Phrase, draft: Draft, said: datetime, zone: ZoneInfo) -> bool:
-    """Whether every part that the phrase gives can be the draft's."""
+def agrees(phrase: Phrase, candidate: Candidate, said: datetime, zone: ZoneInfo) -> bool:
+    """Whether every part that the phrase gives can be the candidate's."""
     if phrase.day:
-        if draft.day is None:
+        if candidate.day is None:
             return False
-        if draft.day not in dates_of(phrase.day, said, draft.day):
+        if candidate.day not in dates_of(phrase.day, said, candidate.day):
             return False
     if not phrase.clock:
         if phrase.part == "all":
-            return draft.hour is None
-        fits = not phrase.part or draft.time is None or in_part(draft.time.hour, phrase.part)
-        return fits and bool(phrase.day or draft.time)
-    if draft.hour is None:
+            return candidate.hour is None
+        fits = (
+            not phrase.part or candidate.time is None or in_part(candidate.time.hour, phrase.part)
+        )
+        return fits and bool(phrase.day or candidate.time)
+    if candidate.hour is None:
         return False
-    day = draft.day or said.date()
-    meant = at_hour(day, draft.hour, zone_of(draft.clock, zone, day))
+    day = candidate.day or said.date()
+    meant = at_hour(day, candidate.hour, zone_of(candidate.clock, zone, day))
     there = meant.astimezone(zone_of(phrase.clock, zone, day)).time()
     hours = hours_of(phrase.clock, phrase.part, there)
     return any(_on_the_dial(hour) == there for hour in hours)
 
 
-def revised(base: Draft, phrase: Phrase, said: datetime, place: int, hint: str) -> Iterator[Draft]:
+def revised(
+    base: Candidate, phrase: Phrase, said: datetime, place: int, hint: str
+) -> Iterator[Candidate]:
     """Each reading of the phrase, with what it leaves out kept from `base`. Likeliest first."""
     for dated in _with_day(base, phrase.day, said, place):
         if phrase.clock:
@@ -110,7 +114,7 @@ def revised(base: Draft, phrase: Phrase, said: datetime, place: int, hint: str) 
             yield replace(dated, part=phrase.part or dated.part, until=phrase.until or dated.until)
 
 
-def _with_day(base: Draft, day: Day | None, said: datetime, place: int) -> list[Draft]:
+def _with_day(base: Candidate, day: Day | None, said: datetime, place: int) -> list[Candidate]:
     if day is None:
         return [base]
     near = None if base.assumed_day else base.day
@@ -123,8 +127,8 @@ def _with_day(base: Draft, day: Day | None, said: datetime, place: int) -> list[
 
 
 def _with_clock(
-    base: Draft, phrase: Phrase, clock: Clock, said: datetime, place: int, hint: str
-) -> Iterator[Draft]:
+    base: Candidate, phrase: Phrase, clock: TimeOfDay, said: datetime, place: int, hint: str
+) -> Iterator[Candidate]:
     # A part of the day from an earlier message outweighs the plan's old hour.
     near = None if clock.zone or base.part else base.time
     hours = start_hours(phrase, clock, near, base.part or hint)
@@ -142,7 +146,7 @@ def _with_clock(
         yield timed
 
 
-def _on_the_nearest_day(timed: Draft, base: Draft) -> Draft:
+def _on_the_nearest_day(timed: Candidate, base: Candidate) -> Candidate:
     """ "Make it 1 am", of a plan at 11 pm, is the same night."""
     assert timed.hour is not None and base.hour is not None
     if timed.clock and timed.clock.zone:
@@ -153,7 +157,9 @@ def _on_the_nearest_day(timed: Draft, base: Draft) -> Draft:
     return replace(timed, hour=timed.hour - _DAY) if gap >= timedelta(hours=21) else timed
 
 
-def start_hours(phrase: Phrase, clock: Clock, near: time | None, hint: str = "") -> list[timedelta]:
+def start_hours(
+    phrase: Phrase, clock: TimeOfDay, near: time | None, hint: str = ""
+) -> list[timedelta]:
     """With the help of its end: "11-1pm" starts at 11 am."""
     last = phrase.until
     if clock.exact or phrase.part or not (last and last.clock and (last.clock.exact or last.part)):
@@ -164,59 +170,63 @@ def start_hours(phrase: Phrase, clock: Clock, near: time | None, hint: str = "")
 
 
 def shifted(
-    drafts: list[Draft],
-    standing: list[Draft],
+    candidates: list[Candidate],
+    standing: list[Candidate],
     shifts: list[Amount],
     phrase: Phrase | None,
     said: datetime,
     place: int,
-) -> list[Draft]:
+) -> list[Candidate]:
     """Applies "an hour later" and the like to the parts that the message does not spell out."""
-    moved: list[Draft] = []
+    moved: list[Candidate] = []
     for shift in shifts[:4]:
-        for draft in drafts:
+        for candidate in candidates:
             if shift.use == "from_now":
-                moved += [] if phrase else _from_now(draft, shift, said, place)
+                moved += [] if phrase else _from_now(candidate, shift, said, place)
             elif shift.minutes:
-                moved += [draft] if phrase and phrase.clock else _by_minutes(draft, shift, place)
+                moved += (
+                    [candidate] if phrase and phrase.clock else _by_minutes(candidate, shift, place)
+                )
             elif phrase and phrase.day:
-                moved += _in_shifted_week(draft, standing[0], shift, phrase.day)
+                moved += _in_shifted_week(candidate, standing[0], shift, phrase.day)
             else:
-                moved += _by_days(draft, shift, place)
-    return moved or (drafts if phrase else [])
+                moved += _by_days(candidate, shift, place)
+    return moved or (candidates if phrase else [])
 
 
-def _from_now(draft: Draft, shift: Amount, said: datetime, place: int) -> list[Draft]:
+def _from_now(candidate: Candidate, shift: Amount, said: datetime, place: int) -> list[Candidate]:
     if shift.signs != (1,):
         return []
     if shift.months:
-        return [replace(draft, day=add_months(said.date(), shift.months), day_from=place)]
+        return [replace(candidate, day=add_months(said.date(), shift.months), day_from=place)]
     then = (said.astimezone(UTC) + timedelta(minutes=shift.minutes)).astimezone(said.tzinfo)
-    return [Draft(then.date(), timedelta(hours=then.hour, minutes=then.minute), place, place)]
+    return [Candidate(then.date(), timedelta(hours=then.hour, minutes=then.minute), place, place)]
 
 
-def _by_minutes(draft: Draft, shift: Amount, place: int) -> list[Draft]:
-    if draft.hour is None:
+def _by_minutes(candidate: Candidate, shift: Amount, place: int) -> list[Candidate]:
+    if candidate.hour is None:
         return []
     minutes = [sign * shift.minutes for sign in shift.signs]
     if shift.use == "past_hour":
-        ahead = (shift.minutes - draft.hour.seconds // 60) % 60
+        ahead = (shift.minutes - candidate.hour.seconds // 60) % 60
         minutes = [ahead if ahead <= 30 else ahead - 60]
-    hours = (draft.hour + timedelta(minutes=count) for count in minutes)
-    return [replace(draft, hour=hour, clock_from=place, part="", until=None) for hour in hours]
+    hours = (candidate.hour + timedelta(minutes=count) for count in minutes)
+    return [replace(candidate, hour=hour, clock_from=place, part="", until=None) for hour in hours]
 
 
-def _by_days(draft: Draft, shift: Amount, place: int) -> list[Draft]:
-    if draft.day is None or draft.assumed_day:
+def _by_days(candidate: Candidate, shift: Amount, place: int) -> list[Candidate]:
+    if candidate.day is None or candidate.assumed_day:
         return []
     days = (
-        add_months(draft.day, sign * shift.months) + sign * shift.days * _DAY
+        add_months(candidate.day, sign * shift.months) + sign * shift.days * _DAY
         for sign in shift.signs
     )
-    return [replace(draft, day=day, day_from=place) for day in days]
+    return [replace(candidate, day=day, day_from=place) for day in days]
 
 
-def _in_shifted_week(draft: Draft, base: Draft, shift: Amount, day: Day) -> list[Draft]:
+def _in_shifted_week(
+    candidate: Candidate, base: Candidate, shift: Amount, day: Day
+) -> list[Candidate]:
     """ "A week later, on the Thursday"."""
     if (
         day.is_dated
@@ -226,6 +236,6 @@ def _in_shifted_week(draft: Draft, base: Draft, shift: Amount, day: Day) -> list
         or shift.days % 7
         or shift.months
     ):
-        return [draft]
+        return [candidate]
     weeks = (monday_of(base.day) + sign * shift.days * _DAY for sign in shift.signs)
-    return [replace(draft, day=monday + day.weekday * _DAY) for monday in weeks]
+    return [replace(candidate, day=monday + day.weekday * _DAY) for monday in weeks]

@@ -36,7 +36,7 @@ def named_zones(text: str) -> list[str]:
 
 
 def zone_at(tokens: Tokens, at: int) -> tuple[str, int] | None:
-    """A zone named right after a time, as `Clock.zone` has it, and the index after it."""
+    """A zone named right after a time, as `TimeOfDay.zone` has it, and the index after it."""
     bracket = tokens[at].text == "("
     at += bracket
     token, found = tokens[at], None

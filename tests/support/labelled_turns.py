@@ -4,19 +4,21 @@ import tempfile
 from pathlib import Path
 
 from memcal_tui.errors import Refusal
+from tests.support.folders import DATA
 from tests.support.life import SUNDAY, Life
 
 VALUES = {"start": SUNDAY, "location": "9 Birch Road", "status": "cancelled"}
 ASSERTED = ("statement", "instruction")
 NOT_ASSERTED = ("question", "attribution")
 SUPPOSED = ("hypothetical",)
-DEVELOPMENT, HELD_OUT = "sentences.tsv", "sentences_held_out.tsv"
+SETS = ("first.tsv", "second.tsv")
+"""Model-written and model-labelled. The rules were tuned on both."""
 
 
 def outcomes(life, name):
     """Each turn is quoted whole, against the same unchanged plan."""
     event, db = life.plan(), life.home.db
-    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    lines = (DATA / "turns" / name).read_text("utf-8").splitlines()
     for label, field, text in (line.split("\t") for line in lines if not line.startswith("#")):
         with db.writing():
             db.run("SAVEPOINT sentence")
@@ -39,7 +41,7 @@ def applied(found, kind):
 
 
 def main():
-    for name in (DEVELOPMENT, HELD_OUT):
+    for name in SETS:
         with tempfile.TemporaryDirectory() as folder:
             found = list(outcomes(Life(Path(folder)), name))
         print(name)

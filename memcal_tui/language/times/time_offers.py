@@ -5,11 +5,11 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from memcal_tui.language.times.drafts import Draft, from_moment, revised
-from memcal_tui.language.times.reading import Held, Said, read_drafts
+from memcal_tui.language.times.candidates import Candidate, from_moment, revised
+from memcal_tui.language.times.mention_values import YEARS
+from memcal_tui.language.times.reading import Held, Said, read_candidates
 from memcal_tui.language.times.roles import Role
 from memcal_tui.language.times.statement import read_statement
-from memcal_tui.language.times.values import YEARS
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_local, to_moment
 
@@ -25,14 +25,16 @@ def offered_times(
     """
     # The hour is unknown. At dawn no time of that day has passed, and "tomorrow" is plain.
     dawn = datetime.combine(said, time(4), zone)
-    drafts = read_drafts([Said(text, dawn.timestamp())], Held(current) if current else None, zone)
+    candidates = read_candidates(
+        [Said(text, dawn.timestamp())], Held(current) if current else None, zone
+    )
     today = today or said
     starts = [
         start
-        for draft in (*drafts, *_looser(text, dawn, current, zone, bool(drafts)))
-        if draft.day
-        and (draft.day_from, draft.clock_from) != (None, None)
-        and (start := draft.moment(zone) or to_moment(draft.day)) != current
+        for candidate in (*candidates, *_looser(text, dawn, current, zone, bool(candidates)))
+        if candidate.day
+        and (candidate.day_from, candidate.clock_from) != (None, None)
+        and (start := candidate.moment(zone) or to_moment(candidate.day)) != current
         and today <= to_local(start, zone).date() < date(YEARS.stop, 1, 1)
     ]
     return list(dict.fromkeys(_worded(start, said, zone) for start in starts))[:_MOST_OFFERS]
@@ -40,11 +42,11 @@ def offered_times(
 
 def _looser(
     text: str, said: datetime, current: str | None, zone: ZoneInfo, strict: bool
-) -> list[Draft]:
+) -> list[Candidate]:
     """Whatever its place among the others, and from the day said as well as from the plan's."""
-    plan = from_moment(current, zone) if current else Draft()
+    plan = from_moment(current, zone) if current else Candidate()
     statement = read_statement(text, None)
-    drafts: list[Draft] = []
+    candidates: list[Candidate] = []
     for phrase in statement.having(Role.TARGET, Role.PLAIN, Role.PERSONAL):
         day = phrase.day
         if (
@@ -61,8 +63,8 @@ def _looser(
             dated = replace(phrase, day=replace(day, weekday=None))
             found = list(revised(plan, dated, said, 0, statement.hint))
         timed_elsewhere = not phrase.clock and any(one.phrase.clock for one in statement.cast)
-        drafts += [] if timed_elsewhere and strict else found
-    return drafts
+        candidates += [] if timed_elsewhere and strict else found
+    return candidates
 
 
 def _worded(start: str, said: date, zone: ZoneInfo) -> str:

@@ -5,9 +5,9 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from memcal_tui.language.times.mention_values import Day, DayPart, TimeOfDay
 from memcal_tui.language.times.mentions import Mention
 from memcal_tui.language.times.tokens import Tokens
-from memcal_tui.language.times.values import Clock, Day, Part
 
 GLUE = ("at", "on", "the", "of", "about", "this", "in", "date_article", "glue")
 _GLUE_MARKS = frozenset(",()@·•|*_")
@@ -19,7 +19,7 @@ class Phrase(Struct):
     after: int
     """Its first token, and the one after its last."""
     day: Day | None = None
-    clock: Clock | None = None
+    clock: TimeOfDay | None = None
     part: str = ""
     """Of the day, or "all"."""
     until: "Phrase | None" = None
@@ -76,9 +76,9 @@ def _single(mention: Mention) -> Phrase | None:
     match mention.value:
         case Day() as day:
             return Phrase(mention.first, mention.after, day=day, part=day.part)
-        case Clock() as clock:
+        case TimeOfDay() as clock:
             return Phrase(mention.first, mention.after, clock=clock)
-        case Part(name):
+        case DayPart(name):
             return Phrase(mention.first, mention.after, part=name)
     return None
 

@@ -2,11 +2,11 @@
 
 from datetime import date, timedelta
 
+from memcal_tui.language.times.candidates import Candidate
 from memcal_tui.language.times.clocks import numbers_a_list
-from memcal_tui.language.times.drafts import Draft
 from memcal_tui.language.times.numbers import ordinal, stands_alone
-from memcal_tui.language.times.phrases import Phrase
 from memcal_tui.language.times.roles import Role, is_negated, role_of
+from memcal_tui.language.times.time_phrases import Phrase
 from memcal_tui.language.times.tokens import Tokens
 
 _ANSWER_TOKENS = 60
@@ -14,12 +14,12 @@ _SHORT_TOKENS = 14
 _LETTERS = "abcde"
 
 
-def picked(tokens: Tokens, drafts: list[Draft]) -> list[Draft] | None:
+def picked(tokens: Tokens, candidates: list[Candidate]) -> list[Candidate] | None:
     """The readings of the options that it picks or does not turn down. None if it names none."""
-    options = sorted({draft.option for draft in drafts})
+    options = sorted({candidate.option for candidate in candidates})
     if len(options) < 2:
         return None
-    by_time = sorted(drafts, key=lambda one: (one.day or date.min, one.hour or timedelta()))
+    by_time = sorted(candidates, key=lambda one: (one.day or date.min, one.hour or timedelta()))
     named = {"earlier": by_time[0].option, "later": by_time[-1].option, "last": options[-1]}
     wanted: set[int] = set()
     unwanted: set[int] = set()
@@ -31,7 +31,11 @@ def picked(tokens: Tokens, drafts: list[Draft]) -> list[Draft] | None:
             (unwanted if role in (Role.DENIED, Role.LEFT) else wanted).add(option)
     if not (wanted or unwanted):
         return None
-    return [draft for draft in drafts if draft.option in (wanted or set(options) - unwanted)]
+    return [
+        candidate
+        for candidate in candidates
+        if candidate.option in (wanted or set(options) - unwanted)
+    ]
 
 
 def _choice(tokens: Tokens, at: int) -> tuple[str, int] | None:

@@ -43,7 +43,7 @@ class Day(Struct, frozen=True):
         return self.weekday is None and not self.is_dated
 
 
-class Clock(Struct, frozen=True):
+class TimeOfDay(Struct, frozen=True):
     hour: int
     """24 is the midnight that ends a day. Typed text can give more."""
     minute: int = 0
@@ -57,7 +57,7 @@ class Clock(Struct, frozen=True):
     """The zone named with it: an IANA name, a label such as "est", or an offset "+0100"."""
 
 
-class Part(Struct, frozen=True):
+class DayPart(Struct, frozen=True):
     name: str
     """Morning, afternoon, evening or night; or "all" for the whole day."""
 
@@ -77,6 +77,6 @@ class Same(Struct, frozen=True):
     """"time" or "day"; or "first" or "previous" for a start that the plan had before."""
 
 
-Value = Day | Clock | Part | Amount | Same
+Value = Day | TimeOfDay | DayPart | Amount | Same
 Found = tuple[Value, int]
 """A value, and the index of the token after it."""

@@ -4,13 +4,13 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
+from memcal_tui.language.times.mention_values import Day
 from memcal_tui.language.times.mentions import Mention, scan
 from memcal_tui.language.times.numbers import cardinal, ordinal
 from memcal_tui.language.times.periods import stretches
-from memcal_tui.language.times.phrases import GLUE
 from memcal_tui.language.times.roles import clause_before, is_negated
+from memcal_tui.language.times.time_phrases import GLUE
 from memcal_tui.language.times.tokens import Tokens, tokenise
-from memcal_tui.language.times.values import Day
 from memcal_tui.text import own_words
 
 Pace = tuple[str, int]
