@@ -23,7 +23,7 @@ from benchmarks.measure import report, report_amount
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.limits import KIB, MIB
 from memcal_tui.sources.base import Context
-from memcal_tui.sources.mail.imap import ImapSource
+from memcal_tui.sources.mail.imap_source import ImapSource
 from tests.support.imap import USER, MailServer, dovecot
 
 _SYLLABLES = [first + vowel for first in "bcdfghklmnprstvw" for vowel in ("a", "e", "i", "o", "é")]

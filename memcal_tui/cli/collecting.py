@@ -10,7 +10,7 @@ from memcal_tui.archive.ingest.arrivals import Tally
 from memcal_tui.cli.progress import Report, progress_bars
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.sources.formats.options import DateOrder
+from memcal_tui.sources.read_options import DateOrder
 from memcal_tui.text import counted, one_line
 
 

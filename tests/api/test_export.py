@@ -3,8 +3,8 @@ import json
 import pytest
 
 from memcal_tui.api.owner import exporting, privacy
-from memcal_tui.sources.formats import jsonl
-from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.sources.files import jsonl
+from memcal_tui.sources.read_options import ReadOptions
 from tests.support.life import Life
 
 

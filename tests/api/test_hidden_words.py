@@ -12,9 +12,9 @@ from memcal_tui.api.owner import privacy
 from memcal_tui.archive.full_text import search
 from memcal_tui.clock import DAY
 from memcal_tui.memory.review import review, review_holes
-from memcal_tui.sources.formats import whatsapp
-from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Message
+from memcal_tui.sources.whatsapp import whatsapp_export
 from memcal_tui.store.driver import sqlite3
 from tests.store.make_home import HOMES
 from tests.support.integrity import assert_whole
@@ -144,7 +144,7 @@ def test_a_proposals_reason_goes_with_its_message(life):
 def import_chat(life, tmp_path, name, lines, source="whatsapp"):
     path = tmp_path / f"WhatsApp Chat with {name}.txt"
     path.write_text("".join(f"2/{20 + n}/27, 10:00 - {name}: {line}\n" for n, line in lines))
-    batches = whatsapp.read(path, ReadOptions(zone=life.clock.zone, now=life.clock.now()))
+    batches = whatsapp_export.read(path, ReadOptions(zone=life.clock.zone, now=life.clock.now()))
     return life.deliver(*(m for batch in batches for m in batch.messages), source=source)
 
 

@@ -6,8 +6,8 @@ from itertools import count
 
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.write import Write, write
-from memcal_tui.sources.formats.options import ReadOptions
 from memcal_tui.sources.mail.message import add_mail
+from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch
 from tests.support.life import OLD_PLAN, SATURDAY
 

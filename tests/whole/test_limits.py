@@ -11,7 +11,7 @@ import pytest
 
 from memcal_tui import limits
 from memcal_tui.limits import MIB
-from memcal_tui.sources.calendar.entries import MOST_ENTRIES
+from memcal_tui.sources.calendar.calendar_reader import MOST_ENTRIES
 from tests.support.caldav import vcalendar, vevent
 from tests.support.servers import eventually
 from tests.support.wire import MEMCAL, Client, answers, environment, memcal

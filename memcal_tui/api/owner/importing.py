@@ -11,8 +11,8 @@ from memcal_tui.archive.ingest.arrivals import Tally
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.sources.formats.detect import detect, read_file
-from memcal_tui.sources.formats.options import DateOrder, ReadOptions
+from memcal_tui.sources.files.detect import detect, read_file
+from memcal_tui.sources.read_options import DateOrder, ReadOptions
 from memcal_tui.sources.records import Batch
 
 _LARGE_BATCH = 8000

@@ -27,7 +27,7 @@ from memcal_tui.plans.recurrence import (
     occurrences,
 )
 from memcal_tui.sources.calendar.vevent import EventReader, after, day_of
-from memcal_tui.sources.formats.components import Component, Line
+from memcal_tui.sources.files.content_lines import Component, Line
 from memcal_tui.sources.records import Revision
 
 FOLLOWING_OCCURRENCES = 1000

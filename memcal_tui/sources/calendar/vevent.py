@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from memcal_tui import limits
 from memcal_tui.plans.model import Fields, Status, to_moment
 from memcal_tui.sources.calendar.zones import Zones
-from memcal_tui.sources.formats.components import ALL_DAY_MARKS, Component, Line
-from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.sources.files.content_lines import ALL_DAY_MARKS, Component, Line
+from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Revision
 from memcal_tui.text import one_line
 

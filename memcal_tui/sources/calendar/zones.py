@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from tzlocal.windows_tz import win_tz
 
-from memcal_tui.sources.formats.components import Component
+from memcal_tui.sources.files.content_lines import Component
 from memcal_tui.text import one_line
 
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?(?:\d\d)?")

@@ -6,9 +6,9 @@ from memcal_tui.language.words import words
 from memcal_tui.limits import MESSAGE_CHARS
 from memcal_tui.sources.mail import headers as fields
 from memcal_tui.sources.mail.charsets import decode
-from memcal_tui.sources.mail.headers import Headers, Subject
+from memcal_tui.sources.mail.headers import Headers, SubjectLine
 from memcal_tui.sources.mail.html import html_text
-from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, Part, read_parts
+from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, MimePart, read_parts
 from memcal_tui.sources.mail.quotes import mark_history, quote_all
 
 _TEXT_BYTES = 4 * MESSAGE_CHARS
@@ -24,7 +24,7 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 class Body:
-    def __init__(self, raw: bytes, headers: Headers, subject: Subject, depth: int = 0) -> None:
+    def __init__(self, raw: bytes, headers: Headers, subject: SubjectLine, depth: int = 0) -> None:
         self.calendars: list[str] = []
         self._files: list[str] = []
         self._enclosed: list[str] = []
@@ -37,7 +37,7 @@ class Body:
         sections = (own.strip("\n").rstrip("\n>"), *self._enclosed, files)
         self.text = _BLANK_LINES.sub("\n\n", "\n\n".join(filter(None, sections)))
 
-    def _gather(self, part: Part, parent: str, depth: int) -> None:
+    def _gather(self, part: MimePart, parent: str, depth: int) -> None:
         """Everything but the text, from every alternative: each may carry something else."""
         if part.cut and _CUT not in self._enclosed:
             self._enclosed.append(_CUT)
@@ -65,7 +65,7 @@ class Body:
         head = "".join(f"{name.title()}: {fields.readable(headers[name])}\n" for name in named)
         return f"---------- Forwarded message ----------\n{head}\n{inner.text}".rstrip()
 
-    def _text(self, part: Part) -> str:
+    def _text(self, part: MimePart) -> str:
         if part.kind == PLAIN:
             return _plain_text(part)
         if part.kind == HTML:
@@ -74,7 +74,7 @@ class Body:
             return self._best(part.children)
         return "\n\n".join(filter(None, map(self._text, part.children)))
 
-    def _best(self, alternatives: list[Part]) -> str:
+    def _best(self, alternatives: list[MimePart]) -> str:
         """The plain form, unless it only stands in for a mail written in HTML."""
         plain = next((self._text(part) for part in alternatives if part.kind == PLAIN), "").strip()
         markup = plain[:9].lower().startswith(("<!doctype", "<html"))
@@ -96,14 +96,14 @@ def _says_all_of(text: str, other: str) -> bool:
     return len(missing) <= len(theirs) // 8
 
 
-def _charset(part: Part) -> str:
+def _charset(part: MimePart) -> str:
     if charset := fields.parameters(part.content_type).get("charset"):
         return charset
     meta = _META_CHARSET.search(part.content, 0, 2048) if part.kind == HTML else None
     return meta[1].decode() if meta else ""
 
 
-def _plain_text(part: Part) -> str:
+def _plain_text(part: MimePart) -> str:
     parameters = fields.parameters(part.content_type)
     lines = decode(part.content[:_TEXT_BYTES], parameters.get("charset", "")).splitlines()
     if parameters.get("format") == "flowed":

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import webencodings
 
-from memcal_tui.sources.formats import decoding
+from memcal_tui.sources.files import decoding
 
 _UNINFORMATIVE = frozenset({"", "ascii", "us-ascii", "utf-8", "utf8", "unknown-8bit"})
 # Windows programs write these labels and mean the larger sets.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.mail.settings import Account
+from memcal_tui.sources.mail.imap_settings import ImapSettings
 from memcal_tui.text import one_line
 
 Role = Literal["sent", "discarded", "drafts", "all", "view", "plain"]
@@ -70,7 +70,7 @@ def is_named(name: str, names: Iterable[str], delimiter: str = "/") -> bool:
 
 def choose_folders(
     listing: Iterable[tuple[Sequence[bytes], bytes | None, str]],
-    account: Account,
+    account: ImapSettings,
     greeting: bytes,
     *,
     gmail: bool,

@@ -47,7 +47,7 @@ _ITALIAN = {"R: ": "Re: ", "I: ": "Fwd: "}
 _ROBOT = re.compile(r"no[-_.]?reply|^notifications?@|^mailer-daemon@")
 
 
-class Subject(NamedTuple):
+class SubjectLine(NamedTuple):
     topic: str
     replies: bool
     forwards: bool
@@ -117,7 +117,7 @@ def author(headers: Headers) -> tuple[str, str]:
     return name or address or "Unknown sender", address
 
 
-def subject(headers: Headers) -> Subject:
+def subject(headers: Headers) -> SubjectLine:
     """Its first prefix says whether a mail replies or forwards."""
     topic = readable(headers.get("subject", ""))
     if topic[:3] in _ITALIAN and ancestors(headers):
@@ -128,7 +128,7 @@ def subject(headers: Headers) -> Subject:
         topic = rest if tag.strip() in rest else tag + rest
         prefix = _PREFIX.match(topic)
     forwards = bool(first and first["forward"])
-    return Subject(topic, replies=first is not None and not forwards, forwards=forwards)
+    return SubjectLine(topic, replies=first is not None and not forwards, forwards=forwards)
 
 
 def own_id(headers: Headers) -> str:

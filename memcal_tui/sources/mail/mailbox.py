@@ -12,8 +12,8 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.mail.folders import Folder, choose_folders, is_named
+from memcal_tui.sources.mail.imap_settings import ImapSettings
 from memcal_tui.sources.mail.message import READ_BYTES
-from memcal_tui.sources.mail.settings import Account
 from memcal_tui.sources.mail.signin import BUSY, hang_up
 from memcal_tui.sources.mail.skeleton import WHOLE_BYTES, fetch_skeleton, section
 
@@ -60,7 +60,7 @@ def _start_idle(client: IMAPClient) -> bool:
 
 
 class Mailbox:
-    def __init__(self, client: IMAPClient, account: Account) -> None:
+    def __init__(self, client: IMAPClient, account: ImapSettings) -> None:
         self._client = client
         self._account = account
         self._gmail = client.has_capability("X-GM-EXT-1")

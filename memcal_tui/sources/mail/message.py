@@ -4,11 +4,11 @@ from hashlib import blake2b
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MESSAGE_CHARS, MIB, RAW_MESSAGE_BYTES
-from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.mail import dates
 from memcal_tui.sources.mail import headers as fields
+from memcal_tui.sources.mail import sent_time
 from memcal_tui.sources.mail.body import Body
 from memcal_tui.sources.mail.headers import Headers
+from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Entry, Message
 
 READ_BYTES = RAW_MESSAGE_BYTES + 1
@@ -65,7 +65,7 @@ def _message(
     subject = fields.subject(headers)
     body = Body(raw, headers, subject)
     sender, address = fields.author(headers)
-    sent_at = dates.sent_at(headers, options.zone, stored_at)
+    sent_at = sent_time.sent_at(headers, options.zone, stored_at)
     own_id = fields.own_id(headers)
 
     # Programs reuse Message-IDs or leave them out, so what the mail says is part of its identity.
@@ -78,7 +78,7 @@ def _message(
     entries: tuple[Entry, ...] = ()
     descriptions: list[str] = []
     if body.calendars:
-        from memcal_tui.sources.calendar.entries import read_invitations
+        from memcal_tui.sources.calendar.calendar_reader import read_invitations
 
         passes_on = subject.forwards or subject.replies
         found = read_invitations(body.calendars, options, address, passes_on=passes_on)

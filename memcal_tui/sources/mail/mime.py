@@ -33,13 +33,13 @@ _MOST_PIECES = 50_000
 _TOO_DEEP = f"its parts are nested more than {MIME_DEPTH} deep"
 
 
-class Part(Struct, gc=False):
+class MimePart(Struct, gc=False):
     kind: str
     content_type: str = ""
     """The whole field, with its parameters."""
     filename: str = ""
     content: bytes = b""
-    children: list["Part"] = []
+    children: list["MimePart"] = []
     cut: bool = False
 
 
@@ -54,7 +54,7 @@ def _check_depth(depth: int) -> None:
         raise SourceError(_TOO_DEEP)
 
 
-def read_parts(raw: bytes, depth: int) -> Part:
+def read_parts(raw: bytes, depth: int) -> MimePart:
     # Past this, the fast parser's memory follows the parts, and its time the words squared.
     if len(raw) > _LARGE_BYTES and raw.count(b"\n--") + raw.count(b"=?") > _MOST_PIECES:
         raise SourceError(f"it has more than {_MOST_PIECES:,} parts and encoded words")
@@ -102,41 +102,41 @@ def _shortened_parts(raw: bytes) -> Iterator[bytes | memoryview]:
         start = end + 3
 
 
-def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> Part:
+def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> MimePart:
     _check_depth(depth)
     kind = node.content_type
     if kind.startswith("multipart/"):
         if not node.children:
             raise ParseError("The boundary is missing")
-        return Part(kind, children=[_strict(child, raw, depth + 1) for child in node.children])
+        return MimePart(kind, children=[_strict(child, raw, depth + 1) for child in node.children])
     filename = node.filename
     kind = _kind(kind, filename, node.disposition)
     if kind not in _READABLE:
-        return Part(kind, filename=readable(filename, 200))
+        return MimePart(kind, filename=readable(filename, 200))
     fields = {name.lower(): values[0] for name, values in node.headers.items()}
     transfer = fields.get(_TRANSFER, "").lower()
     if transfer != transfer.strip() or (transfer == "quoted-printable" and not raw.isascii()):
         raise ParseError("A padded label would go unheeded, or 8-bit bytes be dropped")
     # An enclosed mail is shortened part by part, unless its encoding hides them.
     cut = (node.encoded_size or 0) > PART_BYTES and (kind != MAIL or transfer == "base64")
-    return Part(kind, fields.get("content-type", ""), filename, node.content or b"", cut=cut)
+    return MimePart(kind, fields.get("content-type", ""), filename, node.content or b"", cut=cut)
 
 
-def _lenient(node: email.message.Message, depth: int) -> Part:
+def _lenient(node: email.message.Message, depth: int) -> MimePart:
     _check_depth(depth)
     filename = readable(node.get_filename("").encode(errors="replace").decode(), 200)
     kind = _kind(node.get_content_type(), filename, node.get_content_disposition())
     if node.is_multipart():
         children = cast("list[email.message.Message]", node.get_payload())
         if kind == MAIL:
-            return Part(kind, content=children[0].as_bytes())
+            return MimePart(kind, content=children[0].as_bytes())
         if kind.startswith("multipart/"):
-            return Part(kind, children=[_lenient(child, depth + 1) for child in children])
+            return MimePart(kind, children=[_lenient(child, depth + 1) for child in children])
     elif kind.startswith("multipart/"):
         kind = PLAIN
     if kind not in _READABLE:
-        return Part(kind, filename=filename)
-    return Part(kind, str(node.get("content-type", "")), filename, _content(node))
+        return MimePart(kind, filename=filename)
+    return MimePart(kind, str(node.get("content-type", "")), filename, _content(node))
 
 
 def _content(node: email.message.Message) -> bytes:

@@ -18,7 +18,7 @@ from imapclient.exceptions import (
 
 from memcal_tui.clock import MINUTE
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.mail.settings import Account
+from memcal_tui.sources.mail.imap_settings import ImapSettings
 from memcal_tui.text import one_line
 
 BUSY = re.compile(
@@ -31,7 +31,7 @@ _BACKOFF = re.compile(r"Backoff Time: (\d{1,9}) milliseconds")
 _ATOM = re.compile(r"[\w.@+-]+", re.ASCII)
 
 
-def sign_in(account: Account, secret: str, timeout: float) -> IMAPClient:
+def sign_in(account: ImapSettings, secret: str, timeout: float) -> IMAPClient:
     trust = None if account.security == "none" else _trust(account)
     client = IMAPClient(
         account.host,
@@ -61,7 +61,7 @@ def hang_up(client: IMAPClient) -> None:
         client.shutdown()
 
 
-def _trust(account: Account) -> ssl.SSLContext:
+def _trust(account: ImapSettings) -> ssl.SSLContext:
     if not (account.certificate or account.fingerprint):
         return ssl.create_default_context()
     trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -80,7 +80,7 @@ def _trust(account: Account) -> ssl.SSLContext:
     return trust
 
 
-def _start_tls(client: IMAPClient, account: Account, trust: ssl.SSLContext | None) -> None:
+def _start_tls(client: IMAPClient, account: ImapSettings, trust: ssl.SSLContext | None) -> None:
     try:
         client.starttls(trust)
     except CapabilityError as error:
@@ -90,7 +90,7 @@ def _start_tls(client: IMAPClient, account: Account, trust: ssl.SSLContext | Non
         ) from error
 
 
-def _check_fingerprint(client: IMAPClient, account: Account) -> None:
+def _check_fingerprint(client: IMAPClient, account: ImapSettings) -> None:
     digest = hashlib.sha256(client.socket().getpeercert(binary_form=True)).hexdigest()
     if digest != account.pinned_digest:
         raise SourceError(
@@ -99,7 +99,7 @@ def _check_fingerprint(client: IMAPClient, account: Account) -> None:
         )
 
 
-def _log_in(client: IMAPClient, account: Account, secret: str) -> None:
+def _log_in(client: IMAPClient, account: ImapSettings, secret: str) -> None:
     try:
         if account.auth == "xoauth2":
             client.oauth2_login(account.user, secret)
@@ -122,7 +122,7 @@ def _log_in(client: IMAPClient, account: Account, secret: str) -> None:
         raise SourceError(f"{account.server} refused {account.user}'s {remedy}.") from None
 
 
-def _busy(account: Account, error: Exception) -> SourceError:
+def _busy(account: ImapSettings, error: Exception) -> SourceError:
     remedy = "close other programs that read the account"
     if "not connected" in str(error):
         remedy = "check that IMAP is switched on for this mailbox, and that the token is its own"
@@ -135,7 +135,7 @@ def _busy(account: Account, error: Exception) -> SourceError:
 
 
 @contextmanager
-def plain_errors(account: Account, timeout: float) -> Iterator[None]:
+def plain_errors(account: ImapSettings, timeout: float) -> Iterator[None]:
     server = account.server
     try:
         yield
@@ -161,7 +161,7 @@ def plain_errors(account: Account, timeout: float) -> Iterator[None]:
         raise _other_failure(account, error) from error
 
 
-def _other_failure(account: Account, error: Exception) -> SourceError:
+def _other_failure(account: ImapSettings, error: Exception) -> SourceError:
     server = account.server
     if BUSY.search(str(error)):
         return _busy(account, error)

@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.calendar import caldav
-from memcal_tui.sources.calendar.caldav import CalDavSource
+from memcal_tui.sources.calendar import caldav_source
+from memcal_tui.sources.calendar.caldav_source import CalDavSource
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.passes import Passes
 
@@ -108,7 +108,7 @@ def test_discovery_tries_the_well_known_address(relay, connect):
 
 
 def test_an_interrupted_pass_resumes_and_keeps_its_deletions(account, connect, monkeypatch):
-    monkeypatch.setattr(caldav, "_FETCHED_TOGETHER", 1)
+    monkeypatch.setattr(caldav_source, "_FETCHED_TOGETHER", 1)
     passes = connect()
     passes.run()
     account.delete("a")

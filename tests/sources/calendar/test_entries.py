@@ -11,10 +11,10 @@ from memcal_tui import limits
 from memcal_tui.errors import SourceError
 from memcal_tui.plans.model import to_instant, to_iso
 from memcal_tui.plans.recurrence import extent, occurrences
+from memcal_tui.sources.calendar.calendar_reader import CalendarReader, read_invitations
 from memcal_tui.sources.calendar.description import describe
-from memcal_tui.sources.calendar.entries import Reading, read_invitations
-from memcal_tui.sources.formats.detect import read_file
-from memcal_tui.sources.formats.options import ReadOptions
+from memcal_tui.sources.files.detect import read_file
+from memcal_tui.sources.read_options import ReadOptions
 from tests.support.caldav import vcalendar, vevent
 from tests.support.folders import DATA
 
@@ -87,9 +87,9 @@ def test_a_message_is_the_same_on_every_fetch_and_wherever_the_owner_is():
     second = vcalendar(
         vevent("a", "DESCRIPTION:Bring chips\\, please", *guests[::-1], *WEEKLY), *others
     )
-    before = list(Reading(first, OPTIONS, "").messages())
+    before = list(CalendarReader(first, OPTIONS, "").messages())
     elsewhere = ReadOptions(ZoneInfo("Asia/Tokyo"), 3e9, OPTIONS.me)
-    after = list(Reading(second.replace("20270101T", "20290505T"), elsewhere, "").messages())
+    after = list(CalendarReader(second.replace("20270101T", "20290505T"), elsewhere, "").messages())
     assert [(m.text, m.entries[0].plan) for m in before] == [
         (m.text, m.entries[0].plan) for m in after
     ]
@@ -397,7 +397,7 @@ def test_parts_of_a_rule_that_say_nothing(rule):
 def test_notes_in_html_beside_an_embedded_file():
     file = "ATTACH;ENCODING=BASE64:" + f"{'A' * 72}\r\n " * 40_000
     data = vcalendar(vevent("a", file, "DESCRIPTION:<b>Chips</b> &amp\\; dip<br>Door 2\\nAt 8"))
-    [message] = Reading(data, OPTIONS, "").messages()
+    [message] = CalendarReader(data, OPTIONS, "").messages()
     assert message.text.endswith("\n\nChips & dip\nDoor 2\nAt 8")
 
 

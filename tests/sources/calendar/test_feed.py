@@ -8,7 +8,7 @@ import pytest
 from memcal_tui import limits
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
-from memcal_tui.sources.calendar.feed import FeedSource
+from memcal_tui.sources.calendar.feed_source import FeedSource
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.passes import Passes
 

@@ -7,9 +7,9 @@ import pytest
 
 from memcal_tui.clock import DAY, FixedClock
 from memcal_tui.sources.base import Context
-from memcal_tui.sources.formats.options import ReadOptions
-from memcal_tui.sources.mail.imap import ImapSource
+from memcal_tui.sources.mail.imap_source import ImapSource
 from memcal_tui.sources.mail.message import add_mail
+from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch
 from tests.support import imap
 

@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.mail import collector
+from memcal_tui.sources.mail import imap_pass
 from tests.support.imap import mail
 
 
@@ -28,7 +28,7 @@ def test_an_unchanged_mailbox_downloads_nothing_and_nothing_is_ever_written(
 def test_a_fault_in_the_middle_of_a_download_loses_nothing(
     dovecot, relay, connect, put, monkeypatch, fault
 ):
-    monkeypatch.setattr(collector, "BATCH_MAILS", 1)
+    monkeypatch.setattr(imap_pass, "BATCH_MAILS", 1)
     for days in (3, 2, 1):
         put(dovecot, f"Day {days}", days)
 

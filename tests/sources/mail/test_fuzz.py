@@ -3,7 +3,7 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memcal_tui.sources.formats import mbox
+from memcal_tui.sources.mail import mbox
 from memcal_tui.sources.mail.html import html_text
 from memcal_tui.sources.mail.message import add_mail
 from memcal_tui.sources.mail.quotes import mark_history

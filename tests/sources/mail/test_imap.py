@@ -4,13 +4,13 @@ from itertools import islice
 import pytest
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.mail import collector, mailbox, watch
+from memcal_tui.sources.mail import imap_pass, imap_watch, mailbox
 from tests.support.imap import USER, mail
 
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(collector, "BATCH_MAILS", 2)
+    monkeypatch.setattr(imap_pass, "BATCH_MAILS", 2)
 
 
 def sorted_out(reader):
@@ -226,7 +226,7 @@ def test_a_folder_too_large_for_one_search_is_read_whole(dovecot, connect, put, 
 
 
 def test_idle_reports_new_mail_and_only_that(server, connect, put, monkeypatch):
-    monkeypatch.setattr(watch, "SWEEP_SECONDS", 3600)
+    monkeypatch.setattr(imap_watch, "SWEEP_SECONDS", 3600)
     put(server, "Old")
     reader = connect(server)
     reader.collect()
@@ -242,7 +242,7 @@ def test_idle_reports_new_mail_and_only_that(server, connect, put, monkeypatch):
 
 
 def test_filtered_mail_is_noticed_in_any_of_many_folders(dovecot, connect, put, monkeypatch):
-    monkeypatch.setattr(watch, "SWEEP_SECONDS", 0.01)
+    monkeypatch.setattr(imap_watch, "SWEEP_SECONDS", 0.01)
     for number in range(25):
         dovecot.client.create_folder(f"List {number:02}")
     reader = connect(dovecot)

@@ -1,0 +1,1 @@
+"""Address books, which tie addresses and numbers to names."""

@@ -1,0 +1,1 @@
+"""A watched folder, whose files are imported as they appear or grow."""

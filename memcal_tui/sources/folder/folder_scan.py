@@ -1,0 +1,75 @@
+"""Lists what a watched folder holds, without reading any of it."""
+
+import os
+import stat
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from memcal_tui.errors import SourceError
+from memcal_tui.sources.files.detect import file_errors, folder_format
+from memcal_tui.text import one_line
+
+# Downloads under way, editors' copies and, should the home lie inside, our own database.
+_PASSING = ("~", ".part", ".partial", ".crdownload", ".download", ".tmp", ".swp")
+_HIDDEN = (".", "memcal-tui.db")
+
+
+class ScannedFile(NamedTuple):
+    path: Path
+    """A file, or a folder that is one export."""
+    signature: str
+    written_at: float
+
+
+class Scan(NamedTuple):
+    identity: tuple[int, int]
+    found: dict[str, ScannedFile]
+    gaps: list[str]
+
+
+def scan(root: Path) -> Scan:
+    if not os.path.isdir(root):
+        raise SourceError(
+            f"There is no folder {one_line(str(root))}. Create it, or correct the source's path."
+        )
+    with file_errors(root):
+        status, gaps = root.stat(), list[str]()
+        # A name need not be valid UTF-8, and the cursor must be.
+        found = {ascii(str(each.path.relative_to(root))): each for each in _walk(root, gaps)}
+    return Scan((status.st_dev, status.st_ino), found, gaps)
+
+
+def is_ignored(name: str) -> bool:
+    return name.startswith(_HIDDEN) or name.endswith(_PASSING)
+
+
+def _walk(folder: Path, gaps: list[str], above: tuple[Path, ...] = ()) -> Iterator[ScannedFile]:
+    if folder.resolve() in above:
+        return
+    if folder_format(folder):
+        files = sorted(Path(at, name) for at, _, names in os.walk(folder) for name in names)
+        yield _found(folder, [each.lstat() for each in files] or [folder.stat()])
+        return
+    for path in sorted(folder.iterdir()):
+        if is_ignored(path.name):
+            continue
+        try:
+            with file_errors(path):
+                status = path.stat()
+                if stat.S_ISDIR(status.st_mode):
+                    yield from _walk(path, gaps, (*above, folder.resolve()))
+                # A calendar that is empty while it is rewritten must not be taken for removed.
+                elif stat.S_ISREG(status.st_mode) and (status.st_size or path.suffix == ".ics"):
+                    yield _found(path, [status])
+        except SourceError as error:
+            if os.path.lexists(path):
+                gaps.append(str(error))
+
+
+def _found(path: Path, statuses: list[os.stat_result]) -> ScannedFile:
+    # A copy can keep the size and the time of writing, but never the time of change.
+    marks = repr([(each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in statuses])
+    written_at = max(each.st_mtime for each in statuses)
+    return ScannedFile(path, sha256(marks.encode()).hexdigest()[:16], written_at)

@@ -1,1 +1,0 @@
-"""File readers. Each module has `read(path, options)`, which streams batches."""

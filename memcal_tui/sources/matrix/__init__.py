@@ -1,0 +1,1 @@
+"""Matrix: an account's unencrypted rooms."""

@@ -1,0 +1,1 @@
+"""Slack: a workspace through its API, and its exports."""

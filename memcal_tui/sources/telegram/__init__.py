@@ -1,0 +1,1 @@
+"""Telegram: the JSON export of its desktop app."""

@@ -1,0 +1,1 @@
+"""WhatsApp: the Mac app's database, and chats exported from a phone."""

@@ -1,0 +1,255 @@
+"""A chat exported from WhatsApp on Android or an iPhone: a text file, or a zip that holds one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from hashlib import blake2b
+from itertools import groupby
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from memcal_tui.errors import SourceError
+from memcal_tui.limits import KIB, MESSAGE_CHARS
+from memcal_tui.sources.chat_messages import UNSHOWN, Found, SetAside, batched
+from memcal_tui.sources.files.decoding import decode, open_text
+from memcal_tui.sources.files.zipped import Member, check_expansion, holds, members
+from memcal_tui.sources.read_options import ReadOptions
+from memcal_tui.sources.records import Batch, Message, Span
+from memcal_tui.sources.whatsapp import export_entries as entries
+from memcal_tui.sources.whatsapp import export_stamps as stamps
+from memcal_tui.text import one_line
+
+_IPHONE_NAME = re.compile(r"_chat(?:[ -]\d+)?")
+_PHONE_NUMBER = re.compile(r"\+[\d ().-]{7,}")
+_OPENING_LINES = 10
+_TEXT_FILES_TRIED = 10
+_TYPED_LINES = 1000
+
+
+class _Entry(NamedTuple):
+    line: int
+    stamp: re.Match[str]
+    text: str
+
+    @property
+    def names_sender(self) -> bool:
+        return ": " in self.text.partition("\n")[0]
+
+    def spoken(self) -> tuple[str, str] | None:
+        return entries.spoken(self.text, self.stamp[0].startswith(entries.MARK))
+
+
+_Dated = tuple[_Entry, datetime | None]
+
+
+class _Chat(NamedTuple):
+    thread: str
+    title: str
+    aliases: tuple[str, ...] = ()
+    """Only a chat whose name is unknown has any."""
+
+
+def matches(path: Path, head: bytes) -> bool:
+    if path.is_dir() and entries.name_given_by_whatsapp(path):
+        with members(path) as files:
+            return _chat_file(files) is not None
+    return holds(path, head, _chat_file) or _opens_a_chat(head)
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
+    with members(path) as files:
+        file = _chat_file(files)
+        if file is None:
+            raise SourceError(f"{path.name} holds no WhatsApp chat. Export the chat again.")
+        check_expansion(path, [file])
+        with file.open() as stream:
+            chat, order = _survey(stream, path, file, options)
+        with file.open() as stream:
+            found = _with_spans(_messages(_entries(stream), chat, order, options, path.name))
+            yield from batched(
+                found, path, lambda: (file.size if stream.closed else stream.tell(), file.size)
+            )
+
+
+def _chat_file(files: list[Member]) -> Member | None:
+    """The chat itself, rather than a text file that somebody sent in it."""
+
+    def rank(file: Member) -> tuple[bool, bool]:
+        return file.file_name != "_chat.txt", "WhatsApp" not in file.file_name
+
+    texts = files if len(files) == 1 else [file for file in files if file.name.endswith(".txt")]
+    for file in sorted(texts, key=rank)[:_TEXT_FILES_TRIED]:
+        with file.open() as stream:
+            if _opens_a_chat(stream.read(8 * KIB)):
+                return file
+    return None
+
+
+def _opens_a_chat(head: bytes) -> bool:
+    lines = [line for line in decode(head).splitlines() if line.strip()][:_OPENING_LINES]
+    if not lines or re.match(r"[{]|From |[A-Z][\w-]+:", lines[0]):
+        return False
+    found = filter(None, (layout.match(line) for line in lines for layout in stamps.LAYOUTS))
+    # A program's log has seconds before its dash, and Android's export never does.
+    return any(not (stamp["second"] and stamp[0].endswith("- ")) for stamp in found)
+
+
+def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
+    """Each stamp with the lines up to the next, cut off a little past the limit on a message."""
+    text = open_text(stream)
+    layouts: tuple[re.Pattern[str], ...] = stamps.LAYOUTS
+    style = opening = None
+    lines: list[str] = []
+    number = began = size = 0
+    at_line_start = True
+    while line := text.readline(MESSAGE_CHARS):
+        number += at_line_start
+        line = line.replace("\u00a0", " ")
+        stamp = at_line_start and (layouts[0].match(line) or layouts[-1].match(line))
+        at_line_start = line.endswith("\n")
+        if stamp and style is None:
+            style, layouts = stamps.style_of(stamp), (stamp.re,)
+        if stamp and stamps.style_of(stamp) == style:
+            if opening:
+                yield _Entry(began, opening, "".join(lines))
+            said = line[stamp.end() :]
+            if said.endswith(":\n") and ": " not in said:
+                # A message that opens with a line break, once an editor has trimmed the space.
+                said = f"{said[:-1]} \n"
+            opening, began, lines, size = stamp, number, [said], len(line)
+        elif size <= MESSAGE_CHARS:
+            lines.append(line)
+            size += len(line)
+    if opening:
+        yield _Entry(began, opening, "".join(lines))
+
+
+def _survey(
+    stream: IO[bytes], path: Path, file: Member, options: ReadOptions
+) -> tuple[_Chat, stamps.Order]:
+    """A first reading, because the last line may be the one that settles the order of dates."""
+    days: list[tuple[int, str]] = []
+    name = _given_name(path, file)
+    senders: set[str] = set()
+    first_message = None
+    for count, entry in enumerate(_entries(stream)):
+        if count == 0:
+            name = name or entries.name_in_notice(entry.text) or _chosen_name(path)
+        day = entry.stamp["day"]
+        # A line with no sender may be a date that somebody typed, so it is no evidence.
+        if (not days or days[-1][1] != day) and entry.names_sender:
+            days.append((entry.line, day))
+        if name is None and (said := entry.spoken()) and said[1] not in ("", UNSHOWN):
+            senders.add(said[0])
+            first_message = first_message or _digest(entry.stamp[0], *said)
+    order = stamps.settle_order(days, options, path.name)
+    if name is not None:
+        return _Chat(f"whatsapp:{entries.name_key(name)}", name), order
+    people = sorted(senders)
+    aliases = (f"whatsapp:{_digest(*people)}",)
+    return _Chat(f"whatsapp:{first_message}", one_line(", ".join(people), 60), aliases), order
+
+
+def _given_name(path: Path, file: Member) -> str | None:
+    places = [Path(file.file_name), path]
+    if _IPHONE_NAME.fullmatch(entries.bare_name(places[0])):
+        places += [Path(file.name).parent, path.absolute().parent]
+    return next(filter(None, map(entries.name_given_by_whatsapp, places)), None)
+
+
+def _chosen_name(path: Path) -> str | None:
+    name = entries.bare_name(path)
+    return None if _IPHONE_NAME.fullmatch(name) else name
+
+
+def _dated(found: Iterator[_Entry], order: stamps.Order, options: ReadOptions) -> Iterator[_Dated]:
+    """The entries that name a sender, with their times."""
+    now = datetime.fromtimestamp(options.now, options.zone).replace(tzinfo=None)
+    held: _Dated | None = None
+    notices: list[_Dated] = []
+    for entry in found:
+        when = stamps.wall_time(entry.stamp, order)
+        if entry.names_sender:
+            if held:
+                yield _with_typed_lines(held, notices, when or now) if notices else held
+            held, notices = (entry, when), []
+        elif len(notices) < _TYPED_LINES and len(entry.text) < 4 * KIB:
+            notices.append((entry, when))
+    if held:
+        yield _with_typed_lines(held, notices, now)
+
+
+def _with_typed_lines(message: _Dated, notices: list[_Dated], next_time: datetime) -> _Dated:
+    """A line that looks like a notice but is out of order was typed in the message before it."""
+    entry, sent = message
+    earliest, latest = (sent or next_time) - timedelta(days=1), next_time + timedelta(days=1)
+    typed = (
+        notice.stamp[0] + notice.text
+        for notice, when in notices
+        if when is None or not earliest <= when <= latest
+    )
+    return entry._replace(text=entry.text + "".join(typed)), sent
+
+
+def _messages(
+    found: Iterator[_Entry], chat: _Chat, order: stamps.Order, options: ReadOptions, name: str
+) -> Iterator[Found]:
+    """An export has no ids. Ours are made of the chat, minute, sender, text and repetition."""
+    repeats: Counter[str] = Counter()
+    day, previous, last_sent = 0, "", 0.0
+    for entry, when in _dated(found, order, options):
+        if len(entry.text) >= MESSAGE_CHARS - KIB:
+            reason = f"a message longer than {MESSAGE_CHARS:,} characters"
+            yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
+            continue
+        if entries.is_from_chat(entry.text, chat.title) or not (said := entry.spoken()):
+            continue
+        if when is None:
+            reason = f"{one_line(entry.stamp[0])} is no date and time"
+            yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
+            continue
+        if when.toordinal() != day:
+            day, repeats = when.toordinal(), Counter()
+        sender, text = said
+        content = _digest(when.isoformat(timespec="minutes"), sender, " ".join(text.split()))
+        repeats[content] += 1
+        sent_at = when.replace(tzinfo=options.zone).timestamp()
+        if sent_at < last_sent - 60:
+            # The hour that repeats when clocks go back. At other times `fold` changes nothing.
+            sent_at = max(sent_at, when.replace(tzinfo=options.zone, fold=1).timestamp())
+        address = re.sub(r"[^+\d]", "", sender) if _PHONE_NUMBER.fullmatch(sender) else ""
+        yield Message(
+            # Without a name, only the line before tells this chat's "ok" from another's.
+            _digest(previous if chat.aliases else chat.thread, content, str(repeats[content])),
+            chat.thread,
+            sender,
+            sent_at,
+            text,
+            thread_name=chat.title,
+            address=address,
+            from_me=sender.casefold() in options.me or address in options.me,
+            thread_aliases=chat.aliases,
+        )
+        if text and text != UNSHOWN:
+            previous = content
+        last_sent = sent_at
+
+
+def _with_spans(found: Iterator[Found]) -> Iterator[Found]:
+    """A deleted message leaves its sender and time, and so is known by the others of that time."""
+    for sent_at, items in groupby(found, lambda item: getattr(item, "sent_at", None)):
+        ids, deleted = set(), set()
+        for item in items:
+            if isinstance(item, Message):
+                if not item.text:
+                    deleted.add((item.thread, item.sender))
+                    continue
+                ids.add(item.id)
+            yield item
+        for thread, sender in sorted(deleted):
+            yield Span(thread, sender, sent_at or 0, sent_at or 0, frozenset(ids))
+
+
+def _digest(*parts: str) -> str:
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=12).hexdigest()
