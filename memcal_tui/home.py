@@ -12,6 +12,7 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.locks import locked
 from memcal_tui.paths import home_path
 from memcal_tui.store.database import Database
+from memcal_tui.store.opening import open_database
 
 Kept = TypeVar("Kept")
 _IDLE_CONNECTIONS = 8
@@ -45,7 +46,7 @@ class Home:
             try:
                 database = self._idle.pop()
             except IndexError:
-                database = Database(self.database_path)
+                database = open_database(self.database_path)
             self._local.database = database
         return database
 

@@ -148,7 +148,7 @@ class _Sentence:
 
     def _ask_back(self, core: str) -> None:
         """A topic put before a question ("Poker on Saturday, is that on?") claims nothing."""
-        claims = any(cues.HAS_VERB.search(_plain(each.text)) for each in self._run)
+        claims = any(cues.HAS_VERB.search(_plain(clause.text)) for clause in self._run)
         if not (claims and (cues.OPENS_QUESTION.match(core) or cues.INQUIRES.match(core))):
             _recast(self._run, "asks", only=("states",))
 

@@ -62,7 +62,7 @@ def checked_rule(rule: str, start: str, zone: str) -> str:
         # A rule that never matches is searched up to the year 9999. From a late year with the
         # same weekdays and leap years, that search ends soon.
         alike = (first.replace(year=year) for year in range(9940 + first.year % 4, 9968, 4))
-        late = next(each for each in alike if each.weekday() == first.weekday())
+        late = next(start for start in alike if start.weekday() == first.weekday())
         if next(_wall_times(parts, late), None) is None:
             raise ValueError("it never happens")
     except (ValueError, KeyError, IndexError, TypeError, OverflowError) as error:
@@ -85,9 +85,9 @@ def occurrences(plan: Plan, begin: float, finish: float, viewer: ZoneInfo) -> li
             if "start" in override:
                 by_key[key] = override["start"]
         found = [_occurrence(plan, key, slot) for key, slot in by_key.items()]
-    spans = ((span(each, viewer), each) for each in found)
-    inside = [(at, each) for (at, end), each in spans if at < finish and max(end, at + 1) > begin]
-    return [each for _, each in sorted(inside, key=lambda pair: pair[0])[: limits.OCCURRENCES]]
+    spans = ((span(one, viewer), one) for one in found)
+    inside = [(at, one) for (at, end), one in spans if at < finish and max(end, at + 1) > begin]
+    return [one for _, one in sorted(inside, key=lambda pair: pair[0])[: limits.OCCURRENCES]]
 
 
 def occurrence(plan: Plan, key: str) -> Occurrence | None:
@@ -119,11 +119,11 @@ def is_series(plan: Plan) -> bool:
     return bool(plan.recurrence or plan.overrides)
 
 
-def span(each: Occurrence, viewer: ZoneInfo) -> tuple[float, float]:
-    start = to_instant(each.start, viewer)
-    end = to_instant(each.end, viewer) if each.end else start
-    if is_all_day(each.start) and end <= start:
-        end = (to_local(each.start, viewer) + timedelta(days=1)).timestamp()
+def span(one: Occurrence, viewer: ZoneInfo) -> tuple[float, float]:
+    start = to_instant(one.start, viewer)
+    end = to_instant(one.end, viewer) if one.end else start
+    if is_all_day(one.start) and end <= start:
+        end = (to_local(one.start, viewer) + timedelta(days=1)).timestamp()
     return start, max(start, end)
 
 
@@ -152,7 +152,7 @@ def extent(plan: Plan) -> tuple[float, float]:
             _occurrence(plan, occurrence_key(plan.recurrence, slot, plan.zone), slot)
             for slot in tail[-1:]
         ]
-    starts, ends = zip(*(span(each, zone) for each in edges), strict=True)
+    starts, ends = zip(*(span(one, zone) for one in edges), strict=True)
     return min(starts), FOREVER if endless else max(ends)
 
 
@@ -216,7 +216,7 @@ def _skip_to(parts: dict[str, str], first: datetime, begin: datetime) -> datetim
     if parts["FREQ"] in ("MONTHLY", "YEARLY"):
         years = reversed(range(first.year, begin.year - 1, interval))
         leap_day = (first.month, first.day) == (2, 29)
-        year = next((each for each in years if isleap(each) or not leap_day), first.year)
+        year = next((other for other in years if isleap(other) or not leap_day), first.year)
         return first.replace(year=year)
     period = timedelta(days=_PERIOD_DAYS.get(parts["FREQ"], 1) * interval)
     return first + period * max((begin - first) // period - 1, 0)

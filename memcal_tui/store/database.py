@@ -11,8 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 import msgspec
 
 from memcal_tui import priority
-from memcal_tui.errors import MemcalError
-from memcal_tui.store.driver import journal_mode, sqlite3
+from memcal_tui.store.driver import sqlite3
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -42,6 +41,8 @@ def json_list(parameter: str = "?") -> str:
 
 
 class Database:
+    """Use `opening.open_database`."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         if not path.exists():
@@ -58,28 +59,6 @@ class Database:
         self.orm_engine: Engine | None = None
         self._depth = 0
         self._wait: float = WAIT_SECONDS
-        try:
-            self._prepare()
-        except BaseException:
-            self.close()
-            raise
-
-    def _prepare(self) -> None:
-        found = self.value("PRAGMA user_version")
-        if found > FORMAT:
-            raise MemcalError(
-                f"{self.path} was written by a newer memcal-tui (format {found}; this one reads "
-                f"up to {FORMAT}). Upgrade memcal-tui. The file was not changed."
-            )
-        if found < FORMAT or self.value("PRAGMA journal_mode") != journal_mode():
-            from memcal_tui.store.migrate import upgrade
-
-            upgrade(self)
-        self.connection.executescript(
-            "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
-            "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;"
-            f"PRAGMA synchronous = {'NORMAL' if journal_mode() == 'wal' else 'FULL'};"
-        )
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Engine, StaticPool, create_engine
 
 from memcal_tui.locks import locked
-from memcal_tui.store import database
-from memcal_tui.store.driver import journal_mode, sqlite3
+from memcal_tui.store import database, orm
+from memcal_tui.store.driver import journal_mode
 from memcal_tui.whole_files import new_file
 
 SCRIPTS = Path(__file__).with_name("migrations")
@@ -29,15 +28,8 @@ def upgrade(db: database.Database) -> None:
                 saved.unlink(missing_ok=True)
                 with new_file(saved) as file:
                     shutil.copyfileobj(copy, file)
-        with engine_on(db).begin() as connection:
-            db.run("BEGIN IMMEDIATE")
+        with db.writing(), orm.engine(db).begin() as connection:
             settings = Config(attributes={"connection": connection})
             settings.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
             command.upgrade(settings, "head")
             db.run(f"PRAGMA user_version = {database.FORMAT}")
-
-
-def engine_on(db: database.Database) -> Engine:
-    return create_engine(
-        "sqlite://", module=sqlite3, creator=lambda: db.connection, poolclass=StaticPool
-    )

@@ -18,7 +18,9 @@ def upgraded(tmp_path):
         stored.extractall(tmp_path, filter="data")
     life = Life(tmp_path)
     with closing(sqlite3.connect(life.home.database_path)) as old, old:
-        old.execute("UPDATE events SET plan = json_set(plan, '$.title', 'The Classes') WHERE id = 1")
+        old.execute(
+            "UPDATE events SET plan = json_set(plan, '$.title', 'The Classes') WHERE id = 1"
+        )
         old.execute("UPDATE title_words SET word = 'classes' WHERE word = 'poker'")
     return life
 

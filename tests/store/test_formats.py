@@ -1,6 +1,9 @@
 import json
+import os
 import pkgutil
 import shutil
+import subprocess
+import sys
 import tarfile
 from importlib import import_module
 
@@ -10,7 +13,8 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 from memcal_tui.api.owner import backups, dreaming
-from memcal_tui.store import database, migrate, tables
+from memcal_tui.memory import decisions
+from memcal_tui.store import database, migrate, orm, tables
 from tests.store.make_home import HOMES, contents
 from tests.support.dreaming import sound_journal
 from tests.support.integrity import assert_whole
@@ -32,7 +36,7 @@ def test_the_migrations_make_the_tables_that_the_code_declares(life):
     options = {
         "include_name": lambda name, *_: "message_words" not in (name or ""),
     }
-    with migrate.engine_on(life.home.db).connect() as connection:
+    with orm.engine(life.home.db).connect() as connection:
         assert (
             compare_metadata(
                 MigrationContext.configure(connection, opts=options), SQLModel.metadata
@@ -54,6 +58,55 @@ def test_a_stored_home_of_every_format_opens_whole_and_goes_on(tmp_path, number)
     assert life.event("E1")["new"] == flagged + 1
     assert dreaming.dream(life.home).error is None
     assert sound_journal(life.home)
+
+
+def test_a_backup_of_format_1_is_restored_whole_and_its_changes_can_be_undone(life):
+    backups.restore(life.home, HOMES / "format-1-backup.zip")
+    assert holds_all_of(contents(life), json.loads((HOMES / "format-1-backup.json").read_text()))
+    assert_whole(life.home)
+    assert "4711" not in life.brief(query="the safe code")
+    assert (life.event("E5")["id"], life.event("E4")["location"]) == ("E4", "Pine Ridge")
+    decisions.undo(life.home, 15)
+    assert (life.event("E5")["title"], life.event("E5")["new"]) == ("Walk", 0)
+    assert life.event("E4")["location"] is None
+    assert dreaming.dream(life.home).error is None
+    assert sound_journal(life.home)
+
+
+KILLED_MIGRATIONS = """
+import os, shutil, signal, sys
+from pathlib import Path
+from memcal_tui.store import database, migrate
+
+stored, every = Path(sys.argv[1]), int(sys.argv[2])
+for last in range(1, 100_000, every):
+    home = shutil.copytree(stored, stored.with_name(f"killed-{last}"))
+    if os.fork() == 0:
+        db, left = database.Database(home / "memcal-tui.db"), iter(range(last))
+        db.connection.set_trace_callback(
+            lambda _: next(left, None) is None and os.kill(os.getpid(), signal.SIGKILL)
+        )
+        migrate.upgrade(db)
+        os._exit(0)
+    if os.wait()[1] == 0:
+        break
+"""
+
+
+def test_a_migration_killed_at_any_statement_loses_nothing(tmp_path):
+    with tarfile.open(HOMES / "format-1.tar.gz") as stored:
+        stored.extractall(tmp_path / "stored", filter="data")
+    every = os.environ.get("MEMCAL_TEST_KILL_EVERY", "17")
+    subprocess.run(
+        [sys.executable, "-c", KILLED_MIGRATIONS, tmp_path / "stored", every], check=True
+    )
+    homes = list(tmp_path.glob("killed-*"))
+    assert len(homes) > 5
+    for home in homes:
+        life = Life(home)
+        assert holds_all_of(contents(life), json.loads((HOMES / "format-1.json").read_text()))
+        assert_whole(life.home)
+        life.home.close()
 
 
 @pytest.fixture
