@@ -173,5 +173,5 @@ def move_cutoff(home: Home, source: int, before: float) -> int:
         )
         definition.refresh(db, now, moved)
         lost = flags_before.difference(db.rows(flagging, [to_json(moved)]))
-        holes.open_for_events(db, now, {event for _, event in lost}, "cut-off", since=-inf)
+        holes.open_for_items(db, now, {event for _, event in lost}, "cut-off", since=-inf)
     return len(moved)

@@ -2,7 +2,7 @@
 
 import re
 
-from memcal_tui.flags.counts import OPEN_EVENTS
+from memcal_tui.flags.counts import OPEN_ITEMS
 from memcal_tui.language.words import stems
 from memcal_tui.memory import events
 from memcal_tui.store.database import Database, from_json, to_json
@@ -29,7 +29,7 @@ def named_events(db: Database, now: float, query: str) -> list[int]:
             json((SELECT json_group_array(item_id) FROM (SELECT item_id FROM title_words
                 WHERE word = term.value AND lapses_at < :now ORDER BY lapses_at DESC LIMIT 1))),
             json((SELECT json_group_array(id) FROM (SELECT e.id FROM items e
-                WHERE e.id IN {OPEN_EVENTS} AND +e.lapses_at < :now AND EXISTS (
+                WHERE e.id IN {OPEN_ITEMS} AND +e.lapses_at < :now AND EXISTS (
                     SELECT 1 FROM title_words w WHERE w.word = term.value
                     AND w.lapses_at = e.lapses_at AND w.item_id = e.id)
                 ORDER BY +e.lapses_at DESC LIMIT 2)))))

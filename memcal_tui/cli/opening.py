@@ -32,7 +32,7 @@ def print_event(home: Home, public: str) -> None:
     )
     if one is None:
         raise Refusal(f"E{event.id} has no occurrence {key}. 'memcal week' lists the dates.")
-    flags = counts.by_event(db, clock.now()).get(event.id)
+    flags = counts.by_item(db, clock.now()).get(event.id)
     sources = {source.name: source for source in coverage.coverage(home)}
     say((f"{event_id(event.id, one.key)} {one.title}  ", "bold"), flag_cell(flags))
     facts = {

@@ -136,7 +136,7 @@ class Engine:
         if (latest or 0) > now + _CLOCK_JUMP_SECONDS:
             with db.writing():
                 for event in db.column("SELECT id FROM items WHERE lapses_at >= ?", [now]):
-                    definition.refresh_event(db, now, event)
+                    definition.refresh_item(db, now, event)
         self._last_tick = now
 
     def _finish_steps(self) -> None:

@@ -18,7 +18,7 @@ _PENDING = """WITH RECURSIVE pending(item_id, cause, change_id) AS (
             WHERE q.change_id = c.id AND m.hidden)
         UNION ALL SELECT e.merged_into, cause, change_id FROM pending
         CROSS JOIN items e ON e.id = item_id WHERE e.merged_into IS NOT NULL)"""
-OPEN_EVENTS = f"""({_PENDING} SELECT item_id FROM pending
+OPEN_ITEMS = f"""({_PENDING} SELECT item_id FROM pending
     UNION SELECT item_id FROM flag_counts WHERE link != 'checked')"""
 """SQL for the ids of all flagged events, lapsed or not."""
 
@@ -62,7 +62,7 @@ def total(threads: list[ThreadCount]) -> int:
     return sum(thread.messages for thread in threads)
 
 
-def by_event(db: Database, now: float, event_id: int | None = None) -> dict[int, Flags]:
+def by_item(db: Database, now: float, event_id: int | None = None) -> dict[int, Flags]:
     """Of one event; or of all that are flagged or, until they lapse, checked."""
     if event_id is None:
         return _read(db, "(f.link != 'checked' OR e.lapses_at >= :now)", "1", {"now": now})

@@ -86,7 +86,7 @@ def refresh(db: Database, now: float, messages: Collection[int], event: int | No
             db.run(f"{_ADD_TO_BACKLOG} VALUES (?, ?)", [message, belongs_under])
 
 
-def refresh_event(db: Database, now: float, event: int) -> None:
+def refresh_item(db: Database, now: float, event: int) -> None:
     """After its links or its lapse changed."""
     messages = db.column(
         """SELECT message_id FROM flags WHERE item_id = :event

@@ -37,10 +37,10 @@ def open_in_threads(
 ) -> None:
     """For every event that is linked to one of these threads."""
     linked = f"SELECT DISTINCT item_id FROM links WHERE thread_id IN {json_list()}"
-    open_for_events(db, now, db.column(linked, [to_json(list(threads))]), cause, since)
+    open_for_items(db, now, db.column(linked, [to_json(list(threads))]), cause, since)
 
 
-def open_for_events(
+def open_for_items(
     db: Database, now: float, event_ids: Collection[int], cause: Cause, since: float | None = None
 ) -> None:
     """An event that is still flagged gets one; another only if it lapsed after the hole began.

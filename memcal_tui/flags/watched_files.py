@@ -46,4 +46,4 @@ def open_stale(db: Database, now: float, source_id: int) -> None:
             AND at >= coalesce(f.gone_at, f.written_at + :stale))""",
         {"now": now, "source": source_id, "stale": STALE_SECONDS},
     )
-    holes.open_for_events(db, now, event_ids, "stale file")
+    holes.open_for_items(db, now, event_ids, "stale file")

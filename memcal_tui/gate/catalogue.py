@@ -6,8 +6,8 @@ from math import inf
 from typing import Any
 
 from memcal_tui.clock import DAY
-from memcal_tui.gate.profiles import Clue, Profile, profile
-from memcal_tui.gate.reading import terms_of
+from memcal_tui.gate.profiles import Clue, ItemProfile, profile
+from memcal_tui.gate.text_features import terms_of
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 
@@ -20,7 +20,7 @@ class Catalogue:
         self._day: object = None
         self._now = self._first_lapse = 0.0
         self._touched = 0
-        self.profiles: dict[int, Profile] = {}
+        self.profiles: dict[int, ItemProfile] = {}
         self.by_term: dict[str, dict[int, Clue]] = {}
         self.by_person: dict[str, dict[int, float]] = {}
         self.by_first_name: dict[str, dict[int, float]] = {}
@@ -55,7 +55,7 @@ class Catalogue:
             self._day, self._now, self._touched = day, now, touched
             return touched
 
-    def _replace(self, old: list[Profile], new: dict[int, Profile]) -> None:
+    def _replace(self, old: list[ItemProfile], new: dict[int, ItemProfile]) -> None:
         self.profiles.update(new)
         for index, entries in (
             (self.by_term, lambda each: each.terms),
@@ -74,7 +74,7 @@ class Catalogue:
                 del self.profiles[gone.event]
 
 
-def _first_names(made: Profile) -> dict[str, float]:
+def _first_names(made: ItemProfile) -> dict[str, float]:
     return {key.split()[0]: weight for key, weight in made.people.items() if " " in key}
 
 

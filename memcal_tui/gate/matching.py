@@ -7,8 +7,8 @@ import msgspec
 
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.cues import Cue
-from memcal_tui.gate.profiles import Clue, Profile, keys_of
-from memcal_tui.gate.reading import Reading, terms_of
+from memcal_tui.gate.profiles import Clue, ItemProfile, keys_of
+from memcal_tui.gate.text_features import TextFeatures, terms_of
 from memcal_tui.language.words import name_words
 from memcal_tui.text import inert
 
@@ -55,7 +55,7 @@ _NEWS = _CHANGE | sum(_HINTS)
 _OUTRIGHT = _CHANGE | Cue.ARRANGEMENT.value
 
 
-class Setting(msgspec.Struct, frozen=True):
+class Envelope(msgspec.Struct, frozen=True):
     """All that is known of a message beside its words."""
 
     day: date
@@ -81,27 +81,27 @@ class Match(msgspec.Struct):
     """A clue is in the message itself, and not just in the name of its thread or sender."""
     notes: list[str] = []
 
-    def reasons(self, setting: Setting) -> list[str]:
-        who = setting.thread_name if setting.from_me else setting.contact or setting.sender
-        found = [f"{'to' if setting.from_me else 'from'} {inert(who, 40)}"] if self.person else []
+    def reasons(self, envelope: Envelope) -> list[str]:
+        who = envelope.thread_name if envelope.from_me else envelope.contact or envelope.sender
+        found = [f"{'to' if envelope.from_me else 'from'} {inert(who, 40)}"] if self.person else []
         for kind, wording in _WORDING.items():
             if words := [word for clue, _, word in self.clues if clue.kind == kind][:3]:
                 found.append(f"{wording} {', '.join(f'“{inert(word, 24)}”' for word in words)}")
         return found + self.notes
 
 
-def matches(catalogue: Catalogue, reading: Reading, setting: Setting) -> list[Match]:
+def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) -> list[Match]:
     """The best few, leaving out events that the thread is a strong link of."""
-    found = _candidates(catalogue, reading, setting)
+    found = _candidates(catalogue, features, envelope)
     if not found:
         return []
-    own = catalogue.by_thread.get(setting.thread, {})
-    change = _change(reading)
+    own = catalogue.by_thread.get(envelope.thread, {})
+    change = _change(features)
     for event in own if len(own) <= _WIDESPREAD else ():
         found.setdefault(event, Match(event))
     for match in found.values():
         if made := catalogue.profiles.get(match.event):
-            _score(match, made, reading, setting, change)
+            _score(match, made, features, envelope, change)
     ranked = sorted(found.values(), key=lambda match: (-match.score, match.event))
     # One remark is about one plan, unless it names more.
     least = ranked[0].score - _RIVALRY
@@ -118,18 +118,20 @@ def matches(catalogue: Catalogue, reading: Reading, setting: Setting) -> list[Ma
     return kept[:MOST_EVENTS]
 
 
-def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dict[int, Match]:
+def _candidates(
+    catalogue: Catalogue, features: TextFeatures, envelope: Envelope
+) -> dict[int, Match]:
     found: dict[int, Match] = {}
-    people = {} if setting.is_turn else _people(catalogue, setting)
-    name = terms_of(setting.thread_name if setting.from_me else setting.sender)
-    around = {} if setting.is_turn else terms_of(setting.thread_name) | name
+    people = {} if envelope.is_turn else _people(catalogue, envelope)
+    name = terms_of(envelope.thread_name if envelope.from_me else envelope.sender)
+    around = {} if envelope.is_turn else terms_of(envelope.thread_name) | name
     shared = [
         (entries, term, word)
-        for term, word in (around | reading.terms).items()
+        for term, word in (around | features.terms).items()
         if (entries := catalogue.by_term.get(term)) and term not in catalogue.owner_terms
     ]
     # "Your appointment on 16 March is cancelled" may come from anyone.
-    for named in reading.times.dates if reading.cues & _CHANGE else ():
+    for named in features.times.dates if features.cues & _CHANGE else ():
         if len(dated := catalogue.by_date.get(named, ())) <= MOST_EVENTS:
             found.update((event, Match(event, by_date=True)) for event in dated)
     if not (people or shared):
@@ -138,11 +140,11 @@ def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dic
         for event in events - found.keys() if len(events) <= _WIDESPREAD else ():
             found[event] = Match(event)
     is_everywhere = len(people) >= max(2, 0.75 * len(catalogue.profiles))
-    discount = 0.4 if is_everywhere and not reading.cues & _CHANGE else 1
+    discount = 0.4 if is_everywhere and not features.cues & _CHANGE else 1
     for event in found.keys() & people.keys():
         found[event].person = discount * people[event] / len(people) ** 0.35
     for entries, term, word in shared:
-        is_said = term in reading.terms
+        is_said = term in features.terms
         for event in found.keys() & entries.keys():
             clue, match = entries[event], found[event]
             # A known sender's name is counted once. A stranger's may be the place or the firm.
@@ -156,58 +158,60 @@ def _candidates(catalogue: Catalogue, reading: Reading, setting: Setting) -> dic
     return found
 
 
-def _people(catalogue: Catalogue, setting: Setting) -> dict[int, float]:
+def _people(catalogue: Catalogue, envelope: Envelope) -> dict[int, float]:
     """The events of the sender or, for the owner's own words, of the person written to."""
-    name = setting.thread_name if setting.from_me else setting.contact or setting.sender
-    keys = keys_of(name) + ([] if setting.from_me else keys_of(setting.sender, setting.address))
+    name = envelope.thread_name if envelope.from_me else envelope.contact or envelope.sender
+    keys = keys_of(name) + ([] if envelope.from_me else keys_of(envelope.sender, envelope.address))
     found: dict[int, float] = {}
     if words := name_words(name):
         # "Sam" may be "Sam Okafor", either way round; two full names must agree.
         loose = catalogue.by_first_name if len(words) == 1 else catalogue.by_person
         found.update(loose.get(words[0], ()))
     # "Steve at Midland Heating" writes for "Midland Heating". Its advertising does not.
-    for pair in pairwise(words) if len(words) > 2 and not setting.bulk else ():
+    for pair in pairwise(words) if len(words) > 2 and not envelope.bulk else ():
         found.update(catalogue.by_person.get(" ".join(pair), ()))
     for key in keys:
         found.update(catalogue.by_person.get(key, ()))
     return found
 
 
-def _change(reading: Reading) -> float:
+def _change(features: TextFeatures) -> float:
     """How much it sounds like news of a plan, whichever plan that is."""
-    cues, times = reading.cues, reading.times
+    cues, times = features.cues, features.times
     dated = bool(times.names_a_day or cues & _LOOSE_TIME)
-    hints = 0.1 * (sum(bool(cues & hint) for hint in _HINTS) + reading.has_address)
+    hints = 0.1 * (sum(bool(cues & hint) for hint in _HINTS) + features.has_address)
     if cues & _NEGATION:
         hints += 0.1 if dated or times.clocks else 0.05
     worded = min(0.22 * bool(cues & _CHANGE) + hints, 0.32)
     return worded + (0.08 if times.clocks else 0.04 * dated)
 
 
-def _explained(reading: Reading, match: Match) -> float:
+def _explained(features: TextFeatures, match: Match) -> float:
     """Most news has no stock phrase, but an explanation. Strangers' mail is long anyway."""
-    return min(max(reading.words - 8, 0) * 0.009, 0.14 if match.person else 0.08)
+    return min(max(features.words - 8, 0) * 0.009, 0.14 if match.person else 0.08)
 
 
-def _gives_details(reading: Reading) -> bool:
-    return bool(reading.times.clocks or reading.times.names_a_day or reading.has_address)
+def _gives_details(features: TextFeatures) -> bool:
+    return bool(features.times.clocks or features.times.names_a_day or features.has_address)
 
 
-def _is_more_than_chat(reading: Reading) -> bool:
+def _is_more_than_chat(features: TextFeatures) -> bool:
     """A lone "sorry" or "still" is in any conversation."""
-    mild = reading.cues & (_NEWS | _NEGATION | _LOOSE_TIME)
-    return bool(reading.cues & _OUTRIGHT) or mild.bit_count() > 1 or _gives_details(reading)
+    mild = features.cues & (_NEWS | _NEGATION | _LOOSE_TIME)
+    return bool(features.cues & _OUTRIGHT) or mild.bit_count() > 1 or _gives_details(features)
 
 
-def _score(match: Match, made: Profile, reading: Reading, setting: Setting, change: float) -> None:
-    cues, times = reading.cues, reading.times
-    change += _explained(reading, match)
+def _score(
+    match: Match, made: ItemProfile, features: TextFeatures, envelope: Envelope, change: float
+) -> None:
+    cues, times = features.cues, features.times
+    change += _explained(features, match)
     sums: dict[str, float] = {}
     for clue, weight, _ in match.clues:
         sums[clue.kind] = min(sums.get(clue.kind, 0) + weight, _CAPS[clue.kind])
     subject = sum(sums.values())
     match.is_named = sum(sums.get(kind, 0) for kind in ("title", "place", "code")) >= _NAMED
-    day, note = _day(made, reading, setting.day)
+    day, note = _day(made, features, envelope.day)
     clock = 0.08 * (not made.clocks.isdisjoint(times.clocks))
     if not day and times.names_a_day and not (cues & (_CHANGE | _NEGATION) or match.is_named):
         # Another day, and no word of change: more likely another plan with the same people.
@@ -218,31 +222,31 @@ def _score(match: Match, made: Profile, reading: Reading, setting: Setting, chan
     tie = max(tie, _DATE_ALONE * match.by_date)
     # A day and a word of change fit any plan: they count only as far as something ties it to this.
     match.score = tie + min(day + clock + change, 2.5 * tie + subject)
-    if not (match.is_spoken_of or day > 0 or _is_more_than_chat(reading)):
+    if not (match.is_spoken_of or day > 0 or _is_more_than_chat(features)):
         match.score = min(match.score, _BARE_TIE)
     elif change < 0.03 and "code" not in sums:
         match.score -= _SMALL_TALK
-    if setting.is_turn and (cues & (_NEWS | _NEGATION) or _gives_details(reading)):
+    if envelope.is_turn and (cues & (_NEWS | _NEGATION) or _gives_details(features)):
         match.score += _OWNER_SPEAKS
-    if setting.bulk and not ("code" in sums or (match.person and cues & _CHANGE)):
+    if envelope.bulk and not ("code" in sums or (match.person and cues & _CHANGE)):
         match.score *= BULK
-    match.notes = _notes(reading, note, names_its_time=bool(clock))
+    match.notes = _notes(features, note, names_its_time=bool(clock))
 
 
-def _notes(reading: Reading, day_note: str, *, names_its_time: bool) -> list[str]:
+def _notes(features: TextFeatures, day_note: str, *, names_its_time: bool) -> list[str]:
     notes = [day_note] if day_note else []
     if names_its_time:
         notes.append("names its time")
-    if reading.cues & (_NEWS | _NEGATION):
-        notes.append("speaks of a change" if reading.cues & _CHANGE else "hints at a change")
-    elif not notes and (reading.times.clocks or reading.times.names_a_day):
+    if features.cues & (_NEWS | _NEGATION):
+        notes.append("speaks of a change" if features.cues & _CHANGE else "hints at a change")
+    elif not notes and (features.times.clocks or features.times.names_a_day):
         notes.append("names another time")
     return notes
 
 
-def _day(made: Profile, reading: Reading, said: date) -> tuple[float, str]:
-    times, best = reading.times, (0.0, "")
-    if not (times.names_a_day or reading.cues & _LOOSE_TIME):
+def _day(made: ItemProfile, features: TextFeatures, said: date) -> tuple[float, str]:
+    times, best = features.times, (0.0, "")
+    if not (times.names_a_day or features.cues & _LOOSE_TIME):
         return best
     for day in made.days:
         ahead = (day - said).days
@@ -253,8 +257,8 @@ def _day(made: Profile, reading: Reading, said: date) -> tuple[float, str]:
             best = max(best, (0.16, "names its day"))
         elif day.weekday() in times.weekdays and not times.dates and 0 <= ahead < 21:
             best = max(best, (0.16 if ahead <= 7 else 0.1, "names its day"))
-        elif reading.cues & _WEEKEND and day.weekday() >= 4 and ahead >= 0 and weeks <= 1:
+        elif features.cues & _WEEKEND and day.weekday() >= 4 and ahead >= 0 and weeks <= 1:
             best = max(best, (0.08 if weeks else 0.13, "names its weekend"))
-        elif reading.cues & _NEXT_WEEK and weeks == 1:
+        elif features.cues & _NEXT_WEEK and weeks == 1:
             best = max(best, (0.08, "names its week"))
     return best

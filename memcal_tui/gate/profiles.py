@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui.clock import DAY
-from memcal_tui.gate.reading import body, is_code, terms_in, terms_of
-from memcal_tui.gate.times import Clock
+from memcal_tui.gate.named_times import Clock
+from memcal_tui.gate.text_features import body, is_code, terms_in, terms_of
 from memcal_tui.gate.topics import related
 from memcal_tui.language.words import name_words
 from memcal_tui.memory import events
@@ -35,7 +35,7 @@ class Clue(msgspec.Struct, frozen=True, array_like=True):
     word: str
 
 
-class Profile(msgspec.Struct):
+class ItemProfile(msgspec.Struct):
     event: int
     lapses_at: float = 0
     terms: dict[str, Clue] = {}
@@ -59,8 +59,8 @@ def keys_of(name: str, address: str = "") -> list[str]:
     return [key for key in (" ".join(name_words(name)), address) if key]
 
 
-def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
-    plan, made = event.plan, Profile(event.id, event.lapses_at)
+def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> ItemProfile:
+    plan, made = event.plan, ItemProfile(event.id, event.lapses_at)
     family = to_json(list(events.family(db, event.id)))
     # People go on calling a plan by the day and place that it used to have.
     said: dict[str, list[str]] = {"title": [plan.title], "location": [], "start": []}
@@ -89,7 +89,7 @@ def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> Profile:
     return made
 
 
-def _add_people(made: Profile, people: list[str]) -> set[str]:
+def _add_people(made: ItemProfile, people: list[str]) -> set[str]:
     for person in people:
         made.people.update(dict.fromkeys(keys_of(person, person.lower() * ("@" in person)), _GUEST))
         made.add("name", _NAME, terms_of(" ".join(name_words(person)[:1])))
@@ -99,7 +99,7 @@ def _add_people(made: Profile, people: list[str]) -> set[str]:
 
 
 def _add_labels(
-    made: Profile, kind: Kind, weight: float, labels: Iterable[str], names: set[str]
+    made: ItemProfile, kind: Kind, weight: float, labels: Iterable[str], names: set[str]
 ) -> None:
     """Half of a label's words say more than half as much as all of them."""
     for label in labels:
@@ -110,7 +110,7 @@ def _add_labels(
         made.add(kind, weight / max(len(terms), 1) ** 0.6, terms)
 
 
-def _add_evidence(db: Database, made: Profile, family: str) -> None:
+def _add_evidence(db: Database, made: ItemProfile, family: str) -> None:
     cited = db.rows(
         f"""SELECT m.sender, m.address, m.from_me, m.kind, substr(m.text, 1, 6000),
             iif(m.subject = '', t.name, m.subject),
@@ -121,7 +121,7 @@ def _add_evidence(db: Database, made: Profile, family: str) -> None:
         [family],
     )
     half = _EVIDENCE_MESSAGES // 2
-    found = Profile(made.event)
+    found = ItemProfile(made.event)
     host_known = False
     attended = bool(made.people) or any(row[2] and len(row[4]) > 20 for row in cited)
     for sender, address, from_me, kind, text, thread, contact in (
@@ -145,7 +145,9 @@ def _add_evidence(db: Database, made: Profile, family: str) -> None:
     made.terms = dict(best) | made.terms
 
 
-def _add_times(made: Profile, event: Event, former: list[str], now: float, zone: ZoneInfo) -> None:
+def _add_times(
+    made: ItemProfile, event: Event, former: list[str], now: float, zone: ZoneInfo
+) -> None:
     plan = event.plan
     starts = [plan.start, *former]
     if recurrence.is_series(plan):

@@ -29,12 +29,12 @@ def store(db: Database, now: float, asked: list[int], scored: list[Scored], touc
         ON CONFLICT DO UPDATE SET thread_id = excluded.thread_id,
             link = iif(linked, excluded.link, max(link, excluded.link))""",
         [
-            (one.message, one.setting.thread, one.link, one.plan, one.linked)
+            (one.message, one.envelope.thread, one.link, one.plan, one.linked)
             for one in scored
             if one.linked or one.plan >= FLOOR or one.link >= FLOOR
         ],
     )
-    threads = {one.setting.thread for one in scored if not one.setting.is_turn}
+    threads = {one.envelope.thread for one in scored if not one.envelope.is_turn}
     db.run(
         "INSERT OR IGNORE INTO unrouted SELECT value FROM json_each(?)", [to_json(list(threads))]
     )
@@ -76,7 +76,7 @@ def route(db: Database, now: float, most: int) -> None:
 def _nominate(db: Database, now: float, scored: list[Scored]) -> None:
     least = db.value("SELECT possible FROM gate_state")
     wanted = {
-        (one.message, match.event): (match.score, to_json(match.reasons(one.setting)))
+        (one.message, match.event): (match.score, to_json(match.reasons(one.envelope)))
         for one in scored
         for match in one.matches
         if match.score >= least

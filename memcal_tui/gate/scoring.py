@@ -9,8 +9,8 @@ from memcal_tui.archive.privacy.hiding import PURGED
 from memcal_tui.clock import MINUTE
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.cues import Cue
-from memcal_tui.gate.matching import BULK, Match, Setting, matches
-from memcal_tui.gate.reading import READ_CHARS, Reading, body, read
+from memcal_tui.gate.matching import BULK, Envelope, Match, matches
+from memcal_tui.gate.text_features import READ_CHARS, TextFeatures, body, read
 from memcal_tui.gate.thresholds import DEFAULT
 from memcal_tui.home import Home
 from memcal_tui.store.database import from_json, json_list, to_json
@@ -43,7 +43,7 @@ _MESSAGES = f"""SELECT json_group_array(json_array(
 
 class Scored(msgspec.Struct):
     message: int
-    setting: Setting
+    envelope: Envelope
     matches: list[Match]
     plan: float
     linked: bool
@@ -63,34 +63,34 @@ def score(
     for number, text, subject, sent_at, earlier, *known in from_json(
         home.db.value(_MESSAGES, [to_json(messages)])
     ):
-        setting = Setting(datetime.fromtimestamp(sent_at, zone).date(), *known)
+        envelope = Envelope(datetime.fromtimestamp(sent_at, zone).date(), *known)
         # Mail that came as plain lines has its subject only as the thread's name.
-        is_letter = not setting.is_turn and (subject or "\n\n" in text)
-        text = body(statements(text) if setting.is_turn else text, setting.sender)
+        is_letter = not envelope.is_turn and (subject or "\n\n" in text)
+        text = body(statements(text) if envelope.is_turn else text, envelope.sender)
         if is_letter and text.strip():
-            text = f"{setting.thread_name}\n{text}"
-        linked = setting.thread in catalogue.by_thread
-        one = Scored(number, setting, *_judged(catalogue, text, setting), linked)
+            text = f"{envelope.thread_name}\n{text}"
+        linked = envelope.thread in catalogue.by_thread
+        one = Scored(number, envelope, *_judged(catalogue, text, envelope), linked)
         if earlier and text:
-            _read_with(one, catalogue, body("\n".join(reversed(earlier)), setting.sender), text)
+            _read_with(one, catalogue, body("\n".join(reversed(earlier)), envelope.sender), text)
         scored.append(one)
     return touched, scored
 
 
-def _judged(catalogue: Catalogue, text: str, setting: Setting) -> tuple[list[Match], float]:
+def _judged(catalogue: Catalogue, text: str, envelope: Envelope) -> tuple[list[Match], float]:
     if not text.strip():
         return [], 0
-    reading = read(text)
-    found = matches(catalogue, reading, setting) if catalogue.profiles else []
-    return found, _plan_score(reading, setting)
+    features = read(text)
+    found = matches(catalogue, features, envelope) if catalogue.profiles else []
+    return found, _plan_score(features, envelope)
 
 
 def _read_with(one: Scored, catalogue: Catalogue, earlier: str, text: str) -> None:
     """People spread one thought over several messages. It counts for the one that completes it."""
-    joined, plan = _judged(catalogue, f"{earlier}\n{text}", one.setting)
+    joined, plan = _judged(catalogue, f"{earlier}\n{text}", one.envelope)
     if plan <= one.plan and (not joined or joined[0].score <= one.link):
         return
-    before, plan_before = _judged(catalogue, earlier, one.setting)
+    before, plan_before = _judged(catalogue, earlier, one.envelope)
     if plan > plan_before:
         one.plan = max(one.plan, round(plan - _BURST_DISCOUNT, 3))
     if not joined:
@@ -104,20 +104,20 @@ def _read_with(one: Scored, catalogue: Catalogue, earlier: str, text: str) -> No
         one.matches = joined
 
 
-def _plan_score(reading: Reading, setting: Setting) -> float:
-    times = reading.times
+def _plan_score(features: TextFeatures, envelope: Envelope) -> float:
+    times = features.times
     if times.weekdays or times.dates:
         day = 0.32
     else:
-        day = 0.26 if times.ahead else 0.18 if reading.cues & _SOME_WEEK else 0
+        day = 0.26 if times.ahead else 0.18 if features.cues & _SOME_WEEK else 0
     if not (day or times.clocks):
         return 0
-    hour = 0.26 if times.clocks else 0.1 * bool(reading.cues & _DAYPART)
-    score = day + hour + 0.08 * reading.asks + 0.05 * reading.has_address
-    score += sum(weight for cue, weight in _PLAN_CUES if reading.cues & cue)
-    if reading.cues & _NO_PLAN:
-        score -= 0.08 if reading.cues & _INVITATION else 0.2
-    return round(min(max(score, 0), 1) * (BULK if setting.bulk else 1), 3)
+    hour = 0.26 if times.clocks else 0.1 * bool(features.cues & _DAYPART)
+    score = day + hour + 0.08 * features.asks + 0.05 * features.has_address
+    score += sum(weight for cue, weight in _PLAN_CUES if features.cues & cue)
+    if features.cues & _NO_PLAN:
+        score -= 0.08 if features.cues & _INVITATION else 0.2
+    return round(min(max(score, 0), 1) * (BULK if envelope.bulk else 1), 3)
 
 
 def statements(turn: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
-from memcal_tui.gate.reading import term_of
+from memcal_tui.gate.text_features import term_of
 from memcal_tui.language import lexicon
 
 

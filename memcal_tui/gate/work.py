@@ -1,6 +1,6 @@
 """Works through the gate's queues. It scores outside transactions, and writes in short ones."""
 
-from memcal_tui.gate import late, routing, second_looks
+from memcal_tui.gate import late_arrivals, rescore, routing
 from memcal_tui.gate.scoring import score, statements
 from memcal_tui.gate.thresholds import REMEMBERED_SECONDS, Thresholds
 from memcal_tui.home import Home
@@ -13,11 +13,11 @@ _NEWEST_EVENT = "SELECT coalesce(max(item_id), 0) FROM gate_items"
 def first_look(home: Home) -> None:
     db = home.db
     newest = db.value(_NEWEST_EVENT)
-    own = _queue_turns(home)[-_BRIEF_SLICE:] + second_looks.notice_events(home, _BRIEF_SLICE)
+    own = _queue_turns(home)[-_BRIEF_SLICE:] + rescore.notice_events(home, _BRIEF_SLICE)
     most = _BRIEF_SLICE
     # A new event has no links yet and, with no engine, the next full run may be days away.
-    if db.value(_NEWEST_EVENT) > newest and second_looks.backlog_size(db) <= _SLICE:
-        second_looks.search_backlog(home)
+    if db.value(_NEWEST_EVENT) > newest and rescore.backlog_size(db) <= _SLICE:
+        rescore.search_backlog(home)
         most = 2 * _SLICE  # Room for recent turns, too.
     waiting = db.column("SELECT message_id FROM unscored LIMIT ?", [most + 1])
     # A long queue is an import's or a collection's, which will see to it.
@@ -27,10 +27,10 @@ def first_look(home: Home) -> None:
 def finish(home: Home, *, tidy: bool) -> None:
     db = home.db
     _queue_turns(home)
-    second_looks.notice_events(home, 0, every=tidy)
+    rescore.notice_events(home, 0, every=tidy)
     if tidy:
         _tidy(home)
-    second_looks.search_backlog(home)
+    rescore.search_backlog(home)
     while True:
         waiting = db.column("SELECT message_id FROM unscored ORDER BY 1 DESC LIMIT ?", [_SLICE])
         _settle(home, waiting, _SLICE)
@@ -62,7 +62,7 @@ def _settle(home: Home, messages: list[int], threads: int) -> None:
         return
     touched, scored = score(home, messages) if messages else (0, [])
     if scored:
-        late.add_matches(home, scored)
+        late_arrivals.add_matches(home, scored)
     with db.writing():
         routing.store(db, home.clock.now(), messages, scored, touched)
         routing.route(db, home.clock.now(), threads)
@@ -78,7 +78,7 @@ def _queue_turns(home: Home) -> list[int]:
     stating = [number for number, text in turns if statements(text)]
     if turns:
         with db.writing():
-            second_looks.queue(db, stating)
+            rescore.queue(db, stating)
             db.run("UPDATE gate_state SET last_turn = max(last_turn, ?)", [turns[-1][0]])
     return stating
 

@@ -7,7 +7,7 @@ from memcal_tui.archive.turns import turn_log
 from memcal_tui.archive.turns.turn_log import Grade, Turn
 from memcal_tui.clock import DAY
 from memcal_tui.grading import reply_claims
-from memcal_tui.grading.plan_changes import Moves
+from memcal_tui.grading.plan_changes import PlanChanges
 from memcal_tui.grading.reply_claims import Exchange
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database
@@ -19,7 +19,7 @@ _BATCH = 100
 _WORST_FIRST: tuple[Grade, ...] = ("stale", "hedged", "fresh", "cannot tell")
 
 
-class Tally(msgspec.Struct, frozen=True):
+class GradeTally(msgspec.Struct, frozen=True):
     turns: int
     behind: dict[str, list[int]]
     """For each grade, and for `false update`, its turns from the newest."""
@@ -33,13 +33,13 @@ def grade_turns(home: Home) -> None:
         with db.writing():
             waiting = db.column("SELECT id FROM turns WHERE waiting ORDER BY id LIMIT ?", [_BATCH])
             batch = turn_log.load(db, waiting)[::-1]
-            moves = Moves(db, min((turn.at for turn in batch), default=0))
+            moves = PlanChanges(db, min((turn.at for turn in batch), default=0))
             for turn in batch:
                 _grade(home, turn, moves)
         db.give_way()
 
 
-def tally(db: Database, since: float) -> Tally:
+def tally(db: Database, since: float) -> GradeTally:
     behind: dict[str, list[int]] = {name: [] for name in (*_WORST_FIRST, "false update")}
     for number, grade, false_update in db.rows(
         """SELECT id, grade, false_update FROM turns
@@ -50,7 +50,7 @@ def tally(db: Database, since: float) -> Tally:
             behind[grade].append(number)
         if false_update:
             behind["false update"].append(number)
-    return Tally(db.value("SELECT count(*) FROM turns WHERE at >= ?", [since]), behind)
+    return GradeTally(db.value("SELECT count(*) FROM turns WHERE at >= ?", [since]), behind)
 
 
 def _reopen(db: Database, now: float) -> None:
@@ -71,7 +71,7 @@ def _reopen(db: Database, now: float) -> None:
         db.run("INSERT OR REPLACE INTO grading SELECT 1, max(id) FROM changes")
 
 
-def _grade(home: Home, turn: Turn, moves: Moves) -> None:
+def _grade(home: Home, turn: Turn, moves: PlanChanges) -> None:
     db = home.db
     last_message, began, ended, reported, thread = db.rows(
         """SELECT last_message, last_change, change_at_reply, reported,

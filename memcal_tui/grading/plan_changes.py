@@ -16,7 +16,7 @@ _OCCURRENCE_WITHIN = 7 * DAY
 _GRADED_FIELDS = ("start", "location", "status")
 
 
-class Move(msgspec.Struct):
+class FieldChange(msgspec.Struct):
     field: str
     olds: list[Any]
     new: Any
@@ -37,7 +37,7 @@ class _Step(msgspec.Struct, frozen=True):
     """With `first`, the times between which a turn could be about it."""
 
 
-class Moves:
+class PlanChanges:
     """The corrections that stand, read once for all turns from `since` on."""
 
     def __init__(self, db: Database, since: float) -> None:
@@ -64,18 +64,18 @@ class Moves:
                 if (of_scope, of_field) == (scope, field)
             ]
 
-    def by_then(self, at: float, last_message: int) -> dict[int, list[Move]]:
+    def by_then(self, at: float, last_message: int) -> dict[int, list[FieldChange]]:
         """For each event. A message counts once it was sent, even if not yet collected."""
-        moves: dict[tuple[int, str, str], Move] = {}
+        moves: dict[tuple[int, str, str], FieldChange] = {}
         for step in self._steps:
             if (step.message <= last_message or step.at < at) and step.first <= at <= step.last:
                 move = moves.setdefault(
                     (step.event, step.scope, step.field),
-                    Move(step.field, [], 0, self._zones[step.event]),
+                    FieldChange(step.field, [], 0, self._zones[step.event]),
                 )
                 move.olds.append(step.old)
                 move.new = step.new
-        by_event: dict[int, list[Move]] = {}
+        by_event: dict[int, list[FieldChange]] = {}
         for (event, _, _), move in moves.items():
             # A calendar's "as in the series" is not a value that a reply could give.
             move.olds = [old for old in move.olds if isinstance(old, str) and old != move.new]

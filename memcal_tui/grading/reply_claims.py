@@ -10,7 +10,7 @@ from memcal_tui.brief.named_items import named_events
 from memcal_tui.clock import Clock
 from memcal_tui.grading import reply_cues as cues
 from memcal_tui.grading import reply_values as values
-from memcal_tui.grading.plan_changes import Move
+from memcal_tui.grading.plan_changes import FieldChange
 from memcal_tui.language import stance
 from memcal_tui.language.stance_cues import HAS_VERB
 from memcal_tui.language.times import mentions
@@ -104,7 +104,7 @@ def _under_headings(reply: str) -> str:
     return "\n".join(lines)
 
 
-def grade(exchange: Exchange, event: int, moves: list[Move]) -> Grade | None:
+def grade(exchange: Exchange, event: int, moves: list[FieldChange]) -> Grade | None:
     """None if the exchange was not about this event."""
     pairs = list(zip(exchange.sentences, exchange.subjects, strict=True))
     passage = "\n".join(sentence for sentence, about in pairs if event in about)

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from memcal_tui.grading.plan_changes import Move
+from memcal_tui.grading.plan_changes import FieldChange
 from memcal_tui.language.places import place_carrier
 from memcal_tui.language.status import stated_status
 from memcal_tui.language.times.candidates import agrees, from_moment
@@ -23,7 +23,7 @@ _OFF = frozenset(("cancelled", "declined"))
 _NOT_A_START = frozenset((Role.DENIED, Role.END))
 
 
-def gives_new(text: str, move: Move, said: datetime) -> bool:
+def gives_new(text: str, move: FieldChange, said: datetime) -> bool:
     if move.field == "status":
         stated = _statuses(text)
         if move.new in _OFF:
@@ -33,7 +33,7 @@ def gives_new(text: str, move: Move, said: datetime) -> bool:
     return any(_gives(text, move, move.new, old, said, new=True) for old in olds)
 
 
-def gives_old(text: str, move: Move, said: datetime) -> bool:
+def gives_old(text: str, move: FieldChange, said: datetime) -> bool:
     if move.field == "status":
         if move.new in _OFF:
             return speaks_of_time(text)
@@ -41,7 +41,7 @@ def gives_old(text: str, move: Move, said: datetime) -> bool:
     return any(_gives(text, move, old, move.new, said, new=False) for old in move.olds)
 
 
-def gives_address(text: str, move: Move) -> bool:
+def gives_address(text: str, move: FieldChange) -> bool:
     """Whether it has the number and street of any of the plan's places."""
     places = [move.new, *move.olds] if move.field == "location" else []
     spoken = f" {' '.join(words(text))} "
@@ -57,7 +57,7 @@ def _statuses(text: str) -> set[str]:
 
 
 def _gives(
-    text: str, move: Move, value: str | None, other: str | None, said: datetime, *, new: bool
+    text: str, move: FieldChange, value: str | None, other: str | None, said: datetime, *, new: bool
 ) -> bool:
     """Whether it gives a part of the value that tells it from the other."""
     if not value:

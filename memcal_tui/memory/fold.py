@@ -51,7 +51,7 @@ def rebuild(db: Database, now: float, number: int) -> str | None:
     relinked = links.relink(db, number, list(members) if plan else [])
     # Messages are all older than now, so a lapse that moves within the future alters no flag.
     if relinked or (lapses_at != old_lapse and min(lapses_at or 0, old_lapse or 0) < now):
-        definition.refresh_event(db, now, number)
+        definition.refresh_item(db, now, number)
     if version > 1 and (stored is None) != (old_plan is None):
         covered = "SELECT value FROM changes c, json_each(c.covers) WHERE c.item_id = ?"
         definition.refresh(db, now, set(db.column(covered, [number])))

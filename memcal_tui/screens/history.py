@@ -51,7 +51,7 @@ class History(Page):
             gone = Sheet(f"E{number}", [], empty=("It was withdrawn. ", Key("back"), " goes back."))
             return sheets | {"plan": gone, "links": Sheet("Threads", [])}
         one = plans.occurrence_of(home.clock, event, self._subject.occurrence)
-        flags = counts.by_event(home.db, home.clock.now()).get(event.id)
+        flags = counts.by_item(home.db, home.clock.now()).get(event.id)
         facts = tuple(plans.plan_facts(home, event, one, flags))
         plan = Row(facts, copied=plans.as_text(home.clock, event, one))
         return sheets | {

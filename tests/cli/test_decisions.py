@@ -62,7 +62,7 @@ def test_a_review_covers_only_the_messages_named(life, poker):
 def test_a_review_of_an_event_alone_closes_its_holes_and_no_message(life, poker):
     life.say("who brings chips?")
     with life.home.db.writing():
-        holes.open_for_events(life.home.db, life.clock.now(), [int(poker[1:])], "purged")
+        holes.open_for_items(life.home.db, life.clock.now(), [int(poker[1:])], "purged")
     assert "what went unread" in run(life, "review", "--event", poker)
     assert life.home.db.value("SELECT count(*) FROM holes WHERE active") == 0
     assert "review what went unread for E1" in run(life, "log", "--reviews")

@@ -13,11 +13,11 @@ from tests.support.integrity import assert_whole
 
 def open_hole(life, event_id, cause="excluded"):
     with life.home.db.writing():
-        holes.open_for_events(life.home.db, life.clock.now(), [event_id], cause)
+        holes.open_for_items(life.home.db, life.clock.now(), [event_id], cause)
 
 
 def causes(life, event_id=1):
-    found = counts.by_event(life.home.db, life.clock.now()).get(event_id)
+    found = counts.by_item(life.home.db, life.clock.now()).get(event_id)
     return found.holes if found else []
 
 

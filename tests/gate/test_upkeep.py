@@ -20,7 +20,7 @@ from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
 from memcal_tui.gate import routing, work
 from memcal_tui.gate.catalogue import Catalogue
-from memcal_tui.gate.reading import body, read
+from memcal_tui.gate.text_features import body, read
 from memcal_tui.home import Home
 from memcal_tui.memory import arrange, decisions
 from memcal_tui.memory.review import review

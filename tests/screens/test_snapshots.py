@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from memcal_tui import gate
-from memcal_tui.dream.calibration import wording
+from memcal_tui.dream.calibration import explanation
 from memcal_tui.flags import definition
 from tests.support import scenes
 
@@ -47,7 +47,7 @@ def _steady():
         for name in [name for name in os.environ if name.startswith(("NO_COLOR", "MEMCAL_"))]:
             patch.delenv(name)
         patch.setattr(gate, "run", scripted_gate)
-        patch.setattr(wording, "report", lambda found: CALIBRATION)
+        patch.setattr(explanation, "report", lambda found: CALIBRATION)
         yield
 
 

@@ -186,7 +186,7 @@ class Lives(RuleBasedStateMachine):
             self.clock.advance(60)
             truth = {"start": plan.start.isoformat(), "status": status(plan)}
             write(self.home, Write(writer="owner", event=event_id, values=truth))
-            flags = counts.by_event(self.home.db, self.clock.now()).get(event_id)
+            flags = counts.by_item(self.home.db, self.clock.now()).get(event_id)
             for proposal in flags.proposals if flags else ():
                 decisions.reject(self.home, proposal)
             if unread := [int(message["id"][1:]) for message in self.unreviewed(name)]:

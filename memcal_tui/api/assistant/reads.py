@@ -66,7 +66,7 @@ def events(home: Home, given: EventsParameters) -> Json:
     begin, finish = agenda.midnight(first, clock.zone), agenda.midnight(to, clock.zone)
     anywhere = given.flagged and not (given.first or given.to)
     with db.reading():
-        flags = counts.by_event(db, clock.now())
+        flags = counts.by_item(db, clock.now())
         if given.flagged:
             chosen = [stored.load(db, number) for number in flags if flags[number].raised]
         else:
@@ -87,7 +87,7 @@ def event(home: Home, given: EventParameters) -> Json:
         one = recurrence.occurrence(found.plan, key)
         if one is None:
             raise Refusal(f"E{found.id} has no occurrence {key}. Use an id that 'events' returned.")
-        flags = counts.by_event(home.db, home.clock.now(), found.id).get(found.id)
+        flags = counts.by_item(home.db, home.clock.now(), found.id).get(found.id)
         changes = history.of_event(home.db, found.id, _HISTORY_SHOWN)
     shape = shapes.event(home.clock, found, one, flags)
     return shape | {

@@ -73,7 +73,7 @@ def carry_over(home: Home, restored: Home) -> Carried:
     with db.writing():
         if carried.incomplete:
             event_ids = db.column("SELECT id FROM items")
-            holes.open_for_events(db, now, event_ids, "restored", _last_written(db))
+            holes.open_for_items(db, now, event_ids, "restored", _last_written(db))
         if carried.rules:
             hiding.reapply(db, now)
     erase.finish(restored)
@@ -111,7 +111,7 @@ def _open_holes(current: Database, restored: Home, carried: Carried) -> None:
         db.rows(f"SELECT id, plan FROM items WHERE id IN {json_list()}", [to_json(already)])
     )
     event_ids = list(set(event_ids) - {event_id for event_id, _ in unchanged})
-    holes.open_for_events(db, restored.clock.now(), event_ids, "restored", _last_written(db))
+    holes.open_for_items(db, restored.clock.now(), event_ids, "restored", _last_written(db))
     standing = "SELECT id FROM items WHERE plan IS NOT NULL"
     carried.lost_events = len(set(current.column(standing)) - set(db.column(standing)))
 

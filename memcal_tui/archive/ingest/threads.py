@@ -171,5 +171,5 @@ class Threads:
             hiding.reapply(db, self._now, kept.id)
         definition.refresh(db, self._now, moved)
         for event in db.column("SELECT item_id FROM links WHERE thread_id = :kept", pair):
-            definition.refresh_event(db, self._now, event)
+            definition.refresh_item(db, self._now, event)
             links.touch_events(db, "id = ?", [event])

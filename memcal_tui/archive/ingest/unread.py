@@ -16,7 +16,7 @@ def note_unreadable(
         UNION SELECT coalesce(merged_into, id) FROM items WHERE uid IN {json_list("?2")}""",
         [to_json(thread_ids), to_json(uids)],
     )
-    holes.open_for_events(db, now, event_ids, "unreadable", _checked_through(db, source))
+    holes.open_for_items(db, now, event_ids, "unreadable", _checked_through(db, source))
 
 
 def note_untraced(db: Database, source: int, now: float, count: int) -> None:
@@ -62,7 +62,7 @@ def note_undated_revisions(db: Database, source: int, now: float, after_message_
         AND (m.kind != 'calendar' OR m.deleted) AND e.lapses_at >= :since AND e.lapses_at < :now""",
         {"after": after_message_id, "since": since, "now": now},
     )
-    holes.open_for_events(db, now, event_ids, "undated", since)
+    holes.open_for_items(db, now, event_ids, "undated", since)
 
 
 def _checked_through(db: Database, source: int) -> float | None:

@@ -131,7 +131,7 @@ def _open_holes(db: Database, now: float, message_ids: list[int]) -> None:
         CROSS JOIN items e ON e.uid = c.uid WHERE c.message_id {_CHOSEN} AND NOT c.copied""",
         chosen,
     )
-    holes.open_for_events(db, now, event_ids, "purged")
+    holes.open_for_items(db, now, event_ids, "purged")
 
 
 def _keep_fingerprints(

@@ -50,7 +50,7 @@ def open_holes(
         for person in people.identity(message.sender), people.identity(message.address):
             event_ids.update(by_person.get(person, ()))
         if event_ids and _is_first_delivery(db, source_id, message):
-            holes.open_for_events(
+            holes.open_for_items(
                 db, now, event_ids, "excluded", message.edited_at or message.sent_at
             )
 

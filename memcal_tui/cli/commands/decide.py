@@ -68,6 +68,6 @@ def review(
         conclude(home, change_id, f"Checked {scope} against what went unread.")
     else:
         say(f"Nothing behind {scope} went unread. Nothing was changed.")
-    flags = counts.by_event(home.db, home.clock.now()).get(event_id or 0)
+    flags = counts.by_item(home.db, home.clock.now()).get(event_id or 0)
     if flags and flags.raised:
         say((f"{scope} is still flagged. 'memcal open {scope}' shows why.", "yellow"))

@@ -22,7 +22,7 @@ def status() -> None:
 
     home = Home()
     db, clock, now = home.db, home.clock, home.clock.now()
-    raised = sum(flags.raised for flags in counts.by_event(db, now).values())
+    raised = sum(flags.raised for flags in counts.by_item(db, now).values())
     messages, threads = counts.backlog_size(db)
     waiting = counted(len(history.awaiting_owner(db, now)), "change")
     last, coming, model = dreaming.last_dream(home), schedule.next_dream(home), dreaming.model(home)

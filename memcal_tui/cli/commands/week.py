@@ -29,7 +29,7 @@ def week(
     clock, now, today = home.clock, home.clock.now(), home.clock.today()
     begin, finish = (agenda.midnight(today + timedelta(n), clock.zone) for n in (0, days))
     with home.db.reading():
-        flags = counts.by_event(home.db, now)
+        flags = counts.by_item(home.db, now)
         found = agenda.occurring(agenda.touching(home.db, begin, finish), begin, finish, clock.zone)
         backlog, sources = counts.backlog_size(home.db), coverage.coverage(home)
     rows: list[list[Cell]] = []

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from memcal_tui import gate
-from memcal_tui.dream.calibration import wording
+from memcal_tui.dream.calibration import explanation
 from memcal_tui.dream.calibration.assessment import assess
 from memcal_tui.dream.calibration.outcomes import record_outcome
 from memcal_tui.errors import Refusal
@@ -19,7 +19,7 @@ def calibrate(home: Home) -> str:
     thresholds.reconcile(home)
     found = assess(home)
     if not (move := found.move):
-        return wording.verdict(found)
+        return explanation.verdict(found)
     db = home.db
     with db.writing():
         if (
@@ -28,16 +28,18 @@ def calibrate(home: Home) -> str:
         ):
             return "The thresholds were changed meanwhile, so nothing was moved."
         moved = replace(thresholds.overrides(db), **{move.name: move.new})
-        reason = f"calibrate: {move.name} {move.old:.2f} to {move.new:.2f}, {wording.grounds(move)}"
+        reason = (
+            f"calibrate: {move.name} {move.old:.2f} to {move.new:.2f}, {explanation.grounds(move)}"
+        )
         change = thresholds.set_overrides(home, "dream", moved, reason)
     gate.run(home)
-    return f"Moved {wording.step(move)} (C{change}): {wording.grounds(move)}."
+    return f"Moved {explanation.step(move)} (C{change}): {explanation.grounds(move)}."
 
 
 def report(home: Home) -> str:
     """The thresholds, the joined routings on each rung, and what `calibrate` would do and why."""
     thresholds.reconcile(home)
-    return wording.report(assess(home))
+    return explanation.report(assess(home))
 
 
 def revert(home: Home) -> str:

@@ -6,7 +6,7 @@ from memcal_tui.dream.review import likeness
 from memcal_tui.dream.review.pending import SENDABLE
 from memcal_tui.errors import Refusal
 from memcal_tui.gate.cues import Cue
-from memcal_tui.gate.reading import read
+from memcal_tui.gate.text_features import read
 from memcal_tui.home import Home
 from memcal_tui.memory import arrange, events
 from memcal_tui.memory.drafts import Result

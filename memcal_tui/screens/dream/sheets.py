@@ -57,9 +57,9 @@ def model_sheet(home: Home) -> Sheet:
 
 
 def calibration_sheet(home: Home) -> Sheet:
-    from memcal_tui.dream.calibration import assess, wording
+    from memcal_tui.dream.calibration import assess, explanation
 
-    report = wording.report(assess(home))
+    report = explanation.report(assess(home))
     head, *rest = report.splitlines()
     return Sheet("Calibration", [Row((Prose(dim(head)), *map(Prose, rest)), copied=report)])
 

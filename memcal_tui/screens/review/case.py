@@ -78,7 +78,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         return Case(
             subject,
             event,
-            counts.by_event(db, now, event.id).get(event.id) if event else None,
+            counts.by_item(db, now, event.id).get(event.id) if event else None,
             pending,
             _by_thread(messages),
             opened,

@@ -48,7 +48,7 @@ def pending_by_event(home: Home) -> dict[int | None, list[Entry]]:
 
 def holes_by_event(home: Home) -> dict[int, tuple[Event, list[Cause]]]:
     with home.db.reading():
-        flags = counts.by_event(home.db, home.clock.now())
+        flags = counts.by_item(home.db, home.clock.now())
         return {
             event_id: (events.load(home.db, event_id), of_event.holes)
             for event_id, of_event in flags.items()
@@ -60,7 +60,7 @@ def plans(home: Home) -> tuple[list[tuple[Standing, Listing]], list[Entry]]:
     """The window's plans and any other that needs the owner, urgent first; and proposed plans."""
     now = home.clock.now()
     with home.db.reading():
-        flags, pending = counts.by_event(home.db, now), pending_by_event(home)
+        flags, pending = counts.by_item(home.db, now), pending_by_event(home)
         needing = {*flags, *filter(None, pending)}
         in_window, others = home.kept(Agenda).listings(home, needing)
     listings = {each.event.id: each for each in in_window} | others

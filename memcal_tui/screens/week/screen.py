@@ -34,7 +34,7 @@ class Week(PlanPage):
         edges = [agenda.midnight(day, zone) for day in days]
         with home.db.reading():
             chosen = agenda.touching(home.db, edges[0], edges[-1])
-            flags, pending = counts.by_event(home.db, home.clock.now()), pending_by_event(home)
+            flags, pending = counts.by_item(home.db, home.clock.now()), pending_by_event(home)
         rows: list[Row] = []
         for day, begin, finish in zip(days, edges, edges[1:], strict=False):
             label, before = self._label(day), len(rows)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from memcal_tui.gate.cues import Cue, cue_table
-from memcal_tui.gate.times import NO_TIMES, Times, times_in
+from memcal_tui.gate.named_times import NO_TIMES, Times, times_in
 from memcal_tui.language import lexicon
 from memcal_tui.language.addresses import find_addresses
 from memcal_tui.language.times.vocabulary import ENGLISH, vocabulary
@@ -29,7 +29,7 @@ _HIRAGANA = re.compile(r"[\u3040-\u309f]")
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])(?!\d+[a-z]{1,4}\d{0,2}$)[a-z\d]{5,12}|\d{6,12}")
 
 
-class Reading(msgspec.Struct, frozen=True):
+class TextFeatures(msgspec.Struct, frozen=True):
     terms: dict[str, str]
     """Each stem, to the word in which it came."""
     cues: int
@@ -39,7 +39,7 @@ class Reading(msgspec.Struct, frozen=True):
     words: int
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> TextFeatures:
     every = joined_words(text)
     terms: dict[str, str] = {}
     found, spaced = 0, ""
@@ -65,7 +65,7 @@ def read(text: str) -> Reading:
     has_address = bool(found & _HAS_DIGIT and find_addresses(text))
     if times.names_a_day and not lexicon.entries("gate.now").isdisjoint(every):
         found |= Cue.CONTRAST.value
-    return Reading(terms, found & ~_MARKS, times, has_address, "?" in text, length)
+    return TextFeatures(terms, found & ~_MARKS, times, has_address, "?" in text, length)
 
 
 def terms_in(text: str) -> dict[str, str]:

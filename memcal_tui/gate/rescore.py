@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memcal_tui.clock import DAY
 from memcal_tui.gate.catalogue import Catalogue
-from memcal_tui.gate.profiles import Profile
+from memcal_tui.gate.profiles import ItemProfile
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database, json_list, to_json
 
@@ -110,7 +110,7 @@ def _nominated(db: Database, events: list[int], limit: int) -> list[int]:
     )
 
 
-def _hits(db: Database, made: Profile, limit: int, *, whole_words: bool) -> list[int]:
+def _hits(db: Database, made: ItemProfile, limit: int, *, whole_words: bool) -> list[int]:
     """The newest unreviewed messages with its most telling words, or from its people."""
     own = [(term, clue) for term, clue in made.terms.items() if clue.kind != "topic"]
     clues = sorted(own, key=lambda item: -item[1].weight)[:_SEARCH_WORDS]
