@@ -1,6 +1,7 @@
 """What `memcal open` prints."""
 
 from memcal_tui import limits
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive import activity, coverage, pages
 from memcal_tui.brief import unwatched_items
 from memcal_tui.cli.output import columns, say
@@ -15,7 +16,6 @@ from memcal_tui.memory.changes import history
 from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import own_zone
-from memcal_tui.screens.show import times
 from memcal_tui.text import one_line
 
 _SHOWN = 20
@@ -36,7 +36,7 @@ def print_event(home: Home, public: str) -> None:
     sources = {source.name: source for source in coverage.coverage(home)}
     say((f"{event_id(event.id, one.key)} {one.title}  ", "bold"), flag_cell(flags))
     facts = {
-        "When": times.span(clock, one.start, one.end, own_zone(plan)),
+        "When": time_labels.span(clock, one.start, one.end, own_zone(plan)),
         "Repeats": plan.recurrence,
         "Where": one.location,
         "With": ", ".join(one.people),

@@ -16,12 +16,13 @@ from textual.message import Message
 
 from memcal_tui import priority
 from memcal_tui.api.failures import describe
+from memcal_tui.api.views import header_state
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.screens import pulse, settings
+from memcal_tui.screens import app_settings
 from memcal_tui.screens.background import Background
-from memcal_tui.screens.keys import TABS
 from memcal_tui.screens.page import Page
+from memcal_tui.screens.shortcuts import TABS
 from memcal_tui.screens.themes import THEMES
 from memcal_tui.screens.type_ahead import TypeAhead
 from memcal_tui.screens.words import Key, Words, bad, dim, good, plain
@@ -36,7 +37,7 @@ _PAINT_SECONDS = 0.06
 
 
 def _tab(name: str) -> Page:
-    page: Page = getattr(import_module(f"memcal_tui.screens.{name}.screen"), name.title())()
+    page: Page = getattr(import_module(f"memcal_tui.screens.{name}.{name}_page"), name.title())()
     return page
 
 
@@ -57,12 +58,12 @@ class MemcalApp(App[str]):
     def __init__(self, home: Home, *, demo: bool = False, run_engine: bool = True) -> None:
         super().__init__()
         self.home, self.demo, self._run_engine = home, demo, run_engine
-        self.settings = settings.read(home)
+        self.settings = app_settings.read(home)
         self.background = Background(home)
         self.type_ahead = TypeAhead(self)
         self.engine: Engine | None = None
-        self.pulse: pulse.Pulse | None = None
-        self._alerts: pulse.Alerts | None = None
+        self.pulse: header_state.Pulse | None = None
+        self._alerts: header_state.Alerts | None = None
         self.dreaming: tuple[str, float | None] | None = None
         """The step and progress of a dream that was started here."""
         self.said: Words = ""
@@ -139,9 +140,9 @@ class MemcalApp(App[str]):
             self.page.follow(self.take_pulse)
 
     async def take_pulse(self) -> None:
-        if not (now := await self.attempt(partial(pulse.take, self.home))):
+        if not (now := await self.attempt(partial(header_state.take, self.home))):
             return
-        self._alerts = self._alerts or pulse.Alerts(now)
+        self._alerts = self._alerts or header_state.Alerts(now)
         self.pulse, alerts = now, self._alerts.since(now)
         if alerts and self.settings.toast:
             # One at a time, and two lines high: a message under a toast would count as seen.
@@ -155,7 +156,7 @@ class MemcalApp(App[str]):
 
     def state_line(self) -> Words:
         serving = self.engine.serving if self.engine else None
-        return pulse.state_line(self.pulse, serving, self.dreaming) if self.pulse else ""
+        return header_state.state_line(self.pulse, serving, self.dreaming) if self.pulse else ""
 
     @property
     def trouble(self) -> Words:
@@ -196,13 +197,13 @@ class MemcalApp(App[str]):
         self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
     ) -> None:
         """A write. A job that returns a change's number can be undone with no more ado."""
-        from memcal_tui.screens import deeds
+        from memcal_tui.api.owner import decisions
 
-        change = await self.background.write(partial(deeds.do, self.home, job))
+        change = await self.background.write(partial(decisions.do, self.home, job))
         if undo:
-            self.undoable.append(partial(deeds.reverse, undo, done))
+            self.undoable.append(partial(decisions.reverse, undo, done))
         elif type(change) is int:
-            self.undoable.append(partial(deeds.undo, self.home, change))
+            self.undoable.append(partial(decisions.undo, self.home, change))
         undoes = undo or type(change) is int
         self.say((good("✓ "), done, ("  ", Key("undo"), dim(" undoes it")) if undoes else ""))
         self.report_change()
@@ -222,9 +223,9 @@ class MemcalApp(App[str]):
         self.run_worker(self._undo())
 
     async def _undo(self) -> None:
-        from memcal_tui.screens import deeds
+        from memcal_tui.api.owner import decisions
 
-        job = self.undoable.pop() if self.undoable else partial(deeds.undo, self.home, None)
+        job = self.undoable.pop() if self.undoable else partial(decisions.undo, self.home, None)
         try:
             self.say((good("↶ Undid "), await self.background.write(job)))
         except MemcalError as error:
@@ -234,9 +235,9 @@ class MemcalApp(App[str]):
 
     def undo_change(self, change: int) -> None:
         """Any writer's change. Undoing it is a decision too, which can be undone in turn."""
-        from memcal_tui.screens import deeds
+        from memcal_tui.api.owner import decisions
 
-        job = partial(deeds.undo_change, self.home, change)
+        job = partial(decisions.undo_change, self.home, change)
         self.run_worker(self.decide(job, f"Undid C{change}."))
 
     async def action_go(self, tab: str) -> None:

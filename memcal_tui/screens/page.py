@@ -11,8 +11,8 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.screen import Screen
 
-from memcal_tui.screens.keys import TABS, bindings
 from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.shortcuts import TABS, bindings
 from memcal_tui.screens.widgets.bars import Bar, KeyBar, Said, TopBar
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.widgets.pane import Pane

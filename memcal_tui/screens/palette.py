@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from memcal_tui.screens import settings
+from memcal_tui.screens import app_settings
 from memcal_tui.screens.dialogs.pickers import Finder
-from memcal_tui.screens.keys import SHORTCUTS, key_names
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
+from memcal_tui.screens.shortcuts import SHORTCUTS, key_names
 from memcal_tui.screens.themes import THEMES
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import accent
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from memcal_tui.screens.app import MemcalApp
 
 FLOWS = {
-    "add_source": "sources.adding:add_source",
-    "connect": "brief.connecting:connect_assistant",
-    "model": "dream.choosing:choose_model",
-    "dream_now": "dream.running:dream_now",
+    "add_source": "sources.new_source_form:add_source",
+    "connect": "brief.connect_dialogs:connect_assistant",
+    "model": "dream.model_form:choose_model",
+    "dream_now": "dream.dream_jobs:dream_now",
 }
 """What can be started from any screen."""
 
@@ -76,5 +76,5 @@ def _set(app: "MemcalApp", name: str, value: object) -> None:
     app.settings = replace(app.settings, **{name: value})
     app.theme = app.settings.theme
     said = value if name == "theme" else "on" if value else "off"
-    job = partial(settings.save, app.home, name, value)
+    job = partial(app_settings.save, app.home, name, value)
     app.run_worker(app.decide(job, f"The {name} is {said}."))

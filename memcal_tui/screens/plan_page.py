@@ -4,13 +4,13 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from memcal_tui.api.views.review_case import read_case
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.memory import events
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
-from memcal_tui.screens.review.case import read_case
-from memcal_tui.screens.review.queue import Subject
-from memcal_tui.screens.review.sheets import preview
+from memcal_tui.screens.review.review_sheets import preview
 from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.shortcuts import bindings
 
 _PREVIEWED = 8
 
@@ -34,13 +34,13 @@ class PlanPage(Page):
         return action != "open" or self.subject is not None
 
     def action_open(self) -> None:
-        from memcal_tui.screens.review.screen import open_review
+        from memcal_tui.screens.review.review_page import open_review
 
         if self.subject:
             open_review(self.memcal, self.subject)
 
     def action_history(self) -> None:
-        from memcal_tui.screens.history import History
+        from memcal_tui.screens.review.history_page import History
 
         if self.subject:
             self.app.push_screen(History(self.subject))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from textual.content import Content
 
-from memcal_tui.screens.keys import key_names
+from memcal_tui.screens.shortcuts import key_names
 from memcal_tui.text import printable
 
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memcal_tui.api.views.time_labels import span
 from memcal_tui.clock import FixedClock
 from memcal_tui.errors import Refusal
 from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.plans.model import to_iso, to_moment
-from memcal_tui.screens.show.times import span
 
 ZONE = ZoneInfo("America/New_York")
 THURSDAY = date(2027, 3, 4)

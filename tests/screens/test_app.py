@@ -9,7 +9,7 @@ import pytest
 
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.screens.keys import SHORTCUTS
+from memcal_tui.screens.shortcuts import SHORTCUTS
 from tests.support.driving import app_on, using
 from tests.support.life import engine_on
 from tests.support.wire import answers, memcal
@@ -165,9 +165,7 @@ def test_with_no_terminal_it_says_what_to_use(home_path):
 
 
 def test_the_first_screen_loads_no_orm_engine_or_model_client():
-    code = (
-        "import sys, memcal_tui.screens.app, memcal_tui.screens.triage.screen; print(*sys.modules)"
-    )
+    code = "import sys, memcal_tui.screens.app, memcal_tui.screens.triage.triage_page; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memcal_tui.screens.review.case import OPEN_MESSAGES
+from memcal_tui.api.views.review_case import OPEN_MESSAGES
 from tests.support.driving import using
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 

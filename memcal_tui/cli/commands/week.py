@@ -14,6 +14,7 @@ def week(
     days: Annotated[int, typer.Option(min=1, max=366, help="How many, from today.")] = 7,
 ) -> None:
     """Show the coming days, with the flags on them."""
+    from memcal_tui.api.views import time_labels
     from memcal_tui.archive import coverage
     from memcal_tui.brief import agenda, standing_lines
     from memcal_tui.cli.output import Cell, columns, say
@@ -22,7 +23,6 @@ def week(
     from memcal_tui.ids import event_id
     from memcal_tui.plans import wording
     from memcal_tui.plans.model import own_zone, to_local
-    from memcal_tui.screens.show import times
     from memcal_tui.text import one_line
 
     home = Home()
@@ -41,7 +41,7 @@ def week(
         rows.append(
             [
                 (day if day != previous else "", "bold"),
-                times.hour_in_day(clock, one.start, own_zone(event.plan)),
+                time_labels.hour_in_day(clock, one.start, own_zone(event.plan)),
                 (event_id(event.id), "dim"),
                 title,
                 (one_line(one.location or "", 40), "dim"),

@@ -8,8 +8,8 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.screen import ModalScreen
 
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.sheet import Line, Row, Sheet
+from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.widgets.bars import KeyBar
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.widgets.pane import Pane

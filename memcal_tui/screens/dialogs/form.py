@@ -12,8 +12,8 @@ from textual.widgets import Input, Static
 
 from memcal_tui.errors import MemcalError
 from memcal_tui.screens.dialogs.dialog import Dialog
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.sheet import Line, Prose, Sheet, fixed
+from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Key, Words, accent, bad, bold, dim, info, joined
 from memcal_tui.text import printable

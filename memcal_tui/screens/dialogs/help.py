@@ -6,10 +6,10 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from memcal_tui.screens.dialogs.dialog import Show
-from memcal_tui.screens.keys import SHORTCUTS, TABS, key_names
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
-from memcal_tui.screens.show.plans import CHECKED
+from memcal_tui.screens.shortcuts import SHORTCUTS, TABS, key_names
+from memcal_tui.screens.show.plan_lines import CHECKED
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Words, accent, bold, info, warn
 

@@ -8,13 +8,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
+from memcal_tui.api.views import review_queue, time_labels
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.dialogs.dialog import Dialog
-from memcal_tui.screens.keys import bindings
-from memcal_tui.screens.review import queue
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet, fixed
-from memcal_tui.screens.show import plans, times
+from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.show import plan_lines
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Words, bold, dim
 from memcal_tui.text import folded
@@ -105,15 +105,20 @@ async def pick_plan(
     home = app.home
 
     def find(typed: str) -> Sheet:
-        listed = sorted((listing for _, listing in queue.plans(home)[0]), key=lambda it: it.order)
+        listed = sorted(
+            (listing for _, listing in review_queue.plans(home)[0]), key=lambda it: it.order
+        )
         known = {event.id: event for event in (*first, *(listing.event for listing in listed))}
         rows = []
         for event in known.values():
             if event.id != but and folded(typed) in folded(f"E{event.id} {event.plan.title}"):
-                one = plans.occurrence_of(home.clock, event)
+                one = plan_lines.occurrence_of(home.clock, event)
                 zone = own_zone(event.plan)
-                when = (show(home.clock, one.start, zone) for show in (times.day, times.hour))
-                cells = (dim(f"E{event.id}"), *when, plans.titled(one))
+                when = (
+                    show(home.clock, one.start, zone)
+                    for show in (time_labels.day, time_labels.hour)
+                )
+                cells = (dim(f"E{event.id}"), *when, plan_lines.titled(one))
                 rows.append(Row((Cells(cells),), event.id, event))
         columns = Column(right=True), Column(), Column(right=True), Column(1)
         return Sheet("", rows[:_LISTED], columns=columns, empty="No plan matches.")

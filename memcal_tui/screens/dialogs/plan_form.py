@@ -5,7 +5,9 @@ from datetime import date
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from memcal_tui.api.owner import plan_values
 from memcal_tui.api.owner.typed_plans import is_past
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import MemcalError, Refusal
@@ -18,11 +20,10 @@ from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence, wording
 from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local, to_moment
-from memcal_tui.screens.dialogs import plan_values
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
-from memcal_tui.screens.show import changes, messages, plans, times
+from memcal_tui.screens.show import change_lines, message_lines, plan_lines
 from memcal_tui.screens.words import bold, dim, info, warn
 from memcal_tui.text import counted, one_line, own_words
 
@@ -43,7 +44,7 @@ class PlanForm(Form):
         self._evidence, self._reviewed = evidence, reviewed
         proposed = proposal.differences if proposal else []
         occurrence = occurrence or next((each.scope for each in proposed), "")
-        self._one = plans.occurrence_of(clock, event, occurrence) if event else None
+        self._one = plan_lines.occurrence_of(clock, event, occurrence) if event else None
         begun = self._held | {d.field: d.new for d in proposed if not isinstance(d.new, dict)}
         heading = f"Correct E{event.id} {one_line(event.plan.title, 50)}" if event else "New plan"
         super().__init__(heading, self._quoted(), self._fields(plan_values.as_typed(clock, begun)))
@@ -57,7 +58,7 @@ class PlanForm(Form):
         return plan_values.zone_in(self._clock, self._held)
 
     def _day(self, one: Occurrence) -> str:
-        return times.day(self._clock, one.start, self._zone.key)
+        return time_labels.day(self._clock, one.start, self._zone.key)
 
     def _said(self, message: Archived | None = None) -> date:
         """The day from which "sun" and "tomorrow" count: that of the message."""
@@ -70,7 +71,14 @@ class PlanForm(Form):
             line
             for each in self._evidence
             for line in (
-                Ends((rule, bold(messages.sender(each)), "  ", messages.byline(self._clock, each))),
+                Ends(
+                    (
+                        rule,
+                        bold(message_lines.sender(each)),
+                        "  ",
+                        message_lines.byline(self._clock, each),
+                    )
+                ),
                 Prose(one_line(own_words(each.text), 400), rule, ruled=True),
             )
         ]
@@ -94,7 +102,7 @@ class PlanForm(Form):
             Field("location", "Where", text["location"], offers=where),
             Field("status", "Status", text["status"], offers=statuses),
             Field("people", "With", text["people"], "names, with commas between", senders),
-            Field("recurrence", "Repeats", text["recurrence"], "never", list(plans.REPEATS)),
+            Field("recurrence", "Repeats", text["recurrence"], "never", list(plan_lines.REPEATS)),
             Field("zone", "Zone", text["zone"], "a city, or Europe/London", zones),
         ]
         if not held:
@@ -129,7 +137,9 @@ class PlanForm(Form):
         dawn = to_local(start, self._zone).replace(hour=0, minute=0).timestamp()
         found = recurrence.occurrences(self._event.plan, dawn, dawn + DAY, self._zone)
         if not found:
-            raise Refusal(f"The series has no date on {times.day(clock, start, self._zone.key)}.")
+            raise Refusal(
+                f"The series has no date on {time_labels.day(clock, start, self._zone.key)}."
+            )
         self._rebase(self._event, found[-1])
 
     def _rebase(self, event: Event, one: Occurrence) -> None:
@@ -148,7 +158,9 @@ class PlanForm(Form):
     def _compared(self, values: Fields) -> list[Line]:
         clock, held = self._clock, self._held | {"zone": self._zone.key if self._event else None}
         differences = plan_values.differences(held, values)
-        lines = changes.side_by_side(clock, differences, self._zone.key, new=self._event is None)
+        lines = change_lines.side_by_side(
+            clock, differences, self._zone.key, new=self._event is None
+        )
         if is_past(values, clock):
             lines.insert(0, Prose(bold(warn("! That start is in the past."))))
         return lines
@@ -225,4 +237,4 @@ class PlanForm(Form):
             and one
             and (event := await self.memcal.attempt(lambda: events.find(home.db, held.id)))
         ):
-            self._rebase(event, plans.occurrence_of(self._clock, event, one.key))
+            self._rebase(event, plan_lines.occurrence_of(self._clock, event, one.key))

@@ -6,7 +6,7 @@ from textual import events
 from textual.content import Content
 from textual.widget import Widget
 
-from memcal_tui.screens.keys import SHORTCUTS, TABS
+from memcal_tui.screens.shortcuts import SHORTCUTS, TABS
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.words import Key, Styled, Words, accent, bold, content, dim
 

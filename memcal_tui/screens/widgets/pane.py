@@ -14,8 +14,8 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.sheet import Beside, Line, Prose, Row, Sheet, fixed
+from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.widgets.drawing import Drawer
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.words import Words, content, dim

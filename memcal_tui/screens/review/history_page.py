@@ -7,20 +7,20 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
+from memcal_tui.api.owner import decisions
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.flags import counts
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import history
 from memcal_tui.memory.events import Event
-from memcal_tui.screens import deeds
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import pick_plan, pick_thread
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.plan_page import edit_plan
-from memcal_tui.screens.review.queue import Subject
-from memcal_tui.screens.review.screen import open_review
+from memcal_tui.screens.review.review_page import open_review
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet
-from memcal_tui.screens.show import changes, plans
+from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.show import change_lines, plan_lines
 from memcal_tui.screens.words import Key, dim
 
 
@@ -45,15 +45,15 @@ class History(Page):
         home, number, limit = self.home, self._subject.event or 0, self.limits["changes"]
         self._event = event = events.find(home.db, number)
         entries = history.of_event(home.db, event.id if event else number, limit)[::-1]
-        rows = changes.change_rows(home, entries, naming=False)
+        rows = change_lines.change_rows(home, entries, naming=False)
         sheets = {"changes": Sheet("History", rows, more=len(entries) == limit)}
         if event is None:
             gone = Sheet(f"E{number}", [], empty=("It was withdrawn. ", Key("back"), " goes back."))
             return sheets | {"plan": gone, "links": Sheet("Threads", [])}
-        one = plans.occurrence_of(home.clock, event, self._subject.occurrence)
+        one = plan_lines.occurrence_of(home.clock, event, self._subject.occurrence)
         flags = counts.by_item(home.db, home.clock.now()).get(event.id)
-        facts = tuple(plans.plan_facts(home, event, one, flags))
-        plan = Row(facts, copied=plans.as_text(home.clock, event, one))
+        facts = tuple(plan_lines.plan_facts(home, event, one, flags))
+        plan = Row(facts, copied=plan_lines.as_text(home.clock, event, one))
         return sheets | {
             "plan": Sheet(f"E{event.id} {one.title}", [plan]),
             "links": self._links(event),
@@ -90,13 +90,13 @@ class History(Page):
 
     def action_unlink(self) -> None:
         assert self._event
-        job = partial(deeds.unlink, self.home, self._event.id, self.list.item)
+        job = partial(decisions.unlink, self.home, self._event.id, self.list.item)
         self.run_worker(self.memcal.decide(job, f"Unlinked T{self.list.item}."))
 
     def action_link(self) -> None:
         async def link(event: Event) -> None:
             if thread := await pick_thread(self.memcal, "Link which thread?"):
-                job = partial(deeds.link, self.home, event.id, thread)
+                job = partial(decisions.link, self.home, event.id, thread)
                 await self.memcal.decide(job, f"Linked T{thread}.")
 
         assert self._event
@@ -111,10 +111,13 @@ class History(Page):
         if other is None:
             return
         clock = self.home.clock
-        both = [plans.as_text(clock, it, plans.occurrence_of(clock, it)) for it in (event, other)]
+        both = [
+            plan_lines.as_text(clock, it, plan_lines.occurrence_of(clock, it))
+            for it in (event, other)
+        ]
         rule = "Each field takes the value with the newer evidence. Both ids go on working."
         lines: list[Line] = [*map(Prose, both), BLANK, Prose(dim(rule))]
         question = Ask("Make these one plan?", lines, confirm="Merge", reject="Keep both")
         if await self.app.push_screen_wait(question) == "confirm":
-            job = partial(deeds.merge, self.home, event.id, other.id)
+            job = partial(decisions.merge, self.home, event.id, other.id)
             await self.memcal.decide(job, f"Merged E{other.id} and E{event.id}.")

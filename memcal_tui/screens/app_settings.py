@@ -5,7 +5,7 @@ import msgspec
 from memcal_tui.config import editing
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.screens.keys import SHORTCUTS
+from memcal_tui.screens.shortcuts import SHORTCUTS
 from memcal_tui.screens.themes import THEMES
 
 

@@ -2,10 +2,10 @@
 
 import re
 
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import MINUTE, Clock
 from memcal_tui.screens.sheet import Ends, Line, Prose
-from memcal_tui.screens.show import times
 from memcal_tui.screens.words import Key, Words, bold, dim, joined, struck, warn
 from memcal_tui.text import counted, one_line
 
@@ -24,8 +24,8 @@ def byline(clock: Clock, message: Archived) -> Words:
     changed = "deleted" if message.deleted else "edited"
     return joined(
         [
-            dim(times.stamp(clock, message.sent_at)),
-            dim(f"arrived {times.stamp(clock, message.arrived_at)}") if late else None,
+            dim(time_labels.stamp(clock, message.sent_at)),
+            dim(f"arrived {time_labels.stamp(clock, message.arrived_at)}") if late else None,
             warn(changed) if message.revises else None,
             dim("bulk") if message.bulk else None,
             dim("muted") if message.hidden else None,
@@ -34,7 +34,7 @@ def byline(clock: Clock, message: Archived) -> Words:
 
 
 def context_lines(clock: Clock, message: Archived, tag: Words = "") -> list[Line]:
-    sent = dim(times.stamp(clock, message.sent_at))
+    sent = dim(time_labels.stamp(clock, message.sent_at))
     return [
         Ends((dim("│ "), bold(dim(sender(message))), "  ", sent), tag),
         Prose(dim(one_line(message.text, CONTEXT_CHARS)), dim("│ "), ruled=True),

@@ -2,6 +2,7 @@
 
 from memcal_tui.api.owner import dreaming
 from memcal_tui.api.owner.dreaming import Call, Run, Texts
+from memcal_tui.api.views import time_labels
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import (
     BLANK,
@@ -15,7 +16,7 @@ from memcal_tui.screens.sheet import (
     facts,
     fixed,
 )
-from memcal_tui.screens.show import changes, times
+from memcal_tui.screens.show import change_lines
 from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, info, warn
 from memcal_tui.text import counted
 
@@ -33,7 +34,7 @@ _TEXT_CHARS = 20_000
 def runs_sheet(home: Home, limit: int) -> Sheet:
     runs, rows = dreaming.runs(home, limit), []
     for run in runs:
-        when, cause = times.stamp(home.clock, run.began_at), _CAUSES.get(run.cause, run.cause)
+        when, cause = time_labels.stamp(home.clock, run.began_at), _CAUSES.get(run.cause, run.cause)
         cells = when, STATES[run.state], dim(cause), dim(f"{run.reviewed:,} read" * bool(run.calls))
         rows.append(Row((Cells(cells),), run.id, run))
     columns = Column(right=True), Column(), Column(1), Column(right=True, needs=44)
@@ -46,7 +47,7 @@ def setup_sheet(home: Home) -> Sheet:
     rows = [
         Row((Cells(("Model", model.name if model else warn("none"))),), "model", "model"),
         Row((Cells(("Calibration", dim("of possible links"))),), "calibration", "calibration"),
-        fixed(Cells((dim("Next run"), dim(times.stamp(home.clock, due))))),
+        fixed(Cells((dim("Next run"), dim(time_labels.stamp(home.clock, due))))),
     ]
     return Sheet("Setup", rows, columns=(Column(), Column(1)))
 
@@ -74,10 +75,10 @@ def run_sheet(home: Home, run: Run) -> Sheet:
         ("Tokens", tokens if run.calls else None),
     ]
     rows = [fixed(*facts(about), *(Prose(dim(each), dim("· ")) for each in run.remarks))]
-    rows += [fixed(BLANK), *changes.change_rows(home, made[:_CHANGES_SHOWN])] if made else []
+    rows += [fixed(BLANK), *change_lines.change_rows(home, made[:_CHANGES_SHOWN])] if made else []
     if rest := made[_CHANGES_SHOWN:]:
         rows.append(fixed(BLANK, Prose(dim(f"'memcal dream show' lists {len(rest):,} more."))))
-    title = f"Dream {run.id}, {times.stamp(home.clock, run.began_at)}"
+    title = f"Dream {run.id}, {time_labels.stamp(home.clock, run.began_at)}"
     return Sheet(title, rows, dim(counted(len(made), "change")))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive import coverage
 from memcal_tui.brief import unwatched_items
 from memcal_tui.clock import Clock
@@ -15,7 +16,6 @@ from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, own_zone
 from memcal_tui.screens.sheet import Line, facts
-from memcal_tui.screens.show import times
 from memcal_tui.screens.words import Words, bold, dim, info, struck, warn
 
 CHECKED = "checked by the assistant, not yet confirmed"
@@ -74,7 +74,7 @@ def occurrence_of(clock: Clock, event: Event, key: str = "") -> Occurrence:
 
 def as_text(clock: Clock, event: Event, one: Occurrence) -> str:
     status = None if one.status == "confirmed" else one.status
-    when = times.span(clock, one.start, one.end, own_zone(event.plan))
+    when = time_labels.span(clock, one.start, one.end, own_zone(event.plan))
     parts = one.title, when, one.location, status
     return f"{event_id(event.id, one.key)} {', '.join(filter(None, parts))}"
 
@@ -85,7 +85,7 @@ def plan_facts(home: Home, event: Event, one: Occurrence, flags: Flags | None) -
     blind = "; ".join(unwatched_items.blind_spots(footing, sources))
     return facts(
         [
-            ("When", bold(times.span(home.clock, one.start, one.end, own_zone(event.plan)))),
+            ("When", bold(time_labels.span(home.clock, one.start, one.end, own_zone(event.plan)))),
             ("Repeats", repeats(event.plan.recurrence)),
             ("Where", one.location),
             ("With", ", ".join(one.people)),

@@ -5,15 +5,16 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from memcal_tui.api.views import time_labels
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.archive import pages
 from memcal_tui.archive.full_text import search
 from memcal_tui.archive.pages import Archived
 from memcal_tui.language.words import words
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
-from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet, fixed
-from memcal_tui.screens.show import messages, times
+from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.show import message_lines
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, warn
 from memcal_tui.text import one_line
 
@@ -56,9 +57,9 @@ class Search(Page):
         return {"found": Sheet("Archive", rows, dim(count), _COLUMNS, empty, bool(page.next))}
 
     def _row(self, message: Archived, query: str) -> Row:
-        when = dim(times.stamp(self.home.clock, message.sent_at))
+        when = dim(time_labels.stamp(self.home.clock, message.sent_at))
         text = (dim("muted  ") if message.hidden else "", _excerpt(message.text, query))
-        cells = Cells((when, messages.sender(message), text))
+        cells = Cells((when, message_lines.sender(message), text))
         return Row((cells,), message.id, message, message.text)
 
     def detail(self, item: Any) -> Sheet:
@@ -66,8 +67,8 @@ class Search(Page):
             return Sheet("Message", [], empty="What you select is shown here.")
         clock, db = self.home.clock, self.home.db
         earlier = pages.fetch(db, pages.before(db, item.id, 3, for_owner=True))
-        rows = [fixed(*messages.context_lines(clock, each)) for each in earlier]
-        lines = messages.full_lines(clock, item, accent("┃ "), dim(f"M{item.id}"))
+        rows = [fixed(*message_lines.context_lines(clock, each)) for each in earlier]
+        lines = message_lines.full_lines(clock, item, accent("┃ "), dim(f"M{item.id}"))
         wide = self.has_class("-wide")
         rows = [*rows * wide, Row(tuple(lines), copied=item.text)]
         return Sheet(item.thread_name, rows, dim(f"{item.source} · T{item.thread}"))
@@ -80,7 +81,7 @@ class Search(Page):
         self.hint = (Key("open"), does)
 
     def action_open(self) -> None:
-        from memcal_tui.screens.review.screen import open_review
+        from memcal_tui.screens.review.review_page import open_review
 
         message = self.list.item
         open_review(self.memcal, Subject(thread=message.thread, message=message.id))

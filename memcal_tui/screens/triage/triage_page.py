@@ -6,15 +6,16 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
+from memcal_tui.api.views import review_queue
 from memcal_tui.archive.coverage import Coverage
 from memcal_tui.flags.holes import IN_WORDS, Cause
 from memcal_tui.memory.events import Event
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.plan_page import PlanPage
-from memcal_tui.screens.review import holes, queue
+from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
-from memcal_tui.screens.show.sources import source_sheet, sources_sheet
-from memcal_tui.screens.triage.sheets import plans_sheet, threads_sheet
+from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.show.source_sheets import source_sheet, sources_sheet
+from memcal_tui.screens.triage.triage_sheets import plans_sheet, threads_sheet
 from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Key, info, warn
@@ -49,7 +50,7 @@ class Triage(PlanPage):
     def load(self) -> dict[str, Sheet]:
         proposed = "SELECT count(*) FROM notes WHERE status = 'proposed'"
         self._proposed_notes = self.home.db.value(proposed)
-        self._holes = queue.holes_by_event(self.home)
+        self._holes = review_queue.holes_by_event(self.home)
         sheets = {
             "plans": plans_sheet(self.home, self.limits["plans"], self.matches),
             "threads": threads_sheet(self.home, self.limits["threads"], self.filter),
@@ -74,10 +75,10 @@ class Triage(PlanPage):
 
     def action_unchanged(self) -> None:
         if selected := self._selected_holes():
-            self.run_worker(holes.review(self.memcal, *selected))
+            self.run_worker(hole_check.review(self.memcal, *selected))
 
     def shown(self) -> None:
-        self.labels["unchanged"] = holes.LABEL
+        self.labels["unchanged"] = hole_check.LABEL
         self.labels["add_source"] = "" if self.panes["sources"].sheet.rows else "Add source"
         self.hint = (Key("next_pane"), " changes pane. ", Key("palette"), " lists every command.")
         if self._proposed_notes:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.binding import BindingType
 
+from memcal_tui.api.views import review_queue
+from memcal_tui.api.views.review_case import Case, read_case
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.archive.pages import Archived
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
-from memcal_tui.screens.review import choices, holes, queue, sheets
-from memcal_tui.screens.review.case import Case, read_case
-from memcal_tui.screens.review.queue import Subject
+from memcal_tui.screens.review import hole_check, review_actions, review_sheets
 from memcal_tui.screens.sheet import Sheet
-from memcal_tui.screens.show.messages import CONTEXT_CHARS
+from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.show.message_lines import CONTEXT_CHARS
 
 if TYPE_CHECKING:
     from memcal_tui.screens.app import MemcalApp
@@ -80,8 +81,8 @@ class Review(Page):
 
     def _read(self, subject: Subject, horizon: int | None) -> tuple[Case, Sheet, Sheet]:
         case = read_case(self.home, subject)
-        plan = sheets.plan_sheet(self.home, case, evidence=self.app.size.width >= 100)
-        said = sheets.message_sheet(self.home, case, horizon or case.newest, self.picked)
+        plan = review_sheets.plan_sheet(self.home, case, evidence=self.app.size.width >= 100)
+        said = review_sheets.message_sheet(self.home, case, horizon or case.newest, self.picked)
         return case, plan, said
 
     async def reload(self) -> None:
@@ -137,8 +138,8 @@ class Review(Page):
         if case and case.pending:
             self.labels["unchanged"] = ""
         if case and case.holes and not case.open:
-            self.labels["unchanged"] = holes.LABEL
-        self.hint = sheets.hint(case, self.covered) if case else ""
+            self.labels["unchanged"] = hole_check.LABEL
+        self.hint = review_sheets.hint(case, self.covered) if case else ""
         if self.message:
             self.panes["messages"].entitle(f"Messages: {self.message.thread_name}")
 
@@ -173,7 +174,7 @@ class Review(Page):
             await self.open(self.subject)
 
     async def _open_next(self) -> None:
-        job = partial(queue.following, self.home, self.subject, self._skipped)
+        job = partial(review_queue.following, self.home, self.subject, self._skipped)
         self._moved_on = True
         if following := await self.memcal.attempt(job):
             await self.open(following)
@@ -205,50 +206,50 @@ class Review(Page):
             self.follow(self.reload)
 
     def action_confirm(self) -> None:
-        self.choose(choices.confirm)
+        self.choose(review_actions.confirm)
 
     def action_reject(self) -> None:
-        self.choose(choices.reject)
+        self.choose(review_actions.reject)
 
     def action_edit(self) -> None:
-        self.choose(choices.correct)
+        self.choose(review_actions.correct)
 
     def action_unchanged(self) -> None:
         case = self.case
         if case and (event := case.event) and case.holes and not case.open:
-            self.choose(lambda screen: holes.review(screen.memcal, event, case.holes))
+            self.choose(lambda screen: hole_check.review(screen.memcal, event, case.holes))
         else:
-            self.choose(choices.nothing_changed)
+            self.choose(review_actions.nothing_changed)
 
     def action_all_unchanged(self) -> None:
-        self.choose(choices.nothing_changed_anywhere)
+        self.choose(review_actions.nothing_changed_anywhere)
 
     def action_accept(self) -> None:
-        self.choose(choices.link)
+        self.choose(review_actions.link)
 
     def action_dismiss_link(self) -> None:
-        self.choose(choices.dismiss)
+        self.choose(review_actions.dismiss)
 
     def action_new(self) -> None:
-        self.choose(choices.make_plan)
+        self.choose(review_actions.make_plan)
 
     def action_mute(self) -> None:
-        self.choose(choices.mute)
+        self.choose(review_actions.mute)
 
     def action_draft(self) -> None:
-        from memcal_tui.screens.dream.running import draft
+        from memcal_tui.screens.dream.dream_jobs import draft
 
         if self.message:
             self.app.run_worker(draft(self.memcal, self.message.thread))
 
     def action_open(self) -> None:
-        from memcal_tui.screens.dialogs.reading import read_message
+        from memcal_tui.screens.dialogs.message_dialog import read_message
 
         if self.message:
             self.run_worker(read_message(self.memcal, self.message.id))
 
     def action_history(self) -> None:
-        from memcal_tui.screens.history import History
+        from memcal_tui.screens.review.history_page import History
 
         self.app.push_screen(History(self.subject))
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive import coverage
 from memcal_tui.archive.coverage import Coverage
 from memcal_tui.clock import DAY, HOUR, Clock
 from memcal_tui.config import collect_interval
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Ends, Prose, Row, Sheet, facts, fixed
-from memcal_tui.screens.show import times
 from memcal_tui.screens.words import Key, Words, accent, bad, dim, good, info, warn
 from memcal_tui.text import counted
 
@@ -73,7 +73,9 @@ def _remark(source: Coverage) -> Words:
 
 
 def through(clock: Clock, source: Coverage) -> str:
-    return "" if source.checked_through is None else times.stamp(clock, source.checked_through)
+    return (
+        "" if source.checked_through is None else time_labels.stamp(clock, source.checked_through)
+    )
 
 
 def sources_sheet(home: Home) -> Sheet:
@@ -87,7 +89,7 @@ def sources_sheet(home: Home) -> Sheet:
         rows.append(Row((Cells(cells),), source.name, source, source.error or source.name))
     troubled = sum(source.state in ("failed", "overdue") for source in sources)
     oldest = coverage.checked_through(sources)
-    note = dim(f"checked through {times.stamp(clock, oldest)}") if oldest else ""
+    note = dim(f"checked through {time_labels.stamp(clock, oldest)}") if oldest else ""
     return Sheet(
         "Sources",
         rows,
@@ -103,7 +105,7 @@ def source_sheet(home: Home, source: Coverage) -> Sheet:
     spans = coverage.recent_passes(home.db, now - DAY).get(source.name, [])
 
     def at(instant: float | None) -> str | None:
-        return times.stamp(clock, instant) if instant else None
+        return time_labels.stamp(clock, instant) if instant else None
 
     problems = "SELECT problem FROM set_aside WHERE source_id = ? ORDER BY at DESC LIMIT 5"
     known: list[tuple[str, Words | None]] = [

@@ -12,7 +12,7 @@ from memcal_tui.memory import events
 from memcal_tui.memory.changes import history
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.screens.show.plans import CALM, Standing, standing
+from memcal_tui.screens.show.plan_lines import CALM, Standing, standing
 from memcal_tui.store.database import Database, from_json
 
 

@@ -5,15 +5,16 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
+from memcal_tui.api.views import time_labels
+from memcal_tui.api.views.review_queue import Subject, pending_by_event
 from memcal_tui.brief import agenda
 from memcal_tui.flags import counts
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import own_zone
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.plan_page import PlanPage
-from memcal_tui.screens.review.queue import Subject, pending_by_event
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Row, Sheet, fixed
-from memcal_tui.screens.show import plans, times
+from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.show import plan_lines
 from memcal_tui.screens.words import Key, Words, accent, bold, dim
 from memcal_tui.text import counted
 
@@ -41,21 +42,25 @@ class Week(PlanPage):
             for event, one in agenda.occurring(chosen, begin, finish, zone):
                 if not self.matches(one.title, one.location, *one.people):
                     continue
-                standing = plans.standing(flags.get(event.id), pending.get(event.id, ()))
-                began = times.day(home.clock, one.start) == times.day(home.clock, day.isoformat())
-                at = times.hour_in_day(home.clock, one.start, own_zone(event.plan))
+                standing = plan_lines.standing(flags.get(event.id), pending.get(event.id, ()))
+                began = time_labels.day(home.clock, one.start) == time_labels.day(
+                    home.clock, day.isoformat()
+                )
+                at = time_labels.hour_in_day(home.clock, one.start, own_zone(event.plan))
                 hour = at if began else dim("goes on")
-                title, place = plans.titled(one), dim(one.location or "")
+                title, place = plan_lines.titled(one), dim(one.location or "")
                 cells = Cells((label, hour, standing.mark, title, place, standing.label))
                 subject = Subject(event=event.id, occurrence=one.key)
-                text = plans.as_text(home.clock, event, one)
+                text = plan_lines.as_text(home.clock, event, one)
                 rows.append(Row((cells,), (day, subject), subject, text))
                 label = ""
             if len(rows) == before:
                 rows.append(fixed(Cells((label, dim("–"), "", "", "", ""))))
             rows.append(fixed(BLANK))
         count = len({row.item for row in rows if row.item})
-        title = " to ".join(times.day(home.clock, day.isoformat()) for day in (first, days[6]))
+        title = " to ".join(
+            time_labels.day(home.clock, day.isoformat()) for day in (first, days[6])
+        )
         return {"days": Sheet(title, rows[:-1], dim(counted(count, "plan")), _COLUMNS)}
 
     def _label(self, day: date) -> Words:

@@ -12,10 +12,10 @@ from memcal_tui.home import Home
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
-from memcal_tui.screens.dream import sheets
-from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.dream import dream_sheets
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.words import Key
 from memcal_tui.text import counted, printable
 
@@ -29,15 +29,15 @@ class Dream(Page):
         yield self.panes["detail"]
 
     def load(self) -> dict[str, Sheet]:
-        runs = sheets.runs_sheet(self.home, self.limits["runs"])
-        return {"runs": runs, "setup": sheets.setup_sheet(self.home)}
+        runs = dream_sheets.runs_sheet(self.home, self.limits["runs"])
+        return {"runs": runs, "setup": dream_sheets.setup_sheet(self.home)}
 
     def detail(self, item: Any) -> Sheet:
         if isinstance(item, Run):
-            return sheets.run_sheet(self.home, item)
-        return (sheets.calibration_sheet if item == "calibration" else sheets.model_sheet)(
-            self.home
-        )
+            return dream_sheets.run_sheet(self.home, item)
+        return (
+            dream_sheets.calibration_sheet if item == "calibration" else dream_sheets.model_sheet
+        )(self.home)
 
     def allows(self, action: str) -> bool:
         item, detail = self.list.item, self.panes["detail"]
@@ -81,7 +81,7 @@ class Dream(Page):
         if call and (texts := await app.attempt(lambda: dreaming.texts_of(home, call))):
             whole = "\n\n".join((texts.instructions, texts.agenda, texts.prompt, texts.answer))
             app.push_screen(
-                Ask(f"Call {call.id}", sheets.call_lines(call, texts), printable(whole))
+                Ask(f"Call {call.id}", dream_sheets.call_lines(call, texts), printable(whole))
             )
 
 

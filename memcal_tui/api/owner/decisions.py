@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from memcal_tui.api.steps import after_write
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import history
-from memcal_tui.screens.show.changes import summary
+from memcal_tui.screens.show.change_lines import summary
 from memcal_tui.screens.words import Words
 
 

@@ -10,10 +10,10 @@ from textual.containers import Container
 from memcal_tui.archive.turns.turn_log import Turn
 from memcal_tui.assistants.connect import Status
 from memcal_tui.home import Home
-from memcal_tui.screens.brief import connecting, sheets
-from memcal_tui.screens.keys import bindings
+from memcal_tui.screens.brief import brief_sheets, connect_dialogs
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.words import Key
 
 
@@ -40,13 +40,13 @@ class Brief(Page):
         await self.reload()
 
     def load(self) -> dict[str, Sheet]:
-        turns = sheets.turns_sheet(self.home, self.limits["turns"])
-        return {"turns": turns, "assistants": sheets.assistants_sheet(self.home)}
+        turns = brief_sheets.turns_sheet(self.home, self.limits["turns"])
+        return {"turns": turns, "assistants": brief_sheets.assistants_sheet(self.home)}
 
     def detail(self, item: Any) -> Sheet:
         if isinstance(item, Turn):
-            return sheets.turn_sheet(self.home, item)
-        return sheets.brief_sheet(self.home, self.filter)
+            return brief_sheets.turn_sheet(self.home, item)
+        return brief_sheets.brief_sheet(self.home, self.filter)
 
     def allows(self, action: str) -> bool:
         return action != "disconnect" or isinstance(self.list.item, Status)
@@ -59,4 +59,4 @@ class Brief(Page):
         self.copy_from(self.panes["detail"])
 
     def action_disconnect(self) -> None:
-        self.run_worker(connecting.disconnect(self.memcal, self.list.item.target))
+        self.run_worker(connect_dialogs.disconnect(self.memcal, self.list.item.target))

@@ -11,12 +11,12 @@ from memcal_tui.api.owner import source_admin
 from memcal_tui.api.owner.privacy import Ruled
 from memcal_tui.archive import passes
 from memcal_tui.archive.coverage import Coverage
-from memcal_tui.screens.keys import bindings
 from memcal_tui.screens.page import Page
-from memcal_tui.screens.review import holes
+from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
-from memcal_tui.screens.show.sources import source_sheet, sources_sheet
-from memcal_tui.screens.sources import managing, rules
+from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.show.source_sheets import source_sheet, sources_sheet
+from memcal_tui.screens.sources import mute_dialogs, source_forms
 
 
 class Sources(Page):
@@ -30,13 +30,13 @@ class Sources(Page):
         yield self.panes["detail"]
 
     def load(self) -> dict[str, Sheet]:
-        ruled = rules.rules_sheet(self.home, self.limits["rules"])
+        ruled = mute_dialogs.rules_sheet(self.home, self.limits["rules"])
         return {"sources": sources_sheet(self.home), "rules": ruled}
 
     def detail(self, item: Any) -> Sheet:
         if isinstance(item, Coverage):
             return source_sheet(self.home, item)
-        return Sheet("Details", [], empty=rules.MEANING)
+        return Sheet("Details", [], empty=mute_dialogs.MEANING)
 
     @property
     def _source(self) -> Coverage:
@@ -60,7 +60,7 @@ class Sources(Page):
         item = self.list.item
         self.labels["pause"] = "Resume" if getattr(item, "state", "") == "paused" else "Pause"
         self.labels["remove"] = "Lift" if isinstance(item, Ruled) else "Remove"
-        self.labels["unchanged"] = holes.LABEL
+        self.labels["unchanged"] = hole_check.LABEL
         self.labels["add_source"] = "Add"
         self.hint = "Sources are only read: nothing is sent, moved or marked as seen."
 
@@ -82,19 +82,19 @@ class Sources(Page):
         self.run_worker(self.memcal.decide(partial(job, paused=paused), done, undo))
 
     def action_cutoff(self) -> None:
-        self.run_worker(managing.move_cutoff(self.memcal, self._source.name))
+        self.run_worker(source_forms.move_cutoff(self.memcal, self._source.name))
 
     async def action_configure(self) -> None:
-        await managing.change_settings(self.memcal, self._source.name)
+        await source_forms.change_settings(self.memcal, self._source.name)
 
     def action_secret(self) -> None:
-        self.app.push_screen(managing.SecretForm(self._source.name))
+        self.app.push_screen(source_forms.SecretForm(self._source.name))
 
     def action_add_rule(self) -> None:
-        self.app.push_screen(rules.RuleForm())
+        self.app.push_screen(mute_dialogs.RuleForm())
 
     def action_remove(self) -> None:
         if isinstance(item := self.list.item, Ruled):
-            self.run_worker(rules.lift(self.memcal, item))
+            self.run_worker(mute_dialogs.lift(self.memcal, item))
         else:
-            self.run_worker(managing.remove(self.memcal, item.name))
+            self.run_worker(source_forms.remove(self.memcal, item.name))

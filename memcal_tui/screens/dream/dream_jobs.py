@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import MemcalError
-from memcal_tui.screens.dream.choosing import choose_model
+from memcal_tui.screens.dream.model_form import choose_model
 from memcal_tui.screens.words import Key, good, info
 from memcal_tui.text import counted
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive import pages
 from memcal_tui.clock import Clock
 from memcal_tui.home import Home
@@ -11,9 +12,8 @@ from memcal_tui.memory import events
 from memcal_tui.memory.change_wording import worded, zone_of
 from memcal_tui.memory.changes.history import Difference, Entry, Quote
 from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row, fixed
-from memcal_tui.screens.show import times
-from memcal_tui.screens.show.messages import sender
-from memcal_tui.screens.show.plans import repeats
+from memcal_tui.screens.show.message_lines import sender
+from memcal_tui.screens.show.plan_lines import repeats
 from memcal_tui.screens.words import Words, bold, dim, good, info, italic, joined, plain, warn
 from memcal_tui.text import counted, one_line
 
@@ -68,7 +68,7 @@ def side_by_side(
             continue
         if difference.scope != scope:
             scope = difference.scope
-            day = scope and times.day(clock, scope[:10])
+            day = scope and time_labels.day(clock, scope[:10])
             lines.append(Prose(dim(day and (f"from {day} on" if onward else f"only on {day}"))))
         label = dim(LABELS.get(difference.field, difference.field.title()).ljust(8))
         if difference.field == "recurrence":
@@ -86,7 +86,7 @@ def quoted(home: Home, evidence: Sequence[Quote], between: str = " ") -> list[Wo
     return [
         (
             italic(f"“{one_line(quote.text or message.text, 300)}”"),
-            dim(f"{between}{sender(message)}, {times.stamp(home.clock, message.sent_at)}"),
+            dim(f"{between}{sender(message)}, {time_labels.stamp(home.clock, message.sent_at)}"),
         )
         for quote, message in zip(evidence, cited, strict=True)
     ]
@@ -146,6 +146,6 @@ def change_rows(home: Home, entries: Sequence[Entry], *, naming: bool = True) ->
 
 def _row(home: Home, entry: Entry, naming: bool) -> Row:
     said = summary(home, entry, naming=naming)
-    when = dim(f"{times.stamp(home.clock, entry.at)} · C{entry.id}")
+    when = dim(f"{time_labels.stamp(home.clock, entry.at)} · C{entry.id}")
     lines = Ends(bold(said), joined([state_of(entry), when])), *in_full(home, entry)
     return Row(lines, entry.id, entry, f"C{entry.id} {plain(said)}")

@@ -7,6 +7,7 @@ from typing import get_args
 from zoneinfo import ZoneInfo
 
 from memcal_tui.api.owner.typed_plans import read_zone
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import Clock
 from memcal_tui.errors import Refusal
@@ -26,8 +27,7 @@ from memcal_tui.plans.model import (
     to_local,
     to_moment,
 )
-from memcal_tui.screens.show import times
-from memcal_tui.screens.show.plans import REPEATS, repeats
+from memcal_tui.screens.show.plan_lines import REPEATS, repeats
 from memcal_tui.text import own_words
 
 STATUSES: tuple[str, ...] = get_args(Status)
@@ -50,7 +50,7 @@ def as_typed(clock: Clock, values: Fields) -> dict[str, str]:
     start, zone = values.get("start"), zone_in(clock, values)
     return {
         "title": values.get("title") or "",
-        "when": times.typed_span(clock, start, values.get("end"), zone) if start else "",
+        "when": time_labels.typed_span(clock, start, values.get("end"), zone) if start else "",
         "zone": zone.key,
         "location": values.get("location") or "",
         "status": values.get("status") or "confirmed",

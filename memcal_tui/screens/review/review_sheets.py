@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 
+from memcal_tui.api.views import time_labels
+from memcal_tui.api.views.review_case import Case
 from memcal_tui.archive.pages import Archived
 from memcal_tui.flags.holes import IN_WORDS
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import history
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.plans.model import own_zone
-from memcal_tui.screens.review.case import Case
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
-from memcal_tui.screens.show import changes, messages, plans, times
+from memcal_tui.screens.show import change_lines, message_lines, plan_lines
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, joined, warn
 from memcal_tui.text import counted, one_line
 
@@ -34,20 +35,20 @@ def title(case: Case) -> Words:
 def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
     rows = []
     if event := case.event:
-        one = plans.occurrence_of(home.clock, event, case.subject.occurrence)
-        lines = plans.plan_facts(home, event, one, case.flags)
-        rows.append(Row(tuple(lines), copied=plans.as_text(home.clock, event, one)))
+        one = plan_lines.occurrence_of(home.clock, event, case.subject.occurrence)
+        lines = plan_lines.plan_facts(home, event, one, case.flags)
+        rows.append(Row(tuple(lines), copied=plan_lines.as_text(home.clock, event, one)))
     if case.holes:
         rows.append(heading(warn("! Unread: this plan may have changed")))
         rows.append(fixed(*(Prose(f"{IN_WORDS[cause].capitalize()}.") for cause in case.holes)))
     for other in case.concerned:
-        one = plans.occurrence_of(home.clock, other)
-        where = times.span(home.clock, one.start, one.end, own_zone(other.plan)), one.location
-        name = Ends((dim(f"E{other.id} "), bold(plans.titled(one))))
+        one = plan_lines.occurrence_of(home.clock, other)
+        where = time_labels.span(home.clock, one.start, one.end, own_zone(other.plan)), one.location
+        name = Ends((dim(f"E{other.id} "), bold(plan_lines.titled(one))))
         rows.append(fixed(name, *facts([("", joined(where))])))
     for entry in case.pending[:1]:
         state = "not applied" if entry.outcome == "proposed" else "applied, to confirm"
-        said = changes.summary(home, entry, naming=case.event is None)
+        said = change_lines.summary(home, entry, naming=case.event is None)
         rest = f"C{entry.id}" + (f", 1 of {len(case.pending)}" if case.pending[1:] else "")
         rows.append(heading(info(("◆ ", said, f": {state}")), dim(rest), first=not rows))
         rows.append(fixed(*_pending_lines(home, case, entry)))
@@ -55,7 +56,7 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
         rows.append(
             heading(info("◆ the rest of it: not applied, decided next"), dim(f"C{entry.id}"))
         )
-        rows.append(fixed(*changes.differences_and_why(home, entry)))
+        rows.append(fixed(*change_lines.differences_and_why(home, entry)))
     if others := case.others:
         rest = f" and {len(others) - _NAMED} more" if others[_NAMED:] else ""
         names = ", ".join(one_line(title, 24) for title in others[:_NAMED])
@@ -79,8 +80,8 @@ def _pending_lines(home: Home, case: Case, entry: Entry) -> list[Line]:
     """A plan that is still as it was added stands just above, so only its evidence is left."""
     stamps = case.event.stamps[""].values() if case.event else ()
     if entry.kind == "add" and {stamp.change for stamp in stamps} == {entry.id}:
-        return changes.quotes(home, entry.evidence)
-    return changes.in_full(home, entry)
+        return change_lines.quotes(home, entry.evidence)
+    return change_lines.in_full(home, entry)
 
 
 def _evidence(home: Home, case: Case) -> list[Row]:
@@ -88,7 +89,7 @@ def _evidence(home: Home, case: Case) -> list[Row]:
     behind = {stamp.change for stamp in case.event.stamps[""].values()}
     behind -= {entry.id for entry in case.pending}
     entries = [history.entry(home.db, number) for number in sorted(behind)[-3:]]
-    lines = [line for entry in entries for line in changes.quotes(home, entry.evidence)[-2:]]
+    lines = [line for entry in entries for line in change_lines.quotes(home, entry.evidence)[-2:]]
     return [heading("Rests on"), fixed(*lines)] if lines else []
 
 
@@ -127,12 +128,12 @@ def _message(home: Home, case: Case, message: Archived, horizon: int, picked: bo
     other = "cited" if cited else "found" if message.id == case.subject.message else None
     chosen = good("✓ evidence") if picked else ""
     if not (kind := case.open.get(message.id, other)):
-        return messages.context_lines(home.clock, message, chosen)
+        return message_lines.context_lines(home.clock, message, chosen)
     rule, tag = _TAGS[kind]
     if message.id > horizon:
         tag = bold(accent("↓ just arrived"))
     was = case.earlier_text.get(message.revises or 0)
-    return messages.full_lines(home.clock, message, rule, joined([chosen, tag]), was)
+    return message_lines.full_lines(home.clock, message, rule, joined([chosen, tag]), was)
 
 
 def preview(home: Home, case: Case) -> Sheet:

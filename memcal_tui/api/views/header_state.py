@@ -2,14 +2,14 @@
 
 from msgspec import Struct
 
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.brief import agenda
 from memcal_tui.clock import HOUR
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.plans.model import own_zone
-from memcal_tui.screens.show import times
-from memcal_tui.screens.show.sources import progress_bar
+from memcal_tui.screens.show.source_sheets import progress_bar
 from memcal_tui.screens.words import Words, bad, dim, good, info, joined, warn
 
 ALERT_HOURS = 48
@@ -53,7 +53,9 @@ def take(home: Home) -> Pulse:
     db = home.db
     with db.reading():
         at = turn_log.last_prefetch(db)
-        prefetch = (dim("prefetch "), times.short(home.clock, at)) if at else dim("no prefetch yet")
+        prefetch = (
+            (dim("prefetch "), time_labels.short(home.clock, at)) if at else dim("no prefetch yet")
+        )
         newest = db.value("SELECT coalesce(max(id), 0) FROM messages")
         return Pulse(newest, _flagged_soon(home), prefetch, _dream(home))
 
@@ -66,7 +68,7 @@ def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
     return {
         event.id: (
             db.value(newest, [event.id]),
-            f"{one.title}, {times.span(clock, one.start, None, own_zone(event.plan))}",
+            f"{one.title}, {time_labels.span(clock, one.start, None, own_zone(event.plan))}",
         )
         for event, one in reversed(coming)
     }
@@ -78,10 +80,10 @@ def _dream(home: Home) -> Words:
     last, due = dreaming.last_dream(home), dreaming.next_dream(home)
     if last and last.state == "running" and dreaming.is_dreaming(home):
         return info("↻ dreaming")
-    coming = times.hours(home.clock, due) if due > home.clock.now() else "now"
+    coming = time_labels.hours(home.clock, due) if due > home.clock.now() else "now"
     if last is None:
         return dim("first dream "), coming
-    at = times.short(home.clock, last.began_at)
+    at = time_labels.short(home.clock, last.began_at)
     failed = bad(f"✗ dream {at} failed")
     return failed if last.state == "failed" else (dim("dream "), at), dim(", next "), coming
 

@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memcal_tui.api.owner import decisions
 from memcal_tui.language.times.mentions import speaks_of_time
-from memcal_tui.screens import deeds
 from memcal_tui.text import counted, one_line, own_words
 
 if TYPE_CHECKING:
-    from memcal_tui.screens.review.screen import Review
+    from memcal_tui.screens.review.review_page import Review
 
 
 def _of(screen: "Review") -> str:
@@ -19,14 +19,14 @@ def _of(screen: "Review") -> str:
 async def confirm(screen: "Review") -> bool:
     assert screen.case
     change = screen.case.pending[0].id
-    job = partial(deeds.confirm, screen.home, change)
+    job = partial(decisions.confirm, screen.home, change)
     return await screen.memcal.decide(job, f"Confirmed C{change}{_of(screen)}.")
 
 
 async def reject(screen: "Review") -> bool:
     assert screen.case
     change = screen.case.pending[0].id
-    job = partial(deeds.reject, screen.home, change)
+    job = partial(decisions.reject, screen.home, change)
     return await screen.memcal.decide(job, f"Rejected C{change}{_of(screen)}.")
 
 
@@ -50,7 +50,9 @@ async def _review(
     if not messages:
         screen.memcal.say("Move to the new messages first: only those that you have seen count.")
         return False
-    job = partial(deeds.review, screen.home, messages, None if everywhere else screen.subject.event)
+    job = partial(
+        decisions.review, screen.home, messages, None if everywhere else screen.subject.event
+    )
     scope = " for every plan" if everywhere else _of(screen)
     done = f"{verdict}: {counted(len(messages), 'message')} reviewed{scope}."
     return await screen.memcal.decide(job, done)
@@ -64,7 +66,7 @@ async def link(screen: "Review") -> bool:
     event = case.event or await pick_plan(screen.memcal, "Link to which plan?", case.concerned)
     if event is None:
         return False
-    job = partial(deeds.link, screen.home, event.id, message.thread)
+    job = partial(decisions.link, screen.home, event.id, message.thread)
     done = f"Linked {one_line(message.thread_name, 24)} to {one_line(event.plan.title, 24)}."
     return await screen.memcal.decide(job, done)
 
@@ -97,7 +99,7 @@ async def make_plan(screen: "Review") -> bool:
 
 
 async def mute(screen: "Review") -> bool:
-    from memcal_tui.screens.sources.rules import mute_from
+    from memcal_tui.screens.sources.mute_dialogs import mute_from
 
     assert screen.message
     return await mute_from(screen.memcal, screen.message)

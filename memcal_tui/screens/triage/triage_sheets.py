@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
+from memcal_tui.api.views import review_queue, time_labels
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.clock import Clock
 from memcal_tui.flags import counts
 from memcal_tui.home import Home
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.plans.model import own_zone
-from memcal_tui.screens.review import queue
-from memcal_tui.screens.review.queue import Subject
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
-from memcal_tui.screens.show import plans, times
+from memcal_tui.screens.show import plan_lines
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, warn
 from memcal_tui.text import counted, one_line
 
@@ -31,19 +31,19 @@ def _nothing_matches() -> Words:
 
 def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
     clock = home.clock
-    ranked, proposed = queue.plans(home)
-    waiting = sum(standing is not plans.CALM for standing, _ in ranked)
+    ranked, proposed = review_queue.plans(home)
+    waiting = sum(standing is not plan_lines.CALM for standing, _ in ranked)
     kept = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
     rows = []
     for standing, listing in kept[:limit]:
-        one, calm = listing.next, standing is plans.CALM
-        title = plans.titled(one) if calm else bold(plans.titled(one))
+        one, calm = listing.next, standing is plan_lines.CALM
+        title = plan_lines.titled(one) if calm else bold(plan_lines.titled(one))
         when = _when(clock, one.start, own_zone(listing.event.plan))
         cells = (standing.mark, *when, title, dim(one.location or ""), standing.label)
         over, subject = calm and listing.order[0], Subject(event=listing.event.id)
         line = Cells(tuple(map(dim, cells)) if over else cells)
-        rows.append(Row((line,), subject, subject, plans.as_text(clock, listing.event, one)))
-    place = sum(standing is not plans.CALM for standing, _ in kept)
+        rows.append(Row((line,), subject, subject, plan_lines.as_text(clock, listing.event, one)))
+    place = sum(standing is not plan_lines.CALM for standing, _ in kept)
     rows[place:place] = [_proposed(home, entry) for entry in proposed[:limit]]
     waiting += len(proposed)
     note = warn(f"{waiting:,} to check") if waiting else good("✓ none flagged") if rows else ""
@@ -51,7 +51,7 @@ def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
 
 
 def _when(clock: Clock, start: str, plan_zone: str | None) -> tuple[str, str]:
-    return times.day(clock, start, plan_zone), times.hour(clock, start, plan_zone)
+    return time_labels.day(clock, start, plan_zone), time_labels.hour(clock, start, plan_zone)
 
 
 def _proposed(home: Home, entry: Entry) -> Row:
@@ -64,7 +64,7 @@ def _proposed(home: Home, entry: Entry) -> Row:
 
 
 def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
-    threads = queue.open_threads(home.db, limit + 1, named)
+    threads = review_queue.open_threads(home.db, limit + 1, named)
     marks: dict[str, Words] = {"notice": accent("+"), "possible": warn("?"), "strong": warn("●")}
     rows = []
     for thread in threads[:limit]:
@@ -73,7 +73,7 @@ def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
             bold(thread.name) if thread.rung == "notice" else thread.name,
             dim(one_line(thread.text, 160)),
             f"{thread.messages:,}",
-            dim(times.stamp(home.clock, thread.sent_at)),
+            dim(time_labels.stamp(home.clock, thread.sent_at)),
         )
         subject = Subject(thread=thread.id)
         rows.append(Row((Cells(cells),), subject, subject, f"T{thread.id} {thread.name}"))

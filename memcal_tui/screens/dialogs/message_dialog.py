@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from memcal_tui.archive import pages
 from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.sheet import BLANK, Line, Prose, facts
-from memcal_tui.screens.show.messages import byline
+from memcal_tui.screens.show.message_lines import byline
 from memcal_tui.screens.words import dim
 from memcal_tui.text import printable
 

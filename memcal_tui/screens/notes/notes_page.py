@@ -12,10 +12,10 @@ from memcal_tui.memory.notes import reading
 from memcal_tui.memory.notes.model import Note
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
-from memcal_tui.screens.keys import bindings
-from memcal_tui.screens.notes import sheets
+from memcal_tui.screens.notes import note_sheets
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Prose, Sheet
+from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.words import dim
 
 
@@ -36,10 +36,10 @@ class Notes(Page):
     FILTER = "Filter the notes"
 
     def load(self) -> dict[str, Sheet]:
-        return {"notes": sheets.notes_sheet(self.home, self.filter, self.limits["notes"])}
+        return {"notes": note_sheets.notes_sheet(self.home, self.filter, self.limits["notes"])}
 
     def detail(self, item: Any) -> Sheet:
-        return sheets.note_sheet(self.home, item)
+        return note_sheets.note_sheet(self.home, item)
 
     @property
     def _note(self) -> Note:

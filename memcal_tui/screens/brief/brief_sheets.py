@@ -1,12 +1,12 @@
 """Briefs, turns and connected assistants as rows."""
 
+from memcal_tui.api.views import time_labels
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.archive.turns.turn_log import Turn
 from memcal_tui.assistants import connect
 from memcal_tui.brief.render import render
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet, facts, fixed, heading
-from memcal_tui.screens.show import times
 from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, joined, warn
 from memcal_tui.text import counted, one_line
 
@@ -26,7 +26,7 @@ def turns_sheet(home: Home, limit: int) -> Sheet:
     rows = [Row((Cells((dim("now"), bold("The next brief"), "")),), "now")]
     for turn in recent:
         grade = _FALSE_UPDATE if turn.false_update else _GRADES[turn.grade][0]
-        when = dim(times.stamp(home.clock, turn.at))
+        when = dim(time_labels.stamp(home.clock, turn.at))
         rows.append(Row((Cells((when, one_line(turn.text, 120) or "…", grade)),), turn.id, turn))
     columns = Column(right=True), Column(1), Column()
     note = "" if recent else dim("no turn yet")
@@ -69,5 +69,5 @@ def turn_sheet(home: Home, turn: Turn) -> Sheet:
     brief = _verbatim(turn.brief) if turn.brief else fixed(Prose(dim("None is on record.")))
     rows = [fixed(*facts(about)), heading("The brief that it got"), brief]
     return Sheet(
-        f"Turn at {times.stamp(home.clock, turn.at)}", rows, dim(one_line(turn.session, 24))
+        f"Turn at {time_labels.stamp(home.clock, turn.at)}", rows, dim(one_line(turn.session, 24))
     )

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from memcal_tui.api.views import time_labels
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import history
 from memcal_tui.memory.changes.history import Quote
@@ -19,7 +20,7 @@ from memcal_tui.screens.sheet import (
     facts,
     heading,
 )
-from memcal_tui.screens.show import changes, times
+from memcal_tui.screens.show import change_lines
 from memcal_tui.screens.words import Key, Words, accent, bold, dim, info, joined, warn
 from memcal_tui.text import counted
 
@@ -65,7 +66,7 @@ def _row(home: Home, note: Note) -> Row:
         (note.kind != "fact", warn("!")),
     ]
     mark = next((symbol for applies, symbol in marks if applies), " ")
-    when = dim(times.stamp(home.clock, note.evidence_at))
+    when = dim(time_labels.stamp(home.clock, note.evidence_at))
     cells = Cells((mark, note.subject, dim(note.attribute), note.value, when))
     return Row((cells,), note.id, note, note.text)
 
@@ -85,7 +86,7 @@ def note_sheet(home: Home, note: Note | None) -> Sheet:
             Prose((Key("settle"), dim(" keeps the left one. Until then, both are shown.")))
         )
     else:
-        lines = [*_about(home, note), *changes.quotes(home, _quotes(home, note))]
+        lines = [*_about(home, note), *change_lines.quotes(home, _quotes(home, note))]
         lines += _doubt(home, note) if note.status == "proposed" else []
     return Sheet(
         f"N{note.id} {note.subject}, {note.attribute}", [Row(tuple(lines), copied=note.text)]
@@ -103,7 +104,7 @@ def _quotes(home: Home, note: Note) -> list[Quote]:
 
 
 def _said(home: Home, note: Note) -> Words:
-    quoted = changes.quoted(home, _quotes(home, note)[-2:], "\n")
+    quoted = change_lines.quoted(home, _quotes(home, note)[-2:], "\n")
     return joined(quoted, "\n") or dim("your own word")
 
 
@@ -116,7 +117,9 @@ def _about(home: Home, note: Note) -> list[Line]:
         ]
     )
     seen = f"{counted(note.records, 'time')}, on {counted(note.occasions, 'occasion')}"
-    fades = note.fades_at and note.status == "active" and times.stamp(home.clock, note.fades_at)
+    fades = (
+        note.fades_at and note.status == "active" and time_labels.stamp(home.clock, note.fades_at)
+    )
     return facts(
         [
             (note.kind.title(), bold(note.value)),

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from memcal_tui.api.views.review_queue import Subject, pending_by_event
 from memcal_tui.archive import pages
 from memcal_tui.archive.activity import current_thread
 from memcal_tui.archive.pages import Archived
@@ -13,7 +14,6 @@ from memcal_tui.memory import events
 from memcal_tui.memory.changes import history
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.screens.review.queue import Subject, pending_by_event
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 OPEN_MESSAGES = 40
