@@ -14,7 +14,8 @@ from memcal_tui.clock import DAY, FixedClock
 from memcal_tui.dream.curation import curate
 from memcal_tui.home import Home
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.notes import reading, remember
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.remembering import remember
 from memcal_tui.sources.records import Batch, Message
 
 SIZES = (5_000, 10_000, 20_000)
@@ -83,7 +84,7 @@ def _measure_largest(home: Home, clock: FixedClock) -> None:
     for name, turn in _TURNS.items():
         took = median(partial(render, home, turn), 200)
         report(f"Brief with 20,000 notes, {name}", took, plain, "a brief with no turn", None)
-    search = median(partial(reading.search, home.db, "sam address"), 20)
+    search = median(partial(note_store.search, home.db, "sam address"), 20)
     report_amount("Search 20,000 notes", search * 1000, "ms")
     clock.advance(1000 * DAY)
     report_amount("Archive all that are left at once", median(partial(curate, home), 1), "s", 5)

@@ -2,8 +2,8 @@
 
 from memcal_tui.brief.outside import bare, in_quotes
 from memcal_tui.clock import Clock
-from memcal_tui.memory.notes import reading, relevance
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.memory.notes import note_index, note_store
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.plans import wording
 from memcal_tui.store.database import Database
 from memcal_tui.text import counted, one_line
@@ -17,12 +17,12 @@ _ALWAYS_ALLOWED = 600
 
 def note_lines(db: Database, clock: Clock, query: str, room: int) -> list[str]:
     """As many as fit in a third of the room. Notes on one matter fit together or not at all."""
-    warnings = reading.select(
+    warnings = note_store.select(
         db,
-        f"kind = 'pattern' AND {reading.IN_USE} ORDER BY evidence_at DESC LIMIT ?",
+        f"kind = 'pattern' AND {note_store.IN_USE} ORDER BY evidence_at DESC LIMIT ?",
         [_WARNINGS],
     )
-    matters = {note.key: note for note in relevance.bearing_on(db, query, _NOTES)}
+    matters = {note.key: note for note in note_index.bearing_on(db, query, _NOTES)}
     blocks = [_matter(db, clock, note) for note in matters.values()]
     # Neither kind can crowd the other out: the best note, the warnings, then the other notes.
     room = max(room // _SHARE_OF_BRIEF, min(room, _ALWAYS_ALLOWED))
@@ -43,9 +43,9 @@ def _warning(note: Note) -> str:
 
 def _matter(db: Database, clock: Clock, note: Note) -> str:
     """With the others of its key, which curation may not have compared yet."""
-    others = reading.select(
+    others = note_store.select(
         db,
-        f"""key = ?1 AND {reading.IN_USE} AND id != ?2 AND disputed >= ?3 AND {reading.SHAREABLE}
+        f"""key = ?1 AND {note_store.IN_USE} AND id != ?2 AND disputed >= ?3 AND {note_store.SHAREABLE}
         ORDER BY id DESC LIMIT ?4""",
         [note.key, note.id, note.disputed, _SIDES],
     )
@@ -65,6 +65,6 @@ def _fact(db: Database, clock: Clock, note: Note) -> str:
     source = "the owner, "
     if not note.stated:
         # In quotes, so that nobody passes for the owner by taking that name.
-        sender = in_quotes(reading.said_by(db, note.id), 30)
+        sender = in_quotes(note_store.said_by(db, note.id), 30)
         source = f'said by "{sender}", ' if sender else ""
     return f'Note N{note.id} "{said}" ({source}{when}).'

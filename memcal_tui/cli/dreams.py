@@ -12,7 +12,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.change_wording import worded, zone_of
 from memcal_tui.memory.changes.history import Entry
-from memcal_tui.memory.notes import reading
+from memcal_tui.memory.notes import note_store
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ def print_change(home: Home, entry: Entry) -> None:
         say("  ", one_line(f"{difference.field}{scope}: {f'{old} → ' * bool(difference.old)}{new}"))
     if entry.kind == "remember":
         noted = "id IN (SELECT note_id FROM note_evidence WHERE change_id = ?) AND NOT restricted"
-        for note in reading.select(home.db, noted, [entry.id]):
+        for note in note_store.select(home.db, noted, [entry.id]):
             say("  ", one_line(note.text))
     cited = ", ".join(dict.fromkeys(f"M{quote.message}" for quote in entry.evidence))
     if why := "; ".join(filter(None, [entry.reason, cited and f"evidence {cited}"])):

@@ -16,8 +16,8 @@ from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
 from memcal_tui.demo.week import Said, Week
 from memcal_tui.home import Home
-from memcal_tui.memory import notes
 from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.notes import remembering
 from memcal_tui.memory.review import review
 from memcal_tui.memory.write import Write, write
 from memcal_tui.sources.records import Batch
@@ -107,8 +107,10 @@ class _Replay:
                 write(self.home, Write(writer="dream", values=said.plan, evidence=cited))
         review(self.home, "dream", delivered)
         for subject, attribute, value in self.week.facts():
-            notes.remember(self.home, "dream", subject, attribute, value, [self._citing(value)])
-        notes.remember(
+            remembering.remember(
+                self.home, "dream", subject, attribute, value, [self._citing(value)]
+            )
+        remembering.remember(
             self.home, "owner", "Theo", "birthday present", "a chalk bag", [], restricted=True
         )
 

@@ -8,7 +8,7 @@ from memcal_tui.memory.changes import history
 from memcal_tui.memory.changes.change_log import Change, changing
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.memory.commit import commit, draft_of
-from memcal_tui.memory.notes import manage, reading
+from memcal_tui.memory.notes import note_actions, note_store
 from memcal_tui.store.database import json_list, to_json
 
 _WRITES = ("add", "correct")
@@ -76,7 +76,7 @@ def _confirm_note(home: Home, number: int) -> int:
     if note is None:
         raise Refusal(f"C{number} added no evidence. Confirm the note with 'memcal note keep'.")
     with changing(home, "owner", "confirm", target_id=number) as change:
-        manage.stand_behind(change, reading.load(home.db, note, for_owner=True))
+        note_actions.stand_behind(change, note_store.load(home.db, note, for_owner=True))
         change.set("changes", number, "state", "confirmed")
     return change.id
 

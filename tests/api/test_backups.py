@@ -5,7 +5,7 @@ import pytest
 from memcal_tui.api.owner import backups, privacy
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.memory.notes import manage
+from memcal_tui.memory.notes import note_actions
 from memcal_tui.sources.records import Contact, Message
 from tests.support.integrity import assert_whole
 from tests.support.life import NEW_PLAN, SUNDAY, Life, engine_on
@@ -92,7 +92,7 @@ def test_a_restore_keeps_a_note_restricted(life, noted):
         "remember", subject="Sam", attribute="address", value="9 Birch Road", evidence=evidence
     )
     saved = backups.backup(life.home) if noted == "before" else saved
-    manage.restrict(life.home, 1)
+    note_actions.restrict(life.home, 1)
     assert backups.restore(life.home, saved).carried.restricted == 1
     assert life.home.db.column("SELECT restricted FROM notes") == [1]
     assert "Birch" not in life.brief(query="Sam address")

@@ -5,8 +5,8 @@ import pytest
 
 from memcal_tui import journal
 from memcal_tui.api.owner import backups
-from memcal_tui.memory import decisions, notes
-from memcal_tui.memory.notes import manage
+from memcal_tui.memory import decisions
+from memcal_tui.memory.notes import note_actions, remembering
 from memcal_tui.memory.write import Write, write
 from tests.support.dreaming import git, sound_journal
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
@@ -59,18 +59,18 @@ def test_a_title_cannot_forge_a_line_of_the_commit(life):
 
 def test_a_note_restricted_before_its_commit_never_reaches_the_journal(life):
     life.plan()
-    notes.remember(life.home, "owner", "Me", "diagnosis", "FROMBIRTH", [], restricted=True)
-    later = notes.remember(life.home, "owner", "Me", "salary", "AFTERWARDS", [])
-    manage.restrict(life.home, later.note)
+    remembering.remember(life.home, "owner", "Me", "diagnosis", "FROMBIRTH", [], restricted=True)
+    later = remembering.remember(life.home, "owner", "Me", "salary", "AFTERWARDS", [])
+    note_actions.restrict(life.home, later.note)
     journal.catch_up(life.home)
     assert len(sound_journal(life.home)) == 1
 
 
 def test_a_note_restricted_later_leaves_the_files_and_a_rebuild_drops_its_history(life):
     life.plan()
-    note = notes.remember(life.home, "owner", "Me", "salary", "AFTERWARDS", []).note
+    note = remembering.remember(life.home, "owner", "Me", "salary", "AFTERWARDS", []).note
     journal.catch_up(life.home)
-    manage.restrict(life.home, note)
+    note_actions.restrict(life.home, note)
     journal.catch_up(life.home)
     assert not list(life.home.path.glob("journal/notes/*/*"))
     assert "AFTERWARDS" in everything_in(life.home)

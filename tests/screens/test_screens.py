@@ -2,7 +2,8 @@
 
 import pytest
 
-from memcal_tui.memory.notes import reading, remember
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.remembering import remember
 from memcal_tui.screens.page import PAGE_ROWS
 from tests.support.driving import using
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
@@ -104,7 +105,7 @@ async def test_a_contradiction_is_side_by_side_and_can_be_settled(life):
         assert "9 Birch Road" in owner.line("≠  19 Birch Road")
         await owner.press("y")
         assert "Contradictions" not in owner.screen
-    assert [note.value for note in reading.search(life.home.db).notes] == ["9 Birch Road"]
+    assert [note.value for note in note_store.search(life.home.db).notes] == ["9 Birch Road"]
 
 
 async def test_a_proposed_note_is_announced_and_decided(life):
@@ -116,7 +117,9 @@ async def test_a_proposed_note_is_announced_and_decided(life):
         remember(life.home, "owner", f"Locker {number}", "colour", "red", [])
 
     def statuses():
-        return [note.status for note in reading.search(life.home.db, "oak", for_owner=True).notes]
+        return [
+            note.status for note in note_store.search(life.home.db, "oak", for_owner=True).notes
+        ]
 
     async with using(life.home, size=(80, 24)) as owner:
         assert "5 shows 1 proposed note" in owner.screen
@@ -131,7 +134,7 @@ async def test_a_proposed_note_is_announced_and_decided(life):
 
 async def test_a_restricted_note_is_shared_only_after_a_yes(life):
     def shared():
-        return [note.value for note in reading.search(life.home.db).notes]
+        return [note.value for note in note_store.search(life.home.db).notes]
 
     async with using(life.home) as owner:
         await owner.press("5", "plus")

@@ -6,7 +6,8 @@ import tempfile
 
 from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.api.owner.importing import import_files
-from memcal_tui.memory import decisions, notes
+from memcal_tui.memory import decisions
+from memcal_tui.memory.notes import remembering
 from memcal_tui.store.database import FORMAT
 from tests.support.folders import DATA
 from tests.support.life import NEW_PLAN, SUNDAY, Life
@@ -45,8 +46,8 @@ def live(life):
     life.configure("")
     life.call("prefetch", session="s", turn="1", text="Where is poker?")
     life.call("turn", session="s", turn="1", role="assistant", text="At 9 Birch Road.")
-    notes.remember(life.home, "owner", "Sam", "allergy", "peanuts", [])
-    notes.remember(life.home, "owner", "Safe", "code", "4711", [], restricted=True)
+    remembering.remember(life.home, "owner", "Sam", "allergy", "peanuts", [])
+    remembering.remember(life.home, "owner", "Safe", "code", "4711", [], restricted=True)
     life.correct("E1", life.say("or somewhere else?", id="x"), location="The Ritz")
     life.say("or nowhere?", id="x")
     life.say("gossip", "muted thread")

@@ -2,7 +2,8 @@
 
 from memcal_tui.archive import incidents
 from memcal_tui.dream.curation import curate
-from memcal_tui.memory.notes import reading, remember
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.remembering import remember
 
 
 def tell(life, value, subject="Jordan", attribute="address", text=None, replaces=None, **message):
@@ -30,7 +31,7 @@ def typed(life, value, subject="Jordan", attribute="address", **more):
 
 
 def note(life, number):
-    (found,) = reading.select(life.home.db, "id = ?", [number])
+    (found,) = note_store.select(life.home.db, "id = ?", [number])
     return found
 
 

@@ -7,9 +7,8 @@ from memcal_tui.api.assistant import shapes
 from memcal_tui.api.assistant.table import Json, Parameters, about, operation
 from memcal_tui.api.assistant.writes import Evidence, citations_of, counting_refusals
 from memcal_tui.home import Home
-from memcal_tui.memory import notes as memory
-from memcal_tui.memory.notes import reading
-from memcal_tui.memory.notes.model import Kind, Note, Status
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.note_model import Kind, Note, Status
 from memcal_tui.store.database import to_json
 from memcal_tui.text import one_line
 
@@ -33,11 +32,13 @@ def remember(home: Home, given: RememberParameters) -> Json:
     attribute. A differing value stays beside the old one unless `replaces` names that. Say that it
     is saved only if `outcome` is applied or unchanged."""
 
+    from memcal_tui.memory.notes import remembering
+
     cited = citations_of(given.evidence)
     old = ids.number(given.replaces, "N") if given.replaces else None
     said = given.subject, given.attribute, given.value
     with counting_refusals(home):
-        result = memory.remember(home, "assistant", *said, cited, replaces=old)
+        result = remembering.remember(home, "assistant", *said, cited, replaces=old)
     shape: Json = {
         "outcome": result.outcome,
         "note": result.note and f"N{result.note}",
@@ -65,7 +66,7 @@ def notes(home: Home, given: NotesParameters) -> Json:
     page: list[Json] = []
     room = limits.PAGE_CHARS
     with home.db.reading():
-        found = reading.search(
+        found = note_store.search(
             home.db,
             given.query or "",
             statuses=statuses,
@@ -97,13 +98,13 @@ def _shape(home: Home, note: Note) -> Json:
         return shape | {"records": note.records, "occasions": note.occasions}
     return shape | {
         "stated_by_owner": note.stated,
-        "said_by": None if note.stated else one_line(reading.said_by(home.db, note.id)) or None,
+        "said_by": None if note.stated else one_line(note_store.said_by(home.db, note.id)) or None,
         "contradicts": [
             {"id": f"N{rival.id}", "value": rival.value}
-            for rival in reading.rivals(home.db, note, _RIVALS)
+            for rival in note_store.rivals(home.db, note, _RIVALS)
         ],
         "evidence": [
             {"message": f"M{quote.message}", "quote": one_line(quote.text, _QUOTE_CHARS)}
-            for quote in reading.quotes(home.db, note.id)[-_QUOTES:]
+            for quote in note_store.quotes(home.db, note.id)[-_QUOTES:]
         ],
     }

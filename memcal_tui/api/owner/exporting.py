@@ -14,7 +14,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import history
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.notes import reading as note_reading
+from memcal_tui.memory.notes import note_store as note_reading
 from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
 from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.text import printable

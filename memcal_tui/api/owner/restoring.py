@@ -12,7 +12,7 @@ from memcal_tui.dream import records
 from memcal_tui.flags import holes
 from memcal_tui.home import Home
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.notes import likeness, manage, write
+from memcal_tui.memory.notes import fact_comparison, note_actions, remembering
 from memcal_tui.store.database import Database, Row, is_damage, json_list, to_json
 from memcal_tui.store.driver import sqlite3
 from memcal_tui.text import counted
@@ -167,18 +167,19 @@ def _carry_restrictions(current: Database, restored: Home, carried: Carried) -> 
         "SELECT id, key, subject, attribute, value FROM notes WHERE restricted"
     ):
         beside = db.rows("SELECT id, value FROM notes WHERE key = ?", [key])
-        alike = [other_id for other_id, held in beside if likeness.same(key, value, held)]
+        alike = [other_id for other_id, held in beside if fact_comparison.same(key, value, held)]
         for other_id in alike:
             if not db.value("SELECT restricted FROM notes WHERE id = ?", [other_id]):
-                manage.restrict(restored, other_id)
+                note_actions.restrict(restored, other_id)
                 carried.restricted += 1
         # Dream would draw it from its messages again, unless it finds it noted and restricted.
         cited = current.column("SELECT message_id FROM note_evidence WHERE note_id = ?", [note_id])
         said_in = db.column(f"SELECT id FROM messages WHERE id IN {json_list()}", [to_json(cited)])
         if said_in and not alike:
             evidence = [Citation(message_id, "") for message_id in said_in]
-            said = write.Statement("owner", subject, attribute, value, evidence, None, None, True)
-            write.write(restored, said)
+            remembering.remember(
+                restored, "owner", subject, attribute, value, evidence, restricted=True
+            )
             carried.restricted += 1
 
 

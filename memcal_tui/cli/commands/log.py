@@ -26,7 +26,7 @@ def log(
     from memcal_tui.cli.output import say
     from memcal_tui.memory import events
     from memcal_tui.memory.changes import history
-    from memcal_tui.memory.notes import reading
+    from memcal_tui.memory.notes import note_store
     from memcal_tui.store.database import json_list, to_json
 
     home = Home()
@@ -38,7 +38,7 @@ def log(
         reviews = True
     elif subject and subject[0] in "Nn":
         where.append(f"c.id IN {json_list()}")
-        parameters.append(to_json(reading.changes(db, ids.number(subject, "N"))))
+        parameters.append(to_json(note_store.changes(db, ids.number(subject, "N"))))
     elif subject:
         event, _ = events.surviving(db, *ids.event_and_key(subject))
         where.append(f"c.item_id IN {json_list()}")

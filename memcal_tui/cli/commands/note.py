@@ -4,8 +4,8 @@ import typer
 
 from memcal_tui import ids
 from memcal_tui.home import Home
-from memcal_tui.memory.notes import reading, remember
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -34,11 +34,13 @@ def add(
     ] = None,
 ) -> None:
     """Record a fact in your own words. It never fades."""
+    from memcal_tui.memory.notes.remembering import remember
+
     home, old = Home(), ids.number(replaces, "N") if replaces else None
     value = typer.get_text_stream("stdin", errors="replace").read() if value == "-" else value
     said = subject, attribute, value
     result = remember(home, "owner", *said, [], replaces=old, restricted=restricted)
-    note = reading.load(home.db, result.note or 0, for_owner=True)
+    note = note_store.load(home.db, result.note or 0, for_owner=True)
     name = f"N{note.id}{', restricted' * note.restricted}"
     print(f"Noted as {name} (C{result.change})." if result.change else f"Already noted as {name}.")
 
@@ -72,13 +74,13 @@ def show(note: NoteId) -> None:
     from memcal_tui.memory.changes import history
 
     home = Home()
-    db, found = home.db, reading.load(home.db, ids.number(note, "N"), for_owner=True)
-    columns([_row(home, found), *(_row(home, rival) for rival in reading.rivals(db, found))])
+    db, found = home.db, note_store.load(home.db, ids.number(note, "N"), for_owner=True)
+    columns([_row(home, found), *(_row(home, rival) for rival in note_store.rivals(db, found))])
     say((f"\nScore {found.score(home.clock.now()):.2f}", "bold"))
-    for quote in reading.quotes(db, found.id, for_owner=True):
+    for quote in note_store.quotes(db, found.id, for_owner=True):
         say(f'  M{quote.message} "{one_line(quote.text)}"{" (muted or purged)" * quote.hidden}')
     say(("\nHistory", "bold"))
-    for entry in (history.entry(db, number) for number in reading.changes(db, found.id)):
+    for entry in (history.entry(db, number) for number in note_store.changes(db, found.id)):
         what = " · ".join(filter(None, [entry.kind, entry.reason, entry.state]))
         say((f"  C{entry.id} {stamp(home.clock, entry.at)} ", "dim"), f"{entry.writer}: {what}")
 
@@ -87,10 +89,10 @@ def show(note: NoteId) -> None:
 def restrict(note: NoteId) -> None:
     """Keep a note from assistants, models and the journal."""
     from memcal_tui import journal
-    from memcal_tui.memory.notes import manage
+    from memcal_tui.memory.notes import note_actions
 
     home = Home()
-    restricted = manage.restrict(home, ids.number(note, "N"))
+    restricted = note_actions.restrict(home, ids.number(note, "N"))
     print(restricted.explained)
     if restricted.in_earlier_commits:
         for remark in journal.catch_up(home):
@@ -100,33 +102,33 @@ def restrict(note: NoteId) -> None:
 @group.command()
 def unrestrict(note: NoteId) -> None:
     """Let assistants, models and the journal have a note again."""
-    from memcal_tui.memory.notes import manage
+    from memcal_tui.memory.notes import note_actions
 
-    _done("Unrestricted", note, manage.unrestrict(Home(), ids.number(note, "N")))
+    _done("Unrestricted", note, note_actions.unrestrict(Home(), ids.number(note, "N")))
 
 
 @group.command()
 def restore(note: NoteId) -> None:
     """Bring back an archived or superseded note."""
-    from memcal_tui.memory.notes import manage
+    from memcal_tui.memory.notes import note_actions
 
-    _done("Restored", note, manage.restore(Home(), ids.number(note, "N")))
+    _done("Restored", note, note_actions.restore(Home(), ids.number(note, "N")))
 
 
 @group.command()
 def keep(note: NoteId) -> None:
     """Stand behind a fact: accept it if proposed, and supersede those that disagree."""
-    from memcal_tui.memory.notes import manage
+    from memcal_tui.memory.notes import note_actions
 
-    _done("Kept", note, manage.keep(Home(), ids.number(note, "N")))
+    _done("Kept", note, note_actions.keep(Home(), ids.number(note, "N")))
 
 
 @group.command()
 def forget(note: NoteId) -> None:
     """Withdraw a note. It does not come back on the same evidence."""
-    from memcal_tui.memory.notes import manage
+    from memcal_tui.memory.notes import note_actions
 
-    _done("Forgot", note, manage.forget(Home(), ids.number(note, "N")))
+    _done("Forgot", note, note_actions.forget(Home(), ids.number(note, "N")))
 
 
 def _done(verb: str, note: str, change: int) -> None:
@@ -137,10 +139,10 @@ def _print_found(query: str, everything: bool, restricted: bool, limit: int, emp
     from memcal_tui.cli.output import columns, say
 
     home = Home()
-    found = reading.search(
+    found = note_store.search(
         home.db,
         query,
-        statuses=reading.CURRENT + reading.PAST * everything,
+        statuses=note_store.CURRENT + note_store.PAST * everything,
         restricted=restricted or None,
         limit=limit,
         for_owner=True,
@@ -153,7 +155,7 @@ def _print_found(query: str, everything: bool, restricted: bool, limit: int, emp
 
 
 def _row(home: Home, note: Note) -> "list[Cell]":
-    rivals = ", ".join(f"N{rival.id}" for rival in reading.rivals(home.db, note, 3))
+    rivals = ", ".join(f"N{rival.id}" for rival in note_store.rivals(home.db, note, 3))
     marks = {
         "restricted": note.restricted,
         note.status: note.status != "active",

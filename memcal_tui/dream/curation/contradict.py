@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from memcal_tui.dream.curation.step import Curator, named
+from memcal_tui.dream.curation.curator import Curator, named
 from memcal_tui.memory.changes.change_log import Change
-from memcal_tui.memory.notes import likeness, reading, records
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.memory.notes import fact_comparison, note_store, records
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.store.database import Database, json_list, to_json
 
 
@@ -18,16 +18,16 @@ class Said(NamedTuple):
 
 
 def contradict(curator: Curator) -> None:
-    keys = f"""SELECT key FROM notes n WHERE {reading.IN_USE} AND kind = 'fact'
+    keys = f"""SELECT key FROM notes n WHERE {note_store.IN_USE} AND kind = 'fact'
         GROUP BY key HAVING count(*) > 1 OR max(disputed)"""
     curator.each(curator.db.column(keys), _examine)
 
 
 def _examine(curator: Curator, key: str) -> None:
-    notes = reading.active(curator.db, key)
+    notes = note_store.active(curator.db, key)
     sides = _sides(curator, notes)
     while sides and _settle(curator, notes, sides):
-        notes = reading.active(curator.db, key)
+        notes = note_store.active(curator.db, key)
         sides = _sides(curator, notes)
     numbers = [side.id for side in sides]
     if not all(side.disputed for side in sides):
@@ -45,7 +45,7 @@ def _examine(curator: Curator, key: str) -> None:
 
 def _disagree(curator: Curator, one: Note, other: Note) -> bool:
     """Undoing a mark is the owner's word that both are true."""
-    return likeness.disagree(one.key, one.value, other.value) and not curator.undone_for(
+    return fact_comparison.disagree(one.key, one.value, other.value) and not curator.undone_for(
         "contradict", one.id, other.id
     )
 
@@ -98,6 +98,6 @@ def _evidence(db: Database, note: Note) -> list[Said]:
         f"""SELECT e.at, coalesce(e.message_id, 0), e.weight FROM note_evidence e
         LEFT JOIN messages m ON m.id = e.message_id WHERE e.note_id IN {json_list()} AND e.active
         AND e.weight != 'doubtful' AND NOT coalesce(m.hidden, 0) ORDER BY 1 DESC, 2 DESC""",
-        [to_json(reading.family(db, note.id))],
+        [to_json(note_store.family(db, note.id))],
     )
     return list(map(Said._make, rows))

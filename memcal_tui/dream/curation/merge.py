@@ -1,20 +1,20 @@
 """Merge: near-duplicates become one note, the oldest, with all their evidence."""
 
-from memcal_tui.dream.curation.step import Curator, named
-from memcal_tui.memory.notes import likeness, reading
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.dream.curation.curator import Curator, named
+from memcal_tui.memory.notes import fact_comparison, note_store
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.store.database import json_list, to_json
 
 
 def merge(curator: Curator) -> None:
-    shared = f"SELECT key FROM notes n WHERE {reading.IN_USE} GROUP BY key HAVING count(*) > 1"
+    shared = f"SELECT key FROM notes n WHERE {note_store.IN_USE} GROUP BY key HAVING count(*) > 1"
     curator.each(curator.db.column(shared), _merge)
 
 
 def _merge(curator: Curator, key: str) -> None:
     by_outline: dict[tuple[str, ...], list[list[Note]]] = {}
-    for note in reading.active(curator.db, key):
-        groups = by_outline.setdefault(likeness.outline(note.value), [])
+    for note in note_store.active(curator.db, key):
+        groups = by_outline.setdefault(fact_comparison.outline(note.value), [])
         if group := next((group for group in groups if _belongs(curator, note, group)), None):
             group.append(note)
         else:
@@ -29,7 +29,7 @@ def _belongs(curator: Curator, note: Note, group: list[Note]) -> bool:
         curator.undone_for("merge", note.id, other.id) for other in group
     ):
         return False
-    return likeness.same(note.key, note.value, group[0].value)
+    return fact_comparison.same(note.key, note.value, group[0].value)
 
 
 def _join(curator: Curator, kept: Note, others: list[Note]) -> None:

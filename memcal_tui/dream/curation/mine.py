@@ -1,6 +1,6 @@
 """Mine: the failures of one signature become one caution."""
 
-from memcal_tui.dream.curation.step import Curator
+from memcal_tui.dream.curation.curator import Curator
 from memcal_tui.memory.notes import records
 from memcal_tui.text import one_line
 

@@ -1,7 +1,7 @@
 """Supersede and synthesise: a caution that recurs becomes a standing warning, until a success."""
 
-from memcal_tui.dream.curation.step import Curator
-from memcal_tui.memory.notes import reading, records
+from memcal_tui.dream.curation.curator import Curator
+from memcal_tui.memory.notes import note_store, records
 from memcal_tui.store.database import Database, Row, json_list, to_json
 
 FEWEST_RECORDS = 3
@@ -9,12 +9,12 @@ FEWEST_OCCASIONS = 2
 
 
 def supersede(curator: Curator) -> None:
-    listed = f"SELECT id FROM notes n WHERE {reading.IN_USE} AND kind != 'fact' ORDER BY id"
+    listed = f"SELECT id FROM notes n WHERE {note_store.IN_USE} AND kind != 'fact' ORDER BY id"
     curator.each(curator.db.column(listed), _supersede)
 
 
 def synthesise(curator: Curator) -> None:
-    listed = f"SELECT id FROM notes n WHERE {reading.IN_USE} AND kind = 'caution' ORDER BY id"
+    listed = f"SELECT id FROM notes n WHERE {note_store.IN_USE} AND kind = 'caution' ORDER BY id"
     curator.each(curator.db.column(listed), _synthesise)
 
 
@@ -59,7 +59,7 @@ def _failures(db: Database, note: int, after: int = 0) -> list[Row]:
     return db.rows(
         f"""SELECT i.id, i.occasion FROM notes n CROSS JOIN note_evidence e
         CROSS JOIN incidents i ON i.id = e.incident_id
-        WHERE n.id = ? AND {reading.IN_USE} AND e.note_id IN {json_list()} AND e.active
+        WHERE n.id = ? AND {note_store.IN_USE} AND e.note_id IN {json_list()} AND e.active
         AND i.id > n.answered AND e.change_id > ? ORDER BY i.id""",
-        [note, to_json(reading.family(db, note)), after],
+        [note, to_json(note_store.family(db, note)), after],
     )

@@ -13,10 +13,11 @@ from memcal_tui.dream.review import answers, cards, joining
 from memcal_tui.dream.review.likeness import is_off, named_alike
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory import events, notes
+from memcal_tui.memory import events
 from memcal_tui.memory.drafts import AlreadyRejected, Result
 from memcal_tui.memory.evidence import citations
 from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.notes import remembering
 from memcal_tui.memory.write import Write, write
 from memcal_tui.plans.model import Fields, Plan, to_instant
 from memcal_tui.plans.recurrence import is_series
@@ -108,7 +109,7 @@ def _write(home: Home, request: Write) -> Result:
 
 def _remember(home: Home, fact: answers.Fact, cited: list[Citation]) -> Result:
     words = fact.subject, fact.attribute, fact.value
-    noted = notes.remember(
+    noted = remembering.remember(
         home, "dream", *words, cited, reason="durable fact", corrects=fact.corrects
     )
     return Result(noted.outcome, None, noted.change, noted.reason)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from memcal_tui.flags import definition, reviews
 from memcal_tui.home import Home
 from memcal_tui.memory import events, fold
-from memcal_tui.memory.notes.model import unknown
+from memcal_tui.memory.notes.note_model import unknown
 from memcal_tui.store.database import from_json, to_json
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.item_tables import ChangeRow, EffectRow, SnapshotRow
@@ -17,7 +17,7 @@ Writer = Literal["owner", "assistant", "dream", "calendar"]
 
 SNAPSHOTTERS = {
     "overrides": "memcal_tui.gate.thresholds:snapshot",
-    "notes": "memcal_tui.memory.notes.fold:rebuild",
+    "notes": "memcal_tui.memory.notes.note_fold:rebuild",
 }
 """For a table, the `function(change, row)` that calls `change.snapshot` once a change has touched
 that row. Given by name, so that an undo finds it in a process that never imported it."""

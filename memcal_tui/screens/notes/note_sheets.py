@@ -6,8 +6,8 @@ from memcal_tui.api.views import time_labels
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import history
 from memcal_tui.memory.changes.history import Quote
-from memcal_tui.memory.notes import reading
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.screens.sheet import (
     BLANK,
     Beside,
@@ -28,19 +28,21 @@ _COLUMNS = Column(), Column(1, most=24), Column(1, most=24), Column(2), Column(r
 
 
 def notes_sheet(home: Home, query: str, limit: int) -> Sheet:
-    find = partial(reading.search, home.db, query, statuses=["active"], limit=limit, for_owner=True)
+    find = partial(
+        note_store.search, home.db, query, statuses=["active"], limit=limit, for_owner=True
+    )
     found = {
         "Proposed: not in use until you confirm": find(statuses=["proposed"]),
         "Standing warnings": find(kind="pattern", restricted=False),
         "Facts": find(kind="fact", restricted=False),
         "Restricted: yours alone": find(restricted=True),
         "Cautions": find(kind="caution", restricted=False),
-        "Faded or superseded": find(statuses=reading.PAST),
+        "Faded or superseded": find(statuses=note_store.PAST),
     }
     matching = {note.id for note in found["Facts"].notes}
     disputed = [
         note
-        for sides in reading.contradictions(home.db)[:limit]
+        for sides in note_store.contradictions(home.db)[:limit]
         if not query or matching.intersection(side.id for side in sides)
         for note in sides
     ]
@@ -60,7 +62,7 @@ def notes_sheet(home: Home, query: str, limit: int) -> Sheet:
 def _row(home: Home, note: Note) -> Row:
     marks = [
         (note.restricted, accent("■")),
-        (note.status in reading.PAST, dim("–")),
+        (note.status in note_store.PAST, dim("–")),
         (note.disputed, warn("≠")),
         (note.status == "proposed", info("◆")),
         (note.kind != "fact", warn("!")),
@@ -75,7 +77,7 @@ def note_sheet(home: Home, note: Note | None) -> Sheet:
     if note is None:
         return Sheet("Evidence", [], empty="A note's evidence is shown here.")
     lines: list[Line] = []
-    for rival in reading.rivals(home.db, note, 3):
+    for rival in note_store.rivals(home.db, note, 3):
         lines += [
             Beside("", bold(note.value), warn(" ≠  "), bold(rival.value)),
             Beside("", _said(home, note), "    ", _said(home, rival)),
@@ -94,13 +96,13 @@ def note_sheet(home: Home, note: Note | None) -> Sheet:
 
 
 def _doubt(home: Home, note: Note) -> list[Line]:
-    entries = [history.entry(home.db, change) for change in reading.changes(home.db, note.id)]
+    entries = [history.entry(home.db, change) for change in note_store.changes(home.db, note.id)]
     why = [each.reason for each in entries if each.outcome == "proposed" and each.reason]
     return [Prose((info("◆ not applied: "), reason)) for reason in why[-1:]]
 
 
 def _quotes(home: Home, note: Note) -> list[Quote]:
-    return reading.quotes(home.db, note.id, for_owner=True)[-5:]
+    return note_store.quotes(home.db, note.id, for_owner=True)[-5:]
 
 
 def _said(home: Home, note: Note) -> Words:

@@ -8,8 +8,8 @@ from textual.binding import BindingType
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory.notes import reading
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.notes import note_sheets
@@ -23,7 +23,6 @@ def _managing(home: Home, act: str, note: int) -> Callable[[], Any]:
     """The write path loads the ORM, so it is imported in the writer's thread."""
 
     def job() -> object:
-        from memcal_tui.memory.notes import manage
 
         return getattr(manage, act)(home, note)
 
@@ -62,7 +61,7 @@ class Notes(Page):
         self.hint = "A restricted note is yours alone: no assistant, model or journal gets it."
         if self.list.row:
             self.labels["restrict"] = "Share" if self._note.restricted else "Restrict"
-            self.labels["archive"] = "Restore" if self._note.status in reading.PAST else "Forget"
+            self.labels["archive"] = "Restore" if self._note.status in note_store.PAST else "Forget"
             self.labels["settle"] = "This is right"
             if self._note.status == "proposed":
                 self.labels |= {"settle": "Confirm", "archive": ""}
@@ -79,7 +78,7 @@ class Notes(Page):
         self._do("forget", "Rejected {}.")
 
     def action_archive(self) -> None:
-        if self._note.status in reading.PAST:
+        if self._note.status in note_store.PAST:
             self._do("restore", "Restored {}.")
         else:
             self._do("forget", "Forgot {}.")
@@ -133,6 +132,6 @@ class NoteForm(Form):
 
 
 def _remember(home: Home, subject: str, attribute: str, value: str, *, restricted: bool) -> object:
-    from memcal_tui.memory.notes import remember
+    from memcal_tui.memory.notes.remembering import remember
 
     return remember(home, "owner", subject, attribute, value, [], restricted=restricted).change

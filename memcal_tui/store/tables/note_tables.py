@@ -7,7 +7,7 @@ from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, OftenWritten, sta
 
 
 class NoteRow(OftenWritten, table=True):
-    """Its words never change. From `status` on, columns are derived by `memory.notes.fold`."""
+    """Its words never change. From `status` on, columns are derived by `memory.notes.note_fold`."""
 
     __tablename__ = "notes"
     __table_args__ = (

@@ -12,7 +12,6 @@ from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import decisions
-from memcal_tui.memory.notes import manage
 from tests.support.life import Life
 from tests.support.notes import fail, last_change, succeed, tell, typed
 

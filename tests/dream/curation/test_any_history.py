@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcal_tui.clock import DAY, HOUR
-from memcal_tui.dream.curation import curate, step
+from memcal_tui.dream.curation import curate
 from memcal_tui.memory import decisions
-from memcal_tui.memory.notes import reading
+from memcal_tui.memory.notes import note_store
 from memcal_tui.store.database import Database
 from tests.dream.curation.histories import fresh_life, histories, live
 from tests.support.notes import fail, rules, succeed, tell
 
 
 def notes(life):
-    return reading.select(life.home.db, "status != 'withdrawn'")
+    return note_store.select(life.home.db, "status != 'withdrawn'")
 
 
 def log(life):

@@ -5,7 +5,7 @@ import pytest
 from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.memory import decisions
-from memcal_tui.memory.notes import manage, reading
+from memcal_tui.memory.notes import note_actions, note_store
 from tests.support.notes import fact, last_change, note, rules, typed, values
 
 MERGE, DISAGREE, BOTH = ["merge"], ["contradict"], []
@@ -53,7 +53,7 @@ def test_two_values(life, attribute, one, other, expected):
     typed(life, other, attribute=attribute)
     assert rules(life) == expected
     assert values(life) == ([one] if expected == MERGE else [other, one])
-    assert len(reading.contradictions(life.home.db)) == (expected == DISAGREE)
+    assert len(note_store.contradictions(life.home.db)) == (expected == DISAGREE)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_merge_keeps_all_evidence_and_is_not_redone_once_undone(life):
     fact(life, "9 Birch Road")
     fact(life, "9 Birch Rd", attribute="home address")
     assert curate(life.home) == ["C3 merge: N2 into N1 (M2, M1)"]
-    assert [quote.message for quote in reading.quotes(life.home.db, 1)] == [1, 2]
+    assert [quote.message for quote in note_store.quotes(life.home.db, 1)] == [1, 2]
     decisions.undo(life.home, 3)
     assert note(life, 1).records == 1 and "Note N2 " in life.brief(query="Jordan")
     fact(life, "9 Birch Rd")
@@ -104,7 +104,7 @@ def test_a_restored_note_is_not_settled_against_again(life):
     typed(life, "19 Birch Road")
     rules(life)
     life.clock.advance(60)
-    manage.restore(life.home, 1)
+    note_actions.restore(life.home, 1)
     assert rules(life) == ["contradict"]
 
 
@@ -140,7 +140,7 @@ def test_an_archived_note_can_be_brought_back_to_stay(life, undoing):
     if undoing:
         decisions.undo(life.home, last_change(life))
     else:
-        manage.restore(life.home, 1)
+        note_actions.restore(life.home, 1)
     life.clock.advance(100 * DAY)
     assert rules(life) == [] and "Birch" in life.brief(query="Jordan")
 

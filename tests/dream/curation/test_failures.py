@@ -10,7 +10,7 @@ from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import decisions
-from memcal_tui.memory.notes import manage
+from memcal_tui.memory.notes import note_actions
 from tests.support.notes import fail, last_change, note, rules, succeed
 
 
@@ -74,10 +74,10 @@ def test_a_success_between_failures_of_one_day_answers_those_before_it(life):
 def test_merging_keeps_the_counts(life):
     fail(life, *"aa")
     rules(life)
-    manage.restrict(life.home, 1)
+    note_actions.restrict(life.home, 1)
     fail(life, "b")
     assert rules(life) == ["mine"] and note(life, 2).records == 1
-    manage.unrestrict(life.home, 1)
+    note_actions.unrestrict(life.home, 1)
     assert rules(life) == ["merge", "synthesise"]
     assert (note(life, 1).records, note(life, 1).occasions) == (3, 2)
 

@@ -10,7 +10,7 @@ from memcal_tui.api.owner import dreaming
 from memcal_tui.cli.parser import build
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.dream.curation import curate
-from memcal_tui.memory.notes import manage
+from memcal_tui.memory.notes import note_actions
 from tests.dream.curation.histories import fresh_life, histories, live
 from tests.support.dreaming import git
 from tests.support.life import NEW_PLAN
@@ -103,7 +103,7 @@ def test_restricting_before_the_first_commit_leaves_nothing_in_the_journal(life)
     life.plan()
     dream(life)
     typed(life, SECRET)
-    assert not manage.restrict(life.home, 1).in_earlier_commits
+    assert not note_actions.restrict(life.home, 1).in_earlier_commits
     dream(life)
     assert "Quokka" not in git(life.home, "log", "--all", "-p")
 
@@ -118,8 +118,8 @@ def test_restricting_later_removes_the_file_and_says_that_commits_hold_it(
     build(["note"])(["note", "restrict", "N1"], standalone_mode=False)
     assert "earlier commits still hold it" in capsys.readouterr().out
     assert not list((life.home.path / "journal").rglob("N1.json"))
-    manage.unrestrict(life.home, 1)
-    assert manage.restrict(life.home, 1).in_earlier_commits
+    note_actions.unrestrict(life.home, 1)
+    assert note_actions.restrict(life.home, 1).in_earlier_commits
     journal.catch_up(life.home, rebuild=True)
     assert "Quokka" not in git(life.home, "log", "--all", "-p")
 

@@ -5,7 +5,7 @@ import pytest
 from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.memory import decisions
-from memcal_tui.memory.notes import manage
+from memcal_tui.memory.notes import note_actions
 from memcal_tui.plans.model import Plan
 from memcal_tui.sources.records import Entry, Message
 from tests.support.dreaming import sound_journal
@@ -189,7 +189,7 @@ def test_a_proposed_fact_is_reported_and_holds_no_message_open(life, server, nig
     server.on("no meat or dairy", "fact", subject="Jordan", attribute="diet", value="vegan")
     assert "memcal note keep" in nights.dream().remarks[-1]
     assert (nights.backlog(), life.event("E1")["new"], values(life)) == ([], 0, [])
-    manage.keep(life.home, 1)
+    note_actions.keep(life.home, 1)
     assert "memcal note keep" not in nights.dream().remarks[-1]
 
 
@@ -200,7 +200,7 @@ def test_dream_does_not_note_in_other_words_what_a_message_already_gave(
     life.say("hello all", sender="Riley", from_me=True)
     tell(life, "9 Birch Road", text="We live at 9 Birch Road, Ely, and so does Sam")
     if forgotten:
-        manage.forget(life.home, 1)
+        note_actions.forget(life.home, 1)
     server.on("We live", "fact", subject="Jordan Lee", attribute="home", value="9 Birch Road, Ely")
     server.on("so does Sam", "fact", subject="Sam", attribute="address", value="9 Birch Road")
     nights.dream()

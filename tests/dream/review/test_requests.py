@@ -10,7 +10,7 @@ from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.cli import dreams
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
-from memcal_tui.memory import notes
+from memcal_tui.memory.notes import remembering
 from memcal_tui.memory.review import review
 from memcal_tui.sources.records import Message
 from tests.support.life import NEW_PLAN, OLD_PLAN
@@ -60,7 +60,7 @@ def test_no_assistant_prose_muted_thread_or_restricted_note_is_sent(life, nights
     life.say("anyone for snacks?", sender="Sam")
     privacy.set_rule(life.home, "T2", "mute")
     privacy.set_rule(life.home, "Jordan", "mute")
-    notes.remember(life.home, "owner", "Poker", "debt", "RESTRICTED", [], restricted=True)
+    remembering.remember(life.home, "owner", "Poker", "debt", "RESTRICTED", [], restricted=True)
     prose = "Poker is held beside the PROSE fountain."
     for role in ("assistant", "tool", "summary"):
         life.call("turn", session="s", turn=1, role=role, text=prose)

@@ -4,7 +4,8 @@ from memcal_tui.api.owner import privacy
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import decisions
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.notes import manage, reading, remember
+from memcal_tui.memory.notes import note_actions, note_store
+from memcal_tui.memory.notes.remembering import remember
 from tests.support.notes import cite, fact, last_change, note, rules, tell, typed, values
 
 
@@ -99,7 +100,7 @@ def test_only_the_owners_word_replaces_the_owners(life):
     assert values(life) == ["3 Elm Way"]
 
 
-@pytest.mark.parametrize("withdraw", [decisions.undo, decisions.reject, manage.forget])
+@pytest.mark.parametrize("withdraw", [decisions.undo, decisions.reject, note_actions.forget])
 def test_what_the_owner_withdrew_needs_new_evidence(life, withdraw):
     fact(life, "9 Birch Road")
     withdrawal = withdraw(life.home, 1)
@@ -123,7 +124,8 @@ def test_what_is_muted_reaches_no_assistant(life):
     assert "N1" not in life.brief(query="Jordan") and "disagree" not in life.brief(query="Jordan")
     assert tell(life, "9 Birch Road", text="a guess", thread="open")["outcome"] == "proposed"
     assert (
-        reading.search(life.home.db, "birch", statuses=["active"], for_owner=True).notes[1].id == 1
+        note_store.search(life.home.db, "birch", statuses=["active"], for_owner=True).notes[1].id
+        == 1
     )
     assert fact(life, "9 Birch Road", thread="open") == 1
     assert "Secretly" not in str(life.call("notes"))

@@ -4,7 +4,8 @@ from memcal_tui.errors import Refusal
 from memcal_tui.memory import decisions
 from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.notes import manage, remember
+from memcal_tui.memory.notes import note_actions
+from memcal_tui.memory.notes.remembering import remember
 from tests.support.notes import cite, fact, last_change, note, rules, tell, typed, values
 
 
@@ -43,7 +44,7 @@ def test_restricting_takes_its_duplicates_and_leaves_no_mark_on_its_rival(life):
     fact(life, "9 Birch Rd")
     rules(life)
     fact(life, "9 birch road", at="2027-03-01T10:00")
-    result = manage.restrict(life.home, 3)
+    result = note_actions.restrict(life.home, 3)
     assert (result.notes, result.messages) == ([1, 3, 4], [1, 3, 4])
     assert not result.in_earlier_commits and "M1, M3, M4" in result.explained
     assert values(life) == ["19 Birch Road"] and not note(life, 2).disputed
@@ -54,13 +55,13 @@ def test_restricting_takes_its_duplicates_and_leaves_no_mark_on_its_rival(life):
 
 def test_undoing_an_unrestrict_takes_it_out_of_the_snapshots_again(life):
     typed(life, "9 Birch Road", restricted=True)
-    decisions.undo(life.home, manage.unrestrict(life.home, 1))
+    decisions.undo(life.home, note_actions.unrestrict(life.home, 1))
     assert not any(snapshots(life, "N1")) and "Birch" not in life.brief(query="Jordan")
 
 
 def test_no_undo_merges_it_with_an_ordinary_note(life):
     typed(life, "9 Birch Road", restricted=True)
-    lifted = manage.unrestrict(life.home, 1)
+    lifted = note_actions.unrestrict(life.home, 1)
     fact(life, "9 Birch Rd")
     rules(life)
     with pytest.raises(Refusal, match="only one of them restricted"):
@@ -80,6 +81,6 @@ def test_adding_as_restricted_what_is_already_shared_says_so(life):
 
 def test_dream_does_not_draw_it_again_from_its_message(life):
     cite(life, life.say("I live at 9 Birch Road"), "9 Birch Road")
-    manage.restrict(life.home, 1)
+    note_actions.restrict(life.home, 1)
     again = remember(life.home, "dream", "Jordan", "home", "9 Birch Rd", [Citation(1, "9 Birch")])
     assert again.note is None and values(life) == []

@@ -7,7 +7,7 @@ import msgspec
 from memcal_tui.archive.people import CONTACT_NAME
 from memcal_tui.language.facts import search_forms
 from memcal_tui.memory.changes.history import Quote
-from memcal_tui.memory.notes.model import Kind, Note, Status, unknown
+from memcal_tui.memory.notes.note_model import Kind, Note, Status, unknown
 from memcal_tui.store.database import Database, json_list, to_json
 
 IN_USE = "n.status = 'active' AND NOT n.restricted"
@@ -24,7 +24,7 @@ _MOST_TERMS = 32
 _NOTES = msgspec.json.Decoder(list[Note], strict=False)
 
 
-class Found(msgspec.Struct, frozen=True):
+class NotePage(msgspec.Struct, frozen=True):
     notes: list[Note]
     omitted: int
 
@@ -58,7 +58,7 @@ def search(
     before: int | None = None,
     limit: int = 50,
     for_owner: bool = False,
-) -> Found:
+) -> NotePage:
     """Newest first. Every word of the query must begin a word of the note."""
     forms = search_forms(query[:_QUERY_CHARS])[:_MOST_TERMS]
     wanted = [f" {form}" for stem_and_word in forms for form in stem_and_word]
@@ -76,7 +76,7 @@ def search(
     with db.reading():
         notes = select(db, f"{where} ORDER BY n.id DESC LIMIT ?", [*parameters, limit])
         count = f"SELECT count(*) FROM notes n WHERE {where}"
-        return Found(notes, db.value(count, parameters) - limit if len(notes) == limit else 0)
+        return NotePage(notes, db.value(count, parameters) - limit if len(notes) == limit else 0)
 
 
 def active(db: Database, key: str) -> list[Note]:

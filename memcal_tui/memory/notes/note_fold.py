@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memcal_tui.errors import Refusal
 from memcal_tui.language.facts import subject_key, terms
 from memcal_tui.memory.changes.change_log import Change
-from memcal_tui.memory.notes.model import FADED, HALF_LIFE
+from memcal_tui.memory.notes.note_model import FADED, HALF_LIFE
 from memcal_tui.store.database import Database, to_json
 
 _EVIDENCE_IN_SNAPSHOT = 50

@@ -1,7 +1,7 @@
 """Archive: a note whose score has faded leaves the active set."""
 
-from memcal_tui.dream.curation.step import Curator, named
-from memcal_tui.memory.notes import reading
+from memcal_tui.dream.curation.curator import Curator, named
+from memcal_tui.memory.notes import note_store
 
 _FADED = "n.status IN ('active', 'proposed') AND NOT n.restricted AND n.fades_at < ?"
 
@@ -22,7 +22,7 @@ def _archive(curator: Curator, note: int) -> None:
     going = [note]
     if disputed:
         # The sides go together, or the one that is left would seem settled.
-        sides = f"SELECT id FROM notes n WHERE key = ? AND {reading.IN_USE} AND disputed"
+        sides = f"SELECT id FROM notes n WHERE key = ? AND {note_store.IN_USE} AND disputed"
         if db.value(f"{sides} AND coalesce(fades_at >= ?, 1)", [key, curator.now]):
             return
         going = db.column(f"{sides} ORDER BY id", [key])

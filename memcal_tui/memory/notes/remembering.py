@@ -12,8 +12,8 @@ from memcal_tui.language.facts import fact_key
 from memcal_tui.memory.changes.change_log import Change, Writer, changing
 from memcal_tui.memory.evidence import citations
 from memcal_tui.memory.evidence.citations import Citation, Cited
-from memcal_tui.memory.notes import grounding, likeness, reading, records, ties
-from memcal_tui.memory.notes.model import Note, Remembered
+from memcal_tui.memory.notes import authority, fact_comparison, grounding, note_store, records
+from memcal_tui.memory.notes.note_model import Note, Remembered
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.item_tables import CitationRow
@@ -44,7 +44,31 @@ class Basis(NamedTuple):
     weight: str
 
 
-def write(home: Home, said: Statement) -> Remembered:
+def remember(
+    home: Home,
+    writer: str,
+    subject: str,
+    attribute: str,
+    value: str,
+    evidence: list[Citation],
+    reason: str | None = None,
+    *,
+    replaces: int | None = None,
+    restricted: bool = False,
+    corrects: bool = False,
+) -> Remembered:
+    """Record a fact. Only the owner may give no evidence, or restrict it.
+
+    `replaces` names the note that this makes out of date. `corrects` is for a writer that has seen
+    no notes: it stands for those of this subject and attribute that disagree.
+    """
+    statement = Statement(
+        writer, subject, attribute, value, evidence, reason, replaces, restricted, corrects
+    )
+    return _write(home, statement)
+
+
+def _write(home: Home, said: Statement) -> Remembered:
     db, said = home.db, _checked(said)
     by_owner = said.writer == "owner"
     key = fact_key(said.subject, said.attribute, said.value)
@@ -53,7 +77,7 @@ def write(home: Home, said: Statement) -> Remembered:
         cited = [] if typed else citations.check(db, said.evidence, said.writer)
         old = None
         if said.replaces is not None:
-            old = reading.load(db, said.replaces, for_owner=by_owner)
+            old = note_store.load(db, said.replaces, for_owner=by_owner)
         if old and old.kind != "fact":
             raise Refusal(f"N{old.id} is a {old.kind}. Only a fact can be replaced.")
         said = replace(said, restricted=said.restricted or bool(old and old.restricted))
@@ -117,7 +141,7 @@ def _bases(home: Home, said: Statement, cited: list[Cited]) -> tuple[list[Basis]
     )
     if said.writer != "owner":
         cited = [
-            replace(one, doubt=one.doubt or ties.doubt(home, said.subject, one.message))
+            replace(one, doubt=one.doubt or authority.doubt(home, said.subject, one.message))
             for one in cited
         ]
     carrying = grounding.carriers(said.attribute, said.value, cited, from_owner)
@@ -149,7 +173,11 @@ def _dealt_with(db: Database, key: str, value: str, bases: list[Basis]) -> bool:
         [to_json([basis.message for basis in bases]), key],
     )
     return any(
-        restricted or (likeness.one_subject(key, other) and not likeness.disagree(key, value, held))
+        restricted
+        or (
+            fact_comparison.one_subject(key, other)
+            and not fact_comparison.disagree(key, value, held)
+        )
         for restricted, other, held in drawn
     )
 
@@ -160,7 +188,7 @@ def _refuse_if_turned_down(db: Database, key: str, value: str, bases: list[Basis
         WHERE n.key = ? AND NOT n.restricted AND NOT e.active AND e.message_id IN {json_list()}""",
         [key, to_json([basis.message for basis in bases])],
     )
-    if any(likeness.same(key, value, held) for held, _ in withdrawn):
+    if any(fact_comparison.same(key, value, held) for held, _ in withdrawn):
         raise Refusal(
             "The owner turned down this note from this evidence. "
             "Do not write it again; ask the owner if it matters."
@@ -172,13 +200,13 @@ def _existing(db: Database, said: Statement, key: str, *, doubtful: bool) -> Not
     known = "1" if said.writer == "owner" else "NOT restricted"
     if doubtful:
         # Or a guess would learn what a muted message said.
-        known += f" AND (status = 'proposed' OR status = 'active' AND {reading.SHAREABLE})"
+        known += f" AND (status = 'proposed' OR status = 'active' AND {note_store.SHAREABLE})"
     number = db.value(
         f"""SELECT id FROM notes n WHERE key = ? AND value = ? AND kind = 'fact' AND {known}
         AND status != 'withdrawn' ORDER BY restricted = ? DESC, id""",
         [key, said.value, said.restricted],
     )
-    note = reading.load(db, number, for_owner=True) if number else None
+    note = note_store.load(db, number, for_owner=True) if number else None
     if note and said.restricted and not note.restricted:
         raise Refusal(
             f"N{note.id} already says that, and is not restricted. "
@@ -191,7 +219,7 @@ def _not_yet_noted(db: Database, note: Note, bases: list[Basis], by_owner: bool)
     held = db.rows(
         f"""SELECT coalesce(message_id, 0), weight FROM note_evidence
         WHERE note_id IN {json_list()} AND active""",
-        [to_json(reading.family(db, note.id))],
+        [to_json(note_store.family(db, note.id))],
     )
     if by_owner and note.status != "active":
         return bases
@@ -205,8 +233,8 @@ def _corrected(db: Database, key: str, value: str, bases: list[Basis]) -> list[N
     stated = any(basis.weight == "stated" for basis in bases)
     return [
         note
-        for note in reading.active(db, key)
-        if likeness.disagree(key, value, note.value) and (stated or not note.stated)
+        for note in note_store.active(db, key)
+        if fact_comparison.disagree(key, value, note.value) and (stated or not note.stated)
     ]
 
 
@@ -219,7 +247,7 @@ def _outranks(db: Database, old: Note, bases: list[Basis]) -> str | None:
     newest = db.rows(
         f"""SELECT e.at, coalesce(e.message_id, 0) FROM note_evidence e WHERE e.note_id IN {json_list()}
         AND e.active AND e.weight IN ('stated', 'cited') ORDER BY 1 DESC, 2 DESC LIMIT 1""",
-        [to_json(reading.family(db, old.id))],
+        [to_json(note_store.family(db, old.id))],
     )[0]
     return f"N{old.id} has newer evidence" if max(bases)[:2] < newest else None
 
@@ -229,7 +257,7 @@ def _is_outdated(db: Database, note: Note, bases: list[Basis]) -> bool:
     if note.status != "superseded":
         return False
     newest = db.value(
-        f"SELECT max(evidence_at) FROM notes n WHERE n.key = ? AND {reading.IN_USE}", [note.key]
+        f"SELECT max(evidence_at) FROM notes n WHERE n.key = ? AND {note_store.IN_USE}", [note.key]
     )
     return bool(max(bases).at <= max(newest or 0, note.evidence_at))
 

@@ -5,8 +5,8 @@ import msgspec
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory.changes.change_log import Change, changing
-from memcal_tui.memory.notes import likeness, reading, records
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.memory.notes import fact_comparison, note_store, records
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.store.database import json_list, to_json
 
 
@@ -38,14 +38,16 @@ def restrict(home: Home, number: int) -> Restricted:
     """Take a note, and every note that says the same, from assistants, models and the journal."""
     db = home.db
     with db.writing():
-        note = reading.load(db, number, for_owner=True)
+        note = note_store.load(db, number, for_owner=True)
         if note.restricted:
             raise Refusal(f"N{note.id} is already restricted.")
-        beside = reading.select(
+        beside = note_store.select(
             db, "key = ? AND NOT restricted AND merged_into IS NULL", [note.key]
         )
-        alike = [other for other in beside if likeness.same(note.key, note.value, other.value)]
-        numbers = sorted(member for other in alike for member in reading.family(db, other.id))
+        alike = [
+            other for other in beside if fact_comparison.same(note.key, note.value, other.value)
+        ]
+        numbers = sorted(member for other in alike for member in note_store.family(db, other.id))
         with changing(home, "owner", "restrict", reason=f"N{note.id}") as change:
             for member in numbers:
                 change.set("notes", member, "restricted", 1)
@@ -64,11 +66,11 @@ def restrict(home: Home, number: int) -> Restricted:
 
 def unrestrict(home: Home, number: int) -> int:
     with home.db.writing():
-        note = reading.load(home.db, number, for_owner=True)
+        note = note_store.load(home.db, number, for_owner=True)
         if not note.restricted:
             raise Refusal(f"N{note.id} is not restricted.")
         with changing(home, "owner", "unrestrict", reason=f"N{note.id}") as change:
-            for member in reading.family(home.db, note.id):
+            for member in note_store.family(home.db, note.id):
                 change.set("notes", member, "restricted", 0)
     return change.id
 
@@ -100,8 +102,8 @@ def stand_behind(change: Change, note: Note) -> None:
     change.set("notes", note.id, "state", "active")
     change.set("notes", note.id, "disputed", 0)
     records.support(change, note.id, "stated", change.now)
-    for other in [] if note.restricted else reading.active(change.db, note.key):
-        if likeness.disagree(note.key, note.value, other.value):
+    for other in [] if note.restricted else note_store.active(change.db, note.key):
+        if fact_comparison.disagree(note.key, note.value, other.value):
             records.retire(change, other.id, "superseded")
     records.unmark_lone(change, note.key)
 
@@ -111,7 +113,7 @@ def forget(home: Home, number: int) -> int:
     with home.db.writing():
         note = _existing(home, number)
         with changing(home, "owner", "forget", reason=f"N{note.id}") as change:
-            family = to_json(reading.family(home.db, note.id))
+            family = to_json(note_store.family(home.db, note.id))
             change.deactivate("note_evidence", f"note_id IN {json_list()}", [family])
             change.set("notes", note.id, "disputed", 0)
             records.unmark_lone(change, note.key)
@@ -119,7 +121,7 @@ def forget(home: Home, number: int) -> int:
 
 
 def _existing(home: Home, number: int) -> Note:
-    note = reading.load(home.db, number, for_owner=True)
+    note = note_store.load(home.db, number, for_owner=True)
     if note.status == "withdrawn":
         raise Refusal(f"N{note.id} was withdrawn. Undo that change, or add the note again.")
     return note

@@ -2,8 +2,8 @@
 
 from memcal_tui.language.facts import attribute_key, subject_key, term, terms
 from memcal_tui.language.words import plain_words, stop_words
-from memcal_tui.memory.notes import reading
-from memcal_tui.memory.notes.model import Note
+from memcal_tui.memory.notes import note_store
+from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 _END_CHARS = 400
@@ -37,7 +37,9 @@ def bearing_on(db: Database, query: str, limit: int) -> list[Note]:
     best = [number for number in ranked[: 2 * limit] if weights[number] >= _ENOUGH]
     if not best:
         return []
-    found = reading.select(db, f"id IN {json_list()} AND {reading.SHAREABLE}", [to_json(best)])
+    found = note_store.select(
+        db, f"id IN {json_list()} AND {note_store.SHAREABLE}", [to_json(best)]
+    )
     return sorted(found, key=lambda note: best.index(note.id))[:limit]
 
 
@@ -69,10 +71,10 @@ def _asked_for(db: Database, spoken: list[str], postings: dict[str, list[list[in
     attributes = {attribute_key(word) for word in (known or list(postings))[:_WORDS_PAIRED]}
     return db.column(
         f"""WITH subjects AS MATERIALIZED (SELECT s.value || '|' AS prefix FROM json_each(?) s
-            WHERE EXISTS (SELECT 1 FROM notes n WHERE {reading.IN_USE}
+            WHERE EXISTS (SELECT 1 FROM notes n WHERE {note_store.IN_USE}
                 AND key > s.value || '|' AND key < s.value || '}}'))
         SELECT found.id FROM subjects CROSS JOIN json_each(?) a CROSS JOIN notes found
-        WHERE found.id IN (SELECT id FROM notes n INDEXED BY notes_in_use WHERE {reading.IN_USE}
+        WHERE found.id IN (SELECT id FROM notes n INDEXED BY notes_in_use WHERE {note_store.IN_USE}
             AND key >= prefix || a.value AND key < prefix || a.value || '}}' LIMIT {_RARE})""",
         [to_json(sorted(subjects)), to_json(sorted(attributes))],
     )
