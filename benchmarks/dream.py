@@ -43,7 +43,7 @@ def nights(home: Home, corpus: Corpus, server: ModelServer) -> None:
     with home.config_path.open("a") as config:
         config.write(server.config())
     began = time.perf_counter()
-    import_module("memcal_tui.dream.llm.claude")
+    import_module("memcal_tui.dream.llm.anthropic_api")
     report("Loading the anthropic SDK, once", time.perf_counter() - began, bare(), "bare", None)
     journal.catch_up(home)
     for day, name in enumerate(("first", "second"), 1):

@@ -15,7 +15,7 @@ from memcal_tui.api.owner import dreaming, source_admin
 from memcal_tui.archive.coverage import Coverage, coverage
 from memcal_tui.assistants import client, connect
 from memcal_tui.brief.dream_line import dream_lines
-from memcal_tui.dream.settings import dream_settings
+from memcal_tui.dream.dream_config import dream_settings
 from memcal_tui.engine.supervisor import is_running
 from memcal_tui.gate import thresholds
 from memcal_tui.home import Home

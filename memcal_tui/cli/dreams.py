@@ -16,7 +16,7 @@ from memcal_tui.memory.notes import note_store
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from memcal_tui.dream.review.packing import Pack
+    from memcal_tui.dream.review.budget import PlannedCall
     from memcal_tui.dream.review.shortfall import Shortfall, Unreached
 
 _CHANGES_SHOWN = 40
@@ -82,7 +82,7 @@ def print_runs(home: Home, limit: int) -> None:
     say(f"The next is due {when}, if the app or the service is running.")
 
 
-def print_preview(model: Model | None, packs: "list[Pack]") -> None:
+def print_preview(model: Model | None, packs: "list[PlannedCall]") -> None:
     printed = None
     for number, pack in enumerate(packs, 1):
         if (opening := f"{pack.request.instructions}\n\n{pack.request.agenda}") != printed:

@@ -13,7 +13,7 @@ KEPT_DAYS = 30
 """For so long, a call keeps its text."""
 
 
-class Part(msgspec.Struct, frozen=True):
+class ThreadPart(msgspec.Struct, frozen=True):
     """One thread's share of a call."""
 
     thread: int
@@ -27,7 +27,7 @@ class Call(msgspec.Struct, frozen=True, array_like=True):
     id: int
     run_id: int
     reader: str
-    parts: list[Part]
+    parts: list[ThreadPart]
     events: list[int]
     state: str
     """`sent`, `answered` or `failed`."""

@@ -2,8 +2,8 @@
 
 from memcal_tui.clock import HOUR
 from memcal_tui.dream import records
+from memcal_tui.dream.dream_config import Model
 from memcal_tui.dream.records import Run
-from memcal_tui.dream.settings import Model
 from memcal_tui.home import Home
 from memcal_tui.store.database import to_json
 from memcal_tui.store.tables import insert

@@ -8,8 +8,8 @@ from memcal_tui import journal, priority
 from memcal_tui.api.failures import describe
 from memcal_tui.archive import passes
 from memcal_tui.clock import HOUR
+from memcal_tui.dream.dream_config import dream_settings
 from memcal_tui.dream.llm.exchange import PASSING
-from memcal_tui.dream.settings import dream_settings
 from memcal_tui.home import Home
 
 _TRIES_A_NIGHT = 3

@@ -20,7 +20,7 @@ def behind(db: Database) -> int | None:
 
 def catch_up(home: Home, *, verify: bool = False, rebuild: bool = False) -> list[str]:
     """Commit what is new. Returns whatever the owner should know, such as a repair."""
-    from memcal_tui.journal import following
+    from memcal_tui.journal import git_follower
 
     with locked(home.lock_path("journal")):
-        return following.follow(home, verify=verify, rebuild=rebuild)
+        return git_follower.follow(home, verify=verify, rebuild=rebuild)

@@ -8,7 +8,7 @@ from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.pack import UnpackedObject, full_unpacked_object
 
 from memcal_tui.ids import event_id
-from memcal_tui.journal import files
+from memcal_tui.journal import file_format
 from memcal_tui.journal.repository import FILE_MODE, load
 from memcal_tui.memory.changes.history import Entry
 from memcal_tui.plans.model import FIELDS, SERIES
@@ -54,14 +54,14 @@ class Builder:
         self.head = self._keep(commit)
 
     def _put(self, subject: str, state: str | None) -> bool:
-        *names, name = files.path(subject).encode().split(b"/")
+        *names, name = file_format.path(subject).encode().split(b"/")
         trail = [self._root]
         for depth, folder in enumerate(names, 1):
             if (key := tuple(names[:depth])) not in self._folders:
                 known = folder in trail[-1]
                 self._folders[key] = self._tree(trail[-1][folder][1]) if known else Tree()
             trail.append(self._folders[key])
-        blob = None if state is None else Blob.from_string(files.content(subject, state))
+        blob = None if state is None else Blob.from_string(file_format.content(subject, state))
         if (trail[-1][name][1] if name in trail[-1] else None) == (blob.id if blob else None):
             return False
         child: ShaFile | None = blob

@@ -7,7 +7,7 @@ from typing import Any
 
 from memcal_tui.api.owner import dreaming
 from memcal_tui.api.owner.dreaming import Model
-from memcal_tui.dream.review.likeness import title_words
+from memcal_tui.dream.review.plan_similarity import title_words
 from memcal_tui.memory import events
 from memcal_tui.plans.model import SERIES, Occurrence, Plan, is_all_day, to_moment
 from memcal_tui.plans.recurrence import occurrence

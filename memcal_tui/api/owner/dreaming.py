@@ -10,9 +10,9 @@ from memcal_tui import config, secrets
 from memcal_tui.api.failures import describe
 from memcal_tui.archive.activity import current_thread
 from memcal_tui.dream import records
-from memcal_tui.dream.llm import keys
+from memcal_tui.dream.dream_config import Model, chosen_model
+from memcal_tui.dream.llm import api_keys
 from memcal_tui.dream.records import Call, Run, Texts
-from memcal_tui.dream.settings import Model, chosen_model
 from memcal_tui.engine.schedule import next_dream
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
@@ -21,7 +21,7 @@ from memcal_tui.memory.changes import history
 from memcal_tui.memory.changes.history import Entry
 
 if TYPE_CHECKING:
-    from memcal_tui.dream.review.packing import Pack
+    from memcal_tui.dream.review.budget import PlannedCall
     from memcal_tui.dream.review.shortfall import Shortfall
 
 __all__ = ["Call", "Model", "Run", "Texts", "next_dream"]
@@ -43,7 +43,7 @@ def dream(
 
     `again` also sends the messages that an earlier dream read and left open.
     """
-    from memcal_tui.dream.night import Night
+    from memcal_tui.dream.nightly import NightlyRun
 
     stop = stop or threading.Event()
     # `is_dreaming` holds the lock for an instant.
@@ -53,7 +53,7 @@ def dream(
                 if again:
                     with home.db.writing():
                         home.db.run("DELETE FROM dream_reads")
-                night = Night(home, progress, stop, lambda error: describe(error, home.path))
+                night = NightlyRun(home, progress, stop, lambda error: describe(error, home.path))
                 return night.run(cause)
         stop.wait(_LOCK_WAIT_SECONDS)
     raise Refusal("A dream is already running on this home. Wait for it to end.")
@@ -63,15 +63,15 @@ def is_dreaming(home: Home) -> bool:
     return home.is_held("dream")
 
 
-def preview(home: Home) -> "list[Pack]":
+def preview(home: Home) -> "list[PlannedCall]":
     """The calls that a dream would make now. With no model chosen, those that one would get."""
-    from memcal_tui.dream.review import waves
+    from memcal_tui.dream.review import review_loop
 
     with home.db.reading():
-        return list(waves.preview(home, model(home) or _ANY_MODEL))
+        return list(review_loop.preview(home, model(home) or _ANY_MODEL))
 
 
-def left_out(home: Home, previewed: "list[Pack]") -> "Shortfall":
+def left_out(home: Home, previewed: "list[PlannedCall]") -> "Shortfall":
     """The unread messages that the budget keeps out of those calls."""
     from memcal_tui.dream.review import shortfall
 
@@ -84,7 +84,7 @@ def draft_correction(home: Home, thread: int, stop: threading.Event | None = Non
 
     They wait for the owner's `memory.decisions.confirm` or `reject`. A failed call raises.
     """
-    from memcal_tui.dream.review.drafting import draft
+    from memcal_tui.dream.review.thread_draft import draft
 
     if (chosen := model(home)) is None:
         raise Refusal("No model is chosen, so nothing was sent. Choose one with 'memcal model'.")
@@ -148,7 +148,7 @@ def disclosure(chosen: Model | None) -> str:
 def choose_model(home: Home, chosen: Model | None, key: str | None = None) -> None:
     """None stops all sending. A key goes to the system's keyring, never to the config."""
     if chosen and key:
-        secrets.to_keyring(keys.account(chosen), key)
+        secrets.to_keyring(api_keys.account(chosen), key)
     with config.editing(home.config_path) as document:
         document.pop("model", None)
         if chosen:
@@ -158,7 +158,7 @@ def choose_model(home: Home, chosen: Model | None, key: str | None = None) -> No
 def has_key(chosen: Model) -> bool:
     """Whether it has a key or needs none. May run the key command."""
     try:
-        keys.key_for(chosen)
+        api_keys.key_for(chosen)
     except MemcalError:
         return False
     return True

@@ -16,7 +16,7 @@ def register(app: typer.Typer) -> None:
 def install() -> None:
     """Start the engine now, and at every login."""
     from memcal_tui.api.owner import dreaming
-    from memcal_tui.dream.llm.keys import VARIABLES
+    from memcal_tui.dream.llm.api_keys import VARIABLES
     from memcal_tui.engine import autostart
 
     home = Home()

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui import ids
-from memcal_tui.dream.review import answers, cards, joining
-from memcal_tui.dream.review.likeness import is_off, named_alike
+from memcal_tui.dream.review import answer_schema, merge_guard, prompt_events
+from memcal_tui.dream.review.plan_similarity import is_off, named_alike
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
@@ -35,7 +35,7 @@ class Shown(msgspec.Struct, frozen=True):
     draft: bool = False
 
 
-def apply(home: Home, finding: answers.Finding, shown: Shown) -> Result:
+def apply(home: Home, finding: answer_schema.Finding, shown: Shown) -> Result:
     """Raises Refusal, having written nothing."""
     try:
         return _apply(home, finding, shown)
@@ -44,15 +44,15 @@ def apply(home: Home, finding: answers.Finding, shown: Shown) -> Result:
         raise Refusal("It has a value that cannot be used.") from error
 
 
-def _apply(home: Home, finding: answers.Finding, shown: Shown) -> Result:
+def _apply(home: Home, finding: answer_schema.Finding, shown: Shown) -> Result:
     cited = [Citation(ids.number(each.message, "M"), each.quote) for each in finding.evidence]
     if unseen := {each.message for each in cited} - shown.messages:
         raise Refusal(f"M{min(unseen)} was not in the prompt.")
     with home.db.writing():
         citations.check(home.db, cited, "dream")
-        if isinstance(finding, answers.Fact):
+        if isinstance(finding, answer_schema.Fact):
             return _remember(home, finding, cited)
-        if isinstance(finding, answers.SameEvent):
+        if isinstance(finding, answer_schema.SameEvent):
             return _merge(home, finding, shown, cited)
         request = _request(home, finding, shown)
         request.evidence = cited
@@ -64,24 +64,27 @@ def _apply(home: Home, finding: answers.Finding, shown: Shown) -> Result:
 
 def _request(
     home: Home,
-    finding: answers.NewEvent | answers.Correction | answers.NewOccurrence | answers.NotAttending,
+    finding: answer_schema.NewEvent
+    | answer_schema.Correction
+    | answer_schema.NewOccurrence
+    | answer_schema.NotAttending,
     shown: Shown,
 ) -> Write:
     values: Fields
-    if isinstance(finding, answers.NewEvent):
+    if isinstance(finding, answer_schema.NewEvent):
         values = _values(_given(finding), home.clock.zone)
         if twin := _twin(home, values, shown):
             values = {field: values[field] for field in _open_to_news(twin.plan) if field in values}
         event = twin.id if twin else None
         return Write(writer="dream", values=values, event=event, reason="new event")
     event, key = _event(finding.event, shown)
-    zone = cards.zone_of(home, events.load(home.db, event).plan)
-    if isinstance(finding, answers.NewOccurrence):
+    zone = prompt_events.zone_of(home, events.load(home.db, event).plan)
+    if isinstance(finding, answer_schema.NewOccurrence):
         values = _values(_given(finding), zone)
         return Write(
             writer="dream", values=values, event=event, extra=True, reason="new occurrence"
         )
-    if isinstance(finding, answers.NotAttending):
+    if isinstance(finding, answer_schema.NotAttending):
         values, reason = {"status": "declined"}, "owner not attending"
     else:
         values = _values({each.field: each.value for each in finding.set}, zone)
@@ -107,7 +110,7 @@ def _write(home: Home, request: Write) -> Result:
         return _write(home, msgspec.structs.replace(request, values=rest))
 
 
-def _remember(home: Home, fact: answers.Fact, cited: list[Citation]) -> Result:
+def _remember(home: Home, fact: answer_schema.Fact, cited: list[Citation]) -> Result:
     words = fact.subject, fact.attribute, fact.value
     noted = remembering.remember(
         home, "dream", *words, cited, reason="durable fact", corrects=fact.corrects
@@ -115,9 +118,11 @@ def _remember(home: Home, fact: answers.Fact, cited: list[Citation]) -> Result:
     return Result(noted.outcome, None, noted.change, noted.reason)
 
 
-def _merge(home: Home, finding: answers.SameEvent, shown: Shown, cited: list[Citation]) -> Result:
+def _merge(
+    home: Home, finding: answer_schema.SameEvent, shown: Shown, cited: list[Citation]
+) -> Result:
     first, second = (_event(public, shown)[0] for public in (finding.event, finding.other))
-    return joining.join(home, first, second, [each.message for each in cited])
+    return merge_guard.join(home, first, second, [each.message for each in cited])
 
 
 def _event(public: str, shown: Shown) -> tuple[int, str]:
@@ -127,7 +132,7 @@ def _event(public: str, shown: Shown) -> tuple[int, str]:
     return number, key
 
 
-def _given(finding: answers.NewEvent | answers.NewOccurrence) -> Fields:
+def _given(finding: answer_schema.NewEvent | answer_schema.NewOccurrence) -> Fields:
     given = msgspec.structs.asdict(finding).items()
     return {field: value for field, value in given if value and field not in ("evidence", "event")}
 

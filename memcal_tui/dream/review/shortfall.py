@@ -2,10 +2,11 @@
 
 import msgspec
 
-from memcal_tui.dream.review import pending, waves
-from memcal_tui.dream.review.packing import Pack
-from memcal_tui.dream.review.pending import Tier
-from memcal_tui.dream.settings import Model, dream_settings
+from memcal_tui.dream.dream_config import Model, dream_settings
+from memcal_tui.dream.review import review_loop
+from memcal_tui.dream.review import unread as pending
+from memcal_tui.dream.review.budget import PlannedCall
+from memcal_tui.dream.review.unread import Tier
 from memcal_tui.home import Home
 from memcal_tui.store.database import json_list, to_json
 
@@ -29,9 +30,9 @@ class Shortfall(msgspec.Struct, frozen=True):
     """Roughly what reading them would take."""
 
 
-def after(home: Home, model: Model, packs: list[Pack]) -> Shortfall:
+def after(home: Home, model: Model, packs: list[PlannedCall]) -> Shortfall:
     """`packs` are the calls of a preview."""
-    db, standing = home.db, waves.before_preview(home, model)
+    db, standing = home.db, review_loop.before_preview(home, model)
     sent = {message for pack in packs for part in pack.parts for message in part.messages}
     threads, left_out = [], []
     for one in pending.waiting(home, standing.unqueued):

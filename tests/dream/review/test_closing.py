@@ -156,7 +156,7 @@ def test_a_dream_stopped_in_the_pass_pays_for_one_answer(life, server, nights, e
         dreaming.dream(life.home, stop=stop)
     server.interfere = lambda sent, good: good
     with monkeypatch.context() as patched, pytest.raises(SystemExit):
-        patched.setattr("memcal_tui.dream.review.closing.settle", lambda *_: sys.exit())
+        patched.setattr("memcal_tui.dream.review.duplicate_pass.settle", lambda *_: sys.exit())
         dreaming.dream(life.home)
     assert (nights.dream().calls, len(server.requests), len(listed(life))) == (2, 3, 1)
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memcal_tui.api.owner import dreaming, privacy
-from memcal_tui.dream.llm import asking, exchange
+from memcal_tui.dream.llm import exchange, model_client
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 from tests.support.model_server import Response
 
@@ -62,7 +62,7 @@ def test_a_time_out(life, nights, provider, message):
 
 
 def test_a_server_that_is_down(life, nights, provider, message, monkeypatch):
-    monkeypatch.setattr(asking, "PAUSES", (0,))
+    monkeypatch.setattr(model_client, "PAUSES", (0,))
     nights.server.__exit__()
     assert "could not be reached" in nights.failing_dream().error
     assert still_open(life, nights, message)
@@ -282,11 +282,11 @@ def test_an_outage_does_not_send_a_flagged_thread_to_the_back(life, nights, mess
 
 def test_a_providers_own_count_is_never_taken_for_a_cut(monkeypatch):
     request = exchange.Request("", "", "word " * 3000, 100)
-    monkeypatch.setattr(asking.Asker, "key", "none")
-    monkeypatch.setattr(asking.Asker, "_send", lambda *_: exchange.Reply("{}", 4096))
+    monkeypatch.setattr(model_client.Asker, "key", "none")
+    monkeypatch.setattr(model_client.Asker, "_send", lambda *_: exchange.Reply("{}", 4096))
 
     def fault(**more):
         model = dreaming.checked_model(provider="anthropic", name="m", **more)
-        return asking.Asker(model, threading.Event()).ask(request, {}).fault
+        return model_client.Asker(model, threading.Event()).ask(request, {}).fault
 
     assert (fault(), fault(base_url="http://127.0.0.1:9")) == (None, "cut")

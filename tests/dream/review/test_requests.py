@@ -176,7 +176,7 @@ def test_the_environment_neither_redirects_nor_adds_to_a_request(
 
 
 def test_a_providers_key_is_not_offered_to_a_third_party(monkeypatch):
-    from memcal_tui.dream.llm.keys import key_for
+    from memcal_tui.dream.llm.api_keys import key_for
 
     def key(url):
         return key_for(dreaming.checked_model(provider="openai", name="m", base_url=url))

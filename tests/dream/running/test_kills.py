@@ -64,7 +64,7 @@ def test_a_dream_stopped_last_night_is_closed_and_its_messages_read(life, nights
 def test_a_saved_answer_is_not_paid_for_again(life, nights, monkeypatch):
     life.say("hello")
     with monkeypatch.context() as patched, pytest.raises(SystemExit):
-        patched.setattr("memcal_tui.dream.review.settling.settle", lambda *_: sys.exit())
+        patched.setattr("memcal_tui.dream.review.apply.settle", lambda *_: sys.exit())
         dreaming.dream(life.home)
     nights.dream()
     assert (len(nights.server.requests), nights.backlog()) == (1, [])

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from memcal_tui import secrets
-from memcal_tui.dream.settings import Model
+from memcal_tui.dream.dream_config import Model
 from memcal_tui.errors import MemcalError
 
 VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}

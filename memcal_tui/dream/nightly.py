@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from memcal_tui import gate, journal
 from memcal_tui.dream import calibration, curation, records, runs
-from memcal_tui.dream.llm.asking import Asker
+from memcal_tui.dream.dream_config import chosen_model
+from memcal_tui.dream.llm.model_client import ModelClient
 from memcal_tui.dream.records import Run
-from memcal_tui.dream.review import queue, waves
-from memcal_tui.dream.review.calling import Stopped
-from memcal_tui.dream.settings import chosen_model
+from memcal_tui.dream.review import reread_queue, review_loop
+from memcal_tui.dream.review.sending import Stopped
 from memcal_tui.errors import MemcalError
 from memcal_tui.grading import grades
 from memcal_tui.home import Home
@@ -20,7 +20,7 @@ Progress = Callable[[str, float | None], None]
 """Takes the step's name, and its share done if that is known."""
 
 
-class Night:
+class NightlyRun:
     """Run it with the dream lock held."""
 
     def __init__(
@@ -36,14 +36,14 @@ class Night:
             self.model = chosen_model(home.config)
         except MemcalError as error:
             self.model, self.errors = None, [describe(error)]
-        self.asker = Asker(self.model, stop) if self.model else None
+        self.client = ModelClient(self.model, stop) if self.model else None
 
     def run(self, cause: str) -> Run:
         """A step that fails is reported, and the others still run."""
         home = self.home
         run = runs.begin_or_resume(home, cause, self.model)
         steps: dict[str, Callable[[], list[str] | None]] = {
-            "Resuming": lambda: waves.finish_unsettled(home, run, self.asker),
+            "Resuming": lambda: review_loop.finish_unsettled(home, run, self.client),
             "Catching up": self._catch_up,
             "Calendar proposals": self._apply_proposals,
             "Review": lambda: self._review(run),
@@ -75,16 +75,16 @@ class Night:
         with home.db.writing():
             records.expire(home.db, home.clock.now())
         gate.run(home)
-        queue.catch_up(home)
+        reread_queue.catch_up(home)
 
     def _apply_proposals(self) -> None:
         calendar.apply_proposals(self.home)
 
     def _review(self, run: Run) -> None:
-        if self.asker:
-            through = waves.last_message(self.home)
-            failed = waves.review(
-                self.home, run, self.asker, through, lambda share: self.progress("Review", share)
+        if self.client:
+            through = review_loop.last_message(self.home)
+            failed = review_loop.review(
+                self.home, run, self.client, through, lambda share: self.progress("Review", share)
             )
             self.errors += [failed] if failed else []
         gate.run(self.home)
@@ -96,7 +96,7 @@ class Night:
         curation.curate(self.home)
 
     def _what_remains(self) -> list[str]:
-        unread, held = waves.remaining(self.home, self.model.reader if self.model else "")
+        unread, held = review_loop.remaining(self.home, self.model.reader if self.model else "")
         lines = []
         if not self.model:
             lines.append(

@@ -90,7 +90,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         return f"{self.name} {self.context}"
 
 
-class Dream(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class DreamSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     at: str = "03:00"
     budget_tokens: Annotated[int, msgspec.Meta(ge=0)] = 200_000
 
@@ -105,5 +105,5 @@ def chosen_model(config: Config) -> Model | None:
     return config.section("model", Model) if config.has("model") else None
 
 
-def dream_settings(config: Config) -> Dream:
-    return config.section("dream", Dream)
+def dream_settings(config: Config) -> DreamSettings:
+    return config.section("dream", DreamSettings)

@@ -7,9 +7,9 @@ import msgspec
 from memcal_tui.archive import pages
 from memcal_tui.archive.pages import Archived
 from memcal_tui.dream.llm.exchange import tokens
-from memcal_tui.dream.records import Part
-from memcal_tui.dream.review import cards, earlier
-from memcal_tui.dream.review.cards import Json
+from memcal_tui.dream.records import ThreadPart
+from memcal_tui.dream.review import prompt_context, prompt_events
+from memcal_tui.dream.review.prompt_events import Json
 from memcal_tui.home import Home
 from memcal_tui.language import stance
 from memcal_tui.memory import events
@@ -22,8 +22,8 @@ _QUOTED_CHARS = 600
 _QUOTED_BLOCK = re.compile(r"(?:^[ \t]*>.*\n?)+", re.MULTILINE)
 
 
-class Sheet(msgspec.Struct, frozen=True):
-    part: Part
+class ThreadPrompt(msgspec.Struct, frozen=True):
+    part: ThreadPart
     shown: Json
     tokens: int
     messages: list[int]
@@ -31,7 +31,9 @@ class Sheet(msgspec.Struct, frozen=True):
     events: list[int]
 
 
-def sheet(home: Home, part: Part, room: int, widest: int, earlier_room: int) -> Sheet | None:
+def sheet(
+    home: Home, part: ThreadPart, room: int, widest: int, earlier_room: int
+) -> ThreadPrompt | None:
     """As many of the part's first messages as fit `room` tokens; always one, cut to `widest`."""
     db = home.db
     found = [each for each in pages.fetch(db, part.messages, 6 * widest) if not each.hidden]
@@ -39,16 +41,16 @@ def sheet(home: Home, part: Part, room: int, widest: int, earlier_room: int) -> 
         return None
     first, numbers = found[0], [message.id for message in found]
     beside, quoted = _cards(home, _concerned(db, home.clock.now(), part.thread, numbers), room // 2)
-    context = earlier.choose(
+    context = prompt_context.choose(
         db, first, numbers, min(earlier_room // (4 if first.bulk else 1), room // 3)
     )
     shown: Json = {
         "thread": f"T{part.thread}",
         "name": "said to the owner's assistant" if first.role else one_line(first.thread_name, 120),
         "events": list(beside.values()),
-        "earlier": [_message(home, each, earlier.text_of(each)) for each in context],
+        "earlier": [_message(home, each, prompt_context.text_of(each)) for each in context],
     }
-    used = tokens(cards.line(shown))
+    used = tokens(prompt_events.line(shown))
     kept: dict[int, Json] = {}
     cut = []
     for message in found:
@@ -63,10 +65,10 @@ def sheet(home: Home, part: Part, room: int, widest: int, earlier_room: int) -> 
                 cut.append(message.id)
         kept[message.id], used = whole, used + size
     shown["messages"] = list(kept.values())
-    return Sheet(
-        Part(part.thread, list(kept), part.quiet, cut),
+    return ThreadPrompt(
+        ThreadPart(part.thread, list(kept), part.quiet, cut),
         shown,
-        tokens(cards.line(shown)),
+        tokens(prompt_events.line(shown)),
         [*kept, *quoted, *(each.id for each in context)],
         list(beside),
     )
@@ -106,7 +108,7 @@ def _message(home: Home, message: Archived, text: str) -> Json:
     return {
         "id": f"M{message.id}",
         **({"from_owner": True} if message.from_me else {"from": one_line(message.sender, 60)}),
-        "sent": cards.sent(home, min(message.sent_at, message.arrived_at)),
+        "sent": prompt_events.sent(home, min(message.sent_at, message.arrived_at)),
         **{mark: value for mark, value in marks.items() if value},
         "text": text,
     }
@@ -134,9 +136,9 @@ def _cards(
     quoted: list[int] = []
     for event in concerned:
         if len(shown) < _FULL_CARDS and room > 0:
-            shown[event.id], messages = cards.full(home, event)
+            shown[event.id], messages = prompt_events.full(home, event)
             quoted += messages
         else:
-            shown[event.id] = cards.brief(home, event)
+            shown[event.id] = prompt_events.brief(home, event)
         room -= tokens(to_json(shown[event.id]))
     return shown, quoted

@@ -11,14 +11,14 @@ from memcal_tui.plans.model import Status
 _FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL)
 
 
-class Quoted(msgspec.Struct):
+class CitedQuote(msgspec.Struct):
     message: str
     quote: str
 
 
 class _Finding(msgspec.Struct):
     # First, so that a model quotes before it concludes.
-    evidence: list[Quoted]
+    evidence: list[CitedQuote]
 
 
 class NewEvent(_Finding, tag="new_event"):
@@ -32,14 +32,14 @@ class NewEvent(_Finding, tag="new_event"):
     zone: str = ""
 
 
-class Setting(msgspec.Struct):
+class FieldValue(msgspec.Struct):
     field: Literal["title", "start", "end", "location", "people", "status", "recurrence", "zone"]
     value: str
 
 
 class Correction(_Finding, tag="correction"):
     event: str
-    set: list[Setting]
+    set: list[FieldValue]
     onward: bool = False
 
 

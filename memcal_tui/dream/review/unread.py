@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import msgspec
 
-from memcal_tui.dream.review.queue import CLOSED
+from memcal_tui.dream.review.reread_queue import CLOSED
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database, json_list, to_json
 

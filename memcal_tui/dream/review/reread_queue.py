@@ -1,7 +1,7 @@
 """Finds, in the change log, messages that others have dealt with and that dream must still read."""
 
 from memcal_tui.brief.agenda import touching
-from memcal_tui.dream.review.likeness import MOVED_WITHIN, alike
+from memcal_tui.dream.review.plan_similarity import MOVED_WITHIN, alike
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.plans import recurrence

@@ -6,9 +6,9 @@ from typing import Any
 import anthropic
 from anthropic.types import Message, OutputConfigParam
 
+from memcal_tui.dream.dream_config import Model
 from memcal_tui.dream.llm import exchange
 from memcal_tui.dream.llm.exchange import Dialect, Reply, Request
-from memcal_tui.dream.settings import Model
 
 
 def send(

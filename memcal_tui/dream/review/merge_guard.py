@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from memcal_tui.dream.review import likeness
-from memcal_tui.dream.review.pending import SENDABLE
+from memcal_tui.dream.review import plan_similarity
+from memcal_tui.dream.review.unread import SENDABLE
 from memcal_tui.errors import Refusal
 from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.text_features import read
@@ -40,7 +40,7 @@ def join(home: Home, first: int, second: int, cited: Sequence[int] | None = None
 def may_be_one(home: Home, first: Event, second: Event) -> bool:
     """One plan told twice, or told again as moved, as far as rules can see."""
     db = home.db
-    told_twice = likeness.agree(first.plan, second.plan, home.clock.zone)
+    told_twice = plan_similarity.agree(first.plan, second.plan, home.clock.zone)
     if not (told_twice or _was_moved(home, first, second)):
         return False
     # One message that gives both is listing two plans, and so is a calendar that holds both.
@@ -50,22 +50,22 @@ def may_be_one(home: Home, first: Event, second: Event) -> bool:
 
 def _was_moved(home: Home, first: Event, second: Event) -> bool:
     older, newer = sorted((first, second), key=lambda event: event.stamps[SERIES]["start"])
-    if not likeness.named_alike(older.plan.title, newer.plan.title):
+    if not plan_similarity.named_alike(older.plan.title, newer.plan.title):
         return False
-    if any(is_series(plan) or likeness.is_off(plan) for plan in (older.plan, newer.plan)):
+    if any(is_series(plan) or plan_similarity.is_off(plan) for plan in (older.plan, newer.plan)):
         return False
     texts = home.db.column(
         f"""SELECT m.text FROM citations c CROSS JOIN messages m ON m.id = c.message_id
         WHERE c.change_id = ? AND {SENDABLE}""",
         [newer.stamps[SERIES]["start"].change],
     )
-    near = likeness.alike(older.plan, newer.plan, home.clock.now(), home.clock.zone)
+    near = plan_similarity.alike(older.plan, newer.plan, home.clock.now(), home.clock.zone)
     return near and any(read(own_words(text)).cues & Cue.CHANGE for text in texts)
 
 
 def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int]) -> bool:
     """Events that differ need the word of the owner, a calendar, or a thread behind them both."""
-    if not likeness.alike(first.plan, second.plan, home.clock.now(), home.clock.zone):
+    if not plan_similarity.alike(first.plan, second.plan, home.clock.now(), home.clock.zone):
         return False
     for trusted, linked, flagged in home.db.rows(
         f"""SELECT m.from_me OR m.kind = 'calendar',

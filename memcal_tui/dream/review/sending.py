@@ -4,10 +4,10 @@ import queue
 import threading
 
 from memcal_tui.dream import records
-from memcal_tui.dream.llm.asking import Asker
 from memcal_tui.dream.llm.exchange import Reply
-from memcal_tui.dream.review import answers, settling, troubles
-from memcal_tui.dream.review.packing import Pack
+from memcal_tui.dream.llm.model_client import ModelClient
+from memcal_tui.dream.review import answer_schema, apply, retry
+from memcal_tui.dream.review.budget import PlannedCall
 from memcal_tui.errors import MemcalError
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.tables import insert
@@ -21,7 +21,9 @@ class Stopped(MemcalError):
         super().__init__("The dream was stopped. The next one goes on from here.")
 
 
-def save(db: Database, run: int, reader: str, pack: Pack, replacing: int | None = None) -> int:
+def save(
+    db: Database, run: int, reader: str, pack: PlannedCall, replacing: int | None = None
+) -> int:
     """Call inside a transaction. `replacing` is a call that was never answered."""
     db.run("DELETE FROM dream_calls WHERE id = ?", [replacing])
     db.run("DELETE FROM dream_shown WHERE call_id = ?", [replacing])
@@ -40,18 +42,20 @@ def save(db: Database, run: int, reader: str, pack: Pack, replacing: int | None 
     return call
 
 
-def still_visible(db: Database, pack: Pack) -> bool:
+def still_visible(db: Database, pack: PlannedCall) -> bool:
     """False if the owner muted or purged any of it since it was packed."""
     hidden = f"SELECT 1 FROM messages WHERE id IN {json_list()} AND hidden"
     return not db.value(hidden, [to_json(list(pack.messages))])
 
 
-def send(db: Database, asker: Asker, packs: dict[int, Pack], *, draft: bool = False) -> None:
+def send(
+    db: Database, client: ModelClient, packs: dict[int, PlannedCall], *, draft: bool = False
+) -> None:
     replies: queue.SimpleQueue[tuple[int, Reply | Exception]] = queue.SimpleQueue()
 
     def ask(call: int) -> None:
         try:
-            replies.put((call, asker.ask(packs[call].request, answers.schema())))
+            replies.put((call, client.ask(packs[call].request, answer_schema.schema())))
         except Exception as error:
             replies.put((call, error))
 
@@ -63,7 +67,7 @@ def send(db: Database, asker: Asker, packs: dict[int, Pack], *, draft: bool = Fa
         try:
             call, reply = replies.get(timeout=_STOP_NOTICED_SECONDS)
         except queue.Empty:
-            if asker.stop.is_set():
+            if client.stop.is_set():
                 raise Stopped from None
             continue
         if isinstance(reply, Exception):
@@ -93,18 +97,18 @@ def _save_reply(db: Database, number: int, reply: Reply, draft: bool) -> None:
             ],
         )
         if reply.fault and not draft:
-            troubles.note_failure(db, *records.calls(db, "id = ?", [number]))
+            retry.note_failure(db, *records.calls(db, "id = ?", [number]))
 
 
 def _checked(reply: Reply, call: records.Call) -> Reply:
     remedy = "If this goes on, choose a stronger model."
     try:
-        answer = answers.parse(reply.text)
+        answer = answer_schema.parse(reply.text)
     except (ValueError, RecursionError):
         return reply.failing("answer", f"The model's answer was not in the form asked. {remedy}")
     if call.is_closing:
         if not answer.threads:
             return reply.failing("answer", f"The model compared no events. {remedy}")
-    elif not any(any(settling.said_of(answer, part)) for part in call.parts):
+    elif not any(any(apply.said_of(answer, part)) for part in call.parts):
         return reply.failing("answer", f"The model accounted for no message. {remedy}")
     return reply

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from memcal_tui.archive import incidents
 from memcal_tui.dream import calibration, records
-from memcal_tui.dream.records import Call, Part
-from memcal_tui.dream.review import answers, closing, findings, troubles
+from memcal_tui.dream.records import Call, ThreadPart
+from memcal_tui.dream.review import answer_schema, duplicate_pass, findings, retry
 from memcal_tui.dream.review.findings import Shown
 from memcal_tui.errors import Refusal
 from memcal_tui.flags import definition
@@ -16,13 +16,13 @@ from memcal_tui.memory.review import review
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import counted, one_line
 
-_OF_AN_EVENT = (answers.Correction, answers.NewOccurrence, answers.NotAttending)
+_OF_AN_EVENT = (answer_schema.Correction, answer_schema.NewOccurrence, answer_schema.NotAttending)
 
 
 def settle(home: Home, call: Call) -> None:
     """Each thread's changes, review and progress are one transaction, so a kill repeats none."""
     db = home.db
-    answer = answers.parse(records.texts(db, call.id).answer)
+    answer = answer_schema.parse(records.texts(db, call.id).answer)
     shown = shown_in(db, call)
     for part in call.parts[call.parts_settled :]:
         with db.writing():
@@ -49,7 +49,9 @@ def note(db: Database, call: Call, verdicts: list[str], reviewed: int = 0) -> No
     )
 
 
-def said_of(answer: answers.Answer, part: Part) -> tuple[list[answers.Finding], set[int]]:
+def said_of(
+    answer: answer_schema.Answer, part: ThreadPart
+) -> tuple[list[answer_schema.Finding], set[int]]:
     """The thread's findings, and which of its messages the model says that it read.
 
     A finding filed under another thread is this one's too, if it cites these messages.
@@ -64,7 +66,7 @@ def said_of(answer: answers.Answer, part: Part) -> tuple[list[answers.Finding], 
     return found, _among(part, [message for entry in own for message in entry.read])
 
 
-def verdict(part: Part, finding: answers.Finding, result: Result | Refusal) -> str:
+def verdict(part: ThreadPart, finding: answer_schema.Finding, result: Result | Refusal) -> str:
     what = f"T{part.thread} {str(finding.__struct_config__.tag).replace('_', ' ')}"
     if isinstance(result, Refusal):
         return f"{what}: refused. {one_line(str(result))}"
@@ -74,7 +76,7 @@ def verdict(part: Part, finding: answers.Finding, result: Result | Refusal) -> s
 
 
 def _settle_thread(
-    home: Home, call: Call, part: Part, answer: answers.Answer, shown: Shown
+    home: Home, call: Call, part: ThreadPart, answer: answer_schema.Answer, shown: Shown
 ) -> tuple[int, list[str]]:
     db = home.db
     before = db.value("SELECT coalesce(max(id), 0) FROM changes")
@@ -85,14 +87,14 @@ def _settle_thread(
         result = _applied(home, call, part, finding, shown)
         verdicts.append(verdict(part, finding, result))
         if isinstance(result, Refusal) or (
-            result.outcome == "proposed" and not isinstance(finding, answers.Fact)
+            result.outcome == "proposed" and not isinstance(finding, answer_schema.Fact)
         ):
             # If it names none of these, the change that the model saw may be in any of them.
             held.update(_behind(part, finding) or part.messages)
         else:
             held.update(_newer_than_what_stands(db, result, _behind(part, finding)))
         changed |= isinstance(result, Result) and _altered_an_event(result)
-    closing.enlist(db, before)
+    duplicate_pass.enlist(db, before)
     visible = f"SELECT id FROM messages WHERE id IN {json_list()} AND NOT hidden"
     cleared = db.column(visible, [to_json(sorted(read - held))])
     asked = {message for other in call.parts for message in other.messages}
@@ -105,7 +107,7 @@ def _settle_thread(
         "INSERT OR REPLACE INTO dream_reads VALUES (?, ?)", [(each, call.reader) for each in read]
     )
     if read:
-        troubles.note_success(db, part.thread)
+        retry.note_success(db, part.thread)
     if missed := len(part.messages) - len(read):
         verdicts.append(f"T{part.thread}: {counted(missed, 'message')} not accounted for")
     verdicts += [f"T{part.thread}: M{each} is too long to be read whole" for each in part.cut]
@@ -113,7 +115,7 @@ def _settle_thread(
 
 
 def _applied(
-    home: Home, call: Call, part: Part, finding: answers.Finding, shown: Shown
+    home: Home, call: Call, part: ThreadPart, finding: answer_schema.Finding, shown: Shown
 ) -> Result | Refusal:
     db, now, occasion = home.db, home.clock.now(), f"dream {call.run_id}"
     foreseen = _foreseen(db, call, part) if isinstance(finding, _OF_AN_EVENT) else None
@@ -153,7 +155,7 @@ def _newer_than_what_stands(db: Database, result: Result, cited: set[int]) -> li
     )
 
 
-def _foreseen(db: Database, call: Call, part: Part) -> set[int]:
+def _foreseen(db: Database, call: Call, part: ThreadPart) -> set[int]:
     """Events that are flagged, were until this run reviewed them, or are linked to the thread."""
     return set(
         db.column(
@@ -176,7 +178,7 @@ def _keep_open(home: Home, after_change: int, messages: Collection[int]) -> None
     definition.refresh(home.db, home.clock.now(), covered)
 
 
-def _vanished_entries(db: Database, part: Part) -> list[int]:
+def _vanished_entries(db: Database, part: ThreadPart) -> list[int]:
     """Nothing in the text says whether the plan is off, so only the owner can clear these."""
     return db.column(
         f"SELECT id FROM messages WHERE id IN {json_list()} AND kind = 'calendar' AND deleted",
@@ -184,10 +186,10 @@ def _vanished_entries(db: Database, part: Part) -> list[int]:
     )
 
 
-def _behind(part: Part, finding: answers.Finding) -> set[int]:
+def _behind(part: ThreadPart, finding: answer_schema.Finding) -> set[int]:
     return _among(part, [each.message for each in finding.evidence])
 
 
-def _among(part: Part, public: list[str]) -> set[int]:
+def _among(part: ThreadPart, public: list[str]) -> set[int]:
     named = {each.strip() for each in public}
     return {message for message in part.messages if f"M{message}" in named}

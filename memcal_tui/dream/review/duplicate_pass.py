@@ -12,10 +12,10 @@ from memcal_tui.clock import DAY
 from memcal_tui.dream import records
 from memcal_tui.dream.llm.exchange import Request, tokens
 from memcal_tui.dream.records import Call
-from memcal_tui.dream.review import answers, cards, joining
+from memcal_tui.dream.review import answer_schema, merge_guard, prompt_events
+from memcal_tui.dream.review.budget import PlannedCall, answer_tokens
 from memcal_tui.dream.review.instructions import CLOSING_INSTRUCTIONS
-from memcal_tui.dream.review.likeness import MOVED_WITHIN, title_words
-from memcal_tui.dream.review.packing import Pack, answer_tokens
+from memcal_tui.dream.review.plan_similarity import MOVED_WITHIN, title_words
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import arrange, events
@@ -66,7 +66,7 @@ def groups(home: Home) -> list[list[Event]]:
             if (
                 (close or titles[event.id] & titles[other.id])
                 and other.id not in group_of[event.id]
-                and joining.may_be_one(home, event, other)
+                and merge_guard.may_be_one(home, event, other)
                 and not arrange.owner_parted(db, event.id, other.id)
             ):
                 together = group_of[event.id] | group_of[other.id]
@@ -85,24 +85,24 @@ def keep_waiting(db: Database, grouped: list[list[Event]]) -> None:
 
 def packs(
     home: Home, grouped: list[list[Event]], context: int, most_events: int = MOST_EVENTS
-) -> Iterator[Pack]:
+) -> Iterator[PlannedCall]:
     room = min(context - answer_tokens(context) - tokens(CLOSING_INSTRUCTIONS), _CALL_TOKENS)
-    head = cards.today(home)
-    shown: list[list[cards.Json]] = []
+    head = prompt_events.today(home)
+    shown: list[list[prompt_events.Json]] = []
     quoted: set[int] = set()
     held: set[int] = set()
 
-    def pack() -> Pack:
+    def pack() -> PlannedCall:
         lines = (
             printable(to_json({"thread": f"G{index}", "events": group, "messages": []}))
             for index, group in enumerate(filter(None, shown), 1)
         )
         request = Request(CLOSING_INSTRUCTIONS, head, "\n".join(lines), answer_tokens(context))
-        return Pack(request, [], quoted, held)
+        return PlannedCall(request, [], quoted, held)
 
     left = room
     for group in grouped:
-        made = [(event.id, *cards.full(home, event)) for event in group]
+        made = [(event.id, *prompt_events.full(home, event)) for event in group]
         sizes = [tokens(to_json(card)) for _, card, _ in made]
         shown.append([])
         for index, (event, card, messages) in enumerate(made):
@@ -127,9 +127,9 @@ def settle(home: Home, call: Call) -> None:
             return
         verdicts = [
             _join(home, finding, call.events)
-            for group in answers.parse(records.texts(db, call.id).answer).threads
+            for group in answer_schema.parse(records.texts(db, call.id).answer).threads
             for finding in group.findings
-            if isinstance(finding, answers.SameEvent)
+            if isinstance(finding, answer_schema.SameEvent)
         ]
         db.run(
             f"DELETE FROM dream_new_events WHERE item_id IN {json_list()}", [to_json(call.events)]
@@ -140,12 +140,12 @@ def settle(home: Home, call: Call) -> None:
         )
 
 
-def _join(home: Home, finding: answers.SameEvent, shown: Collection[int]) -> str:
+def _join(home: Home, finding: answer_schema.SameEvent, shown: Collection[int]) -> str:
     try:
         first, second = (ids.event_and_key(public)[0] for public in (finding.event, finding.other))
         if first not in shown or second not in shown:
             raise Refusal("It names an event that was not in the prompt.")
-        result = joining.join(home, first, second)
+        result = merge_guard.join(home, first, second)
     except Refusal as refusal:
         return f"same event: refused. {one_line(str(refusal))}"
     made = f" C{result.change}" if result.change else ""

@@ -8,12 +8,12 @@ from functools import cached_property
 import msgspec
 
 from memcal_tui.dream.llm.exchange import Request, tokens
-from memcal_tui.dream.records import Part
-from memcal_tui.dream.review import cards, earlier, pending, troubles
+from memcal_tui.dream.records import ThreadPart
+from memcal_tui.dream.review import prompt_context, prompt_events, retry, unread
 from memcal_tui.dream.review.instructions import INSTRUCTIONS
-from memcal_tui.dream.review.pending import Tier, Waiting
-from memcal_tui.dream.review.sheets import Sheet, sheet
-from memcal_tui.dream.review.troubles import MOST_THREADS, Limit
+from memcal_tui.dream.review.prompt import ThreadPrompt, sheet
+from memcal_tui.dream.review.retry import MOST_THREADS, Limit
+from memcal_tui.dream.review.unread import Tier, Waiting
 from memcal_tui.home import Home
 
 _THREAD_TOKENS = 12_000
@@ -27,11 +27,11 @@ _EARLIER_SHARE = 0.25
 """Of the budget, divided among the waiting threads."""
 
 
-class Pack(msgspec.Struct, frozen=True):
+class PlannedCall(msgspec.Struct, frozen=True):
     """One call, ready to send."""
 
     request: Request
-    parts: list[Part]
+    parts: list[ThreadPart]
     messages: set[int]
     events: set[int]
 
@@ -45,34 +45,38 @@ def answer_tokens(context: int) -> int:
     return min(_ANSWER_TOKENS, context // 4)
 
 
-class Frame:
+class PromptFrame:
     """What calls made at one moment share, and the room that it leaves for threads."""
 
-    def __init__(self, home: Home, context: int, earlier_room: int = earlier.MOST_TOKENS) -> None:
+    def __init__(
+        self, home: Home, context: int, earlier_room: int = prompt_context.MOST_TOKENS
+    ) -> None:
         self.home, self.earlier_room = home, earlier_room
-        self.agenda, self.events = cards.agenda(home, min(_AGENDA_TOKENS, context // 6))
+        self.agenda, self.events = prompt_events.agenda(home, min(_AGENDA_TOKENS, context // 6))
         self.answer_tokens = answer_tokens(context)
         self.prefix = tokens(INSTRUCTIONS + self.agenda)
         self.widest = max(context - self.answer_tokens - self.prefix, 2 * _LEAST_ROOM)
         self.room = min(self.widest, _THREAD_TOKENS)
 
-    def sheet(self, part: Part, room: int | None = None) -> Sheet | None:
+    def sheet(self, part: ThreadPart, room: int | None = None) -> ThreadPrompt | None:
         return sheet(
             self.home, part, self.widest if room is None else room, self.widest, self.earlier_room
         )
 
-    def pack(self, sheets: Sequence[Sheet]) -> Pack:
+    def pack(self, sheets: Sequence[ThreadPrompt]) -> PlannedCall:
         lines: list[str] = []
         seen: set[int] = set()
         for one in sheets:
             beside = [
-                cards.without_repeats(card, in_agenda=event in self.events, in_call=event in seen)
+                prompt_events.without_repeats(
+                    card, in_agenda=event in self.events, in_call=event in seen
+                )
                 for event, card in zip(one.events, one.shown["events"], strict=True)
             ]
             seen.update(e for e, card in zip(one.events, beside, strict=True) if "evidence" in card)
-            lines.append(cards.line(one.shown | {"events": beside}))
+            lines.append(prompt_events.line(one.shown | {"events": beside}))
         prompt = "\n".join(lines)
-        return Pack(
+        return PlannedCall(
             Request(INSTRUCTIONS, self.agenda, prompt, self.answer_tokens),
             [each.part for each in sheets],
             {message for each in sheets for message in each.messages},
@@ -80,7 +84,7 @@ class Frame:
         )
 
 
-class Standing(msgspec.Struct, kw_only=True):
+class RunState(msgspec.Struct, kw_only=True):
     """Where a run stands."""
 
     run: int
@@ -90,41 +94,41 @@ class Standing(msgspec.Struct, kw_only=True):
     """The last message that had arrived when it began."""
     budget: int
     """What is left of it."""
-    sent: list[Part] = []
+    sent: list[ThreadPart] = []
     spent_on: set[int] = set()
     """Messages that it will not send again."""
     unqueued: list[int] = []
     """For a preview, which writes nothing: what a dream would have queued by now."""
 
 
-class Packer:
+class CallPlanner:
     """Plans one wave. A thread appears once in it, so its next part sees what this one changed."""
 
-    def __init__(self, home: Home, standing: Standing) -> None:
+    def __init__(self, home: Home, standing: RunState) -> None:
         self.home, self.standing = home, standing
         self.budget = standing.budget
-        self.limits = troubles.limits(home.db, standing.run)
+        self.limits = retry.limits(home.db, standing.run)
         turns = Counter(part.thread for part in standing.sent)
         self.waiting = sorted(
-            pending.waiting(home, standing.unqueued),
+            unread.waiting(home, standing.unqueued),
             key=lambda one: (self._limit(one).last, one.tier, turns[one.thread]),
         )
         self.used: set[int] = set()
 
     @cached_property
-    def frame(self) -> Frame:
+    def frame(self) -> PromptFrame:
         share = int(self.standing.budget * _EARLIER_SHARE) // max(len(self.waiting), 1)
-        earlier_room = min(max(share, earlier.LEAST_TOKENS), earlier.MOST_TOKENS)
-        return Frame(self.home, self.standing.context, earlier_room)
+        earlier_room = min(max(share, prompt_context.LEAST_TOKENS), prompt_context.MOST_TOKENS)
+        return PromptFrame(self.home, self.standing.context, earlier_room)
 
-    def wave(self, most_calls: int) -> list[Pack]:
-        packs: list[Pack] = []
+    def wave(self, most_calls: int) -> list[PlannedCall]:
+        packs: list[PlannedCall] = []
         while len(packs) < most_calls and (sheets := self._fill()):
             packs.append(self.frame.pack(sheets))
             self.budget -= packs[-1].cost
         return packs
 
-    def _fill(self) -> list[Sheet]:
+    def _fill(self) -> list[ThreadPrompt]:
         if next(self._parts(self.waiting), None) is None:
             return []
         affordable = int((self.budget - self.frame.prefix) / (1 + _ANSWER_SHARE))
@@ -133,7 +137,7 @@ class Packer:
             return []
         sample = self._sample(int(room * _SAMPLE_SHARE))
         room -= sum(each.tokens for each in sample)
-        sheets: list[Sheet] = []
+        sheets: list[ThreadPrompt] = []
         left, most, misfits = room, MOST_THREADS, 0
         for one, part in self._parts(self.waiting):
             limit = min(most, self._limit(one).most_threads)
@@ -161,14 +165,14 @@ class Packer:
     def _is_tight(self) -> bool:
         return self.budget < 8 * (self.frame.prefix + self.frame.room)
 
-    def _sample(self, room: int) -> list[Sheet]:
+    def _sample(self, room: int) -> list[ThreadPrompt]:
         """A few quiet threads ride in an early call, so that every rung has outcomes."""
         if self.used or any(part.quiet for part in self.standing.sent):
             return []
         day = self.home.clock.today()
         quiet = [one for one in self.waiting if one.tier == Tier.QUIET]
         quiet.sort(key=lambda one: zlib.crc32(f"{one.thread} {day}".encode()))
-        sample: list[Sheet] = []
+        sample: list[ThreadPrompt] = []
         untroubled = [one for one in quiet if one.thread not in self.limits][:_MISFITS]
         for one, part in self._parts(untroubled):
             made = len(part.messages) <= _SAMPLE_MESSAGES and self.frame.sheet(part)
@@ -178,15 +182,15 @@ class Packer:
                 room -= made.tokens
         return sample
 
-    def _parts(self, waiting: list[Waiting]) -> Iterator[tuple[Waiting, Part]]:
+    def _parts(self, waiting: list[Waiting]) -> Iterator[tuple[Waiting, ThreadPart]]:
         db, standing = self.home.db, self.standing
         for one in waiting:
             if one.thread in self.used:
                 continue
-            found = pending.open_messages(db, one, standing.reader, standing.through)
+            found = unread.open_messages(db, one, standing.reader, standing.through)
             found = [pair for pair in found if pair[0] not in standing.spent_on]
-            if messages := pending.worth_sending(found, self._limit(one).most_messages):
-                yield one, Part(one.thread, messages, one.tier == Tier.QUIET)
+            if messages := unread.worth_sending(found, self._limit(one).most_messages):
+                yield one, ThreadPart(one.thread, messages, one.tier == Tier.QUIET)
             else:
                 self.used.add(one.thread)
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import httpx
 import msgspec
 
+from memcal_tui.dream.dream_config import Model
 from memcal_tui.dream.llm import exchange
 from memcal_tui.dream.llm.exchange import Dialect, Reply, Request
-from memcal_tui.dream.settings import Model
 
 
 class _Message(msgspec.Struct):

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.clock import DAY
 from memcal_tui.dream.llm.exchange import tokens
-from memcal_tui.dream.review.pending import SENDABLE
+from memcal_tui.dream.review.unread import SENDABLE
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
 from memcal_tui.memory import events

@@ -8,11 +8,11 @@ from itertools import islice
 
 from memcal_tui import gate
 from memcal_tui.dream import records
-from memcal_tui.dream.llm.asking import Asker
+from memcal_tui.dream.dream_config import Model, chosen_model, dream_settings
+from memcal_tui.dream.llm.model_client import ModelClient
 from memcal_tui.dream.records import Call, Run
-from memcal_tui.dream.review import calling, closing, pending, queue, settling, troubles
-from memcal_tui.dream.review.packing import Frame, Pack, Packer, Standing
-from memcal_tui.dream.settings import Model, chosen_model, dream_settings
+from memcal_tui.dream.review import duplicate_pass, reread_queue, retry, sending, unread
+from memcal_tui.dream.review.budget import CallPlanner, PlannedCall, PromptFrame, RunState
 from memcal_tui.home import Home
 from memcal_tui.memory.calendar_news import TRUSTED
 
@@ -20,38 +20,38 @@ _SERVER_FAULTS, _ANY_FAULTS = 5, 12
 """So many failures in a row end the night's review."""
 
 
-def finish_unsettled(home: Home, run: Run, asker: Asker | None) -> None:
+def finish_unsettled(home: Home, run: Run, client: ModelClient | None) -> None:
     """Complete the wave that a killed run left. No saved answer is paid for again."""
     db = home.db
     unsettled = """NOT settled
         AND (SELECT cause FROM dream_runs r WHERE r.id = run_id) != 'draft'"""
-    resent: dict[int, Pack] = {}
+    resent: dict[int, PlannedCall] = {}
     with db.writing():
         for call in records.calls(db, f"{unsettled} AND state = 'sent'"):
-            if asker and call.run_id == run.id and (pack := _repacked(home, asker.model, call)):
-                resent[calling.save(db, run.id, asker.model.reader, pack, call.id)] = pack
+            if client and call.run_id == run.id and (pack := _repacked(home, client.model, call)):
+                resent[sending.save(db, run.id, client.model.reader, pack, call.id)] = pack
             elif call.is_closing:
                 # Its events still wait, so the pass is planned again.
                 db.run("DELETE FROM dream_shown WHERE call_id = ?", [call.id])
                 db.run("DELETE FROM dream_calls WHERE id = ?", [call.id])
             else:
                 db.run("UPDATE dream_calls SET settled = 1 WHERE id = ?", [call.id])
-    if asker and resent:
-        _ = asker.key
-        calling.send(db, asker, resent)
+    if client and resent:
+        _ = client.key
+        sending.send(db, client, resent)
     for call in records.calls(db, unsettled):
         (closing if call.is_closing else settling).settle(home, call)
 
 
 def review(
-    home: Home, run: Run, asker: Asker, through: int, report: Callable[[float], None]
+    home: Home, run: Run, client: ModelClient, through: int, report: Callable[[float], None]
 ) -> str | None:
     """Returns why the model failed, if it did."""
-    db, model = home.db, asker.model
+    db, model = home.db, client.model
     at_first = _open(home)
     while not _given_up(made := records.calls(db, "run_id = ?", [run.id])):
-        if asker.stop.is_set():
-            raise calling.Stopped
+        if client.stop.is_set():
+            raise sending.Stopped
         if chosen_model(home.config) != model:
             # The owner has withdrawn this choice since the run began.
             break
@@ -59,45 +59,47 @@ def review(
         report(max(1 - _open(home) / max(at_first, 1), 0))
         # The first goes alone: it fills the cache, and finds out whether the server works.
         with db.reading():
-            packer = Packer(home, _standing(home, run.id, model, through, made))
+            packer = CallPlanner(home, _standing(home, run.id, model, through, made))
             packs = packer.wave(model.side_by_side if made else 1)
         if not (packs := packs or _closing_wave(home, model, made)):
             break
-        _ = asker.key
+        _ = client.key
         with db.writing():
-            if not all(calling.still_visible(db, pack) for pack in packs):
+            if not all(sending.still_visible(db, pack) for pack in packs):
                 continue
-            saved = {calling.save(db, run.id, model.reader, pack): pack for pack in packs}
-        calling.send(db, asker, saved)
+            saved = {sending.save(db, run.id, model.reader, pack): pack for pack in packs}
+        sending.send(db, client, saved)
         finish_unsettled(home, run, None)
     return _unmended_error(made)
 
 
-def _closing_wave(home: Home, model: Model, made: list[Call]) -> list[Pack]:
+def _closing_wave(home: Home, model: Model, made: list[Call]) -> list[PlannedCall]:
     """No event is asked about twice in a run. What the budget leaves out waits for the next."""
     db = home.db
     calls = [call for call in made if call.is_closing]
-    too_large = [call for call in calls if troubles.can_be_narrowed(call)]
+    too_large = [call for call in calls if retry.can_be_narrowed(call)]
     asked = {event for call in calls if call not in too_large for event in call.events}
-    most_events = min([closing.MOST_EVENTS, *(max(len(c.events) // 2, 2) for c in too_large)])
+    most_events = min(
+        [duplicate_pass.MOST_EVENTS, *(max(len(c.events) // 2, 2) for c in too_large)]
+    )
     with db.reading():
-        grouped = closing.groups(home)
+        grouped = duplicate_pass.groups(home)
         unasked = ([event for event in group if event.id not in asked] for group in grouped)
         due = [group for group in unasked if len(group) > 1]
         budget, packs = _unspent(home, made), []
-        planned = closing.packs(home, due, _context(model, made), most_events)
+        planned = duplicate_pass.packs(home, due, _context(model, made), most_events)
         for pack in islice(planned, model.side_by_side):
             if (budget := budget - pack.cost) >= 0:
                 packs.append(pack)
     with db.writing():
-        closing.keep_waiting(db, grouped)
+        duplicate_pass.keep_waiting(db, grouped)
     return packs
 
 
-def before_preview(home: Home, model: Model) -> Standing:
+def before_preview(home: Home, model: Model) -> RunState:
     """Where a dream begun now would stand when its review began."""
     standing = _standing(home, _next_run(home), model, last_message(home), [])
-    standing.unqueued = queue.not_yet_queued(home)
+    standing.unqueued = reread_queue.not_yet_queued(home)
     # A dream applies the calendar's proposals first, and that covers their entries.
     standing.spent_on.update(
         home.db.column(
@@ -109,17 +111,17 @@ def before_preview(home: Home, model: Model) -> Standing:
     return standing
 
 
-def preview(home: Home, model: Model) -> Iterator[Pack]:
+def preview(home: Home, model: Model) -> Iterator[PlannedCall]:
     """The calls that a review would make if every answer were "nothing"."""
     standing = before_preview(home, model)
-    while packs := Packer(home, standing).wave(model.side_by_side if standing.sent else 1):
+    while packs := CallPlanner(home, standing).wave(model.side_by_side if standing.sent else 1):
         for pack in packs:
             standing.budget -= pack.cost
             standing.sent += pack.parts
             standing.spent_on.update(each for part in pack.parts for each in part.messages)
             yield pack
-    budget = standing.budget + closing.reserve(home.db, _unspent(home, []))
-    for pack in closing.packs(home, closing.groups(home), model.context):
+    budget = standing.budget + duplicate_pass.reserve(home.db, _unspent(home, []))
+    for pack in duplicate_pass.packs(home, duplicate_pass.groups(home), model.context):
         if (budget := budget - pack.cost) >= 0:
             yield pack
 
@@ -134,16 +136,16 @@ def remaining(home: Home, reader: str) -> tuple[int, int]:
     with home.db.reading():
         read = [
             was_read
-            for one in pending.waiting(home)
-            for _, was_read in pending.open_messages(home.db, one, reader, through)
+            for one in unread.waiting(home)
+            for _, was_read in unread.open_messages(home.db, one, reader, through)
         ]
     return len(read) - sum(read), sum(read)
 
 
-def _standing(home: Home, run: int, model: Model, through: int, made: list[Call]) -> Standing:
-    reserved = closing.reserve(home.db, dream_settings(home.config).budget_tokens)
-    final = [call for call in made if not troubles.can_be_narrowed(call)]
-    return Standing(
+def _standing(home: Home, run: int, model: Model, through: int, made: list[Call]) -> RunState:
+    reserved = duplicate_pass.reserve(home.db, dream_settings(home.config).budget_tokens)
+    final = [call for call in made if not retry.can_be_narrowed(call)]
+    return RunState(
         run=run,
         reader=model.reader,
         context=_context(model, made),
@@ -163,11 +165,11 @@ def _context(model: Model, made: list[Call]) -> int:
     return min([model.context, *(call.input_tokens for call in made if call.fault == "cut")])
 
 
-def _repacked(home: Home, model: Model, call: Call) -> Pack | None:
+def _repacked(home: Home, model: Model, call: Call) -> PlannedCall | None:
     """Written afresh, since the owner may have muted or dismissed some of it meanwhile."""
-    frame = Frame(home, model.context)
+    frame = PromptFrame(home, model.context)
     parts = [
-        records.Part(part.thread, pending.not_closed(home.db, part.messages), part.quiet)
+        records.ThreadPart(part.thread, unread.not_closed(home.db, part.messages), part.quiet)
         for part in call.parts
     ]
     sheets = [made for part in parts if (made := frame.sheet(part))]

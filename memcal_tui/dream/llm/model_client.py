@@ -4,16 +4,16 @@ import threading
 from functools import cached_property
 from typing import Any
 
-from memcal_tui.dream.llm import exchange, keys
+from memcal_tui.dream.dream_config import Model
+from memcal_tui.dream.llm import api_keys, exchange
 from memcal_tui.dream.llm.exchange import Dialect, Reply, Request
-from memcal_tui.dream.settings import Model
 
 PAUSES = (1.0, 4.0)
 """Seconds before each retry, unless the server names its own."""
 _LONGEST_PAUSE = 120
 
 
-class Asker:
+class ModelClient:
     def __init__(self, model: Model, stop: threading.Event) -> None:
         self.model, self.stop = model, stop
         # OpenAI's newer models refuse the cap's old name, and Ollama knows no other.
@@ -27,7 +27,7 @@ class Asker:
     @cached_property
     def key(self) -> str | None:
         """Fetched only once there is something to send: the command may prompt."""
-        return keys.key_for(self.model)
+        return api_keys.key_for(self.model)
 
     def ask(self, request: Request, schema: dict[str, Any]) -> Reply:
         reply = self._send(request, schema)
@@ -56,9 +56,9 @@ class Asker:
 
     def _send(self, request: Request, schema: dict[str, Any]) -> Reply:
         if self.model.provider == "anthropic":
-            from memcal_tui.dream.llm.claude import send
+            from memcal_tui.dream.llm.anthropic_api import send
         else:
-            from memcal_tui.dream.llm.openai import send
+            from memcal_tui.dream.llm.openai_api import send
         dialect = self._dialect
         while True:
             reply = send(self.model, self.key, request, schema, dialect)
