@@ -7,7 +7,7 @@ import tempfile
 from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.api.owner.importing import import_files
 from memcal_tui.memory import decisions
-from memcal_tui.memory.notes import remembering
+from memcal_tui.memory.notes import note_store, remembering
 from memcal_tui.store.database import FORMAT
 from tests.support.folders import DATA
 from tests.support.life import NEW_PLAN, SUNDAY, Life
@@ -25,7 +25,7 @@ def contents(life):
         "turns": life.call("search", source="turns")["messages"],
         "backlog": [each["id"] for each in life.call("activity")["messages"]],
         "notes": life.call("notes")["notes"],
-        "all notes": [note.text for note in notes.reading.select(life.home.db, "1 ORDER BY id")],
+        "all notes": [note.text for note in note_store.select(life.home.db, "1 ORDER BY id")],
         "rules": [[rule.target, rule.rule] for rule in privacy.rules(life.home.db)],
         "dreams": [[run.state, run.calls, run.reviewed] for run in dreaming.runs(life.home)],
     }

@@ -24,7 +24,9 @@ def _managing(home: Home, act: str, note: int) -> Callable[[], Any]:
 
     def job() -> object:
 
-        return getattr(manage, act)(home, note)
+        from memcal_tui.memory.notes import note_actions
+
+        return getattr(note_actions, act)(home, note)
 
     return job
 

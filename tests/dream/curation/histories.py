@@ -12,6 +12,7 @@ from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import decisions
+from memcal_tui.memory.notes import note_actions
 from tests.support.life import Life
 from tests.support.notes import fail, last_change, succeed, tell, typed
 
@@ -65,4 +66,4 @@ def live(life, history):
                 case "mute", rule:
                     privacy.set_rule(life.home, "T1", rule)
                 case act, number:
-                    getattr(manage, act)(life.home, number)
+                    getattr(note_actions, act)(life.home, number)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcal_tui.clock import DAY, HOUR
-from memcal_tui.dream.curation import curate
+from memcal_tui.dream.curation import curate, curator
 from memcal_tui.memory import decisions
 from memcal_tui.memory.notes import note_store
 from memcal_tui.store.database import Database
@@ -42,7 +42,7 @@ def test_a_run_killed_and_repeated_makes_the_changes_of_an_unbroken_one(
         live(broken, history)
         curate(unbroken.home)
         dying = patch.object(Database, "give_way", side_effect=[None] * survived + [SystemExit])
-        with dying, patch.object(step, "_ITEMS_A_TRANSACTION", 1), suppress(SystemExit):
+        with dying, patch.object(curator, "_ITEMS_A_TRANSACTION", 1), suppress(SystemExit):
             curate(broken.home)
         curate(broken.home)
         assert log(broken) == log(unbroken)
