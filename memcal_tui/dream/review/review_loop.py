@@ -40,7 +40,7 @@ def finish_unsettled(home: Home, run: Run, client: ModelClient | None) -> None:
         _ = client.key
         sending.send(db, client, resent)
     for call in records.calls(db, unsettled):
-        (closing if call.is_closing else settling).settle(home, call)
+        (duplicate_pass if call.is_closing else apply).settle(home, call)
 
 
 def review(

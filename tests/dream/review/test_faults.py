@@ -282,11 +282,11 @@ def test_an_outage_does_not_send_a_flagged_thread_to_the_back(life, nights, mess
 
 def test_a_providers_own_count_is_never_taken_for_a_cut(monkeypatch):
     request = exchange.Request("", "", "word " * 3000, 100)
-    monkeypatch.setattr(model_client.Asker, "key", "none")
-    monkeypatch.setattr(model_client.Asker, "_send", lambda *_: exchange.Reply("{}", 4096))
+    monkeypatch.setattr(model_client.ModelClient, "key", "none")
+    monkeypatch.setattr(model_client.ModelClient, "_send", lambda *_: exchange.Reply("{}", 4096))
 
     def fault(**more):
         model = dreaming.checked_model(provider="anthropic", name="m", **more)
-        return model_client.Asker(model, threading.Event()).ask(request, {}).fault
+        return model_client.ModelClient(model, threading.Event()).ask(request, {}).fault
 
     assert (fault(), fault(base_url="http://127.0.0.1:9")) == (None, "cut")

@@ -18,7 +18,7 @@ from memcal_tui.store.database import Database
 from tests.support.dreaming import git, sound_journal
 from tests.support.life import NOON, ZONE
 
-TABLES = "events changes claims citations reviews flags backlog notes incidents snapshots outcomes"
+TABLES = "items changes claims citations reviews flags backlog notes incidents snapshots outcomes"
 
 
 def die_at(step):
@@ -73,8 +73,8 @@ def state(path):
 
 
 def main(original, scratch, stride):
-    for module in ("night", "models.claude", "journal.following"):
-        import_module(f"memcal_tui.dream.{module}")
+    for module in ("dream.nightly", "dream.llm.anthropic_api", "journal.git_follower"):
+        import_module(f"memcal_tui.{module}")
     dream_in_a_child(shutil.copytree(original, scratch / "unbroken"))
     expected, step = state(scratch / "unbroken"), 0
     while dream_in_a_child(path := shutil.copytree(original, scratch / "killed"), step):
