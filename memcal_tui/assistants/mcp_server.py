@@ -10,7 +10,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from memcal_tui.api.assistant import tools
-from memcal_tui.api.assistant.table import Json
+from memcal_tui.api.assistant.operation import Json
 from memcal_tui.api.failures import describe
 from memcal_tui.assistants.client import STANDING_RULE, TOOL_SECONDS, Client
 from memcal_tui.errors import Refusal

@@ -14,7 +14,7 @@ from memcal_tui.archive import passes
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
-from memcal_tui.demo.week import Said, Week
+from memcal_tui.demo.invented_week import DemoMessage, InventedWeek
 from memcal_tui.home import Home
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.notes import remembering
@@ -61,7 +61,7 @@ def move_poker(home: Home) -> None:
     lines = [
         {"id": f"moved-{m.id}", "thread": m.thread, "thread_name": m.thread_name}
         | {"sender": m.sender, "text": m.text, "sent_at": home.clock.local(m.sent_at).isoformat()}
-        for said in Week(home.clock).poker_change()
+        for said in InventedWeek(home.clock).poker_change()
         if (m := said.message).sent_at
     ]
     (_folder(home, "chat") / "poker.jsonl").write_text("\n".join(map(json.dumps, lines)) + "\n")
@@ -77,7 +77,7 @@ class _Replay:
     """The same home on a clock of its own, which runs from last week up to now."""
 
     def __init__(self, path: Path, real: Clock) -> None:
-        self.week = Week(real)
+        self.week = InventedWeek(real)
         self.clock = FixedClock(real.local(self.week.now - 7 * DAY).isoformat(), real.zone.key)
         self.home = Home(path, self.clock)
         self._coming = self.week.since()
@@ -86,7 +86,7 @@ class _Replay:
     def _wind_to(self, instant: float) -> None:
         self.clock.advance(max(instant - self.clock.now(), 0))
 
-    def _deliver(self, said: Said) -> int:
+    def _deliver(self, said: DemoMessage) -> int:
         self._wind_to(said.message.sent_at or 0)
         save(self.home, self.sources[said.source], Batch([said.message]))
         number: int = self.home.db.value("SELECT max(id) FROM messages")

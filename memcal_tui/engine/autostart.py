@@ -33,14 +33,14 @@ class Manager(Protocol):
     def is_running(self, answer: str) -> bool: ...
 
 
-class Status(msgspec.Struct, frozen=True):
+class ServiceStatus(msgspec.Struct, frozen=True):
     manager: str
     file: Path
     installed: bool
     running: bool
 
 
-def install(home: Home) -> Status:
+def install(home: Home) -> ServiceStatus:
     """Again after an upgrade or a move, it rewrites the file and restarts."""
     manager = _manager(home)
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if os.environ.get(name)}
@@ -74,11 +74,11 @@ def remove(home: Home) -> bool:
     return True
 
 
-def status(home: Home) -> Status:
+def status(home: Home) -> ServiceStatus:
     manager = _manager(home)
     installed = manager.file.exists()
     running = installed and manager.is_running(_run(manager.asking).stdout)
-    return Status(manager.name, manager.file, installed, running)
+    return ServiceStatus(manager.name, manager.file, installed, running)
 
 
 def _manager(home: Home) -> Manager:

@@ -1,7 +1,7 @@
 """Each operation, defined once. The socket, the tools and `memcal call` are derived from here."""
 
-from memcal_tui.api.assistant import notes, reads, turns, writes
-from memcal_tui.api.assistant.table import Operation
+from memcal_tui.api.assistant import note_operations, reads, turns, writes
+from memcal_tui.api.assistant.operation import Operation
 
 OPERATIONS: dict[str, Operation] = {
     operation.name: operation

@@ -7,7 +7,7 @@ import msgspec
 
 from memcal_tui import ids, limits
 from memcal_tui.api.assistant import shapes
-from memcal_tui.api.assistant.table import Json, Parameters, about, operation
+from memcal_tui.api.assistant.operation import Json, Parameters, about, operation
 from memcal_tui.archive import activity as activity_reader
 from memcal_tui.archive import full_text as searching
 from memcal_tui.archive import pages

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memcal_tui.api.assistant.table import Json
+from memcal_tui.api.assistant.operation import Json
 from memcal_tui.archive.pages import Archived, Page
 from memcal_tui.brief.render import Brief
 from memcal_tui.clock import Clock

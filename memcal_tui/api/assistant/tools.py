@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from memcal_tui.api.assistant import OPERATIONS
-from memcal_tui.api.assistant.table import BadParameters, Json, Operation
+from memcal_tui.api.assistant.operation import BadParameters, Json, Operation
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.limits import TOOL_RESULT_CHARS

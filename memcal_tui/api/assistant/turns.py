@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from memcal_tui.api.assistant import shapes
-from memcal_tui.api.assistant.table import Json, Parameters, operation
+from memcal_tui.api.assistant.operation import Json, Parameters, operation
 from memcal_tui.api.failures import describe
 from memcal_tui.api.steps import after_write
 from memcal_tui.brief.render import DEFAULT_CHARS, render
@@ -18,13 +18,13 @@ _EXTRAS_SECONDS = 0.5
 """How long each step waits for a held lock. An adapter gives up after five seconds in all."""
 
 
-class Said(Parameters):
+class TurnText(Parameters):
     session: str | int
     turn: str | int
     text: str
 
 
-class PrefetchParameters(Said):
+class PrefetchParameters(TurnText):
     role: Literal["user", "notice"] = "user"
     """`notice` when the adapter knows that no person typed it."""
     max_chars: int = DEFAULT_CHARS
@@ -83,7 +83,7 @@ def _unless_held(db: Database, write: Callable[[], Written], wait: float) -> Wri
                 raise
 
 
-class TurnParameters(Said):
+class TurnParameters(TurnText):
     role: Literal["user", "assistant", "tool", "summary", "notice", "scheduled"]
     """`scheduled` is a prompt that will come back as "user" text, and is then known for one."""
 

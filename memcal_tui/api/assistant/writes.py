@@ -9,7 +9,7 @@ from msgspec import UNSET, UnsetType
 
 from memcal_tui import ids, limits
 from memcal_tui.api.assistant import reads
-from memcal_tui.api.assistant.table import Json, Parameters, about, operation
+from memcal_tui.api.assistant.operation import Json, Parameters, about, operation
 from memcal_tui.api.steps import after_write
 from memcal_tui.archive import incidents
 from memcal_tui.errors import Refusal
@@ -25,13 +25,13 @@ Zone = Annotated[str, about("IANA, if it takes place in another zone than the ow
 MessageIds = Annotated[list[str], about("Ids such as M310.", max_length=limits.REVIEW_MESSAGES)]
 
 
-class Quoted(Parameters):
+class EvidenceParameter(Parameters):
     message: Annotated[str, about("A message such as M310.")]
     quote: Annotated[str, about("Its words that give the value, copied exactly.")]
 
 
 Evidence = Annotated[
-    list[Quoted],
+    list[EvidenceParameter],
     about("Outside messages, or the owner's own statements. Never your own words.", max_length=50),
 ]
 
@@ -139,13 +139,13 @@ def counting_refusals(home: Home) -> Iterator[None]:
         incidents.success(db, now, "refused_write", "assistant")
 
 
-def citations_of(evidence: list[Quoted]) -> list["Citation"]:
+def citations_of(evidence: list[EvidenceParameter]) -> list["Citation"]:
     from memcal_tui.memory.evidence.citations import Citation
 
     return [Citation(ids.number(each.message, "M"), each.quote) for each in evidence]
 
 
-def _write(home: Home, evidence: list[Quoted], **details: Any) -> Json:
+def _write(home: Home, evidence: list[EvidenceParameter], **details: Any) -> Json:
     from memcal_tui.memory.write import Outdated, Write, write
 
     citations = citations_of(evidence)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from memcal_tui.assistants.connect import coding, hermes, project
+from memcal_tui.assistants.connect import coding_setup, hermes_setup, project
 from memcal_tui.assistants.connect.edits import Edit
 from memcal_tui.assistants.connect.target import HOSTS, Target, settings_folder
 from memcal_tui.errors import MemcalError, Refusal
@@ -13,7 +13,17 @@ from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.text import one_line
 
-__all__ = ["HOSTS", "Plan", "Status", "Target", "apply", "plan", "status", "target", "try_out"]
+__all__ = [
+    "HOSTS",
+    "HostStatus",
+    "SetupPlan",
+    "Target",
+    "apply",
+    "plan",
+    "status",
+    "target",
+    "try_out",
+]
 
 _RECORD_NAME = "connections.json"
 _READS = (
@@ -24,7 +34,7 @@ _READS = (
 )
 
 
-class Plan(msgspec.Struct, frozen=True):
+class SetupPlan(msgspec.Struct, frozen=True):
     target: Target
     connecting: bool
     edits: list[Edit]
@@ -35,7 +45,7 @@ class Plan(msgspec.Struct, frozen=True):
     """What is left for the owner to do in the host."""
 
 
-class Status(msgspec.Struct, frozen=True):
+class HostStatus(msgspec.Struct, frozen=True):
     target: Target
     problem: str | None
     """With its remedy."""
@@ -61,18 +71,18 @@ def target(
     found = Target(host, settings_folder(host), str(root) if root else None)
     if owners is None:
         owners = next((each.owners for each in _recorded(home) if each.same_place(found)), [])
-    return msgspec.structs.replace(found, owners=hermes.checked_owners(owners))
+    return msgspec.structs.replace(found, owners=hermes_setup.checked_owners(owners))
 
 
-def plan(home: Home, chosen: Target, *, connecting: bool = True) -> Plan:
+def plan(home: Home, chosen: Target, *, connecting: bool = True) -> SetupPlan:
     """Changes nothing. Refuses if a file that it would change cannot be understood."""
     adapter = hermes if chosen.host == "hermes" else coding
     edits = [edit for edit in adapter.edits(home, chosen, connecting) if edit.is_needed()]
     reads = _READS.format(host=HOSTS[chosen.host], where=chosen.reach, home=home.path)
-    return Plan(chosen, connecting, edits, reads, adapter.afterwards(chosen))
+    return SetupPlan(chosen, connecting, edits, reads, adapter.afterwards(chosen))
 
 
-def apply(home: Home, planned: Plan) -> None:
+def apply(home: Home, planned: SetupPlan) -> None:
     with locked(home.lock_path("connections")):
         for edit in planned.edits:
             edit.apply()
@@ -89,7 +99,7 @@ def try_out(home: Home, chosen: Target) -> list[str]:
     return trial.of_hermes(chosen) if chosen.host == "hermes" else trial.of_coding(home, chosen)
 
 
-def status(home: Home) -> list[Status]:
+def status(home: Home) -> list[HostStatus]:
     """Each connection made from this home, and whether the host's settings still hold it."""
     found = []
     for each in _recorded(home):
@@ -101,7 +111,7 @@ def status(home: Home) -> list[Status]:
                 problem = f"{edits[0].path} is missing or out of date. Run {each.how_to_connect}."
         except (MemcalError, OSError) as error:
             problem = str(error)
-        found.append(Status(each, problem))
+        found.append(HostStatus(each, problem))
     return found
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from memcal_tui.assistants.client import TOOL_SECONDS, WARNING
-from memcal_tui.assistants.connect import coding, hermes
+from memcal_tui.assistants.connect import coding_setup, hermes_setup
 from memcal_tui.assistants.connect.target import Target
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
@@ -25,11 +25,13 @@ print(provider.handle_tool_call("memcal_brief", {}))
 
 def of_hermes(target: Target) -> list[str]:
     bare_python = [sys.executable, "-I", "-S", "-B", "-X", "utf8", "-c", _AS_HERMES]
-    return [_judged("The plugin", _run([*bare_python, str(hermes.plugin_folder(target))], ""))]
+    return [
+        _judged("The plugin", _run([*bare_python, str(hermes_setup.plugin_folder(target))], ""))
+    ]
 
 
 def of_coding(home: Home, target: Target) -> list[str]:
-    hook = coding.handler(home, target.host)
+    hook = coding_setup.handler(home, target.host)
     command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
     payload = {"session_id": "connect", "hook_event_name": "SessionStart", "source": "resume"}
     # First, because its errors name their cause, and because a new home is slow to open once.
@@ -40,7 +42,7 @@ def of_coding(home: Home, target: Target) -> list[str]:
 async def _ask_server(home: Home, host: str) -> str:
     from mcp import Client, StdioServerParameters
 
-    entry = coding.mcp_server(home, host)
+    entry = coding_setup.mcp_server(home, host)
     server = StdioServerParameters(command=entry["command"], args=entry["args"], env=entry["env"])
     try:
         async with asyncio.timeout(_SECONDS), Client(server) as client:

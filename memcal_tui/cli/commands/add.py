@@ -19,8 +19,8 @@ def add(
 ) -> None:
     """Add an event, on your word."""
     from memcal_tui.api.owner.typed_plans import is_past, read_zone
-    from memcal_tui.cli.deciding import conclude
     from memcal_tui.cli.output import say
+    from memcal_tui.cli.print_changes import conclude
     from memcal_tui.language.times.typed import read_when
     from memcal_tui.memory.changes import history
     from memcal_tui.memory.write import Write, write

@@ -6,7 +6,7 @@ import typer
 from memcal_tui.home import Home
 
 if TYPE_CHECKING:
-    from memcal_tui.assistants.connect import Plan
+    from memcal_tui.assistants.connect import SetupPlan
 
 Host = Annotated[str, typer.Argument(help="hermes, claude-code, codex or gemini.")]
 Everywhere = Annotated[
@@ -65,7 +65,7 @@ def disconnect(host: Host, everywhere: Everywhere = False, yes: Yes = False) -> 
             say(f"It is still connected {other.target.reach}.")
 
 
-def _show(plan: "Plan") -> None:
+def _show(plan: "SetupPlan") -> None:
     from memcal_tui.cli.output import say
 
     for path, edits in groupby(plan.edits, key=lambda edit: edit.path):

@@ -19,7 +19,7 @@ def register(app: typer.Typer) -> None:
 
 def confirm(change: _Change) -> None:
     """Apply a proposal, or stand behind a change that is already applied."""
-    from memcal_tui.cli.deciding import conclude
+    from memcal_tui.cli.print_changes import conclude
     from memcal_tui.memory import decisions
 
     home, change_id = Home(), ids.number(change, "C")
@@ -28,7 +28,7 @@ def confirm(change: _Change) -> None:
 
 def reject(change: _Change) -> None:
     """Refuse a change. The old values come back, and its messages flag again."""
-    from memcal_tui.cli.deciding import conclude
+    from memcal_tui.cli.print_changes import conclude
     from memcal_tui.memory import decisions
 
     home, change_id = Home(), ids.number(change, "C")
@@ -45,8 +45,8 @@ def review(
 
     With an event and no messages, say that you have checked it against what went unread.
     """
-    from memcal_tui.cli.deciding import conclude
     from memcal_tui.cli.output import say
+    from memcal_tui.cli.print_changes import conclude
     from memcal_tui.flags import counts
     from memcal_tui.memory import events
     from memcal_tui.memory import review as reviews

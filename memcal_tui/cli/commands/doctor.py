@@ -11,7 +11,7 @@ def register(app: typer.Typer) -> None:
 
 def doctor() -> None:
     """Check everything, signing in to each source, and say what to type. Exits 1 on a fault."""
-    from memcal_tui.cli.checkup import findings
+    from memcal_tui.cli.doctor_checks import findings
     from memcal_tui.cli.output import say
 
     faults = 0

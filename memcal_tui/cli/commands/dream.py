@@ -26,7 +26,7 @@ def dream(
 ) -> None:
     """Tonight's pass, now: review new messages, tidy notes and commit the journal."""
     from memcal_tui.api.owner import dreaming
-    from memcal_tui.cli import dreams
+    from memcal_tui.cli import print_dreams
     from memcal_tui.cli.progress import progress_bars
 
     if (dry_run or again) and (context.invoked_subcommand or dry_run == again):
@@ -36,21 +36,21 @@ def dream(
     home = Home()
     if dry_run:
         packs = dreaming.preview(home)
-        dreams.print_preview(dreaming.model(home), packs)
-        dreams.print_shortfall(dreaming.left_out(home, packs))
+        print_dreams.print_preview(dreaming.model(home), packs)
+        print_dreams.print_shortfall(dreaming.left_out(home, packs))
         return
     with progress_bars() as report:
         run = dreaming.dream(home, report, again=again)
-    dreams.print_run(home, run)
+    print_dreams.print_run(home, run)
     if run.error:
         raise MemcalError(run.error)
 
 
 def list_runs(limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10**6)] = 20) -> None:
     """Past dreams, newest first, and when the next is due."""
-    from memcal_tui.cli import dreams
+    from memcal_tui.cli import print_dreams
 
-    dreams.print_runs(Home(), limit)
+    print_dreams.print_runs(Home(), limit)
 
 
 def show(
@@ -62,25 +62,25 @@ def show(
     ] = False,
 ) -> None:
     """One dream's changes and calls."""
-    from memcal_tui.cli import dreams
+    from memcal_tui.cli import print_dreams
     from memcal_tui.dream import records
 
     home = Home()
     found = records.run(home.db, run) if run else next(iter(records.runs(home.db)), None)
     if found is None:
         raise Refusal("No dream has run yet. Start one with 'memcal dream'.")
-    dreams.print_run(home, found)
-    dreams.print_calls(home, found, exact=exact)
+    print_dreams.print_run(home, found)
+    print_dreams.print_calls(home, found, exact=exact)
 
 
 def draft(thread: Annotated[str, typer.Argument(help="Such as T9.")]) -> None:
     """Ask the model about one thread now. Its corrections arrive as proposals."""
     from memcal_tui import ids
     from memcal_tui.api.owner import dreaming
-    from memcal_tui.cli import dreams
+    from memcal_tui.cli import print_dreams
 
     home = Home()
     proposals = dreaming.draft_correction(home, ids.number(thread, "T"))
     for proposal in proposals:
-        dreams.print_change(home, proposal)
+        print_dreams.print_change(home, proposal)
     print("Confirm or reject in the app." if proposals else "The model proposed no change.")

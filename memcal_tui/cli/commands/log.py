@@ -22,8 +22,8 @@ def log(
 ) -> None:
     """List changes, newest first, and bring the Git journal up to date."""
     from memcal_tui import ids, journal
-    from memcal_tui.cli.dreams import print_change
     from memcal_tui.cli.output import say
+    from memcal_tui.cli.print_dreams import print_change
     from memcal_tui.memory import events
     from memcal_tui.memory.changes import history
     from memcal_tui.memory.notes import note_store

@@ -8,7 +8,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 
 
-class Provider(StrEnum):
+class ModelProvider(StrEnum):
     anthropic = "anthropic"
     openai = "openai"
 
@@ -38,7 +38,7 @@ def model(context: typer.Context) -> None:
 
 
 def choose(
-    provider: Annotated[Provider, typer.Argument(help="openai is any server with that API.")],
+    provider: Annotated[ModelProvider, typer.Argument(help="openai is any server with that API.")],
     name: Annotated[str, typer.Argument(help="The model's name on that server.")],
     base_url: Annotated[
         str | None, typer.Option(help="The server. Optional for anthropic.")
@@ -55,8 +55,8 @@ def choose(
 ) -> None:
     """Choose a model, after being told what will be sent where. Sends nothing itself."""
     from memcal_tui.api.owner import dreaming
-    from memcal_tui.cli.adding import ask_secret
     from memcal_tui.cli.output import require_yes, say
+    from memcal_tui.cli.source_questions import ask_secret
 
     home = Home()
     chosen = dreaming.checked_model(

@@ -70,7 +70,7 @@ def search(
 def show(note: NoteId) -> None:
     """Show a note with its evidence, its history and whatever contradicts it."""
     from memcal_tui.cli.output import columns, say
-    from memcal_tui.cli.views import stamp
+    from memcal_tui.cli.print_archive import stamp
     from memcal_tui.memory.changes import history
 
     home = Home()

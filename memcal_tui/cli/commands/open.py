@@ -14,16 +14,16 @@ def open_item(
     item: Annotated[str, typer.Argument(metavar="ID", help="Such as E42, T9, M310 or N3.")],
 ) -> None:
     """Show an event with its history and new activity, or a thread, message or note."""
-    from memcal_tui.cli import opening
+    from memcal_tui.cli import print_events
 
     home, letter = Home(), item[:1].upper()
     if letter == "T":
-        opening.print_thread(home, ids.number(item, "T"))
+        print_events.print_thread(home, ids.number(item, "T"))
     elif letter == "N":
         from memcal_tui.cli.commands import note
 
         note.show(item)
     elif letter == "M":
-        opening.print_whole_message(home, ids.number(item, "M"))
+        print_events.print_whole_message(home, ids.number(item, "M"))
     else:
-        opening.print_event(home, item)
+        print_events.print_event(home, item)

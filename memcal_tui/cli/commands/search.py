@@ -21,7 +21,7 @@ def search(
 ) -> None:
     """Search the archive, muted messages included. Newest first."""
     from memcal_tui.archive.full_text import search as find
-    from memcal_tui.cli.views import print_message, print_rest
+    from memcal_tui.cli.print_archive import print_message, print_rest
 
     home, text = Home(), " ".join(query)
     page = find(home.db, text, source, limit=limit, for_owner=True)

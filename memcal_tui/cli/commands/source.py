@@ -36,14 +36,16 @@ def add(
     test: Annotated[bool, typer.Option(help="Sign in before saving.")] = True,
 ) -> None:
     """Connect an account. It asks for whatever is missing."""
-    from memcal_tui.cli import adding
+    from memcal_tui.cli import source_questions
 
     if provider is None:
-        adding.list_providers()
+        source_questions.list_providers()
         if not sys.stdin.isatty():
             return
         provider = typer.prompt("Provider")
-    adding.add(Home(), str(provider), name, settings or [], secret_command, review_days, test=test)
+    source_questions.add(
+        Home(), str(provider), name, settings or [], secret_command, review_days, test=test
+    )
 
 
 @group.command("set")
@@ -62,19 +64,21 @@ def set_settings(
     test: Annotated[bool, typer.Option(help="Sign in before saving.")] = True,
 ) -> None:
     """Change a source's settings. Its messages and plans stay."""
-    from memcal_tui.cli import adding
+    from memcal_tui.cli import source_questions
 
     if settings or secret or secret_command is not None:
-        adding.change(Home(), name, settings or [], secret_command, new_secret=secret, test=test)
+        source_questions.change(
+            Home(), name, settings or [], secret_command, new_secret=secret, test=test
+        )
     else:
-        adding.list_settings(Home(), name)
+        source_questions.list_settings(Home(), name)
 
 
 @group.command("list")
 def list_sources() -> None:
     """Show each source, and how far it has been checked."""
     from memcal_tui.archive.coverage import coverage
-    from memcal_tui.cli.views import print_sources
+    from memcal_tui.cli.print_archive import print_sources
 
     home = Home()
     print_sources(home.clock, coverage(home))
@@ -128,7 +132,7 @@ def remove(name: Name) -> None:
 def secret(name: Name) -> None:
     """Put a new password, token or link in the keyring."""
     from memcal_tui.api.owner import source_admin
-    from memcal_tui.cli.adding import ask_secret
+    from memcal_tui.cli.source_questions import ask_secret
 
     home = Home()
     source_admin.configured(home, name)

@@ -55,7 +55,7 @@ def stats(
 
 def _print_turn(home: Home, turn: "Turn") -> None:
     from memcal_tui.cli.output import say
-    from memcal_tui.cli.views import stamp
+    from memcal_tui.cli.print_archive import stamp
 
     facts = [stamp(home.clock, turn.at), one_line(turn.session, 24)]
     if turn.graded_event:

@@ -14,7 +14,7 @@ def status() -> None:
     from memcal_tui.archive import coverage
     from memcal_tui.archive.turns import turn_log
     from memcal_tui.cli.output import columns, say
-    from memcal_tui.cli.views import print_sources, stamp
+    from memcal_tui.cli.print_archive import print_sources, stamp
     from memcal_tui.engine import schedule
     from memcal_tui.engine.supervisor import STALLED, is_running, is_stalled
     from memcal_tui.flags import counts

@@ -16,7 +16,7 @@ def undo(
 ) -> None:
     """Reverse a change. Dream does not make it again from the same evidence."""
     from memcal_tui import ids
-    from memcal_tui.cli.deciding import conclude
+    from memcal_tui.cli.print_changes import conclude
     from memcal_tui.errors import Refusal
     from memcal_tui.memory import decisions
     from memcal_tui.memory.changes import history

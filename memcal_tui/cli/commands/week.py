@@ -18,7 +18,7 @@ def week(
     from memcal_tui.archive import coverage
     from memcal_tui.brief import agenda, standing_lines
     from memcal_tui.cli.output import Cell, columns, say
-    from memcal_tui.cli.views import flag_cell
+    from memcal_tui.cli.print_archive import flag_cell
     from memcal_tui.flags import counts
     from memcal_tui.ids import event_id
     from memcal_tui.plans import wording

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from memcal_tui.api.owner import dreaming, privacy
-from memcal_tui.cli import dreams
+from memcal_tui.cli import print_dreams
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory.notes import remembering
@@ -225,7 +225,7 @@ def test_the_dry_run_says_what_the_budget_leaves_out(life, nights, capsys):
     assert dreaming.left_out(life.home, dreaming.preview(life.home)).threads == []
     nights.set("dream", budget_tokens=4000)
     packs = dreaming.preview(life.home)
-    dreams.print_shortfall(dreaming.left_out(life.home, packs))
+    print_dreams.print_shortfall(dreaming.left_out(life.home, packs))
     told = capsys.readouterr().out
     nights.dream()
     assert 5 < len(nights.backlog()) < 125

@@ -11,14 +11,14 @@ from memcal_tui.plans.model import Plan, to_moment
 from memcal_tui.sources.records import Entry, Message
 
 
-class Said(Struct):
+class DemoMessage(Struct):
     source: str
     message: Message
     plan: dict[str, Any] | None = None
     """The plan that last night's review made of it."""
 
 
-class Week:
+class InventedWeek:
     def __init__(self, clock: Clock) -> None:
         self.clock, self.now, self._said = clock, clock.now(), 0
 
@@ -26,22 +26,24 @@ class Week:
         day = self.clock.today() + timedelta(days=days)
         return datetime.combine(day, time(hour, minute), self.clock.zone)
 
-    def _say(self, hours_ago: float, thread: str, sender: str, text: str, **plan: Any) -> Said:
+    def _say(
+        self, hours_ago: float, thread: str, sender: str, text: str, **plan: Any
+    ) -> DemoMessage:
         """A thread whose name begins with a capital is mail."""
         self._said += 1
         sent = (self.now - hours_ago * HOUR) // MINUTE * MINUTE
         message = Message(f"demo-{self._said}", thread, sender, sent, text, thread)
         message.from_me, message.bulk = sender == "Robin", sender.endswith(("Weekly", "Outfitters"))
         values = {k: v.isoformat() if isinstance(v, datetime) else v for k, v in plan.items()}
-        return Said("mail" if thread[0].isupper() else "chat", message, values or None)
+        return DemoMessage("mail" if thread[0].isupper() else "chat", message, values or None)
 
-    def _entry(self, hours_ago: float, title: str, start: datetime, place: str) -> Said:
+    def _entry(self, hours_ago: float, title: str, start: datetime, place: str) -> DemoMessage:
         end, sent = start + timedelta(hours=1), self.now - hours_ago * HOUR
         plan = Plan(title, to_moment(start), self.clock.zone.key, to_moment(end), place)
         text = f"{title}\n{start:%A %B} {start.day}, {start:%H:%M}\n{place}"
         message = Message(title, title, "Work", sent, text, title, edited_at=sent, calendar=True)
         message.entries = (Entry(title, plan, modified_at=sent),)
-        return Said("calendar", message)
+        return DemoMessage("calendar", message)
 
     def facts(self) -> list[tuple[str, str, str]]:
         return [
@@ -51,7 +53,7 @@ class Week:
             ("Elm Dental", "dentist", "Dr. Okafor"),
         ]
 
-    def reviewed(self) -> list[Said]:
+    def reviewed(self) -> list[DemoMessage]:
         say, on = self._say, self.on
         poker, dentist, dinner = on(1, 20), on(4, 9, 30), on(3, 19)
         climbing, books, flight = on(5, 18, 30), on(6, 19, 30), on(12, 8, 35)
@@ -74,7 +76,7 @@ class Week:
             say(47, "sam", "Sam", "for the record I am allergic to walnuts, so no sharing the pesto"),
         ]  # fmt: skip
 
-    def since(self) -> list[Said]:
+    def since(self) -> list[DemoMessage]:
         say, on = self._say, self.on
         return [
             say(21, "This week in the harbor", "Harbor Weekly", "Ferry times change next month, and the winter market is back."),
@@ -93,7 +95,7 @@ class Week:
             say(0.6, "family", "Dad", "it is the same heron"),
         ]  # fmt: skip
 
-    def poker_change(self) -> list[Said]:
+    def poker_change(self) -> list[DemoMessage]:
         moved = self.on(2, 20)
         return [
             self._say(0, "poker group", "Jordan", f"Change of plan: poker moves to {moved:%A} 8 pm, at my new place, 9 Birch Road"),

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from memcal_tui import ids, limits
 from memcal_tui.api.assistant import shapes
-from memcal_tui.api.assistant.table import Json, Parameters, about, operation
+from memcal_tui.api.assistant.operation import Json, Parameters, about, operation
 from memcal_tui.api.assistant.writes import Evidence, citations_of, counting_refusals
 from memcal_tui.home import Home
 from memcal_tui.memory.notes import note_store

@@ -5,7 +5,7 @@ from memcal_tui.api.views import time_labels
 from memcal_tui.archive import activity, coverage, pages
 from memcal_tui.brief import unwatched_items
 from memcal_tui.cli.output import columns, say
-from memcal_tui.cli.views import flag_cell, print_message, print_rest, stamp
+from memcal_tui.cli.print_archive import flag_cell, print_message, print_rest, stamp
 from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
 from memcal_tui.home import Home

@@ -2,8 +2,8 @@
 
 from memcal_tui import journal
 from memcal_tui.api.steps import after_ingest
-from memcal_tui.cli.dreams import print_change
 from memcal_tui.cli.output import say
+from memcal_tui.cli.print_dreams import print_change
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import history
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from memcal_tui.api.owner import dreaming
 from memcal_tui.api.owner.dreaming import Model, Run
 from memcal_tui.cli.output import columns, say
-from memcal_tui.cli.views import stamp
+from memcal_tui.cli.print_archive import stamp
 from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.records import KEPT_DAYS
 from memcal_tui.home import Home
