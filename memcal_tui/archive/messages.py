@@ -1,0 +1,180 @@
+"""Reads of the `messages` table. Hidden messages are left out unless a caller asks for them."""
+
+from collections.abc import Iterable
+from math import inf
+
+import msgspec
+
+from memcal_tui.archive.people import CONTACT_NAME
+from memcal_tui.store.database import Database, Parameters, json_list, to_json
+from memcal_tui.store.visibility import visible
+
+SAID_BY_PEOPLE = "coalesce(m.role, 'user') = 'user'"
+"""SQL for whether message `m` is not an assistant's, a tool's or a host's text."""
+_WHOLE = 2**30
+
+
+class StoredMessage(msgspec.Struct, frozen=True, array_like=True):
+    id: int
+    source_id: int
+    source: str
+    external_id: str
+    thread_id: int
+    thread_name: str
+    sender: str
+    address: str
+    contact_name: str | None
+    sent_at: float
+    arrived_at: float
+    kind: str
+    role: str | None
+    revises: int | None
+    from_me: bool
+    bulk: bool
+    history: bool
+    deleted: bool
+    hidden: int
+    subject: str
+    text: str
+
+    @property
+    def said_at(self) -> float:
+        """When it was sent, unless it is dated after its arrival."""
+        return min(self.sent_at, self.arrived_at)
+
+
+_ROWS = msgspec.json.Decoder(list[StoredMessage], strict=False)
+
+
+def get(
+    db: Database,
+    message_id: int | None,
+    *,
+    to_owner: bool = False,
+    hidden_too: bool = False,
+    chars: int = _WHOLE,
+) -> StoredMessage | None:
+    ids = [message_id] if message_id else []
+    found = by_ids(db, ids, to_owner=to_owner, hidden_too=hidden_too, chars=chars)
+    return found[0] if found else None
+
+
+def by_ids(
+    db: Database,
+    message_ids: Iterable[int],
+    *,
+    to_owner: bool = False,
+    hidden_too: bool = False,
+    chars: int = _WHOLE,
+) -> list[StoredMessage]:
+    """In the order given, with the first `chars` of each text.
+
+    `to_owner` adds muted messages. `hidden_too` adds the empty rows of purged ones as well.
+    """
+    rows = db.value(
+        f"""SELECT json_group_array(json_array(m.id, s.id, s.name, m.external_id, t.id, t.name,
+            m.sender, m.address, {CONTACT_NAME}, m.sent_at, m.arrived_at, m.kind, m.role, m.revises,
+            m.from_me, m.bulk, m.history, m.deleted, m.hidden, m.subject,
+            iif(?2, substr(m.text, 1, ?2), '')))
+        FROM json_each(?1) listed CROSS JOIN messages m ON m.id = listed.value
+        CROSS JOIN threads t ON t.id = m.thread_id CROSS JOIN sources s ON s.id = m.source_id
+        WHERE {_allowed(to_owner, hidden_too)}""",
+        [to_json(list(dict.fromkeys(message_ids))), chars],
+    )
+    return _ROWS.decode(rows)
+
+
+def visible_ids(db: Database, message_ids: Iterable[int], *, to_owner: bool = False) -> list[int]:
+    """Those that exist and may be read, in order of arrival."""
+    chosen = f"m.id IN {json_list()} AND {visible(to_owner=to_owner)} ORDER BY m.id"
+    return ids_where(db, chosen, [to_json(list(message_ids))])
+
+
+def latest_in_thread(
+    db: Database,
+    thread_id: int,
+    limit: int,
+    *,
+    since: float = -inf,
+    until: float = inf,
+    below_id: int | None = None,
+    by_people: bool = False,
+    to_owner: bool = False,
+    hidden_too: bool = False,
+) -> list[int]:
+    """The ids of the last messages sent from `since` to `until` inclusive, newest first."""
+    return ids_where(
+        db,
+        f"""m.thread_id = ? AND m.sent_at BETWEEN ? AND ? AND m.id < ?
+        AND {_allowed(to_owner, hidden_too, by_people)}
+        ORDER BY m.sent_at DESC, m.id DESC LIMIT ?""",
+        [thread_id, since, until, below_id or inf, limit],
+    )
+
+
+def before(
+    db: Database,
+    message_id: int,
+    limit: int,
+    *,
+    by_people: bool = False,
+    hidden_too: bool = False,
+) -> list[int]:
+    """The ids of the messages just before this one in its thread, oldest first."""
+    return db.column(
+        f"""SELECT m.id FROM messages this CROSS JOIN messages m ON m.thread_id = this.thread_id
+        AND m.sent_at <= this.sent_at AND (m.sent_at < this.sent_at OR m.id < this.id)
+        WHERE this.id = ? AND {_allowed(False, hidden_too, by_people)}
+        ORDER BY m.sent_at DESC, m.id DESC LIMIT ?""",
+        [message_id, limit],
+    )[::-1]
+
+
+def after(db: Database, message_id: int, limit: int, *, hidden_too: bool = False) -> list[int]:
+    """The ids of the next messages sent in this one's thread, oldest first."""
+    return db.column(
+        f"""SELECT m.id FROM messages this CROSS JOIN messages m ON m.thread_id = this.thread_id
+        AND m.sent_at > this.sent_at WHERE this.id = ? AND {_allowed(False, hidden_too)}
+        ORDER BY m.sent_at LIMIT ?""",
+        [message_id, limit],
+    )
+
+
+def senders(db: Database, thread_id: int, among_last: int) -> list[tuple[str, str]]:
+    """The distinct names and addresses behind a thread's last messages."""
+    return db.rows(
+        f"""SELECT DISTINCT sender, address FROM (SELECT sender, address FROM messages m
+        WHERE thread_id = ? AND {visible()} ORDER BY sent_at DESC LIMIT ?)""",
+        [thread_id, among_last],
+    )
+
+
+def owner_turns(db: Database, *, after_id: int = 0, limit: int = -1) -> list[int]:
+    """The ids of what the owner said in turns and forms, newest first, hidden or not."""
+    return ids_where(db, "role = 'user' AND id > ? ORDER BY id DESC LIMIT ?", [after_id, limit])
+
+
+def newest_id(db: Database) -> int:
+    """0 in an empty archive."""
+    return int(db.value("SELECT coalesce(max(id), 0) FROM messages"))
+
+
+def last_arrival(db: Database) -> float | None:
+    """When the newest message arrived."""
+    at: float | None = db.value("SELECT arrived_at FROM messages ORDER BY id DESC LIMIT 1")
+    return at
+
+
+def text_bytes(db: Database, message_ids: Iterable[int]) -> float:
+    size = f"SELECT total(length(CAST(text AS BLOB))) FROM messages WHERE id IN {json_list()}"
+    return float(db.value(size, [to_json(list(message_ids))]))
+
+
+def ids_where(db: Database, condition: str, parameters: Parameters = ()) -> list[int]:
+    """For this package: the messages `m` that meet an SQL condition, hidden or not."""
+    return db.column(f"SELECT m.id FROM messages m WHERE {condition}", parameters)
+
+
+def _allowed(to_owner: bool, hidden_too: bool, by_people: bool = False) -> str:
+    shown = "1" if hidden_too else visible(to_owner=to_owner)
+    return f"{shown} AND {SAID_BY_PEOPLE}" if by_people else shown
