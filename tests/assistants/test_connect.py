@@ -76,7 +76,7 @@ def test_others_settings_are_kept_and_a_repeat_changes_nothing(
     target = change(life, host, project, everywhere=everywhere)
     assert files(user) != before
     assert connect.plan(life.home, target).edits == []
-    assert connect.status(life.home) == [connect.Status(target, None)]
+    assert connect.status(life.home) == [connect.HostStatus(target, None)]
     change(life, host, project, connecting=False, everywhere=everywhere)
     assert {path: text.strip() for path, text in files(user).items()} == {
         path: text.strip() for path, text in before.items()

@@ -5,7 +5,7 @@ from memcal_tui.api.assistant.operation import Operation
 
 OPERATIONS: dict[str, Operation] = {
     operation.name: operation
-    for module in (reads, writes, notes, turns)
+    for module in (reads, writes, note_operations, turns)
     for operation in vars(module).values()
     if isinstance(operation, Operation)
 }

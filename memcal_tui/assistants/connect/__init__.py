@@ -76,7 +76,7 @@ def target(
 
 def plan(home: Home, chosen: Target, *, connecting: bool = True) -> SetupPlan:
     """Changes nothing. Refuses if a file that it would change cannot be understood."""
-    adapter = hermes if chosen.host == "hermes" else coding
+    adapter = hermes_setup if chosen.host == "hermes" else coding_setup
     edits = [edit for edit in adapter.edits(home, chosen, connecting) if edit.is_needed()]
     reads = _READS.format(host=HOSTS[chosen.host], where=chosen.reach, home=home.path)
     return SetupPlan(chosen, connecting, edits, reads, adapter.afterwards(chosen))

@@ -8,7 +8,7 @@ from textual.binding import BindingType
 from textual.containers import Container
 
 from memcal_tui.archive.turns.turn_log import Turn
-from memcal_tui.assistants.connect import Status
+from memcal_tui.assistants.connect import HostStatus
 from memcal_tui.home import Home
 from memcal_tui.screens.brief import brief_sheets, connect_dialogs
 from memcal_tui.screens.page import Page
@@ -49,7 +49,7 @@ class Brief(Page):
         return brief_sheets.brief_sheet(self.home, self.filter)
 
     def allows(self, action: str) -> bool:
-        return action != "disconnect" or isinstance(self.list.item, Status)
+        return action != "disconnect" or isinstance(self.list.item, HostStatus)
 
     def shown(self) -> None:
         self.labels["filter"] = "Try a question"

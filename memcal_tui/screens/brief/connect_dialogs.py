@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memcal_tui.assistants import connect
-from memcal_tui.assistants.connect import Plan, Target
+from memcal_tui.assistants.connect import SetupPlan, Target
 from memcal_tui.errors import MemcalError
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
@@ -58,7 +58,7 @@ async def disconnect(app: "MemcalApp", target: Target) -> None:
             await app.decide(partial(connect.apply, app.home, plan), f"Disconnected {name}.")
 
 
-def _edits(plan: Plan) -> list[Line]:
+def _edits(plan: SetupPlan) -> list[Line]:
     return [
         line
         for edit in plan.edits
