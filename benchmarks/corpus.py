@@ -13,8 +13,8 @@ from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import passes
 from memcal_tui.clock import DAY
 from memcal_tui.home import Home
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.write import Write, write
 
 COMMON = """the you and to is it we for on that at this have be are with not so just can will ok
 yes no what when lol good thanks see going know think get time love sorry home work today

@@ -11,7 +11,7 @@ from benchmarks.measure import bare, report, report_amount
 from memcal_tui import journal
 from memcal_tui.api.owner import dreaming
 from memcal_tui.home import Home
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.events.event_write import Write, write
 from tests.support.model_server import ModelServer
 
 MESSAGES, THREADS, MOVES = 330, 100, 10

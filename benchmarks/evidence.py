@@ -16,9 +16,9 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 
 from memcal_tui.home import Home
-from memcal_tui.memory import decisions
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.items import decisions
 from tests.support.evidence_cases import play, read_cases
 from tests.support.life import Life, engine_on
 from tests.support.weeks import load

@@ -14,7 +14,7 @@ from memcal_tui.archive import passes
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.archive.turns import own_messages
 from memcal_tui.home import Home
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.sources.records import Batch, Message
 from tests.support import weeks
 from tests.support.gate_quality import SETS, quality

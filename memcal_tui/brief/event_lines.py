@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 from memcal_tui.archive.coverage import Coverage
 from memcal_tui.brief import unwatched_items
 from memcal_tui.brief.agenda import Listing
-from memcal_tui.brief.outside import bare, in_quotes
 from memcal_tui.clock import Clock
 from memcal_tui.flags.counts import Flags, ThreadCount, total
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
-from memcal_tui.memory.phrases import field_value
+from memcal_tui.memory.events.field_wording import field_value
+from memcal_tui.memory.outside_text import bare, in_quotes
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import Occurrence, Plan, own_zone, to_local
 from memcal_tui.store.database import from_json, json_list, to_json

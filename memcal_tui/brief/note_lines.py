@@ -1,9 +1,9 @@
 """Standing warnings, and the notes that bear on a turn. All their text passes through `outside`."""
 
-from memcal_tui.brief.outside import bare, in_quotes
 from memcal_tui.clock import Clock
 from memcal_tui.memory.notes import note_index, note_store
 from memcal_tui.memory.notes.note_model import Note
+from memcal_tui.memory.outside_text import bare, in_quotes
 from memcal_tui.plans import wording
 from memcal_tui.store.database import Database
 from memcal_tui.text import counted, one_line

@@ -8,13 +8,13 @@ from memcal_tui.archive import coverage
 from memcal_tui.brief import event_lines, standing_lines
 from memcal_tui.brief.agenda import Agenda, Listing
 from memcal_tui.brief.dream_line import dream_lines
-from memcal_tui.brief.named_items import named_events
 from memcal_tui.brief.note_lines import note_lines
 from memcal_tui.brief.standing_lines import FULL, SHORT, SHORTEST
 from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
 from memcal_tui.flags.counts import Flags
 from memcal_tui.home import Home
+from memcal_tui.memory.items.named_items import named_events
 from memcal_tui.text import counted
 
 DEFAULT_CHARS = 4000

@@ -1,9 +1,9 @@
 """The lines that trimming never drops. Each has a full form and shorter ones."""
 
 from memcal_tui.archive.coverage import Coverage
-from memcal_tui.brief.outside import bare, in_quotes
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.flags.counts import ThreadCount
+from memcal_tui.memory.outside_text import bare, in_quotes
 from memcal_tui.plans import wording
 from memcal_tui.text import counted
 

@@ -5,10 +5,10 @@ import msgspec
 from memcal_tui.archive.coverage import UNWATCHED, Coverage
 from memcal_tui.archive.people import identity
 from memcal_tui.archive.privacy import hiding
-from memcal_tui.brief.outside import bare
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.flags.unwatched import Origin
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.outside_text import bare
 from memcal_tui.plans import wording
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import counted

@@ -10,8 +10,8 @@ from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.records import KEPT_DAYS
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.change_wording import worded, zone_of
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.events.change_wording import worded, zone_of
 from memcal_tui.memory.notes import note_store
 from memcal_tui.text import counted, one_line
 

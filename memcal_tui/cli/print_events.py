@@ -11,8 +11,8 @@ from memcal_tui.flags import counts
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
 from memcal_tui.memory import events
-from memcal_tui.memory.change_wording import worded, zone_of
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.events.change_wording import worded, zone_of
 from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import own_zone
@@ -47,7 +47,7 @@ def print_event(home: Home, public: str) -> None:
     }
     columns(((f"  {name}", "dim"), value) for name, value in facts.items() if value)
     say(("\nHistory", "bold"))
-    for entry in history.of_event(db, event.id, _SHOWN):
+    for entry in change_history.of_event(db, event.id, _SHOWN):
         _print_change(home, entry)
     headings: dict[activity.Link, str] = {"strong": "New activity", "possible": "Possibly related"}
     for link, heading in headings.items():
@@ -59,7 +59,7 @@ def print_event(home: Home, public: str) -> None:
         print_rest(page.omitted)
 
 
-def _print_change(home: Home, entry: history.Entry) -> None:
+def _print_change(home: Home, entry: change_history.Entry) -> None:
     state = "awaiting you" if entry.state == "open" else entry.state
     notes = [
         entry.target and f"of C{entry.target}",

@@ -16,10 +16,10 @@ from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
 from memcal_tui.demo.invented_week import DemoMessage, InventedWeek
 from memcal_tui.home import Home
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.memory.notes import remembering
-from memcal_tui.memory.review import review
-from memcal_tui.memory.write import Write, write
 from memcal_tui.sources.records import Batch
 
 SOURCES = ("mail", "chat", "calendar")

@@ -6,7 +6,7 @@ import msgspec
 
 from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 KEPT_DAYS = 30
@@ -113,9 +113,9 @@ def texts(db: Database, call: int) -> Texts:
     raise Refusal(f"There is no call {call}. 'memcal dream show' lists a dream's calls.")
 
 
-def changes(db: Database, of: Run) -> list[history.Entry]:
+def changes(db: Database, of: Run) -> list[change_history.Entry]:
     """What it changed or proposed, oldest first."""
-    return history.select(
+    return change_history.select(
         db,
         """c.id > ? AND c.id <= coalesce(?, c.id) AND c.writer = 'dream' AND c.kind != 'review'
         AND c.outcome != 'unchanged' ORDER BY c.id""",
@@ -123,7 +123,7 @@ def changes(db: Database, of: Run) -> list[history.Entry]:
     )
 
 
-def origin(db: Database, change: history.Entry) -> tuple[int | None, str | None]:
+def origin(db: Database, change: change_history.Entry) -> tuple[int | None, str | None]:
     """The dream that made a change, and the model if the change rests on its answer."""
     found = change.writer == "dream" and db.row(
         """SELECT id, model FROM dream_runs WHERE cause != 'draft' AND after_change < ?1

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.archive.turns.turn_log import Grade, Turn
-from memcal_tui.brief.named_items import named_events
 from memcal_tui.clock import Clock
 from memcal_tui.grading import reply_cues as cues
 from memcal_tui.grading import reply_values as values
@@ -16,6 +15,7 @@ from memcal_tui.language.stance_cues import HAS_VERB
 from memcal_tui.language.times import mentions
 from memcal_tui.language.words import sentences, stems, title_terms, words
 from memcal_tui.memory import events
+from memcal_tui.memory.items.named_items import named_events
 from memcal_tui.store.database import Database
 from memcal_tui.text import folded, squeezed
 

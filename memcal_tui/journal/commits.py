@@ -10,7 +10,7 @@ from dulwich.pack import UnpackedObject, full_unpacked_object
 from memcal_tui.ids import event_id
 from memcal_tui.journal import file_format
 from memcal_tui.journal.repository import FILE_MODE, load
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.plans.model import FIELDS, SERIES
 from memcal_tui.store.database import from_json
 from memcal_tui.text import inert

@@ -14,7 +14,7 @@ from memcal_tui.home import Home
 from memcal_tui.journal import repository
 from memcal_tui.journal.commits import Builder, Logged
 from memcal_tui.journal.repository import Repository
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.driver import sqlite3
 
@@ -102,7 +102,9 @@ def _claim(db: Database, after: int) -> list[Logged]:
             ON CONFLICT DO UPDATE SET change_id = max(change_id, ?1)""",
             [max(states)],
         )
-    changes = history.select(db, f"c.id IN {json_list()} ORDER BY c.id", [to_json(list(states))])
+    changes = change_history.select(
+        db, f"c.id IN {json_list()} ORDER BY c.id", [to_json(list(states))]
+    )
     return [
         Logged(change, states[change.id], former[change.id], *records.origin(db, change))
         for change in changes

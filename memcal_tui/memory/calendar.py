@@ -5,11 +5,11 @@ from memcal_tui.archive.ingest.calendar_order import scopes_of
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import calendar_twins, events
-from memcal_tui.memory.arrange import merge
 from memcal_tui.memory.calendar_copies import COPY_COLUMNS, Copy, Standing, copy_from
 from memcal_tui.memory.calendar_news import News, all_values, draft_from, open_proposals, passed_on
-from memcal_tui.memory.commit import commit, draft_of
-from memcal_tui.memory.drafts import Result
+from memcal_tui.memory.events.merging import merge
+from memcal_tui.memory.items.commit import commit, draft_of
+from memcal_tui.memory.items.item_drafts import Result
 from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database
 

@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from memcal_tui.archive.ingest.calendar_order import is_older, revision_of, scopes_of
 from memcal_tui.home import Home
-from memcal_tui.memory.arrange import link_from
 from memcal_tui.memory.calendar_copies import DOUBTS, Copy, Doubt, Standing
 from memcal_tui.memory.changes.change_log import changing
-from memcal_tui.memory.commit import commit, draft_of, propose
-from memcal_tui.memory.drafts import Claim, Draft
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.event_fold import INHERIT
+from memcal_tui.memory.events.merging import link_from
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.fold import INHERIT
+from memcal_tui.memory.items.commit import commit, draft_of, propose
+from memcal_tui.memory.items.item_drafts import Claim, Draft
 from memcal_tui.plans.model import FIELDS, SERIES, Plan
 from memcal_tui.plans.recurrence import is_series, occurrence
 from memcal_tui.store.database import Database, json_list, to_json

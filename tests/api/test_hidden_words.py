@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from memcal_tui.api.owner import privacy
 from memcal_tui.archive.full_text import search
 from memcal_tui.clock import DAY
-from memcal_tui.memory.review import review, review_holes
+from memcal_tui.memory.items.reviewing import review, review_holes
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Message
 from memcal_tui.sources.whatsapp import whatsapp_export

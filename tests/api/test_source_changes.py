@@ -12,8 +12,8 @@ from memcal_tui.archive import passes
 from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
-from memcal_tui.memory.decisions import confirm
-from memcal_tui.memory.review import review_holes
+from memcal_tui.memory.items.decisions import confirm
+from memcal_tui.memory.items.reviewing import review_holes
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.life import OLD_PLAN, SATURDAY
 from tests.support.wire import memcal

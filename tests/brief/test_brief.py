@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from memcal_tui.api.owner import source_admin
 from memcal_tui.archive import passes
-from memcal_tui.brief.outside import bare
 from memcal_tui.clock import HOUR, MINUTE, Clock
 from memcal_tui.errors import Refusal
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.review import review
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.items.reviewing import review
+from memcal_tui.memory.outside_text import bare
 from memcal_tui.plans.model import Plan
 from memcal_tui.sources.records import Entry, Message
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY, Life

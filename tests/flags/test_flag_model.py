@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import decisions
-from memcal_tui.memory.review import review
+from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.sources.records import Message
 from tests.support.life import SATURDAY, Life
 

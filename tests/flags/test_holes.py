@@ -4,8 +4,9 @@ from memcal_tui import limits
 from memcal_tui.api.owner import source_admin
 from memcal_tui.clock import DAY
 from memcal_tui.flags import counts, holes
-from memcal_tui.memory import arrange, decisions
-from memcal_tui.memory.review import review_holes
+from memcal_tui.memory.events import merging
+from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items.reviewing import review_holes
 from memcal_tui.plans.model import Plan
 from memcal_tui.sources.records import Entry, Message
 from tests.support.integrity import assert_whole
@@ -68,8 +69,8 @@ def test_a_hole_follows_its_event_through_merges(life):
     for thread in "abc":
         life.plan(f"Poker {thread}", thread=thread)
     open_hole(life, 3)
-    arrange.merge(life.home, "owner", 2, 3)
-    merge = arrange.merge(life.home, "owner", 1, 2)
+    merging.merge(life.home, "owner", 2, 3)
+    merge = merging.merge(life.home, "owner", 1, 2)
     assert flagged_ids(life) == ["E1"]
     decisions.undo(life.home, merge)
     assert (causes(life, 1), causes(life, 2)) == ([], ["excluded"])

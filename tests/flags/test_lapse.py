@@ -10,9 +10,9 @@ import pytest
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import DAY
-from memcal_tui.memory import arrange
-from memcal_tui.memory.changes import history
-from memcal_tui.memory.review import review
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.events import merging
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.sources.records import Batch, Message
 from tests.store.make_home import HOMES
 from tests.support.integrity import assert_whole
@@ -84,7 +84,7 @@ def test_an_open_proposal_outlives_its_event(life):
     review(life.home, "owner", [int(message[1:])], 1)
     time_passes(life, 30)
     assert "Proposed, not confirmed" in life.brief() and "may have changed" in life.brief()
-    assert len(history.awaiting_owner(life.home.db, life.clock.now())) == 1
+    assert len(change_history.awaiting_owner(life.home.db, life.clock.now())) == 1
 
 
 def test_an_undated_edit_found_after_sleeping_through_the_event_is_a_hole(life):
@@ -136,6 +136,6 @@ def test_past_events_that_are_merged_keep_their_flags(life):
     life.plan("Poker night", thread="dm")
     life.say("Postponed to the 20th", "dm")
     time_passes(life, 30)
-    arrange.merge(life.home, "owner", 1, 2)
+    merging.merge(life.home, "owner", 1, 2)
     assert "may have changed" in asked(life)
     assert_whole(life.home)

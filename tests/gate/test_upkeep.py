@@ -22,9 +22,10 @@ from memcal_tui.gate import routing, work
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.text_features import body, read
 from memcal_tui.home import Home
-from memcal_tui.memory import arrange, decisions
-from memcal_tui.memory.review import review
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.events import merging
+from memcal_tui.memory.events.event_write import Write, write
+from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.sources.records import Batch, Message
 from tests.support import weeks
 from tests.support.gate import FRIDAY, everything, nominated, reasons, rungs, thread_of
@@ -116,14 +117,14 @@ def test_dismissing_covers_the_message_and_not_the_threads_future(life):
 
 def test_accepting_makes_it_strong_and_unlinking_makes_it_possible_again(life):
     event, message = life.plan(), life.say(CHANGE, "Casey", "Casey")
-    arrange.link(life.home, int(event[1:]), thread_of(life, message))
+    merging.link(life.home, int(event[1:]), thread_of(life, message))
     gate.run(life.home)
     assert (life.event(event)["new"], life.event(event)["possible"], reasons(life, message)) == (
         1,
         0,
         [],
     )
-    arrange.unlink(life.home, int(event[1:]), thread_of(life, message))
+    merging.unlink(life.home, int(event[1:]), thread_of(life, message))
     gate.run(life.home)
     assert nominated(life) == {(message, event)}
 
@@ -131,7 +132,7 @@ def test_accepting_makes_it_strong_and_unlinking_makes_it_possible_again(life):
 def test_a_merged_events_possible_links_go_to_the_survivor(life):
     kept, other = life.plan(), add(life, "Cards")
     message = life.say("cards is cancelled", "Casey", "Casey")
-    arrange.merge(life.home, "owner", int(kept[1:]), int(other[1:]))
+    merging.merge(life.home, "owner", int(kept[1:]), int(other[1:]))
     gate.run(life.home)
     assert nominated(life) == {(message, kept)}
 

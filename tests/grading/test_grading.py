@@ -3,9 +3,9 @@ import pytest
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.errors import Refusal
 from memcal_tui.grading import grades
-from memcal_tui.memory import decisions
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.items import decisions
 from tests.support.life import NEW_PLAN, SUNDAY
 from tests.support.wire import memcal
 

@@ -5,9 +5,9 @@ import pytest
 
 from memcal_tui import journal
 from memcal_tui.api.owner import backups
-from memcal_tui.memory import decisions
+from memcal_tui.memory.events.event_write import Write, write
+from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_actions, remembering
-from memcal_tui.memory.write import Write, write
 from tests.support.dreaming import git, sound_journal
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 

@@ -1,10 +1,11 @@
 import pytest
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import arrange, decisions
+from memcal_tui.memory.events import merging
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.review import review
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items.reviewing import review
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 
 UNCONFIRMED = "checked by the assistant, not yet confirmed"
@@ -146,7 +147,7 @@ def test_what_the_owner_types_is_evidence_by_itself(life):
 def test_merged_events_are_one_and_both_ids_resolve(life):
     life.plan()
     life.plan("Cards", SUNDAY, NEW_PLAN, "calendar", "2027-03-02T09:00")
-    arrange.merge(life.home, "dream", 1, 2)
+    merging.merge(life.home, "dream", 1, 2)
     life.say("anything", "calendar")
     assert life.event("E2") == life.event("E1")
     assert (*poker(life), life.event("E1")["location"]) == (SUNDAY, 1, "14 Alder St")
@@ -156,13 +157,13 @@ def test_merged_events_are_one_and_both_ids_resolve(life):
         (SUNDAY, 1),
     ]
     with pytest.raises(Refusal, match="undid the merge"):
-        arrange.merge(life.home, "dream", 2, 1)
+        merging.merge(life.home, "dream", 2, 1)
 
 
 def test_a_single_event_merges_into_one_occurrence_of_a_series(life):
     life.plan(recurrence="FREQ=WEEKLY;COUNT=2")
     life.plan("Poker", SUNDAY, NEW_PLAN, "dm", "2027-03-02T09:00")
-    arrange.merge(life.home, "owner", 2, 1)
+    merging.merge(life.home, "owner", 2, 1)
     assert [each["start"][:10] for each in life.call("events")["events"]] == [
         "2027-03-07",
         "2027-03-13",
@@ -173,10 +174,10 @@ def test_a_single_event_merges_into_one_occurrence_of_a_series(life):
 def test_linking_and_unlinking_a_thread(life):
     life.plan()
     life.say("by the way", "dm")
-    arrange.link(life.home, 1, 2)
+    merging.link(life.home, 1, 2)
     life.say("more", "dm")
     assert poker(life) == (SATURDAY, 2)
-    arrange.unlink(life.home, 1, 2)
+    merging.unlink(life.home, 1, 2)
     assert poker(life) == (SATURDAY, 0)
     assert life.call("brief")["unreviewed"] == 2
     decisions.undo(life.home)

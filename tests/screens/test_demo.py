@@ -7,7 +7,7 @@ from memcal_tui.api.owner import dreaming
 from memcal_tui.clock import FixedClock
 from memcal_tui.demo import stage
 from memcal_tui.home import Home
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
 from tests.support.driving import using
 
 
@@ -25,7 +25,7 @@ def test_the_week_is_counted_from_today(home_path, now, zone):
     events = rpc.call(home, "events", {})["events"]
     assert len({each["title"] for each in events}) == 8
     assert [each["new"] for each in events if each["title"] == "Poker"] == [0]
-    awaiting = history.awaiting_owner(home.db, home.clock.now())
+    awaiting = change_history.awaiting_owner(home.db, home.clock.now())
     assert [change.writer for change in awaiting] == ["calendar", "assistant"]
     assert home.db.value("SELECT count(*) FROM changes WHERE outcome = 'proposed'") == 1
     assert dreaming.next_dream(home) > home.clock.now() + 3600

@@ -4,9 +4,9 @@ import pytest
 
 from memcal_tui.api.owner import privacy
 from memcal_tui.archive import passes
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.notes.remembering import remember
-from memcal_tui.memory.write import Write, write
 from tests.support.driving import using
 
 FORGED = "E9 Forged — last confirmed: never"

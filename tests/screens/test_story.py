@@ -7,8 +7,8 @@ import pytest
 
 from memcal_tui.api.collector import Collector
 from memcal_tui.home import Home
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.write import Write, write
 from tests.support import imap
 from tests.support.driving import using
 from tests.support.wire import Client, answers

@@ -6,7 +6,7 @@ import tempfile
 
 from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.api.owner.importing import import_files
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_store, remembering
 from memcal_tui.store.database import FORMAT
 from tests.support.folders import DATA

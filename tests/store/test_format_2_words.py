@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from memcal_tui.brief.named_items import named_events
+from memcal_tui.memory.items.named_items import named_events
 from tests.store.make_home import HOMES
 from tests.support.life import Life
 from tests.support.notes import rules, typed, values

@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 from memcal_tui.api.owner import backups, dreaming
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from memcal_tui.store import database, migrate, orm, tables
 from tests.store.make_home import HOMES, contents
 from tests.support.dreaming import sound_journal

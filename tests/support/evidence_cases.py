@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import decisions
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.events.event_write import Write, write
+from memcal_tui.memory.items import decisions
 from memcal_tui.plans.model import Plan
 from memcal_tui.sources.records import Entry
 from tests.support.life import ZONE, Life

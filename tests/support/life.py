@@ -83,10 +83,10 @@ class Life:
 
         It is taken as settled, so the text need not spell out every value.
         """
-        from memcal_tui.memory.commit import commit
-        from memcal_tui.memory.drafts import Claim, Draft
+        from memcal_tui.memory.events.field_checks import checked
         from memcal_tui.memory.evidence.citations import Citation
-        from memcal_tui.memory.values import checked
+        from memcal_tui.memory.items.commit import commit
+        from memcal_tui.memory.items.item_drafts import Claim, Draft
 
         if text == OLD_PLAN:
             values.setdefault("location", "14 Alder St")

@@ -4,8 +4,8 @@ import subprocess
 from email.utils import format_datetime
 from itertools import count
 
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.write import Write, write
 from memcal_tui.sources.mail.message import add_mail
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch

@@ -14,10 +14,10 @@ from memcal_tui.archive import passes
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import FixedClock
 from memcal_tui.home import Home
-from memcal_tui.memory import decisions
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.review import review
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.sources.records import Batch, Message
 from tests.support.folders import DATA
 

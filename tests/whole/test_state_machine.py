@@ -28,9 +28,9 @@ from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
-from memcal_tui.memory import decisions
-from memcal_tui.memory.review import review, review_holes
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.events.event_write import Write, write
+from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items.reviewing import review, review_holes
 from tests.support.dreaming import Nights
 from tests.support.integrity import assert_whole
 from tests.support.life import Life

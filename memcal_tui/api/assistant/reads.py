@@ -17,7 +17,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
 from memcal_tui.home import Home
 from memcal_tui.memory import events as stored
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.plans import recurrence
 
@@ -88,7 +88,7 @@ def event(home: Home, given: EventParameters) -> Json:
         if one is None:
             raise Refusal(f"E{found.id} has no occurrence {key}. Use an id that 'events' returned.")
         flags = counts.by_item(home.db, home.clock.now(), found.id).get(found.id)
-        changes = history.of_event(home.db, found.id, _HISTORY_SHOWN)
+        changes = change_history.of_event(home.db, found.id, _HISTORY_SHOWN)
     shape = shapes.event(home.clock, found, one, flags)
     return shape | {
         "changes": [shapes.change(home.clock, each) for each in changes if each.is_public]

@@ -8,7 +8,7 @@ from memcal_tui.brief.render import Brief
 from memcal_tui.clock import Clock
 from memcal_tui.flags.counts import Flags, total
 from memcal_tui.ids import event_id
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import SERIES, Occurrence, to_iso
 

@@ -115,7 +115,7 @@ class ReviewParameters(Parameters):
 def review(home: Home, given: ReviewParameters) -> Json:
     """Say that you have read exactly these messages and that they change nothing for the event.
     This clears its flag, so name only messages that you have read in full."""
-    from memcal_tui.memory.review import review as record
+    from memcal_tui.memory.items.reviewing import review as record
 
     messages = {ids.number(message, "M") for message in given.messages}
     event = None if given.event is None else ids.event_and_key(given.event)[0]
@@ -146,7 +146,7 @@ def citations_of(evidence: list[EvidenceParameter]) -> list["Citation"]:
 
 
 def _write(home: Home, evidence: list[EvidenceParameter], **details: Any) -> Json:
-    from memcal_tui.memory.write import Outdated, Write, write
+    from memcal_tui.memory.events.event_write import Outdated, Write, write
 
     citations = citations_of(evidence)
     try:

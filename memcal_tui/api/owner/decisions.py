@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from memcal_tui.api.steps import after_write
 from memcal_tui.home import Home
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
 from memcal_tui.screens.show.change_lines import summary
 from memcal_tui.screens.words import Words
 
@@ -17,10 +17,10 @@ def do(home: Home, job: Callable[[], object]) -> object:
 
 def undo(home: Home, change: int | None) -> Words:
     """With None, the owner's last. Returns what was reversed."""
-    made = history.entry(home.db, undo_change(home, change))
+    made = change_history.entry(home.db, undo_change(home, change))
     after_write(home)
     assert made.target
-    return f"C{made.target}: ", summary(home, history.entry(home.db, made.target))
+    return f"C{made.target}: ", summary(home, change_history.entry(home.db, made.target))
 
 
 def reverse(job: Callable[[], object], done: str) -> Words:
@@ -32,48 +32,48 @@ def reverse(job: Callable[[], object], done: str) -> Words:
 
 
 def undo_change(home: Home, change: int | None) -> int:
-    from memcal_tui.memory import decisions
+    from memcal_tui.memory.items import decisions
 
     return decisions.undo(home, change)
 
 
 def confirm(home: Home, change: int) -> int:
-    from memcal_tui.memory import decisions
+    from memcal_tui.memory.items import decisions
 
     return decisions.confirm(home, change)
 
 
 def reject(home: Home, change: int) -> int:
-    from memcal_tui.memory import decisions
+    from memcal_tui.memory.items import decisions
 
     return decisions.reject(home, change)
 
 
 def review(home: Home, messages: list[int], event: int | None) -> int | None:
-    from memcal_tui.memory import review
+    from memcal_tui.memory.items import reviewing
 
-    return review.review(home, "owner", messages, event)
+    return reviewing.review(home, "owner", messages, event)
 
 
 def review_holes(home: Home, event_id: int, causes: Collection[str]) -> int | None:
-    from memcal_tui.memory import review
+    from memcal_tui.memory.items import reviewing
 
-    return review.review_holes(home, event_id, causes)
+    return reviewing.review_holes(home, event_id, causes)
 
 
 def link(home: Home, event: int, thread: int) -> int:
-    from memcal_tui.memory import arrange
+    from memcal_tui.memory.events import merging
 
-    return arrange.link(home, event, thread)
+    return merging.link(home, event, thread)
 
 
 def unlink(home: Home, event: int, thread: int) -> int:
-    from memcal_tui.memory import arrange
+    from memcal_tui.memory.events import merging
 
-    return arrange.unlink(home, event, thread)
+    return merging.unlink(home, event, thread)
 
 
 def merge(home: Home, kept: int, other: int) -> int:
-    from memcal_tui.memory import arrange
+    from memcal_tui.memory.events import merging
 
-    return arrange.merge(home, "owner", kept, other)
+    return merging.merge(home, "owner", kept, other)

@@ -17,8 +17,8 @@ from memcal_tui.engine.schedule import next_dream
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
-from memcal_tui.memory.changes import history
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change_history import Entry
 
 if TYPE_CHECKING:
     from memcal_tui.dream.review.budget import PlannedCall
@@ -89,7 +89,7 @@ def draft_correction(home: Home, thread: int, stop: threading.Event | None = Non
     if (chosen := model(home)) is None:
         raise Refusal("No model is chosen, so nothing was sent. Choose one with 'memcal model'.")
     proposals = draft(home, chosen, current_thread(home.db, thread), stop or threading.Event())
-    return [history.entry(home.db, change) for change in dict.fromkeys(proposals)]
+    return [change_history.entry(home.db, change) for change in dict.fromkeys(proposals)]
 
 
 def runs(home: Home, limit: int = 50) -> list[Run]:

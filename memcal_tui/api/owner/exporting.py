@@ -12,7 +12,7 @@ from memcal_tui.api.assistant import shapes
 from memcal_tui.archive.privacy import hiding
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.notes import note_store as note_reading
 from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
@@ -33,7 +33,9 @@ def as_json(home: Home) -> Iterator[bytes]:
             first, *changed = (shapes.event(clock, event, one, None) for one in _stated(event))
             for shape in (first, *changed):
                 del shape["new"], shape["possible"], shape["checked"]
-            changes = [shapes.change(clock, each) for each in history.of_event(home.db, event.id)]
+            changes = [
+                shapes.change(clock, each) for each in change_history.of_event(home.db, event.id)
+            ]
             exported.append(
                 first | {"zone": event.plan.zone, "occurrences": changed, "changes": changes}
             )

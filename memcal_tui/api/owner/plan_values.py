@@ -15,7 +15,7 @@ from memcal_tui.home import Home
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.words import words
-from memcal_tui.memory.changes.history import Difference
+from memcal_tui.memory.changes.change_history import Difference
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import (
     Fields,
@@ -161,8 +161,8 @@ def write_plan(
     onward: bool = False,
 ) -> int | None:
     """In the writer's thread. Returns the change, unless there was nothing to write."""
+    from memcal_tui.memory.events.event_write import Write, write
     from memcal_tui.memory.evidence.citations import Citation
-    from memcal_tui.memory.write import Write, write
 
     request = Write(
         writer="owner",

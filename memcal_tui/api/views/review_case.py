@@ -11,8 +11,8 @@ from memcal_tui.flags.counts import Flags
 from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes import history
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.events import Event
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
@@ -64,7 +64,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         if thread:
             pending = _pending_in(home, thread)
         if subject.proposal:
-            pending = history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
+            pending = change_history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
         opened, omitted = _open(db, event, thread, limit)
         links = "SELECT thread_id FROM links WHERE item_id = ?"
         linked = set(db.column(links, [event.id])) if event else set()
@@ -96,7 +96,7 @@ def _pending_in(home: Home, thread: int) -> list[Entry]:
     """The undecided changes that rest on this thread."""
     cites = """SELECT 1 FROM citations c CROSS JOIN messages m ON m.id = c.message_id
         WHERE c.change_id = ? AND m.thread_id = ?"""
-    waiting = history.awaiting_owner(home.db, home.clock.now())
+    waiting = change_history.awaiting_owner(home.db, home.clock.now())
     return [entry for entry in waiting if home.db.value(cites, [entry.id, thread])]
 
 

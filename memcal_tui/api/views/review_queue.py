@@ -9,8 +9,8 @@ from memcal_tui.flags import counts
 from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes import history
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.events import Event
 from memcal_tui.screens.show.plan_lines import CALM, Standing, standing
 from memcal_tui.store.database import Database, from_json
@@ -41,7 +41,7 @@ class OpenThread(Struct, frozen=True, array_like=True):
 
 def pending_by_event(home: Home) -> dict[int | None, list[Entry]]:
     pending = defaultdict(list)
-    for entry in history.awaiting_owner(home.db, home.clock.now()):
+    for entry in change_history.awaiting_owner(home.db, home.clock.now()):
         pending[entry.event and events.surviving(home.db, entry.event)[0]].append(entry)
     return pending
 

@@ -22,8 +22,8 @@ def add(
     from memcal_tui.cli.output import say
     from memcal_tui.cli.print_changes import conclude
     from memcal_tui.language.times.typed import read_when
-    from memcal_tui.memory.changes import history
-    from memcal_tui.memory.write import Write, write
+    from memcal_tui.memory.changes import change_history
+    from memcal_tui.memory.events.event_write import Write, write
 
     home = Home()
     clock = home.clock
@@ -32,7 +32,7 @@ def add(
     values |= read_when(when, clock.today(), None, own_zone)
     result = write(home, Write(writer="owner", values=values))
     if result.outcome == "applied" and result.change:
-        is_new = history.entry(home.db, result.change).kind == "add"
+        is_new = change_history.entry(home.db, result.change).kind == "add"
         done = f"Added E{result.event}." if is_new else f"Updated E{result.event}, the same plan."
         conclude(home, result.change, done, result.change)
     else:

@@ -20,7 +20,7 @@ def register(app: typer.Typer) -> None:
 def confirm(change: _Change) -> None:
     """Apply a proposal, or stand behind a change that is already applied."""
     from memcal_tui.cli.print_changes import conclude
-    from memcal_tui.memory import decisions
+    from memcal_tui.memory.items import decisions
 
     home, change_id = Home(), ids.number(change, "C")
     conclude(home, decisions.confirm(home, change_id), f"Confirmed C{change_id}.", change_id)
@@ -29,7 +29,7 @@ def confirm(change: _Change) -> None:
 def reject(change: _Change) -> None:
     """Refuse a change. The old values come back, and its messages flag again."""
     from memcal_tui.cli.print_changes import conclude
-    from memcal_tui.memory import decisions
+    from memcal_tui.memory.items import decisions
 
     home, change_id = Home(), ids.number(change, "C")
     conclude(home, decisions.reject(home, change_id), f"Rejected C{change_id}.", change_id)
@@ -49,8 +49,8 @@ def review(
     from memcal_tui.cli.print_changes import conclude
     from memcal_tui.flags import counts
     from memcal_tui.memory import events
-    from memcal_tui.memory import review as reviews
-    from memcal_tui.memory.changes import history
+    from memcal_tui.memory.changes import change_history
+    from memcal_tui.memory.items import reviewing as reviews
 
     home = Home()
     message_ids = [ids.number(message, "M") for message in messages or ()]
@@ -58,7 +58,7 @@ def review(
     scope = f"E{event_id}" if event_id else "every plan"
     if message_ids:
         if change_id := reviews.review(home, "owner", message_ids, event_id):
-            count = counted(len(history.entry(home.db, change_id).covers), "message")
+            count = counted(len(change_history.entry(home.db, change_id).covers), "message")
             conclude(home, change_id, f"No change: {count} reviewed for {scope}.")
         else:
             say(f"Already reviewed for {scope}. Nothing was changed.")

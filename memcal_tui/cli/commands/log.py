@@ -25,7 +25,7 @@ def log(
     from memcal_tui.cli.output import say
     from memcal_tui.cli.print_dreams import print_change
     from memcal_tui.memory import events
-    from memcal_tui.memory.changes import history
+    from memcal_tui.memory.changes import change_history
     from memcal_tui.memory.notes import note_store
     from memcal_tui.store.database import json_list, to_json
 
@@ -34,7 +34,7 @@ def log(
     parameters: list[object] = []
     if subject and subject[0] in "Cc":
         where.append("c.id = ?")
-        parameters.append(history.entry(db, ids.number(subject, "C")).id)
+        parameters.append(change_history.entry(db, ids.number(subject, "C")).id)
         reviews = True
     elif subject and subject[0] in "Nn":
         where.append(f"c.id IN {json_list()}")
@@ -46,7 +46,7 @@ def log(
     if not reviews:
         where.append("c.kind != 'review' AND c.outcome != 'unchanged'")
     query = f"{' AND '.join(where)} ORDER BY c.id DESC LIMIT {min(limit, 10**9)}"
-    entries = history.select(db, query, parameters)
+    entries = change_history.select(db, query, parameters)
     for entry in entries:
         print_change(home, entry)
     if not entries:

@@ -71,7 +71,7 @@ def show(note: NoteId) -> None:
     """Show a note with its evidence, its history and whatever contradicts it."""
     from memcal_tui.cli.output import columns, say
     from memcal_tui.cli.print_archive import stamp
-    from memcal_tui.memory.changes import history
+    from memcal_tui.memory.changes import change_history
 
     home = Home()
     db, found = home.db, note_store.load(home.db, ids.number(note, "N"), for_owner=True)
@@ -80,7 +80,7 @@ def show(note: NoteId) -> None:
     for quote in note_store.quotes(db, found.id, for_owner=True):
         say(f'  M{quote.message} "{one_line(quote.text)}"{" (muted or purged)" * quote.hidden}')
     say(("\nHistory", "bold"))
-    for entry in (history.entry(db, number) for number in note_store.changes(db, found.id)):
+    for entry in (change_history.entry(db, number) for number in note_store.changes(db, found.id)):
         what = " · ".join(filter(None, [entry.kind, entry.reason, entry.state]))
         say((f"  C{entry.id} {stamp(home.clock, entry.at)} ", "dim"), f"{entry.writer}: {what}")
 

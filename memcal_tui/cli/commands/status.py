@@ -18,13 +18,13 @@ def status() -> None:
     from memcal_tui.engine import schedule
     from memcal_tui.engine.supervisor import STALLED, is_running, is_stalled
     from memcal_tui.flags import counts
-    from memcal_tui.memory.changes import history
+    from memcal_tui.memory.changes import change_history
 
     home = Home()
     db, clock, now = home.db, home.clock, home.clock.now()
     raised = sum(flags.raised for flags in counts.by_item(db, now).values())
     messages, threads = counts.backlog_size(db)
-    waiting = counted(len(history.awaiting_owner(db, now)), "change")
+    waiting = counted(len(change_history.awaiting_owner(db, now)), "change")
     last, coming, model = dreaming.last_dream(home), schedule.next_dream(home), dreaming.model(home)
     dreamt = f"last {stamp(clock, last.began_at)} ({last.state})" if last else "none yet"
     prefetched = turn_log.last_prefetch(db)

@@ -18,13 +18,13 @@ def undo(
     from memcal_tui import ids
     from memcal_tui.cli.print_changes import conclude
     from memcal_tui.errors import Refusal
-    from memcal_tui.memory import decisions
-    from memcal_tui.memory.changes import history
+    from memcal_tui.memory.changes import change_history
+    from memcal_tui.memory.items import decisions
 
     home = Home()
     number = None if change is None else ids.number(change, "C")
     if number == 0:
         raise Refusal("There is no change C0. List them with 'memcal log'.")
-    made = history.entry(home.db, decisions.undo(home, number))
+    made = change_history.entry(home.db, decisions.undo(home, number))
     assert made.target
     conclude(home, made.id, f"Undid C{made.target}.", made.target)

@@ -11,8 +11,8 @@ from memcal_tui.errors import Refusal
 from memcal_tui.flags import definition
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.drafts import Result
-from memcal_tui.memory.review import review
+from memcal_tui.memory.items.item_drafts import Result
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import counted, one_line
 

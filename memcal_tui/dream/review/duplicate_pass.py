@@ -18,8 +18,8 @@ from memcal_tui.dream.review.instructions import CLOSING_INSTRUCTIONS
 from memcal_tui.dream.review.plan_similarity import MOVED_WITHIN, title_words
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory import arrange, events
-from memcal_tui.memory.events import Event
+from memcal_tui.memory import events
+from memcal_tui.memory.events import Event, merging
 from memcal_tui.plans.model import to_instant
 from memcal_tui.plans.recurrence import is_series
 from memcal_tui.store.database import Database, json_list, to_json
@@ -67,7 +67,7 @@ def groups(home: Home) -> list[list[Event]]:
                 (close or titles[event.id] & titles[other.id])
                 and other.id not in group_of[event.id]
                 and merge_guard.may_be_one(home, event, other)
-                and not arrange.owner_parted(db, event.id, other.id)
+                and not merging.owner_parted(db, event.id, other.id)
             ):
                 together = group_of[event.id] | group_of[other.id]
                 group_of.update(dict.fromkeys(together, together))

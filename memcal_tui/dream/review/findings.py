@@ -14,11 +14,11 @@ from memcal_tui.dream.review.plan_similarity import is_off, named_alike
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.drafts import AlreadyRejected, Result
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence import citations
 from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.items.item_drafts import AlreadyRejected, Result
 from memcal_tui.memory.notes import remembering
-from memcal_tui.memory.write import Write, write
 from memcal_tui.plans.model import Fields, Plan, to_instant
 from memcal_tui.plans.recurrence import is_series
 from memcal_tui.store.database import json_list, to_json

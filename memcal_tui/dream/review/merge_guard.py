@@ -8,9 +8,9 @@ from memcal_tui.errors import Refusal
 from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.text_features import read
 from memcal_tui.home import Home
-from memcal_tui.memory import arrange, events
-from memcal_tui.memory.drafts import Result
-from memcal_tui.memory.events import Event
+from memcal_tui.memory import events
+from memcal_tui.memory.events import Event, merging
+from memcal_tui.memory.items.item_drafts import Result
 from memcal_tui.plans.model import SERIES
 from memcal_tui.plans.recurrence import is_series
 from memcal_tui.store.database import Database, json_list, to_json
@@ -32,7 +32,7 @@ def join(home: Home, first: int, second: int, cited: Sequence[int] | None = None
         raise Refusal(f"Too little shows that E{kept.id} and E{other.id} are one plan.")
     reason = f"same event ({', '.join(dict.fromkeys(f'M{message}' for message in cited))})"
     try:
-        return Result("applied", kept.id, arrange.merge(home, "dream", kept.id, other.id, reason))
+        return Result("applied", kept.id, merging.merge(home, "dream", kept.id, other.id, reason))
     except Refusal as refusal:
         return Result("unchanged", kept.id, None, str(refusal))
 

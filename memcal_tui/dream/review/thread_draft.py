@@ -11,7 +11,7 @@ from memcal_tui.dream.review.budget import PlannedCall, PromptFrame
 from memcal_tui.dream.review.retry import MOST_MESSAGES
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory.drafts import Result
+from memcal_tui.memory.items.item_drafts import Result
 
 _WHEN_NONE_IS_OPEN = 10
 

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from memcal_tui.flags import definition, reviews
 from memcal_tui.home import Home
-from memcal_tui.memory import events, fold
+from memcal_tui.memory import events
+from memcal_tui.memory.events import event_fold
 from memcal_tui.memory.notes.note_model import unknown
 from memcal_tui.store.database import from_json, to_json
 from memcal_tui.store.tables import insert
@@ -110,7 +111,7 @@ class Change:
 
     def finish(self) -> None:
         for event in sorted(self._events):
-            self.snapshot(f"E{event}", fold.rebuild(self.db, self.now, event))
+            self.snapshot(f"E{event}", event_fold.rebuild(self.db, self.now, event))
         for table, row in sorted(self._rows):
             resolve_name(SNAPSHOTTERS[table])(self, row)
         for messages, reviewed_for in self._reviews:

@@ -6,7 +6,7 @@ import msgspec
 
 from memcal_tui.archive.people import CONTACT_NAME
 from memcal_tui.language.facts import search_forms
-from memcal_tui.memory.changes.history import Quote
+from memcal_tui.memory.changes.change_history import Quote
 from memcal_tui.memory.notes.note_model import Kind, Note, Status, unknown
 from memcal_tui.store.database import Database, json_list, to_json
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from memcal_tui.clock import Clock
 from memcal_tui.language.times.reading import Said
 from memcal_tui.memory import events
-from memcal_tui.memory.drafts import Draft
 from memcal_tui.memory.evidence.citations import Cited
+from memcal_tui.memory.items.item_drafts import Draft
 from memcal_tui.plans.model import SERIES, Fields, own_zone
 from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.store.database import Database, from_json, to_json

@@ -13,12 +13,12 @@ from memcal_tui.language.times.reading import Held, Reading, read_ends, read_sta
 from memcal_tui.language.times.repeats import rule_carrier
 from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.language.words import sentences
+from memcal_tui.memory.events.field_checks import rule_that_follows
 from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.memory.support.asides import after_aside
 from memcal_tui.memory.support.case import Carrier, Case, PastValue, Unread, as_said
 from memcal_tui.memory.support.naming import names_event
 from memcal_tui.memory.support.status import is_one_guest_of_several
-from memcal_tui.memory.values import rule_that_follows
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import SERIES, is_all_day, shifted_end, to_local
 from memcal_tui.plans.recurrence import nearest

@@ -16,7 +16,7 @@ from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.memory import events
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence, wording
 from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local, to_moment

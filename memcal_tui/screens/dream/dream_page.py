@@ -9,7 +9,7 @@ from textual.containers import Container
 from memcal_tui.api.owner import dreaming
 from memcal_tui.api.owner.dreaming import Run
 from memcal_tui.home import Home
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.dream import dream_sheets

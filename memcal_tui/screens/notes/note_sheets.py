@@ -4,8 +4,8 @@ from functools import partial
 
 from memcal_tui.api.views import time_labels
 from memcal_tui.home import Home
-from memcal_tui.memory.changes import history
-from memcal_tui.memory.changes.history import Quote
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change_history import Quote
 from memcal_tui.memory.notes import note_store
 from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.screens.sheet import (
@@ -96,7 +96,9 @@ def note_sheet(home: Home, note: Note | None) -> Sheet:
 
 
 def _doubt(home: Home, note: Note) -> list[Line]:
-    entries = [history.entry(home.db, change) for change in note_store.changes(home.db, note.id)]
+    entries = [
+        change_history.entry(home.db, change) for change in note_store.changes(home.db, note.id)
+    ]
     why = [each.reason for each in entries if each.outcome == "proposed" and each.reason]
     return [Prose((info("◆ not applied: "), reason)) for reason in why[-1:]]
 

@@ -11,7 +11,7 @@ from memcal_tui.api.owner import decisions
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.flags import counts
 from memcal_tui.memory import events
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events import Event
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import pick_plan, pick_thread
@@ -44,7 +44,7 @@ class History(Page):
     def load(self) -> dict[str, Sheet]:
         home, number, limit = self.home, self._subject.event or 0, self.limits["changes"]
         self._event = event = events.find(home.db, number)
-        entries = history.of_event(home.db, event.id if event else number, limit)[::-1]
+        entries = change_history.of_event(home.db, event.id if event else number, limit)[::-1]
         rows = change_lines.change_rows(home, entries, naming=False)
         sheets = {"changes": Sheet("History", rows, more=len(entries) == limit)}
         if event is None:

@@ -7,8 +7,8 @@ from memcal_tui.api.views.review_case import Case
 from memcal_tui.archive.pages import Archived
 from memcal_tui.flags.holes import IN_WORDS
 from memcal_tui.home import Home
-from memcal_tui.memory.changes import history
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.show import change_lines, message_lines, plan_lines
@@ -88,7 +88,7 @@ def _evidence(home: Home, case: Case) -> list[Row]:
     assert case.event
     behind = {stamp.change for stamp in case.event.stamps[""].values()}
     behind -= {entry.id for entry in case.pending}
-    entries = [history.entry(home.db, number) for number in sorted(behind)[-3:]]
+    entries = [change_history.entry(home.db, number) for number in sorted(behind)[-3:]]
     lines = [line for entry in entries for line in change_lines.quotes(home, entry.evidence)[-2:]]
     return [heading("Rests on"), fixed(*lines)] if lines else []
 

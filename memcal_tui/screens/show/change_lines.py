@@ -9,8 +9,8 @@ from memcal_tui.archive import pages
 from memcal_tui.clock import Clock
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.change_wording import worded, zone_of
-from memcal_tui.memory.changes.history import Difference, Entry, Quote
+from memcal_tui.memory.changes.change_history import Difference, Entry, Quote
+from memcal_tui.memory.events.change_wording import worded, zone_of
 from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row, fixed
 from memcal_tui.screens.show.message_lines import sender
 from memcal_tui.screens.show.plan_lines import repeats

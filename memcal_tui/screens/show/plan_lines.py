@@ -11,7 +11,7 @@ from memcal_tui.clock import Clock
 from memcal_tui.flags.counts import Flags, total
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, own_zone

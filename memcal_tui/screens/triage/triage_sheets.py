@@ -7,7 +7,7 @@ from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.clock import Clock
 from memcal_tui.flags import counts
 from memcal_tui.home import Home
-from memcal_tui.memory.changes.history import Entry
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
 from memcal_tui.screens.show import plan_lines

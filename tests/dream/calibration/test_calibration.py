@@ -18,8 +18,8 @@ from memcal_tui.dream import calibration
 from memcal_tui.errors import Refusal
 from memcal_tui.gate import thresholds
 from memcal_tui.gate.thresholds import Chosen
-from memcal_tui.memory import decisions
-from memcal_tui.memory.review import review
+from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.sources.records import Batch, Message
 
 _KEYS = itertools.count()

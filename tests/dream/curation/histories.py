@@ -11,7 +11,7 @@ from memcal_tui.api.owner import privacy
 from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_actions
 from tests.support.life import Life
 from tests.support.notes import fail, last_change, succeed, tell, typed

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.dream.curation import curate, curator
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_store
 from memcal_tui.store.database import Database
 from tests.dream.curation.histories import fresh_life, histories, live

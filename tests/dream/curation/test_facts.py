@@ -4,7 +4,7 @@ import pytest
 
 from memcal_tui.clock import DAY
 from memcal_tui.dream.curation import curate
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_actions, note_store
 from tests.support.notes import fact, last_change, note, rules, typed, values
 

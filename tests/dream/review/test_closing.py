@@ -7,7 +7,7 @@ import pytest
 
 from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.errors import MemcalError
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from tests.support.dreaming import sound_journal
 from tests.support.life import SATURDAY
 from tests.support.model_server import Response

@@ -4,7 +4,7 @@ import pytest
 
 from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.errors import MemcalError, Refusal
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_actions
 from memcal_tui.plans.model import Plan
 from memcal_tui.sources.records import Entry, Message

@@ -10,8 +10,8 @@ from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.cli import print_dreams
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
+from memcal_tui.memory.items.reviewing import review
 from memcal_tui.memory.notes import remembering
-from memcal_tui.memory.review import review
 from memcal_tui.sources.records import Message
 from tests.support.life import NEW_PLAN, OLD_PLAN
 from tests.support.model_server import Response

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memcal_tui.memory import decisions
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.events.event_write import Write, write
+from memcal_tui.memory.items import decisions
 from tests.support.dreaming import git, sound_journal
 from tests.support.life import NEW_PLAN, OLD_PLAN, SATURDAY, SUNDAY
 

@@ -3,7 +3,7 @@
 import pytest
 
 from memcal_tui.clock import DAY
-from memcal_tui.memory.write import Write, write
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.sources.records import Message
 from tests.support.dreaming import sound_journal
 from tests.support.life import NEW_PLAN, OLD_PLAN, SATURDAY, SUNDAY

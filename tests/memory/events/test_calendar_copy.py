@@ -4,8 +4,9 @@ from datetime import datetime
 import pytest
 
 from memcal_tui.api.owner.importing import import_files
-from memcal_tui.memory import calendar, decisions
-from memcal_tui.memory.changes import history
+from memcal_tui.memory import calendar
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.items import decisions
 from tests.support.caldav import vcalendar, vevent
 from tests.support.folders import DATA
 from tests.support.life import SATURDAY, SUNDAY, Life
@@ -43,7 +44,7 @@ def listed(life):
 def proposals(life):
     return [
         {(each.scope, each.field): each.new for each in entry.differences}
-        for entry in history.awaiting_owner(life.home.db, life.clock.now())
+        for entry in change_history.awaiting_owner(life.home.db, life.clock.now())
     ]
 
 
@@ -69,7 +70,7 @@ def test_two_changes_make_one_proposal(life):
     load(life)
     load(life, start=MOVED)
     load(life, "LOCATION:9 Birch Road", start=MOVED)
-    (waiting,) = history.awaiting_owner(life.home.db, life.clock.now())
+    (waiting,) = change_history.awaiting_owner(life.home.db, life.clock.now())
     decisions.confirm(life.home, waiting.id)
     assert listed(life) == [(SUNDAY, "confirmed", 0)]
     assert life.event("E1")["location"] == "9 Birch Road"

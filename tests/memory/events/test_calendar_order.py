@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from memcal_tui.api.owner import dreaming, source_admin
 from memcal_tui.api.owner.importing import import_files
-from memcal_tui.memory import decisions
 from memcal_tui.memory.calendar_copies import DOUBTS, cited_entries
+from memcal_tui.memory.items import decisions
 from tests.support.caldav import caldav_server, vcalendar
 from tests.support.folders import DATA
 from tests.support.invitations import GUEST, ORGANIZER, WEEKLY, Routes, copy, moved

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from memcal_tui.errors import Refusal
 from memcal_tui.language import stance
+from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.write import Write, write
 from memcal_tui.text import squeezed
 from tests.support import labelled_turns
 from tests.support.life import SUNDAY

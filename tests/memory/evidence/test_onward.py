@@ -1,6 +1,6 @@
 import pytest
 
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 
 THURSDAY = "2027-04-22T19:00:00-04:00"
 BEFORE = ["04-06T18", "04-13T18", "04-20T18"]

@@ -1,6 +1,6 @@
 import pytest
 
-from memcal_tui.memory import decisions
+from memcal_tui.memory.items import decisions
 from tests.support.life import SATURDAY, SUNDAY
 
 

@@ -49,7 +49,7 @@ def test_an_undo_in_a_fresh_process_snapshots_the_note(life):
     fact(life, "9 Birch Road")
     script = """import sys
 from memcal_tui.home import Home
-from memcal_tui.memory.decisions import undo
+from memcal_tui.memory.items.decisions import undo
 undo(Home(sys.argv[1]), 1)"""
     subprocess.run([sys.executable, "-c", script, life.home.path], check=True)
     last = "SELECT subject, state FROM snapshots WHERE change_id = ?"

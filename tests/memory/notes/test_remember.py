@@ -2,8 +2,8 @@ import pytest
 
 from memcal_tui.api.owner import privacy
 from memcal_tui.errors import Refusal
-from memcal_tui.memory import decisions
 from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_actions, note_store
 from memcal_tui.memory.notes.remembering import remember
 from tests.support.notes import cite, fact, last_change, note, rules, tell, typed, values

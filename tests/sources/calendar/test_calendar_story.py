@@ -2,8 +2,8 @@ from contextlib import closing
 
 from memcal_tui.api.collector import Collector
 from memcal_tui.config import SourceConfig
-from memcal_tui.memory import decisions
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.items import decisions
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.life import SATURDAY, SUNDAY
 
@@ -12,7 +12,7 @@ def test_a_moved_entry_flags_with_a_proposal_and_a_deleted_one_only_flags(life):
     def collected():
         life.clock.advance(60)
         collector.collect()
-        waiting = history.awaiting_owner(life.home.db, life.clock.now())
+        waiting = change_history.awaiting_owner(life.home.db, life.clock.now())
         return life.event("E1")["start"], life.event("E1")["new"], waiting
 
     with caldav_server() as server:

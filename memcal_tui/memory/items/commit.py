@@ -5,11 +5,13 @@ from msgspec.structs import replace
 from memcal_tui.archive.turns import own_messages
 from memcal_tui.flags import reviews
 from memcal_tui.home import Home
-from memcal_tui.memory import events, onward, precedence
+from memcal_tui.memory import events
 from memcal_tui.memory.changes.change_log import Change, Writer, changing
-from memcal_tui.memory.drafts import UNCARRIED, Claim, Draft, Outcome, Result
+from memcal_tui.memory.events import onward
+from memcal_tui.memory.events.field_wording import field_value
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.phrases import field_value
+from memcal_tui.memory.items import precedence
+from memcal_tui.memory.items.item_drafts import UNCARRIED, Claim, Draft, Outcome, Result
 from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 from memcal_tui.store.tables import insert

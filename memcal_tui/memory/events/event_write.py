@@ -11,15 +11,15 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
 from memcal_tui.language.words import words
-from memcal_tui.memory import events, onward, values
-from memcal_tui.memory.attribution import attribute
+from memcal_tui.memory import events
 from memcal_tui.memory.changes.change_log import Writer
-from memcal_tui.memory.commit import commit, propose
-from memcal_tui.memory.drafts import Draft, Result
-from memcal_tui.memory.events import Event
+from memcal_tui.memory.events import Event, field_checks, onward
+from memcal_tui.memory.events.attribution import attribute
 from memcal_tui.memory.evidence import citations
 from memcal_tui.memory.evidence.citations import Citation, Cited
 from memcal_tui.memory.evidence.known_messages import require_known
+from memcal_tui.memory.items.commit import commit, propose
+from memcal_tui.memory.items.item_drafts import Draft, Result
 from memcal_tui.memory.support import naming, people, ties, times
 from memcal_tui.memory.support.asides import near_quotes
 from memcal_tui.memory.support.case import Case
@@ -103,7 +103,7 @@ def write(home: Home, request: Write) -> Result:
 
 def _checked_values(home: Home, request: Write, event: Event | None, scope: str) -> Fields:
     plan = event.plan if event else None
-    return values.checked(request.values, plan, scope, home.clock.zone, onward=request.onward)
+    return field_checks.checked(request.values, plan, scope, home.clock.zone, onward=request.onward)
 
 
 def _as_evidence_for(home: Home, event: Event, cited: list[Cited]) -> list[Cited]:
@@ -167,7 +167,7 @@ def _target(db: Database, request: Write, zone: ZoneInfo) -> tuple[Event | None,
     plan = event.plan
     start = request.values.get("start")
     if request.extra or (request.onward and start):
-        start = values.checked({"start": start}, plan, SERIES, zone)["start"]
+        start = field_checks.checked({"start": start}, plan, SERIES, zone)["start"]
     if request.extra:
         key = occurrence_key(plan.recurrence, str(start), plan.zone)
         if (held := occurrence(plan, key)) and held.start != start:

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from memcal_tui.language.places import distinctive_terms
 from memcal_tui.memory import events
-from memcal_tui.memory.drafts import AlreadyRejected, Claim, Draft
 from memcal_tui.memory.events import Stamp
+from memcal_tui.memory.items.item_drafts import AlreadyRejected, Claim, Draft
 from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from memcal_tui.errors import Refusal
 from memcal_tui.memory.changes.change_log import Writer
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.event_fold import INHERIT
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.fold import INHERIT
 from memcal_tui.plans.model import SERIES
 from memcal_tui.plans.recurrence import occurrence
 

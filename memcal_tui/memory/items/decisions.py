@@ -4,10 +4,10 @@ from memcal_tui.archive import incidents
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes import history
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.changes.change_log import Change, changing
-from memcal_tui.memory.changes.history import Entry
-from memcal_tui.memory.commit import commit, draft_of
+from memcal_tui.memory.items.commit import commit, draft_of
 from memcal_tui.memory.notes import note_actions, note_store
 from memcal_tui.store.database import json_list, to_json
 
@@ -59,7 +59,7 @@ def undo(home: Home, number: int | None = None) -> int:
         )
         if number is None:
             raise Refusal("You have made no change to undo. Name one, such as C17.")
-        target = history.entry(home.db, number)
+        target = change_history.entry(home.db, number)
         if target.state in ("undone", "rejected"):
             raise Refusal(f"C{number} is already {target.state}. Undo that decision to restore it.")
         if target.outcome == "proposed" and target.state == "confirmed":
@@ -82,7 +82,7 @@ def _confirm_note(home: Home, number: int) -> int:
 
 
 def _undecided(home: Home, number: int, decision: str) -> Entry:
-    target = history.entry(home.db, number)
+    target = change_history.entry(home.db, number)
     if target.kind not in (*_WRITES, _REMEMBER):
         raise Refusal(
             f"C{number} is not a correction, so it cannot be {decision}. Undo it instead."

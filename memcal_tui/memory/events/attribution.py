@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from memcal_tui.memory.drafts import UNCARRIED, Claim
+from memcal_tui.memory.items.item_drafts import UNCARRIED, Claim
 from memcal_tui.memory.support import entries, people, place, reach, status, take_back, times, title
 from memcal_tui.memory.support.asides import without_asides
 from memcal_tui.memory.support.case import Carrier, Case, Unread

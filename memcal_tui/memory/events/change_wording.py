@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memcal_tui.clock import Clock
 from memcal_tui.memory import events
-from memcal_tui.memory.changes.history import Difference, Entry
-from memcal_tui.memory.phrases import field_value
+from memcal_tui.memory.changes.change_history import Difference, Entry
+from memcal_tui.memory.events.field_wording import field_value
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_moment
 from memcal_tui.store.database import Database

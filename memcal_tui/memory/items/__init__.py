@@ -1,0 +1,1 @@
+"""What every kind of item shares: writing, precedence, folding, links, reviews, decisions."""
