@@ -136,3 +136,21 @@ def on_notice(db: Database, limit: int) -> list[ThreadCount]:
         [limit],
     )
     return [ThreadCount(*row) for row in rows]
+
+
+def flagged_items(
+    db: Database, *, checked_too: bool = False, thread_id: int | None = None
+) -> set[int]:
+    """The items that messages flag, lapsed or not. Holes and proposals do not count."""
+    return set(
+        db.column(
+            """SELECT item_id FROM flag_counts WHERE (?1 OR link != 'checked')
+            AND (?2 IS NULL OR thread_id = ?2)""",
+            [checked_too, thread_id],
+        )
+    )
+
+
+def strong_threads(db: Database) -> set[int]:
+    """The threads that raise a strong flag on some item."""
+    return set(db.column("SELECT thread_id FROM flag_counts WHERE link = 'strong'"))

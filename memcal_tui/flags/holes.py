@@ -6,7 +6,9 @@ Call inside a write transaction, and before removing any flag that the hole stan
 from collections.abc import Collection
 from typing import Literal
 
-from memcal_tui.flags import links
+import msgspec
+
+from memcal_tui.flags import links, touches
 from memcal_tui.store.database import Database, json_list, to_json
 
 Cause = Literal[
@@ -32,12 +34,17 @@ IN_WORDS: dict[Cause, str] = {
 """Fixed words, so that a hole can give away nothing that is hidden."""
 
 
+class Hole(msgspec.Struct, frozen=True):
+    id: int
+    item_id: int
+    cause: Cause
+
+
 def open_in_threads(
     db: Database, now: float, threads: Collection[int], cause: Cause, since: float | None = None
 ) -> None:
     """For every event that is linked to one of these threads."""
-    linked = f"SELECT DISTINCT item_id FROM links WHERE thread_id IN {json_list()}"
-    open_for_items(db, now, db.column(linked, [to_json(list(threads))]), cause, since)
+    open_for_items(db, now, links.linked_items(db, threads), cause, since)
 
 
 def open_for_items(
@@ -58,4 +65,10 @@ def open_for_items(
         [to_json(list(event_ids)), cause, now, min(now, since or now)],
     )
     if opened:
-        links.touch_events(db, f"id IN {json_list()}", [to_json(opened)])
+        touches.touch_items(db, opened)
+
+
+def active(db: Database, item_ids: Collection[int] | None = None) -> list[Hole]:
+    """Of these items, or of all."""
+    rows = db.rows("SELECT id, item_id, cause FROM holes INDEXED BY holes_open WHERE active")
+    return [Hole(*row) for row in sorted(rows) if item_ids is None or row[1] in item_ids]

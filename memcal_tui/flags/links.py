@@ -1,8 +1,19 @@
 """Strong links follow from what an event's evidence cites."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+
+import msgspec
 
 from memcal_tui.store.database import Database, json_list, to_json
+
+
+class StrongLink(msgspec.Struct, frozen=True):
+    """It starts at the earliest message of the thread that the item's evidence cites."""
+
+    thread_id: int
+    item_id: int
+    since_time: float
+    since_message_id: int
 
 
 def relink(db: Database, event: int, cited_for: Sequence[int]) -> bool:
@@ -36,8 +47,48 @@ def cited_external_ids(db: Database, now: float, source_name: str) -> list[str]:
     )
 
 
+def linked_threads(db: Database, item_id: int) -> list[int]:
+    return db.column("SELECT thread_id FROM links WHERE item_id = ? ORDER BY 1", [item_id])
+
+
+def in_threads(db: Database, thread_ids: Collection[int]) -> list[StrongLink]:
+    rows = db.rows(
+        f"""SELECT thread_id, item_id, since_time, since_message FROM links
+        WHERE thread_id IN {json_list()}""",
+        [to_json(list(thread_ids))],
+    )
+    return [StrongLink(*row) for row in rows]
+
+
+def linked_items(db: Database, thread_ids: Collection[int]) -> set[int]:
+    return {link.item_id for link in in_threads(db, thread_ids)}
+
+
+def any_in_source(db: Database, source_id: int, lapsing_from: float) -> bool:
+    """Whether an item that had not lapsed by then rests on one of the source's threads."""
+    return bool(
+        db.value(
+            """SELECT 1 FROM items i CROSS JOIN links l ON l.item_id = i.id
+            CROSS JOIN threads t ON t.id = l.thread_id
+            WHERE i.lapses_at >= ? AND t.source_id = ? LIMIT 1""",
+            [lapsing_from, source_id],
+        )
+    )
+
+
+def move(db: Database, from_thread_id: int, to_thread_id: int) -> None:
+    """For threads that are joined. Refresh and touch the linked items afterwards."""
+    db.run(
+        """INSERT INTO links (thread_id, item_id, since_time, since_message)
+        SELECT ?, item_id, since_time, since_message FROM links WHERE thread_id = ?
+        ON CONFLICT DO UPDATE SET since_time = min(since_time, excluded.since_time),
+            since_message = min(since_message, excluded.since_message)""",
+        [to_thread_id, from_thread_id],
+    )
+    db.run("DELETE FROM links WHERE thread_id = ?", [from_thread_id])
+
+
 def touch_events(db: Database, where: str, parameters: Sequence[object] = ()) -> None:
-    """Tell caches that something said about these events has changed."""
     db.run(
         f"UPDATE items SET touched = (SELECT max(touched) + 1 FROM items) WHERE {where}",
         parameters,

@@ -50,3 +50,37 @@ def record(
     reviewed = f"IN (SELECT item_id {flagged})" if event is None else "= :event"
     db.run(f"UPDATE items SET reviewed_at = :now WHERE id {reviewed}", values)
     definition.refresh(db, now, messages, event)
+
+
+def dismissed(db: Database, message_ids: Collection[int], reviewers: Collection[str]) -> set[int]:
+    """Those that one of these reviewers has reviewed for every item and the backlog."""
+    return set(
+        db.column(
+            f"""SELECT message_id FROM reviews WHERE message_id IN {json_list()} AND active
+            AND item_id IS NULL AND reviewer IN {json_list()}""",
+            [to_json(list(message_ids)), to_json(list(reviewers))],
+        )
+    )
+
+
+def message_of(db: Database, review_id: int) -> int:
+    return int(db.value("SELECT message_id FROM reviews WHERE id = ?", [review_id]))
+
+
+def ids_for_item(db: Database, item_id: int) -> list[int]:
+    """The reviews that were made by changes to this item, and for it alone."""
+    return db.column(
+        """SELECT r.id FROM changes c CROSS JOIN reviews r ON r.change_id = c.id
+        WHERE c.item_id = ?1 AND r.item_id = ?1""",
+        [item_id],
+    )
+
+
+def take_back(db: Database, now: float, after_change_id: int, message_ids: Collection[int]) -> None:
+    """Delete what later changes of the open transaction have recorded for these messages."""
+    reopened = db.column(
+        f"""DELETE FROM reviews WHERE change_id > ? AND +message_id IN {json_list()}
+        RETURNING message_id""",
+        [after_change_id, to_json(list(message_ids))],
+    )
+    definition.refresh(db, now, reopened)

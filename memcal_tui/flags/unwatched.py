@@ -6,7 +6,7 @@ Call inside a write transaction.
 from collections.abc import Collection
 from typing import Literal
 
-from memcal_tui.flags import holes, links
+from memcal_tui.flags import holes, touches
 from memcal_tui.store.database import Database, json_list, to_json
 
 Origin = Literal["import", "earlier setup"]
@@ -21,7 +21,7 @@ def mark_source(
         SELECT id, source_id, ?2, ?3 FROM threads WHERE source_id = ?1 ON CONFLICT DO NOTHING""",
         [source_id, origin, unread_since],
     )
-    links.touch_events(db, "lapses_at >= ?", [unread_since or now])
+    touches.touch_unlapsed(db, unread_since or now)
 
 
 def mark_imported(db: Database, source_id: int, after_thread_id: int) -> None:
@@ -59,8 +59,7 @@ def brought(db: Database, now: float, thread_ids: Collection[int], whole: Collec
         [to_json(list(thread_ids))],
     )
     _open_holes(db, now, [row for row in found if row[0] not in whole])
-    linked = f"id IN (SELECT item_id FROM links WHERE thread_id IN {json_list()})"
-    links.touch_events(db, linked, [to_json([thread_id for thread_id, _ in found])])
+    touches.touch_linked(db, [thread_id for thread_id, _ in found])
 
 
 def pass_completed(db: Database, now: float, source_id: int) -> None:

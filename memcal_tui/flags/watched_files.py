@@ -1,8 +1,8 @@
 """When the file behind each watched thread was last written. Call inside a write transaction."""
 
 from memcal_tui.clock import DAY
-from memcal_tui.flags import holes, links
-from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.flags import holes, touches
+from memcal_tui.store.database import Database
 
 STALE_SECONDS = 7 * DAY
 
@@ -19,8 +19,7 @@ def note_written(db: Database, now: float, written_at: dict[int, float | None]) 
             [thread_id, at, now],
         ).rowcount
     ]
-    linked = f"id IN (SELECT item_id FROM links WHERE thread_id IN {json_list()})"
-    links.touch_events(db, f"{linked} AND +lapses_at >= ?", [to_json(changed), now - 30 * DAY])
+    touches.touch_linked(db, changed, now - 30 * DAY)
 
 
 def forget(db: Database, source_id: int) -> None:

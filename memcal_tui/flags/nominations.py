@@ -1,0 +1,67 @@
+"""Nominations: the possible links that the gate has found between a message and an item."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from memcal_tui.flags import definition
+from memcal_tui.store.database import Database, from_json, json_list, to_json
+
+
+class Nomination(msgspec.Struct, frozen=True):
+    message_id: int
+    item_id: int
+    score: float
+    reasons: list[str]
+
+
+def of_item(db: Database, item_id: int, message_ids: Collection[int]) -> list[Nomination]:
+    """The best first."""
+    rows = db.rows(
+        f"""SELECT message_id, score, reasons FROM nominations
+        WHERE item_id = ? AND message_id IN {json_list()} ORDER BY score DESC""",
+        [item_id, to_json(list(message_ids))],
+    )
+    return [Nomination(row[0], item_id, row[1], from_json(row[2])) for row in rows]
+
+
+def newest_messages(db: Database, item_ids: Collection[int], limit: int = -1) -> list[int]:
+    return db.column(
+        f"""SELECT message_id FROM nominations WHERE item_id IN {json_list()}
+        ORDER BY 1 DESC LIMIT ?""",
+        [to_json(list(item_ids)), limit],
+    )
+
+
+def replace(db: Database, now: float, message_ids: list[int], wanted: list[Nomination]) -> None:
+    """Make `wanted` the nominations of these messages, and refresh their flags."""
+    # A lapsed item is no longer scored, so its possible links stay as they are until reviewed.
+    removed = db.rows(
+        f"""DELETE FROM nominations WHERE message_id IN {json_list()}
+        AND coalesce((SELECT lapses_at FROM items WHERE id = item_id) >= ?, 1)
+        RETURNING message_id, item_id""",
+        [to_json(message_ids), now],
+    )
+    db.run_many(
+        """INSERT OR REPLACE INTO nominations (message_id, item_id, score, reasons)
+        VALUES (?, ?, ?, ?)""",
+        [(new.message_id, new.item_id, new.score, to_json(new.reasons)) for new in wanted],
+    )
+    differing = set(removed) ^ {(new.message_id, new.item_id) for new in wanted}
+    definition.refresh(db, now, {message_id for message_id, _ in differing})
+
+
+def erase(db: Database, message_ids: Collection[int]) -> None:
+    listed = [to_json(list(message_ids))]
+    db.run(f"DELETE FROM nominations WHERE message_id IN {json_list()}", listed)
+
+
+def forget_reasons(db: Database, message_ids: Collection[int]) -> None:
+    """Reasons quote a message and its thread. The gate is asked to give them anew."""
+    listed = [to_json(list(message_ids))]
+    db.run(f"UPDATE nominations SET reasons = '[]' WHERE message_id IN {json_list()}", listed)
+    db.run(
+        f"""INSERT OR IGNORE INTO unscored (message_id)
+        SELECT message_id FROM nominations WHERE message_id IN {json_list()}""",
+        listed,
+    )
