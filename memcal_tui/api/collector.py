@@ -11,7 +11,7 @@ from memcal_tui import secrets
 from memcal_tui.api.failures import describe
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import passes
-from memcal_tui.archive.ingest.arrivals import Tally
+from memcal_tui.archive.ingest.arrivals import IngestTally
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
@@ -90,9 +90,11 @@ class Collector:
         self.waiting = False
         self._source: Source | None = None
 
-    def collect(self, on_batch: Callable[[Tally, float | None], None] | None = None) -> Tally:
+    def collect(
+        self, on_batch: Callable[[IngestTally, float | None], None] | None = None
+    ) -> IngestTally:
         """One pass. A failure is recorded on the source, then raised as a `SourceError`."""
-        home, tally = self.home, Tally()
+        home, tally = self.home, IngestTally()
         with locked(pass_lock(home, self.config.name)):
             number = passes.begin(home, self.config)
             began = home.clock.now()

@@ -3,11 +3,10 @@
 from typing import Literal
 
 from memcal_tui import ids
-from memcal_tui.archive import pages
-from memcal_tui.archive.pages import Page
+from memcal_tui.archive import pages, thread_rows
+from memcal_tui.archive.pages import MessagePage
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory.events import Event
 from memcal_tui.store.database import Database
 
 Link = Literal["strong", "possible", "checked"]
@@ -18,50 +17,43 @@ _CONTEXT_CHARS = 400
 
 def activity(
     home: Home,
-    event: Event | None = None,
+    item_id: int | None = None,
     link: Link = "strong",
     thread: int | None = None,
     cursor: str | None = None,
     limit: int = 20,
-) -> Page:
-    """What flags an event; with no event, the backlog. Either can be narrowed to a thread."""
+) -> MessagePage:
+    """What flags an item; with none, the backlog. Either can be narrowed to a thread."""
     db = home.db
     if cursor and not (cursor[1:].isdecimal() and cursor.startswith("M")):
         raise Refusal("That cursor is not from 'activity'. Pass a page's 'next', or leave it out.")
     chosen = (
-        "FROM flags WHERE item_id = :event AND link = :link AND" if event else "FROM backlog WHERE"
+        "FROM flags WHERE item_id = :event AND link = :link AND"
+        if item_id
+        else "FROM backlog WHERE"
     )
     chosen += " thread_id = :thread AND" if thread else ""
     chosen += " message_id > :after"
     with db.reading():
         values = {
-            "event": event and event.id,
+            "event": item_id,
             "link": link,
-            "thread": thread and current_thread(db, thread),
+            "thread": thread and thread_rows.current_id(db, thread),
             "after": ids.number(cursor, "M") if cursor else 0,
             "limit": limit,
         }
         numbers = db.column(f"SELECT message_id {chosen} ORDER BY 1 LIMIT :limit", values)
-        page = Page(pages.within_size(pages.fetch(db, numbers)))
+        page = MessagePage(pages.within_size(pages.fetch(db, numbers)))
         if page.messages:
             last = page.messages[-1].id
             page.omitted = db.value(f"SELECT count(*) {chosen}", values | {"after": last})
             page.next = f"M{last}" if page.omitted else None
-        if (event or thread) and not cursor:
+        if (item_id or thread) and not cursor:
             page.context = _context(db, page)
     return page
 
 
-def current_thread(db: Database, number: int) -> int:
-    """Follows joins, so that a thread id that was given out goes on working."""
-    while row := db.row("SELECT joined_into FROM threads WHERE id = ?", [number]):
-        if row[0] is None:
-            return number
-        number = row[0]
-    raise Refusal(f"There is no thread T{number}. Use an id from the brief or from a message.")
-
-
-def _context(db: Database, page: Page) -> list[pages.Archived]:
+def _context(db: Database, page: MessagePage) -> list[pages.Archived]:
     earliest: dict[int, int] = {}
     for message in sorted(page.messages, key=lambda message: message.sent_at):
         earliest.setdefault(message.thread, message.id)

@@ -3,11 +3,11 @@
 import re
 
 from memcal_tui.archive import pages
-from memcal_tui.archive.pages import Page
-from memcal_tui.archive.privacy.hiding import PURGED
+from memcal_tui.archive.pages import MessagePage
 from memcal_tui.errors import Refusal
 from memcal_tui.language.words import words
 from memcal_tui.store.database import Database, from_json
+from memcal_tui.store.visibility import PURGED
 from memcal_tui.text import one_line, spaced_letters
 
 COUNTED_MATCHES = 2000
@@ -26,7 +26,7 @@ def search(
     limit: int = 20,
     *,
     for_owner: bool = False,
-) -> Page:
+) -> MessagePage:
     """Matches, newest first; with no query, everything in order of arrival.
 
     An assistant's own earlier words are left out unless their source is asked for.
@@ -54,14 +54,14 @@ def search(
             ORDER BY id LIMIT :limit + 1""",
             values,
         )
-        page = Page(pages.within_size(pages.fetch(db, numbers[:limit])))
+        page = MessagePage(pages.within_size(pages.fetch(db, numbers[:limit])))
     if len(numbers) > len(page.messages):
         page.omitted = max(remaining - len(page.messages), 1)
         page.next = f"{page.messages[-1].id}:{page.omitted}"
     return page
 
 
-def _matching(db: Database, query: str, allowed: str, values: Values, limit: int) -> Page:
+def _matching(db: Database, query: str, allowed: str, values: Values, limit: int) -> MessagePage:
     terms = [
         phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', one_line(query, 1000))
     ]
@@ -85,7 +85,7 @@ def _matching(db: Database, query: str, allowed: str, values: Values, limit: int
             values,
         )
     )
-    page = Page(pages.within_size(pages.fetch(db, numbers[:limit])))
+    page = MessagePage(pages.within_size(pages.fetch(db, numbers[:limit])))
     page.omitted = len(numbers) - len(page.messages)
     page.omitted_is_exact = len(numbers) <= limit + COUNTED_MATCHES
     page.next = f"{page.messages[-1].id}:0" if page.omitted else None

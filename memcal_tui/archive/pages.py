@@ -34,7 +34,7 @@ class Archived(msgspec.Struct, frozen=True, array_like=True):
     truncated: bool
 
 
-class Page(msgspec.Struct):
+class MessagePage(msgspec.Struct):
     messages: list[Archived]
     next: str | None = None
     omitted: int = 0

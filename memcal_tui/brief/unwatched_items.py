@@ -11,6 +11,7 @@ from memcal_tui.memory.events import Event
 from memcal_tui.memory.outside_text import bare
 from memcal_tui.plans import wording
 from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.visibility import MUTED, PURGED, THREAD_HIDDEN
 from memcal_tui.text import counted
 
 _NOT_BROUGHT: dict[Origin, str] = {
@@ -35,9 +36,9 @@ class Footing(msgspec.Struct, frozen=True):
 def footing(db: Database, event: Event) -> Footing:
     rows = db.rows(
         # A purge erases who the host was, so then any muted sender in the thread may be.
-        f"""SELECT s.name, {hiding.THREAD_HIDDEN}, iif(m.hidden = {hiding.PURGED},
-                EXISTS (SELECT 1 FROM messages WHERE thread_id = t.id AND hidden = {hiding.MUTED}),
-                m.hidden = {hiding.MUTED}),
+        f"""SELECT s.name, {THREAD_HIDDEN}, iif(m.hidden = {PURGED},
+                EXISTS (SELECT 1 FROM messages WHERE thread_id = t.id AND hidden = {MUTED}),
+                m.hidden = {MUTED}),
             f.written_at, f.gone_at, u.origin FROM links l
         CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
         CROSS JOIN messages m ON m.id = l.since_message

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memcal_tui.api.failures import describe
-from memcal_tui.archive.ingest.arrivals import Tally
+from memcal_tui.archive.ingest.arrivals import IngestTally
 from memcal_tui.cli.progress import Report, progress_bars
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
@@ -59,7 +59,7 @@ def collect_now(home: Home, names: list[str]) -> None:
     """All at once, so that none waits for another. Exits non-zero if any failed."""
     from memcal_tui.api.collector import Collector
 
-    outcomes: dict[str, Tally | str] = {}
+    outcomes: dict[str, IngestTally | str] = {}
 
     def collect(name: str, report: Report) -> None:
         collector = Collector(home, home.config.sources[name])
@@ -88,7 +88,7 @@ def collect_now(home: Home, names: list[str]) -> None:
         sys.exit(1)
 
 
-def print_tally(label: str, tally: Tally) -> None:
+def print_tally(label: str, tally: IngestTally) -> None:
     parts = [
         f"{tally.new:,} new" + (f" ({tally.history:,} filed as history)" if tally.history else "")
     ]

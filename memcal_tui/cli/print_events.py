@@ -2,7 +2,7 @@
 
 from memcal_tui import limits
 from memcal_tui.api.views import time_labels
-from memcal_tui.archive import activity, coverage, pages
+from memcal_tui.archive import activity, coverage, pages, thread_rows
 from memcal_tui.brief import unwatched_items
 from memcal_tui.cli.output import columns, say
 from memcal_tui.cli.print_archive import flag_cell, print_message, print_rest, stamp
@@ -51,7 +51,7 @@ def print_event(home: Home, public: str) -> None:
         _print_change(home, entry)
     headings: dict[activity.Link, str] = {"strong": "New activity", "possible": "Possibly related"}
     for link, heading in headings.items():
-        page = activity.activity(home, event, link)
+        page = activity.activity(home, event.id, link)
         if page.messages:
             say((f"\n{heading}", "bold"))
         for message in page.messages:
@@ -84,7 +84,7 @@ def _print_change(home: Home, entry: change_history.Entry) -> None:
 
 
 def print_thread(home: Home, number: int) -> None:
-    thread = activity.current_thread(home.db, number)
+    thread = thread_rows.current_id(home.db, number)
     newest = home.db.column(
         "SELECT id FROM messages WHERE thread_id = ? ORDER BY sent_at DESC, id DESC", [thread]
     )

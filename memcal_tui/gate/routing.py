@@ -1,10 +1,10 @@
 """Writes scores and nominations, and puts threads on their rungs. Call inside a transaction."""
 
-from memcal_tui.archive.privacy.hiding import PURGED
 from memcal_tui.flags import definition
 from memcal_tui.gate.scoring import Scored
 from memcal_tui.gate.thresholds import FLOOR
 from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.visibility import PURGED
 
 _BEST = """coalesce((SELECT s.{0} FROM scores s CROSS JOIN backlog b ON b.message_id = s.message_id
     WHERE s.thread_id = o.thread_id ORDER BY s.{0} DESC LIMIT 1), 0)"""

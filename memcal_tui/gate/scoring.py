@@ -5,7 +5,6 @@ from datetime import datetime
 import msgspec
 
 from memcal_tui.archive.people import CONTACT_NAME
-from memcal_tui.archive.privacy.hiding import PURGED
 from memcal_tui.clock import MINUTE
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.cues import Cue
@@ -14,6 +13,7 @@ from memcal_tui.gate.text_features import READ_CHARS, TextFeatures, body, read
 from memcal_tui.gate.thresholds import DEFAULT
 from memcal_tui.home import Home
 from memcal_tui.store.database import from_json, json_list, to_json
+from memcal_tui.store.visibility import PURGED
 
 _BURST_SECONDS = 5 * MINUTE
 _BURST_DISCOUNT = 0.05

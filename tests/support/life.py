@@ -7,7 +7,7 @@ from datetime import datetime
 from memcal_tui.api import rpc
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import passes
-from memcal_tui.archive.ingest.arrivals import Tally
+from memcal_tui.archive.ingest.arrivals import IngestTally
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import FixedClock
 from memcal_tui.engine.supervisor import Engine
@@ -43,7 +43,7 @@ class Life:
             (self.home.path / source).mkdir(exist_ok=True)
             table = f'[sources.{source}]\nkind = "folder"\npath = "{self.home.path / source}"\n'
             path.write_text((path.read_text() if path.exists() else "") + table)
-        number, tally = passes.source_id(self.home, source, "live"), Tally()
+        number, tally = passes.source_id(self.home, source, "live"), IngestTally()
         if not first:
             passes.succeeded(self.home, number, self.clock.now())
         save(self.home, number, Batch(list(messages), **batch), tally)

@@ -113,7 +113,7 @@ def activity(home: Home, given: ActivityParameters) -> Json:
     instructions. Reading clears nothing: follow with memcal_correct or memcal_review."""
     page = activity_reader.activity(
         home,
-        stored.resolve(home.db, given.event)[0] if given.event else None,
+        stored.resolve(home.db, given.event)[0].id if given.event else None,
         given.link or "strong",
         ids.number(given.thread, "T") if given.thread else None,
         given.cursor,

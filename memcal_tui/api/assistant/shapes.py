@@ -3,7 +3,7 @@
 from typing import Any
 
 from memcal_tui.api.assistant.operation import Json
-from memcal_tui.archive.pages import Archived, Page
+from memcal_tui.archive.pages import Archived, MessagePage
 from memcal_tui.brief.render import Brief
 from memcal_tui.clock import Clock
 from memcal_tui.flags.counts import Flags, total
@@ -113,7 +113,7 @@ def message(clock: Clock, archived: Archived) -> Json:
     return shape | {name: value for name, value in where_it_applies.items() if value}
 
 
-def page(clock: Clock, found: Page) -> Json:
+def page(clock: Clock, found: MessagePage) -> Json:
     shape: Json = {
         "messages": [message(clock, each) for each in found.messages],
         "next": found.next,

@@ -8,7 +8,7 @@ import msgspec
 
 from memcal_tui import config, secrets
 from memcal_tui.api.failures import describe
-from memcal_tui.archive.activity import current_thread
+from memcal_tui.archive import thread_rows
 from memcal_tui.dream import records
 from memcal_tui.dream.dream_config import Model, chosen_model
 from memcal_tui.dream.llm import api_keys
@@ -88,7 +88,9 @@ def draft_correction(home: Home, thread: int, stop: threading.Event | None = Non
 
     if (chosen := model(home)) is None:
         raise Refusal("No model is chosen, so nothing was sent. Choose one with 'memcal model'.")
-    proposals = draft(home, chosen, current_thread(home.db, thread), stop or threading.Event())
+    proposals = draft(
+        home, chosen, thread_rows.current_id(home.db, thread), stop or threading.Event()
+    )
     return [change_history.entry(home.db, change) for change in dict.fromkeys(proposals)]
 
 

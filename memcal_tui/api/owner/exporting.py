@@ -17,6 +17,7 @@ from memcal_tui.memory.events import Event
 from memcal_tui.memory.notes import note_store as note_reading
 from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
 from memcal_tui.plans.recurrence import occurrence
+from memcal_tui.store.visibility import PURGED, THREAD_HIDDEN
 from memcal_tui.text import printable
 
 _UNESCAPED_CONTROLS = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -60,11 +61,11 @@ def as_json_lines(home: Home) -> Iterator[bytes]:
 def _message_lines(home: Home) -> Iterator[dict[str, object]]:
     for source, key, thread, name, rule, sender, address, at, text, *marks in home.db.run(
         f"""SELECT s.name, m.external_id, t.id, t.name,
-            iif({hiding.THREAD_HIDDEN}, coalesce(t.rule, 'mute'), NULL),
+            iif({THREAD_HIDDEN}, coalesce(t.rule, 'mute'), NULL),
             m.sender, m.address, m.sent_at, m.text, m.from_me, m.bulk, m.deleted, m.revises
         FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
         CROSS JOIN sources s ON s.id = m.source_id
-        WHERE m.kind = 'message' AND m.hidden != {hiding.PURGED} ORDER BY m.id"""
+        WHERE m.kind = 'message' AND m.hidden != {PURGED} ORDER BY m.id"""
     ):
         sent_at = shapes.instant(home.clock, at)
         line = {"id": f"{source}:{key}", "thread": f"T{thread}", "thread_name": name}

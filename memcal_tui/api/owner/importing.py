@@ -7,7 +7,7 @@ import msgspec
 
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import passes
-from memcal_tui.archive.ingest.arrivals import Tally
+from memcal_tui.archive.ingest.arrivals import IngestTally
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
@@ -22,7 +22,7 @@ _LARGE_BATCH_CHARS = 2_000_000
 class Imported(msgspec.Struct):
     path: Path
     source: str = ""
-    tally: Tally = msgspec.field(default_factory=Tally)
+    tally: IngestTally = msgspec.field(default_factory=IngestTally)
     error: str | None = None
 
 

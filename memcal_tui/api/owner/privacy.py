@@ -8,14 +8,14 @@ import msgspec
 
 from memcal_tui import ids
 from memcal_tui.api.steps import after_ingest
-from memcal_tui.archive import people
-from memcal_tui.archive.activity import current_thread
+from memcal_tui.archive import people, thread_rows
 from memcal_tui.archive.ingest import duplicates, thread_keys
 from memcal_tui.archive.privacy import erase, hiding
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.visibility import PURGED, THREAD_HIDDEN
 
 Rule = Literal["mute", "unmute", "exclude"]
 
@@ -50,7 +50,7 @@ def set_rule(home: Home, target: str, rule: Rule) -> int:
 def rules(db: Database) -> list[Ruled]:
     threads = db.rows(
         f"""SELECT 'T' || t.id, t.name, coalesce(t.rule, 'muted on the platform') FROM threads t
-        WHERE {hiding.THREAD_HIDDEN} AND t.joined_into IS NULL ORDER BY t.name"""
+        WHERE {THREAD_HIDDEN} AND t.joined_into IS NULL ORDER BY t.name"""
     )
     senders = db.rows("SELECT sender, sender, rule FROM sender_rules ORDER BY sender")
     return [Ruled(*row) for row in threads + senders]
@@ -69,7 +69,7 @@ def messages_of(db: Database, target: str) -> list[int]:
         parameters = [target.removeprefix("source:")]
     else:
         where, parameters = hiding.sent_by(db, people.same_person(db, [target]))
-    chosen = f"SELECT m.id FROM messages m WHERE {where} AND m.hidden != {hiding.PURGED}"
+    chosen = f"SELECT m.id FROM messages m WHERE {where} AND m.hidden != {PURGED}"
     found = db.column(chosen, parameters)
     # Purging a source leaves what other sources brought.
     return (
@@ -103,7 +103,7 @@ def _threads(db: Database, target: str) -> list[int]:
     """The thread, and the same conversation under other sources or names. Empty for a sender."""
     if not re.fullmatch(r"T\d+", target):
         return []
-    thread_id = current_thread(db, ids.number(target, "T"))
+    thread_id = thread_rows.current_id(db, ids.number(target, "T"))
     keys = db.column("SELECT key FROM thread_keys WHERE thread_id = ?", [thread_id])
     name = db.value("SELECT name FROM threads WHERE id = ?", [thread_id])
     by_key = (same.id for same in thread_keys.in_any_source(db, keys, name))

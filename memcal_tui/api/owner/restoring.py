@@ -15,6 +15,7 @@ from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.notes import fact_comparison, note_actions, remembering
 from memcal_tui.store.database import Database, Row, is_damage, json_list, to_json
 from memcal_tui.store.driver import sqlite3
+from memcal_tui.store.visibility import PURGED, THREAD_HIDDEN
 from memcal_tui.text import counted
 
 _KEPT_OF_PURGED = ("purged_fingerprints", "purged_texts")
@@ -143,10 +144,10 @@ def _carry_sender_rules(current: Database, restored: Home, carried: Carried) -> 
 def _carry_thread_rules(current: Database, restored: Home, carried: Carried) -> None:
     db = restored.db
     for thread_id, rule, platform_muted in current.rows(
-        f"SELECT id, rule, platform_muted FROM threads t WHERE {hiding.THREAD_HIDDEN}"
+        f"SELECT id, rule, platform_muted FROM threads t WHERE {THREAD_HIDDEN}"
     ):
         for same_id in _same_threads(current, db, thread_id):
-            query = f"SELECT rule, {hiding.THREAD_HIDDEN} FROM threads t WHERE id = ?"
+            query = f"SELECT rule, {THREAD_HIDDEN} FROM threads t WHERE id = ?"
             had, was_hidden = db.rows(query, [same_id])[0]
             stricter = hiding.strictest([None if had == "unmute" else had, rule])
             carried.rules += not was_hidden or stricter != had
@@ -156,7 +157,7 @@ def _carry_thread_rules(current: Database, restored: Home, carried: Carried) -> 
             )
     lifted = current.column("SELECT id FROM threads WHERE rule = 'unmute'")
     carried.lifted_rules += db.value(
-        f"SELECT count(*) FROM threads t WHERE id IN {json_list()} AND {hiding.THREAD_HIDDEN}",
+        f"SELECT count(*) FROM threads t WHERE id IN {json_list()} AND {THREAD_HIDDEN}",
         [to_json(lifted)],
     )
 
@@ -189,14 +190,14 @@ def _carry_purges(current: Database, restored: Home, carried: Carried) -> None:
     thread_ids: dict[int, int] = {}
     for message_id, source, key, thread_id, sent_at in current.rows(
         f"""SELECT m.id, s.name, m.external_id, m.thread_id, m.sent_at FROM messages m
-        CROSS JOIN sources s ON s.id = m.source_id WHERE m.hidden = {hiding.PURGED} ORDER BY m.id"""
+        CROSS JOIN sources s ON s.id = m.source_id WHERE m.hidden = {PURGED} ORDER BY m.id"""
     ):
         versions = db.rows(
             """SELECT m.id, m.hidden FROM sources s CROSS JOIN messages m ON m.source_id = s.id
             WHERE s.name = ? AND m.external_id = ? AND m.sent_at = ?""",
             [source, key, sent_at],
         )
-        to_erase += [found for found, hidden in versions if hidden != hiding.PURGED]
+        to_erase += [found for found, hidden in versions if hidden != PURGED]
         if not versions:
             if thread_id not in thread_ids:
                 thread_ids[thread_id] = _same_threads(current, db, thread_id)[0]

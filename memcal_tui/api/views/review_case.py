@@ -3,8 +3,7 @@
 from msgspec import Struct
 
 from memcal_tui.api.views.review_queue import Subject, pending_by_event
-from memcal_tui.archive import pages
-from memcal_tui.archive.activity import current_thread
+from memcal_tui.archive import pages, thread_rows
 from memcal_tui.archive.pages import Archived
 from memcal_tui.flags import counts
 from memcal_tui.flags.counts import Flags
@@ -59,7 +58,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
     db, now = home.db, home.clock.now()
     with db.reading():
         event = events.find(db, subject.event) if subject.event else None
-        thread = current_thread(db, subject.thread) if subject.thread else None
+        thread = thread_rows.current_id(db, subject.thread) if subject.thread else None
         pending = pending_by_event(home)[event.id] if event else []
         if thread:
             pending = _pending_in(home, thread)

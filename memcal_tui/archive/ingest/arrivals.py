@@ -4,12 +4,13 @@ import msgspec
 
 from memcal_tui.archive import people, tallies
 from memcal_tui.archive.ingest import discarded, duplicates, replies, revisions
-from memcal_tui.archive.ingest.threads import Thread, Threads
-from memcal_tui.archive.privacy import exclusions, filed_rules, hidden_quotes, hiding, thread_names
+from memcal_tui.archive.ingest.batch_threads import Thread, Threads
+from memcal_tui.archive.privacy import exclusions, hidden_quotes, hiding, sender_rules, thread_names
 from memcal_tui.flags import definition
 from memcal_tui.home import Home
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Row, to_json
+from memcal_tui.store.visibility import PURGED
 from memcal_tui.text import one_line, spaced_letters
 
 UNCOPIED_ENTRIES = """FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id
@@ -20,7 +21,7 @@ _INSERT = """INSERT INTO messages (id, source_id, thread_id, sent_at, arrived_at
 _MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)"
 
 
-class Tally(msgspec.Struct):
+class IngestTally(msgspec.Struct):
     """What happened to the messages delivered. `history` is a part of `new`."""
 
     new: int = 0
@@ -37,7 +38,9 @@ class Tally(msgspec.Struct):
 class Arrivals:
     threads: Threads
 
-    def __init__(self, home: Home, source: int, now: float, role: str | None, tally: Tally) -> None:
+    def __init__(
+        self, home: Home, source: int, now: float, role: str | None, tally: IngestTally
+    ) -> None:
         self.db, self.source, self.now, self.role = home.db, source, now, role
         self.tally = tally
         self.rules = {} if role else hiding.sender_rules(self.db)
@@ -110,7 +113,7 @@ class Arrivals:
         This comes before threads are made, or a subject would be stored as a thread's name.
         """
         db = self.db
-        if filed_rules.add_for_senders(db, messages):
+        if sender_rules.add_for_senders(db, messages):
             self.rules = hiding.sender_rules(db)
         delivered = len(messages)
         messages = (
@@ -151,7 +154,7 @@ class Arrivals:
                 WHERE thread_id = thread.value AND hidden = kind.value AND hidden != 0)""",
             [to_json(list(thread_ids))],
         ):
-            if hidden == hiding.PURGED:
+            if hidden == PURGED:
                 self.after_purge[thread_id] = hidden_quotes.AfterPurge(self.db, thread_id)
             else:
                 self.with_muted.add(thread_id)

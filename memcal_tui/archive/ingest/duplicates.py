@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from memcal_tui.archive.ingest import thread_keys
 from memcal_tui.archive.privacy.fingerprints import fingerprint
-from memcal_tui.archive.privacy.hiding import PURGED
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.visibility import PURGED
 
 _KEYED_BY_NAME = "whatsapp:"
 """In any other source, two keys are two conversations."""

@@ -6,11 +6,11 @@ import msgspec
 from msgspec.structs import replace
 
 from memcal_tui.archive.ingest import calendar_order
-from memcal_tui.archive.privacy import purged
-from memcal_tui.archive.privacy.hiding import PURGED
+from memcal_tui.archive.privacy import purged_lines
 from memcal_tui.flags import holes
 from memcal_tui.sources.records import Entry, Message, withdrawal
 from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store.visibility import PURGED
 
 
 class Version(msgspec.Struct, gc=False):
@@ -160,7 +160,7 @@ def _without_purged(
 
     None for what must be taken for a redelivery.
     """
-    marker = purged.Marker(db)
+    marker = purged_lines.Marker(db)
     traces = {
         version.id: marker.trace(version.id)
         for version in versions

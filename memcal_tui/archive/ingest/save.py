@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from memcal_tui import limits
 from memcal_tui.archive import people
 from memcal_tui.archive.ingest import absences, revisions, unread
-from memcal_tui.archive.ingest.arrivals import Arrivals, Tally
+from memcal_tui.archive.ingest.arrivals import Arrivals, IngestTally
 from memcal_tui.archive.privacy import hiding
 from memcal_tui.flags import unwatched
 from memcal_tui.home import Home
@@ -22,13 +22,13 @@ def save(
     home: Home,
     source: int,
     batch: Batch,
-    tally: Tally | None = None,
+    tally: IngestTally | None = None,
     *,
     role: str | None = None,
     imported: bool = False,
 ) -> None:
     """Archive a batch. With a `role`, its messages are turns of a conversation."""
-    db, tally = home.db, tally or Tally()
+    db, tally = home.db, tally or IngestTally()
     problems = [one_line(problem, 300) for problem in batch.set_aside]
     unreadable = list(batch.unreadable)
     messages = _cleaned(batch.messages, problems, unreadable)

@@ -1,14 +1,14 @@
 """Erases messages. An empty row stays, so that a source cannot deliver the text again."""
 
 from memcal_tui.archive.ingest import thread_keys
-from memcal_tui.archive.privacy import hidden_quotes, hiding, purged, thread_names
+from memcal_tui.archive.privacy import hidden_quotes, hiding, purged_lines, thread_names
 from memcal_tui.archive.privacy.fingerprints import fingerprint, of_subject
-from memcal_tui.archive.privacy.hiding import PURGED
 from memcal_tui.flags import definition, holes, links
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.driver import sqlite3
+from memcal_tui.store.visibility import PURGED
 
 _CHOSEN = f"IN {json_list(':chosen')}"
 _NEVER_STOOD = f"""SELECT c.id FROM citations q CROSS JOIN changes c ON c.id = q.change_id
@@ -47,7 +47,7 @@ def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
     chosen = {"chosen": to_json(message_ids)}
     thread_ids = {one.thread_id for one in originals}
     _open_holes(db, now, message_ids)
-    purged.remember(db, now, message_ids)
+    purged_lines.remember(db, now, message_ids)
     subjects = _keep_fingerprints(db, originals, thread_ids)
     db.run(
         f"""INSERT INTO unfinished_purges (first_arrival)

@@ -11,8 +11,8 @@ from hashlib import blake2b
 import msgspec
 
 from memcal_tui.archive.ingest import calendar_order
-from memcal_tui.archive.privacy.hiding import PURGED
 from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.visibility import PURGED
 
 LEFT_OUT = "[purged]"
 _KEY_FILE = "memcal-tui.key"
