@@ -12,6 +12,12 @@ from memcal_tui.store.visibility import visible
 SAID_BY_PEOPLE = "coalesce(m.role, 'user') = 'user'"
 """SQL for whether message `m` is not an assistant's, a tool's or a host's text."""
 _WHOLE = 2**30
+_OWN = "from_me AND kind = 'message'"
+# Steps through the index from name to name, however many messages each has.
+_OWN_NAMES = f"""WITH RECURSIVE own (name) AS (
+    SELECT min(sender) FROM messages WHERE {_OWN}
+    UNION ALL SELECT (SELECT min(sender) FROM messages WHERE {_OWN} AND sender > name)
+    FROM own WHERE name IS NOT NULL) SELECT name FROM own WHERE name IS NOT NULL"""
 
 
 class StoredMessage(msgspec.Struct, frozen=True, array_like=True):
@@ -146,6 +152,47 @@ def senders(db: Database, thread_id: int, among_last: int) -> list[tuple[str, st
         f"""SELECT DISTINCT sender, address FROM (SELECT sender, address FROM messages m
         WHERE thread_id = ? AND {visible()} ORDER BY sent_at DESC LIMIT ?)""",
         [thread_id, among_last],
+    )
+
+
+def own_names(db: Database) -> list[str]:
+    """The names under which the owner has written to other people."""
+    return db.column(_OWN_NAMES)
+
+
+def owner_writes_with(db: Database, message: StoredMessage, among_last: int) -> bool:
+    """Whether the owner has written in its thread, or in one of its sender's last messages."""
+    phrase = message.sender.replace('"', '""')
+    return bool(
+        db.value(
+            f"""SELECT 1 FROM messages INDEXED BY own_messages
+            WHERE {_OWN} AND sender IN ({_OWN_NAMES}) AND thread_id IN (
+                SELECT ? UNION SELECT m.thread_id FROM (
+                    SELECT rowid AS found FROM message_words WHERE message_words MATCH ?
+                    ORDER BY rowid DESC LIMIT ?)
+                CROSS JOIN messages m ON m.id = found WHERE m.sender = ? AND m.address = ?)""",
+            [message.thread_id, f'sender:"{phrase}"', among_last, message.sender, message.address],
+        )
+    )
+
+
+def count_chat_senders(db: Database, thread_id: int, among_last: int) -> int:
+    """How many names are behind a thread's last messages, leaving out mail."""
+    return int(
+        db.value(
+            """SELECT count(DISTINCT sender) FROM (SELECT sender FROM messages WHERE thread_id = ?
+            AND NOT instr(address, '@') ORDER BY sent_at DESC LIMIT ?)""",
+            [thread_id, among_last],
+        )
+    )
+
+
+def turn_arrivals(db: Database, after: float) -> list[float]:
+    """When each of the owner's turns was archived, oldest first."""
+    return db.column(
+        """SELECT arrived_at FROM messages WHERE role = 'user' AND arrived_at > ?
+        AND source_id = (SELECT id FROM sources WHERE name = 'turns') ORDER BY 1""",
+        [after],
     )
 
 

@@ -103,6 +103,21 @@ def load(db: Database, numbers: list[int]) -> list[Turn]:
     ]
 
 
+def replies_before(db: Database, message_id: int, in_thread: int, of_any: int) -> list[int]:
+    """The last messages that were not the owner's in its conversation, and of any turns before.
+
+    The host's part of this very turn is among them: it is stored just before the owner's.
+    """
+    return db.column(
+        """SELECT id FROM (SELECT id FROM messages WHERE id < ?1 AND role != 'user'
+            AND thread_id = (SELECT thread_id FROM messages WHERE id = ?1)
+            ORDER BY sent_at DESC, id DESC LIMIT ?2)
+        UNION SELECT r.value FROM (SELECT replies FROM turns WHERE last_message < ?1
+            ORDER BY id DESC LIMIT ?3) t CROSS JOIN json_each(t.replies) r WHERE r.value < ?1""",
+        [message_id, in_thread, of_any],
+    )
+
+
 def briefs_before(db: Database, message: int, limit: int) -> list[str]:
     """The latest briefs that were given before a message arrived."""
     packed = db.column(
