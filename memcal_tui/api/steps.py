@@ -14,7 +14,7 @@ def after_ingest(home: Home) -> None:
 
         remove_leftovers(home)
     if home.db.value(f"SELECT 1 {UNCOPIED_ENTRIES}"):
-        from memcal_tui.memory.calendar import copy_entries
+        from memcal_tui.memory.events.calendar.entry_copying import copy_entries
 
         copy_entries(home)
     gate.run(home)

@@ -13,7 +13,7 @@ from memcal_tui.dream.review.sending import Stopped
 from memcal_tui.errors import MemcalError
 from memcal_tui.grading import grades
 from memcal_tui.home import Home
-from memcal_tui.memory import calendar
+from memcal_tui.memory.events.calendar import entry_copying
 from memcal_tui.text import counted
 
 Progress = Callable[[str, float | None], None]
@@ -71,14 +71,14 @@ class NightlyRun:
     def _catch_up(self) -> None:
         """The steps after ingest that a crash may have left, and dream's own bookkeeping."""
         home = self.home
-        calendar.copy_entries(home)
+        entry_copying.copy_entries(home)
         with home.db.writing():
             records.expire(home.db, home.clock.now())
         gate.run(home)
         reread_queue.catch_up(home)
 
     def _apply_proposals(self) -> None:
-        calendar.apply_proposals(self.home)
+        entry_copying.apply_proposals(self.home)
 
     def _review(self, run: Run) -> None:
         if self.client:

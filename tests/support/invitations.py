@@ -5,7 +5,7 @@ from contextlib import closing
 
 from memcal_tui.api.collector import Collector
 from memcal_tui.api.owner.importing import import_files
-from memcal_tui.memory import calendar
+from memcal_tui.memory.events.calendar import entry_copying
 from tests.support.caldav import vcalendar
 
 ORGANIZER, GUEST, OWNER = "jo@example.org", "sam@example.org", "robin@example.org"
@@ -77,7 +77,7 @@ class Routes:
 
     def night(self):
         """Dream's own step, then each occurrence's day, with a minus if it is cancelled."""
-        calendar.apply_proposals(self.life.home)
+        entry_copying.apply_proposals(self.life.home)
         return [
             int(event["start"][8:10]) * (-1 if event["status"] == "cancelled" else 1)
             for event in self.life.call("events")["events"]

@@ -14,7 +14,7 @@ from memcal_tui.dream.records import Call, Run
 from memcal_tui.dream.review import duplicate_pass, reread_queue, retry, sending, unread
 from memcal_tui.dream.review.budget import CallPlanner, PlannedCall, PromptFrame, RunState
 from memcal_tui.home import Home
-from memcal_tui.memory.calendar_news import TRUSTED
+from memcal_tui.memory.events.calendar.entry_news import TRUSTED
 
 _SERVER_FAULTS, _ANY_FAULTS = 5, 12
 """So many failures in a row end the night's review."""

@@ -5,27 +5,38 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from memcal_tui.memory.events.support import (
+    entry_support,
+    people_support,
+    place_support,
+    series_reach,
+    status_support,
+    take_back,
+    time_support,
+    title_support,
+)
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
+from memcal_tui.memory.evidence.asides import without_asides
 from memcal_tui.memory.items.item_drafts import UNCARRIED, Claim
-from memcal_tui.memory.support import entries, people, place, reach, status, take_back, times, title
-from memcal_tui.memory.support.asides import without_asides
-from memcal_tui.memory.support.case import Carrier, Case, Unread
 from memcal_tui.plans.recurrence import occurrence
 
-_READERS: dict[str, Callable[[Case, Any], Carrier | Unread]] = {
-    "title": title.read_title,
-    "start": lambda case, start: times.read_start(take_back.without_false_alarms(case), start),
-    "end": times.read_end,
-    "location": place.read_location,
-    "people": people.read_people,
-    "status": status.read_status,
-    "recurrence": times.read_recurrence,
-    "zone": times.read_zone,
+_READERS: dict[str, Callable[[EventCase, Any], Carrier | Unread]] = {
+    "title": title_support.read_title,
+    "start": lambda case, start: time_support.read_start(
+        take_back.without_false_alarms(case), start
+    ),
+    "end": time_support.read_end,
+    "location": place_support.read_location,
+    "people": people_support.read_people,
+    "status": status_support.read_status,
+    "recurrence": time_support.read_recurrence,
+    "zone": time_support.read_zone,
 }
 _FOLLOW = {"start": ("end", "recurrence", "zone"), "zone": ("start", "end", "recurrence")}
 """A doubt about one field holds back those that mean nothing without it."""
 
 
-def attribute(case: Case) -> dict[str, str]:
+def attribute(case: EventCase) -> dict[str, str]:
     """Fills `case.draft.claims`. Returns the fields that can only be proposed, with the reasons."""
     draft, doubts = case.draft, {}
     sound = case.citing(without_asides([message for message in case.cited if not message.doubt]))
@@ -45,22 +56,26 @@ def attribute(case: Case) -> dict[str, str]:
     return _with_dependents(case, doubts)
 
 
-def _read(case: Case, field: str, value: Any) -> Carrier | Unread:
+def _read(case: EventCase, field: str, value: Any) -> Carrier | Unread:
     if not case.cited:
         return Unread(f"the cited messages do not give this {field}")
     if case.event is None and field == "title":
         return Carrier(case.cited[0])
     found = (
-        entries.carrying(case, field, value)
+        entry_support.carrying(case, field, value)
         or take_back.restoring(case, field, value)
         or _READERS[field](case, value)
     )
     if isinstance(found, Unread):
         return found
-    return reach.too_wide(case, field, found) or reach.other_date(case, field, found) or found
+    return (
+        series_reach.too_wide(case, field, found)
+        or series_reach.other_date(case, field, found)
+        or found
+    )
 
 
-def _why_not(case: Case, field: str, value: Any) -> str | None:
+def _why_not(case: EventCase, field: str, value: Any) -> str | None:
     """Names what was left out of the reading, but only if the value would have passed with it."""
     if not any(message.doubt or message.other_event for message in case.cited):
         return None
@@ -73,7 +88,7 @@ def _why_not(case: Case, field: str, value: Any) -> str | None:
     return source.doubt or other or None
 
 
-def _with_dependents(case: Case, doubts: dict[str, str]) -> dict[str, str]:
+def _with_dependents(case: EventCase, doubts: dict[str, str]) -> dict[str, str]:
     # A weekly rule names the start's weekday, so on an existing series neither goes alone.
     follow = _FOLLOW | ({"recurrence": ("start", "end")} if case.event else {})
     claimed = {claim.field for claim in case.draft.claims}
@@ -85,7 +100,7 @@ def _with_dependents(case: Case, doubts: dict[str, str]) -> dict[str, str]:
     } | doubts
 
 
-def _beside(case: Case, field: str) -> str | None:
+def _beside(case: EventCase, field: str) -> str | None:
     if field == "end":
         return str(case.given.get("start") or case.current("start"))
     if field == "start" and case.scope and case.event:

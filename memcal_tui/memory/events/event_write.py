@@ -15,14 +15,14 @@ from memcal_tui.memory import events
 from memcal_tui.memory.changes.change_log import Writer
 from memcal_tui.memory.events import Event, field_checks, onward
 from memcal_tui.memory.events.attribution import attribute
-from memcal_tui.memory.evidence import citations
+from memcal_tui.memory.events.support import people_support, time_support
+from memcal_tui.memory.events.support.event_case import EventCase
+from memcal_tui.memory.evidence import citations, naming, ties
+from memcal_tui.memory.evidence.asides import near_quotes
 from memcal_tui.memory.evidence.citations import Citation, Cited
 from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.memory.items.commit import commit, propose
 from memcal_tui.memory.items.item_drafts import Draft, Result
-from memcal_tui.memory.support import naming, people, ties, times
-from memcal_tui.memory.support.asides import near_quotes
-from memcal_tui.memory.support.case import Case
 from memcal_tui.plans.model import SERIES, Fields, Plan, is_all_day, to_instant
 from memcal_tui.plans.recurrence import is_series, occurrence, occurrence_key
 from memcal_tui.store.database import Database, json_list, to_json
@@ -88,8 +88,8 @@ def write(home: Home, request: Write) -> Result:
             reason=request.reason,
             onward=scope if runs_onward else "",
         )
-        case = Case(db, home.clock, draft, scope, given, cited)
-        case = Case(db, home.clock, draft, scope, _with_defaults(case, request), cited)
+        case = EventCase(db, home.clock, draft, scope, given, cited)
+        case = EventCase(db, home.clock, draft, scope, _with_defaults(case, request), cited)
         doubts = attribute(case)
         altering = any(draft.alters(claim) for claim in draft.claims)
         if event and altering and request.version not in (None, event.version):
@@ -114,7 +114,7 @@ def _as_evidence_for(home: Home, event: Event, cited: list[Cited]) -> list[Cited
     ]
 
 
-def _with_defaults(case: Case, request: Write) -> Fields:
+def _with_defaults(case: EventCase, request: Write) -> Fields:
     given, owners_zone = case.given, case.clock.zone.key
     if case.event:
         gains = _gains_a_wall_clock(case.event.plan, case.scope, given)
@@ -122,11 +122,11 @@ def _with_defaults(case: Case, request: Write) -> Fields:
     zone = given.get("zone")
     if zone is None and case.cited:
         offset = datetime.fromisoformat(request.values["start"].strip()).utcoffset()
-        zone = times.implied_zone(case, given["start"], offset)
+        zone = time_support.implied_zone(case, given["start"], offset)
     return {"status": "confirmed"} | given | {"zone": zone or owners_zone}
 
 
-def _propose(home: Home, case: Case, doubts: dict[str, str], *, whole: bool) -> Result:
+def _propose(home: Home, case: EventCase, doubts: dict[str, str], *, whole: bool) -> Result:
     """Propose the doubted fields, after applying the others where they can stand alone."""
     draft = case.draft
     reason = "; ".join(dict.fromkeys(doubts.values())) or draft.reason
@@ -137,7 +137,7 @@ def _propose(home: Home, case: Case, doubts: dict[str, str], *, whole: bool) -> 
         return propose(home, replace(draft, reason=reason))
     if draft.event is None and "people" in doubts:
         listed = next(claim for claim in doubted if claim.field == "people")
-        if readable := people.readable_people(case, listed.value):
+        if readable := people_support.readable_people(case, listed.value):
             sound.append(replace(listed, value=readable))
     done = commit(home, replace(_without_strangers(draft, case.cited), claims=sound, clears=False))
     assert done.event

@@ -5,7 +5,7 @@ import re
 import msgspec
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory.calendar_copies import cited_entries
+from memcal_tui.memory.events.calendar.entry_standing import cited_entries
 from memcal_tui.memory.evidence import eligibility
 from memcal_tui.memory.evidence.known_messages import unknown
 from memcal_tui.sources.records import Entry

@@ -4,8 +4,8 @@ from datetime import datetime
 import pytest
 
 from memcal_tui.api.owner.importing import import_files
-from memcal_tui.memory import calendar
 from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.events.calendar import entry_copying
 from memcal_tui.memory.items import decisions
 from tests.support.caldav import vcalendar, vevent
 from tests.support.folders import DATA
@@ -62,7 +62,7 @@ def test_a_moved_entry_flags_with_an_exact_proposal(life):
     assert listed(life) == [(SATURDAY, "confirmed", 1)]
     assert proposals(life) == [{("", "start"): "2027-03-08T01:00:00+00:00"}]
     assert life.call("activity", event="E1")["messages"][0]["kind"] == "calendar"
-    assert [result.outcome for result in calendar.apply_proposals(life.home)] == ["applied"]
+    assert [result.outcome for result in entry_copying.apply_proposals(life.home)] == ["applied"]
     assert (listed(life), proposals(life)) == ([(SUNDAY, "confirmed", 0)], [])
 
 
@@ -87,7 +87,7 @@ def test_an_entry_changed_back_counts_once_and_withdraws_its_proposal(life):
 def test_an_older_export_imported_again_changes_nothing(life):
     load(life, modified="01T1000")
     load(life, modified="02T1000", start=MOVED)
-    calendar.apply_proposals(life.home)
+    entry_copying.apply_proposals(life.home)
     load(life, modified="01T1000")
     assert (listed(life), proposals(life)) == ([(SUNDAY, "confirmed", 0)], [])
 
@@ -96,7 +96,7 @@ def test_a_calendar_change_leaves_other_corrected_fields_alone(life):
     load(life, "LOCATION:14 Alder St")
     life.correct("E1", life.say("now at 9 Birch Road"), location="9 Birch Road")
     load(life, "LOCATION:14 Alder St", start=MOVED)
-    calendar.apply_proposals(life.home)
+    entry_copying.apply_proposals(life.home)
     assert (life.event("E1")["start"], life.event("E1")["location"]) == (SUNDAY, "9 Birch Road")
 
 
@@ -111,7 +111,7 @@ def test_an_occurrence_cancelled_then_restored(life):
     load(life, rule)
     for lines, status in (([rule, "EXDATE:20270314T010000Z"], "cancelled"), ([rule], "confirmed")):
         load(life, *lines)
-        calendar.apply_proposals(life.home)
+        entry_copying.apply_proposals(life.home)
         assert [each[1:] for each in listed(life)] == [("confirmed", 0), (status, 0)]
 
 
@@ -121,7 +121,7 @@ def test_an_invitation_and_its_calendar_copy_are_one_event(life, invitation_firs
     steps[0](life)
     assert listed(life) == [(SATURDAY, "tentative" if invitation_first else "confirmed", 0)]
     steps[1](life)
-    calendar.apply_proposals(life.home)
+    entry_copying.apply_proposals(life.home)
     assert listed(life) == [(SATURDAY, "confirmed", 0)]
 
 
@@ -175,7 +175,7 @@ def test_one_calendars_move_survives_another_calendars_other_change(life):
         load(life, source=source)
     load(life, source="a", start=MOVED)
     load(life, "LOCATION:9 Birch Road", source="b")
-    calendar.apply_proposals(life.home)
+    entry_copying.apply_proposals(life.home)
     assert (listed(life), life.event("E1")["location"]) == (
         [(SUNDAY, "confirmed", 0)],
         "9 Birch Road",
@@ -194,7 +194,7 @@ def test_the_brief_warns_of_a_moved_entry_that_the_assistant_waved_through(life)
     load(life, start=MOVED)
     life.call("review", messages=["M2"], event="E1")
     assert "calendar entry now says otherwise" in life.brief()
-    calendar.apply_proposals(life.home)
+    entry_copying.apply_proposals(life.home)
     assert "says otherwise" not in life.brief()
 
 

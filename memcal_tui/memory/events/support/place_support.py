@@ -3,13 +3,13 @@
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.negation import is_denied
 from memcal_tui.language.words import words
-from memcal_tui.memory.support.case import Carrier, Case, Unread
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
 from memcal_tui.text import folded, inert
 
 _PLACES_NAMED = 3
 
 
-def read_location(case: Case, place: str | None) -> Carrier | Unread:
+def read_location(case: EventCase, place: str | None) -> Carrier | Unread:
     current = case.current("location")
     if place is None:
         return _read_removal(case, current or "")
@@ -30,7 +30,7 @@ def read_location(case: Case, place: str | None) -> Carrier | Unread:
     return Unread(f"the cited messages give the location as {named}")
 
 
-def _read_removal(case: Case, current: str) -> Carrier | Unread:
+def _read_removal(case: EventCase, current: str) -> Carrier | Unread:
     """The place is said to be open again ("venue TBD"), or the present one is ruled out."""
     terms = places.distinctive_terms(current)
     for message in reversed(case.cited):

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from memcal_tui.memory.support.case import Carrier, Case
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase
 from memcal_tui.plans.model import SERIES
 from memcal_tui.plans.recurrence import occurrence
 
 
-def carrying(case: Case, field: str, value: Any) -> Carrier | None:
+def carrying(case: EventCase, field: str, value: Any) -> Carrier | None:
     scope = case.scope_of(field)
     for message in reversed(case.cited):
         for entry in message.entries:
@@ -20,7 +20,7 @@ def carrying(case: Case, field: str, value: Any) -> Carrier | None:
     return None
 
 
-def _is_of_event(case: Case, uid: str) -> bool:
+def _is_of_event(case: EventCase, uid: str) -> bool:
     assert case.event
     known = case.db.value("SELECT coalesce(merged_into, id) FROM items WHERE uid = ?", [uid])
     return known in (None, case.event.id)

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from memcal_tui.archive.ingest.calendar_order import is_older, revision_of, scopes_of
 from memcal_tui.home import Home
-from memcal_tui.memory.calendar_copies import DOUBTS, Copy, Doubt, Standing
 from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.calendar.entry_standing import DOUBTS, Copy, Doubt, EntryStanding
 from memcal_tui.memory.events.event_fold import INHERIT
 from memcal_tui.memory.events.merging import link_from
 from memcal_tui.memory.evidence.citations import Citation
@@ -31,7 +31,7 @@ _QUOTE_CHARS = 300
 class News:
     """`key` is the occurrence that the entry became, if it was merged into a series."""
 
-    def __init__(self, home: Home, standing: Standing, event: Event, key: str) -> None:
+    def __init__(self, home: Home, standing: EntryStanding, event: Event, key: str) -> None:
         self._home, self._db = home, home.db
         self._standing, self._event, self._key = standing, event, key
         self._linked = set(

@@ -13,8 +13,8 @@ from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
 from memcal_tui.memory import events
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.support.event_case import EventCase
 from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.support.case import Case
 from memcal_tui.plans.model import to_local
 from memcal_tui.plans.recurrence import nearest
 from memcal_tui.store.database import Database, json_list, to_json
@@ -99,7 +99,7 @@ def speaks_of(said: Said, event: Event, zone: ZoneInfo) -> bool:
     return names_event(said.text, event) or (day, day) in named_days(said, day, zone)
 
 
-def last_spoken_of(case: Case, event: Event, message: Cited) -> int | None:
+def last_spoken_of(case: EventCase, event: Event, message: Cited) -> int | None:
     """Another plan of the thread, if the messages just before speak of that one and not this."""
     linked = "id IN (SELECT item_id FROM links WHERE thread_id = ?) AND id != ? AND lapses_at >= ?"
     parameters = [message.thread, event.id, message.said_at]

@@ -9,14 +9,14 @@ from memcal_tui.archive.people import identity
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.status import take_back
 from memcal_tui.language.words import common_words, words
+from memcal_tui.memory.events.support import time_support
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase
 from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.support import times
-from memcal_tui.memory.support.case import Carrier, Case
-from memcal_tui.memory.support.naming import names_event
+from memcal_tui.memory.evidence.naming import names_event
 from memcal_tui.text import folded
 
 
-def restoring(case: Case, field: str, value: Any) -> Carrier | None:
+def restoring(case: EventCase, field: str, value: Any) -> Carrier | None:
     if not any(take_back(message.text) for message in case.cited):
         return None
     past = case.past_values(field)
@@ -38,7 +38,7 @@ def restoring(case: Case, field: str, value: Any) -> Carrier | None:
     return None
 
 
-def without_false_alarms(case: Case) -> Case:
+def without_false_alarms(case: EventCase) -> EventCase:
     """Drops the words of taking back that cannot mean the time, before times are read."""
     if not any(take_back(message.text) for message in case.cited):
         return case
@@ -62,11 +62,11 @@ def _is_same(field: str, value: Any, meant: Any) -> bool:
     return bool(value == meant)
 
 
-def _gives_another(case: Case, field: str, value: Any, message: Cited) -> bool:
+def _gives_another(case: EventCase, field: str, value: Any, message: Cited) -> bool:
     """ "Scratch that, Monday" restores no Saturday, and "the original time" no place."""
     plain = folded(message.text)
     if field == "start":
-        starts = times.other_starts(case, message)
+        starts = time_support.other_starts(case, message)
         return (bool(starts) and value not in starts) or _only_of(plain, "place", "time")
     if field == "location":
         offered = places.offered_places(message.text, message.sender, value)
@@ -79,7 +79,7 @@ def _only_of(plain: str, part: str, other: str) -> bool:
     return bool(said[0] and not said[1])
 
 
-def _retracts_change(case: Case, message: Cited, changes: Collection[int]) -> bool:
+def _retracts_change(case: EventCase, message: Cited, changes: Collection[int]) -> bool:
     """ "Never mind" counts only from whoever made the change, when it can mean nothing else."""
     if case.event and names_event(message.text, case.event):
         return True

@@ -8,7 +8,7 @@ from memcal_tui.archive.ingest.calendar_order import revision_of
 from memcal_tui.home import Home
 from memcal_tui.language.words import stems
 from memcal_tui.memory import events
-from memcal_tui.memory.calendar_copies import Copy
+from memcal_tui.memory.events.calendar.entry_standing import Copy
 from memcal_tui.plans.model import SERIES, to_instant
 from memcal_tui.store.database import Database
 

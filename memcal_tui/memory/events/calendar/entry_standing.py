@@ -44,7 +44,7 @@ def copy_from(row: tuple[int, int, bool, float, str, str, str]) -> Copy:
     return Copy(*row[:-1], msgspec.json.decode(row[-1], type=Entry))
 
 
-class Standing:
+class EntryStanding:
     """What stands of one UID."""
 
     def __init__(self, db: Database, uid: str) -> None:

@@ -4,14 +4,14 @@ from memcal_tui.language import lexicon
 from memcal_tui.language.negation import has_negation, is_denied
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.words import sentences, stems, stop_words, words
-from memcal_tui.memory.support.case import Carrier, Case, Unread
-from memcal_tui.memory.support.naming import any_plan_stems, names_event, occasion_stems
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
+from memcal_tui.memory.evidence.naming import any_plan_stems, names_event, occasion_stems
 from memcal_tui.text import folded, is_unspaced
 
 _REACH_CHARS = 200
 
 
-def read_title(case: Case, title: str) -> Carrier | Unread:
+def read_title(case: EventCase, title: str) -> Carrier | Unread:
     for message in reversed(case.cited):
         for sentence in sentences(folded(message.text)):
             if _renames(case, sentence, title):
@@ -19,7 +19,7 @@ def read_title(case: Case, title: str) -> Carrier | Unread:
     return Unread("the cited messages do not give it this title")
 
 
-def _renames(case: Case, sentence: str, title: str) -> bool:
+def _renames(case: EventCase, sentence: str, title: str) -> bool:
     """A word of naming, then the title. "Is now" and the like must also name the event."""
     assert case.event
     if has_question_mark(sentence) and not lexicon.pattern("status.polite").search(sentence):
@@ -44,14 +44,14 @@ def _renames(case: Case, sentence: str, title: str) -> bool:
     return False
 
 
-def _is_the_plan(case: Case, subject: str) -> bool:
+def _is_the_plan(case: EventCase, subject: str) -> bool:
     """What "is called" something may be a dog or a bar."""
     filler = set(stems(" ".join(lexicon.entries("status.filler"))))
     known = set(_content(case.current("title"))) | any_plan_stems() | occasion_stems() | filler
     return set(_content(subject.rpartition(",")[2])) <= known
 
 
-def _ends_with_title(case: Case, rest: str, title: str) -> bool:
+def _ends_with_title(case: EventCase, rest: str, title: str) -> bool:
     """The title must be all that follows the cue, apart from words for the event as it was."""
     if is_unspaced(title):
         return folded(title) in rest

@@ -11,9 +11,9 @@ from memcal_tui.language.status import StatusMention, stated_status
 from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import sentences, stem, stop_words, words
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
 from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.support.case import Carrier, Case, Unread
-from memcal_tui.memory.support.naming import (
+from memcal_tui.memory.evidence.naming import (
     any_plan_stems,
     last_spoken_of,
     names_event,
@@ -31,7 +31,7 @@ _REBOOKING_CHARS = 300
 _VERBS = ("cancels", "erases", "absence")
 
 
-def read_status(case: Case, status: str) -> Carrier | Unread:
+def read_status(case: EventCase, status: str) -> Carrier | Unread:
     if case.event is None and status in ("confirmed", "tentative") and case.cited:
         # A new plan is confirmed unless it says otherwise, and tentative claims less than that.
         return Carrier(case.cited[0])
@@ -57,7 +57,7 @@ def read_status(case: Case, status: str) -> Carrier | Unread:
     return Unread(f"the cited messages do not say that this plan is {status}")
 
 
-def statuses_in(case: Case, message: Cited) -> list[StatusMention]:
+def statuses_in(case: EventCase, message: Cited) -> list[StatusMention]:
     """A guest's "I have to cancel" takes only that guest out of a group's plan."""
     return [
         replace(mention, status="declined", wording="declined")
@@ -74,7 +74,7 @@ def _cancels_own_part(mention: StatusMention) -> bool:
     return bool(alone) and not _content(words(_object(mention)))
 
 
-def is_one_guest_of_several(case: Case, message: Cited) -> bool:
+def is_one_guest_of_several(case: EventCase, message: Cited) -> bool:
     if message.from_owner or len(case.current("people") or ()) < 2:
         return False
     made_by = case.past_values("start")[0].message
@@ -117,7 +117,7 @@ def _is_rebooked(message: Cited, mention: StatusMention) -> bool:
     return bool(moved and speaks_of_time(next(sentences(rest[moved.start() :]))))
 
 
-def _talk_is_of_another(case: Case, message: Cited) -> int | None:
+def _talk_is_of_another(case: EventCase, message: Cited) -> int | None:
     """In a chat that holds several plans, a bare "count me out" answers what was last spoken of."""
     if case.event is None or message.is_turn:
         return None
@@ -129,7 +129,7 @@ def _talk_is_of_another(case: Case, message: Cited) -> int | None:
     return last_spoken_of(case, case.event, message)
 
 
-def is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
+def is_about_plan(case: EventCase, message: Cited, mention: StatusMention) -> bool:
     if lexicon.pattern("status.offers").fullmatch(f"{mention.before}{mention.phrase}".strip()):
         return False
     if _continues_otherwise(case, mention) or (mention.wording == "erases" and not message.is_turn):
@@ -159,7 +159,7 @@ def is_about_plan(case: Case, message: Cited, mention: StatusMention) -> bool:
     ) and _names_no_other(case, after, on_its_day=True, first=True)
 
 
-def is_elsewhere(case: Case, message: Cited, rest: str) -> bool:
+def is_elsewhere(case: EventCase, message: Cited, rest: str) -> bool:
     """Whether the words after "is coming" lead to another day, or to another thing."""
     rest = lexicon.pattern("status.topic_ends").split(re.split("[,;.!]", rest)[0])[0]
     if case.event is None or _names_plan(case, rest):
@@ -174,7 +174,7 @@ def is_elsewhere(case: Case, message: Cited, rest: str) -> bool:
     )
 
 
-def _continues_otherwise(case: Case, mention: StatusMention) -> bool:
+def _continues_otherwise(case: EventCase, mention: StatusMention) -> bool:
     """ "Is off to Paris", "not going to lie" and "postponed to Friday" give no status."""
     following = words(mention.after)
     if mention.wording == "postponed":
@@ -189,7 +189,7 @@ def _continues_otherwise(case: Case, mention: StatusMention) -> bool:
     return stem(runs[0][-1]) not in any_plan_stems() | occasion_stems()
 
 
-def _is_on_its_day(case: Case, message: Cited, mention: StatusMention) -> bool | None:
+def _is_on_its_day(case: EventCase, message: Cited, mention: StatusMention) -> bool | None:
     """None if the clause names no day."""
     if case.event is None:
         return None
@@ -209,7 +209,7 @@ def _is_on_its_day(case: Case, message: Cited, mention: StatusMention) -> bool |
     return None
 
 
-def _occurrence(case: Case, message: Cited) -> Occurrence:
+def _occurrence(case: EventCase, message: Cited) -> Occurrence:
     assert case.event
     named = None if case.scope == SERIES else occurrence(case.event.plan, case.scope)
     return named or nearest(case.event.plan, message.said_at, case.zone)
@@ -219,7 +219,7 @@ def _covers(stretches: list[tuple[date, date]], day: date) -> bool:
     return any(first <= day <= last for first, last in stretches)
 
 
-def _is_absent(case: Case, mention: StatusMention, thing: str, *, on_its_day: bool) -> bool:
+def _is_absent(case: EventCase, mention: StatusMention, thing: str, *, on_its_day: bool) -> bool:
     """ "No quiz on Tuesday", or "no big meal this weekend after all"."""
     spoken = words(thing)
     if not spoken or not _content(spoken[:1]):
@@ -232,7 +232,7 @@ def _is_absent(case: Case, mention: StatusMention, thing: str, *, on_its_day: bo
     return on_its_day and _names_no_other(case, thing, on_its_day=True, first=True)
 
 
-def _has_antecedent(case: Case, mention: StatusMention) -> bool:
+def _has_antecedent(case: EventCase, mention: StatusMention) -> bool:
     """In "my train is late, they cancelled it", the pronoun means the train."""
     opening = mention.sentence.partition(f"{mention.before}{mention.phrase}")[0]
     if not _is_pronoun(f"{mention.before} {mention.phrase} {mention.after}"):
@@ -244,7 +244,7 @@ def _has_antecedent(case: Case, mention: StatusMention) -> bool:
 
 
 def _names_no_other(
-    case: Case, text: str, *, on_its_day: bool, first: bool = False, theirs: bool = False
+    case: EventCase, text: str, *, on_its_day: bool, first: bool = False, theirs: bool = False
 ) -> bool:
     """Whether the noun in the text, if it has one, can be this plan."""
     if is_unspaced(text):
@@ -273,7 +273,7 @@ def _names_no_other(
     return head in any_plan_stems() or on_its_day or not terms
 
 
-def _is_kind_of_plan(case: Case, noun: str) -> bool:
+def _is_kind_of_plan(case: EventCase, noun: str) -> bool:
     """As "the game" is of poker."""
     return any(
         stem(kind) == noun and not lexicon.entries(f"kinds.{kind}").isdisjoint(words(_title(case)))
@@ -281,19 +281,19 @@ def _is_kind_of_plan(case: Case, noun: str) -> bool:
     )
 
 
-def _is_title_in_full(case: Case, text: str) -> bool:
+def _is_title_in_full(case: EventCase, text: str) -> bool:
     """A title of several words may be followed by more: "Dinner with Sam at the Savoy"."""
     title = " ".join(words(_title(case)))
     return len(title.split()) > 1 and title in " ".join(words(text))
 
 
-def _names_plan(case: Case, text: str) -> bool:
+def _names_plan(case: EventCase, text: str) -> bool:
     people = case.current("people") or ()
     names = {stem(word) for person in people for word in words(person)}
     return bool(present(title_terms(_title(case)) - names, text))
 
 
-def _title(case: Case) -> str:
+def _title(case: EventCase) -> str:
     return str(case.current("title") or case.given["title"])
 
 

@@ -14,11 +14,17 @@ from memcal_tui.language.times.repeats import rule_carrier
 from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.language.words import sentences
 from memcal_tui.memory.events.field_checks import rule_that_follows
+from memcal_tui.memory.events.support.event_case import (
+    Carrier,
+    EventCase,
+    PastValue,
+    Unread,
+    as_said,
+)
+from memcal_tui.memory.events.support.status_support import is_one_guest_of_several
+from memcal_tui.memory.evidence.asides import after_aside
 from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.support.asides import after_aside
-from memcal_tui.memory.support.case import Carrier, Case, PastValue, Unread, as_said
-from memcal_tui.memory.support.naming import names_event
-from memcal_tui.memory.support.status import is_one_guest_of_several
+from memcal_tui.memory.evidence.naming import names_event
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import SERIES, is_all_day, shifted_end, to_local
 from memcal_tui.plans.recurrence import nearest
@@ -27,7 +33,7 @@ from memcal_tui.text import folded
 _READINGS_NAMED = 3
 
 
-def read_start(case: Case, start: str) -> Carrier | Unread:
+def read_start(case: EventCase, start: str) -> Carrier | Unread:
     past = case.past_values("start")
     read: list[str] = []
     for cited, held in _views(_without_guests_affairs(case), past):
@@ -38,7 +44,7 @@ def read_start(case: Case, start: str) -> Carrier | Unread:
     return _unread(case, "start", read)
 
 
-def read_end(case: Case, end: str | None) -> Carrier | Unread:
+def read_end(case: EventCase, end: str | None) -> Carrier | Unread:
     start, held_start = case.given.get("start") or case.current("start"), case.current("start")
     if end and is_all_day(end):
         one_day = to_local(end, case.zone) - to_local(start, case.zone) <= timedelta(days=1)
@@ -60,7 +66,7 @@ def read_end(case: Case, end: str | None) -> Carrier | Unread:
     return _unread(case, "end", read)
 
 
-def read_recurrence(case: Case, rule: str | None) -> Carrier | Unread:
+def read_recurrence(case: EventCase, rule: str | None) -> Carrier | Unread:
     start = case.given.get("start") or case.current("start")
     if case.event and rule and rule == rule_that_follows(case.event.plan, start):
         return read_start(case, start)
@@ -71,7 +77,7 @@ def read_recurrence(case: Case, rule: str | None) -> Carrier | Unread:
     return Carrier(case.cited[index])
 
 
-def read_zone(case: Case, zone: str) -> Carrier | Unread:
+def read_zone(case: EventCase, zone: str) -> Carrier | Unread:
     """A zone moves every reading, so it must be the owner's or one that the messages point to."""
     start = case.given.get("start") or case.current("start")
     for message in reversed(case.cited):
@@ -84,7 +90,7 @@ def read_zone(case: Case, zone: str) -> Carrier | Unread:
     return Unread(f"the cited messages name no place or zone that keeps the time of {zone}")
 
 
-def implied_zone(case: Case, start: str, offset: timedelta | None) -> str | None:
+def implied_zone(case: EventCase, start: str, offset: timedelta | None) -> str | None:
     """For a new plan: the named zone in which alone the start reads, as "7:30 in London" does."""
     if is_all_day(start) or isinstance(read_start(case, start), Carrier):
         return None
@@ -99,13 +105,13 @@ def implied_zone(case: Case, start: str, offset: timedelta | None) -> str | None
     return None
 
 
-def other_starts(case: Case, message: Cited) -> list[str]:
+def other_starts(case: EventCase, message: Cited) -> list[str]:
     """The starts that one message gives by itself, against the present plan."""
     held = _held(case, case.past_values("start"))
     return [reading.moment for reading in read_starts(as_said([message]), held, case.zone)]
 
 
-def _without_guests_affairs(case: Case) -> Case:
+def _without_guests_affairs(case: EventCase) -> EventCase:
     """One guest's "I'll be there at 9" moves nothing for the others."""
 
     def of_the_plan(message: Cited) -> Cited:
@@ -123,7 +129,7 @@ def _without_guests_affairs(case: Case) -> Case:
     return case.citing([of_the_plan(message) for message in case.cited])
 
 
-def _without_own_habits(case: Case, message: Cited) -> Cited:
+def _without_own_habits(case: EventCase, message: Cited) -> Cited:
     """Someone else's "I go to the gym every day" makes no plan repeat."""
     if case.event is None or case.event.plan.recurrence or message.from_owner:
         return message
@@ -137,7 +143,7 @@ def _without_own_habits(case: Case, message: Cited) -> Cited:
     return replace(message, text="".join(kept))
 
 
-def _placing(case: Case, message: Cited) -> str:
+def _placing(case: EventCase, message: Cited) -> str:
     """The sentences in which a city can be the plan's, and not just one that came up."""
     if case.event is None or "location" in case.given:
         return message.text
@@ -152,7 +158,7 @@ def _placing(case: Case, message: Cited) -> str:
 
 
 def _views(
-    case: Case, starts: list[PastValue], ends: Sequence[PastValue] = ()
+    case: EventCase, starts: list[PastValue], ends: Sequence[PastValue] = ()
 ) -> Iterator[tuple[Sequence[Cited], Held | None]]:
     """Messages with the plan as it stood before them, so that "an hour later" counts only once."""
     if not starts:
@@ -173,7 +179,10 @@ def _views(
 
 
 def _held(
-    case: Case, starts: list[PastValue], ends: Sequence[PastValue] = (), before: Cited | None = None
+    case: EventCase,
+    starts: list[PastValue],
+    ends: Sequence[PastValue] = (),
+    before: Cited | None = None,
 ) -> Held | None:
     if not starts:
         return None
@@ -185,7 +194,7 @@ def _held(
     return Held(start, end, tuple(earlier))
 
 
-def _gives(case: Case, reading: str, start: str) -> bool:
+def _gives(case: EventCase, reading: str, start: str) -> bool:
     """A weekly series may keep its first week while "Thursdays at 7" is read as the next one."""
     plan = case.event.plan if case.event else None
     if reading == start or not (plan and case.scope == SERIES and plan.recurrence):
@@ -198,7 +207,7 @@ def _gives(case: Case, reading: str, start: str) -> bool:
 
 
 def _start_carrier(
-    case: Case, start: str, reading: Reading, cited: Sequence[Cited], past: list[PastValue]
+    case: EventCase, start: str, reading: Reading, cited: Sequence[Cited], past: list[PastValue]
 ) -> Carrier:
     """The newest message that gives a changed part, unless newer evidence has changed another."""
     sources = {"day": reading.day_from, "clock": reading.clock_from}
@@ -212,7 +221,7 @@ def _start_carrier(
 
 
 def _silent_since(
-    case: Case, carrier: Cited, changed: set[str], past: list[PastValue]
+    case: EventCase, carrier: Cited, changed: set[str], past: list[PastValue]
 ) -> Cited | None:
     """After "make it 9" and then "Sunday instead", the hour is no older news than the day.
 
@@ -251,7 +260,7 @@ def _same_clocks(zone: ZoneInfo, other: ZoneInfo, moment: str) -> bool:
     return to_local(moment, zone).utcoffset() == to_local(moment, other).utcoffset()
 
 
-def _unread(case: Case, field: str, read: list[str]) -> Unread:
+def _unread(case: EventCase, field: str, read: list[str]) -> Unread:
     if not read:
         return Unread(f"no {field} can be read in the cited messages")
     clock = case.clock

@@ -4,9 +4,21 @@ from memcal_tui.archive.ingest.arrivals import UNCOPIED_ENTRIES
 from memcal_tui.archive.ingest.calendar_order import scopes_of
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory import calendar_twins, events
-from memcal_tui.memory.calendar_copies import COPY_COLUMNS, Copy, Standing, copy_from
-from memcal_tui.memory.calendar_news import News, all_values, draft_from, open_proposals, passed_on
+from memcal_tui.memory import events
+from memcal_tui.memory.events.calendar import entry_twins
+from memcal_tui.memory.events.calendar.entry_news import (
+    News,
+    all_values,
+    draft_from,
+    open_proposals,
+    passed_on,
+)
+from memcal_tui.memory.events.calendar.entry_standing import (
+    COPY_COLUMNS,
+    Copy,
+    EntryStanding,
+    copy_from,
+)
 from memcal_tui.memory.events.merging import merge
 from memcal_tui.memory.items.commit import commit, draft_of
 from memcal_tui.memory.items.item_drafts import Result
@@ -66,16 +78,16 @@ def _copy_or_leave(home: Home, copies: list[Copy]) -> None:
 def _copy(home: Home, copies: list[Copy]) -> None:
     """All that wait of one UID make one proposal, so that their cost stays linear."""
     db, uid = home.db, copies[0].entry.uid
-    standing, news = Standing(db, uid), None
+    standing, news = EntryStanding(db, uid), None
     for copy in copies:
         known = db.value("SELECT id FROM items WHERE uid = ?", [uid])
         if news is None and known and (event := events.find(db, known)):
             news = News(home, standing, event, events.surviving(db, known)[1])
         previous = standing.previous(copy) if known else None
-        if news and previous and calendar_twins.reuses_uid(home, copy, previous):
+        if news and previous and entry_twins.reuses_uid(home, copy, previous):
             news.write()
             news = None
-            if not calendar_twins.is_copied_already(db, copy):
+            if not entry_twins.is_copied_already(db, copy):
                 _add(home, standing, copy)
         elif news:
             news.take(copy, previous)
@@ -86,17 +98,17 @@ def _copy(home: Home, copies: list[Copy]) -> None:
         news.write()
 
 
-def _brings_back(standing: Standing, copy: Copy, previous: Copy | None) -> bool:
+def _brings_back(standing: EntryStanding, copy: Copy, previous: Copy | None) -> bool:
     """An event that the owner removed comes back only if its entry changes."""
     if previous and previous.entry.plan == copy.entry.plan:
         return False
     return not standing.is_outdated(copy)
 
 
-def _add(home: Home, standing: Standing, copy: Copy) -> None:
+def _add(home: Home, standing: EntryStanding, copy: Copy) -> None:
     vouched = not copy.by_mail or copy.address in copy.entry.senders
     copy = copy if vouched else passed_on(copy)
-    if twin := calendar_twins.earlier_download(home, copy):
+    if twin := entry_twins.earlier_download(home, copy):
         copy.at = min(copy.at, events.load(home.db, twin).stamps[SERIES]["start"].at)
     values = all_values(copy.entry.plan)
     given = {place: value for place, value in values.items() if value or place[0]}

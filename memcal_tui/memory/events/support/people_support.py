@@ -10,14 +10,14 @@ from memcal_tui.language.negation import is_denied
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.status import stated_status
 from memcal_tui.language.words import sentences, stop_words, words
-from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.support.case import Carrier, Case, Unread
-from memcal_tui.memory.support.status import (
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
+from memcal_tui.memory.events.support.status_support import (
     is_about_plan,
     is_elsewhere,
     speaks_for_sender,
     statuses_in,
 )
+from memcal_tui.memory.evidence.citations import Cited
 from memcal_tui.store.database import Database
 from memcal_tui.text import folded, inert, is_unspaced
 
@@ -27,7 +27,7 @@ _IS_IN = re.compile(r"(?<=s )in(?=\s*(?:[,.!]|$))")
 _ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]+")
 
 
-def read_people(case: Case, people: list[str]) -> Carrier | Unread:
+def read_people(case: EventCase, people: list[str]) -> Carrier | Unread:
     current = case.current("people") or []
     found = {
         person: _newest(case, person, joins=person in people)
@@ -52,7 +52,7 @@ def read_people(case: Case, people: list[str]) -> Carrier | Unread:
     return Unread(f"the cited messages do not say that {inert(unread[0], 40)} {change}")
 
 
-def readable_people(case: Case, people: list[str]) -> list[str]:
+def readable_people(case: EventCase, people: list[str]) -> list[str]:
     return [person for person in people if _newest(case, person, joins=True)]
 
 
@@ -80,7 +80,7 @@ def recent_senders(db: Database, threads: Collection[int]) -> set[tuple[str, str
     }
 
 
-def _newest(case: Case, person: str, *, joins: bool) -> Cited | None:
+def _newest(case: EventCase, person: str, *, joins: bool) -> Cited | None:
     """The last word on that person, if it says so."""
     for message in reversed(case.cited):
         said = _says_of(case, person, message)
@@ -91,7 +91,7 @@ def _newest(case: Case, person: str, *, joins: bool) -> Cited | None:
     return None
 
 
-def _says_of(case: Case, person: str, message: Cited) -> bool | None:
+def _says_of(case: EventCase, person: str, message: Cited) -> bool | None:
     """True if the person takes part, False if not, and None if the message does not say."""
     verdict = None
     stated = statuses_in(case, message)
@@ -131,7 +131,7 @@ def _says_of(case: Case, person: str, message: Cited) -> bool | None:
     return verdict
 
 
-def _mentions(case: Case, person: str, message: Cited) -> Iterator[tuple[str, re.Match[str]]]:
+def _mentions(case: EventCase, person: str, message: Cited) -> Iterator[tuple[str, re.Match[str]]]:
     """By any part of the name, as long as no part is made up."""
     name, plain = _name_words(person), folded(message.text)
     parts = [*name, *_ADDRESS.findall(folded(person))]
@@ -149,12 +149,12 @@ def _mentions(case: Case, person: str, message: Cited) -> Iterator[tuple[str, re
             yield sentence, match
 
 
-def _is_known(case: Case, name: list[str]) -> bool:
+def _is_known(case: EventCase, name: list[str]) -> bool:
     senders = recent_senders(case.db, {message.thread for message in case.cited})
     return any(set(name) <= set(_name_words(sender)) for sender, _ in senders)
 
 
-def _is_a_thing(case: Case, person: str, message: Cited, before: str) -> bool:
+def _is_a_thing(case: EventCase, person: str, message: Cited, before: str) -> bool:
     """What is brought is a person only with a capital, or as someone who writes here."""
     if not lexicon.pattern("people.carries").search(before):
         return False

@@ -41,7 +41,7 @@ class PastValue(msgspec.Struct, frozen=True):
         return self.at, self.message
 
 
-class Case:
+class EventCase:
     """One write's values beside its event and its cited messages, oldest first."""
 
     def __init__(
@@ -59,8 +59,8 @@ class Case:
         self.zone = ZoneInfo(name) if name else clock.zone
         """The zone in which the messages' times are read."""
 
-    def citing(self, cited: Sequence[Cited]) -> "Case":
-        return Case(self.db, self.clock, self.draft, self.scope, self.given, cited)
+    def citing(self, cited: Sequence[Cited]) -> "EventCase":
+        return EventCase(self.db, self.clock, self.draft, self.scope, self.given, cited)
 
     def current(self, field: str) -> Any:
         return self.draft.current(self.scope_of(field), field)

@@ -7,14 +7,14 @@ from memcal_tui.language.times.mentions import scan
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.times.repeats import speaks_of_onward
 from memcal_tui.language.times.tokens import tokenise
+from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
 from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.support.case import Carrier, Case, Unread
 from memcal_tui.plans.model import SERIES, to_instant, to_local
 from memcal_tui.plans.recurrence import occurrence, occurrences
 from memcal_tui.text import folded
 
 
-def too_wide(case: Case, field: str, found: Carrier) -> Unread | None:
+def too_wide(case: EventCase, field: str, found: Carrier) -> Unread | None:
     message = found.cited
     if not case.changes_many_dates or message.entries or field in ("recurrence", "zone", "title"):
         return None
@@ -32,7 +32,7 @@ def too_wide(case: Case, field: str, found: Carrier) -> Unread | None:
     )
 
 
-def other_date(case: Case, field: str, found: Carrier) -> Unread | None:
+def other_date(case: EventCase, field: str, found: Carrier) -> Unread | None:
     """ "Tonight we are in the hall" says nothing of next week."""
     if case.event is None or case.scope == SERIES or case.draft.onward or found.cited.entries:
         return None
@@ -59,7 +59,7 @@ def names_a_date(text: str) -> bool:
     return any(isinstance(value, Day) and value.is_dated for value in values)
 
 
-def _lasts(case: Case) -> bool:
+def _lasts(case: EventCase) -> bool:
     for_good = lexicon.pattern("status.for_good")
     return any(
         speaks_of_onward(message.text) or for_good.search(folded(message.text))
@@ -67,7 +67,7 @@ def _lasts(case: Case) -> bool:
     )
 
 
-def _names_one_of_its_dates(case: Case, message: Cited) -> bool:
+def _names_one_of_its_dates(case: EventCase, message: Cited) -> bool:
     """A weekday alone may mean them all."""
     assert case.event
     plan = case.event.plan

@@ -11,9 +11,9 @@ from memcal_tui.language.status import stated_status
 from memcal_tui.language.times.reading import Said
 from memcal_tui.language.words import common_words, words
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.support.people_support import is_person, recent_senders
 from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.support.naming import names_event, speaks_of, without_times
-from memcal_tui.memory.support.people import is_person, recent_senders
+from memcal_tui.memory.evidence.naming import names_event, speaks_of, without_times
 from memcal_tui.store.database import Database
 
 _REFERENCE = re.compile(r"\b(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{5,12}\b")

@@ -1,0 +1,1 @@
+"""Copies calendar entries and invitations into events."""
