@@ -1,76 +1,82 @@
-"""The app: runs the engine, follows the database, and carries out the owner's decisions."""
+"""The app: its screens, the engine's thread, alerts, and the actions that work everywhere."""
 
 import asyncio
 import signal
-from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual import events
-from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
 from memcal_tui import priority
 from memcal_tui.api.failures import describe
-from memcal_tui.api.views import header_state
+from memcal_tui.api.owner import decisions
+from memcal_tui.api.views.header_state import Alerts, read_header
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.screens import app_settings
-from memcal_tui.screens.background import Background
 from memcal_tui.screens.page import Page
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import TABS
 from memcal_tui.screens.themes import THEMES
+from memcal_tui.screens.triage.triage_page import TriagePage
 from memcal_tui.screens.type_ahead import TypeAhead
-from memcal_tui.screens.words import Key, Words, bad, dim, good, plain
+from memcal_tui.screens.words import good, plain
 
-if TYPE_CHECKING:
-    from memcal_tui.engine.supervisor import Engine
-
-Result = TypeVar("Result")
 _PACKAGE = Path(__file__).parent.parent
 _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
 _PAINT_SECONDS = 0.06
 
 
 def _tab(name: str) -> Page:
-    page: Page = getattr(import_module(f"memcal_tui.screens.{name}.{name}_page"), name.title())()
-    return page
+    """Each is imported when first shown, so that only the opening screen delays the first paint."""
+    match name:
+        case "week":
+            from memcal_tui.screens.week.week_page import WeekPage
+
+            return WeekPage()
+        case "search":
+            from memcal_tui.screens.search.search_page import SearchPage
+
+            return SearchPage()
+        case "brief":
+            from memcal_tui.screens.brief.brief_page import BriefPage
+
+            return BriefPage()
+        case "notes":
+            from memcal_tui.screens.notes.notes_page import NotesPage
+
+            return NotesPage()
+        case "dream":
+            from memcal_tui.screens.dream.dream_page import DreamPage
+
+            return DreamPage()
+        case "sources":
+            from memcal_tui.screens.sources.sources_page import SourcesPage
+
+            return SourcesPage()
+    assert name == "triage"
+    return TriagePage()
 
 
-class MemcalApp(App[str]):
+class MemcalApp(Shell):
     """It exits with `demo` when the owner asks to try that, and `stop` when told to end."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "stop", priority=True)]
     ENABLE_COMMAND_PALETTE = False
+    """Its fixed key is off. `action_palette` opens it, on keys that the owner can remap."""
     CSS_PATH = _STYLES / "app.tcss"
     MODES: ClassVar[dict[str, Any]] = {tab: partial(_tab, tab) for tab in TABS}
     DEFAULT_MODE = "triage"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (132, "-wide")]  # noqa: RUF012
 
-    class Changed(Message):
-        def can_replace(self, message: Message) -> bool:
-            return isinstance(message, type(self))
-
     def __init__(self, home: Home, *, demo: bool = False, run_engine: bool = True) -> None:
-        super().__init__()
-        self.home, self.demo, self._run_engine = home, demo, run_engine
-        self.settings = app_settings.read(home)
-        self.background = Background(home)
+        super().__init__(home, demo=demo)
+        self._run_engine = run_engine
         self.type_ahead = TypeAhead(self)
-        self.engine: Engine | None = None
-        self.pulse: header_state.Pulse | None = None
-        self._alerts: header_state.Alerts | None = None
-        self.dreaming: tuple[str, float | None] | None = None
-        """The step and progress of a dream that was started here."""
-        self.said: Words = ""
-        self.undoable: list[Callable[[], Words]] = []
-        """How to take back each decision of this sitting, the latest last."""
-        self._failure = self._engine_failure = ""
-        self._refusal: Words | None = None
+        self._alerts: Alerts | None = None
         self.title = "memcal demo" if demo else "memcal"
         self.animation_level = "none"
         for theme in THEMES.values():
@@ -86,8 +92,8 @@ class MemcalApp(App[str]):
     def on_mount(self) -> None:
         self.set_keymap(self.settings.keys)
         if not self.is_headless:
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, self.action_stop)
+            for ending in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(ending, self.action_stop)
 
     def action_stop(self) -> None:
         """As orderly as quitting: the terminal is restored, and a demo's home is removed."""
@@ -100,10 +106,6 @@ class MemcalApp(App[str]):
         )
         if self._run_engine:
             self.run_worker(self._serve, thread=True, group="engine")
-
-    def report_change(self) -> None:
-        """From any thread."""
-        self.post_message(self.Changed())
 
     def _serve(self) -> None:
         from memcal_tui.engine.supervisor import Engine
@@ -130,20 +132,19 @@ class MemcalApp(App[str]):
 
     @property
     def page(self) -> Page:
-        """The screen in view, even under a dialog."""
-        return next(each for each in reversed(self.screen_stack) if isinstance(each, Page))
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
 
-    def on_memcal_app_changed(self) -> None:
+    def on_shell_changed(self) -> None:
         self._failure = ""
         if self.screen_stack:
             self.page.follow(self.page.reload)
-            self.page.follow(self.take_pulse)
+            self.page.follow(self._read_header)
 
-    async def take_pulse(self) -> None:
-        if not (now := await self.attempt(partial(header_state.take, self.home))):
+    async def _read_header(self) -> None:
+        if not (now := await self.attempt(partial(read_header, self.home))):
             return
-        self._alerts = self._alerts or header_state.Alerts(now)
-        self.pulse, alerts = now, self._alerts.since(now)
+        self._alerts = self._alerts or Alerts(now)
+        self.header, alerts = now, self._alerts.since(now)
         if alerts and self.settings.toast:
             # One at a time, and two lines high: a message under a toast would count as seen.
             self.clear_notifications()
@@ -154,77 +155,10 @@ class MemcalApp(App[str]):
             self.bell()
         self.page.redraw()
 
-    def state_line(self) -> Words:
-        serving = self.engine.serving if self.engine else None
-        return header_state.state_line(self.pulse, serving, self.dreaming) if self.pulse else ""
-
-    @property
-    def trouble(self) -> Words:
-        if self.said is self._refusal:
-            return self.said
-        problem = self._failure or self._engine_failure or (self.engine and self.engine.problem)
-        return bad(f"✗ {problem}") if problem else ""
-
-    async def attempt(self, job: Callable[[], Result]) -> Result | None:
-        """A read. If it fails, the screen keeps what it had and says why."""
-        try:
-            return await self.background.read(job)
-        except MemcalError as error:
-            self._failure = str(error)
-            self.page.redraw()
-            return None
-
-    def say(self, words: Words) -> None:
-        self.said = words
-        self.page.redraw()
-
-    def keeps_nothing(self) -> bool:
-        """Says so, for a step that would be lost with the demo's home."""
-        if self.demo:
-            self.say(("The demo keeps nothing. Quit with ", Key("quit"), " and run 'memcal'."))
-        return self.demo
-
-    def action_start(self, flow: str) -> None:
-        from memcal_tui.screens import palette
-
-        palette.start(self, flow)
-
-    def complain(self, error: MemcalError) -> None:
-        self._refusal = bad(f"✗ Not done: {error}")
-        self.say(self._refusal)
-
-    async def carry_out(
-        self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
-    ) -> None:
-        """A write. A job that returns a change's number can be undone with no more ado."""
-        from memcal_tui.api.owner import decisions
-
-        change = await self.background.write(partial(decisions.do, self.home, job))
-        if undo:
-            self.undoable.append(partial(decisions.reverse, undo, done))
-        elif type(change) is int:
-            self.undoable.append(partial(decisions.undo, self.home, change))
-        undoes = undo or type(change) is int
-        self.say((good("✓ "), done, ("  ", Key("undo"), dim(" undoes it")) if undoes else ""))
-        self.report_change()
-
-    async def decide(
-        self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
-    ) -> bool:
-        """`carry_out`, with a refusal shown above the keys."""
-        try:
-            await self.carry_out(job, done, undo)
-        except MemcalError as error:
-            self.complain(error)
-            return False
-        return True
-
     def action_undo(self) -> None:
         self.run_worker(self._undo())
 
     async def _undo(self) -> None:
-        from memcal_tui.api.owner import decisions
-
         job = self.undoable.pop() if self.undoable else partial(decisions.undo, self.home, None)
         try:
             self.say((good("↶ Undid "), await self.background.write(job)))
@@ -233,12 +167,10 @@ class MemcalApp(App[str]):
         else:
             await self.page.undone()
 
-    def undo_change(self, change: int) -> None:
-        """Any writer's change. Undoing it is a decision too, which can be undone in turn."""
-        from memcal_tui.api.owner import decisions
+    def open_history(self, subject: Subject) -> None:
+        from memcal_tui.screens.review.history_page import HistoryPage
 
-        job = partial(decisions.undo_change, self.home, change)
-        self.run_worker(self.decide(job, f"Undid C{change}."))
+        self.push_screen(HistoryPage(subject))
 
     async def action_go(self, tab: str) -> None:
         self.said = self._failure = ""
@@ -248,10 +180,30 @@ class MemcalApp(App[str]):
         if tab == "search":
             self.page.call_later(self.page.action_filter)
 
-    def action_check_all(self) -> None:
-        from memcal_tui.archive import passes
+    def action_add_source(self) -> None:
+        from memcal_tui.screens.sources.new_source_form import add_source
 
-        self.run_worker(self.decide(partial(passes.make_due, self.home), "Checking every source."))
+        self.run_worker(add_source(self))
+
+    def action_connect(self) -> None:
+        from memcal_tui.screens.brief.connect_dialogs import connect_assistant
+
+        self.run_worker(connect_assistant(self))
+
+    def action_model(self) -> None:
+        from memcal_tui.screens.dream.model_form import choose_model
+
+        self.run_worker(choose_model(self))
+
+    def action_dream_now(self) -> None:
+        from memcal_tui.screens.dream.dream_jobs import dream_now
+
+        self.run_worker(dream_now(self))
+
+    def action_check_all(self) -> None:
+        self.run_worker(
+            self.decide(partial(decisions.check_now, self.home), "Checking every source.")
+        )
 
     def action_help(self) -> None:
         from memcal_tui.screens.dialogs.help import Help
@@ -259,6 +211,6 @@ class MemcalApp(App[str]):
         self.push_screen(Help(self.screen))
 
     def action_palette(self) -> None:
-        from memcal_tui.screens import palette
+        from memcal_tui.screens.palette import Palette
 
-        palette.open_palette(self)
+        self.push_screen(Palette())

@@ -12,8 +12,8 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from memcal_tui.screens.sheet import Sheet
-from memcal_tui.screens.shortcuts import TABS, bindings
-from memcal_tui.screens.widgets.bars import Bar, KeyBar, Said, TopBar
+from memcal_tui.screens.shortcuts import SHORTCUTS, TABS, bindings
+from memcal_tui.screens.widgets.bars import Bar, KeyBar, StatusLine, TopBar
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Words, good
@@ -53,7 +53,7 @@ class Page(Owned, Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield TopBar()
         yield Container(*self.placed(), id="panes")
-        yield Said()
+        yield StatusLine()
         yield KeyBar()
 
     def placed(self) -> ComposeResult:
@@ -168,7 +168,7 @@ class Page(Owned, Screen[None], inherit_bindings=False):
 
     async def action_filter(self) -> None:
         if not self.FILTER:
-            await self.memcal.action_go("search")
+            await self.run_action(SHORTCUTS["search"].action)
             return
         from textual.widgets import Input
 

@@ -40,10 +40,8 @@ class PlanPage(Page):
             open_review(self.memcal, self.subject)
 
     def action_history(self) -> None:
-        from memcal_tui.screens.review.history_page import History
-
         if self.subject:
-            self.app.push_screen(History(self.subject))
+            self.memcal.open_history(self.subject)
 
     def action_new(self) -> None:
         from memcal_tui.screens.dialogs.plan_form import PlanForm

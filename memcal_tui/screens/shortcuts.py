@@ -43,7 +43,7 @@ SHORTCUTS = {
     "earlier": Shortcut("h,left", "Earlier", "Show the week before"),
     "later": Shortcut("l,right", "Later", "Show the week after"),
     "today": Shortcut("t", "Today", "Show the week from today"),
-    "add_source": Shortcut("a", "Add source", "Add a source", "app.start('add_source')"),
+    "add_source": Shortcut("a", "Add source", "Add a source", "app.add_source"),
     "check": Shortcut("r", "Check", "Check the source now"),
     "configure": Shortcut("e", "Settings", "Change the source's settings"),
     "pause": Shortcut("p", "Pause", "Pause or resume the source"),
@@ -54,11 +54,11 @@ SHORTCUTS = {
     "add_note": Shortcut("plus,a", "New note", "Write a note"),
     "restrict": Shortcut("p", "Restrict", "Restrict the note, or lift that"),
     "archive": Shortcut("d", "Forget", "Forget the note, or restore a faded one"),
-    "dream_now": Shortcut("r", "Dream now", "Run dream now", "app.start('dream_now')"),
+    "dream_now": Shortcut("r", "Dream now", "Run dream now", "app.dream_now"),
     "inputs": Shortcut("i", "Inputs", "Show what the run sent, and the answers"),
-    "model": Shortcut("m", "Model", "Choose a model, or none", "app.start('model')"),
+    "model": Shortcut("m", "Model", "Choose a model, or none", "app.model"),
     "calibration": Shortcut("C", "Revert thresholds", "Revert the calibrated thresholds"),
-    "connect": Shortcut("a", "Connect", "Connect an assistant", "app.start('connect')"),
+    "connect": Shortcut("a", "Connect", "Connect an assistant", "app.connect"),
     "disconnect": Shortcut("d", "Disconnect", "Disconnect the assistant"),
     "undo_this": Shortcut("U", "Undo this", "Undo the selected change"),
     "filter": Shortcut("slash", "Filter", "Filter the lists, or search the archive"),
@@ -79,18 +79,20 @@ SHORTCUTS = {
 }
 _MOVE_FOCUS = ("next_pane", "previous_pane")
 """They act at once, or keys typed right behind them would go to the pane or field just left."""
+SETUP_STEPS = ("add_source", "connect", "model", "dream_now")
+"""The palette offers them on every screen."""
 TABS = ("triage", "week", "search", "brief", "notes", "dream", "sources")
 SHORTCUTS |= {
-    tab: Shortcut(str(number), "", f"Go to {tab.title()}", f"app.go('{tab}')")
-    for number, tab in enumerate(TABS, 1)
+    tab: Shortcut(str(digit), "", f"Go to {tab.title()}", f"app.go('{tab}')")
+    for digit, tab in enumerate(TABS, 1)
 }
 
 
 def bindings(names: str) -> list[BindingType]:
     return [
-        Binding(each.keys, each.action or name, each.help, id=name, priority=name in _MOVE_FOCUS)
+        Binding(key.keys, key.action or name, key.help, id=name, priority=name in _MOVE_FOCUS)
         for name in names.split()
-        for each in [SHORTCUTS[name]]
+        for key in [SHORTCUTS[name]]
     ]
 
 

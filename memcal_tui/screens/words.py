@@ -1,4 +1,8 @@
-"""Styled text as plain data. It is never parsed as markup, and loses its escapes when drawn."""
+"""Styled text as plain data, which becomes Textual's `Content` when it is drawn.
+
+Sheets do not hold `Content` itself: it compares and hashes by its text alone, so a pane would miss
+a change of style, and it keeps terminal escapes. `content` strips those, and parses no markup.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial

@@ -6,7 +6,6 @@ from memcal_tui.api.steps import after_write
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import change_history
 from memcal_tui.screens.show.change_lines import summary
-from memcal_tui.screens.words import Words
 
 
 def do(home: Home, job: Callable[[], object]) -> object:
@@ -15,7 +14,7 @@ def do(home: Home, job: Callable[[], object]) -> object:
     return result
 
 
-def undo(home: Home, change: int | None) -> Words:
+def undo(home: Home, change: int | None) -> str:
     """With None, the owner's last. Returns what was reversed."""
     made = change_history.entry(home.db, undo_change(home, change))
     after_write(home)
@@ -23,9 +22,16 @@ def undo(home: Home, change: int | None) -> Words:
     return f"C{made.target}: ", summary(home, change_history.entry(home.db, made.target))
 
 
-def reverse(job: Callable[[], object], done: str) -> Words:
+def reverse(job: Callable[[], object], done: str) -> str:
     job()
     return f"this: {done}"
+
+
+def check_now(home: Home, source: str | None = None) -> None:
+    """With no name, every source."""
+    from memcal_tui.archive import passes
+
+    passes.make_due(home, source)
 
 
 # The write path loads the ORM, so each of these imports it here, off the UI loop.

@@ -3,61 +3,63 @@
 from msgspec import Struct
 
 from memcal_tui.api.views import time_labels
+from memcal_tui.archive import messages
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.brief import agenda
 from memcal_tui.clock import HOUR
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.plans.model import own_zone
-from memcal_tui.screens.show.source_sheets import progress_bar
-from memcal_tui.screens.words import Words, bad, dim, good, info, joined, warn
 
 ALERT_HOURS = 48
-_SOCKET: dict[bool | None, Words] = {
-    True: good("● serving"),
-    False: good("◐ served elsewhere"),
-    None: warn("○ not serving"),
-}
 
 
-class Pulse(Struct, frozen=True):
+class HeaderState(Struct, frozen=True):
     newest: int
     """The last message to have arrived."""
     soon: dict[int, tuple[int, str]]
     """Each flagged plan within 48 hours, with its newest flagging message and its words."""
-    prefetch: Words
-    dream: Words
+    prefetched_at: float | None
+    last_dream_at: float | None
+    dream_failed: bool
+    is_dreaming: bool
+    next_dream_at: float
 
 
 class Alerts:
     """One for each time that a plan becomes flagged. A flag that an undo brings back is no news."""
 
-    def __init__(self, first: Pulse) -> None:
+    def __init__(self, first: HeaderState) -> None:
         self._flagged: set[int] = set()
         self._known: dict[int, int] = {}
         self._before = first.newest
         self.since(first)
 
-    def since(self, pulse: Pulse) -> list[str]:
+    def since(self, state: HeaderState) -> list[str]:
         news = [
             text
-            for event, (message, text) in pulse.soon.items()
+            for event, (message, text) in state.soon.items()
             if event not in self._flagged and message > self._known.get(event, self._before)
         ]
-        self._flagged = set(pulse.soon)
-        self._known |= {event: message for event, (message, _) in pulse.soon.items()}
+        self._flagged = set(state.soon)
+        self._known |= {event: message for event, (message, _) in state.soon.items()}
         return news
 
 
-def take(home: Home) -> Pulse:
-    db = home.db
-    with db.reading():
-        at = turn_log.last_prefetch(db)
-        prefetch = (
-            (dim("prefetch "), time_labels.short(home.clock, at)) if at else dim("no prefetch yet")
+def read_header(home: Home) -> HeaderState:
+    from memcal_tui.api.owner import dreaming
+
+    with home.db.reading():
+        last = dreaming.last_dream(home)
+        return HeaderState(
+            messages.newest_id(home.db),
+            _flagged_soon(home),
+            turn_log.last_prefetch(home.db),
+            last.began_at if last else None,
+            bool(last and last.state == "failed"),
+            bool(last and last.state == "running" and dreaming.is_dreaming(home)),
+            dreaming.next_dream(home),
         )
-        newest = db.value("SELECT coalesce(max(id), 0) FROM messages")
-        return Pulse(newest, _flagged_soon(home), prefetch, _dream(home))
 
 
 def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
@@ -72,27 +74,3 @@ def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
         )
         for event, one in reversed(coming)
     }
-
-
-def _dream(home: Home) -> Words:
-    from memcal_tui.api.owner import dreaming
-
-    last, due = dreaming.last_dream(home), dreaming.next_dream(home)
-    if last and last.state == "running" and dreaming.is_dreaming(home):
-        return info("↻ dreaming")
-    coming = time_labels.hours(home.clock, due) if due > home.clock.now() else "now"
-    if last is None:
-        return dim("first dream "), coming
-    at = time_labels.short(home.clock, last.began_at)
-    failed = bad(f"✗ dream {at} failed")
-    return failed if last.state == "failed" else (dim("dream "), at), dim(", next "), coming
-
-
-def state_line(
-    pulse: Pulse, serving: bool | None, dreaming: tuple[str, float | None] | None
-) -> Words:
-    dream = pulse.dream
-    if dreaming:
-        step, share = dreaming
-        dream = info(f"↻ {step} "), "" if share is None else progress_bar(share, 8)
-    return joined([_SOCKET[serving], pulse.prefetch, dream])

@@ -23,7 +23,7 @@ def _grade(home: Home) -> None:
     grades.grade_turns(home)
 
 
-class Brief(Page):
+class BriefPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings("connect disconnect")
     PANES = ("turns", "assistants", "detail")
     FILTER = "Type a question, to see the brief that it would get"

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memcal_tui.assistants import connect
 from memcal_tui.assistants.connect import SetupPlan, Target
@@ -10,13 +9,11 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import BLANK, Line, Prose
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.words import bold, dim, good, info
 
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
-
-async def connect_assistant(app: "MemcalApp") -> None:
+async def connect_assistant(app: Shell) -> None:
     if app.keeps_nothing():
         return
     hosts = [(host, name, "") for host, name in connect.HOSTS.items()]
@@ -49,7 +46,7 @@ async def connect_assistant(app: "MemcalApp") -> None:
     app.push_screen(Ask(f"{name} is connected", report))
 
 
-async def disconnect(app: "MemcalApp", target: Target) -> None:
+async def disconnect(app: Shell, target: Target) -> None:
     name = connect.HOSTS[target.host]
     if plan := await app.attempt(partial(connect.plan, app.home, target, connecting=False)):
         lines = [Prose("What was archived stays."), BLANK, *_edits(plan)]

@@ -1,21 +1,17 @@
 """One message, whole."""
 
-from typing import TYPE_CHECKING
-
 from memcal_tui.archive import pages
 from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.sheet import BLANK, Line, Prose, facts
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.show.message_lines import byline
 from memcal_tui.screens.words import dim
 from memcal_tui.text import printable
 
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
-
 SHOWN_CHARS = 30_000
 
 
-async def read_message(app: "MemcalApp", number: int) -> None:
+async def read_message(app: Shell, number: int) -> None:
     home = app.home
     for message in await app.attempt(lambda: pages.fetch(home.db, [number], SHOWN_CHARS)) or ():
         about = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -13,14 +13,12 @@ from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.dialogs.dialog import Dialog
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet, fixed
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show import plan_lines
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Words, bold, dim
 from memcal_tui.text import folded
-
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
 Item = TypeVar("Item")
 _LISTED = 100
@@ -93,14 +91,14 @@ def options(choices: Sequence[tuple[object, Words, Words]], intro: Words = "") -
 
 
 async def choose(
-    app: "MemcalApp", heading: str, choices: Sequence[tuple[Item, Words, Words]], intro: Words = ""
+    app: Shell, heading: str, choices: Sequence[tuple[Item, Words, Words]], intro: Words = ""
 ) -> Item | None:
     chosen: Item | None = await app.push_screen_wait(Menu(heading, options(choices, intro)))
     return chosen
 
 
 async def pick_plan(
-    app: "MemcalApp", heading: str, first: Sequence[Event] = (), but: int | None = None
+    app: Shell, heading: str, first: Sequence[Event] = (), but: int | None = None
 ) -> Event | None:
     home = app.home
 
@@ -127,7 +125,7 @@ async def pick_plan(
     return chosen
 
 
-async def pick_thread(app: "MemcalApp", heading: str) -> int | None:
+async def pick_thread(app: Shell, heading: str) -> int | None:
     def find(typed: str) -> Sheet:
         found = app.home.db.rows(
             """SELECT t.id, t.name, s.name FROM threads t CROSS JOIN sources s ON s.id = t.source_id

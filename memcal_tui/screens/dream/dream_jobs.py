@@ -1,19 +1,16 @@
 """Runs a dream or a draft in the background, while the owner goes on working."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import MemcalError
 from memcal_tui.screens.dream.model_form import choose_model
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.words import Key, good, info
 from memcal_tui.text import counted
 
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
-
-async def dream_now(app: "MemcalApp") -> None:
+async def dream_now(app: Shell) -> None:
     def progress(step: str, share: float | None) -> None:
         app.dreaming = step, share
         app.report_change()
@@ -36,7 +33,7 @@ async def dream_now(app: "MemcalApp") -> None:
         app.report_change()
 
 
-async def draft(app: "MemcalApp", thread: int) -> None:
+async def draft(app: Shell, thread: int) -> None:
     home = app.home
     try:
         if not await app.background.read(partial(dreaming.model, home)):

@@ -20,7 +20,7 @@ from memcal_tui.screens.words import Key
 from memcal_tui.text import counted, printable
 
 
-class Dream(Page):
+class DreamPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings("dream_now model inputs undo_this calibration")
     PANES = ("runs", "setup", "detail")
 

@@ -1,7 +1,7 @@
 """Chooses a model, or none. Nothing is saved until the owner has read what will be sent where."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import Refusal
@@ -9,9 +9,7 @@ from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
-
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
+from memcal_tui.screens.shell import Shell
 
 
 class Kind(NamedTuple):
@@ -35,7 +33,7 @@ _KINDS = (
 )
 
 
-async def choose_model(app: "MemcalApp", why: str = "") -> None:
+async def choose_model(app: Shell, why: str = "") -> None:
     if app.keeps_nothing():
         return
     intro = why or "Each night, a model can review new messages and update your plans."

@@ -31,7 +31,7 @@ def _managing(home: Home, act: str, note: int) -> Callable[[], Any]:
     return job
 
 
-class Notes(Page):
+class NotesPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings("add_note settle reject restrict archive")
     PANES = ("notes", "detail")
     FILTER = "Filter the notes"

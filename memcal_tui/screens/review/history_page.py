@@ -24,7 +24,7 @@ from memcal_tui.screens.show import change_lines, plan_lines
 from memcal_tui.screens.words import Key, dim
 
 
-class History(Page):
+class HistoryPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings("edit merge link unlink undo_this open")
     PANES = ("changes", "plan", "links")
 

@@ -2,18 +2,15 @@
 
 from collections.abc import Collection
 from functools import partial
-from typing import TYPE_CHECKING
 
 from memcal_tui.api.owner import decisions
 from memcal_tui.memory.events import Event
+from memcal_tui.screens.shell import Shell
 from memcal_tui.text import one_line
-
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
 LABEL = "I checked it"
 
 
-async def review(app: "MemcalApp", event: Event, causes: Collection[str]) -> bool:
+async def review(app: Shell, event: Event, causes: Collection[str]) -> bool:
     job = partial(decisions.review_holes, app.home, event.id, causes)
     return await app.decide(job, f"Checked {one_line(event.plan.title, 30)} for unread news.")

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
@@ -13,18 +13,16 @@ from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.archive.pages import Archived
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review import hole_check, review_actions, review_sheets
+from memcal_tui.screens.review.review_actions import InView
 from memcal_tui.screens.sheet import Sheet
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import bindings
-from memcal_tui.screens.show.message_lines import CONTEXT_CHARS
-
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
 _KEPT = "review"
-Choice = Callable[["Review"], Awaitable[object]]
+Choice = Callable[[InView], Awaitable[object]]
 
 
-class Review(Page):
+class ReviewPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
         "confirm reject edit unchanged all_unchanged accept dismiss_link "
         "new pick skip draft mute history open"
@@ -49,35 +47,19 @@ class Review(Page):
         message: Archived | None = self.panes["messages"].item
         return message
 
-    @property
-    def evidence(self) -> list[Archived]:
-        """What is picked or, failing that, the message under the cursor."""
-        picked = (
-            [each for each in self.case.messages if each.id in self.picked] if self.case else []
-        )
-        return picked or ([self.message] if self.message else [])
-
-    def _was_seen(self, number: int) -> bool:
+    def _was_seen(self, message_id: int) -> bool:
         """One that arrived while the owner was reading counts once the cursor has been on it."""
-        in_time = number <= (self._horizon or 0) or number in self._visited
-        return in_time and number in self.panes["messages"].seen
+        in_time = message_id <= (self._horizon or 0) or message_id in self._visited
+        return in_time and message_id in self.panes["messages"].seen
 
     @property
     def covered(self) -> list[int]:
         """The open messages that have been seen."""
         return list(filter(self._was_seen, self.case.open)) if self.case else []
 
-    @property
-    def replies_seen(self) -> list[Archived]:
-        """Citing a message links its thread, and what was read after it should not flag anew."""
-        assert self.case
-        return [
-            each
-            for each in self.case.messages
-            if self._was_seen(each.id)
-            if each.id in self.case.open or len(each.text) <= CONTEXT_CHARS
-            if any(it.thread == each.thread and it.id < each.id for it in self.evidence)
-        ]
+    def _in_view(self, case: Case) -> InView:
+        seen = {message.id for message in case.messages if self._was_seen(message.id)}
+        return InView(self.memcal, case, self.message, self.picked, self.covered, seen)
 
     def _read(self, subject: Subject, horizon: int | None) -> tuple[Case, Sheet, Sheet]:
         case = read_case(self.home, subject)
@@ -156,7 +138,7 @@ class Review(Page):
         async def see_through() -> None:
             subject, place = self.subject, len(self.memcal.undoable)
             try:
-                if await choice(self):
+                if self.case and await choice(self._in_view(self.case)):
                     self._decided[place] = subject
                     await self._move_on()
             finally:
@@ -197,12 +179,11 @@ class Review(Page):
     def action_skip(self) -> None:
         self._skipped.add(Subject(self.subject.event, self.subject.thread, self.subject.proposal))
         self.memcal.said = ""
-        self.choose(Review._open_next)
+        self.choose(lambda _: self._open_next())
 
     def action_pick(self) -> None:
         if self.message:
-            number = self.message.id
-            self.picked = sorted({*self.picked} ^ {number})
+            self.picked = sorted({*self.picked} ^ {self.message.id})
             self.follow(self.reload)
 
     def action_confirm(self) -> None:
@@ -217,7 +198,7 @@ class Review(Page):
     def action_unchanged(self) -> None:
         case = self.case
         if case and (event := case.event) and case.holes and not case.open:
-            self.choose(lambda screen: hole_check.review(screen.memcal, event, case.holes))
+            self.choose(lambda view: hole_check.review(view.app, event, case.holes))
         else:
             self.choose(review_actions.nothing_changed)
 
@@ -249,19 +230,17 @@ class Review(Page):
             self.run_worker(read_message(self.memcal, self.message.id))
 
     def action_history(self) -> None:
-        from memcal_tui.screens.review.history_page import History
-
-        self.app.push_screen(History(self.subject))
+        self.memcal.open_history(self.subject)
 
 
-def open_review(app: "MemcalApp", subject: Subject) -> None:
+def open_review(app: Shell, subject: Subject) -> None:
     """One screen is kept and used again: building it takes longer than reading the case."""
     app.said = ""
     if not app.is_screen_installed(_KEPT):
-        app.install_screen(Review(subject), _KEPT)
+        app.install_screen(ReviewPage(subject), _KEPT)
         app.push_screen(_KEPT)
-    elif (screen := app.get_screen(_KEPT, Review)) in app.screen_stack:
-        app.push_screen(Review(subject))
+    elif (screen := app.get_screen(_KEPT, ReviewPage)) in app.screen_stack:
+        app.push_screen(ReviewPage(subject))
     else:
         unpainted = ExitStack()
         unpainted.enter_context(app.batch_update())
@@ -271,7 +250,7 @@ def open_review(app: "MemcalApp", subject: Subject) -> None:
 
 def _start(case: Case) -> Any:
     """The first message that asks for attention or, with none, the last."""
-    numbers = [message.id for message in case.messages]
+    ids = [message.id for message in case.messages]
     wanted = case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}
-    first = next((number for number in numbers if number in wanted), None)
-    return case.subject.message or first or (numbers[-1] if numbers else None)
+    first = next((message_id for message_id in ids if message_id in wanted), None)
+    return case.subject.message or first or (ids[-1] if ids else None)

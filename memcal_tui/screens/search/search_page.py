@@ -22,7 +22,7 @@ _COLUMNS = Column(right=True), Column(most=14), Column(1)
 _LEAD_CHARS = 14
 
 
-class Search(Page):
+class SearchPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings("open")
     PANES = ("found", "detail")
     FILTER = 'Words to find; "quotes" make a phrase'

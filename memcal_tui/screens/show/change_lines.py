@@ -96,7 +96,7 @@ def quotes(home: Home, evidence: Sequence[Quote]) -> list[Line]:
     return [Prose(words, dim("│ "), ruled=True) for words in quoted(home, evidence)]
 
 
-def summary(home: Home, entry: Entry, *, naming: bool = True) -> Words:
+def summary(home: Home, entry: Entry, *, naming: bool = True) -> str:
     """`the assistant corrected E1 Poker`; without `naming`, for the plan's own history."""
     event = events.find(home.db, entry.event) if entry.event and naming else None
     what = {

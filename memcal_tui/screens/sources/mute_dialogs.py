@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from memcal_tui.api.owner import privacy
 from memcal_tui.api.owner.privacy import Rule, Ruled
@@ -12,11 +11,9 @@ from memcal_tui.home import Home
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.words import Key, dim, warn
 from memcal_tui.text import one_line
-
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
 _MUTED = "Stored and searchable by you, but it never flags or reaches an assistant or model."
 _EXCLUDED = "Not stored from now on. 'memcal purge' erases what is there already."
@@ -41,7 +38,7 @@ def _setting(home: Home, target: str, rule: Rule) -> Callable[[], object]:
     return partial(privacy.set_rule, home, target, rule)
 
 
-async def mute_from(app: "MemcalApp", message: Archived) -> bool:
+async def mute_from(app: Shell, message: Archived) -> bool:
     targets = {"thread": (f"T{message.thread}", message.thread_name)}
     if not message.from_me and (message.address or message.sender):
         targets["sender"] = message.address or message.sender, message.sender or message.address
@@ -59,7 +56,7 @@ async def mute_from(app: "MemcalApp", message: Archived) -> bool:
     return await app.decide(job, done, undo)
 
 
-async def lift(app: "MemcalApp", ruled: Ruled) -> None:
+async def lift(app: Shell, ruled: Ruled) -> None:
     undo = _setting(app.home, ruled.target, "exclude" if ruled.rule == "exclude" else "mute")
     done = f"Lifted the rule on {one_line(ruled.label, 40)}."
     await app.decide(_setting(app.home, ruled.target, "unmute"), done, undo)

@@ -2,20 +2,17 @@
 
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING
 
 from memcal_tui.api.owner import source_admin
 from memcal_tui.errors import Refusal
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import Finder
 from memcal_tui.screens.sheet import Cells, Column, Line, Prose, Row, Sheet
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.sources.source_forms import how_far_back
 from memcal_tui.screens.words import Key, dim, good, info
 from memcal_tui.sources import presets
 from memcal_tui.sources.presets import Preset
-
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
 _GROUPS = {"imap": "mail", "caldav": "calendar", "ics": "calendar", "folder": "files"}
 
@@ -35,7 +32,7 @@ def _providers(typed: str) -> Sheet:
     return Sheet("", rows, columns=(Column(1), Column()), empty=empty)
 
 
-async def add_source(app: "MemcalApp") -> None:
+async def add_source(app: Shell) -> None:
     if not app.keeps_nothing() and (
         preset := await app.push_screen_wait(Finder("Add a source", _providers))
     ):

@@ -1,7 +1,6 @@
 """A source's settings, cut-off, secret and removal."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from memcal_tui.api.owner import source_admin
 from memcal_tui.archive.passes import HISTORY_DAYS
@@ -12,17 +11,15 @@ from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
+from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.words import Words, dim, info
 from memcal_tui.sources.registry import source_class
-
-if TYPE_CHECKING:
-    from memcal_tui.screens.app import MemcalApp
 
 _ANOTHER, _COMMAND, _SECRET = "another setting", "secret command", "new secret"
 _OLDER = "Older messages are kept as history: you can search them, but they wait for no review."
 
 
-async def how_far_back(app: "MemcalApp", news: Words = "") -> int | None:
+async def how_far_back(app: Shell, news: Words = "") -> int | None:
     """In days."""
     choices = [
         (HISTORY_DAYS, f"The last {HISTORY_DAYS} days", "Finds most plans that are still to come."),
@@ -34,7 +31,7 @@ async def how_far_back(app: "MemcalApp", news: Words = "") -> int | None:
     return await choose(app, "How far back should it review?", choices, (news, _OLDER))
 
 
-async def move_cutoff(app: "MemcalApp", name: str) -> None:
+async def move_cutoff(app: Shell, name: str) -> None:
     if (days := await how_far_back(app)) is None:
         return
 
@@ -44,14 +41,14 @@ async def move_cutoff(app: "MemcalApp", name: str) -> None:
     await app.decide(move, f"Reviewing {name} from {f'{days} days back' if days else 'now'}.")
 
 
-async def remove(app: "MemcalApp", name: str) -> None:
+async def remove(app: Shell, name: str) -> None:
     kept = "It is no longer checked, and its secret is forgotten. Its messages stay in the archive."
     question = Ask(f"Remove {name}?", [Prose(kept)], confirm="Remove", reject="Keep")
     if await app.push_screen_wait(question) == "confirm":
         await app.decide(partial(source_admin.remove, app.home, name), f"Removed {name}.")
 
 
-async def change_settings(app: "MemcalApp", name: str) -> None:
+async def change_settings(app: Shell, name: str) -> None:
     def read() -> tuple[SourceConfig, bool]:
         config = source_admin.configured(app.home, name)
         return config, source_class(config.kind).secret_name is not None

@@ -19,7 +19,7 @@ from memcal_tui.screens.show.source_sheets import source_sheet, sources_sheet
 from memcal_tui.screens.sources import mute_dialogs, source_forms
 
 
-class Sources(Page):
+class SourcesPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
         "unchanged add_source check configure pause cutoff secret add_rule remove"
     )

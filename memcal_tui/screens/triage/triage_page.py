@@ -13,7 +13,7 @@ from memcal_tui.memory.events import Event
 from memcal_tui.screens.plan_page import PlanPage
 from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
-from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.shortcuts import SHORTCUTS, bindings
 from memcal_tui.screens.show.source_sheets import source_sheet, sources_sheet
 from memcal_tui.screens.triage.triage_sheets import plans_sheet, threads_sheet
 from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
@@ -24,7 +24,7 @@ from memcal_tui.text import counted
 _OPENING_SECONDS = 15
 
 
-class Triage(PlanPage):
+class TriagePage(PlanPage):
     BINDINGS: ClassVar[list[BindingType]] = bindings("unchanged add_source")
     PANES = ("plans", "threads", "sources", "detail")
     FILTER = "Filter plans and threads by name"
@@ -92,7 +92,6 @@ class Triage(PlanPage):
             super().action_open()
         elif self.list.item == "demo":
             self.app.exit("demo")
-        elif isinstance(self.list.item, str):
-            self.memcal.action_start(self.list.item)
         else:
-            self.app.call_later(self.memcal.action_go, "sources")
+            shortcut = self.list.item if isinstance(self.list.item, str) else "sources"
+            self.app.call_later(self.app.run_action, SHORTCUTS[shortcut].action)

@@ -21,7 +21,7 @@ from memcal_tui.text import counted
 _COLUMNS = Column(), Column(right=True), Column(), Column(2), Column(1), Column(right=True)
 
 
-class Week(PlanPage):
+class WeekPage(PlanPage):
     BINDINGS: ClassVar[list[BindingType]] = bindings("earlier later today")
     PANES = ("days", "detail")
     FILTER = "Filter by title, place or person"

@@ -1,12 +1,19 @@
-"""The header, with tabs and the engine's state, and the bar of keys."""
+"""The lines around the panes: tabs with the engine's state, the status line and the keys.
+
+Each is one `Content` with Textual's click actions. Textual's `Tabs` and `Footer` mount a widget
+for every tab and key, which adds about 17 and 20 ms to opening a screen, of the 50 ms that a key
+may take. `Footer` spends its 20 ms again whenever the bindings change, and at 80 columns it cuts
+off its last keys, Back or Quit among them.
+"""
 
 from typing import ClassVar
 
-from textual import events
 from textual.content import Content
+from textual.style import Style
 from textual.widget import Widget
 
-from memcal_tui.screens.shortcuts import SHORTCUTS, TABS
+from memcal_tui.screens.shortcuts import SHORTCUTS, TABS, key_names
+from memcal_tui.screens.show.header_line import header_line
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.words import Key, Styled, Words, accent, bold, content, dim
 
@@ -14,11 +21,11 @@ _ALWAYS = ("back", "quit")
 
 
 class Bar(Owned, Widget):
-    """Its first line is a run of pieces, each of which can be clicked."""
-
     ALLOW_SELECT: ClassVar[bool] = False
-    _targets: tuple[tuple[int, str], ...] = ()
     _drawn = Content()
+
+    def on_mount(self) -> None:
+        self.auto_links = False
 
     def line(self) -> Content:
         raise NotImplementedError
@@ -31,39 +38,24 @@ class Bar(Owned, Widget):
         if not self.line().is_same(self._drawn):
             self.refresh(layout=self.has_class("-trouble"))
 
-    def run_of(self, pieces: list[tuple[Words, str]]) -> Content:
-        line, targets = Content(), []
-        for words, action in pieces:
-            line += content(words, self.keys)
-            targets.append((line.cell_length, action))
-        self._targets = tuple(targets)
-        return line
-
-    async def on_click(self, event: events.Click) -> None:
-        action = next((action for end, action in self._targets if event.x < end), "")
-        if action and event.y == 0:
-            await self.app.run_action(action, self.screen)
+    def button(self, words: Words, shortcut: str) -> Content:
+        action = SHORTCUTS[shortcut].action or f"screen.{shortcut}"
+        return content(words, self.keys).stylize(Style.from_meta({"@click": action}))
 
 
 class TopBar(Bar):
     def line(self) -> Content:
-        app, width = self.memcal, self.size.width
-        pieces: list[tuple[Words, str]] = [(bold(accent(f" {app.title} ")), "")]
+        app = self.memcal
+        tabs = content(bold(accent(f" {app.title} ")), self.keys)
         for tab in TABS:
             label: Words = (" ", dim(Key(tab)), f" {tab.title()} ")
             if tab == app.current_mode:
-                label = Styled("bold reverse $text-primary", (" ", _bare(self, tab), " "))
-            pieces.append((label, SHORTCUTS[tab].action))
-        tabs, state = self.run_of(pieces), content(app.state_line(), self.keys)
-        if self.size.height > 1:
-            return tabs + Content("\n ") + state
-        return (
-            tabs + Content(" " * max(width - tabs.cell_length - state.cell_length - 1, 1)) + state
-        )
-
-
-def _bare(bar: Bar, tab: str) -> str:
-    return f"{content(Key(tab), bar.keys).plain} {tab.title()}"
+                key = key_names(tab, self.keys)[0]
+                label = Styled("bold reverse $text-primary", f" {key} {tab.title()} ")
+            tabs += self.button(label, tab)
+        state = content(header_line(app), self.keys)
+        spare = max(self.size.width - tabs.cell_length - state.cell_length - 1, 1)
+        return tabs + ("\n " if self.size.height > 1 else " " * spare) + state
 
 
 class KeyBar(Bar):
@@ -75,7 +67,7 @@ class KeyBar(Bar):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.keep_up())
 
     def line(self) -> Content:
-        active = {each.binding.id for each in self.screen.active_bindings.values()}
+        active = {bound.binding.id for bound in self.screen.active_bindings.values()}
         labels: dict[str, str] = getattr(self.screen, "labels", {})
         state = active, dict(labels), self.size.width
         if self._laid_out is None or self._laid_out[0] != state:
@@ -83,20 +75,19 @@ class KeyBar(Bar):
         return self._laid_out[1]
 
     def _fitted(self, active: set[str | None], labels: dict[str, str]) -> Content:
-        pieces: dict[str, Words] = {
-            name: (" ", Key(name), f" {label} ")
+        buttons = {
+            name: self.button((" ", Key(name), f" {label} "), name)
             for name, shortcut in SHORTCUTS.items()
             if name in active and (label := labels.get(name, shortcut.label))
         }
-        sizes = {name: content(words, self.keys).cell_length for name, words in pieces.items()}
-        last = next((name for name in _ALWAYS if name in pieces), None)
-        spare = [name for name in pieces if name != last]
-        while spare and sum(sizes.values()) > self.size.width:
-            del sizes[spare.pop()]
-        return self.run_of([(pieces[name], SHORTCUTS[name].action or name) for name in sizes])
+        last = next((name for name in _ALWAYS if name in buttons), None)
+        spare = [name for name in buttons if name != last]
+        while spare and sum(button.cell_length for button in buttons.values()) > self.size.width:
+            del buttons[spare.pop()]
+        return Content().join(buttons.values())
 
 
-class Said(Bar):
+class StatusLine(Bar):
     """One line: what the last key did or, failing that, what to do here."""
 
     def keep_up(self) -> None:

@@ -1,20 +1,18 @@
 """Gives widgets and screens typed access to the app that they are in."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, cast
+from typing import cast
+
+from textual.dom import DOMNode
 
 from memcal_tui.home import Home
-
-if TYPE_CHECKING:
-    from textual.dom import DOMNode
-
-    from memcal_tui.screens.app import MemcalApp
+from memcal_tui.screens.shell import Shell
 
 
 class Owned:
     @property
-    def memcal(self) -> "MemcalApp":
-        return cast("MemcalApp", cast("DOMNode", self).app)
+    def memcal(self) -> Shell:
+        return cast(Shell, cast(DOMNode, self).app)
 
     @property
     def home(self) -> Home:
