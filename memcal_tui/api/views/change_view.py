@@ -1,0 +1,132 @@
+"""A change in words: who did what, its old and new values, and its state."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from msgspec import Struct
+
+from memcal_tui.api.views import repeat_wording, time_labels
+from memcal_tui.clock import Clock
+from memcal_tui.home import Home
+from memcal_tui.memory import events
+from memcal_tui.memory.changes.change_history import Difference, Entry
+from memcal_tui.memory.events.field_wording import field_value
+from memcal_tui.plans import wording
+from memcal_tui.plans.model import is_all_day, to_moment
+from memcal_tui.text import counted, one_line
+
+WRITERS = {"owner": "you", "assistant": "the assistant", "calendar": "the calendar"}
+LABELS = {
+    "start": "When",
+    "end": "Ends",
+    "location": "Where",
+    "people": "With",
+    "recurrence": "Repeats",
+}
+_VERBS = {
+    "add": "added",
+    "correct": "corrected",
+    "confirm": "confirmed",
+    "reject": "rejected",
+    "undo": "undid",
+    "merge": "merged",
+    "link": "linked",
+    "unlink": "unlinked",
+    "review": "reviewed",
+}
+_ON_NOTES = {
+    "remember": "wrote a note",
+    "curate": "curated the notes",
+    "restrict": "restricted a note",
+    "unrestrict": "shared a note",
+    "restore": "restored a note",
+    "keep": "kept a note",
+    "forget": "forgot a note",
+}
+_NO_ZONE = (None, "UTC", "Etc/UTC")
+
+
+class FieldChange(Struct, frozen=True):
+    difference: Difference
+    label: str
+    scope: str
+    """`only on Sat 6 Mar`, `from Sat 6 Mar on`, or empty for the whole plan."""
+    old: str
+    new: str
+
+
+def subject(home: Home, entry: Entry, *, naming: bool = True) -> str:
+    """`2 messages for E1 Poker`. Without `naming` the plan is left out, for its own history."""
+    event = events.find(home.db, entry.event) if entry.event and naming else None
+    what = {
+        "review": counted(len(entry.covers), "message") if entry.covers else "what went unread",
+        "link": f"{entry.differences and entry.differences[0].new}",
+        "unlink": f"{entry.differences and entry.differences[0].old}",
+    }.get(entry.kind, f"C{entry.target}" if entry.target else "")
+    plan = f"E{event.id} {one_line(event.plan.title, 60)}" if event else ""
+    return " for ".join(filter(None, [what, plan]))
+
+
+def summary(home: Home, entry: Entry, *, naming: bool = True) -> str:
+    """`the assistant corrected E1 Poker`."""
+    writer = WRITERS.get(entry.writer, entry.writer)
+    if entry.kind in _ON_NOTES:
+        return f"{writer} {_ON_NOTES[entry.kind]}"
+    verb = _VERBS.get(entry.kind, entry.kind.replace("_", " "))
+    if entry.outcome == "proposed":
+        verb = "proposed a plan" if entry.kind == "add" else "proposed a change"
+    elif entry.target and entry.kind in ("add", "correct"):
+        verb = "accepted"
+    return f"{writer} {verb} {subject(home, entry, naming=naming)}".rstrip()
+
+
+def state(entry: Entry) -> str:
+    return "awaiting you" if entry.state == "open" else entry.state or ""
+
+
+def why_not_applied(entry: Entry) -> str | None:
+    return entry.reason if entry.outcome == "proposed" else None
+
+
+def fields_of(home: Home, entry: Entry) -> list[FieldChange]:
+    event = events.find(home.db, entry.event) if entry.event else None
+    # A link's one difference is its thread, which `subject` names.
+    shown = [] if entry.kind in ("link", "unlink") else entry.differences
+    zone = event.plan.zone if event else None
+    return fields(home.clock, shown, zone, new=entry.kind == "add", onward=entry.onward)
+
+
+def fields(
+    clock: Clock,
+    differences: Sequence[Difference],
+    zone: str | None,
+    *,
+    new: bool,
+    onward: bool = False,
+) -> list[FieldChange]:
+    """`zone` is the plan's. A first zone is left out, and so are the defaults of a `new` plan."""
+    zones = next(((d.old, d.new) for d in differences if d.field == "zone"), (zone, zone))
+    scope = "from {} on" if onward else "only on {}"
+    return [
+        FieldChange(
+            difference,
+            LABELS.get(difference.field, difference.field.title()),
+            difference.scope and scope.format(time_labels.day(clock, difference.scope[:10])),
+            _value(clock, difference.field, difference.old, zones[0]),
+            _value(clock, difference.field, difference.new, zones[1]),
+        )
+        for difference in differences
+        if (difference.field != "zone" or difference.old not in _NO_ZONE)
+        and not (new and difference.new in (None, [], "confirmed"))
+    ]
+
+
+def _value(clock: Clock, field: str, value: object, zone: str | None) -> str:
+    if field == "recurrence" and isinstance(value, str):
+        return repeat_wording.in_words(value, clock.zone)
+    if field == "end" and isinstance(value, str) and is_all_day(value):
+        # It is stored as the day after the last.
+        value = to_moment(date.fromisoformat(value) - timedelta(days=1))
+    if field in ("start", "end") and isinstance(value, str) and zone not in _NO_ZONE:
+        return wording.when(value, None, clock.zone, clock.today().year, zone)
+    return field_value(field, value, clock)

@@ -1,0 +1,140 @@
+"""An event's facts and the wording of its flag, and the coming days as a list."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Literal
+
+from msgspec import Struct
+
+from memcal_tui.api.views import repeat_wording, time_labels
+from memcal_tui.archive import activity, coverage
+from memcal_tui.archive.pages import MessagePage
+from memcal_tui.brief import agenda, standing_lines, unwatched_items
+from memcal_tui.clock import Clock
+from memcal_tui.errors import Refusal
+from memcal_tui.flags import counts
+from memcal_tui.flags.counts import Flags, total
+from memcal_tui.home import Home
+from memcal_tui.ids import event_id
+from memcal_tui.memory import events
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.events import Event
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import Occurrence, own_zone
+
+CHECKED = "checked by the assistant, not yet confirmed"
+FlagKind = Literal["new", "pending", "unread", "possible", "checked", "calm"]
+
+
+class FlagView(Struct, frozen=True, order=True):
+    """What a plan needs from the owner. The lowest rank is the most urgent."""
+
+    rank: int
+    kind: FlagKind
+    label: str
+    """Short enough for a column."""
+    in_full: str
+
+
+CALM = FlagView(9, "calm", "", "")
+
+
+class PlanDetails(Struct, frozen=True):
+    heading: str
+    flag: FlagView
+    facts: dict[str, str]
+    history: list[Entry]
+    activity: dict[str, MessagePage]
+    """Its unreviewed messages, under their headings."""
+
+
+class ComingDays(Struct, frozen=True):
+    plans: list[tuple[Event, Occurrence, FlagView]]
+    footer: list[str]
+    """How far the sources are checked, and the backlog."""
+
+
+def flag(flags: Flags | None, pending: Sequence[Entry] = ()) -> FlagView:
+    """`pending` are the plan's changes that await the owner, where the caller lists them."""
+    flags = flags or Flags()
+    ready = "proposal" if pending and pending[0].outcome == "proposed" else "to confirm"
+    if flags.strong:
+        label = new = f"{total(flags.strong):,} new"
+        if pending:
+            # A proposal leaves its own messages open. Beside an applied change, they are news.
+            label = ready if ready == "proposal" else f"{new}, {ready}"
+        return FlagView(0, "new", label, new)
+    if pending:
+        return FlagView(1, "pending", ready, "a change awaits you")
+    if flags.holes:
+        return FlagView(1, "unread", "unread news", f"may have changed: {flags.hole_causes[0]}")
+    if flags.proposals:
+        return FlagView(1, "pending", "proposal", "a change is proposed")
+    if flags.possible:
+        count = total(flags.possible)
+        return FlagView(2, "possible", f"{count:,} possible", f"{count:,} possibly related")
+    return FlagView(3, "checked", "unconfirmed", CHECKED) if flags.checked else CALM
+
+
+def occurrence_of(clock: Clock, event: Event, key: str = "") -> Occurrence:
+    """The one with that key, or else the nearest to now."""
+    named = recurrence.occurrence(event.plan, key) if key else None
+    return named or recurrence.nearest(event.plan, clock.now(), clock.zone)
+
+
+def as_text(clock: Clock, event: Event, one: Occurrence) -> str:
+    status = None if one.status == "confirmed" else one.status
+    when = time_labels.span(clock, one.start, one.end, own_zone(event.plan))
+    parts = one.title, when, one.location, status
+    return f"{event_id(event.id, one.key)} {', '.join(filter(None, parts))}"
+
+
+def facts(home: Home, event: Event, one: Occurrence) -> dict[str, str]:
+    """By label, in the order in which they are shown. Empty ones are left out."""
+    clock, footing = home.clock, unwatched_items.footing(home.db, event)
+    sources = {source.name: source for source in coverage.coverage(home)}
+    known = {
+        "When": time_labels.span(clock, one.start, one.end, own_zone(event.plan)),
+        "Repeats": repeat_wording.in_words(event.plan.recurrence, clock.zone),
+        "Where": one.location,
+        "With": ", ".join(one.people),
+        "Status": one.status,
+        "File": unwatched_items.file_age(footing, clock),
+        "Not watched": "; ".join(unwatched_items.blind_spots(footing, sources)),
+    }
+    return {label: text for label, text in known.items() if text}
+
+
+def details(home: Home, public_id: str, most_changes: int) -> PlanDetails:
+    """Of an event or occurrence as the owner types it: `E42` or `E42@2027-03-06`."""
+    event, key = events.resolve(home.db, public_id)
+    one = occurrence_of(home.clock, event, key)
+    if key and recurrence.occurrence(event.plan, key) is None:
+        raise Refusal(f"E{event.id} has no occurrence {key}. 'memcal week' lists the dates.")
+    return PlanDetails(
+        f"{event_id(event.id, one.key)} {one.title}",
+        flag(counts.by_item(home.db, home.clock.now()).get(event.id)),
+        facts(home, event, one),
+        change_history.of_event(home.db, event.id, most_changes),
+        {
+            "New activity": activity.activity(home, event.id, "strong"),
+            "Possibly related": activity.activity(home, event.id, "possible"),
+        },
+    )
+
+
+def coming_days(home: Home, days: int) -> ComingDays:
+    db, clock, now = home.db, home.clock, home.clock.now()
+    begin, finish = (agenda.midnight(clock.today() + timedelta(n), clock.zone) for n in (0, days))
+    with db.reading():
+        flags = counts.by_item(db, now)
+        found = agenda.occurring(agenda.touching(db, begin, finish), begin, finish, clock.zone)
+        backlog, sources = counts.backlog_size(db), coverage.coverage(home)
+    return ComingDays(
+        [(event, one, flag(flags.get(event.id))) for event, one in found],
+        [
+            *standing_lines.coverage_lines(clock, now, sources, standing_lines.FULL),
+            standing_lines.backlog_line(*backlog, [], standing_lines.FULL),
+        ],
+    )
