@@ -1,9 +1,9 @@
 """The steps after ingest. Each finds its own work in the database, so a crash skips nothing."""
 
 from memcal_tui import gate
-from memcal_tui.archive.ingest.arrivals import UNCOPIED_ENTRIES
 from memcal_tui.archive.privacy import erase
 from memcal_tui.home import Home
+from memcal_tui.memory.events.calendar import entry_copies
 
 
 def after_ingest(home: Home) -> None:
@@ -13,7 +13,7 @@ def after_ingest(home: Home) -> None:
         from memcal_tui.api.owner.backups import remove_leftovers
 
         remove_leftovers(home)
-    if home.db.value(f"SELECT 1 {UNCOPIED_ENTRIES}"):
+    if entry_copies.waiting_uids(home.db, 1):
         from memcal_tui.memory.events.calendar.entry_copying import copy_entries
 
         copy_entries(home)

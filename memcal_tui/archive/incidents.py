@@ -28,6 +28,17 @@ def success(db: Database, at: float, kind: Kind, subject: str) -> None:
         db.run(_INSERT, [at, kind, subject, "", False])
 
 
+def last_success(db: Database, failure_id: int, after: float) -> int | None:
+    """The newest success of that failure's signature that follows it, and is later than `after`."""
+    found: int | None = db.value(
+        """SELECT max(s.id) FROM incidents f CROSS JOIN incidents s
+        ON (s.kind, s.subject) = (f.kind, f.subject) AND s.id > f.id
+        WHERE f.id = ? AND NOT s.failed AND s.at > ?""",
+        [failure_id, after],
+    )
+    return found
+
+
 def conversation(db: Database, now: float) -> str:
     """Tool calls name no session: theirs is taken to be the last hour's latest, or else the day."""
     thread = db.value(

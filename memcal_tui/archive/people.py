@@ -39,6 +39,10 @@ def save_contacts(db: Database, contacts: Iterable[Contact]) -> None:
         )
 
 
+def contact_names(db: Database) -> list[str]:
+    return db.column("SELECT DISTINCT name FROM contacts")
+
+
 def same_person(db: Database, keys: Iterable[str]) -> set[str]:
     """These identities, and the addresses on the one card that each belongs to."""
     found = {identity(key) for key in keys}

@@ -75,6 +75,10 @@ def save_heads(db: Database, uid: str, by_scope: dict[str, Head]) -> None:
     )
 
 
+def forget_heads(db: Database, uid: str) -> None:
+    db.run("DELETE FROM calendar_heads WHERE uid = ?", [uid])
+
+
 def senders(db: Database, uid: str) -> set[str]:
     return set(db.column("SELECT address FROM calendar_senders WHERE uid = ?", [uid]))
 

@@ -1,26 +1,14 @@
 """Contradict: facts that disagree both stay, marked, until evidence settles it."""
 
-from typing import NamedTuple
-
 from memcal_tui.dream.curation.curator import Curator, named
 from memcal_tui.memory.changes.change_log import Change
 from memcal_tui.memory.notes import fact_comparison, note_store, records
-from memcal_tui.memory.notes.note_model import Note
-from memcal_tui.store.database import Database, json_list, to_json
-
-
-class Said(NamedTuple):
-    """One piece of evidence. In order, the newest is the greatest."""
-
-    at: float
-    message: int
-    weight: str
+from memcal_tui.memory.notes.note_model import Note, NoteEvidence
+from memcal_tui.store.database import Database
 
 
 def contradict(curator: Curator) -> None:
-    keys = f"""SELECT key FROM notes n WHERE {note_store.IN_USE} AND kind = 'fact'
-        GROUP BY key HAVING count(*) > 1 OR max(disputed)"""
-    curator.each(curator.db.column(keys), _examine)
+    curator.in_batches(note_store.crowded_keys(curator.db, "fact"), _examine)
 
 
 def _examine(curator: Curator, key: str) -> None:
@@ -29,18 +17,18 @@ def _examine(curator: Curator, key: str) -> None:
     while sides and _settle(curator, notes, sides):
         notes = note_store.active(curator.db, key)
         sides = _sides(curator, notes)
-    numbers = [side.id for side in sides]
+    side_ids = [side.id for side in sides]
     if not all(side.disputed for side in sides):
-        with curator.changing("contradict", f"{named(numbers)} disagree", numbers) as change:
+        with curator.changing("contradict", f"{named(side_ids)} disagree", side_ids) as change:
             _mark(change, notes, sides)
     elif lone := [
-        number
-        for number in sorted({note.id for note in notes if note.disputed}.difference(numbers))
-        if not curator.undone("settle", number)
+        note_id
+        for note_id in sorted({note.id for note in notes if note.disputed}.difference(side_ids))
+        if not curator.undone("settle", note_id)
     ]:
         with curator.changing("settle", f"nothing contradicts {named(lone)} now", lone) as change:
-            for number in lone:
-                change.set("notes", number, "disputed", 0)
+            for note_id in lone:
+                change.set("notes", note_id, "disputed", 0)
 
 
 def _disagree(curator: Curator, one: Note, other: Note) -> bool:
@@ -55,16 +43,17 @@ def _sides(curator: Curator, notes: list[Note]) -> list[Note]:
 
 
 def _mark(change: Change, notes: list[Note], sides: list[Note]) -> None:
-    numbers = {side.id for side in sides}
+    side_ids = {side.id for side in sides}
     for note in notes:
-        if note.disputed != (note.id in numbers):
-            change.set("notes", note.id, "disputed", int(note.id in numbers))
+        if note.disputed != (note.id in side_ids):
+            change.set("notes", note.id, "disputed", int(note.id in side_ids))
 
 
 def _settle(curator: Curator, notes: list[Note], sides: list[Note]) -> bool:
     """Only the side with the newest evidence can win. Says whether it did."""
     evidence = {side.id: _evidence(curator.db, side) for side in sides}
-    winner = max(sides, key=lambda side: evidence[side.id][0])
+    newest = {note_id: pieces[-1] for note_id, pieces in evidence.items()}
+    winner = max(sides, key=lambda side: (newest[side.id].order, newest[side.id].weight))
     losers = {
         side.id
         for side in sides
@@ -83,21 +72,19 @@ def _settle(curator: Curator, notes: list[Note], sides: list[Note]) -> bool:
     return True
 
 
-def _outweighs(winner: list[Said], loser: list[Said], loser_is_stated: bool) -> bool:
+def _outweighs(
+    winner: list[NoteEvidence], loser: list[NoteEvidence], loser_is_stated: bool
+) -> bool:
     """Two later messages do, or one of the owner's. The owner's word yields to two of those."""
-    later = [said for said in winner if said[:2] > loser[0][:2] and said.weight != "restored"]
-    stated = {said.message for said in later if said.weight == "stated"}
+    later = [piece for piece in winner if piece.order > loser[-1].order and piece.is_sound]
+    stated = {piece.message_id for piece in later if piece.weight == "stated"}
     if loser_is_stated:
         return len(stated) > 1
-    return bool(stated) or len({said.message for said in later}) > 1
+    return bool(stated) or len({piece.message_id for piece in later}) > 1
 
 
-def _evidence(db: Database, note: Note) -> list[Said]:
-    """Newest first, without what is muted."""
-    rows = db.rows(
-        f"""SELECT e.at, coalesce(e.message_id, 0), e.weight FROM note_evidence e
-        LEFT JOIN messages m ON m.id = e.message_id WHERE e.note_id IN {json_list()} AND e.active
-        AND e.weight != 'doubtful' AND NOT coalesce(m.hidden, 0) ORDER BY 1 DESC, 2 DESC""",
-        [to_json(note_store.family(db, note.id))],
-    )
-    return list(map(Said._make, rows))
+def _evidence(db: Database, note: Note) -> list[NoteEvidence]:
+    """Oldest first, without what is muted or doubtful."""
+    evidence = note_store.evidence(db, note.id)
+    counted = (piece for piece in evidence if piece.visible and piece.weight != "doubtful")
+    return sorted(counted, key=lambda piece: piece.order)

@@ -6,13 +6,18 @@ to a file instead.
 
 from bisect import bisect_right
 from collections import Counter, deque
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from memcal_tui.archive import incidents
+from sqlmodel import col, select
+
+from memcal_tui.archive import incidents, messages
 from memcal_tui.clock import DAY
 from memcal_tui.home import Home
+from memcal_tui.store import orm
 from memcal_tui.store.database import Database
+from memcal_tui.store.tables.incident_tables import IncidentRow
 from memcal_tui.text import one_line
 
 _NEWEST_LINES = 2000
@@ -36,17 +41,13 @@ def _record_file(home: Home, path: Path) -> None:
     with path.open(encoding="utf-8", errors="replace") as file:
         lines = deque(file, _NEWEST_LINES)
     latest = home.clock.now() + DAY
-    failures = Counter(each for line in lines if (each := _parsed(line)) and 0 < each[0] < latest)
+    parsed = filter(None, map(_parsed, lines))
+    failures = Counter(failure for failure in parsed if 0 < failure[0] < latest)
     db = home.db
     # What a run recorded before it was killed is not recorded twice.
-    failures -= Counter(
-        db.rows(
-            """SELECT at, subject, occasion FROM incidents
-            WHERE kind = 'failed_prefetch' AND failed"""
-        )
-    )
+    failures -= Counter((row.at, row.subject, row.occasion) for row in _recorded(db) if row.failed)
     last = _unanswered(db)
-    turns = _turns(db, min([min(failures)[0], *last.values()])) if failures else []
+    turns = messages.turn_arrivals(db, min([min(failures)[0], *last.values()])) if failures else []
     with db.writing():
         for at, host, session in sorted(failures.elements()):
             if turn := _first_between(turns, last.get(host), at):
@@ -68,26 +69,21 @@ def _parsed(line: str) -> Failure | None:
 def _record_successes(db: Database) -> None:
     """An archived turn of the owner's shows that a prefetch got through."""
     for host, at in _unanswered(db).items():
-        if turns := _turns(db, at):
+        if turns := messages.turn_arrivals(db, at):
             with db.writing():
                 incidents.success(db, turns[0], "failed_prefetch", host)
 
 
 def _unanswered(db: Database) -> dict[str, float]:
     """For each host whose last incident is a failure, when that was."""
-    newest = db.rows(
-        """SELECT subject, at, failed, max(id) FROM incidents WHERE kind = 'failed_prefetch'
-        GROUP BY subject"""
-    )
-    return {host: at for host, at, failed, _ in newest if failed}
+    newest = {row.subject: row for row in _recorded(db)}
+    return {host: row.at for host, row in sorted(newest.items()) if row.failed}
 
 
-def _turns(db: Database, after: float) -> list[float]:
-    return db.column(
-        """SELECT arrived_at FROM messages WHERE role = 'user' AND arrived_at > ?
-        AND source_id = (SELECT id FROM sources WHERE name = 'turns') ORDER BY 1""",
-        [after],
-    )
+def _recorded(db: Database) -> Sequence[IncidentRow]:
+    recorded = select(IncidentRow).filter_by(kind="failed_prefetch").order_by(col(IncidentRow.id))
+    with orm.session(db) as session:
+        return session.exec(recorded).all()
 
 
 def _first_between(turns: list[float], after: float | None, before: float) -> float | None:

@@ -3,12 +3,10 @@
 from memcal_tui.dream.curation.curator import Curator, named
 from memcal_tui.memory.notes import fact_comparison, note_store
 from memcal_tui.memory.notes.note_model import Note
-from memcal_tui.store.database import json_list, to_json
 
 
 def merge(curator: Curator) -> None:
-    shared = f"SELECT key FROM notes n WHERE {note_store.IN_USE} GROUP BY key HAVING count(*) > 1"
-    curator.each(curator.db.column(shared), _merge)
+    curator.in_batches(note_store.crowded_keys(curator.db), _merge)
 
 
 def _merge(curator: Curator, key: str) -> None:
@@ -33,13 +31,12 @@ def _belongs(curator: Curator, note: Note, group: list[Note]) -> bool:
 
 
 def _join(curator: Curator, kept: Note, others: list[Note]) -> None:
-    numbers = [other.id for other in others]
-    theirs = f"SELECT id FROM notes WHERE merged_into IN {json_list()}"
-    what = f"{named(numbers)} into N{kept.id}"
-    with curator.changing("merge", what, [kept.id, *numbers]) as change:
-        for number in numbers + curator.db.column(theirs, [to_json(numbers)]):
-            change.set("notes", number, "merged_into", kept.id)
+    other_ids = [other.id for other in others]
+    what = f"{named(other_ids)} into N{kept.id}"
+    with curator.changing("merge", what, [kept.id, *other_ids]) as change:
         for other in others:
+            for member in note_store.family(curator.db, other.id):
+                change.set("notes", member, "merged_into", kept.id)
             if other.disputed:
                 change.set("notes", other.id, "disputed", 0)
             if other.kind == "pattern":

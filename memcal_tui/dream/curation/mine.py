@@ -1,7 +1,12 @@
 """Mine: the failures of one signature become one caution."""
 
+from sqlmodel import col, exists, select
+
 from memcal_tui.dream.curation.curator import Curator
-from memcal_tui.memory.notes import records
+from memcal_tui.memory.notes import note_store, records
+from memcal_tui.store import orm
+from memcal_tui.store.tables.incident_tables import IncidentRow
+from memcal_tui.store.tables.note_tables import NoteEvidenceRow
 from memcal_tui.text import one_line
 
 _LESSONS = {
@@ -16,36 +21,42 @@ _LESSONS = {
     "unforeseen_change": "a plan changed with no flag. Check the unreviewed messages before "
     "calling a plan certain",
 }
-_UNMINED = "i.failed AND NOT EXISTS (SELECT 1 FROM note_evidence WHERE incident_id = i.id)"
+_UNMINED = (
+    col(IncidentRow.failed),
+    ~exists().where(col(NoteEvidenceRow.incident_id) == IncidentRow.id),
+)
 
 
 def mine(curator: Curator) -> None:
-    signatures = f"SELECT DISTINCT kind, subject FROM incidents i WHERE {_UNMINED} ORDER BY 1, 2"
-    curator.each(curator.db.rows(signatures), _mine)
+    unmined = select(IncidentRow.kind, IncidentRow.subject).where(*_UNMINED).distinct()
+    with orm.session(curator.db) as session:
+        signatures = sorted(session.exec(unmined))
+    curator.in_batches(signatures, _mine)
 
 
-def _mine(curator: Curator, signature: tuple[str, ...]) -> None:
+def _mine(curator: Curator, signature: tuple[str, str]) -> None:
     db, (kind, subject), key = curator.db, signature, ":".join(signature)
-    failures = db.rows(
-        f"SELECT id, at FROM incidents i WHERE kind = ? AND subject = ? AND {_UNMINED} ORDER BY id",
-        signature,
-    )
+    unmined = select(IncidentRow.id, IncidentRow.at).filter_by(kind=kind, subject=subject)
+    with orm.session(db) as session:
+        failures = sorted(
+            (incident_id or 0, at) for incident_id, at in session.exec(unmined.where(*_UNMINED))
+        )
     if not failures:
         return
-    note, status = db.row(
-        """SELECT id, status FROM notes WHERE key = ? AND kind != 'fact' AND NOT restricted
-        AND merged_into IS NULL ORDER BY status != 'active', id""",
-        [key],
-    ) or (None, None)
-    evidence = [f"I{incident}" for incident, _ in reversed(failures)]
+    cautions = (
+        note
+        for note in note_store.with_key(db, key)
+        if not (note.kind == "fact" or note.restricted or note.merged_into)
+    )
+    held = min(cautions, key=lambda note: note.status != "active", default=None)
+    evidence = [f"I{incident_id}" for incident_id, _ in reversed(failures)]
     with curator.changing("mine", kind, (), evidence) as change:
-        if note is None:
-            said = one_line(subject), kind.replace("_", " "), _LESSONS[kind]
-            note = records.create(change, "caution", key, said)
-        elif status in ("superseded", "withdrawn"):
+        said = one_line(subject), kind.replace("_", " "), _LESSONS[kind]
+        note_id = held.id if held else records.create(change, "caution", key, said)
+        if held and held.status in ("superseded", "withdrawn"):
             # Only later failures raise it again, so the count starts afresh.
-            change.set("notes", note, "kind", "caution")
-            change.set("notes", note, "answered", failures[0][0] - 1)
-        change.set("notes", note, "state", "active")
-        for incident, at in failures:
-            records.support(change, note, "cited", at, incident=incident)
+            change.set("notes", note_id, "kind", "caution")
+            change.set("notes", note_id, "answered", failures[0][0] - 1)
+        change.set("notes", note_id, "state", "active")
+        for incident_id, at in failures:
+            records.add_evidence(change, note_id, "cited", at, incident_id=incident_id)

@@ -15,8 +15,9 @@ from memcal_tui.memory.events.support import (
     time_support,
     title_support,
 )
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
+from memcal_tui.memory.events.support.event_case import EventCase
 from memcal_tui.memory.evidence.asides import without_asides
+from memcal_tui.memory.evidence.cited import Carrier, Unread
 from memcal_tui.memory.items.item_drafts import UNCARRIED, Claim
 from memcal_tui.plans.recurrence import occurrence
 
@@ -77,14 +78,14 @@ def _read(case: EventCase, field: str, value: Any) -> Carrier | Unread:
 
 def _why_not(case: EventCase, field: str, value: Any) -> str | None:
     """Names what was left out of the reading, but only if the value would have passed with it."""
-    if not any(message.doubt or message.other_event for message in case.cited):
+    if not any(message.doubt or message.other_item for message in case.cited):
         return None
     whole = [replace(message, text=message.whole_text) for message in case.cited]
     found = _read(case.citing(whole), field, value)
     if isinstance(found, Unread):
         return next((message.doubt for message in case.cited if message.untied), None)
     source = found.cited
-    other = source.other_event and f"that part of M{source.message} is about E{source.other_event}"
+    other = source.other_item and f"that part of M{source.message} is about {source.other_item}"
     return source.doubt or other or None
 
 

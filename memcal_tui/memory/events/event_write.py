@@ -17,9 +17,11 @@ from memcal_tui.memory.events import Event, field_checks, onward
 from memcal_tui.memory.events.attribution import attribute
 from memcal_tui.memory.events.support import people_support, time_support
 from memcal_tui.memory.events.support.event_case import EventCase
-from memcal_tui.memory.evidence import citations, naming, ties
+from memcal_tui.memory.events.support.event_naming import as_evidence_for
+from memcal_tui.memory.evidence import citations
 from memcal_tui.memory.evidence.asides import near_quotes
-from memcal_tui.memory.evidence.citations import Citation, Cited
+from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.memory.items.commit import commit, propose
 from memcal_tui.memory.items.item_drafts import Draft, Result
@@ -78,7 +80,7 @@ def write(home: Home, request: Write) -> Result:
             scope = onward.implied_key(event.plan, given.get("start"), cited) or SERIES
             runs_onward = scope != SERIES
         if event and request.writer != "owner":
-            cited = _as_evidence_for(home, event, cited)
+            cited = as_evidence_for(home, event, cited)
         draft = Draft(
             writer=request.writer,
             event=event,
@@ -104,14 +106,6 @@ def write(home: Home, request: Write) -> Result:
 def _checked_values(home: Home, request: Write, event: Event | None, scope: str) -> Fields:
     plan = event.plan if event else None
     return field_checks.checked(request.values, plan, scope, home.clock.zone, onward=request.onward)
-
-
-def _as_evidence_for(home: Home, event: Event, cited: list[Cited]) -> list[Cited]:
-    now = home.clock.now()
-    return [
-        naming.without_other_events(home.db, now, event, message)
-        for message in ties.doubt_strangers(home.db, event, cited, home.clock.zone)
-    ]
 
 
 def _with_defaults(case: EventCase, request: Write) -> Fields:

@@ -14,7 +14,7 @@ from memcal_tui.language.times.repeats import speaks_of_onward
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.event_fold import INHERIT
 from memcal_tui.memory.events.support.series_reach import names_a_date
-from memcal_tui.memory.evidence.citations import Cited
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.memory.items.item_drafts import Claim
 from memcal_tui.plans.model import SERIES, Occurrence, Plan, to_instant, to_local
 from memcal_tui.plans.recurrence import occurrence, occurrences

@@ -10,7 +10,7 @@ from memcal_tui.language import lexicon
 from memcal_tui.language.negation import has_negation
 from memcal_tui.language.status import opening, opens_a_question
 from memcal_tui.language.words import sentences
-from memcal_tui.memory.evidence.citations import Cited
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.text import folded
 
 _ANSWER_CHARS = 80

@@ -1,5 +1,6 @@
 """Finds the owner's words that only repeat an assistant's, a tool's or a brief's."""
 
+from memcal_tui.archive import messages
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.language import stance
 from memcal_tui.language.stance import Clause
@@ -15,13 +16,15 @@ _SENTENCE_WORDS = 4
 _CLAUSE_WORDS = 5
 
 
-def mark(db: Database, message: int, clauses: list[Clause]) -> None:
+def mark(db: Database, message_id: int, clauses: list[Clause]) -> None:
     """Recast each repeat as a report. Only exact wording counts: a changed word corrects."""
     asserting = [clause for clause in clauses if clause.stance in stance.ASSERTING]
     if not asserting:
         return
     wanted = {word for clause in asserting for word in words(clause.sentence)}
-    texts = [text for text in _earlier(db, message) if is_unspaced(text) or _shares(text, wanted)]
+    texts = [
+        text for text in _earlier(db, message_id) if is_unspaced(text) or _shares(text, wanted)
+    ]
     # To repeat an assistant's question as a statement is to answer it.
     said = [
         _spaced(line)
@@ -31,7 +34,7 @@ def mark(db: Database, message: int, clauses: list[Clause]) -> None:
         for line in sentence.splitlines()
     ]
     whole, running = set(said), "\n".join(said)
-    long = [each for each in whole if _size(each) >= _CLAUSE_WORDS and wanted >= {*each.split()}]
+    long = [line for line in whole if _size(line) >= _CLAUSE_WORDS and wanted >= {*line.split()}]
     for clause in asserting:
         sentence, own = _spaced(clause.sentence), _spaced(clause.text)
         if clause.stance == "instructs":
@@ -42,23 +45,15 @@ def mark(db: Database, message: int, clauses: list[Clause]) -> None:
             )
         if repeats:
             clause.stance = "reports"
-        elif any(each in sentence and (own in each or each in own) for each in long):
+        elif any(line in sentence and (own in line or line in own) for line in long):
             clause.stance = "unsure"
 
 
-def _earlier(db: Database, message: int) -> list[str]:
-    """Also the host's part of this very turn, which is stored just before the owner's."""
-    texts = db.column(
-        f"""SELECT substr(text, 1, {_CHARS_EACH}) FROM messages WHERE id IN (
-            SELECT id FROM (SELECT id FROM messages WHERE id < :this AND role != 'user'
-                AND thread_id = (SELECT thread_id FROM messages WHERE id = :this)
-                ORDER BY sent_at DESC, id DESC LIMIT {_OF_THIS_CONVERSATION})
-            UNION SELECT r.value FROM (SELECT replies FROM turns WHERE last_message < :this
-                ORDER BY id DESC LIMIT {_OF_ANY}) t CROSS JOIN json_each(t.replies) r
-                WHERE r.value < :this)""",
-        {"this": message},
-    )
-    return list({*texts, *turn_log.briefs_before(db, message, _BRIEFS)})
+def _earlier(db: Database, message_id: int) -> list[str]:
+    reply_ids = turn_log.replies_before(db, message_id, _OF_THIS_CONVERSATION, _OF_ANY)
+    replies = messages.by_ids(db, reply_ids, hidden_too=True, chars=_CHARS_EACH)
+    briefs = turn_log.briefs_before(db, message_id, _BRIEFS)
+    return list({*(reply.text for reply in replies), *briefs})
 
 
 def _shares(text: str, wanted: set[str]) -> bool:

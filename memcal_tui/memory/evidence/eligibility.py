@@ -1,18 +1,14 @@
 """The evidence boundary: whose words count, and which of the owner's."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
 from memcal_tui.language import stance
 from memcal_tui.language.stance import ASSERTING, Clause
 from memcal_tui.memory.evidence import echoes
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.store.database import Database
 from memcal_tui.text import squeezed
-
-if TYPE_CHECKING:
-    from memcal_tui.memory.evidence.citations import Cited
 
 _INSTEAD = "Cite an outside message, or the owner's own statement or instruction."
 _WHOSE = {
@@ -24,15 +20,15 @@ _WHOSE = {
 _ONLY_ASKS = "the owner only asks this, and no answer is cited"
 
 
-def require_eligible_role(message: int, role: str | None) -> None:
+def require_eligible_role(message_id: int, role: str | None) -> None:
     if role not in (None, "user"):
         raise Refusal(
-            f"M{message} is {_WHOSE[role]}, which is never evidence. {_INSTEAD} "
+            f"M{message_id} is {_WHOSE[role]}, which is never evidence. {_INSTEAD} "
             "Nothing was written."
         )
 
 
-def of_turn(db: Database, cited: "Cited") -> "Cited":
+def of_turn(db: Database, cited: Cited) -> Cited:
     """An owner's turn, narrowed to what it states or instructs."""
     clauses = stance.clauses(cited.text)
     echoes.mark(db, cited.message, clauses)
@@ -50,7 +46,7 @@ def of_turn(db: Database, cited: "Cited") -> "Cited":
     )
 
 
-def of_own_message(cited: "Cited") -> "Cited":
+def of_own_message(cited: Cited) -> Cited:
     """What the owner wrote to other people. There even a polite request awaits an answer."""
     clauses = stance.clauses(cited.text)
     for clause in clauses:
@@ -63,38 +59,29 @@ def of_own_message(cited: "Cited") -> "Cited":
     return _narrowed(cited, clauses)
 
 
-def with_answers(db: Database, cited: list["Cited"]) -> list["Cited"]:
+def with_answers(cited: list[Cited]) -> list[Cited]:
     """The owner's question counts in full once someone else's later answer is cited with it."""
-
-    def answered(question: "Cited", later: list["Cited"]) -> bool:
-        return any(
-            db.value(
-                """SELECT q.kind = 'message' AND a.thread_id = q.thread_id AND NOT a.from_me
-                FROM messages q, messages a WHERE q.id = ? AND a.id = ?""",
-                [question.message, answer.message],
-            )
-            for answer in later
-            if not answer.doubt and not _asks_back(answer)
-        )
-
     return [
         replace(
-            each,
-            text=f"{each.text}\n{each.barred}",
+            question,
+            text=f"{question.text}\n{question.barred}",
             barred="",
-            doubt=None if each.doubt == _ONLY_ASKS else each.doubt,
+            doubt=None if question.doubt == _ONLY_ASKS else question.doubt,
         )
-        if each.barred and answered(each, cited[place + 1 :])
-        else each
-        for place, each in enumerate(cited)
+        if question.barred and any(_answers(later, question) for later in cited[place + 1 :])
+        else question
+        for place, question in enumerate(cited)
     ]
 
 
-def _asks_back(answer: "Cited") -> bool:
-    return all(clause.stance == "asks" for clause in stance.clauses(answer.quote))
+def _answers(answer: Cited, question: Cited) -> bool:
+    if answer.doubt or answer.from_me or question.kind != "message":
+        return False
+    asks_back = all(clause.stance == "asks" for clause in stance.clauses(answer.quote))
+    return answer.thread == question.thread and not asks_back
 
 
-def _narrowed(cited: "Cited", clauses: list[Clause]) -> "Cited":
+def _narrowed(cited: Cited, clauses: list[Clause]) -> Cited:
     barred = [clause.text for clause in clauses if clause.stance not in (*ASSERTING, "filler")]
     if not barred:
         return cited
@@ -102,7 +89,7 @@ def _narrowed(cited: "Cited", clauses: list[Clause]) -> "Cited":
     return replace(cited, text=" ".join(kept), barred=" ".join(barred))
 
 
-def _under_quote(cited: "Cited", clauses: list[Clause]) -> list[Clause]:
+def _under_quote(cited: Cited, clauses: list[Clause]) -> list[Clause]:
     """The clauses that the quote touches, wherever it occurs. All, if it is not in the text."""
     text, quote, at = squeezed(cited.text), cited.quote, 0
     if quote not in text:

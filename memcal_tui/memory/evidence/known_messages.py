@@ -2,22 +2,21 @@
 
 from collections.abc import Collection
 
+from memcal_tui.archive import messages
 from memcal_tui.errors import Refusal
-from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.database import Database
 
 
-def unknown(number: int) -> Refusal:
+def unknown(message_id: int) -> Refusal:
     return Refusal(
-        f"There is no message M{number}. Use an id that 'activity' or 'search' returned."
+        f"There is no message M{message_id}. Use an id that 'activity' or 'search' returned."
     )
 
 
-def require_known(db: Database, messages: Collection[int], writer: str) -> None:
+def require_known(db: Database, message_ids: Collection[int], writer: str) -> None:
     """A muted message does not exist for anyone but the owner."""
-    missing = db.value(
-        f"""SELECT value FROM {json_list()} WHERE NOT EXISTS (
-            SELECT 1 FROM messages WHERE id = value AND (NOT hidden OR ?))""",
-        [to_json(list(messages)), writer == "owner"],
-    )
-    if missing is not None:
-        raise unknown(missing)
+    found = messages.by_ids(db, message_ids, hidden_too=writer == "owner", chars=0)
+    known = {message.id for message in found}
+    for message_id in message_ids:
+        if message_id not in known:
+            raise unknown(message_id)

@@ -12,7 +12,7 @@ from memcal_tui.language.words import is_plural_of
 
 def one_subject(key: str, other: str) -> bool:
     """Whether one subject at most adds words to the other, as "Sam Lee" does to "Sam"."""
-    first, second = (set(each.partition("|")[0].split()) for each in (key, other))
+    first, second = (set(text.partition("|")[0].split()) for text in (key, other))
     return first <= second or second <= first
 
 

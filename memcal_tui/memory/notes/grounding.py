@@ -1,17 +1,15 @@
 """Finds the cited messages that carry a fact's value."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from memcal_tui.language import lexicon, stance
 from memcal_tui.language.literal import find_literal
 from memcal_tui.language.words import sentences
-from memcal_tui.memory.evidence.citations import Cited
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.text import folded
 
 
-def carriers(
-    attribute: str, value: str, cited: Sequence[Cited], from_owner: Collection[int]
-) -> list[Cited]:
+def carriers(attribute: str, value: str, cited: Sequence[Cited]) -> list[Cited]:
     """Each message that carries it alone; failing that, the last of those that do so together."""
     answer = folded(value).rstrip(".")
     if answer in lexicon.entries("notes.yes"):
@@ -21,7 +19,7 @@ def carriers(
     sound = [citation for citation in cited if not citation.doubt]
     # The owner's questions are already cut out, and what is left may be a polite request.
     texts = [
-        citation.text if citation.message in from_owner else _without_questions(citation.text)
+        citation.text if citation.from_me else _without_questions(citation.text)
         for citation in sound
     ]
     return [sound[index] for index in find_literal(value, texts)]

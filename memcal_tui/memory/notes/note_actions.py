@@ -28,45 +28,38 @@ class Restricted(msgspec.Struct, frozen=True):
             )
         if self.messages:
             lines.append(
-                f"Assistants can still find {', '.join(f'M{each}' for each in self.messages)}, "
+                f"Assistants can still find {', '.join(map('M{}'.format, self.messages))}, "
                 "where it was said. 'memcal mute' hides a thread; 'memcal purge' erases a message."
             )
         return "\n".join(lines)
 
 
-def restrict(home: Home, number: int) -> Restricted:
+def restrict(home: Home, note_id: int) -> Restricted:
     """Take a note, and every note that says the same, from assistants, models and the journal."""
     db = home.db
     with db.writing():
-        note = note_store.load(db, number, for_owner=True)
+        note = note_store.load(db, note_id, for_owner=True)
         if note.restricted:
             raise Refusal(f"N{note.id} is already restricted.")
-        beside = note_store.select(
-            db, "key = ? AND NOT restricted AND merged_into IS NULL", [note.key]
+        members = sorted(
+            member
+            for other in note_store.with_key(db, note.key)
+            if not (other.restricted or other.merged_into)
+            if fact_comparison.same(note.key, note.value, other.value)
+            for member in note_store.family(db, other.id)
         )
-        alike = [
-            other for other in beside if fact_comparison.same(note.key, note.value, other.value)
-        ]
-        numbers = sorted(member for other in alike for member in note_store.family(db, other.id))
         with changing(home, "owner", "restrict", reason=f"N{note.id}") as change:
-            for member in numbers:
+            for member in members:
                 change.set("notes", member, "restricted", 1)
                 change.set("notes", member, "disputed", 0)
             records.unmark_lone(change, note.key)
-        chosen = [to_json(numbers)]
-        committed = db.value(f"SELECT max(journaled) FROM notes WHERE id IN {json_list()}", chosen)
-        messages = db.column(
-            f"""SELECT DISTINCT m.id FROM note_evidence e
-            CROSS JOIN messages m ON m.id = e.message_id
-            WHERE e.note_id IN {json_list()} AND NOT m.hidden ORDER BY 1""",
-            chosen,
-        )
-    return Restricted(change.id, numbers, bool(committed), messages)
+        committed = note_store.any_journaled(db, members)
+        return Restricted(change.id, members, committed, note_store.visible_sources(db, members))
 
 
-def unrestrict(home: Home, number: int) -> int:
+def unrestrict(home: Home, note_id: int) -> int:
     with home.db.writing():
-        note = note_store.load(home.db, number, for_owner=True)
+        note = note_store.load(home.db, note_id, for_owner=True)
         if not note.restricted:
             raise Refusal(f"N{note.id} is not restricted.")
         with changing(home, "owner", "unrestrict", reason=f"N{note.id}") as change:
@@ -75,22 +68,22 @@ def unrestrict(home: Home, number: int) -> int:
     return change.id
 
 
-def restore(home: Home, number: int) -> int:
+def restore(home: Home, note_id: int) -> int:
     """Bring back an archived or superseded note, with its score renewed."""
     with home.db.writing():
-        note = _existing(home, number)
+        note = _existing(home, note_id)
         if note.status not in ("archived", "superseded"):
             raise Refusal(f"N{note.id} is {note.status}. There is nothing to restore.")
         with changing(home, "owner", "restore", reason=f"N{note.id}") as change:
             change.set("notes", note.id, "state", "active")
-            records.support(change, note.id, "restored", change.now)
+            records.add_evidence(change, note.id, "restored", change.now)
     return change.id
 
 
-def keep(home: Home, number: int) -> int:
+def keep(home: Home, note_id: int) -> int:
     """Stand behind a fact: a proposed one applies, and those that disagree are superseded."""
     with home.db.writing():
-        note = _existing(home, number)
+        note = _existing(home, note_id)
         if note.kind != "fact":
             raise Refusal(f"N{note.id} is a {note.kind}. Only a fact can be kept as your own word.")
         with changing(home, "owner", "keep", reason=f"N{note.id}") as change:
@@ -101,17 +94,17 @@ def keep(home: Home, number: int) -> int:
 def stand_behind(change: Change, note: Note) -> None:
     change.set("notes", note.id, "state", "active")
     change.set("notes", note.id, "disputed", 0)
-    records.support(change, note.id, "stated", change.now)
+    records.add_evidence(change, note.id, "stated", change.now)
     for other in [] if note.restricted else note_store.active(change.db, note.key):
         if fact_comparison.disagree(note.key, note.value, other.value):
             records.retire(change, other.id, "superseded")
     records.unmark_lone(change, note.key)
 
 
-def forget(home: Home, number: int) -> int:
+def forget(home: Home, note_id: int) -> int:
     """Withdraw a note with all its evidence. It does not come back on the same evidence."""
     with home.db.writing():
-        note = _existing(home, number)
+        note = _existing(home, note_id)
         with changing(home, "owner", "forget", reason=f"N{note.id}") as change:
             family = to_json(note_store.family(home.db, note.id))
             change.deactivate("note_evidence", f"note_id IN {json_list()}", [family])
@@ -120,8 +113,8 @@ def forget(home: Home, number: int) -> int:
     return change.id
 
 
-def _existing(home: Home, number: int) -> Note:
-    note = note_store.load(home.db, number, for_owner=True)
+def _existing(home: Home, note_id: int) -> Note:
+    note = note_store.load(home.db, note_id, for_owner=True)
     if note.status == "withdrawn":
         raise Refusal(f"N{note.id} was withdrawn. Undo that change, or add the note again.")
     return note

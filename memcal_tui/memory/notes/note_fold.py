@@ -1,102 +1,60 @@
 """A note's standing follows from its active evidence. Each change that touches it ends here."""
 
 from math import log2
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
-from memcal_tui.language.facts import subject_key, terms
 from memcal_tui.memory.changes.change_log import Change
-from memcal_tui.memory.notes.note_model import FADED, HALF_LIFE
+from memcal_tui.memory.notes import note_index, note_store
+from memcal_tui.memory.notes.note_model import FADED, HALF_LIFE, Note, NoteEvidence, Status
 from memcal_tui.store.database import Database, to_json
 
 _EVIDENCE_IN_SNAPSHOT = 50
 
 
-class Support(NamedTuple):
-    weight: str
-    at: float
-    noted_at: float
-    message: int | None
-    incident: int | None
-    occasion: str | None
-
-
-def rebuild(change: Change, number: int) -> None:
+def rebuild(change: Change, note_id: int) -> None:
     db = change.db
-    kind, subject, attribute, value, words, restricted, state, merged, disputed, answered = db.rows(
-        """SELECT kind, subject, attribute, value, terms, restricted, state, merged_into, disputed,
-        answered FROM notes WHERE id = ?""",
-        [number],
-    )[0]
-    _require_one_tier(db, number, restricted)
-    supports = _supports(db, number)
-    sound = [each for each in supports if each.weight in ("stated", "cited")]
-    status = state if sound or state != "active" else "proposed"
-    status = "withdrawn" if not supports else "merged" if merged else status
-    standing = [each for each in sound if not each.incident or each.incident > answered]
-    records = list(dict.fromkeys(map(_public_id, standing)))
-    stated = any(each.weight == "stated" for each in sound)
-    evidence_at = max((each.at for each in sound or supports), default=0.0)
-    occasions = len({each.occasion for each in standing if each.incident})
-    restored = [each for each in supports if each.weight == "restored"]
-    fades_at = None if stated else _fades_at(kind, standing + restored or supports)
-    db.run(
-        """UPDATE notes SET status = ?, evidence_at = ?, stated = ?, fades_at = ?, records = ?,
-        occasions = ? WHERE id = ?""",
-        [status, evidence_at, stated, fades_at, len(records), occasions, number],
+    note, evidence = note_store.get(db, note_id), note_store.evidence(db, note_id)
+    _require_one_tier(db, note)
+    sound = [piece for piece in evidence if piece.is_sound]
+    standing = [
+        piece for piece in sound if not piece.incident_id or piece.incident_id > note.answered
+    ]
+    restored = [piece for piece in evidence if piece.weight == "restored"]
+    records = list(dict.fromkeys(piece.public_id or "owner" for piece in standing))
+    stated = any(piece.weight == "stated" for piece in sound)
+    status: Status = note.state if sound or note.state != "active" else "proposed"
+    note = replace(
+        note,
+        status="withdrawn" if not evidence else "merged" if note.merged_into else status,
+        evidence_at=max((piece.at for piece in sound or evidence), default=0.0),
+        stated=stated,
+        fades_at=None if stated else _fades_at(note.kind, standing + restored or evidence),
+        records=len(records),
+        occasions=len({piece.occasion for piece in standing if piece.incident_id}),
     )
-    if kind == "fact":
-        _index(db, number, subject, words, status == "active" and not restricted)
-    if restricted:
-        _leave_journal(change, number)
-        return
-    snapshot = {
-        "kind": kind,
-        "subject": subject,
-        "attribute": attribute,
-        "value": value,
-        "status": status,
-        "merged_into": merged and f"N{merged}",
-        "disputed": bool(disputed),
-        "stated_by_owner": stated,
-        "records": len(records),
-        "occasions": occasions,
-        "evidence": records[-_EVIDENCE_IN_SNAPSHOT:],
-    }
-    if sound or _in_journal(db, number):
-        change.snapshot(f"N{number}", to_json(snapshot) if sound else None)
+    note_store.save_derived(db, note)
+    if note.kind == "fact":
+        note_index.update(db, note)
+    if note.restricted:
+        _leave_journal(change, note_id)
+    elif sound or _in_journal(db, note_id):
+        change.snapshot(f"N{note_id}", _snapshot(note, records) if sound else None)
 
 
-def _require_one_tier(db: Database, number: int, restricted: bool) -> None:
+def _require_one_tier(db: Database, note: Note) -> None:
     """Only an undo out of order could merge a restricted note with one that is not."""
-    mixed = "SELECT id FROM notes WHERE merged_into = ? AND restricted != ?"
-    if other := db.value(mixed, [number, restricted]):
+    if other_id := note_store.other_tier_member(db, note):
         raise Refusal(
-            f"That would leave N{other} merged into N{number} with only one of them restricted. "
-            "Use 'memcal note restrict' or 'unrestrict' instead."
+            f"That would leave N{other_id} merged into N{note.id} with only one of them "
+            "restricted. Use 'memcal note restrict' or 'unrestrict' instead."
         )
 
 
-def _supports(db: Database, number: int) -> list[Support]:
-    rows = db.rows(
-        """SELECT e.weight, e.at, e.noted_at, e.message_id, e.incident_id, i.occasion
-        FROM note_evidence e LEFT JOIN incidents i ON i.id = e.incident_id
-        WHERE e.note_id IN (SELECT ?1 UNION ALL SELECT id FROM notes WHERE merged_into = ?1)
-        AND e.active ORDER BY e.at, e.id""",
-        [number],
-    )
-    return list(map(Support._make, rows))
-
-
-def _public_id(support: Support) -> str:
-    if support.incident:
-        return f"I{support.incident}"
-    return f"M{support.message}" if support.message else "owner"
-
-
-def _fades_at(kind: str, supports: list[Support]) -> float | None:
+def _fades_at(kind: str, evidence: list[NoteEvidence]) -> float | None:
     """Each record weighs 1 and halves with every half-life. This is when their sum is `FADED`."""
-    noted = {_public_id(each): each.noted_at for each in supports}.values()
+    noted = {piece.public_id: piece.noted_at for piece in evidence}.values()
     if not noted:
         return None
     newest, half_life = max(noted), HALF_LIFE[kind]
@@ -104,33 +62,37 @@ def _fades_at(kind: str, supports: list[Support]) -> float | None:
     return newest + half_life * log2(weight / FADED)
 
 
-def _index(db: Database, number: int, subject: str, words: str, in_use: bool) -> None:
-    entries = [(word, number) for word in words.split()]
-    if not in_use:
-        db.run_many("DELETE FROM note_words WHERE word = ? AND note_id = ?", entries)
-    elif entries and not db.value(
-        "SELECT 1 FROM note_words WHERE word = ? AND note_id = ?", entries[0]
-    ):
-        naming = terms(subject_key(subject))
-        db.run_many(
-            "INSERT INTO note_words (word, note_id, in_subject) VALUES (?, ?, ?)",
-            [(word, number, word in naming) for word, _ in entries],
-        )
+def _snapshot(note: Note, records: list[str]) -> str:
+    return to_json(
+        {
+            "kind": note.kind,
+            "subject": note.subject,
+            "attribute": note.attribute,
+            "value": note.value,
+            "status": note.status,
+            "merged_into": note.merged_into and f"N{note.merged_into}",
+            "disputed": note.disputed,
+            "stated_by_owner": note.stated,
+            "records": note.records,
+            "occasions": note.occasions,
+            "evidence": records[-_EVIDENCE_IN_SNAPSHOT:],
+        }
+    )
 
 
-def _in_journal(db: Database, number: int) -> bool:
+def _in_journal(db: Database, note_id: int) -> bool:
     last = "SELECT state IS NOT NULL FROM snapshots WHERE subject = ? ORDER BY change_id DESC"
-    return bool(db.value(last, [f"N{number}"]))
+    return bool(db.value(last, [f"N{note_id}"]))
 
 
-def _leave_journal(change: Change, number: int) -> None:
+def _leave_journal(change: Change, note_id: int) -> None:
     """Every snapshot is emptied, so that not even a journal made afresh can hold the note."""
-    db, subject = change.db, f"N{number}"
+    db, subject = change.db, f"N{note_id}"
     held = "FROM snapshots WHERE subject = ? AND state IS NOT NULL"
     first = db.value(f"SELECT min(change_id) {held}", [subject])
     if first is None:
         return
     if first <= (db.value("SELECT max(change_id) FROM journal_position") or 0):
-        db.run("UPDATE notes SET journaled = 1 WHERE id = ?", [number])
+        note_store.mark_journaled(db, note_id)
     db.run("UPDATE snapshots SET state = NULL WHERE subject = ?", [subject])
     change.snapshot(subject, None)

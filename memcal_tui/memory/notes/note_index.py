@@ -1,10 +1,10 @@
-"""Finds the facts that bear on a turn, at a cost that does not grow with their number."""
+"""Owns `note_words`, which finds the facts that bear on a turn at a cost that does not grow."""
 
 from memcal_tui.language.facts import attribute_key, subject_key, term, terms
 from memcal_tui.language.words import plain_words, stop_words
 from memcal_tui.memory.notes import note_store
 from memcal_tui.memory.notes.note_model import Note
-from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store.database import Database, from_json, to_json
 
 _END_CHARS = 400
 _MOST_WORDS = 20
@@ -13,6 +13,21 @@ _RARE = 3
 _WORDS_PAIRED = 10
 _SUBJECT_WORDS = 3
 _ENOUGH = 1.0
+
+
+def update(db: Database, note: Note) -> None:
+    """Only facts in use are in the index."""
+    entries = [(word, note.id) for word in note_store.filed_terms(db, note.id)]
+    if note.status != "active" or note.restricted:
+        db.run_many("DELETE FROM note_words WHERE word = ? AND note_id = ?", entries)
+    elif entries and not db.value(
+        "SELECT 1 FROM note_words WHERE word = ? AND note_id = ?", entries[0]
+    ):
+        naming = terms(subject_key(note.subject))
+        db.run_many(
+            "INSERT INTO note_words (word, note_id, in_subject) VALUES (?, ?, ?)",
+            [(word, note.id, word in naming) for word, _ in entries],
+        )
 
 
 def bearing_on(db: Database, query: str, limit: int) -> list[Note]:
@@ -30,17 +45,14 @@ def bearing_on(db: Database, query: str, limit: int) -> list[Note]:
         if answered and len(notes) == _A_WORD:
             continue
         rare = len(notes) <= _RARE and not word.isdigit()
-        for number, in_subject in notes:
+        for note_id, in_subject in notes:
             weight = _ENOUGH if in_subject or rare else _ENOUGH / 2
-            weights[number] = weights.get(number, 0) + weight + 0.4 / len(notes)
-    ranked = sorted(weights, key=lambda number: (-weights[number], -number))
-    best = [number for number in ranked[: 2 * limit] if weights[number] >= _ENOUGH]
+            weights[note_id] = weights.get(note_id, 0) + weight + 0.4 / len(notes)
+    ranked = sorted(weights, key=lambda note_id: (-weights[note_id], -note_id))
+    best = [note_id for note_id in ranked[: 2 * limit] if weights[note_id] >= _ENOUGH]
     if not best:
         return []
-    found = note_store.select(
-        db, f"id IN {json_list()} AND {note_store.SHAREABLE}", [to_json(best)]
-    )
-    return sorted(found, key=lambda note: best.index(note.id))[:limit]
+    return sorted(note_store.shareable(db, best), key=lambda note: best.index(note.id))[:limit]
 
 
 def _postings(db: Database, words: list[str]) -> dict[str, list[list[int]]]:
@@ -69,12 +81,4 @@ def _asked_for(db: Database, spoken: list[str], postings: dict[str, list[list[in
     ]
     subjects = {*phrases, *map(subject_key, {"i", "me", "my"}.intersection(spoken))}
     attributes = {attribute_key(word) for word in (known or list(postings))[:_WORDS_PAIRED]}
-    return db.column(
-        f"""WITH subjects AS MATERIALIZED (SELECT s.value || '|' AS prefix FROM json_each(?) s
-            WHERE EXISTS (SELECT 1 FROM notes n WHERE {note_store.IN_USE}
-                AND key > s.value || '|' AND key < s.value || '}}'))
-        SELECT found.id FROM subjects CROSS JOIN json_each(?) a CROSS JOIN notes found
-        WHERE found.id IN (SELECT id FROM notes n INDEXED BY notes_in_use WHERE {note_store.IN_USE}
-            AND key >= prefix || a.value AND key < prefix || a.value || '}}' LIMIT {_RARE})""",
-        [to_json(sorted(subjects)), to_json(sorted(attributes))],
-    )
+    return note_store.with_key_prefix(db, subjects, attributes, _RARE)

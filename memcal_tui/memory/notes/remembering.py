@@ -11,10 +11,11 @@ from memcal_tui.home import Home
 from memcal_tui.language.facts import fact_key
 from memcal_tui.memory.changes.change_log import Change, Writer, changing
 from memcal_tui.memory.evidence import citations
-from memcal_tui.memory.evidence.citations import Citation, Cited
+from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.memory.notes import authority, fact_comparison, grounding, note_store, records
-from memcal_tui.memory.notes.note_model import Note, Remembered
-from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.memory.notes.note_model import Note, Remembered, Weight
+from memcal_tui.store.database import Database
 from memcal_tui.store.tables import insert
 from memcal_tui.store.tables.item_tables import CitationRow
 from memcal_tui.text import one_line
@@ -39,9 +40,9 @@ class Basis(NamedTuple):
     """One piece of evidence. In order, the newest is the greatest."""
 
     at: float
-    message: int
+    message_id: int
     """0 for the owner's typed word, which is not archived: a search would find it there."""
-    weight: str
+    weight: Weight
 
 
 def remember(
@@ -107,17 +108,17 @@ def _write(home: Home, said: Statement) -> Remembered:
         columns = {"outcome": result.outcome, "reason": doubt or said.reason}
         with changing(home, cast(Writer, said.writer), "remember", **columns) as change:
             words = said.subject, said.attribute, said.value
-            number = (
+            note_id = (
                 note.id if note else records.create(change, "fact", key, words, said.restricted)
             )
-            _record(change, number, fresh, cited)
+            _record(change, note_id, fresh, cited)
             if result.outcome == "applied":
-                change.set("notes", number, "state", "active")
+                change.set("notes", note_id, "state", "active")
             for other in replaced:
                 records.retire(change, other.id, "superseded")
             if replaced:
                 records.unmark_lone(change, replaced[0].key)
-        return replace(result, note=number, change=change.id)
+        return replace(result, note=note_id, change=change.id)
 
 
 def _checked(said: Statement) -> Statement:
@@ -135,20 +136,13 @@ def _checked(said: Statement) -> Statement:
 
 def _bases(home: Home, said: Statement, cited: list[Cited]) -> tuple[list[Basis], str | None]:
     """What the value rests on, and why that is not enough, if it is not."""
-    from_owner = home.db.column(
-        f"SELECT id FROM messages WHERE id IN {json_list()} AND from_me",
-        [to_json([one.message for one in cited])],
-    )
     if said.writer != "owner":
         cited = [
             replace(one, doubt=one.doubt or authority.doubt(home, said.subject, one.message))
             for one in cited
         ]
-    carrying = grounding.carriers(said.attribute, said.value, cited, from_owner)
-    bases = {
-        Basis(one.at, one.message, "stated" if one.message in from_owner else "cited")
-        for one in carrying
-    }
+    carrying = grounding.carriers(said.attribute, said.value, cited)
+    bases = {Basis(one.at, one.message, "stated" if one.from_me else "cited") for one in carrying}
     if said.writer == "owner":
         bases.add(Basis(home.clock.now(), 0, "stated"))
     if bases:
@@ -164,31 +158,19 @@ def _dealt_with(db: Database, key: str, value: str, bases: list[Basis]) -> bool:
     So it draws none from behind a restricted note, and does not put into other words what someone
     else has noted or the owner has withdrawn.
     """
-    drawn = db.rows(
-        f"""SELECT n.restricted, n.key, n.value FROM citations q
-        CROSS JOIN note_evidence e ON e.change_id = q.change_id AND e.message_id = q.message_id
-        CROSS JOIN notes n ON n.id = e.note_id CROSS JOIN changes c ON c.id = q.change_id
-        WHERE q.message_id IN {json_list()} AND (n.restricted OR NOT e.active
-            OR (c.writer != 'dream' AND e.weight != 'doubtful' AND n.key != ?))""",
-        [to_json([basis.message for basis in bases]), key],
-    )
     return any(
-        restricted
+        note.restricted
         or (
-            fact_comparison.one_subject(key, other)
-            and not fact_comparison.disagree(key, value, held)
+            fact_comparison.one_subject(key, note.key)
+            and not fact_comparison.disagree(key, value, note.value)
         )
-        for restricted, other, held in drawn
+        for note in note_store.closed_to_dream(db, [basis.message_id for basis in bases], key)
     )
 
 
 def _refuse_if_turned_down(db: Database, key: str, value: str, bases: list[Basis]) -> None:
-    withdrawn = db.rows(
-        f"""SELECT n.value, e.message_id FROM notes n CROSS JOIN note_evidence e ON e.note_id = n.id
-        WHERE n.key = ? AND NOT n.restricted AND NOT e.active AND e.message_id IN {json_list()}""",
-        [key, to_json([basis.message for basis in bases])],
-    )
-    if any(fact_comparison.same(key, value, held) for held, _ in withdrawn):
+    withdrawn = note_store.turned_down(db, [basis.message_id for basis in bases], key)
+    if any(fact_comparison.same(key, value, note.value) for note in withdrawn):
         raise Refusal(
             "The owner turned down this note from this evidence. "
             "Do not write it again; ask the owner if it matters."
@@ -197,16 +179,11 @@ def _refuse_if_turned_down(db: Database, key: str, value: str, bases: list[Basis
 
 def _existing(db: Database, said: Statement, key: str, *, doubtful: bool) -> Note | None:
     """The note in these very words. Near-duplicates are curation's to merge."""
-    known = "1" if said.writer == "owner" else "NOT restricted"
-    if doubtful:
-        # Or a guess would learn what a muted message said.
-        known += f" AND (status = 'proposed' OR status = 'active' AND {note_store.SHAREABLE})"
-    number = db.value(
-        f"""SELECT id FROM notes n WHERE key = ? AND value = ? AND kind = 'fact' AND {known}
-        AND status != 'withdrawn' ORDER BY restricted = ? DESC, id""",
-        [key, said.value, said.restricted],
-    )
-    note = note_store.load(db, number, for_owner=True) if number else None
+    # A doubtful value is compared only with what is shown, or a guess would learn muted words.
+    by_owner = said.writer == "owner"
+    found = note_store.worded_as(db, key, said.value, for_owner=by_owner, only_shown=doubtful)
+    same = min(found, key=lambda note: note.restricted != said.restricted, default=None)
+    note = note_store.load(db, same.id, for_owner=True) if same else None
     if note and said.restricted and not note.restricted:
         raise Refusal(
             f"N{note.id} already says that, and is not restricted. "
@@ -216,16 +193,12 @@ def _existing(db: Database, said: Statement, key: str, *, doubtful: bool) -> Not
 
 
 def _not_yet_noted(db: Database, note: Note, bases: list[Basis], by_owner: bool) -> list[Basis]:
-    held = db.rows(
-        f"""SELECT coalesce(message_id, 0), weight FROM note_evidence
-        WHERE note_id IN {json_list()} AND active""",
-        [to_json(note_store.family(db, note.id))],
-    )
     if by_owner and note.status != "active":
         return bases
     if bases[0].weight == "doubtful" and note.status != "proposed":
         return []
-    return [basis for basis in bases if (basis.message, basis.weight) not in held]
+    held = {(piece.message_id or 0, piece.weight) for piece in note_store.evidence(db, note.id)}
+    return [basis for basis in bases if (basis.message_id, basis.weight) not in held]
 
 
 def _corrected(db: Database, key: str, value: str, bases: list[Basis]) -> list[Note]:
@@ -244,11 +217,7 @@ def _outranks(db: Database, old: Note, bases: list[Basis]) -> str | None:
         bases = [basis for basis in bases if basis.weight == "stated"]
     if not bases:
         return f"the owner stated N{old.id}, so only the owner's word replaces it"
-    newest = db.rows(
-        f"""SELECT e.at, coalesce(e.message_id, 0) FROM note_evidence e WHERE e.note_id IN {json_list()}
-        AND e.active AND e.weight IN ('stated', 'cited') ORDER BY 1 DESC, 2 DESC LIMIT 1""",
-        [to_json(note_store.family(db, old.id))],
-    )[0]
+    newest = max(piece.order for piece in note_store.evidence(db, old.id) if piece.is_sound)
     return f"N{old.id} has newer evidence" if max(bases)[:2] < newest else None
 
 
@@ -256,15 +225,15 @@ def _is_outdated(db: Database, note: Note, bases: list[Basis]) -> bool:
     """A superseded value comes back only on evidence newer than that of the notes beside it."""
     if note.status != "superseded":
         return False
-    newest = db.value(
-        f"SELECT max(evidence_at) FROM notes n WHERE n.key = ? AND {note_store.IN_USE}", [note.key]
-    )
-    return bool(max(bases).at <= max(newest or 0, note.evidence_at))
+    beside = note_store.in_use(db, note.key)
+    return max(bases).at <= max(other.evidence_at for other in (note, *beside))
 
 
-def _record(change: Change, note: int, bases: list[Basis], cited: list[Cited]) -> None:
+def _record(change: Change, note_id: int, bases: list[Basis], cited: list[Cited]) -> None:
     for basis in bases:
-        records.support(change, note, basis.weight, basis.at, message=basis.message or None)
+        records.add_evidence(
+            change, note_id, basis.weight, basis.at, message_id=basis.message_id or None
+        )
     for one in cited:
         row = CitationRow(change_id=change.id, message_id=one.message, quote=one.quote, active=True)
         insert(change.db, row)

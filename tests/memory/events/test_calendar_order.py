@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from memcal_tui.api.owner import dreaming, source_admin
 from memcal_tui.api.owner.importing import import_files
-from memcal_tui.memory.events.calendar.entry_standing import DOUBTS, cited_entries
+from memcal_tui.memory.evidence.cited_entries import DOUBTS, cited_entries
 from memcal_tui.memory.items import decisions
 from tests.support.caldav import caldav_server, vcalendar
 from tests.support.folders import DATA

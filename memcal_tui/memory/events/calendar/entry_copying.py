@@ -1,11 +1,11 @@
 """Copies calendar entries and invitations into events: a step after ingest. One UID, one event."""
 
-from memcal_tui.archive.ingest.arrivals import UNCOPIED_ENTRIES
 from memcal_tui.archive.ingest.calendar_order import scopes_of
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.events.calendar import entry_twins
+from memcal_tui.memory.events.calendar import entry_copies, entry_twins
+from memcal_tui.memory.events.calendar.entry_copies import Copy
 from memcal_tui.memory.events.calendar.entry_news import (
     News,
     all_values,
@@ -13,17 +13,11 @@ from memcal_tui.memory.events.calendar.entry_news import (
     open_proposals,
     passed_on,
 )
-from memcal_tui.memory.events.calendar.entry_standing import (
-    COPY_COLUMNS,
-    Copy,
-    EntryStanding,
-    copy_from,
-)
+from memcal_tui.memory.events.calendar.entry_standing import EntryStanding
 from memcal_tui.memory.events.merging import merge
 from memcal_tui.memory.items.commit import commit, draft_of
 from memcal_tui.memory.items.item_drafts import Result
 from memcal_tui.plans.model import SERIES
-from memcal_tui.store.database import Database
 
 _UIDS_A_TRANSACTION = 20
 
@@ -32,16 +26,9 @@ def copy_entries(home: Home) -> None:
     db = home.db
     while True:
         with db.writing():
-            uids = db.column(
-                f"SELECT c.uid {UNCOPIED_ENTRIES} ORDER BY c.message_id LIMIT ?",
-                [_UIDS_A_TRANSACTION],
-            )
-            for uid in dict.fromkeys(uids):
-                rows = db.rows(
-                    f"SELECT {COPY_COLUMNS} {UNCOPIED_ENTRIES} AND c.uid = ? ORDER BY c.rowid",
-                    [uid],
-                )
-                _copy_or_leave(home, [copy_from(row) for row in rows])
+            uids = entry_copies.waiting_uids(db, _UIDS_A_TRANSACTION)
+            for uid in uids:
+                _copy_or_leave(home, entry_copies.waiting(db, uid))
         if not uids:
             return
         db.give_way()
@@ -69,7 +56,7 @@ def _copy_or_leave(home: Home, copies: list[Copy]) -> None:
             _copy(home, copies)
     except (Refusal, ValueError, OverflowError):
         if len(copies) == 1:
-            _mark_copied(home.db, copies[0])
+            entry_copies.mark_copied(home.db, copies[0])
             return
         for copy in copies:
             _copy_or_leave(home, [copy])
@@ -93,7 +80,7 @@ def _copy(home: Home, copies: list[Copy]) -> None:
             news.take(copy, previous)
         elif not known or _brings_back(standing, copy, previous):
             _add(home, standing, copy)
-        _mark_copied(db, copy)
+        entry_copies.mark_copied(db, copy)
     if news:
         news.write()
 
@@ -118,10 +105,3 @@ def _add(home: Home, standing: EntryStanding, copy: Copy) -> None:
     standing.accept(copy, scopes_of(copy.entry), vouched=vouched)
     if twin and added:
         merge(home, "calendar", twin, added, "the same entry under another UID")
-
-
-def _mark_copied(db: Database, copy: Copy) -> None:
-    db.run(
-        "UPDATE calendar_entries SET copied = 1 WHERE message_id = ? AND uid = ?",
-        [copy.message_id, copy.entry.uid],
-    )

@@ -1,22 +1,29 @@
 """What the copies of a known entry say that is new. They are gathered, then written at once."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
+from memcal_tui.archive import messages
 from memcal_tui.archive.ingest.calendar_order import is_older, revision_of, scopes_of
+from memcal_tui.archive.messages import StoredMessage
+from memcal_tui.flags import links
 from memcal_tui.home import Home
 from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.events.calendar.entry_standing import DOUBTS, Copy, Doubt, EntryStanding
+from memcal_tui.memory.events.calendar import entry_copies
+from memcal_tui.memory.events.calendar.entry_copies import Copy
+from memcal_tui.memory.events.calendar.entry_standing import EntryStanding
 from memcal_tui.memory.events.event_fold import INHERIT
 from memcal_tui.memory.events.merging import link_from
 from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.evidence.cited_entries import DOUBTS, Doubt
 from memcal_tui.memory.items.commit import commit, draft_of, propose
 from memcal_tui.memory.items.item_drafts import Claim, Draft
 from memcal_tui.plans.model import FIELDS, SERIES, Plan
 from memcal_tui.plans.recurrence import is_series, occurrence
-from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.database import Database, from_json
 
 Place = tuple[str, str]
 """Scope and field."""
@@ -34,11 +41,8 @@ class News:
     def __init__(self, home: Home, standing: EntryStanding, event: Event, key: str) -> None:
         self._home, self._db = home, home.db
         self._standing, self._event, self._key = standing, event, key
-        self._linked = set(
-            self._db.column("SELECT thread_id FROM links WHERE item_id = ?", [event.id])
-        )
+        self._linked = set(links.linked_threads(self._db, event.id))
         self._to_link: list[int] = []
-        self._outdated: list[int] = []
         self._agreed, self._pending = _Gathered(), _Gathered()
         self._pending_changed = False
         self._trusted = open_proposals(self._db, event.id)
@@ -206,13 +210,7 @@ class News:
             for scope, stamps in self._event.stamps.items()
             for field, stamp in stamps.items()
         } | {place: claim.message for place, claim in self._pending.claims.items()}
-        elsewhere = self._db.column(
-            f"""SELECT m.id FROM messages m
-            LEFT JOIN calendar_entries c ON c.message_id = m.id AND c.uid = ?1
-            WHERE m.id IN {json_list("?2")} AND iif(c.uid IS NULL, m.kind = 'calendar' AND m.hidden,
-                m.thread_id != ?3 OR c.doubt IS NOT NULL OR c.entry ->> 'partial')""",
-            [copy.entry.uid, to_json(list(set(held.values()))), copy.thread_id],
-        )
+        elsewhere = entry_copies.not_followed_by(self._db, copy, set(held.values()))
         return [place for place, message_id in held.items() if message_id in elsewhere]
 
     def _keep_answer(self, values: Values) -> None:
@@ -246,13 +244,11 @@ class News:
 
     def _withdrawn(self) -> list[int]:
         """The doubted proposals of calendars that have changed again since."""
-        return self._db.column(
-            f"""SELECT DISTINCT c.id FROM changes c CROSS JOIN citations q ON q.change_id = c.id
-            CROSS JOIN messages m ON m.id = q.message_id
-            WHERE c.state = 'open' AND c.item_id = ? AND c.writer = 'calendar' AND c.reason != ?
-            AND m.thread_id IN {json_list()}""",
-            [self._event.id, TRUSTED, to_json(list(self._calendars))],
-        )
+        return [
+            proposal
+            for proposal, cited in _open_with_messages(self._db, self._event.id, trusted=False)
+            if any(message.thread_id in self._calendars for message in cited)
+        ]
 
     def _is_late(self, copy: Copy, values: Values) -> bool:
         draft = self._draft(copy, values)
@@ -336,15 +332,25 @@ def draft_from(event: Event | None, copy: Copy, values: Values) -> Draft:
 
 
 def open_proposals(db: Database, event_id: int | None) -> list[int]:
-    """The trusted ones, of one event or of all."""
+    """The trusted ones that cite nothing hidden, of one event or of all."""
+    return [
+        proposal
+        for proposal, cited in _open_with_messages(db, event_id, trusted=True)
+        if not any(message.hidden for message in cited)
+    ]
+
+
+def _open_with_messages(
+    db: Database, event_id: int | None, *, trusted: bool
+) -> Iterator[tuple[int, list[StoredMessage]]]:
     which = "" if event_id is None else f"AND item_id = {event_id:d}"
-    return db.column(
-        f"""SELECT id FROM changes c WHERE state = 'open' AND writer = 'calendar' {which}
-        AND reason = ? AND NOT EXISTS (
-            SELECT 1 FROM citations q CROSS JOIN messages m ON m.id = q.message_id
-            WHERE q.change_id = c.id AND m.hidden) ORDER BY +id""",
-        [TRUSTED],
-    )
+    for proposal, cited in db.rows(
+        f"""SELECT id, (SELECT json_group_array(message_id) FROM citations WHERE change_id = c.id)
+        FROM changes c WHERE state = 'open' AND writer = 'calendar' {which}
+        AND (reason = ?) = ? ORDER BY +id""",
+        [TRUSTED, trusted],
+    ):
+        yield proposal, messages.by_ids(db, from_json(cited), hidden_too=True, chars=0)
 
 
 def _is_own_edit(copy: Copy, previous: Copy | None) -> bool:

@@ -1,47 +1,21 @@
 """Judges a copy of a calendar entry: is it the newest, and may its sender change the entry?"""
 
-from typing import Literal
-
-import msgspec
 from msgspec.structs import replace
 
 from memcal_tui.archive.ingest import calendar_order
 from memcal_tui.archive.ingest.calendar_order import Head, Order, compare, revision_of, scopes_of
+from memcal_tui.memory.events.calendar import entry_copies
+from memcal_tui.memory.events.calendar.entry_copies import Copy
+from memcal_tui.memory.evidence.cited_entries import Doubt
 from memcal_tui.plans.model import SERIES
-from memcal_tui.sources.records import Entry
-from memcal_tui.store.database import Database, to_json
+from memcal_tui.store.database import Database
 
-Doubt = Literal["older", "foreign"]
-DOUBTS: dict[Doubt, str] = {
-    "older": "it seems to be an older copy of the calendar entry",
-    "foreign": "it is not from the entry's organizer or the owner's calendar",
-}
 # These mail for an organizer whom they have signed in.
 _SERVICES = (
     "calendar-notification@google.com",
     "noreply@email.apple.com",
     "noreply@insideicloud.icloud.com",
 )
-
-
-class Copy(msgspec.Struct):
-    """An entry as one message brought it."""
-
-    message_id: int
-    thread_id: int
-    by_mail: bool
-    at: float
-    address: str
-    text: str
-    entry: Entry
-
-
-COPY_COLUMNS = """m.id, m.thread_id, m.kind != 'calendar', min(m.sent_at, m.arrived_at),
-    m.address, m.text, c.entry"""
-
-
-def copy_from(row: tuple[int, int, bool, float, str, str, str]) -> Copy:
-    return Copy(*row[:-1], msgspec.json.decode(row[-1], type=Entry))
 
 
 class EntryStanding:
@@ -53,7 +27,7 @@ class EntryStanding:
 
     def previous(self, copy: Copy) -> Copy | None:
         """The whole form that it replaces: its own calendar's last, or else the newest."""
-        if not copy.by_mail and (own := self._last("m.thread_id = ?", copy.thread_id)):
+        if not copy.by_mail and (own := entry_copies.last_in_thread(self._db, copy)):
             return own
         return self._of_head(self.heads.get(SERIES))
 
@@ -112,7 +86,7 @@ class EntryStanding:
         orders = {compare(*pair) for pair in pairs}
         if "newer" in orders or orders <= {"same"}:
             return False
-        if self._last("c.entry -> 'plan' = json(?)", to_json(entry.plan), doubted_too=True):
+        if entry_copies.was_seen(self._db, entry):
             return True
         statuses = [fields.get("status") for fields in entry.plan.overrides.values()]
         cancels = entry.plan.status == "cancelled" or (entry.partial and "cancelled" in statuses)
@@ -144,14 +118,11 @@ class EntryStanding:
         calendar_order.save_heads(self._db, self._uid, accepted)
 
     def doubt(self, copy: Copy, doubt: Doubt) -> None:
-        self._db.run(
-            "UPDATE calendar_entries SET doubt = ? WHERE message_id = ? AND uid = ?",
-            [doubt, copy.message_id, self._uid],
-        )
+        entry_copies.mark_doubted(self._db, copy, doubt)
 
     def begin_again(self) -> None:
         self.heads = {}
-        self._db.run("DELETE FROM calendar_heads WHERE uid = ?", [self._uid])
+        calendar_order.forget_heads(self._db, self._uid)
         calendar_order.forget_senders(self._db, self._uid)
 
     def _against(self, copy: Copy, scope: str, head: Head | None) -> Order:
@@ -178,40 +149,4 @@ class EntryStanding:
         return bool(held.entry.organizer) and set(held.entry.senders).isdisjoint(copy.entry.senders)
 
     def _of_head(self, head: Head | None) -> Copy | None:
-        if head is None:
-            return None
-        row = self._db.row(
-            f"""SELECT {COPY_COLUMNS} FROM calendar_entries c
-            CROSS JOIN messages m ON m.id = c.message_id WHERE c.message_id = ? AND c.uid = ?""",
-            [head.message_id, self._uid],
-        )
-        return copy_from(row) if row else None
-
-    def _last(self, condition: str, value: object, *, doubted_too: bool = False) -> Copy | None:
-        usable = "c.doubt IS NOT 'foreign'" if doubted_too else "c.doubt IS NULL"
-        row = self._db.row(
-            f"""SELECT {COPY_COLUMNS} FROM calendar_entries c
-            CROSS JOIN messages m ON m.id = c.message_id
-            WHERE c.uid = ? AND c.copied AND {usable} AND {condition}
-            AND (? OR NOT c.entry ->> 'partial') ORDER BY c.rowid DESC LIMIT 1""",
-            [self._uid, value, doubted_too],
-        )
-        return copy_from(row) if row else None
-
-
-def cited_entries(db: Database, message_id: int) -> list[tuple[Entry, str | None]]:
-    """A message's entries, each with why it cannot settle anything, if it cannot."""
-    found: list[tuple[Entry, str | None]] = []
-    for stored, doubt in db.rows(
-        "SELECT entry, doubt FROM calendar_entries WHERE message_id = ?", [message_id]
-    ):
-        entry = msgspec.json.decode(stored, type=Entry)
-        heads = calendar_order.heads(db, entry.uid)
-        replaced = any(
-            (head := heads.get(scope))
-            and head.message_id > message_id
-            and compare(revision_of(entry, scope), head.revision) in ("older", "unclear")
-            for scope in scopes_of(entry)
-        )
-        found.append((entry, DOUBTS[doubt or "older"] if doubt or replaced else None))
-    return found
+        return entry_copies.get(self._db, self._uid, head.message_id) if head else None

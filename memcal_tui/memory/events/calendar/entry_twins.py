@@ -4,11 +4,13 @@ import re
 
 from msgspec.structs import replace
 
+from memcal_tui.archive import thread_rows
 from memcal_tui.archive.ingest.calendar_order import revision_of
 from memcal_tui.home import Home
 from memcal_tui.language.words import stems
 from memcal_tui.memory import events
-from memcal_tui.memory.events.calendar.entry_standing import Copy
+from memcal_tui.memory.events.calendar import entry_copies
+from memcal_tui.memory.events.calendar.entry_copies import Copy
 from memcal_tui.plans.model import SERIES, to_instant
 from memcal_tui.store.database import Database
 
@@ -21,22 +23,13 @@ def earlier_download(home: Home, copy: Copy) -> int | None:
     plan = copy.entry.plan
     if copy.by_mail or copy.entry.partial:
         return None
-    for event_id, source_name in home.db.rows(
-        """SELECT e.id, s.name FROM (SELECT id, uid FROM items WHERE starts_at = :at LIMIT :most) e
-        CROSS JOIN calendar_heads h ON h.uid = e.uid AND h.scope = ''
-        CROSS JOIN messages m ON m.id = h.message_id CROSS JOIN messages new ON new.id = :message
-        CROSS JOIN sources s ON s.id = m.source_id
-        WHERE m.source_id = new.source_id AND m.kind = 'calendar'
-        AND (m.arrived_at < new.arrived_at OR h.revision ->> 2 != :stamp)""",
-        {
-            "at": to_instant(plan.start, home.clock.zone),
-            "most": _MOST_AT_ONE_TIME,
-            "message": copy.message_id,
-            "stamp": revision_of(copy.entry, SERIES).stamped_at,
-        },
+    starts_at = to_instant(plan.start, home.clock.zone)
+    stamped_at = revision_of(copy.entry, SERIES).stamped_at
+    for event_id in entry_copies.from_other_downloads(
+        home.db, copy, starts_at, stamped_at, _MOST_AT_ONE_TIME
     ):
         event = events.find(home.db, event_id)
-        if event and event.plan == plan and not _is_server(home, source_name):
+        if event and event.plan == plan and not _is_from_server(home, copy):
             return event.id
     return None
 
@@ -54,7 +47,7 @@ def reuses_uid(home: Home, copy: Copy, previous: Copy) -> bool:
         return False
     if copy.by_mail:
         return copy.address != previous.address
-    return not _RANDOM_UID.match(new.uid) or not _is_server(home, _source_of(home.db, copy))
+    return not _RANDOM_UID.match(new.uid) or not _is_from_server(home, copy)
 
 
 def is_copied_already(db: Database, copy: Copy) -> bool:
@@ -67,12 +60,8 @@ def is_copied_already(db: Database, copy: Copy) -> bool:
     )
 
 
-def _is_server(home: Home, source_name: str) -> bool:
+def _is_from_server(home: Home, copy: Copy) -> bool:
     """There, two entries that are held at once are two entries."""
-    source = home.config.sources.get(source_name)
+    thread = thread_rows.get(home.db, copy.thread_id)
+    source = home.config.sources.get(thread.source) if thread else None
     return source is not None and source.kind in ("caldav", "ics")
-
-
-def _source_of(db: Database, copy: Copy) -> str:
-    named = "SELECT s.name FROM threads t CROSS JOIN sources s ON s.id = t.source_id WHERE t.id = ?"
-    return str(db.value(named, [copy.thread_id]))

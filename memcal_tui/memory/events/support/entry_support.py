@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase
+from memcal_tui.memory.events.support.event_case import EventCase
+from memcal_tui.memory.evidence.cited import Carrier
 from memcal_tui.plans.model import SERIES
 from memcal_tui.plans.recurrence import occurrence
 

@@ -1,4 +1,4 @@
-"""What a value is checked against, and the two results of a check."""
+"""What an event's new values are checked against."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,24 +11,13 @@ from msgspec.structs import replace
 from memcal_tui.clock import Clock
 from memcal_tui.language.times.reading import Said
 from memcal_tui.memory import events
-from memcal_tui.memory.evidence.citations import Cited
+from memcal_tui.memory.events.support.event_naming import described
+from memcal_tui.memory.evidence.cited import Cited
+from memcal_tui.memory.evidence.naming import names_item
 from memcal_tui.memory.items.item_drafts import Draft
 from memcal_tui.plans.model import SERIES, Fields, own_zone
 from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.store.database import Database, from_json, to_json
-
-
-class Carrier(msgspec.Struct, frozen=True):
-    """The message that gives the value. Its time becomes the value's evidence time."""
-
-    cited: Cited
-    firm: bool = False
-    """It spells the value out, so it can also renew a value that the event already has."""
-
-
-class Unread(msgspec.Struct, frozen=True):
-    reason: str
-    """What was read in its place, so that the writer can try again."""
 
 
 class PastValue(msgspec.Struct, frozen=True):
@@ -65,6 +54,14 @@ class EventCase:
     def current(self, field: str) -> Any:
         return self.draft.current(self.scope_of(field), field)
 
+    @property
+    def start(self) -> str:
+        """As it will be after this write."""
+        return str(self.given.get("start") or self.current("start"))
+
+    def is_named_in(self, text: str) -> bool:
+        return self.event is not None and names_item(text, described(self.event, self.zone))
+
     def scope_of(self, field: str) -> str:
         return SERIES if field in ("recurrence", "zone") else self.scope
 
@@ -97,4 +94,4 @@ class EventCase:
 
 
 def as_said(cited: Sequence[Cited]) -> list[Said]:
-    return [Said(message.text, message.said_at) for message in cited]
+    return [message.said for message in cited]

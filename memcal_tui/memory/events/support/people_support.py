@@ -1,30 +1,27 @@
 """Reads who is added to a plan or taken off it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache
 
-from memcal_tui.archive.people import identity
 from memcal_tui.language import lexicon
 from memcal_tui.language.negation import is_denied
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.status import stated_status
-from memcal_tui.language.words import sentences, stop_words, words
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
+from memcal_tui.language.words import sentences, words
+from memcal_tui.memory.events.support.event_case import EventCase
 from memcal_tui.memory.events.support.status_support import (
     is_about_plan,
     is_elsewhere,
     speaks_for_sender,
     statuses_in,
 )
-from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.store.database import Database
+from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
+from memcal_tui.memory.evidence.persons import ADDRESS, is_person, name_parts, recent_senders
 from memcal_tui.text import folded, inert, is_unspaced
 
-_SENDERS_A_THREAD = 200
 _REACH_CHARS = 80
 _IS_IN = re.compile(r"(?<=s )in(?=\s*(?:[,.!]|$))")
-_ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]+")
 
 
 def read_people(case: EventCase, people: list[str]) -> Carrier | Unread:
@@ -39,7 +36,7 @@ def read_people(case: EventCase, people: list[str]) -> Carrier | Unread:
         spelling
         for new in set(people) - set(current)
         for old in set(current) - set(people)
-        if _name_words(new) and set(_name_words(new)) <= set(_name_words(old))
+        if name_parts(new) and set(name_parts(new)) <= set(name_parts(old))
         for spelling in (new, old)
     }
     unread = [person for person in found if not found[person] and person not in respelled]
@@ -54,30 +51,6 @@ def read_people(case: EventCase, people: list[str]) -> Carrier | Unread:
 
 def readable_people(case: EventCase, people: list[str]) -> list[str]:
     return [person for person in people if _newest(case, person, joins=True)]
-
-
-def is_person(person: str, message: Cited) -> bool:
-    """Whether the sender is that person, by address or by name."""
-    addresses = set(_ADDRESS.findall(folded(person)))
-    if addresses & {message.address, *_ADDRESS.findall(folded(message.sender))}:
-        return True
-    name, sender = _name_words(person), _name_words(message.sender)
-    short, long = sorted((name, sender), key=len)
-    same_name = bool(short) and set(short) <= set(long)
-    return same_name or identity(person) in (message.address, identity(message.sender))
-
-
-def recent_senders(db: Database, threads: Collection[int]) -> set[tuple[str, str]]:
-    """Name and address."""
-    return {
-        sender
-        for thread in threads
-        for sender in db.rows(
-            f"""SELECT DISTINCT sender, address FROM (SELECT sender, address FROM messages
-            WHERE thread_id = ? AND NOT hidden ORDER BY sent_at DESC LIMIT {_SENDERS_A_THREAD})""",
-            [thread],
-        )
-    }
 
 
 def _newest(case: EventCase, person: str, *, joins: bool) -> Cited | None:
@@ -126,15 +99,15 @@ def _says_of(case: EventCase, person: str, message: Cited) -> bool | None:
             verdict = True
     if verdict is None and case.event is None:
         # A private chat bears the other person's name.
-        name = set(_name_words(person))
+        name = set(name_parts(person))
         verdict = True if name and name <= set(words(message.setting)) else None
     return verdict
 
 
 def _mentions(case: EventCase, person: str, message: Cited) -> Iterator[tuple[str, re.Match[str]]]:
     """By any part of the name, as long as no part is made up."""
-    name, plain = _name_words(person), folded(message.text)
-    parts = [*name, *_ADDRESS.findall(folded(person))]
+    name, plain = name_parts(person), folded(message.text)
+    parts = [*name, *ADDRESS.findall(folded(person))]
     spoken = [part for part in parts if part in plain]
     if not spoken:
         return
@@ -151,14 +124,14 @@ def _mentions(case: EventCase, person: str, message: Cited) -> Iterator[tuple[st
 
 def _is_known(case: EventCase, name: list[str]) -> bool:
     senders = recent_senders(case.db, {message.thread for message in case.cited})
-    return any(set(name) <= set(_name_words(sender)) for sender, _ in senders)
+    return any(set(name) <= set(name_parts(sender)) for sender, _ in senders)
 
 
 def _is_a_thing(case: EventCase, person: str, message: Cited, before: str) -> bool:
     """What is brought is a person only with a capital, or as someone who writes here."""
     if not lexicon.pattern("people.carries").search(before):
         return False
-    name = _name_words(person)
+    name = name_parts(person)
     spelled = [word for word in re.findall(r"\w+", message.text) if folded(word) in name]
     return bool(spelled) and all(map(str.islower, spelled)) and not _is_known(case, name)
 
@@ -213,9 +186,3 @@ def _listed_name() -> re.Pattern[str]:
     following = rf"^(?: ?{joiner}+ {name})+"
     leading = rf"^ ?(?:{name}(?: {name})? ?{joiner}+ ?(?:{joiner} )?)+$"
     return re.compile(f"{following}|{leading}")
-
-
-def _name_words(person: str) -> list[str]:
-    titles = lexicon.entries("people.titles")
-    spoken = [word for word in words(_ADDRESS.sub(" ", person)) if word not in titles]
-    return [word for word in spoken if word not in stop_words()] or spoken

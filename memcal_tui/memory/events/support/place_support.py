@@ -3,7 +3,8 @@
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.negation import is_denied
 from memcal_tui.language.words import words
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
+from memcal_tui.memory.events.support.event_case import EventCase
+from memcal_tui.memory.evidence.cited import Carrier, Unread
 from memcal_tui.text import folded, inert
 
 _PLACES_NAMED = 3

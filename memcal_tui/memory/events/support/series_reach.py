@@ -4,11 +4,11 @@ from memcal_tui.clock import DAY
 from memcal_tui.language import lexicon
 from memcal_tui.language.times.mention_values import Day
 from memcal_tui.language.times.mentions import scan
-from memcal_tui.language.times.reading import Said, named_days
+from memcal_tui.language.times.reading import named_days
 from memcal_tui.language.times.repeats import speaks_of_onward
 from memcal_tui.language.times.tokens import tokenise
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
-from memcal_tui.memory.evidence.citations import Cited
+from memcal_tui.memory.events.support.event_case import EventCase
+from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
 from memcal_tui.plans.model import SERIES, to_instant, to_local
 from memcal_tui.plans.recurrence import occurrence, occurrences
 from memcal_tui.text import folded
@@ -21,7 +21,7 @@ def too_wide(case: EventCase, field: str, found: Carrier) -> Unread | None:
     if _lasts(case):
         return None
     one_date = lexicon.pattern("status.one_off").search(folded(message.text)) or (
-        field == "status" and named_days(Said(message.text, message.said_at), None, case.zone)
+        field == "status" and named_days(message.said, None, case.zone)
     )
     if not (one_date or _names_one_of_its_dates(case, message)):
         return None
@@ -44,9 +44,7 @@ def other_date(case: EventCase, field: str, found: Carrier) -> Unread | None:
         return None
     days = {to_local(moment, case.zone).date() for moment in (held.start, case.scope[:10])}
     named = [
-        stretch
-        for message in case.cited
-        for stretch in named_days(Said(message.text, message.said_at), None, case.zone)
+        stretch for message in case.cited for stretch in named_days(message.said, None, case.zone)
     ]
     if not named or any(first <= day <= last for first, last in named for day in days):
         return None
@@ -77,7 +75,7 @@ def _names_one_of_its_dates(case: EventCase, message: Cited) -> bool:
         return False
     starts = (
         to_instant(first.isoformat(), case.zone)
-        for first, last in named_days(Said(message.text, message.said_at), None, case.zone)
+        for first, last in named_days(message.said, None, case.zone)
         if first == last
     )
     return any(any(occurrences(plan, start, start + DAY, case.zone)) for start in starts)

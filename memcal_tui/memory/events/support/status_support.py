@@ -5,18 +5,19 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from memcal_tui.archive import messages
 from memcal_tui.language import lexicon
 from memcal_tui.language.negation import is_denied
 from memcal_tui.language.status import StatusMention, stated_status
 from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import sentences, stem, stop_words, words
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
-from memcal_tui.memory.evidence.citations import Cited
+from memcal_tui.memory.events.support.event_case import EventCase
+from memcal_tui.memory.events.support.event_naming import last_spoken_of
+from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
 from memcal_tui.memory.evidence.naming import (
+    Described,
     any_plan_stems,
-    last_spoken_of,
-    names_event,
     occasion_stems,
     present,
     title_terms,
@@ -47,7 +48,9 @@ def read_status(case: EventCase, status: str) -> Carrier | Unread:
             elif status == "cancelled" and _is_rebooked(message, mention):
                 return Unread(f"M{message.message} moves it to another time")
             elif other := _talk_is_of_another(case, message):
-                return Unread(f"M{message.message} follows talk of E{other}, and names no plan")
+                return Unread(
+                    f"M{message.message} follows talk of {other.public_id}, and names no plan"
+                )
             else:
                 return Carrier(message)
         if _withdraws(message, status):
@@ -78,8 +81,8 @@ def is_one_guest_of_several(case: EventCase, message: Cited) -> bool:
     if message.from_owner or len(case.current("people") or ()) < 2:
         return False
     made_by = case.past_values("start")[0].message
-    host = case.db.value("SELECT sender FROM messages WHERE id = ?", [made_by])
-    return bool(host != message.sender)
+    first = messages.get(case.db, made_by, hidden_too=True, chars=0)
+    return first is None or first.sender != message.sender
 
 
 def _withdraws(message: Cited, status: str) -> bool:
@@ -94,12 +97,13 @@ def speaks_for_sender(mention: StatusMention) -> bool:
     """ "Can't make it" and "Sam and I are out", but not "Sam can't make it"."""
     if mention.wording in _FOR_SELF:
         return True
-    subject = words(f"{_after_last_break(without_times(mention.before))} {mention.phrase}")
+    before = _after_last_break(without_times(mention.before))
+    subject = words(f"{before} {mention.phrase}")
     if not lexicon.entries("status.other_person").isdisjoint(subject[:-1]):
         return False
     if not lexicon.entries("status.first_person").isdisjoint(subject):
         return True
-    unnamed = not _content(words(_after_last_break(without_times(mention.before))))
+    unnamed = not _content(words(before))
     return unnamed and not mention.phrase.startswith(("is", "s ", "are"))
 
 
@@ -117,16 +121,16 @@ def _is_rebooked(message: Cited, mention: StatusMention) -> bool:
     return bool(moved and speaks_of_time(next(sentences(rest[moved.start() :]))))
 
 
-def _talk_is_of_another(case: EventCase, message: Cited) -> int | None:
+def _talk_is_of_another(case: EventCase, message: Cited) -> Described | None:
     """In a chat that holds several plans, a bare "count me out" answers what was last spoken of."""
     if case.event is None or message.is_turn:
         return None
-    day = to_local(_occurrence(case, message).start, case.zone).date()
+    day = _day_meant(case, message)
     for cited in case.cited:
-        dated = named_days(Said(cited.text, cited.said_at), day, case.zone)
-        if names_event(cited.text, case.event) or _covers(dated, day):
+        dated = named_days(cited.said, day, case.zone)
+        if case.is_named_in(cited.text) or _covers(dated, day):
             return None
-    return last_spoken_of(case, case.event, message)
+    return last_spoken_of(case.db, case.event, message, case.zone)
 
 
 def is_about_plan(case: EventCase, message: Cited, mention: StatusMention) -> bool:
@@ -164,7 +168,7 @@ def is_elsewhere(case: EventCase, message: Cited, rest: str) -> bool:
     rest = lexicon.pattern("status.topic_ends").split(re.split("[,;.!]", rest)[0])[0]
     if case.event is None or _names_plan(case, rest):
         return False
-    day = to_local(_occurrence(case, message).start, case.zone).date()
+    day = _day_meant(case, message)
     named = named_days(Said(rest, message.said_at), day, case.zone)
     if named and not case.changes_many_dates:
         return not _covers(named, day)
@@ -182,8 +186,7 @@ def _continues_otherwise(case: EventCase, mention: StatusMention) -> bool:
     last = words(mention.phrase)[-1]
     if last not in lexicon.entries("status.particles") and mention.status != "declined":
         return False
-    rest = without_times(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
-    runs = _runs(rest)
+    runs = _runs(_object(mention))
     if not runs or _names_plan(case, " ".join(runs[0])):
         return False
     return stem(runs[0][-1]) not in any_plan_stems() | occasion_stems()
@@ -193,8 +196,7 @@ def _is_on_its_day(case: EventCase, message: Cited, mention: StatusMention) -> b
     """None if the clause names no day."""
     if case.event is None:
         return None
-    target = _occurrence(case, message)
-    day = to_local(target.start, case.zone).date()
+    day = _day_meant(case, message)
     rest = lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0]
     clause = f"{_after_last_break(mention.before)} {mention.phrase} {rest}"
     named = named_days(Said(clause, message.said_at), day, case.zone)
@@ -202,9 +204,9 @@ def _is_on_its_day(case: EventCase, message: Cited, mention: StatusMention) -> b
         return None
     if named:
         return _covers(named, day)
-    if target.key != nearest(case.event.plan, message.said_at, case.zone).key:
+    if _occurrence(case, message).key != nearest(case.event.plan, message.said_at, case.zone).key:
         # Of a series, words that give no date mean the next occurrence.
-        whole = named_days(Said(message.text, message.said_at), day, case.zone)
+        whole = named_days(message.said, day, case.zone)
         return None if _covers(whole, day) else False
     return None
 
@@ -213,6 +215,10 @@ def _occurrence(case: EventCase, message: Cited) -> Occurrence:
     assert case.event
     named = None if case.scope == SERIES else occurrence(case.event.plan, case.scope)
     return named or nearest(case.event.plan, message.said_at, case.zone)
+
+
+def _day_meant(case: EventCase, message: Cited) -> date:
+    return to_local(_occurrence(case, message).start, case.zone).date()
 
 
 def _covers(stretches: list[tuple[date, date]], day: date) -> bool:

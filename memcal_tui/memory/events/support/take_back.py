@@ -5,15 +5,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from memcal_tui.archive import messages
 from memcal_tui.archive.people import identity
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.status import take_back
 from memcal_tui.language.words import common_words, words
 from memcal_tui.memory.events.support import time_support
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase
-from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.evidence.naming import names_event
+from memcal_tui.memory.events.support.event_case import EventCase
+from memcal_tui.memory.evidence.cited import Carrier, Cited
 from memcal_tui.text import folded
+
+_EARLIER_MESSAGES = 50
 
 
 def restoring(case: EventCase, field: str, value: Any) -> Carrier | None:
@@ -81,16 +83,20 @@ def _only_of(plain: str, part: str, other: str) -> bool:
 
 def _retracts_change(case: EventCase, message: Cited, changes: Collection[int]) -> bool:
     """ "Never mind" counts only from whoever made the change, when it can mean nothing else."""
-    if case.event and names_event(message.text, case.event):
+    if case.is_named_in(message.text):
         return True
     rest = words(lexicon.pattern("status.retracts").sub(" ", folded(message.text)))
     if not set(rest) <= common_words() | lexicon.entries("status.apologies"):
         return False
-    said_before = case.db.rows(
-        """SELECT id, sender FROM messages WHERE thread_id = ? AND sent_at <= ? AND id != ?
-        AND coalesce(role, 'user') = 'user' ORDER BY sent_at DESC, id DESC LIMIT 50""",
-        [message.thread, message.said_at, message.message],
+    earlier = messages.latest_in_thread(
+        case.db,
+        message.thread,
+        _EARLIER_MESSAGES + 1,
+        until=message.said_at,
+        by_people=True,
+        hidden_too=True,
     )
+    rows = messages.by_ids(case.db, earlier, hidden_too=True, chars=0)
     author = identity(message.sender)
-    own = (earlier for earlier, sender in said_before if identity(sender) == author)
+    own = (row.id for row in rows if row.id != message.message and identity(row.sender) == author)
     return next(own, None) in changes

@@ -14,17 +14,10 @@ from memcal_tui.language.times.repeats import rule_carrier
 from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.language.words import sentences
 from memcal_tui.memory.events.field_checks import rule_that_follows
-from memcal_tui.memory.events.support.event_case import (
-    Carrier,
-    EventCase,
-    PastValue,
-    Unread,
-    as_said,
-)
+from memcal_tui.memory.events.support.event_case import EventCase, PastValue, as_said
 from memcal_tui.memory.events.support.status_support import is_one_guest_of_several
 from memcal_tui.memory.evidence.asides import after_aside
-from memcal_tui.memory.evidence.citations import Cited
-from memcal_tui.memory.evidence.naming import names_event
+from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import SERIES, is_all_day, shifted_end, to_local
 from memcal_tui.plans.recurrence import nearest
@@ -45,11 +38,12 @@ def read_start(case: EventCase, start: str) -> Carrier | Unread:
 
 
 def read_end(case: EventCase, end: str | None) -> Carrier | Unread:
-    start, held_start = case.given.get("start") or case.current("start"), case.current("start")
-    if end and is_all_day(end):
-        one_day = to_local(end, case.zone) - to_local(start, case.zone) <= timedelta(days=1)
-    else:
-        one_day = False
+    start, held_start = case.start, case.current("start")
+    one_day = (
+        end
+        and is_all_day(end)
+        and (to_local(end, case.zone) - to_local(start, case.zone) <= timedelta(days=1))
+    )
     usual = shifted_end(held_start, case.current("end"), start) if held_start else None
     read: list[str] = []
     for cited, held in _views(
@@ -67,7 +61,7 @@ def read_end(case: EventCase, end: str | None) -> Carrier | Unread:
 
 
 def read_recurrence(case: EventCase, rule: str | None) -> Carrier | Unread:
-    start = case.given.get("start") or case.current("start")
+    start = case.start
     if case.event and rule and rule == rule_that_follows(case.event.plan, start):
         return read_start(case, start)
     said = as_said([_without_own_habits(case, message) for message in case.cited])
@@ -79,7 +73,7 @@ def read_recurrence(case: EventCase, rule: str | None) -> Carrier | Unread:
 
 def read_zone(case: EventCase, zone: str) -> Carrier | Unread:
     """A zone moves every reading, so it must be the owner's or one that the messages point to."""
-    start = case.given.get("start") or case.current("start")
+    start = case.start
     for message in reversed(case.cited):
         named = named_zones(f"{_placing(case, message)}\n{message.setting}")
         if any(_same_clocks(ZoneInfo(zone), ZoneInfo(other), start) for other in named):
@@ -138,7 +132,7 @@ def _without_own_habits(case: EventCase, message: Cited) -> Cited:
         for sentence in sentences(message.text)
         if not lexicon.pattern("status.speaker").match(opening(folded(sentence)))
         or lexicon.pattern("status.pronouns").search(folded(sentence))
-        or names_event(sentence, case.event)
+        or case.is_named_in(sentence)
     )
     return replace(message, text="".join(kept))
 
@@ -151,7 +145,7 @@ def _placing(case: EventCase, message: Cited) -> str:
         sentence
         for sentence in sentences(message.text)
         if lexicon.pattern("status.zone_words").search(folded(sentence))
-        or names_event(sentence, case.event)
+        or case.is_named_in(sentence)
         or lexicon.pattern("status.pronouns").search(folded(sentence))
         or (speaks_of_time(sentence) and "start" in case.given)
     )

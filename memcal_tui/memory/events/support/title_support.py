@@ -4,8 +4,9 @@ from memcal_tui.language import lexicon
 from memcal_tui.language.negation import has_negation, is_denied
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.words import sentences, stems, stop_words, words
-from memcal_tui.memory.events.support.event_case import Carrier, EventCase, Unread
-from memcal_tui.memory.evidence.naming import any_plan_stems, names_event, occasion_stems
+from memcal_tui.memory.events.support.event_case import EventCase
+from memcal_tui.memory.evidence.cited import Carrier, Unread
+from memcal_tui.memory.evidence.naming import any_plan_stems, occasion_stems
 from memcal_tui.text import folded, is_unspaced
 
 _REACH_CHARS = 200
@@ -39,7 +40,7 @@ def _renames(case: EventCase, sentence: str, title: str) -> bool:
             ):
                 continue
             is_occasion = not occasion_stems().isdisjoint(stems(title))
-            if name == "renames" or (is_occasion and names_event(sentence, case.event)):
+            if name == "renames" or (is_occasion and case.is_named_in(sentence)):
                 return True
     return False
 

@@ -1,0 +1,98 @@
+"""Reads `calendar_entries` with the messages that brought them, and marks how copying went."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from memcal_tui.sources.records import Entry
+from memcal_tui.store.database import Database, Parameters, json_list, to_json
+from memcal_tui.store.visibility import visible
+
+_COPIES = "FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id"
+_WAITING = f"NOT c.copied AND {visible()}"
+_LAST = "ORDER BY c.rowid DESC LIMIT 1"
+
+
+class Copy(msgspec.Struct):
+    """An entry as one message brought it."""
+
+    message_id: int
+    thread_id: int
+    by_mail: bool
+    at: float
+    address: str
+    text: str
+    entry: Entry
+
+
+def waiting_uids(db: Database, limit: int) -> list[str]:
+    """Those with a copy that has not been read yet, in order of arrival."""
+    waiting = f"SELECT c.uid {_COPIES} WHERE {_WAITING} ORDER BY c.message_id LIMIT ?"
+    return list(dict.fromkeys(db.column(waiting, [limit])))
+
+
+def waiting(db: Database, uid: str) -> list[Copy]:
+    return _select(db, f"{_WAITING} AND c.uid = ? ORDER BY c.rowid", [uid])
+
+
+def get(db: Database, uid: str, message_id: int) -> Copy | None:
+    return next(iter(_select(db, "c.message_id = ? AND c.uid = ?", [message_id, uid])), None)
+
+
+def last_in_thread(db: Database, copy: Copy) -> Copy | None:
+    """The last whole and undoubted form of its entry that its thread brought."""
+    where = f"""c.uid = ? AND c.copied AND c.doubt IS NULL AND m.thread_id = ?
+        AND NOT c.entry ->> 'partial' {_LAST}"""
+    return next(iter(_select(db, where, [copy.entry.uid, copy.thread_id])), None)
+
+
+def was_seen(db: Database, entry: Entry) -> bool:
+    """Whether an earlier copy, not a stranger's, had this very plan."""
+    where = f"""c.uid = ? AND c.copied AND c.doubt IS NOT 'foreign'
+        AND c.entry -> 'plan' = json(?) {_LAST}"""
+    return bool(_select(db, where, [entry.uid, to_json(entry.plan)]))
+
+
+def not_followed_by(db: Database, copy: Copy, message_ids: Collection[int]) -> list[int]:
+    """Those that are copies from another route, or partial, doubted or purged ones."""
+    return db.column(
+        f"""SELECT m.id FROM messages m
+        LEFT JOIN calendar_entries c ON c.message_id = m.id AND c.uid = ?1
+        WHERE m.id IN {json_list("?2")}
+        AND iif(c.uid IS NULL, m.kind = 'calendar' AND NOT ({visible()}),
+            m.thread_id != ?3 OR c.doubt IS NOT NULL OR c.entry ->> 'partial')""",
+        [copy.entry.uid, to_json(list(message_ids)), copy.thread_id],
+    )
+
+
+def from_other_downloads(
+    db: Database, copy: Copy, starts_at: float, stamped_at: float | None, most: int
+) -> list[int]:
+    """Events that start then, and that the copy's source brought earlier or under another stamp."""
+    return db.column(
+        """SELECT e.id FROM (SELECT id, uid FROM items WHERE starts_at = ? LIMIT ?) e
+        CROSS JOIN calendar_heads h ON h.uid = e.uid AND h.scope = ''
+        CROSS JOIN messages m ON m.id = h.message_id CROSS JOIN messages new ON new.id = ?
+        WHERE m.source_id = new.source_id AND m.kind = 'calendar'
+        AND (m.arrived_at < new.arrived_at OR h.revision ->> 2 != ?)""",
+        [starts_at, most, copy.message_id, stamped_at],
+    )
+
+
+def mark_copied(db: Database, copy: Copy) -> None:
+    copied = "UPDATE calendar_entries SET copied = 1 WHERE message_id = ? AND uid = ?"
+    db.run(copied, [copy.message_id, copy.entry.uid])
+
+
+def mark_doubted(db: Database, copy: Copy, doubt: str) -> None:
+    doubted = "UPDATE calendar_entries SET doubt = ? WHERE message_id = ? AND uid = ?"
+    db.run(doubted, [doubt, copy.message_id, copy.entry.uid])
+
+
+def _select(db: Database, where: str, parameters: Parameters) -> list[Copy]:
+    rows = db.rows(
+        f"""SELECT m.id, m.thread_id, m.kind != 'calendar', min(m.sent_at, m.arrived_at),
+            m.address, m.text, c.entry {_COPIES} WHERE {where}""",
+        parameters,
+    )
+    return [Copy(*row[:-1], msgspec.json.decode(row[-1], type=Entry)) for row in rows]

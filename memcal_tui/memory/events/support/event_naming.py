@@ -1,0 +1,66 @@
+"""Describes events to the checks of ties and naming, and finds their rivals."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from memcal_tui.home import Home
+from memcal_tui.memory import events
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.evidence import naming, ties
+from memcal_tui.memory.evidence.cited import Cited
+from memcal_tui.memory.evidence.naming import Described
+from memcal_tui.plans.model import to_local
+from memcal_tui.plans.recurrence import nearest
+from memcal_tui.store import lapse
+from memcal_tui.store.database import Database, json_list, to_json
+
+_MOST_RIVALS = 200
+_PLANS_A_THREAD = 12
+
+
+def described(event: Event, zone: ZoneInfo) -> Described:
+    plan = event.plan
+    return Described(
+        id=event.id,
+        public_id=f"E{event.id}",
+        title=plan.title,
+        zone=zone,
+        day_at=lambda at: to_local(nearest(plan, at, zone).start, zone).date(),
+        place=plan.location or "",
+        people=plan.people,
+    )
+
+
+def as_evidence_for(home: Home, event: Event, cited: Sequence[Cited]) -> list[Cited]:
+    """With strangers' messages doubted, and what is said of other events cut out."""
+    item = described(event, home.clock.zone)
+    return [
+        naming.without_other_items(message, item, _rivals(home, event, message))
+        for message in ties.doubt_strangers(home.db, item, cited)
+    ]
+
+
+def last_spoken_of(db: Database, event: Event, message: Cited, zone: ZoneInfo) -> Described | None:
+    """Another event of the thread, if the talk just before the message is of that one."""
+    others = events.select(
+        db,
+        f"""id IN (SELECT item_id FROM links WHERE thread_id = ?) AND id != ?
+        AND {lapse.current("items", "?")} LIMIT {_PLANS_A_THREAD}""",
+        [message.thread, event.id, message.said_at],
+    )
+    rivals = [described(other, zone) for other in others]
+    return naming.last_spoken_of(db, message, described(event, zone), rivals)
+
+
+def _rivals(home: Home, event: Event, message: Cited) -> list[Described]:
+    """The other events that share a word with the message, and that its writer would speak of."""
+    terms = to_json(sorted(naming.title_terms(message.text)))
+    others = events.select(
+        home.db,
+        f"""id IN (SELECT item_id FROM {json_list()} spoken CROSS JOIN title_words t
+            ON t.word = spoken.value AND {lapse.current("t", "?")}) AND id != ?
+        AND (? OR EXISTS (SELECT 1 FROM links WHERE thread_id = ? AND item_id = items.id))
+        LIMIT {_MOST_RIVALS}""",
+        [terms, home.clock.now(), event.id, message.is_turn, message.thread],
+    )
+    return [described(other, home.clock.zone) for other in others]
