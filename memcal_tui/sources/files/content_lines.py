@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from memcal_tui import limits
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.files.decoding import decode, open_text
+from memcal_tui.sources.files.decoding import decode_text, open_text
 
 _FOLD_INSIDE_CHARACTER = re.compile(rb"\r?\n[ \t](?=[\x80-\xbf])")
 _QUOTED_HEAD = re.compile(r'((?:[^":]++|"[^"]*+")*+):(.*)', re.DOTALL)
@@ -51,7 +51,7 @@ class Line(Struct, frozen=True, gc=False, array_like=True):
             try:
                 value = raw.decode(self.parameter("CHARSET"), "replace")
             except (LookupError, ValueError):
-                value = decode(raw)
+                value = decode_text(raw)
         if "\\" in value:
             value = _ESCAPE.sub(lambda found: "\n" if found[1] in "nN" else found[1], value)
         return value.strip()

@@ -1,6 +1,5 @@
 """The one place where the bytes of a text file become text."""
 
-import codecs
 import io
 from pathlib import Path
 from typing import IO, TextIO
@@ -18,53 +17,45 @@ _ENCODINGS = (
 )
 
 
-STRAY = "memcal-stray"
-"""The error handler to decode with. A stray byte in UTF-8 is nearly always from Windows."""
-
-
-def _stray(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    stray = error.object[error.start : error.end]
-    western = error.encoding == "utf-8" and len(stray) == 1
-    return stray.decode("cp1252", "replace") if western else "\ufffd", error.end
-
-
-codecs.register_error(STRAY, _stray)
-
-
-def decode(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
     """Without a byte-order mark. Line ends stay as they are."""
-    return data.decode(encoding_of(io.BytesIO(data)), STRAY)
+    return data.decode(encoding_of(io.BytesIO(data)), "replace")
 
 
 def open_text(source: Path | IO[bytes]) -> TextIO:
     """Streams a file, or a seekable stream such as a zip member. Every line ends in `\\n`."""
     stream = source.open("rb") if isinstance(source, Path) else source
-    return io.TextIOWrapper(stream, encoding_of(stream), STRAY)
+    return io.TextIOWrapper(stream, encoding_of(stream), "replace")
 
 
 def encoding_of(stream: IO[bytes]) -> str:
-    """Judged from the first lines that are more than ASCII. The stream is left at its start."""
-    sample = stream.read(_SAMPLE_BYTES)
-    if b"\0" not in sample[:_WIDE_BYTES]:
-        stream.seek(0)
-        sample = b""
-        while len(sample) < _SAMPLE_BYTES and (part := stream.read(_SAMPLE_BYTES)):
-            # Plain lines say nothing of the encoding, and would drown the few that do.
-            if not (part := part + stream.readline(4 * KIB)).isascii():
-                sample += b"".join(line for line in part.splitlines(True) if not line.isascii())
+    """The stream is left at its start."""
+    sample = _sample(stream)
     stream.seek(0)
-    if not sample or is_utf_8(sample):
+    if _is_utf_8(sample):
         return "utf-8-sig"
     import chardet
 
     return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
-def is_utf_8(data: bytes) -> bool:
-    """But for a stray byte here and there, which is enough for a detector to rule UTF-8 out."""
+def _sample(stream: IO[bytes]) -> bytes:
+    """The first lines that are more than ASCII, which can come late in a large file."""
+    head = stream.read(_SAMPLE_BYTES)
+    if b"\0" in head[:_WIDE_BYTES]:
+        return head
+    stream.seek(0)
+    sample = b""
+    while len(sample) < _SAMPLE_BYTES and (part := stream.read(_SAMPLE_BYTES)):
+        if not (part := part + stream.readline(4 * KIB)).isascii():
+            sample += b"".join(line for line in part.splitlines(True) if not line.isascii())
+    return sample
+
+
+def _is_utf_8(data: bytes) -> bool:
+    """One damaged byte makes chardet rule UTF-8 out, which would garble the whole file."""
     text = data.decode(errors="ignore")
-    stray = len(data) - len(text.encode())
+    damaged = len(data) - len(text.encode())
     sound = len(text) - len(text.encode("ascii", "ignore"))
     # East Asian code pages form some valid sequences by chance, but far fewer than this.
-    return sound >= 2 * stray and b"\0" not in data[:_WIDE_BYTES]
+    return sound >= 2 * damaged and b"\0" not in data[:_WIDE_BYTES]

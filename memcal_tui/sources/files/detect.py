@@ -9,7 +9,7 @@ from types import ModuleType
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB
-from memcal_tui.sources.files.decoding import decode
+from memcal_tui.sources.files.decoding import decode_text
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch
 from memcal_tui.text import one_line
@@ -102,7 +102,7 @@ def _file_format(path: Path) -> str | None:
         raise SourceError(f"{_shown(path)} is a pipe or device. Save it to a file and import that.")
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    text = decode(head).lstrip()
+    text = decode_text(head).lstrip()
     for name, opening in _OPENINGS.items():
         if opening.match(text):
             return name

@@ -12,7 +12,7 @@ import msgspec
 
 from memcal_tui import limits
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.files.decoding import STRAY, encoding_of, open_text
+from memcal_tui.sources.files.decoding import encoding_of, open_text
 from memcal_tui.sources.read_options import BATCH_MESSAGES, ReadOptions
 from memcal_tui.sources.records import Batch, Message
 from memcal_tui.text import one_line
@@ -149,7 +149,7 @@ class LineReader:
         try:
             text = line.decode()
         except UnicodeDecodeError:
-            text = line.decode(self._code_page, STRAY)
+            text = line.decode(self._code_page, "replace")
         # JavaScript writes half of an emoji where it cuts a string, which msgspec refuses.
         return _decode(_ESCAPE.sub(lambda found: found[1] or "\ufffd", text))
 

@@ -5,7 +5,7 @@ import re
 from memcal_tui.language.words import words
 from memcal_tui.limits import MESSAGE_CHARS
 from memcal_tui.sources.mail import headers as fields
-from memcal_tui.sources.mail.charsets import decode
+from memcal_tui.sources.mail.charsets import decode_labelled
 from memcal_tui.sources.mail.headers import Headers, SubjectLine
 from memcal_tui.sources.mail.html import html_text
 from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, MimePart, read_parts
@@ -18,6 +18,8 @@ _STAND_IN = ("html", "browser", "online", "web version", "unsubscribe")
 _LINK = re.compile(r"https?://\S+")
 _CUT = "[Some of this mail was too long to read.]"
 _NAMED_FILES = 50
+_ID_TEXTS = 100
+"""Bounds the time that a mail with countless enclosed ones takes."""
 _UNNAMED = ("signature", "delivery-status", "disposition-notification", "rfc822-headers", "-html")
 _META_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n\n\n+")
@@ -26,6 +28,7 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 class Body:
     def __init__(self, raw: bytes, headers: Headers, subject: SubjectLine, depth: int = 0) -> None:
         self.calendars: list[str] = []
+        self._own_texts: list[str] = []
         self._files: list[str] = []
         self._enclosed: list[str] = []
         self._forwards = subject.forwards
@@ -33,9 +36,19 @@ class Body:
         root = read_parts(raw, depth)
         self._gather(root, "", depth)
         own = mark_history(self._text(root), replies=self._replies, forwards=self._forwards)
+        own = _BLANK_LINES.sub("\n\n", _without_empty_quotes(own))
+        self._own_texts.append(own)
         files = "\n".join(f"[Attachment: {name}]" for name in self._files[:_NAMED_FILES])
-        sections = (own.strip("\n").rstrip("\n>"), *self._enclosed, files)
+        sections = (own, *self._enclosed, files)
         self.text = _BLANK_LINES.sub("\n\n", "\n\n".join(filter(None, sections)))
+
+    def text_for_id(self) -> str:
+        """Stored ids were made without a last `>`. Other ids would import those mails twice."""
+        text = self.text
+        for own in self._own_texts[-_ID_TEXTS:]:
+            if own.endswith(">"):
+                text = text.replace(own, own.rstrip(">"), 1)
+        return text
 
     def _gather(self, part: MimePart, parent: str, depth: int) -> None:
         """Everything but the text, from every alternative: each may carry something else."""
@@ -47,7 +60,7 @@ class Body:
             for child in part.children:
                 self._gather(child, part.kind, depth + 1)
         elif part.kind == CALENDAR:
-            self.calendars.append(decode(part.content, _charset(part)))
+            self.calendars.append(decode_labelled(part.content, _charset(part)))
         elif part.kind == MAIL:
             text = self._enclosed_mail(part.content, depth + 1)
             # A bounce returns the owner's own earlier words.
@@ -61,6 +74,7 @@ class Body:
         headers = fields.read_headers(raw)
         inner = Body(raw, headers, fields.subject(headers), depth)
         self.calendars += inner.calendars
+        self._own_texts += inner._own_texts
         named = [name for name in ("from", "date", "subject") if name in headers]
         head = "".join(f"{name.title()}: {fields.readable(headers[name])}\n" for name in named)
         return f"---------- Forwarded message ----------\n{head}\n{inner.text}".rstrip()
@@ -69,7 +83,7 @@ class Body:
         if part.kind == PLAIN:
             return _plain_text(part)
         if part.kind == HTML:
-            return html_text(decode(part.content, _charset(part)), replies=self._replies)
+            return html_text(decode_labelled(part.content, _charset(part)), replies=self._replies)
         if part.kind == "multipart/alternative":
             return self._best(part.children)
         return "\n\n".join(filter(None, map(self._text, part.children)))
@@ -89,6 +103,13 @@ class Body:
         return rich if markup or _says_all_of(rich, plain) else f"{plain}\n\n{rich}"
 
 
+def _without_empty_quotes(text: str) -> str:
+    """Drops the last lines if they hold only quote marks. A `>` that ends a link stays."""
+    text = text.lstrip("\n")
+    kept = text.rstrip("\n>")
+    return kept and kept + text[len(kept) :].partition("\n")[0]
+
+
 def _says_all_of(text: str, other: str) -> bool:
     """Links and wrapping differ between the forms of a mail, and so may a word or two."""
     theirs = set(words(_LINK.sub("", other)))
@@ -105,7 +126,7 @@ def _charset(part: MimePart) -> str:
 
 def _plain_text(part: MimePart) -> str:
     parameters = fields.parameters(part.content_type)
-    lines = decode(part.content[:_TEXT_BYTES], parameters.get("charset", "")).splitlines()
+    lines = decode_labelled(part.content[:_TEXT_BYTES], parameters.get("charset", "")).splitlines()
     if parameters.get("format") == "flowed":
         lines = _unflowed(lines, delete_space=parameters.get("delsp") == "yes")
     return "\n".join(map(str.rstrip, lines)).replace("\xa0", " ")

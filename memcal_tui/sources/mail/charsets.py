@@ -1,36 +1,31 @@
-"""Text from bytes, under the charset labels that mail programs really write."""
+"""Decodes the text of a mail by its charset label."""
 
 import re
 from contextlib import suppress
 
-import webencodings
+from fast_mail_parser import parse_email
 
-from memcal_tui.sources.files import decoding
+from memcal_tui.sources.files.decoding import decode_text
 
-_UNINFORMATIVE = frozenset({"", "ascii", "us-ascii", "utf-8", "utf8", "unknown-8bit"})
-# Windows programs write these labels and mean the larger sets.
-_SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "iso-2022-jp": "iso2022_jp_ext"}
-_MAIL_ONLY = {"utf-7": "utf-7", "unicode-1-1-utf-7": "utf-7", "iso-2022-kr": "iso2022_kr"}
-_OTHER_SCRIPT = re.compile(r"[\udc80-\udcff]{4}")
+_NO_LABEL = ("", "ascii", "us-ascii")
+"""ASCII is the default that programs write without looking at the text."""
+_ONLY_IN_PYTHON = re.compile(r"(cp|ibm|ms)\d+|iso-2022-kr|hz-gb-2312|utf-32(be|le)?")
 
 
-def decode(data: bytes, label: str = "") -> str:
+def decode_labelled(data: bytes, label: str = "") -> str:
+    """The label is believed. Text without a known one is decoded as a text file is.
+
+    The MIME parser follows the Encoding Standard, as mail programs do. Python's codecs lack
+    many of its labels, and the characters that Windows adds to the East Asian sets.
+    """
     label = label.lower()
-    if label in _UNINFORMATIVE or not data.isascii():
-        # Nothing else passes for UTF-8 by chance, whereas wrong labels are common.
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
-        if decoding.is_utf_8(data):
-            label = ""  # As when a list adds its footer in the charset that the label names.
-    if label in _MAIL_ONLY:
-        return data.decode(_MAIL_ONLY[label], "replace").encode(errors="replace").decode()
-    encoding = None if label in _UNINFORMATIVE else webencodings.lookup(label)
-    if encoding is None or encoding.name == "replacement":
-        # A few stray bytes are Western accents, and too little for a detector to go on.
-        if _OTHER_SCRIPT.search(data.decode("utf-8", "surrogateescape")):
-            return decoding.decode(data)
-        return data.decode("utf-8", decoding.STRAY)
-    if encoding.name in _SUPERSETS:
-        return data.decode(_SUPERSETS[encoding.name], "replace")
-    text: str = webencodings.decode(data, encoding)[0]
-    return text
+    if label in _NO_LABEL:
+        return decode_text(data)
+    if _ONLY_IN_PYTHON.fullmatch(label):
+        with suppress(LookupError):
+            return data.decode(label, "replace")
+    if "2022" in label:
+        # Joined pieces have two escapes in a row, which the standard counts as an error.
+        data = data.replace(b"\x1b(B\x1b", b"\x1b")
+    part = parse_email(b"Content-Type: text/plain; charset=%s\n\n%s" % (label.encode(), data))
+    return decode_text(data) if part.warnings else part.text_plain[0]

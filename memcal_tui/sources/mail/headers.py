@@ -6,10 +6,11 @@ words, and turns an encoded comma in a name into one that separates addresses.
 
 import binascii
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from memcal_tui.limits import KIB
-from memcal_tui.sources.mail.charsets import decode
+from memcal_tui.sources.mail.charsets import decode_labelled
 from memcal_tui.text import one_line
 
 Headers = dict[str, str]
@@ -64,10 +65,12 @@ def read_headers(raw: bytes) -> Headers:
 
 
 def _field_text(value: bytes, values: dict[str, bytes]) -> str:
-    if value.isascii() and b"\x1b" not in value:
-        return value.decode()
+    """Raw fields are UTF-8 (RFC 6532). Older programs write them in the body's charset."""
+    if b"\x1b" not in value:
+        with suppress(UnicodeDecodeError):
+            return value.decode()
     content_type = values.get("content-type", b"").decode("latin-1")
-    return decode(value, parameters(content_type).get("charset", ""))
+    return decode_labelled(value, parameters(content_type).get("charset", ""))
 
 
 def parameters(content_type: str) -> dict[str, str]:
@@ -87,7 +90,9 @@ def readable(value: str, limit: int = 500) -> str:
         runs.append((charset.lower(), data))
         if after.strip():
             runs.append(("", after.encode()))
-    return one_line(pieces[0] + "".join(decode(data, label) for label, data in runs), limit)
+    return one_line(
+        pieces[0] + "".join(decode_labelled(data, label) for label, data in runs), limit
+    )
 
 
 def _word_bytes(method: str, payload: bytes) -> bytes:

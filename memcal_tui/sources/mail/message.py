@@ -71,7 +71,7 @@ def _message(
     # Programs reuse Message-IDs or leave them out, so what the mail says is part of its identity.
     when = headers.get("date") or ("" if own_id else str(sent_at))
     calendars = ("".join(calendar.split()) for calendar in body.calendars)
-    said = "\0".join((address, when, subject.topic, body.text, *calendars))
+    said = "\0".join((address, when, subject.topic, body.text_for_id(), *calendars))
     digest = blake2b(said.encode(errors="replace"), digest_size=8).hexdigest()
     identity = f"{own_id}#{digest}"
 

@@ -1,11 +1,8 @@
 """A mail's tree of parts, holding the content of only those that can be read as text."""
 
-import email
-import email.message
 import re
 from binascii import a2b_base64, a2b_qp
 from collections.abc import Iterator
-from typing import cast
 
 from fast_mail_parser import MimeStructureError, ParseError, PyLazyMimePart, parse_email_tree
 from msgspec import Struct
@@ -21,7 +18,6 @@ _SUFFIXES = {".ics": CALENDAR, ".eml": MAIL}
 _FILE = "application/octet-stream"
 _TRANSFER = "content-transfer-encoding"
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
-_BASE64_LINES = re.compile(rb"(?:\n[A-Za-z0-9+/]{60,}+\r?)++")
 _FOOTER = re.compile(rb"\n(?:--|__)")
 _LARGE_BYTES = 512 * KIB
 PART_BYTES = 8 * MIB
@@ -29,6 +25,15 @@ PART_BYTES = 8 * MIB
 _SHALLOW_BYTES = 64 * KIB
 _MOST_BOUNDARIES = 1000
 _ENCLOSED_TYPE = re.compile(rb"/(?i:rfc822(?<=message/rfc822))(?=[ \t]*[;\r\n])")
+_TRANSFER_FIELD = re.compile(
+    rb"^content-transfer-encoding(?=[ \t]*:)", re.IGNORECASE | re.MULTILINE
+)
+_TYPE_FIELD = re.compile(rb"^content-type[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE | re.MULTILINE)
+_BOUNDARY_LINE = re.compile(rb"\n--[^\n]*")
+_INDENTED_PART = re.compile(rb"(\n--\S[^\n]*\n)(?=[ \t])")
+_LONE_CR = re.compile(rb"\r(?!\n)")
+_HIDDEN = "x-memcal-hidden-"
+"""Put before a field's name, it keeps the parser from acting on that field."""
 _MOST_PIECES = 50_000
 _TOO_DEEP = f"its parts are nested more than {MIME_DEPTH} deep"
 
@@ -49,41 +54,63 @@ def _kind(declared: str, filename: str, disposition: str | None) -> str:
     return _FILE if kind in (PLAIN, HTML) and disposition == "attachment" and filename else kind
 
 
-def _check_depth(depth: int) -> None:
-    if depth > MIME_DEPTH:
-        raise SourceError(_TOO_DEEP)
-
-
 def read_parts(raw: bytes, depth: int) -> MimePart:
-    # Past this, the fast parser's memory follows the parts, and its time the words squared.
+    # Past this, the parser's memory follows the parts, and its time the words squared.
     if len(raw) > _LARGE_BYTES and raw.count(b"\n--") + raw.count(b"=?") > _MOST_PIECES:
         raise SourceError(f"it has more than {_MOST_PIECES:,} parts and encoded words")
     if len(raw) > PART_BYTES:
         raw = b"\n--".join(_shortened_parts(raw))
     try:
-        return _strict(_tree(raw), raw, depth)
+        try:
+            return _part(_tree(raw), raw, depth)
+        except ParseError:
+            raw = _repaired(raw)
+            return _part(_tree(raw), raw, depth)
     except MimeStructureError as error:
         raise SourceError(_TOO_DEEP) from error
-    except ParseError:
-        # The standard parser reads what it can of damaged mail, but takes ten times the time and
-        # memory, so it is spared the bulk of large attachments.
-        slim = _BASE64_LINES.sub(lambda lines: lines[0][:_LARGE_BYTES], raw)
-        try:
-            root = _lenient(email.message_from_bytes(slim[:PART_BYTES]), depth)
-        except RecursionError as error:
-            raise SourceError(_TOO_DEEP) from error
-        root.cut = len(slim) > PART_BYTES
-        return root
+    except ParseError as error:
+        raise SourceError("the header of one of its parts is damaged") from error
 
 
 def _tree(raw: bytes) -> PyLazyMimePart:
-    """The fast parser checks depth last, and some thousands of levels crash the process."""
+    """The parser checks depth last, and some thousands of levels crash the process."""
     if len(raw) > _SHALLOW_BYTES:
-        if raw.count(b"\n--") > _MOST_BOUNDARIES:
-            raise ParseError("It may be nested too deep for this parser")
+        # Each level needs a type and a boundary of its own.
+        if (
+            raw.count(b"\n--") > _MOST_BOUNDARIES
+            and len(_TYPE_FIELD.findall(raw)) > _MOST_BOUNDARIES
+            and len(set(_BOUNDARY_LINE.findall(raw))) > _MOST_BOUNDARIES
+        ):
+            raise SourceError(f"{_TOO_DEEP}, or have more than {_MOST_BOUNDARIES:,} boundaries")
         # Under this name it leaves an enclosed mail unopened, until that is checked in turn.
         raw = _ENCLOSED_TYPE.sub(b"/global", raw)
     return parse_email_tree(raw, mode="lazy")
+
+
+def _repaired(raw: bytes) -> bytes:
+    """A damaged mail in a form that the parser accepts, with its contents left encoded."""
+    hide = _HIDDEN.encode()
+    raw = _LONE_CR.sub(b"\n", raw)
+    raw = _TRANSFER_FIELD.sub(hide + rb"\g<0>", _ENCLOSED_TYPE.sub(b"/global", raw))
+    raw = _INDENTED_PART.sub(rb"\1\n", b"\n" * raw[:1].isspace() + raw)
+    # Without its type, a multipart whose boundary never comes is plain text.
+    lost = set(_lost_multiparts(_tree(raw)))
+    return _TYPE_FIELD.sub(lambda field: hide * (_squeezed(field[1]) in lost) + field[0], raw)
+
+
+def _lost_multiparts(node: PyLazyMimePart) -> Iterator[bytes]:
+    if node.content_type.startswith("multipart/") and not node.children:
+        yield _squeezed(_fields(node).get("content-type", "").encode())
+    for child in node.children:
+        yield from _lost_multiparts(child)
+
+
+def _squeezed(value: bytes) -> bytes:
+    return re.sub(rb"[^!-~]", b"", value)
+
+
+def _fields(node: PyLazyMimePart) -> dict[str, str]:
+    return {name.lower().strip(): values[0] for name, values in node.headers.items()}
 
 
 def _shortened_parts(raw: bytes) -> Iterator[bytes | memoryview]:
@@ -102,47 +129,33 @@ def _shortened_parts(raw: bytes) -> Iterator[bytes | memoryview]:
         start = end + 3
 
 
-def _strict(node: PyLazyMimePart, raw: bytes, depth: int) -> MimePart:
-    _check_depth(depth)
+def _part(node: PyLazyMimePart, raw: bytes, depth: int) -> MimePart:
+    if depth > MIME_DEPTH:
+        raise SourceError(_TOO_DEEP)
     kind = node.content_type
     if kind.startswith("multipart/"):
         if not node.children:
             raise ParseError("The boundary is missing")
-        return MimePart(kind, children=[_strict(child, raw, depth + 1) for child in node.children])
+        return MimePart(kind, children=[_part(child, raw, depth + 1) for child in node.children])
     filename = node.filename
     kind = _kind(kind, filename, node.disposition)
     if kind not in _READABLE:
         return MimePart(kind, filename=readable(filename, 200))
-    fields = {name.lower(): values[0] for name, values in node.headers.items()}
+    fields = _fields(node)
     transfer = fields.get(_TRANSFER, "").lower()
     if transfer != transfer.strip() or (transfer == "quoted-printable" and not raw.isascii()):
         raise ParseError("A padded label would go unheeded, or 8-bit bytes be dropped")
+    content = (node.content or b"").replace(_HIDDEN.encode(), b"")
+    if hidden := fields.get(_HIDDEN + _TRANSFER):
+        transfer = hidden.strip().lower()
+        content = _transfer_decoded(content, transfer)
     # An enclosed mail is shortened part by part, unless its encoding hides them.
     cut = (node.encoded_size or 0) > PART_BYTES and (kind != MAIL or transfer == "base64")
-    return MimePart(kind, fields.get("content-type", ""), filename, node.content or b"", cut=cut)
+    return MimePart(kind, fields.get("content-type", ""), filename, content, cut=cut)
 
 
-def _lenient(node: email.message.Message, depth: int) -> MimePart:
-    _check_depth(depth)
-    filename = readable(node.get_filename("").encode(errors="replace").decode(), 200)
-    kind = _kind(node.get_content_type(), filename, node.get_content_disposition())
-    if node.is_multipart():
-        children = cast("list[email.message.Message]", node.get_payload())
-        if kind == MAIL:
-            return MimePart(kind, content=children[0].as_bytes())
-        if kind.startswith("multipart/"):
-            return MimePart(kind, children=[_lenient(child, depth + 1) for child in children])
-    elif kind.startswith("multipart/"):
-        kind = PLAIN
-    if kind not in _READABLE:
-        return MimePart(kind, filename=filename)
-    return MimePart(kind, str(node.get("content-type", "")), filename, _content(node))
-
-
-def _content(node: email.message.Message) -> bytes:
-    transfer = str(node.get(_TRANSFER, "")).strip().lower()
-    del node[_TRANSFER]
-    data = cast("bytes | None", node.get_payload(decode=True)) or b""
+def _transfer_decoded(data: bytes, transfer: str) -> bytes:
+    """Reads what it can, where the parser would refuse the whole part."""
     if transfer == "quoted-printable":
         return a2b_qp(b"\n".join(line.rstrip() for line in data.splitlines()))
     if transfer != "base64":

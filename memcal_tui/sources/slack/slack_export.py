@@ -13,7 +13,7 @@ import msgspec
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MIB, RAW_MESSAGE_BYTES
 from memcal_tui.sources.chat_messages import Found, SetAside, batched
-from memcal_tui.sources.files.decoding import decode
+from memcal_tui.sources.files.decoding import decode_text
 from memcal_tui.sources.files.zipped import Member, check_expansion, holds, members
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch
@@ -106,7 +106,7 @@ def _items(file: Member) -> list[Any]:
     with file.open() as stream:
         try:
             # Unlike msgspec, this reads the lone surrogates that cut-off emoji leave behind.
-            items = json.loads(decode(stream.read()))
+            items = json.loads(decode_text(stream.read()))
         except RecursionError:
             items = None
     if not isinstance(items, list):

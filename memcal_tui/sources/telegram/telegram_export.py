@@ -22,7 +22,7 @@ from memcal_tui.sources.chat_messages import (
     poll,
     texts_within,
 )
-from memcal_tui.sources.files.decoding import decode, open_text
+from memcal_tui.sources.files.decoding import decode_text, open_text
 from memcal_tui.sources.files.zipped import ZIP_MAGIC, Member, check_expansion, holds, members
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Message, Span
@@ -129,7 +129,7 @@ def matches(path: Path, head: bytes) -> bool:
         return "Export" in path.name and (path / "result.json").is_file()
     if head.startswith(ZIP_MAGIC):
         return holds(path, head, _result)
-    text = decode(head)
+    text = decode_text(head)
     is_json_lines = re.match(r"\s*\{.*\}\s*\n\{", text)
     return bool(_OPENING.match(text) and _SIGNS.search(text) and not is_json_lines)
 

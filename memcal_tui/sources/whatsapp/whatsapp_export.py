@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MESSAGE_CHARS
 from memcal_tui.sources.chat_messages import UNSHOWN, Found, SetAside, batched
-from memcal_tui.sources.files.decoding import decode, open_text
+from memcal_tui.sources.files.decoding import decode_text, open_text
 from memcal_tui.sources.files.zipped import Member, check_expansion, holds, members
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Message, Span
@@ -87,7 +87,7 @@ def _chat_file(files: list[Member]) -> Member | None:
 
 
 def _opens_a_chat(head: bytes) -> bool:
-    lines = [line for line in decode(head).splitlines() if line.strip()][:_OPENING_LINES]
+    lines = [line for line in decode_text(head).splitlines() if line.strip()][:_OPENING_LINES]
     if not lines or re.match(r"[{]|From |[A-Z][\w-]+:", lines[0]):
         return False
     found = filter(None, (layout.match(line) for line in lines for layout in stamps.LAYOUTS))

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.files.decoding import decode, open_text
+from memcal_tui.sources.files.decoding import decode_text, open_text
 from memcal_tui.sources.files.detect import detect, read_file
 from memcal_tui.sources.read_options import ReadOptions
 from tests.support.folders import DATA
@@ -97,13 +97,13 @@ def test_an_encoding_that_shows_only_late_in_a_file(tmp_path, text, encoding):
 
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\ufeff")))
 def test_utf_8_is_never_taken_for_anything_else(text):
-    assert decode(text.encode()) == decode(text.encode("utf-8-sig")) == text
+    assert decode_text(text.encode()) == decode_text(text.encode("utf-8-sig")) == text
 
 
 @pytest.mark.parametrize("plain_lines", [0, 30_000])
 def test_a_stray_byte_does_not_change_how_the_rest_is_read(plain_lines):
     data = b"it\x92s\n" + b"see you there\n" * plain_lines + "Jürgen: Grüße".encode()
-    assert decode(data).split("\n")[:: plain_lines + 1] == ["it’s", "Jürgen: Grüße"]
+    assert decode_text(data).split("\n")[:: plain_lines + 1] == ["it\ufffds", "Jürgen: Grüße"]
 
 
 def test_apple_mails_folder_and_googles_zip(tmp_path):

@@ -112,8 +112,7 @@ def test_dates(parse, fields):
         ("koi8-r", "koi8-r", "В субботу"),
         ("windows-874", "cp874", "วันเสาร์"),
         ("us-ascii", "utf-8", "Café"),
-        ("iso-8859-1", "utf-8", "Café"),
-        ("utf-8", "cp1252", "Café"),
+        ("cp850", "cp850", "Café"),
         ("x-unknown", "cp1252", "Café"),
         ("", "cp1251", "Встреча переносится на субботу, в семь часов вечера"),
     ],
@@ -138,6 +137,9 @@ def test_charsets(parse, label, codec, text):
         "Content-Type: text/html\n\n<meta charset=utf-8><p>Caf&eacute;\n at&nbsp;<b>8",
         multipart("alternative", "\n ", "Content-Type: text/html\n\nCafé at 8"),
         multipart("alternative", "\nCafé at 8", "Content-Type: text/html\n\n<p>Café at 8</p>"),
+        multipart("mixed", " \nCafé at 8"),
+        multipart("mixed", "Content-Type: multipart/related;\n boundary=lost\n\nCafé at 8"),
+        multipart("mixed", "Content-Type: text/plain\n\rCafé at 8"),
         multipart("signed", "\nCafé at 8", "Content-Type: application/pgp-signature\n\nxx"),
     ],
 )
@@ -214,7 +216,8 @@ def test_nesting_is_limited(options, depth, enclosed):
     batch = Batch()
     add_mail(batch, f"From: a@x\n{body}".encode(), "it", options)
     too_deep = [f"it: its parts are nested more than {MIME_DEPTH} deep"]
-    assert batch.set_aside == (too_deep if depth > MIME_DEPTH else [])
+    reasons = [reason.partition(",")[0] for reason in batch.set_aside]
+    assert reasons == (too_deep if depth > MIME_DEPTH else [])
     assert len(batch.messages) == (depth <= MIME_DEPTH)
 
 
@@ -240,11 +243,44 @@ def test_extreme_html_is_read_within_bounds(parse):
     assert parse(head + "x<br>" * 70_000).text.endswith("too long to read.]")
 
 
-@pytest.mark.parametrize("footer", ["", "\nListe für alle"])
-def test_utf_8_under_an_older_label(parse, footer):
-    head = b"From: a@x\nContent-Type: text/plain; charset=iso-8859-1\n\n"
-    raw = head + "Café bei Jürgen’s".encode() + footer.encode("latin-1")
-    assert parse(raw).text == f"Café bei Jürgen’s{footer}"
+@pytest.mark.parametrize(
+    ("label", "text"),
+    [
+        ("gb2312", "谢谢"),
+        ("euc-kr", "치킨"),
+        ("windows-1251", "Ні"),
+        ("big5", "簽"),
+        ("iso-2022-kr", "토요일"),
+    ],
+)
+def test_the_label_wins_over_bytes_that_pass_for_utf_8(parse, label, text):
+    data = base64.b64encode(text.encode(label)).decode()
+    message = parse(
+        f"Subject: Re: =?{label}?b?{data}?=\nContent-Type: text/plain; charset={label}\n"
+        f"Content-Transfer-Encoding: base64\n\n{data}"
+    )
+    assert (message.thread_name, message.text) == (text, text)
+
+
+def test_japanese_encoded_words_join_without_a_mark(parse):
+    pieces = (base64.b64encode(text.encode("iso2022_jp")).decode() for text in ("土曜", "日"))
+    subject = " ".join(f"=?iso-2022-jp?b?{piece}?=" for piece in pieces)
+    assert parse(f"Subject: {subject}\n\nHi").thread_name == "土曜日"
+
+
+def test_only_empty_quote_lines_are_dropped_from_the_end(parse):
+    assert parse("From: a@x\n\nAsk <jo@x>\n>\n>>\n").text == "Ask <jo@x>"
+
+
+def test_a_last_bracket_leaves_the_id_as_released(parse):
+    assert parse("From: a@x\nMessage-ID: <a@x>\n\nAsk <jo@x>\n").id == "a@x#03823c97de24569e"
+
+
+def test_many_parts_and_many_dashed_lines_are_read(parse):
+    parts = ["Content-Type: text/plain\n\n" + "word " * 9] * 2000
+    assert parse("From: a@x\n" + multipart("mixed", *parts)).text.count("word") == 18_000
+    dashed = "".join(f"-- comment {line}\n" for line in range(9000))
+    assert parse(f"From: a@x\n\n{dashed}").text.endswith("-- comment 8999")
 
 
 @pytest.mark.parametrize(
