@@ -2,7 +2,7 @@
 
 from memcal_tui.dream.curation.curator import Curator, named
 from memcal_tui.memory.changes.change_log import Change
-from memcal_tui.memory.notes import fact_comparison, note_store, records
+from memcal_tui.memory.notes import fact_comparison, note_edits, note_store
 from memcal_tui.memory.notes.note_model import Note, NoteEvidence
 from memcal_tui.store.database import Database
 
@@ -66,7 +66,7 @@ def _settle(curator: Curator, notes: list[Note], sides: list[Note]) -> bool:
     what = f"N{winner.id} over {named(sorted(losers))}"
     with curator.changing("settle", what, [winner.id, *sorted(losers)]) as change:
         for loser in sorted(losers):
-            records.retire(change, loser, "superseded")
+            note_edits.retire(change, loser, "superseded")
         left = [note for note in notes if note.id not in losers]
         _mark(change, left, _sides(curator, left))
     return True

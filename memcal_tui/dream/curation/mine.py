@@ -3,7 +3,7 @@
 from sqlmodel import col, exists, select
 
 from memcal_tui.dream.curation.curator import Curator
-from memcal_tui.memory.notes import note_store, records
+from memcal_tui.memory.notes import note_edits, note_store
 from memcal_tui.store import orm
 from memcal_tui.store.tables.incident_tables import IncidentRow
 from memcal_tui.store.tables.note_tables import NoteEvidenceRow
@@ -52,11 +52,11 @@ def _mine(curator: Curator, signature: tuple[str, str]) -> None:
     evidence = [f"I{incident_id}" for incident_id, _ in reversed(failures)]
     with curator.changing("mine", kind, (), evidence) as change:
         said = one_line(subject), kind.replace("_", " "), _LESSONS[kind]
-        note_id = held.id if held else records.create(change, "caution", key, said)
+        note_id = held.id if held else note_edits.create(change, "caution", key, said)
         if held and held.status in ("superseded", "withdrawn"):
             # Only later failures raise it again, so the count starts afresh.
             change.set("notes", note_id, "kind", "caution")
             change.set("notes", note_id, "answered", failures[0][0] - 1)
         change.set("notes", note_id, "state", "active")
         for incident_id, at in failures:
-            records.add_evidence(change, note_id, "cited", at, incident_id=incident_id)
+            note_edits.add_evidence(change, note_id, "cited", at, incident_id=incident_id)

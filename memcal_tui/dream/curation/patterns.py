@@ -4,7 +4,7 @@ from math import inf
 
 from memcal_tui.archive import incidents
 from memcal_tui.dream.curation.curator import Curator
-from memcal_tui.memory.notes import note_store, records
+from memcal_tui.memory.notes import note_edits, note_store
 from memcal_tui.store.database import Database
 
 FEWEST_RECORDS = 3
@@ -45,7 +45,7 @@ def _supersede(curator: Curator, note_id: int) -> None:
             change.set("notes", note_id, "kind", "caution")
             change.set("notes", note_id, "answered", success)
         else:
-            records.retire(change, note_id, "superseded")
+            note_edits.retire(change, note_id, "superseded")
 
 
 def _synthesise(curator: Curator, note_id: int) -> None:

@@ -5,7 +5,7 @@ import msgspec
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory.changes.change_log import Change, changing
-from memcal_tui.memory.notes import fact_comparison, note_store, records
+from memcal_tui.memory.notes import fact_comparison, note_edits, note_store
 from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.store.database import json_list, to_json
 
@@ -52,7 +52,7 @@ def restrict(home: Home, note_id: int) -> Restricted:
             for member in members:
                 change.set("notes", member, "restricted", 1)
                 change.set("notes", member, "disputed", 0)
-            records.unmark_lone(change, note.key)
+            note_edits.unmark_lone(change, note.key)
         committed = note_store.any_journaled(db, members)
         return Restricted(change.id, members, committed, note_store.visible_sources(db, members))
 
@@ -76,7 +76,7 @@ def restore(home: Home, note_id: int) -> int:
             raise Refusal(f"N{note.id} is {note.status}. There is nothing to restore.")
         with changing(home, "owner", "restore", reason=f"N{note.id}") as change:
             change.set("notes", note.id, "state", "active")
-            records.add_evidence(change, note.id, "restored", change.now)
+            note_edits.add_evidence(change, note.id, "restored", change.now)
     return change.id
 
 
@@ -94,11 +94,11 @@ def keep(home: Home, note_id: int) -> int:
 def stand_behind(change: Change, note: Note) -> None:
     change.set("notes", note.id, "state", "active")
     change.set("notes", note.id, "disputed", 0)
-    records.add_evidence(change, note.id, "stated", change.now)
+    note_edits.add_evidence(change, note.id, "stated", change.now)
     for other in [] if note.restricted else note_store.active(change.db, note.key):
         if fact_comparison.disagree(note.key, note.value, other.value):
-            records.retire(change, other.id, "superseded")
-    records.unmark_lone(change, note.key)
+            note_edits.retire(change, other.id, "superseded")
+    note_edits.unmark_lone(change, note.key)
 
 
 def forget(home: Home, note_id: int) -> int:
@@ -109,7 +109,7 @@ def forget(home: Home, note_id: int) -> int:
             family = to_json(note_store.family(home.db, note.id))
             change.deactivate("note_evidence", f"note_id IN {json_list()}", [family])
             change.set("notes", note.id, "disputed", 0)
-            records.unmark_lone(change, note.key)
+            note_edits.unmark_lone(change, note.key)
     return change.id
 
 

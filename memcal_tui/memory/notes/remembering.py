@@ -10,10 +10,10 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.language.facts import fact_key
 from memcal_tui.memory.changes.change_log import Change, Writer, changing
-from memcal_tui.memory.evidence import citations
+from memcal_tui.memory.evidence import citations, literal_values
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.evidence.cited import Cited
-from memcal_tui.memory.notes import authority, fact_comparison, grounding, note_store, records
+from memcal_tui.memory.notes import authority, fact_comparison, note_edits, note_store
 from memcal_tui.memory.notes.note_model import Note, Remembered, Weight
 from memcal_tui.store.database import Database
 from memcal_tui.store.tables import insert
@@ -109,15 +109,15 @@ def _write(home: Home, said: Statement) -> Remembered:
         with changing(home, cast(Writer, said.writer), "remember", **columns) as change:
             words = said.subject, said.attribute, said.value
             note_id = (
-                note.id if note else records.create(change, "fact", key, words, said.restricted)
+                note.id if note else note_edits.create(change, "fact", key, words, said.restricted)
             )
             _record(change, note_id, fresh, cited)
             if result.outcome == "applied":
                 change.set("notes", note_id, "state", "active")
             for other in replaced:
-                records.retire(change, other.id, "superseded")
+                note_edits.retire(change, other.id, "superseded")
             if replaced:
-                records.unmark_lone(change, replaced[0].key)
+                note_edits.unmark_lone(change, replaced[0].key)
         return replace(result, note=note_id, change=change.id)
 
 
@@ -141,7 +141,7 @@ def _bases(home: Home, said: Statement, cited: list[Cited]) -> tuple[list[Basis]
             replace(one, doubt=one.doubt or authority.doubt(home, said.subject, one.message))
             for one in cited
         ]
-    carrying = grounding.carriers(said.attribute, said.value, cited)
+    carrying = literal_values.carriers(said.attribute, said.value, cited)
     bases = {Basis(one.at, one.message, "stated" if one.from_me else "cited") for one in carrying}
     if said.writer == "owner":
         bases.add(Basis(home.clock.now(), 0, "stated"))
@@ -231,7 +231,7 @@ def _is_outdated(db: Database, note: Note, bases: list[Basis]) -> bool:
 
 def _record(change: Change, note_id: int, bases: list[Basis], cited: list[Cited]) -> None:
     for basis in bases:
-        records.add_evidence(
+        note_edits.add_evidence(
             change, note_id, basis.weight, basis.at, message_id=basis.message_id or None
         )
     for one in cited:
