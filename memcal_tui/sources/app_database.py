@@ -16,8 +16,8 @@ from msgspec import Struct
 from memcal_tui.clock import DAY
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context, Source, read_settings
+from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.chat_messages import SetAside, sorted_out
-from memcal_tui.sources.read_options import BATCH_MESSAGES
 from memcal_tui.sources.records import Batch, Cursor, Message
 from memcal_tui.text import counted
 

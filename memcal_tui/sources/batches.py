@@ -1,11 +1,10 @@
-"""When a file reader hands over what it holds."""
+"""When a reader hands over what it holds, which bounds its memory."""
 
 from memcal_tui.limits import MIB
-from memcal_tui.sources.read_options import BATCH_MESSAGES
 from memcal_tui.sources.records import Batch
 
-_BATCH_BYTES = 16 * MIB
+BATCH_MESSAGES = 1000
 
 
-def is_full(batch: Batch, bytes_read: int) -> bool:
-    return len(batch.messages) + len(batch.set_aside) >= BATCH_MESSAGES or bytes_read > _BATCH_BYTES
+def is_full(batch: Batch, bytes_read: int = 0, most_bytes: int = 16 * MIB) -> bool:
+    return len(batch.messages) + len(batch.set_aside) >= BATCH_MESSAGES or bytes_read > most_bytes

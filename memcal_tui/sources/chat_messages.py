@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MIB
-from memcal_tui.sources.read_options import BATCH_MESSAGES
+from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.records import Batch, Message, Span
 
 UNSHOWN = "[a message that only its app can show]"

@@ -37,6 +37,12 @@ def client(context: Context, **options: Any) -> "httpx.Client":
     return httpx.Client(**(defaults | options))
 
 
+def token_client(context: Context) -> "httpx.Client":
+    """A client that signs in with the source's secret as a bearer token."""
+    token = context.secret().strip().encode()
+    return client(context, headers={b"Authorization": b"Bearer " + token})
+
+
 @contextmanager
 def plain_errors(what: str, sign_in_remedy: str = _SIGN_IN_REMEDY) -> Iterator[None]:
     """Turns httpx's errors, those of `raise_for_status()` among them, into `SourceError`.

@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 
 DateOrder = Literal["dmy", "mdy"]
-BATCH_MESSAGES = 1000
 
 
 class ReadOptions(Struct, frozen=True):

@@ -110,14 +110,18 @@ class CalDavAccount:
         except Unreadable:
             self._client.url = self._client.url.join(urljoin(self._url, "/.well-known/caldav"))
             found = self._discovered()
-        return [each for each in found if each.path == _path(self._url).rstrip("/")] or found
+        return [
+            calendar for calendar in found if calendar.path == _path(self._url).rstrip("/")
+        ] or found
 
     def close(self) -> None:
         self._client.close()
 
     def _discovered(self) -> list[RemoteCalendar]:
         with _plain_errors():
-            return [RemoteCalendar(each) for each in self._client.principal().get_calendars()]
+            return [
+                RemoteCalendar(calendar) for calendar in self._client.principal().get_calendars()
+            ]
 
 
 @contextmanager

@@ -70,7 +70,7 @@ class CalDavSource(Source):
                     gaps.append(f"{name} lists {counted(withheld, 'item')} that it does not give.")
             except Unreadable as error:
                 gaps.append(f"{name} cannot be read. {error}")
-        for path in state.calendars.keys() - {each.path for each in calendars}:
+        for path in state.calendars.keys() - {calendar.path for calendar in calendars}:
             state.left += _uids(state.calendars.pop(path))
         held = {uid for known in state.calendars.values() for uid in _uids(known)}
         withdrawn, state.left = sorted(set(state.left) - held), []
@@ -106,12 +106,14 @@ class CalDavSource(Source):
 
     def _chosen(self, calendars: list["RemoteCalendar"]) -> list["RemoteCalendar"]:
         wanted = {name.casefold(): name for name in self._settings.calendars}
-        if missing := wanted.keys() - {each.name.casefold() for each in calendars}:
+        if missing := wanted.keys() - {calendar.name.casefold() for calendar in calendars}:
             raise SourceError(
                 f"There is no calendar '{wanted[min(missing)]}'. "
                 f"Set `calendars` to some of: {_names(calendars)}."
             )
-        return [each for each in calendars if not wanted or each.name.casefold() in wanted]
+        return [
+            calendar for calendar in calendars if not wanted or calendar.name.casefold() in wanted
+        ]
 
     def _sync(self, calendar: "RemoteCalendar", state: _State) -> Generator[Batch, None, int]:
         """Returns how many resources were listed but not given. They are asked for again."""
@@ -170,7 +172,7 @@ def _read(
     except SourceError as error:
         uids, unreadable, problems = [], {}, [str(error)]
     else:
-        batch.messages += (replace(each, current=True) for each in reading.messages())
+        batch.messages += (replace(message, current=True) for message in reading.messages())
         uids, unreadable, problems = sorted(reading.uids), reading.unreadable, reading.problems
     if problems and not uids:
         uids = before.uids
@@ -184,4 +186,4 @@ def _uids(known: _Known) -> list[str]:
 
 
 def _names(calendars: list["RemoteCalendar"]) -> str:
-    return one_line(", ".join(sorted(each.name for each in calendars)), 400)
+    return one_line(", ".join(sorted(calendar.name for calendar in calendars)), 400)

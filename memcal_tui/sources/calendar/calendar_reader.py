@@ -64,16 +64,16 @@ class CalendarReader:
         self._packed: dict[str, list[tuple[int, bytes]]] = {}
         calendars: dict[int, Component] = {}
         entries = 0
-        for parent, each in components(data):
-            if each.name == "VCALENDAR":
-                calendars[id(each)] = each
-                self._complete &= each.ended
-            elif each.name == "VEVENT":
+        for parent, component in components(data):
+            if component.name == "VCALENDAR":
+                calendars[id(component)] = component
+                self._complete &= component.ended
+            elif component.name == "VEVENT":
                 calendars[id(parent)] = parent
-                identity = _own_id(each)
-                uid = each.text("UID") or identity
-                self._packed.setdefault(uid, []).append((id(parent), _pack(each)))
-                if "RECURRENCE-ID" not in each.lines:
+                identity = _own_id(component)
+                uid = component.text("UID") or identity
+                self._packed.setdefault(uid, []).append((id(parent), _pack(component)))
+                if "RECURRENCE-ID" not in component.lines:
                     self.identities[uid] = identity[:12]
                 entries += 1
             if max(entries, len(calendars)) > MOST_ENTRIES:
@@ -84,7 +84,7 @@ class CalendarReader:
             raise SourceError(
                 f"{what} is not an iCalendar: it has no BEGIN:VCALENDAR line. Use the .ics export."
             )
-        self._readers = {key: EventReader(each, options) for key, each in calendars.items()}
+        self._readers = {key: EventReader(calendar, options) for key, calendar in calendars.items()}
         if not self._complete:
             self.problems.append("the calendar is cut off, so entries may be missing")
 
@@ -123,7 +123,9 @@ class CalendarReader:
             except (ValueError, OverflowError, Refusal) as error:
                 self._set_aside(uid, events, one_line(str(error), 160))
                 continue
-            if message.entries[0].partial and any(changes_following(each) for _, each in events):
+            if message.entries[0].partial and any(
+                changes_following(component) for _, component in events
+            ):
                 why = "its change to later occurrences needs the whole series"
                 self._set_aside(uid, events, why)
             yield message
@@ -143,7 +145,7 @@ class CalendarReader:
             chars += len(message.text)
         batch.unreadable = self.newly_unreadable(told or {})
         if batch.unreadable or not self._complete:
-            batch.set_aside = [prefix + each for each in self.problems]
+            batch.set_aside = [prefix + problem for problem in self.problems]
         yield batch
 
     def _set_aside(self, uid: str, events: list[_Event], why: str) -> None:
@@ -169,10 +171,10 @@ class CalendarReader:
             ]
             if len(events) > 1:
                 events.sort(key=_revision)
-                masters = [each for each in events if not each[1].first("RECURRENCE-ID")]
+                masters = [event for event in events if not event[1].first("RECURRENCE-ID")]
                 # Careless generators give different entries one UID. None replaces another.
-                if len({_revision(each)[:2] for each in masters}) == 1:
-                    distinct = {_own_id(each[1]): [each] for each in masters}
+                if len({_revision(master)[:2] for master in masters}) == 1:
+                    distinct = {_own_id(master[1]): [master] for master in masters}
                     if len(distinct) > 1:
                         yield from ((f"{uid}/{own}", one) for own, one in distinct.items())
                         continue
@@ -208,13 +210,13 @@ def read_invitations(
 def _message(uid: str, events: list[_Event], mailer: Mailer | None) -> Message:
     if not all(event.ended for _, event in events):
         raise ValueError("it is cut off")
-    masters = [each for each in events if not each[1].first("RECURRENCE-ID")]
+    masters = [event for event in events if not event[1].first("RECURRENCE-ID")]
     changes = [event for _, event in events if event.first("RECURRENCE-ID")]
     reader, master = (masters or events)[-1]
     plan, revisions = (
         whole_plan(reader, master, changes) if masters else partial_plan(reader, changes)
     )
-    stamps = [each.modified_at for each in revisions.values() if each.modified_at]
+    stamps = [revision.modified_at for revision in revisions.values() if revision.modified_at]
     senders = organizers(master)
     organizer = senders[0] if senders else ""
     if mailer and _seems_to_organize(mailer, organizer, master):
@@ -229,7 +231,7 @@ def _message(uid: str, events: list[_Event], mailer: Mailer | None) -> Message:
         senders=tuple(dict.fromkeys(senders)),
     )
     own = _notes(master) if masters else ""
-    notes = sorted({_notes(each) for each in changes} - {own})
+    notes = sorted({_notes(change) for change in changes} - {own})
     return Message(
         id=uid,
         thread=uid,

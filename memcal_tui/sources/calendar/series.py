@@ -61,10 +61,10 @@ def whole_plan(
 
 def partial_plan(reader: EventReader, changes: list[Component]) -> tuple[Plan, Revisions]:
     """Occurrences without their series. With nothing to compare, each keeps all its fields."""
-    slots = [reader.time(each.all("RECURRENCE-ID")[0]) for each in changes]
-    starts = [reader.start(each) for each in changes]
-    zones = (each.tzinfo for each in slots + starts if isinstance(each, datetime))
-    named = (each for each in zones if isinstance(each, ZoneInfo) and each.key != "UTC")
+    slots = [reader.time(change.all("RECURRENCE-ID")[0]) for change in changes]
+    starts = [reader.start(change) for change in changes]
+    zones = (moment.tzinfo for moment in slots + starts if isinstance(moment, datetime))
+    named = (zone for zone in zones if isinstance(zone, ZoneInfo) and zone.key != "UTC")
     zone = next(named, reader.zones.floating)
     overrides: dict[str, Fields] = {}
     originals: dict[str, Fields] = {}
@@ -131,9 +131,9 @@ class _Series:
         added, excluded = _listed(master, "RDATE"), _listed(master, "EXDATE")
         if len(added) + len(excluded) + len(changes) > limits.OCCURRENCES:
             raise ValueError(f"it has more than {limits.OCCURRENCES:,} exceptions")
-        for line, value in sorted(added, key=lambda each: each[1]):
+        for line, value in sorted(added, key=lambda occurrence: occurrence[1]):
             self._add(line, value)
-        slots = [(self._slot(each.all("RECURRENCE-ID")[0]), each) for each in changes]
+        slots = [(self._slot(change.all("RECURRENCE-ID")[0]), change) for change in changes]
         for slot, change in sorted(slots, key=lambda pair: pair[0]):
             if changes_following(change):
                 keys = self._change_following(slot, self._reader.changed_fields(change))
@@ -211,7 +211,7 @@ class _Series:
             self._end_before(following.pop().start)
         shift = to_local(fields["start"], self._zone) - to_local(slot, self._zone)
         slots: list[tuple[str, str, Occurrence | None]] = [
-            *((each.start, each.key, each) for each in following),
+            *((occurrence.start, occurrence.key, occurrence) for occurrence in following),
             *((start, key, None) for start, key in added.items()),
         ]
         for was, key, regular in slots:
@@ -242,7 +242,7 @@ class _Series:
             return [key]
         begin = to_instant(key[:10], self._zone)
         day = self._regular(begin, begin + 2 * DAY, limits.OCCURRENCES)
-        return [each.key for each in day if each.key.startswith(key[:10])]
+        return [occurrence.key for occurrence in day if occurrence.key.startswith(key[:10])]
 
 
 def _listed(master: Component, name: str) -> list[tuple[Line, str]]:

@@ -97,13 +97,13 @@ class EventReader:
 
     def revision(self, event: Component) -> Revision:
         sequence = event.text("SEQUENCE")[:10]
-        number = int(sequence) if sequence.isdecimal() else 0
+        sequence_number = int(sequence) if sequence.isdecimal() else 0
         stamped_at = _stamp(event, "DTSTAMP")
         # An invitation is stamped when its organizer sends it, and an export when it is made.
-        never_revised = number == 0 and self.method in ("", "PUBLISH")
+        never_revised = sequence_number == 0 and self.method in ("", "PUBLISH")
         created_at = _stamp(event, "CREATED") if never_revised else None
         return Revision(
-            number, _stamp(event, "LAST-MODIFIED") or created_at or stamped_at, stamped_at
+            sequence_number, _stamp(event, "LAST-MODIFIED") or created_at or stamped_at, stamped_at
         )
 
     def _end(self, event: Component, start: date) -> str | None:
@@ -144,7 +144,7 @@ class EventReader:
         return _ANSWERS.get(answer) or ("tentative" if stated == "TENTATIVE" else "confirmed")
 
     def _is_owner(self, line: Line) -> bool:
-        return bool(self._me) and any(each.casefold() in self._me for each in _person(line))
+        return bool(self._me) and any(name.casefold() in self._me for name in _person(line))
 
 
 def organizers(event: Component) -> list[str]:
@@ -152,7 +152,7 @@ def organizers(event: Component) -> list[str]:
     if not (line := event.first("ORGANIZER")):
         return []
     given = line.value, line.parameter("EMAIL"), line.parameter("SENT-BY")
-    return [each.lower().removeprefix("mailto:") for each in given if "@" in each]
+    return [address.lower().removeprefix("mailto:") for address in given if "@" in address]
 
 
 def guests(event: Component) -> set[str]:

@@ -69,9 +69,9 @@ class Zones:
 
     def __init__(self, calendar: Component, owner: ZoneInfo) -> None:
         self._defined = {
-            each.text("TZID").strip('"'): each
-            for each in calendar.children
-            if each.name == "VTIMEZONE"
+            zone.text("TZID").strip('"'): zone
+            for zone in calendar.children
+            if zone.name == "VTIMEZONE"
         }
         self.floating = _named(calendar.text("X-WR-TIMEZONE")) or owner
 
@@ -82,7 +82,7 @@ class Zones:
         if defined := self._defined.get(tzid) or self._defined.get(tzid.replace("\\", "")):
             if zone := _named(defined.text("X-LIC-LOCATION")):
                 return zone
-            if definition := tuple(_observance(each) for each in defined.children):
+            if definition := tuple(_observance(rule) for rule in defined.children):
                 return _matching(definition, tzid, wall.year) or timezone(_at(definition, wall))
         if guessed := _guessed(tzid, wall):
             return guessed
@@ -163,13 +163,13 @@ def _offset(text: str) -> timedelta:
 @lru_cache(maxsize=256)
 def _changes(definition: _Definition) -> list[tuple[datetime, _Observance]]:
     """Each change of the clock, as a wall time before it, in order."""
-    return sorted({(at, each) for each in definition for at in _onsets(each)})
+    return sorted({(at, observance) for observance in definition for at in _onsets(observance)})
 
 
 def _onsets(observance: _Observance) -> Iterator[datetime]:
     from dateutil.rrule import rrulestr
 
-    starts = [datetime.fromisoformat(each).replace(tzinfo=None) for each in observance.starts]
+    starts = [datetime.fromisoformat(start).replace(tzinfo=None) for start in observance.starts]
     yield from starts
     if observance.rule:
         if not _YEARLY_CHANGE.match(observance.rule):
@@ -182,7 +182,10 @@ def _onsets(observance: _Observance) -> Iterator[datetime]:
 
 def _at(definition: _Definition, wall: datetime) -> timedelta:
     changes = _changes(definition)
-    return next((each.after for at, each in reversed(changes) if at <= wall), changes[0][1].before)
+    return next(
+        (observance.after for at, observance in reversed(changes) if at <= wall),
+        changes[0][1].before,
+    )
 
 
 @lru_cache(maxsize=256)

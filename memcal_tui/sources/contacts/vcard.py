@@ -14,17 +14,17 @@ _SCHEME = re.compile(r"^(mailto|tel):", re.IGNORECASE)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    cards = (each for _, each in components(load(path)) if each.name == "VCARD")
-    batch, number = Batch(), 0
-    for number, card in enumerate(cards, 1):
+    cards = (card for _, card in components(load(path)) if card.name == "VCARD")
+    batch, position = Batch(), 0
+    for position, card in enumerate(cards, 1):
         name = one_line(_name(card))
         lines = card.all("EMAIL") + card.all("TEL")
         addresses = tuple(dict.fromkeys(_SCHEME.sub("", line.text) for line in lines if line.text))
         if not card.ended:
-            batch.set_aside.append(f"{one_line(path.name)}, card {number}: it is cut off")
+            batch.set_aside.append(f"{one_line(path.name)}, card {position}: it is cut off")
         elif name and addresses:
             batch.contacts.append(Contact(name, addresses))
-    if not number:
+    if not position:
         raise SourceError(f"{one_line(path.name)} holds no vCard. Export the contacts again.")
     yield batch
 

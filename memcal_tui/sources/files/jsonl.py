@@ -12,8 +12,9 @@ import msgspec
 
 from memcal_tui import limits
 from memcal_tui.errors import SourceError
+from memcal_tui.sources.batches import is_full
 from memcal_tui.sources.files.decoding import encoding_of, open_text
-from memcal_tui.sources.read_options import BATCH_MESSAGES, ReadOptions
+from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Message
 from memcal_tui.text import one_line
 
@@ -65,7 +66,7 @@ class LineReader:
     def batches(self, *, growing: bool) -> Iterator[Batch]:
         """In a `growing` file, a last line that is only half written is left for later."""
         size = self._path.stat().st_size
-        batch, number, flush_at = Batch(), self.lines, self.offset + _BATCH_BYTES
+        batch, line_number, batch_start = Batch(), self.lines, self.offset
         with self._path.open("rb") as file:
             # UTF-16, as PowerShell writes, and bare CRs need a decoder, which cannot resume.
             head = file.read(64 * limits.KIB)
@@ -79,24 +80,23 @@ class LineReader:
             text = open_text(file) if decoded else None
             for line, taken in _lines(text or file):
                 ended = line.endswith(b"\n")
-                number += 1
+                line_number += 1
                 try:
                     if message := self._message(line, taken):
                         batch.messages.append(message)
                 except (ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
                     if growing and not ended and not _is_whole(line):
                         break
-                    where = f"{self._path.name}, line {number}"
+                    where = f"{self._path.name}, line {line_number}"
                     batch.set_aside.append(one_line(f"{where}: {error}", 400))
                     batch.unreadable += _thread_of(line)
-                number -= not ended
+                line_number -= not ended
                 if not decoded:
-                    self.offset, self.lines = self.offset + taken, number
-                held = len(batch.messages) + len(batch.set_aside)
-                if held >= BATCH_MESSAGES or self.offset > flush_at:
+                    self.offset, self.lines = self.offset + taken, line_number
+                if is_full(batch, self.offset - batch_start, _BATCH_BYTES):
                     batch.progress = min(file.tell(), size), size
                     yield batch
-                    batch, flush_at = Batch(), self.offset + _BATCH_BYTES
+                    batch, batch_start = Batch(), self.offset
         batch.progress = size, size
         yield batch
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.files.detect import file_errors, folder_format
+from memcal_tui.sources.files.detect import folder_format
+from memcal_tui.sources.files.file_errors import file_errors
 from memcal_tui.text import one_line
 
 # Downloads under way, editors' copies and, should the home lie inside, our own database.
@@ -37,7 +38,7 @@ def scan(root: Path) -> Scan:
     with file_errors(root):
         status, gaps = root.stat(), list[str]()
         # A name need not be valid UTF-8, and the cursor must be.
-        found = {ascii(str(each.path.relative_to(root))): each for each in _walk(root, gaps)}
+        found = {ascii(str(file.path.relative_to(root))): file for file in _walk(root, gaps)}
     return Scan((status.st_dev, status.st_ino), found, gaps)
 
 
@@ -50,7 +51,7 @@ def _walk(folder: Path, gaps: list[str], above: tuple[Path, ...] = ()) -> Iterat
         return
     if folder_format(folder):
         files = sorted(Path(at, name) for at, _, names in os.walk(folder) for name in names)
-        yield _found(folder, [each.lstat() for each in files] or [folder.stat()])
+        yield _found(folder, [file.lstat() for file in files] or [folder.stat()])
         return
     for path in sorted(folder.iterdir()):
         if is_ignored(path.name):
@@ -70,6 +71,6 @@ def _walk(folder: Path, gaps: list[str], above: tuple[Path, ...] = ()) -> Iterat
 
 def _found(path: Path, statuses: list[os.stat_result]) -> ScannedFile:
     # A copy can keep the size and the time of writing, but never the time of change.
-    marks = repr([(each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in statuses])
-    written_at = max(each.st_mtime for each in statuses)
+    marks = repr([(status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in statuses])
+    written_at = max(status.st_mtime for status in statuses)
     return ScannedFile(path, sha256(marks.encode()).hexdigest()[:16], written_at)

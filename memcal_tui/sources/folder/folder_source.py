@@ -10,10 +10,11 @@ import msgspec
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context, Source, read_settings
+from memcal_tui.sources.batches import is_full
 from memcal_tui.sources.folder.file_changes import read_changes
 from memcal_tui.sources.folder.folder_scan import Scan, is_ignored, scan
 from memcal_tui.sources.folder.folder_state import FileState, FolderState
-from memcal_tui.sources.read_options import BATCH_MESSAGES, DateOrder, ReadOptions
+from memcal_tui.sources.read_options import DateOrder, ReadOptions
 from memcal_tui.sources.records import Batch, Cursor, withdrawal
 from memcal_tui.text import counted, one_line
 
@@ -64,7 +65,7 @@ class FolderSource(Source):
             reread.add(name)
             for batch in read_changes(found, options, read, state):
                 held.add(batch)
-                if len(held.messages) + len(held.set_aside) >= BATCH_MESSAGES:
+                if is_full(held):
                     held.cursor, held.progress = state.saved(), batch.progress
                     yield held
                     held = Batch()

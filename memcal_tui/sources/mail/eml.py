@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.files.detect import file_errors
+from memcal_tui.sources.files.file_errors import file_errors
 from memcal_tui.sources.mail import mbox
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.read_options import ReadOptions

@@ -104,8 +104,10 @@ def choose_folders(
         unread = bins + [name for name, role in folders if role in ("drafts", "all", "view")]
         for server, names in _NOT_MAIL.items():
             unread += names.split("|") if server in greeting else []
-        chosen = [each for each in folders if not is_named(each.name, unread, delimiter)]
-    chosen = [each for each in chosen if not is_named(each.name, account.skip_folders, delimiter)]
+        chosen = [folder for folder in folders if not is_named(folder.name, unread, delimiter)]
+    chosen = [
+        folder for folder in chosen if not is_named(folder.name, account.skip_folders, delimiter)
+    ]
     if not chosen:
         raise SourceError("No folder is left to read. Check folders and skip_folders.")
     chosen.sort(key=lambda folder: (folder.name.upper() != "INBOX", folder.name))

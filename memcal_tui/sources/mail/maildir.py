@@ -10,7 +10,7 @@ from imapclient import imap_utf7
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.batches import is_full
-from memcal_tui.sources.files.detect import file_errors
+from memcal_tui.sources.files.file_errors import file_errors
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.read_options import ReadOptions
@@ -32,7 +32,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
     with file_errors(path):
         files = sorted(_files(path))
     batch, size = Batch(), 0
-    for number, file in enumerate(files, 1):
+    for done, file in enumerate(files, 1):
         where = os.path.join(file.folder, file.name)
         try:
             with open(path / where, "rb") as mail:
@@ -50,8 +50,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
                 discarded=file.discarded,
             )
             size += len(raw)
-        if is_full(batch, size) or number == len(files):
-            batch.progress = number, len(files)
+        if is_full(batch, size) or done == len(files):
+            batch.progress = done, len(files)
             yield batch
             batch, size = Batch(), 0
 

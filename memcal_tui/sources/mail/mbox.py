@@ -10,7 +10,7 @@ from pathlib import Path
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MIB
 from memcal_tui.sources.batches import is_full
-from memcal_tui.sources.files.detect import file_errors
+from memcal_tui.sources.files.file_errors import file_errors
 from memcal_tui.sources.mail import sent_time
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.headers import read_headers, readable
@@ -54,8 +54,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
             )
         batch, batch_start = Batch(), 0
         starts = chain([0], _separators(descriptor, opening.end(), size), [size])
-        for number, (start, end) in enumerate(pairwise(starts), 1):
-            _add(batch, descriptor, start, end, f"{path.name}, mail {number}", options)
+        for position, (start, end) in enumerate(pairwise(starts), 1):
+            _add(batch, descriptor, start, end, f"{path.name}, mail {position}", options)
             if is_full(batch, end - batch_start) or end == size:
                 batch.progress = end, size
                 yield batch

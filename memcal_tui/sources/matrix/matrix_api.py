@@ -99,8 +99,7 @@ class MatrixApi:
     def __init__(self, url: str, context: Context) -> None:
         self._base = f"{url.rstrip('/')}/_matrix/client/v3"
         self._timeout = context.timeout
-        token = context.secret().strip().encode()
-        self._client = http.client(context, headers={b"Authorization": b"Bearer " + token})
+        self._client = http.token_client(context)
 
     def close(self) -> None:
         self._client.close()

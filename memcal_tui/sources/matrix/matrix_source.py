@@ -178,5 +178,5 @@ class MatrixSource(Source):
 
 
 def _since(batch: Batch, floor: float) -> Batch:
-    batch.messages = [each for each in batch.messages if (each.sent_at or floor) >= floor]
+    batch.messages = [message for message in batch.messages if (message.sent_at or floor) >= floor]
     return batch

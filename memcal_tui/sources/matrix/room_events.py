@@ -158,8 +158,14 @@ class RoomReader:
     ) -> Message | None:
         if event.unsigned.redacted_because or not event.content:
             return None
-        edits = [each for each in (edit, _bundled_edit(event)) if each and _revises(each, event)]
-        last = max(edits, key=lambda each: (each.origin_server_ts, each.event_id), default=None)
+        edits = [
+            revision
+            for revision in (edit, _bundled_edit(event))
+            if revision and _revises(revision, event)
+        ]
+        last = max(
+            edits, key=lambda revision: (revision.origin_server_ts, revision.event_id), default=None
+        )
         if last:
             self._edits[last.event_id] = event.event_id
             for forgotten in list(self._edits)[:-_REMEMBERED_EDITS]:

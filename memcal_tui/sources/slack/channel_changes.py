@@ -162,9 +162,9 @@ class ChannelReader:
                 replies = [raw for raw in page if not _has_stamp(raw, parent)]
                 batch = self._changes(replies, known.seen, now.seen)
                 batch.messages = [
-                    each
-                    for each in batch.messages
-                    if (each.edited_at or each.sent_at or floor) >= floor
+                    message
+                    for message in batch.messages
+                    if (message.edited_at or message.sent_at or floor) >= floor
                 ]
                 yield batch
                 now.latest = max([now.latest, *(p.ts for p in self._posts(replies))], key=float)

@@ -32,8 +32,7 @@ class SlackApi:
     def __init__(self, url: str, context: Context) -> None:
         self._base = url.rstrip("/")
         self._interrupt = context.interrupt
-        token = context.secret().strip().encode()
-        self._client = http.client(context, headers={b"Authorization": b"Bearer " + token})
+        self._client = http.token_client(context)
         self._answered: set[str] = set()
 
     def close(self) -> None:

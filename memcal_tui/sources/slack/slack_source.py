@@ -86,7 +86,9 @@ class _Pass:
     def __init__(self, api: SlackApi, at: _Position, context: Context) -> None:
         self._api, self._at, self._context = api, at, context
         self._me = context.me | {str(api.call("auth.test").get("user_id")).casefold()}
-        self._conversations = {each.id: each for each in _conversations(api)}
+        self._conversations = {
+            conversation.id: conversation for conversation in _conversations(api)
+        }
         self._user = cache(self._fetch_user)
         self._unreadable: set[str] = set()
         self._search_ran_out = False
@@ -109,7 +111,7 @@ class _Pass:
         while behind := [
             key for key, state in channels.items() if state.older and key not in self._unreadable
         ]:
-            key = max(behind, key=lambda each: float(channels[each].older))
+            key = max(behind, key=lambda channel_id: float(channels[channel_id].older))
             yield from self._read(key, self._reader(key).older())
             yield Batch(
                 cursor=self._cursor(), progress=(len(channels) - len(behind), len(channels))
@@ -135,7 +137,9 @@ class _Pass:
             thread, _, stamp = message_id.rpartition(":")
             cited[thread].append(stamp)
         # Those longest unchecked go first, so that a pass cut short starves none.
-        for key in sorted(at.channels, key=lambda each: (at.channels[each].checked, each)):
+        for key in sorted(
+            at.channels, key=lambda channel_id: (at.channels[channel_id].checked, channel_id)
+        ):
             changed = False
             recent = self._reader(key).recent(began, stirred.get(key, {}), cited[thread_key(key)])
             for batch in self._read(key, recent):

@@ -255,8 +255,8 @@ def _message(
         if not 0 < max(sent_at, item.edited_unixtime or 0) < 1e10:
             raise ValueError("its date is out of range")
     except ValueError as error:
-        number = raw.get("id") if isinstance(raw, dict) else "without an id"
-        return SetAside(thread, f"{path.name}, {title}, message {number}: {error}")
+        message_id = raw.get("id") if isinstance(raw, dict) else "without an id"
+        return SetAside(thread, f"{path.name}, {title}, message {message_id}: {error}")
     user = str(item.from_id or item.actor_id or "").removeprefix("user")
     sender = item.sender or item.actor or "Deleted account"
     # A private chat's id is the other person's.

@@ -101,10 +101,10 @@ def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
     layouts: tuple[re.Pattern[str], ...] = stamps.LAYOUTS
     style = opening = None
     lines: list[str] = []
-    number = began = size = 0
+    line_number = began = size = 0
     at_line_start = True
     while line := text.readline(MESSAGE_CHARS):
-        number += at_line_start
+        line_number += at_line_start
         line = line.replace("\u00a0", " ")
         stamp = at_line_start and (layouts[0].match(line) or layouts[-1].match(line))
         at_line_start = line.endswith("\n")
@@ -117,7 +117,7 @@ def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
             if said.endswith(":\n") and ": " not in said:
                 # A message that opens with a line break, once an editor has trimmed the space.
                 said = f"{said[:-1]} \n"
-            opening, began, lines, size = stamp, number, [said], len(line)
+            opening, began, lines, size = stamp, line_number, [said], len(line)
         elif size <= MESSAGE_CHARS:
             lines.append(line)
             size += len(line)

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from memcal_tui import limits
 from memcal_tui.errors import SourceError
+from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.files import jsonl
-from memcal_tui.sources.read_options import BATCH_MESSAGES, ReadOptions
+from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Message
 
 OPTIONS = ReadOptions(ZoneInfo("America/New_York"), 0, frozenset({"robin"}))

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from memcal_tui.clock import FixedClock
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context
+from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.folder.folder_source import FolderSource
-from memcal_tui.sources.read_options import BATCH_MESSAGES
 from tests.support.caldav import vcalendar, vevent
 from tests.support.folders import DATA
 from tests.support.passes import Passes

@@ -6,8 +6,9 @@ import pytest
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import RAW_MESSAGE_BYTES
+from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.mail import eml, maildir, mbox
-from memcal_tui.sources.read_options import BATCH_MESSAGES, ReadOptions
+from memcal_tui.sources.read_options import ReadOptions
 from tests.support.folders import DATA
 from tests.support.imap import mail
 
