@@ -32,6 +32,18 @@ def newest(db: Database, limit: int = -1) -> list[int]:
     return db.column("SELECT message_id FROM backlog ORDER BY 1 DESC LIMIT ?", [limit])
 
 
+def search(db: Database, query: str, limit: int) -> list[int]:
+    """The newest that match a full-text query. It gives up after 20 times as many matches."""
+    if not (oldest := db.value("SELECT min(message_id) FROM backlog")):
+        return []
+    return db.column(
+        """SELECT message_id FROM (SELECT rowid AS found FROM message_words
+            WHERE message_words MATCH ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?)
+        CROSS JOIN backlog ON message_id = found LIMIT ?""",
+        [query, oldest, 20 * limit, limit],
+    )
+
+
 def open_threads(db: Database, named: str = "", limit: int = -1) -> list[OpenThread]:
     """Those whose name holds `named`. Likely new plans come first, then the latest arrivals."""
     rows = db.rows(

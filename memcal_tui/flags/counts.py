@@ -5,6 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from memcal_tui.flags.holes import IN_WORDS, Cause
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 # Open holes and proposals, following merges. A calendar's rewrite of a past entry is no news.
@@ -154,3 +155,21 @@ def flagged_items(
 def strong_threads(db: Database) -> set[int]:
     """The threads that raise a strong flag on some item."""
     return set(db.column("SELECT thread_id FROM flag_counts WHERE link = 'strong'"))
+
+
+def flagging_threads(db: Database, item_ids: list[int]) -> list[int]:
+    listed = f"SELECT thread_id FROM flag_counts WHERE item_id IN {json_list()}"
+    return db.column(listed, [to_json(item_ids)])
+
+
+def strongest_links(db: Database, now: float, thread_ids: list[int]) -> dict[int, str]:
+    """`strong` or `possible`, for each of these threads that flags a current item."""
+    return dict(
+        db.rows(
+            f"""SELECT f.thread_id, iif(max(f.link = 'strong'), 'strong', 'possible')
+            FROM flag_counts f CROSS JOIN items e ON e.id = f.item_id
+            WHERE f.thread_id IN {json_list()} AND f.link != 'checked'
+            AND {lapse.current("e", "?")} GROUP BY 1""",
+            [to_json(thread_ids), now],
+        )
+    )

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from memcal_tui.flags import definition
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 
@@ -13,6 +14,14 @@ class Nomination(msgspec.Struct, frozen=True):
     item_id: int
     score: float
     reasons: list[str]
+
+
+class IdleNomination(msgspec.Struct, frozen=True):
+    """It raises no flag, and its message has left the backlog."""
+
+    message_id: int
+    item_id: int
+    is_current: bool
 
 
 def of_item(db: Database, item_id: int, message_ids: Collection[int]) -> list[Nomination]:
@@ -38,7 +47,7 @@ def replace(db: Database, now: float, message_ids: list[int], wanted: list[Nomin
     # A lapsed item is no longer scored, so its possible links stay as they are until reviewed.
     removed = db.rows(
         f"""DELETE FROM nominations WHERE message_id IN {json_list()}
-        AND coalesce((SELECT lapses_at FROM items WHERE id = item_id) >= ?, 1)
+        AND NOT EXISTS (SELECT 1 FROM items e WHERE e.id = item_id AND {lapse.lapsed("e", "?")})
         RETURNING message_id, item_id""",
         [to_json(message_ids), now],
     )
@@ -49,6 +58,29 @@ def replace(db: Database, now: float, message_ids: list[int], wanted: list[Nomin
     )
     differing = set(removed) ^ {(new.message_id, new.item_id) for new in wanted}
     definition.refresh(db, now, {message_id for message_id, _ in differing})
+
+
+def idle(db: Database, now: float) -> list[IdleNomination]:
+    rows = db.rows(
+        f"""SELECT n.message_id, n.item_id, {lapse.current("e", "?")}
+        FROM nominations n CROSS JOIN items e ON e.id = n.item_id
+        WHERE NOT EXISTS (SELECT 1 FROM backlog WHERE message_id = n.message_id) AND NOT EXISTS (
+            SELECT 1 FROM flags WHERE message_id = n.message_id AND item_id = n.item_id)""",
+        [now],
+    )
+    return [IdleNomination(*row) for row in rows]
+
+
+def drop(db: Database, unneeded: list[IdleNomination]) -> None:
+    db.run_many(
+        "DELETE FROM nominations WHERE message_id = ? AND item_id = ?",
+        [(nomination.message_id, nomination.item_id) for nomination in unneeded],
+    )
+
+
+def drop_orphans(db: Database) -> None:
+    """Those of merged or withdrawn items."""
+    db.run("DELETE FROM nominations WHERE (SELECT lapses_at FROM items WHERE id = item_id) IS NULL")
 
 
 def erase(db: Database, message_ids: Collection[int]) -> None:

@@ -84,3 +84,12 @@ def take_back(db: Database, now: float, after_change_id: int, message_ids: Colle
         [after_change_id, to_json(list(message_ids))],
     )
     definition.refresh(db, now, reopened)
+
+
+def none_since(db: Database, message_ids: list[int], since: float) -> list[int]:
+    """Those with no later review, not even one that was undone."""
+    return db.column(
+        """SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM reviews r
+            CROSS JOIN changes c ON c.id = r.change_id WHERE r.message_id = value AND c.at > ?)""",
+        [to_json(message_ids), since],
+    )

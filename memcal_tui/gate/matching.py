@@ -1,4 +1,4 @@
-"""Scores a message against the open events: who wrote, about what, for when, and in what terms."""
+"""Scores a message against current items: who wrote, about what, for when, and in what terms."""
 
 from datetime import date
 from itertools import pairwise
@@ -12,9 +12,9 @@ from memcal_tui.gate.text_features import TextFeatures, terms_of
 from memcal_tui.language.words import name_words
 from memcal_tui.text import inert
 
-MOST_EVENTS = 3
+MOST_ITEMS = 3
 _WIDESPREAD = 12
-"""A term or person of more events than this adds to a match, and starts none."""
+"""A term or person of more items than this adds to a match, and starts none."""
 _RIVALRY = 0.1
 _OWN_THREAD = 0.15
 _OWNER_SPEAKS = 0.15
@@ -22,7 +22,7 @@ _AROUND = 0.7
 """What a term is worth in the name of the thread or sender, against one in the message."""
 _AGREEMENT = 0.05
 _NAMED = 0.25
-"""With this much of its title, place or reference, a message names the event."""
+"""With this much of its title, place or reference, a message names the item."""
 _DATE_ALONE = 0.15
 """The tie of a message that has only the date in common, and says that something changed."""
 _SMALL_TALK = 0.08
@@ -59,7 +59,7 @@ class Envelope(msgspec.Struct, frozen=True):
     """All that is known of a message beside its words."""
 
     day: date
-    thread: int
+    thread_id: int
     thread_name: str
     sender: str
     address: str
@@ -70,7 +70,7 @@ class Envelope(msgspec.Struct, frozen=True):
 
 
 class Match(msgspec.Struct):
-    event: int
+    item_id: int
     person: float = 0
     clues: list[tuple[Clue, float, str]] = []
     """Each with its weight here and the message's word."""
@@ -91,31 +91,33 @@ class Match(msgspec.Struct):
 
 
 def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) -> list[Match]:
-    """The best few, leaving out events that the thread is a strong link of."""
+    """The best few, leaving out items that the thread is a strong link of."""
     found = _candidates(catalogue, features, envelope)
     if not found:
         return []
-    own = catalogue.by_thread.get(envelope.thread, {})
+    own = catalogue.by_thread.get(envelope.thread_id, {})
     change = _change(features)
-    for event in own if len(own) <= _WIDESPREAD else ():
-        found.setdefault(event, Match(event))
+    for item_id in own if len(own) <= _WIDESPREAD else ():
+        found.setdefault(item_id, Match(item_id))
     for match in found.values():
-        if made := catalogue.profiles.get(match.event):
-            _score(match, made, features, envelope, change)
-    ranked = sorted(found.values(), key=lambda match: (-match.score, match.event))
+        if profile := catalogue.profiles.get(match.item_id):
+            _score(match, profile, features, envelope, change)
+    ranked = sorted(found.values(), key=lambda match: (-match.score, match.item_id))
     # One remark is about one plan, unless it names more.
     least = ranked[0].score - _RIVALRY
     # One that points nowhere is taken to be about its own thread's plan.
-    usual = max((found[event].score for event in own if event in found), default=-1) + _OWN_THREAD
+    usual = (
+        max((found[item_id].score for item_id in own if item_id in found), default=-1) + _OWN_THREAD
+    )
     kept = [
         match
         for match in ranked
-        if match.event not in own
+        if match.item_id not in own
         and (match.is_named or match.score >= (least if match.is_spoken_of else max(least, usual)))
     ]
-    for match in kept[:MOST_EVENTS]:
+    for match in kept[:MOST_ITEMS]:
         match.score = round(min(max(match.score, 0), 1), 3)
-    return kept[:MOST_EVENTS]
+    return kept[:MOST_ITEMS]
 
 
 def _candidates(
@@ -132,23 +134,23 @@ def _candidates(
     ]
     # "Your appointment on 16 March is cancelled" may come from anyone.
     for named in features.times.dates if features.cues & _CHANGE else ():
-        if len(dated := catalogue.by_date.get(named, ())) <= MOST_EVENTS:
-            found.update((event, Match(event, by_date=True)) for event in dated)
+        if len(dated := catalogue.by_date.get(named, ())) <= MOST_ITEMS:
+            found.update((item_id, Match(item_id, by_date=True)) for item_id in dated)
     if not (people or shared):
         return found
-    for events in (people.keys(), *(entries.keys() for entries, _, _ in shared)):
-        for event in events - found.keys() if len(events) <= _WIDESPREAD else ():
-            found[event] = Match(event)
+    for item_ids in (people.keys(), *(entries.keys() for entries, _, _ in shared)):
+        for item_id in item_ids - found.keys() if len(item_ids) <= _WIDESPREAD else ():
+            found[item_id] = Match(item_id)
     is_everywhere = len(people) >= max(2, 0.75 * len(catalogue.profiles))
     discount = 0.4 if is_everywhere and not features.cues & _CHANGE else 1
-    for event in found.keys() & people.keys():
-        found[event].person = discount * people[event] / len(people) ** 0.35
+    for item_id in found.keys() & people.keys():
+        found[item_id].person = discount * people[item_id] / len(people) ** 0.35
     for entries, term, word in shared:
         is_said = term in features.terms
-        for event in found.keys() & entries.keys():
-            clue, match = entries[event], found[event]
+        for item_id in found.keys() & entries.keys():
+            clue, match = entries[item_id], found[item_id]
             # A known sender's name is counted once. A stranger's may be the place or the firm.
-            if term in name and (event in people or (clue.kind == "name" and not is_said)):
+            if term in name and (item_id in people or (clue.kind == "name" and not is_said)):
                 continue
             if clue.kind == "topic" and not is_said:
                 continue
@@ -159,7 +161,7 @@ def _candidates(
 
 
 def _people(catalogue: Catalogue, envelope: Envelope) -> dict[int, float]:
-    """The events of the sender or, for the owner's own words, of the person written to."""
+    """The items of the sender or, for the owner's own words, of the person written to."""
     name = envelope.thread_name if envelope.from_me else envelope.contact or envelope.sender
     keys = keys_of(name) + ([] if envelope.from_me else keys_of(envelope.sender, envelope.address))
     found: dict[int, float] = {}
@@ -202,7 +204,7 @@ def _is_more_than_chat(features: TextFeatures) -> bool:
 
 
 def _score(
-    match: Match, made: ItemProfile, features: TextFeatures, envelope: Envelope, change: float
+    match: Match, profile: ItemProfile, features: TextFeatures, envelope: Envelope, change: float
 ) -> None:
     cues, times = features.cues, features.times
     change += _explained(features, match)
@@ -211,8 +213,8 @@ def _score(
         sums[clue.kind] = min(sums.get(clue.kind, 0) + weight, _CAPS[clue.kind])
     subject = sum(sums.values())
     match.is_named = sum(sums.get(kind, 0) for kind in ("title", "place", "code")) >= _NAMED
-    day, note = _day(made, features, envelope.day)
-    clock = 0.08 * (not made.clocks.isdisjoint(times.clocks))
+    day, note = _day(profile, features, envelope.day)
+    clock = 0.08 * (not profile.clocks.isdisjoint(times.clocks))
     if not day and times.names_a_day and not (cues & (_CHANGE | _NEGATION) or match.is_named):
         # Another day, and no word of change: more likely another plan with the same people.
         day = -0.2 if cues & _INVITATION else -0.1
@@ -244,11 +246,11 @@ def _notes(features: TextFeatures, day_note: str, *, names_its_time: bool) -> li
     return notes
 
 
-def _day(made: ItemProfile, features: TextFeatures, said: date) -> tuple[float, str]:
+def _day(profile: ItemProfile, features: TextFeatures, said: date) -> tuple[float, str]:
     times, best = features.times, (0.0, "")
     if not (times.names_a_day or features.cues & _LOOSE_TIME):
         return best
-    for day in made.days:
+    for day in profile.days:
         ahead = (day - said).days
         weeks = (ahead + said.weekday()) // 7
         if times.has_date(day):

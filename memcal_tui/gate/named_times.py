@@ -1,4 +1,4 @@
-"""The days and times of day that a text names. Compared with an event's; never written to it."""
+"""The days and times of day that a text names. Compared with an item's; never written to it."""
 
 from datetime import date
 

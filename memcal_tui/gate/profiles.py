@@ -1,4 +1,4 @@
-"""What a message could recognise an event by."""
+"""What a message could recognise an item by."""
 
 import re
 import zlib
@@ -10,15 +10,17 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui.clock import DAY
+from memcal_tui.flags import links
+from memcal_tui.gate.item_facts import ItemFacts
 from memcal_tui.gate.named_times import Clock
 from memcal_tui.gate.text_features import body, is_code, terms_in, terms_of
 from memcal_tui.gate.topics import related
 from memcal_tui.language.words import name_words
 from memcal_tui.memory import events
-from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence
-from memcal_tui.plans.model import is_all_day, to_local
+from memcal_tui.plans.model import Plan, is_all_day, to_local
 from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store.visibility import visible
 
 Kind = Literal["title", "place", "code", "name", "surname", "evidence", "topic"]
 _TITLE, _PLACE, _CODE, _NAME, _SURNAME = 0.34, 0.24, 0.45, 0.14, 0.18
@@ -36,7 +38,7 @@ class Clue(msgspec.Struct, frozen=True, array_like=True):
 
 
 class ItemProfile(msgspec.Struct):
-    event: int
+    item_id: int
     lapses_at: float = 0
     terms: dict[str, Clue] = {}
     people: dict[str, float] = {}
@@ -59,11 +61,11 @@ def keys_of(name: str, address: str = "") -> list[str]:
     return [key for key in (" ".join(name_words(name)), address) if key]
 
 
-def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> ItemProfile:
-    plan, made = event.plan, ItemProfile(event.id, event.lapses_at)
-    family = to_json(list(events.family(db, event.id)))
+def build_profile(db: Database, item: ItemFacts, now: float, zone: ZoneInfo) -> ItemProfile:
+    profile = ItemProfile(item.id, item.lapses_at)
+    family = to_json(list(events.family(db, item.id)))
     # People go on calling a plan by the day and place that it used to have.
-    said: dict[str, list[str]] = {"title": [plan.title], "location": [], "start": []}
+    said: dict[str, list[str]] = {"title": [item.title], "location": [], "start": []}
     for field, value in db.rows(
         f"""SELECT field, value FROM claims WHERE item_id IN {json_list()} AND active
         AND field IN ('title', 'location', 'start') AND value LIKE '"%'
@@ -71,89 +73,93 @@ def profile(db: Database, event: Event, now: float, zone: ZoneInfo) -> ItemProfi
         [family],
     ):
         said[field].append(from_json(value))
-    names = _add_people(made, plan.people[:_PEOPLE])
-    _add_evidence(db, made, family)
-    _add_labels(made, "place", _PLACE, [plan.location or "", *said["location"]], names)
-    _add_labels(made, "title", _TITLE, said["title"], names)
-    made.add("topic", _TOPIC, related(terms_of(plan.title)))
-    made.threads = db.column("SELECT thread_id FROM links WHERE item_id = ?", [event.id])
+    names = _add_people(profile, item.people[:_PEOPLE])
+    _add_evidence(db, profile, family)
+    _add_labels(profile, "place", _PLACE, [item.place or "", *said["location"]], names)
+    _add_labels(profile, "title", _TITLE, said["title"], names)
+    profile.add("topic", _TOPIC, related(terms_of(item.title)))
+    profile.threads = links.linked_threads(db, item.id)
     lasting = [
-        sorted(made.terms.items()),
-        made.people,
-        made.threads,
+        sorted(profile.terms.items()),
+        profile.people,
+        profile.threads,
         said["start"],
-        plan.recurrence,
+        item.schedule and item.schedule.recurrence,
     ]
-    made.digest = zlib.crc32(msgspec.json.encode(lasting))
-    _add_times(made, event, said["start"], now, zone)
-    return made
+    profile.digest = zlib.crc32(msgspec.json.encode(lasting))
+    if item.schedule:
+        _add_times(profile, item.schedule, said["start"], now, zone)
+    return profile
 
 
-def _add_people(made: ItemProfile, people: list[str]) -> set[str]:
+def _add_people(profile: ItemProfile, people: list[str]) -> set[str]:
     for person in people:
-        made.people.update(dict.fromkeys(keys_of(person, person.lower() * ("@" in person)), _GUEST))
-        made.add("name", _NAME, terms_of(" ".join(name_words(person)[:1])))
+        profile.people.update(
+            dict.fromkeys(keys_of(person, person.lower() * ("@" in person)), _GUEST)
+        )
+        profile.add("name", _NAME, terms_of(" ".join(name_words(person)[:1])))
         if "@" not in person:
-            made.add("surname", _SURNAME, terms_of(" ".join(name_words(person)[1:][-1:])))
+            profile.add("surname", _SURNAME, terms_of(" ".join(name_words(person)[1:][-1:])))
     return {term for person in people for term in terms_of(person)}
 
 
 def _add_labels(
-    made: ItemProfile, kind: Kind, weight: float, labels: Iterable[str], names: set[str]
+    profile: ItemProfile, kind: Kind, weight: float, labels: Iterable[str], names: set[str]
 ) -> None:
     """Half of a label's words say more than half as much as all of them."""
     for label in labels:
         terms = {term: word for term, word in terms_of(label).items() if term not in names}
         for term in terms:
-            if term in made.terms and made.terms[term].kind == "evidence":
-                del made.terms[term]
-        made.add(kind, weight / max(len(terms), 1) ** 0.6, terms)
+            if term in profile.terms and profile.terms[term].kind == "evidence":
+                del profile.terms[term]
+        profile.add(kind, weight / max(len(terms), 1) ** 0.6, terms)
 
 
-def _add_evidence(db: Database, made: ItemProfile, family: str) -> None:
+def _add_evidence(db: Database, profile: ItemProfile, family: str) -> None:
     cited = db.rows(
         f"""SELECT m.sender, m.address, m.from_me, m.kind, substr(m.text, 1, 6000),
             iif(m.subject = '', t.name, m.subject),
             (SELECT max(name) FROM contacts WHERE address = m.address)
         FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
         WHERE m.id IN (SELECT message_id FROM citations WHERE item_id IN {json_list()} AND active)
-        AND NOT m.hidden ORDER BY m.id""",
+        AND {visible()} ORDER BY m.id""",
         [family],
     )
     half = _EVIDENCE_MESSAGES // 2
-    found = ItemProfile(made.event)
+    found = ItemProfile(profile.item_id)
     host_known = False
-    attended = bool(made.people) or any(row[2] and len(row[4]) > 20 for row in cited)
+    attended = bool(profile.people) or any(row[2] and len(row[4]) > 20 for row in cited)
     for sender, address, from_me, kind, text, thread, contact in (
         cited[:half] + cited[half:][-half:]
     ):
         if kind == "message" and from_me:
-            made.owner_terms.update(terms_of(sender))
+            profile.owner_terms.update(terms_of(sender))
         elif kind == "message":
             weight = _GUEST if host_known else _HOST if attended else _PROVIDER
             firm = " ".join(name_words(sender)[:2]) if weight == _PROVIDER else ""
             for key in keys_of(sender, address) + keys_of(contact or "") + keys_of(firm):
-                made.people[key] = max(made.people.get(key, 0), weight)
-            made.add("name", _NAME, terms_of(sender))
+                profile.people[key] = max(profile.people.get(key, 0), weight)
+            profile.add("name", _NAME, terms_of(sender))
             host_known = True
         text = body(text, sender)
         for term, word in terms_in(f"{text}\n{thread * (kind == 'message')}").items():
             weight = _CODE if is_code(word) else _LONG_WORD if len(word) > 7 else _WORD
             found.add("code" if weight == _CODE else "evidence", weight, {term: word})
         found.add("evidence", _PROPER_NOUN, terms_in(" ".join(_CAPITALISED.findall(text))))
-    best = sorted(found.terms.items(), key=lambda item: -item[1].weight)[:_EVIDENCE_TERMS]
-    made.terms = dict(best) | made.terms
+    best = sorted(found.terms.items(), key=lambda entry: -entry[1].weight)[:_EVIDENCE_TERMS]
+    profile.terms = dict(best) | profile.terms
 
 
 def _add_times(
-    made: ItemProfile, event: Event, former: list[str], now: float, zone: ZoneInfo
+    profile: ItemProfile, plan: Plan, former: list[str], now: float, zone: ZoneInfo
 ) -> None:
-    plan = event.plan
     starts = [plan.start, *former]
     if recurrence.is_series(plan):
         dawn = now - now % DAY
         coming = recurrence.occurrences(plan, dawn - 2 * DAY, dawn + 36 * DAY, zone)
-        starts = [one.start for one in coming] or [recurrence.nearest(plan, dawn, zone).start]
+        starts = [occurrence.start for occurrence in coming] or [
+            recurrence.nearest(plan, dawn, zone).start
+        ]
     moments = [(to_local(start, zone), is_all_day(start)) for start in starts]
-    made.days = list(dict.fromkeys(moment.date() for moment, _ in moments))[:_DAYS]
-    made.clocks = {(at.hour % 12, at.minute) for at, all_day in moments if not all_day}
+    profile.days = list(dict.fromkeys(moment.date() for moment, _ in moments))[:_DAYS]
+    profile.clocks = {(at.hour % 12, at.minute) for at, all_day in moments if not all_day}

@@ -12,8 +12,9 @@ from memcal_tui.gate.matching import BULK, Envelope, Match, matches
 from memcal_tui.gate.text_features import READ_CHARS, TextFeatures, body, read
 from memcal_tui.gate.thresholds import DEFAULT
 from memcal_tui.home import Home
+from memcal_tui.store import lapse
 from memcal_tui.store.database import from_json, json_list, to_json
-from memcal_tui.store.visibility import PURGED
+from memcal_tui.store.visibility import visible
 
 _BURST_SECONDS = 5 * MINUTE
 _BURST_DISCOUNT = 0.05
@@ -25,7 +26,7 @@ _PLAN_CUES = (
 _INVITATION, _NO_PLAN = Cue.INVITATION.value, Cue.NO_PLAN.value
 _DAYPART = Cue.DAYPART.value
 _SOME_WEEK = (Cue.WEEKEND | Cue.NEXT_WEEK).value
-# A turn is scored even while muted, since nothing queues it again; the ledger ignores it till then.
+# A turn is scored even while muted, since nothing queues it again; flags ignore it till then.
 _MESSAGES = f"""SELECT json_group_array(json_array(
         m.id, substr(m.text, 1, {READ_CHARS * 4}), m.subject, min(m.sent_at, m.arrived_at),
         json((SELECT json_group_array(substr(p.text, 1, 300)) FROM (
@@ -33,20 +34,24 @@ _MESSAGES = f"""SELECT json_group_array(json_array(
             ORDER BY 1 DESC LIMIT 2) earlier CROSS JOIN messages p ON p.id = earlier.message_id
             WHERE p.sender = m.sender AND p.address = m.address AND m.revises IS NULL
             AND m.sent_at - p.sent_at BETWEEN 0 AND {_BURST_SECONDS})),
+        json(iif(EXISTS (SELECT 1 FROM items e WHERE {lapse.current("e", "m.sent_at")}
+            AND {lapse.lapsed("e", "m.arrived_at")}), json_array(m.sent_at, m.arrived_at), NULL)),
         m.thread_id, iif(m.subject = '', t.name, m.subject), m.sender, m.address,
         coalesce({CONTACT_NAME}, ''), m.from_me, m.bulk, m.kind = 'turn'))
     FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
     WHERE m.id IN {json_list()} AND m.kind != 'calendar' AND iif(m.kind = 'turn',
-        m.hidden != {PURGED} AND m.source_id = (SELECT id FROM sources WHERE name = 'turns'),
+        {visible(to_owner=True)} AND m.source_id = (SELECT id FROM sources WHERE name = 'turns'),
         EXISTS (SELECT 1 FROM backlog WHERE message_id = m.id))"""
 
 
 class Scored(msgspec.Struct):
-    message: int
+    message_id: int
     envelope: Envelope
     matches: list[Match]
     plan: float
     linked: bool
+    delay: list[float] | None
+    """When it was sent and when it arrived, if an item lapsed in between."""
 
     @property
     def link(self) -> float:
@@ -54,14 +59,14 @@ class Scored(msgspec.Struct):
 
 
 def score(
-    home: Home, messages: list[int], catalogue: Catalogue | None = None
+    home: Home, message_ids: list[int], catalogue: Catalogue | None = None
 ) -> tuple[int, list[Scored]]:
-    """Those that are still open, and the last write to the events that the scores reflect."""
+    """Those that are still open, and the last write to the items that the scores reflect."""
     catalogue = catalogue or home.kept(Catalogue)
     touched = catalogue.catch_up(home)
-    scored, zone = [], home.clock.zone
-    for number, text, subject, sent_at, earlier, *known in from_json(
-        home.db.value(_MESSAGES, [to_json(messages)])
+    batch, zone = [], home.clock.zone
+    for message_id, text, subject, sent_at, earlier, delay, *known in from_json(
+        home.db.value(_MESSAGES, [to_json(message_ids)])
     ):
         envelope = Envelope(datetime.fromtimestamp(sent_at, zone).date(), *known)
         # Mail that came as plain lines has its subject only as the thread's name.
@@ -69,12 +74,12 @@ def score(
         text = body(statements(text) if envelope.is_turn else text, envelope.sender)
         if is_letter and text.strip():
             text = f"{envelope.thread_name}\n{text}"
-        linked = envelope.thread in catalogue.by_thread
-        one = Scored(number, envelope, *_judged(catalogue, text, envelope), linked)
+        linked = envelope.thread_id in catalogue.by_thread
+        scored = Scored(message_id, envelope, *_judged(catalogue, text, envelope), linked, delay)
         if earlier and text:
-            _read_with(one, catalogue, body("\n".join(reversed(earlier)), envelope.sender), text)
-        scored.append(one)
-    return touched, scored
+            _read_with(scored, catalogue, body("\n".join(reversed(earlier)), envelope.sender), text)
+        batch.append(scored)
+    return touched, batch
 
 
 def _judged(catalogue: Catalogue, text: str, envelope: Envelope) -> tuple[list[Match], float]:
@@ -85,23 +90,23 @@ def _judged(catalogue: Catalogue, text: str, envelope: Envelope) -> tuple[list[M
     return found, _plan_score(features, envelope)
 
 
-def _read_with(one: Scored, catalogue: Catalogue, earlier: str, text: str) -> None:
+def _read_with(scored: Scored, catalogue: Catalogue, earlier: str, text: str) -> None:
     """People spread one thought over several messages. It counts for the one that completes it."""
-    joined, plan = _judged(catalogue, f"{earlier}\n{text}", one.envelope)
-    if plan <= one.plan and (not joined or joined[0].score <= one.link):
+    joined, plan = _judged(catalogue, f"{earlier}\n{text}", scored.envelope)
+    if plan <= scored.plan and (not joined or joined[0].score <= scored.link):
         return
-    before, plan_before = _judged(catalogue, earlier, one.envelope)
+    before, plan_before = _judged(catalogue, earlier, scored.envelope)
     if plan > plan_before:
-        one.plan = max(one.plan, round(plan - _BURST_DISCOUNT, 3))
+        scored.plan = max(scored.plan, round(plan - _BURST_DISCOUNT, 3))
     if not joined:
         return
     link_before = before[0].score if before else 0
     # What stood by itself needs no completing.
-    if link_before < DEFAULT and joined[0].score - _BURST_DISCOUNT > max(one.link, link_before):
+    if link_before < DEFAULT and joined[0].score - _BURST_DISCOUNT > max(scored.link, link_before):
         for match in joined:
             match.score = round(max(match.score - _BURST_DISCOUNT, 0), 3)
             match.notes.append("read with the message before")
-        one.matches = joined
+        scored.matches = joined
 
 
 def _plan_score(features: TextFeatures, envelope: Envelope) -> float:

@@ -83,9 +83,9 @@ def body(text: str, sender: str) -> str:
     if "\n" in text:
         lines = _GREETING.sub("", text).split("\n")
         name = set(name_words(sender))
-        for number, line in enumerate(lines[1:], 1):
-            if line == "-- " or (len(lines) - number < 9 and _signs(line, name)):
-                del lines[number:]
+        for position, line in enumerate(lines[1:], 1):
+            if line == "-- " or (len(lines) - position < 9 and _signs(line, name)):
+                del lines[position:]
                 break
         text = "\n".join(lines)
     return _ADDRESSES.sub(" ", text) if "@" in text or "/" in text else text

@@ -9,13 +9,14 @@ import msgspec
 
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
+from memcal_tui.flags.backlog import Rung
+from memcal_tui.gate import progress
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database
 
 if TYPE_CHECKING:
     from memcal_tui.memory.changes.change_log import Change
 
-Rung = Literal["possible", "notice", "quiet"]
 NAMES = ("possible", "notice")
 DEFAULT = 0.5
 LOWEST, HIGHEST = 0.3, 0.8
@@ -95,7 +96,7 @@ def reconcile(home: Home) -> None:
     """Write out a change that the file lacks; failing that, take in the owner's edit of it."""
     db, path = home.db, file_of(home)
     with db.writing():
-        calibrated, written = overrides(db), db.value("SELECT overrides_file FROM gate_state")
+        calibrated, written = overrides(db), progress.state(db).overrides_file
         if file_agrees(home, calibrated, written):
             return
         if (text := as_text(calibrated)) == written:
@@ -106,7 +107,7 @@ def reconcile(home: Home) -> None:
             draft.replace(path)
         else:
             path.unlink(missing_ok=True)
-        db.run("UPDATE gate_state SET overrides_file = ?", [as_text(overrides(db))])
+        progress.update(db, overrides_file=as_text(overrides(db)))
 
 
 def set_overrides(

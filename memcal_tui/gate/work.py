@@ -1,107 +1,80 @@
 """Works through the gate's queues. It scores outside transactions, and writes in short ones."""
 
-from memcal_tui.gate import late_arrivals, rescore, routing
+from memcal_tui.archive import messages
+from memcal_tui.flags import backlog
+from memcal_tui.gate import (
+    late_arrivals,
+    progress,
+    queues,
+    rescore,
+    routing,
+    stored_scores,
+    tidying,
+)
 from memcal_tui.gate.scoring import score, statements
-from memcal_tui.gate.thresholds import REMEMBERED_SECONDS, Thresholds
+from memcal_tui.gate.thresholds import Thresholds
 from memcal_tui.home import Home
+from memcal_tui.store.database import Database
 
 _SLICE = 250
 _BRIEF_SLICE = 16
-_NEWEST_EVENT = "SELECT coalesce(max(item_id), 0) FROM gate_items"
 
 
 def first_look(home: Home) -> None:
     db = home.db
-    newest = db.value(_NEWEST_EVENT)
-    own = _queue_turns(home)[-_BRIEF_SLICE:] + rescore.notice_events(home, _BRIEF_SLICE)
+    newest_item = progress.newest_item(db)
+    own = _queue_turns(db)[-_BRIEF_SLICE:] + rescore.notice_items(home, _BRIEF_SLICE)
     most = _BRIEF_SLICE
-    # A new event has no links yet and, with no engine, the next full run may be days away.
-    if db.value(_NEWEST_EVENT) > newest and rescore.backlog_size(db) <= _SLICE:
+    # A new item has no links yet and, with no engine, the next full run may be days away.
+    if progress.newest_item(db) > newest_item and backlog.size(db) <= _SLICE:
         rescore.search_backlog(home)
         most = 2 * _SLICE  # Room for recent turns, too.
-    waiting = db.column("SELECT message_id FROM unscored LIMIT ?", [most + 1])
+    waiting = queues.unscored(db, most + 1)
     # A long queue is an import's or a collection's, which will see to it.
-    _settle(home, waiting if len(waiting) <= most else own, most)
+    _score_and_route(home, waiting if len(waiting) <= most else own, most)
 
 
 def finish(home: Home, *, tidy: bool) -> None:
     db = home.db
-    _queue_turns(home)
-    rescore.notice_events(home, 0, every=tidy)
+    _queue_turns(db)
+    rescore.notice_items(home, 0, every=tidy)
     if tidy:
-        _tidy(home)
+        tidying.tidy(db, home.clock.now())
     rescore.search_backlog(home)
-    while True:
-        waiting = db.column("SELECT message_id FROM unscored ORDER BY 1 DESC LIMIT ?", [_SLICE])
-        _settle(home, waiting, _SLICE)
-        if not db.value(
-            "SELECT EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted)"
-        ):
-            return
-        if not waiting:
+    while (waiting := queues.unscored(db, _SLICE)) or queues.any_unrouted(db):
+        _score_and_route(home, waiting, _SLICE)
+        if not waiting and queues.any_unrouted(db):
             db.give_way()
 
 
-def retune(home: Home, wanted: Thresholds) -> None:
-    db = home.db
+def retune(db: Database, wanted: Thresholds) -> None:
     with db.writing():
-        was = db.value("SELECT possible FROM gate_state")
-        db.run("UPDATE gate_state SET possible = ?, notice = ?", [wanted.possible, wanted.notice])
-        db.run("INSERT OR IGNORE INTO unrouted SELECT thread_id FROM open_threads")
+        was = progress.state(db).possible
+        progress.update(db, possible=wanted.possible, notice=wanted.notice)
+        queues.to_route(db, (thread.thread_id for thread in backlog.open_threads(db)))
         if was != wanted.possible:
-            db.run(
-                "INSERT OR IGNORE INTO unscored (message_id) "
-                "SELECT message_id FROM scores WHERE link >= ?",
-                [min(was, wanted.possible)],
-            )
+            queues.to_score(db, stored_scores.linking_at_least(db, min(was, wanted.possible)))
 
 
-def _settle(home: Home, messages: list[int], threads: int) -> None:
+def _score_and_route(home: Home, message_ids: list[int], most_threads: int) -> None:
     db = home.db
-    if not messages and not db.value("SELECT 1 FROM unrouted"):
+    if not message_ids and not queues.any_unrouted(db):
         return
-    touched, scored = score(home, messages) if messages else (0, [])
-    if scored:
-        late_arrivals.add_matches(home, scored)
+    touched, batch = score(home, message_ids) if message_ids else (0, [])
+    late_arrivals.add_matches(home, batch)
     with db.writing():
-        routing.store(db, home.clock.now(), messages, scored, touched)
-        routing.route(db, home.clock.now(), threads)
+        routing.store(db, home.clock.now(), message_ids, batch, touched)
+        routing.route(db, home.clock.now(), most_threads)
 
 
-def _queue_turns(home: Home) -> list[int]:
-    """Most turns only ask, and for those the events need not even be loaded."""
-    db = home.db
-    turns = db.rows(
-        """SELECT id, text FROM messages
-        WHERE role = 'user' AND id > (SELECT last_turn FROM gate_state) ORDER BY id"""
-    )
-    stating = [number for number, text in turns if statements(text)]
-    if turns:
-        with db.writing():
-            rescore.queue(db, stating)
-            db.run("UPDATE gate_state SET last_turn = max(last_turn, ?)", [turns[-1][0]])
+def _queue_turns(db: Database) -> list[int]:
+    """Most turns only ask, and for those the items need not even be loaded."""
+    turn_ids = messages.owner_turns(db, after_id=progress.state(db).last_turn)[::-1]
+    if not turn_ids:
+        return []
+    turns = messages.by_ids(db, turn_ids, hidden_too=True)
+    stating = [turn.id for turn in turns if statements(turn.text)]
+    with db.writing():
+        queues.to_score(db, stating)
+        progress.update(db, last_turn=max(progress.state(db).last_turn, turn_ids[-1]))
     return stating
-
-
-def _tidy(home: Home) -> None:
-    """Forget what no flag, undo or calibration can need. A reopened message is scored afresh."""
-    db, now = home.db, home.clock.now()
-    times = {"now": now, "old": now - REMEMBERED_SECONDS}
-    closed = "NOT EXISTS (SELECT 1 FROM backlog b WHERE b.message_id = x.message_id)"
-    long_ago = """NOT EXISTS (SELECT 1 FROM reviews r CROSS JOIN changes c ON c.id = r.change_id
-        WHERE r.message_id = x.message_id AND c.at > :old)
-        AND (SELECT arrived_at FROM messages WHERE id = x.message_id) <= :old"""
-    with db.writing():
-        db.run(
-            f"""DELETE FROM nominations AS x
-            WHERE (SELECT lapses_at FROM items WHERE id = x.item_id) IS NULL
-            OR ({closed} AND NOT EXISTS (SELECT 1 FROM flags f WHERE f.message_id = x.message_id
-                    AND f.item_id = x.item_id)
-                AND ({long_ago} OR ((SELECT kind FROM messages WHERE id = x.message_id) != 'turn'
-                    AND (SELECT lapses_at FROM items WHERE id = x.item_id) >= :now)))""",
-            times,
-        )
-    with db.writing():
-        db.run(f"DELETE FROM scores AS x WHERE {closed} AND {long_ago}", times)
-        db.run("DELETE FROM outcomes WHERE at <= :old", times)
-        db.run("UPDATE gate_state SET tidied_at = :now", times)

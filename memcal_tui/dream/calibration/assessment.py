@@ -6,8 +6,9 @@ from memcal_tui.clock import DAY
 from memcal_tui.dream.calibration import moves, outcomes
 from memcal_tui.dream.calibration.moves import Move
 from memcal_tui.errors import MemcalError
+from memcal_tui.flags.backlog import Rung
 from memcal_tui.gate import thresholds
-from memcal_tui.gate.thresholds import DEFAULT, Chosen, Rung, Thresholds
+from memcal_tui.gate.thresholds import DEFAULT, Chosen, Thresholds
 from memcal_tui.home import Home
 from memcal_tui.store.database import from_json
 

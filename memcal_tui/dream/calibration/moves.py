@@ -7,7 +7,8 @@ from operator import attrgetter
 import msgspec
 
 from memcal_tui.dream.calibration.outcomes import Joined
-from memcal_tui.gate.thresholds import HIGHEST, LOWEST, NAMES, Rung, Thresholds
+from memcal_tui.flags.backlog import Rung
+from memcal_tui.gate.thresholds import HIGHEST, LOWEST, NAMES, Thresholds
 
 STEP = 0.05
 _MISS = 2
