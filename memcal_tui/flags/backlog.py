@@ -28,6 +28,10 @@ def in_thread(db: Database, thread_id: int, limit: int = -1) -> list[int]:
     )
 
 
+def count_in_thread(db: Database, thread_id: int) -> int:
+    return int(db.value("SELECT count(*) FROM backlog WHERE thread_id = ?", [thread_id]))
+
+
 def newest(db: Database, limit: int = -1) -> list[int]:
     return db.column("SELECT message_id FROM backlog ORDER BY 1 DESC LIMIT ?", [limit])
 

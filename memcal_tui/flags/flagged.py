@@ -37,6 +37,10 @@ def on_item(db: Database, item_id: int, limit: int = -1) -> list[Flag]:
     return [Flag(*row) for row in rows]
 
 
+def count_on_item(db: Database, item_id: int) -> int:
+    return int(db.value("SELECT count(*) FROM flags WHERE item_id = ?", [item_id]))
+
+
 def in_force(db: Database, now: float) -> list[Flag]:
     """Every flag, except a checked one whose item has lapsed."""
     rows = db.rows(
