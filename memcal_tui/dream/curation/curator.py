@@ -63,8 +63,9 @@ class Curator:
 
     def _evidence(self, notes: Collection[int]) -> list[str]:
         """Newest first. What the owner typed is named by its change."""
-        evidence = note_store.evidence(self.db, *notes)
-        return [piece.public_id or f"C{piece.change_id}" for piece in reversed(evidence)]
+        evidence = [piece for note_id in notes for piece in note_store.evidence(self.db, note_id)]
+        evidence.sort(key=note_store.BY_TIME, reverse=True)
+        return [piece.public_id or f"C{piece.change_id}" for piece in evidence]
 
 
 def named(notes: Collection[int]) -> str:

@@ -53,7 +53,7 @@ def restrict(home: Home, note_id: int) -> Restricted:
                 change.set("notes", member, "restricted", 1)
                 change.set("notes", member, "disputed", 0)
             note_edits.unmark_lone(change, note.key)
-        committed = note_store.any_journaled(db, members)
+        committed = any(note_store.get(db, member).journaled for member in members)
         return Restricted(change.id, members, committed, note_store.visible_sources(db, members))
 
 

@@ -45,9 +45,9 @@ def rebuild(change: Change, note_id: int) -> None:
 
 def _require_one_tier(db: Database, note: Note) -> None:
     """Only an undo out of order could merge a restricted note with one that is not."""
-    if other_id := note_store.other_tier_member(db, note):
+    if others := note_store.other_tier_members(db, note):
         raise Refusal(
-            f"That would leave N{other_id} merged into N{note.id} with only one of them "
+            f"That would leave N{others[0]} merged into N{note.id} with only one of them "
             "restricted. Use 'memcal note restrict' or 'unrestrict' instead."
         )
 

@@ -17,7 +17,7 @@ _ENOUGH = 1.0
 
 def update(db: Database, note: Note) -> None:
     """Only facts in use are in the index."""
-    entries = [(word, note.id) for word in note_store.filed_terms(db, note.id)]
+    entries = [(word, note.id) for word in note.terms.split()]
     if note.status != "active" or note.restricted:
         db.run_many("DELETE FROM note_words WHERE word = ? AND note_id = ?", entries)
     elif entries and not db.value(

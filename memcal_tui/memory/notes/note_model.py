@@ -39,6 +39,9 @@ class Note(msgspec.Struct, frozen=True, array_like=True):
     merged_into: int | None
     answered: int
     """The incident whose success disproved the failures before it."""
+    terms: str
+    journaled: bool
+    """When it was restricted, the journal had already committed it."""
 
     @property
     def text(self) -> str:
@@ -54,9 +57,10 @@ class Note(msgspec.Struct, frozen=True, array_like=True):
         return min(FADED * 2 ** min((self.fades_at - now) / HALF_LIFE[self.kind], 8.0), 1.0)
 
 
-class NoteEvidence(msgspec.Struct, frozen=True, array_like=True):
+class NoteEvidence(msgspec.Struct, frozen=True):
     """A message, an incident, or with neither an act of the owner."""
 
+    id: int
     note_id: int
     change_id: int
     message_id: int | None

@@ -4,7 +4,8 @@ Restricted notes, and those that rest only on hidden messages, are given only `f
 """
 
 from collections.abc import Collection, Sequence
-from typing import cast
+from itertools import starmap
+from operator import attrgetter
 
 import msgspec
 
@@ -25,6 +26,7 @@ _VISIBLE_EVIDENCE = f"""FROM note_evidence e LEFT JOIN messages m ON m.id = e.me
 SHAREABLE = f"NOT n.restricted AND EXISTS (SELECT 1 {_VISIBLE_EVIDENCE})"
 CURRENT: tuple[Status, ...] = ("active", "proposed")
 PAST: tuple[Status, ...] = ("archived", "superseded")
+BY_TIME = attrgetter("at", "id")
 _QUERY_CHARS = 1000
 _MOST_TERMS = 32
 _COLUMNS = ", ".join(Note.__struct_fields__)
@@ -48,7 +50,8 @@ def select(db: Database, where: str, parameters: Sequence[object] = ()) -> list[
 
 def get(db: Database, note_id: int) -> Note:
     """That very note, even if it is merged or restricted."""
-    return select(db, "id = ?", [note_id])[0]
+    row = db.row(f"SELECT {_COLUMNS} FROM notes WHERE id = ?", [note_id])
+    return msgspec.convert(row, Note, strict=False)
 
 
 def load(db: Database, note_id: int, *, for_owner: bool = False) -> Note:
@@ -160,10 +163,8 @@ def warnings(db: Database, limit: int) -> list[Note]:
 
 def beside(db: Database, note: Note, limit: int) -> list[Note]:
     """The others of its key, newest first. For a disputed note, only the disputed ones."""
-    where = f"key = ? AND {IN_USE} AND id != ? AND disputed >= ? AND {SHAREABLE}"
-    return select(
-        db, f"{where} ORDER BY id DESC LIMIT ?", [note.key, note.id, note.disputed, limit]
-    )
+    where = f"key = ? AND {IN_USE} AND id != ? AND disputed >= ? AND {SHAREABLE} ORDER BY id DESC"
+    return select(db, f"{where} LIMIT ?", [note.key, note.id, note.disputed, limit])
 
 
 def of_change(db: Database, change_id: int) -> list[Note]:
@@ -199,24 +200,24 @@ def family(db: Database, note_id: int) -> list[int]:
     return [note_id, *db.column("SELECT id FROM notes WHERE merged_into = ?", [note_id])]
 
 
-def other_tier_member(db: Database, note: Note) -> int | None:
-    """A note that is merged into this one, though only one of the two is restricted."""
+def other_tier_members(db: Database, note: Note) -> list[int]:
+    """Those merged into it, where only one of the two is restricted."""
     mixed = "SELECT id FROM notes WHERE merged_into = ? AND restricted != ?"
-    return cast(int | None, db.value(mixed, [note.id, note.restricted]))
+    return db.column(mixed, [note.id, note.restricted])
 
 
-def evidence(db: Database, *note_ids: int) -> list[NoteEvidence]:
-    """The active evidence of these notes and of those merged into them, oldest first."""
+def evidence(db: Database, note_id: int) -> list[NoteEvidence]:
+    """The active evidence of the note and of those merged into it, oldest first."""
     rows = db.rows(
-        f"""SELECT e.note_id, e.change_id, e.message_id, e.incident_id, i.occasion, e.at,
+        f"""SELECT e.id, e.note_id, e.change_id, e.message_id, e.incident_id, i.occasion, e.at,
             e.noted_at, e.weight, {_IS_VISIBLE}
-        FROM json_each(?) listed CROSS JOIN note_evidence e ON e.active AND e.note_id IN (
-            SELECT listed.value UNION ALL SELECT id FROM notes WHERE merged_into = listed.value)
-        LEFT JOIN incidents i ON i.id = e.incident_id LEFT JOIN messages m ON m.id = e.message_id
-        ORDER BY e.at, e.id""",
-        [to_json(note_ids)],
+        FROM (SELECT ?1 AS id UNION ALL SELECT id FROM notes WHERE merged_into = ?1) n
+        CROSS JOIN note_evidence e ON e.note_id = n.id AND e.active
+        LEFT JOIN incidents i ON i.id = e.incident_id
+        LEFT JOIN messages m ON m.id = e.message_id""",
+        [note_id],
     )
-    return msgspec.convert(rows, list[NoteEvidence], strict=False)
+    return sorted(starmap(NoteEvidence, rows), key=BY_TIME)
 
 
 def visible_sources(db: Database, note_ids: Sequence[int]) -> list[int]:
@@ -287,32 +288,14 @@ def changes(db: Database, note_id: int) -> list[int]:
 def save_derived(db: Database, note: Note) -> None:
     """Stores the columns that `note_fold` works out."""
     db.run(
-        """UPDATE notes SET status = ?, evidence_at = ?, stated = ?, fades_at = ?, records = ?,
-        occasions = ? WHERE id = ?""",
-        [
-            note.status,
-            note.evidence_at,
-            note.stated,
-            note.fades_at,
-            note.records,
-            note.occasions,
-            note.id,
-        ],
+        """UPDATE notes SET status = :status, evidence_at = :evidence_at, stated = :stated,
+        fades_at = :fades_at, records = :records, occasions = :occasions WHERE id = :id""",
+        msgspec.structs.asdict(note),
     )
 
 
 def mark_journaled(db: Database, note_id: int) -> None:
     db.run("UPDATE notes SET journaled = 1 WHERE id = ?", [note_id])
-
-
-def any_journaled(db: Database, note_ids: Sequence[int]) -> bool:
-    """Whether the journal had committed one of them before it was restricted."""
-    journaled = f"SELECT max(journaled) FROM notes WHERE id IN {json_list()}"
-    return bool(db.value(journaled, [to_json(note_ids)]))
-
-
-def filed_terms(db: Database, note_id: int) -> list[str]:
-    return str(db.value("SELECT terms FROM notes WHERE id = ?", [note_id])).split()
 
 
 def _allowed(for_owner: bool) -> str:

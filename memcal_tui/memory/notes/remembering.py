@@ -28,12 +28,7 @@ class Statement(msgspec.Struct, frozen=True):
     subject: str
     attribute: str
     value: str
-    evidence: list[Citation]
-    reason: str | None
-    replaces: int | None
     restricted: bool
-    corrects: bool = False
-    """It makes out of date whatever was known of this subject and attribute."""
 
 
 class Basis(NamedTuple):
@@ -63,22 +58,13 @@ def remember(
     `replaces` names the note that this makes out of date. `corrects` is for a writer that has seen
     no notes: it stands for those of this subject and attribute that disagree.
     """
-    statement = Statement(
-        writer, subject, attribute, value, evidence, reason, replaces, restricted, corrects
-    )
-    return _write(home, statement)
-
-
-def _write(home: Home, said: Statement) -> Remembered:
-    db, said = home.db, _checked(said)
+    db, said = home.db, _checked(Statement(writer, subject, attribute, value, restricted))
     by_owner = said.writer == "owner"
     key = fact_key(said.subject, said.attribute, said.value)
     with db.writing():
-        typed = by_owner and not said.evidence
-        cited = [] if typed else citations.check(db, said.evidence, said.writer)
-        old = None
-        if said.replaces is not None:
-            old = note_store.load(db, said.replaces, for_owner=by_owner)
+        typed = by_owner and not evidence
+        cited = [] if typed else citations.check(db, evidence, said.writer)
+        old = None if replaces is None else note_store.load(db, replaces, for_owner=by_owner)
         if old and old.kind != "fact":
             raise Refusal(f"N{old.id} is a {old.kind}. Only a fact can be replaced.")
         said = replace(said, restricted=said.restricted or bool(old and old.restricted))
@@ -91,7 +77,7 @@ def _write(home: Home, said: Statement) -> Remembered:
         if old and (doubt or old.status == "superseded" or (note and note.id == old.id)):
             old = None
         replaced = [old] if old else []
-        if said.corrects and not (doubt or old or said.restricted):
+        if corrects and not (doubt or old or said.restricted):
             replaced = _corrected(db, key, said.value, bases)
         for other in replaced:
             if not by_owner and (refusal := _outranks(db, other, bases)):
@@ -105,7 +91,7 @@ def _write(home: Home, said: Statement) -> Remembered:
         result = Remembered("proposed" if doubt else "applied", None, None, doubt)
         if outdated and not doubt:
             result = Remembered("superseded", None, None, "newer evidence has replaced this value")
-        columns = {"outcome": result.outcome, "reason": doubt or said.reason}
+        columns = {"outcome": result.outcome, "reason": doubt or reason}
         with changing(home, cast(Writer, said.writer), "remember", **columns) as change:
             words = said.subject, said.attribute, said.value
             note_id = (

@@ -95,4 +95,8 @@ def _select(db: Database, where: str, parameters: Parameters) -> list[Copy]:
             m.address, m.text, c.entry {_COPIES} WHERE {where}""",
         parameters,
     )
-    return [Copy(*row[:-1], msgspec.json.decode(row[-1], type=Entry)) for row in rows]
+    return [_copy(row) for row in rows]
+
+
+def _copy(row: tuple[int, int, bool, float, str, str, str]) -> Copy:
+    return Copy(*row[:-1], msgspec.json.decode(row[-1], type=Entry))

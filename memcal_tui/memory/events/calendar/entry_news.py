@@ -60,7 +60,7 @@ class News:
             self._take_vouched(copy, previous)
         elif self._standing.is_outdated(copy):
             # Its mail stays in the backlog, for whatever else it says.
-            self._standing.doubt(copy, "older")
+            entry_copies.mark_doubted(self._db, copy, "older")
         else:
             changed = self._changed(copy, previous)
             self._take_doubted(passed_on(copy), changed, "foreign")
@@ -128,7 +128,7 @@ class News:
         if copy.by_mail:
             self._keep_answer(values)
         is_disputed = self._propose_doubted(copy, values, DOUBTS[doubt])
-        self._standing.doubt(copy, doubt)
+        entry_copies.mark_doubted(self._db, copy, doubt)
         in_conversation = copy.by_mail and copy.thread_id in self._linked
         if not is_disputed and not in_conversation:
             self._agreed.add(self._draft(copy, {}))

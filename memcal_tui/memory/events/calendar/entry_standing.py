@@ -6,7 +6,6 @@ from memcal_tui.archive.ingest import calendar_order
 from memcal_tui.archive.ingest.calendar_order import Head, Order, compare, revision_of, scopes_of
 from memcal_tui.memory.events.calendar import entry_copies
 from memcal_tui.memory.events.calendar.entry_copies import Copy
-from memcal_tui.memory.evidence.cited_entries import Doubt
 from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database
 
@@ -116,9 +115,6 @@ class EntryStanding:
         }
         self.heads |= accepted
         calendar_order.save_heads(self._db, self._uid, accepted)
-
-    def doubt(self, copy: Copy, doubt: Doubt) -> None:
-        entry_copies.mark_doubted(self._db, copy, doubt)
 
     def begin_again(self) -> None:
         self.heads = {}
