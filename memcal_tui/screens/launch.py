@@ -27,7 +27,7 @@ def open_demo() -> None:
 def _run(home: Home, *, demo: bool = False) -> str | None:
     _require_terminal()
     # A database that cannot be opened is reported here, as a line, before the screen is taken.
-    home.db.value("SELECT 1")
+    _ = home.db
     home.release()
     _shorten_gc_pauses()
     from memcal_tui.screens.app import MemcalApp

@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from memcal_tui.api.views import plan_history
 from memcal_tui.api.views.review_case import read_case
 from memcal_tui.api.views.review_queue import Subject
-from memcal_tui.memory import events
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review.review_sheets import preview
 from memcal_tui.screens.sheet import Sheet
@@ -58,5 +58,7 @@ async def edit_plan(page: Page, subject: Subject) -> None:
     from memcal_tui.screens.dialogs.plan_form import PlanForm
 
     home = page.home
-    if event := await page.memcal.attempt(lambda: events.find(home.db, subject.event or 0)):
+    if event := await page.memcal.attempt(
+        lambda: plan_history.find_event(home, subject.event or 0)
+    ):
         page.app.push_screen(PlanForm(home.clock, event, subject.occurrence))

@@ -1,25 +1,36 @@
-"""Runs in the writer's thread: a decision with the steps that follow it, and its reversal."""
+"""The owner's decisions, for the app and the commands. Most return the change that they made.
+
+Each imports its writer when called: the write path loads the ORM, which no first paint waits for.
+"""
 
 from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
 from memcal_tui.api.steps import after_write
+from memcal_tui.api.views import change_view
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import change_history
-from memcal_tui.screens.show.change_lines import summary
+from memcal_tui.memory.notes.note_model import Remembered
+
+if TYPE_CHECKING:
+    from memcal_tui.memory.notes.note_actions import Restricted
 
 
 def do(home: Home, job: Callable[[], object]) -> object:
+    """Runs a decision, then the steps that follow every write."""
     result = job()
     after_write(home)
     return result
 
 
-def undo(home: Home, change: int | None) -> str:
+def undo(home: Home, change_id: int | None) -> str:
     """With None, the owner's last. Returns what was reversed."""
-    made = change_history.entry(home.db, undo_change(home, change))
+    made = change_history.entry(home.db, undo_change(home, change_id))
     after_write(home)
     assert made.target
-    return f"C{made.target}: ", summary(home, change_history.entry(home.db, made.target))
+    return (
+        f"C{made.target}: {change_view.summary(home, change_history.entry(home.db, made.target))}"
+    )
 
 
 def reverse(job: Callable[[], object], done: str) -> str:
@@ -34,52 +45,94 @@ def check_now(home: Home, source: str | None = None) -> None:
     passes.make_due(home, source)
 
 
-# The write path loads the ORM, so each of these imports it here, off the UI loop.
-
-
-def undo_change(home: Home, change: int | None) -> int:
+def undo_change(home: Home, change_id: int | None) -> int:
     from memcal_tui.memory.items import decisions
 
-    return decisions.undo(home, change)
+    return decisions.undo(home, change_id)
 
 
-def confirm(home: Home, change: int) -> int:
+def confirm(home: Home, change_id: int) -> int:
     from memcal_tui.memory.items import decisions
 
-    return decisions.confirm(home, change)
+    return decisions.confirm(home, change_id)
 
 
-def reject(home: Home, change: int) -> int:
+def reject(home: Home, change_id: int) -> int:
     from memcal_tui.memory.items import decisions
 
-    return decisions.reject(home, change)
+    return decisions.reject(home, change_id)
 
 
-def review(home: Home, messages: list[int], event: int | None) -> int | None:
+def review(home: Home, message_ids: list[int], event_id: int | None) -> int | None:
     from memcal_tui.memory.items import reviewing
 
-    return reviewing.review(home, "owner", messages, event)
+    return reviewing.review(home, "owner", message_ids, event_id)
 
 
-def review_holes(home: Home, event_id: int, causes: Collection[str]) -> int | None:
+def review_holes(home: Home, event_id: int, causes: Collection[str] | None = None) -> int | None:
     from memcal_tui.memory.items import reviewing
 
     return reviewing.review_holes(home, event_id, causes)
 
 
-def link(home: Home, event: int, thread: int) -> int:
+def link(home: Home, event_id: int, thread_id: int) -> int:
     from memcal_tui.memory.events import merging
 
-    return merging.link(home, event, thread)
+    return merging.link(home, event_id, thread_id)
 
 
-def unlink(home: Home, event: int, thread: int) -> int:
+def unlink(home: Home, event_id: int, thread_id: int) -> int:
     from memcal_tui.memory.events import merging
 
-    return merging.unlink(home, event, thread)
+    return merging.unlink(home, event_id, thread_id)
 
 
 def merge(home: Home, kept: int, other: int) -> int:
     from memcal_tui.memory.events import merging
 
     return merging.merge(home, "owner", kept, other)
+
+
+def keep_note(home: Home, note_id: int) -> int:
+    from memcal_tui.memory.notes import note_actions
+
+    return note_actions.keep(home, note_id)
+
+
+def forget_note(home: Home, note_id: int) -> int:
+    from memcal_tui.memory.notes import note_actions
+
+    return note_actions.forget(home, note_id)
+
+
+def restore_note(home: Home, note_id: int) -> int:
+    from memcal_tui.memory.notes import note_actions
+
+    return note_actions.restore(home, note_id)
+
+
+def share_note(home: Home, note_id: int) -> int:
+    from memcal_tui.memory.notes import note_actions
+
+    return note_actions.unrestrict(home, note_id)
+
+
+def restrict_note(home: Home, note_id: int) -> "Restricted":
+    from memcal_tui.memory.notes import note_actions
+
+    return note_actions.restrict(home, note_id)
+
+
+def remember(
+    home: Home, subject: str, attribute: str, value: str, *, restricted: bool
+) -> Remembered:
+    from memcal_tui.memory.notes import remembering
+
+    return remembering.remember(home, "owner", subject, attribute, value, [], restricted=restricted)
+
+
+def revert_calibration(home: Home) -> int:
+    from memcal_tui.dream import calibration
+
+    calibration.revert(home)
+    return int(home.db.value("SELECT max(change_id) FROM snapshots WHERE subject = 'overrides'"))

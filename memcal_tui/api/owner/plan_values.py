@@ -7,7 +7,7 @@ from typing import get_args
 from zoneinfo import ZoneInfo
 
 from memcal_tui.api.owner.typed_plans import read_zone
-from memcal_tui.api.views import time_labels
+from memcal_tui.api.views import repeat_wording, time_labels
 from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import Clock
 from memcal_tui.errors import Refusal
@@ -27,7 +27,6 @@ from memcal_tui.plans.model import (
     to_local,
     to_moment,
 )
-from memcal_tui.screens.show.plan_lines import REPEATS, repeats
 from memcal_tui.text import own_words
 
 STATUSES: tuple[str, ...] = get_args(Status)
@@ -55,7 +54,7 @@ def as_typed(clock: Clock, values: Fields) -> dict[str, str]:
         "location": values.get("location") or "",
         "status": values.get("status") or "confirmed",
         "people": ", ".join(values.get("people") or ()),
-        "recurrence": repeats(values.get("recurrence")),
+        "recurrence": repeat_wording.as_typed(values.get("recurrence")),
     }
 
 
@@ -115,7 +114,7 @@ def _value(name: str, text: str) -> object:
     if name == "people":
         return [person.strip() for person in text.split(",") if person.strip()]
     if name == "recurrence":
-        return REPEATS.get(text.lower(), text or None)
+        return repeat_wording.REPEATS.get(text.lower(), text or None)
     if name != "status":
         return text or None
     matching = [status for status in STATUSES if status.startswith(text.lower()[:6])]

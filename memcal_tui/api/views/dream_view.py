@@ -23,3 +23,10 @@ def contents(call: Call) -> str:
         return "Comparing new events"
     messages = sum(len(part.messages) for part in call.parts)
     return f"{counted(messages, 'message')} in {counted(len(call.parts), 'thread')}"
+
+
+def calibration_report(home: Home) -> str:
+    """The thresholds, and what calibration would do. It writes nothing."""
+    from memcal_tui.dream.calibration import assess, explanation
+
+    return explanation.report(assess(home))

@@ -7,9 +7,11 @@ from memcal_tui.archive import messages
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.brief import agenda
 from memcal_tui.clock import HOUR
+from memcal_tui.flags import counts, flagged
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.plans.model import own_zone
+from memcal_tui.store.database import json_list, to_json
 
 ALERT_HOURS = 48
 
@@ -64,12 +66,12 @@ def read_header(home: Home) -> HeaderState:
 
 def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
     db, clock, now = home.db, home.clock, home.clock.now()
-    raised = events.select(db, "id IN (SELECT item_id FROM flag_counts WHERE link != 'checked')")
-    newest = "SELECT max(message_id) FROM flags WHERE item_id = ? AND link != 'checked'"
+    ids = to_json(list(counts.flagged_items(db)))
+    raised = events.select(db, f"id IN {json_list()}", [ids])
     coming = agenda.occurring(raised, now, now + ALERT_HOURS * HOUR, clock.zone)
     return {
         event.id: (
-            db.value(newest, [event.id]),
+            flagged.newest_message(db, event.id) or 0,
             f"{one.title}, {time_labels.span(clock, one.start, None, own_zone(event.plan))}",
         )
         for event, one in reversed(coming)

@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from memcal_tui.api.views.review_queue import Subject, pending_by_event
-from memcal_tui.archive import pages, thread_rows
+from memcal_tui.archive import messages, pages, thread_rows
 from memcal_tui.archive.pages import Archived
-from memcal_tui.flags import counts
+from memcal_tui.flags import backlog, counts, flagged, links, nominations
 from memcal_tui.flags.counts import Flags
 from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
@@ -13,7 +13,8 @@ from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store import lapse
+from memcal_tui.store.database import Database, json_list, to_json
 
 OPEN_MESSAGES = 40
 _CONTEXT = 2
@@ -65,107 +66,106 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         if subject.proposal:
             pending = change_history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
         opened, omitted = _open(db, event, thread, limit)
-        links = "SELECT thread_id FROM links WHERE item_id = ?"
-        linked = set(db.column(links, [event.id])) if event else set()
+        linked = set(links.linked_threads(db, event.id)) if event else set()
         cited = [quote.message for entry in pending[:1] for quote in entry.evidence]
-        numbers = _with_context(db, [*cited, *opened])
+        ids = _with_context(db, [*cited, *opened])
         if subject.message:
-            numbers += _with_context(db, [subject.message], _AROUND)
-        numbers = numbers or _latest(db, [thread] if thread else sorted(linked))
-        messages = pages.fetch(db, list(dict.fromkeys(numbers)))
-        revised = pages.fetch(db, [m.revises for m in messages if m.revises and m.id in opened])
+            ids += _with_context(db, [subject.message], _AROUND)
+        ids = ids or _latest(db, [thread] if thread else sorted(linked))
+        shown = pages.fetch(db, list(dict.fromkeys(ids)))
+        revised = pages.fetch(db, [m.revises for m in shown if m.revises and m.id in opened])
         return Case(
             subject,
             event,
             counts.by_item(db, now, event.id).get(event.id) if event else None,
             pending,
-            _by_thread(messages),
+            _by_thread(shown),
             opened,
             omitted,
-            _reasons(db, event, opened),
+            _reasons(db, event, opened, shown) if event else {},
             linked,
             {message.id: message.text for message in revised},
             _concerned(db, now, thread) if thread else [],
             _others(db, event, opened) if event else [],
-            db.value("SELECT coalesce(max(id), 0) FROM messages"),
+            messages.newest_id(db),
         )
 
 
-def _pending_in(home: Home, thread: int) -> list[Entry]:
+def _pending_in(home: Home, thread_id: int) -> list[Entry]:
     """The undecided changes that rest on this thread."""
-    cites = """SELECT 1 FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.change_id = ? AND m.thread_id = ?"""
     waiting = change_history.awaiting_owner(home.db, home.clock.now())
-    return [entry for entry in waiting if home.db.value(cites, [entry.id, thread])]
+    cited = (quote.message for entry in waiting for quote in entry.evidence)
+    found = messages.by_ids(home.db, cited, hidden_too=True, chars=0)
+    here = {message.id for message in found if message.thread_id == thread_id}
+    return [entry for entry in waiting if any(quote.message in here for quote in entry.evidence)]
 
 
 def _open(
-    db: Database, event: Event | None, thread: int | None, limit: int
+    db: Database, event: Event | None, thread_id: int | None, limit: int
 ) -> tuple[dict[int, str], int]:
+    """The first open messages with their links, and how many more there are."""
+    found: dict[int, str]
     if event:
-        chosen, number = "SELECT message_id, link FROM flags WHERE item_id = ?", event.id
-        order = "link != 'strong', link = 'possible', message_id"
-    elif thread:
-        chosen, number = "SELECT message_id, 'backlog' FROM backlog WHERE thread_id = ?", thread
-        order = "message_id"
-    else:
-        return {}, 0
-    found: dict[int, str] = dict(db.rows(f"{chosen} ORDER BY {order} LIMIT ?", [number, limit]))
-    return found, db.value(f"SELECT count(*) FROM ({chosen})", [number]) - len(found)
+        found = {flag.message_id: flag.link for flag in flagged.on_item(db, event.id, limit)}
+        return found, flagged.count_on_item(db, event.id) - len(found)
+    if thread_id:
+        found = dict.fromkeys(backlog.in_thread(db, thread_id, limit), "backlog")
+        return found, backlog.count_in_thread(db, thread_id) - len(found)
+    return {}, 0
 
 
-def _with_context(db: Database, numbers: list[int], count: int = _CONTEXT) -> list[int]:
-    after = """SELECT m.id FROM messages this CROSS JOIN messages m ON m.thread_id = this.thread_id
-        AND m.sent_at > this.sent_at WHERE this.id = ? ORDER BY m.sent_at LIMIT ?"""
+def _with_context(db: Database, message_ids: list[int], count: int = _CONTEXT) -> list[int]:
     return [
         near
-        for number in numbers
+        for message_id in message_ids
         for near in (
-            number,
-            *pages.before(db, number, count, for_owner=True),
-            *db.column(after, [number, count - 1]),
+            message_id,
+            *messages.before(db, message_id, count, hidden_too=True),
+            *messages.after(db, message_id, count - 1, hidden_too=True),
         )
     ]
 
 
-def _latest(db: Database, threads: list[int]) -> list[int]:
-    last = "SELECT id FROM messages WHERE thread_id = ? ORDER BY sent_at DESC LIMIT ?"
-    return [number for thread in threads[:5] for number in db.column(last, [thread, _AROUND])]
+def _latest(db: Database, thread_ids: list[int]) -> list[int]:
+    return [
+        message_id
+        for thread_id in thread_ids[:5]
+        for message_id in messages.latest_in_thread(db, thread_id, _AROUND, hidden_too=True)
+    ]
 
 
-def _by_thread(messages: list[Archived]) -> list[list[Archived]]:
+def _by_thread(shown: list[Archived]) -> list[list[Archived]]:
     threads: dict[int, list[Archived]] = {}
-    for message in messages:
+    for message in shown:
         threads.setdefault(message.thread, []).append(message)
     return [sorted(thread, key=lambda m: (m.sent_at, m.id)) for thread in threads.values()]
 
 
-def _reasons(db: Database, event: Event | None, opened: dict[int, str]) -> dict[int, list[str]]:
+def _reasons(
+    db: Database, event: Event, opened: dict[int, str], shown: list[Archived]
+) -> dict[int, list[str]]:
+    threads = {m.id: m.thread for m in shown if opened.get(m.id) == "possible"}
     found: dict[int, list[str]] = {}
-    for thread, reasons in db.rows(
-        f"""SELECT m.thread_id, n.reasons FROM nominations n CROSS JOIN messages m
-        ON m.id = n.message_id WHERE n.item_id = ? AND n.message_id IN {json_list()}
-        ORDER BY n.score DESC""",
-        [event and event.id, to_json([n for n, link in opened.items() if link == "possible"])],
-    ):
-        found.setdefault(thread, from_json(reasons))
+    for nomination in nominations.of_item(db, event.id, threads):
+        found.setdefault(threads[nomination.message_id], nomination.reasons)
     return found
 
 
 def _others(db: Database, event: Event, opened: dict[int, str]) -> list[str]:
-    return db.column(
-        f"""SELECT plan ->> 'title' FROM items WHERE id != ? AND plan IS NOT NULL
-        AND id IN (SELECT item_id FROM flags WHERE message_id IN {json_list()}) ORDER BY starts_at""",
-        [event.id, to_json(list(opened))],
+    ids = list(flagged.items_flagged_by(db, opened) - {event.id})
+    others = events.select(db, f"id IN {json_list()} ORDER BY starts_at", [to_json(ids)])
+    return [other.plan.title for other in others]
+
+
+def _concerned(db: Database, now: float, thread_id: int) -> list[Event]:
+    """The nearest in time first. A lapsed plan counts only while the thread flags it."""
+    linked, raised = (
+        links.linked_items(db, [thread_id]),
+        counts.flagged_items(db, thread_id=thread_id),
     )
-
-
-def _concerned(db: Database, now: float, thread: int) -> list[Event]:
     return events.select(
         db,
-        """id IN (SELECT l.item_id FROM links l CROSS JOIN items e ON e.id = l.item_id
-            WHERE l.thread_id = ?2 AND e.lapses_at >= ?1
-            UNION SELECT item_id FROM flag_counts WHERE thread_id = ?2 AND link != 'checked')
-        ORDER BY +lapses_at < ?1, abs(starts_at - ?1) LIMIT 12""",
-        [now, thread],
+        f"""(id IN {json_list("?1")} AND {lapse.current("+items", "?2")} OR id IN {json_list("?3")})
+        ORDER BY {lapse.lapsed("+items", "?2")}, abs(starts_at - ?2) LIMIT 12""",
+        [to_json(list(linked)), now, to_json(list(raised))],
     )

@@ -4,16 +4,17 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from memcal_tui.api.views import plan_view
+from memcal_tui.api.views.plan_view import CALM, FlagView
+from memcal_tui.archive import messages
 from memcal_tui.brief.agenda import Agenda, Listing
-from memcal_tui.flags import counts
+from memcal_tui.flags import backlog, counts
 from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.memory.events import Event
-from memcal_tui.screens.show.plan_lines import CALM, Standing, standing
-from memcal_tui.store.database import Database, from_json
 
 
 class Subject(Struct, frozen=True):
@@ -27,15 +28,13 @@ class Subject(Struct, frozen=True):
     """Where to open a thread."""
 
 
-class OpenThread(Struct, frozen=True, array_like=True):
+class WaitingThread(Struct, frozen=True):
     id: int
     name: str
-    source: str
     messages: int
     rung: str
     """The gate's, or `strong` if it flags a plan."""
     sent_at: float
-    sender: str
     text: str
 
 
@@ -56,49 +55,58 @@ def holes_by_event(home: Home) -> dict[int, tuple[Event, list[Cause]]]:
         }
 
 
-def plans(home: Home) -> tuple[list[tuple[Standing, Listing]], list[Entry]]:
+def plans(home: Home) -> tuple[list[tuple[FlagView, Listing]], list[Entry]]:
     """The window's plans and any other that needs the owner, urgent first; and proposed plans."""
     now = home.clock.now()
     with home.db.reading():
         flags, pending = counts.by_item(home.db, now), pending_by_event(home)
         needing = {*flags, *filter(None, pending)}
         in_window, others = home.kept(Agenda).listings(home, needing)
-    listings = {each.event.id: each for each in in_window} | others
+    listings = {listing.event.id: listing for listing in in_window} | others
     ranked = [
-        (standing(flags.get(number), pending.get(number, ())), listing)
-        for number, listing in listings.items()
+        (plan_view.flag(flags.get(event_id), pending.get(event_id, ())), listing)
+        for event_id, listing in listings.items()
     ]
 
-    def urgency(pair: tuple[Standing, Listing]) -> tuple[object, ...]:
+    def urgency(pair: tuple[FlagView, Listing]) -> tuple[object, ...]:
         of_event, listing = pair
         return of_event is CALM, listing.event.lapses_at < now, of_event.rank, listing.order
 
     return sorted(ranked, key=urgency), pending.get(None, [])
 
 
-def open_threads(db: Database, limit: int, named: str = "") -> list[OpenThread]:
+def open_threads(home: Home, limit: int, named: str = "") -> list[WaitingThread]:
     """Those that may hold a new plan come first; then the one with the latest arrival."""
-    found = db.value(
-        """SELECT json_group_array(json_array(o.thread_id, o.name, s.name, o.messages,
-            iif(o.thread_id IN (SELECT thread_id FROM flag_counts WHERE link = 'strong'),
-                'strong', o.rung),
-            m.sent_at, iif(m.from_me, 'you', m.sender), substr(m.text, 1, 160)))
-        FROM (SELECT o.*, t.name, t.source_id FROM open_threads o CROSS JOIN threads t
-            ON t.id = o.thread_id WHERE instr(lower(t.name), lower(?))
-            ORDER BY o.rung != 'notice', o.newest DESC LIMIT ?) o
-        CROSS JOIN sources s ON s.id = o.source_id CROSS JOIN messages m ON m.id = o.newest""",
-        [named, limit],
-    )
-    return [OpenThread(*each) for each in from_json(found)]
+    db = home.db
+    with db.reading():
+        threads, strong = backlog.open_threads(db, named, limit), counts.strong_threads(db)
+        newest_ids = [thread.newest_message_id for thread in threads]
+        newest = messages.by_ids(db, newest_ids, hidden_too=True, chars=160)
+    return [
+        WaitingThread(
+            thread.thread_id,
+            last.thread_name,
+            thread.messages,
+            "strong" if thread.thread_id in strong else thread.rung,
+            last.sent_at,
+            last.text,
+        )
+        for thread, last in zip(threads, newest, strict=True)
+    ]
+
+
+def backlog_size(home: Home) -> tuple[int, int]:
+    """How many messages are unreviewed, and in how many threads."""
+    return counts.backlog_size(home.db)
 
 
 def following(home: Home, done: Subject, skipped: set[Subject]) -> Subject | None:
     """After a plan, the next that needs the owner. After a thread, the next thread."""
     if done.thread:
-        waiting = [Subject(thread=each.id) for each in open_threads(home.db, len(skipped) + 2)]
+        waiting = [Subject(thread=thread.id) for thread in open_threads(home, len(skipped) + 2)]
     else:
         ranked, proposed = plans(home)
-        waiting = [Subject(event=each.event.id) for rank, each in ranked if rank is not CALM]
+        waiting = [Subject(event=listing.event.id) for flag, listing in ranked if flag is not CALM]
         waiting += [Subject(proposal=entry.id) for entry in proposed]
-    here = Subject(done.event, done.thread, done.proposal)
-    return next((each for each in waiting if each != here and each not in skipped), None)
+    passed = {*skipped, Subject(done.event, done.thread, done.proposal)}
+    return next((subject for subject in waiting if subject not in passed), None)

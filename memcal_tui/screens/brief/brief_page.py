@@ -7,20 +7,14 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.archive.turns.turn_log import Turn
+from memcal_tui.api.views import turn_view
+from memcal_tui.api.views.row_types import Turn
 from memcal_tui.assistants.connect import HostStatus
-from memcal_tui.home import Home
 from memcal_tui.screens.brief import brief_sheets, connect_dialogs
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.words import Key
-
-
-def _grade(home: Home) -> None:
-    from memcal_tui.grading import grades
-
-    grades.grade_turns(home)
 
 
 class BriefPage(Page):
@@ -36,7 +30,7 @@ class BriefPage(Page):
         self.follow(self._grade)
 
     async def _grade(self) -> None:
-        await self.memcal.attempt(partial(_grade, self.home))
+        await self.memcal.attempt(partial(turn_view.update_grades, self.home))
         await self.reload()
 
     def load(self) -> dict[str, Sheet]:

@@ -1,10 +1,8 @@
 """Briefs, turns and connected assistants as rows."""
 
-from memcal_tui.api.views import time_labels
-from memcal_tui.archive.turns import turn_log
-from memcal_tui.archive.turns.turn_log import Turn
+from memcal_tui.api.views import time_labels, turn_view
+from memcal_tui.api.views.row_types import Turn
 from memcal_tui.assistants import connect
-from memcal_tui.brief.render import render
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, joined, warn
@@ -22,7 +20,7 @@ _WARNINGS = ("New activity", "This plan may", "Possibly related")
 
 
 def turns_sheet(home: Home, limit: int) -> Sheet:
-    recent = turn_log.recent(home.db, limit)
+    recent = turn_view.recent_turns(home, limit)
     rows = [Row((Cells((dim("now"), bold("The next brief"), "")),), "now")]
     for turn in recent:
         grade = _FALSE_UPDATE if turn.false_update else _GRADES[turn.grade][0]
@@ -35,10 +33,10 @@ def turns_sheet(home: Home, limit: int) -> Sheet:
 
 def assistants_sheet(home: Home) -> Sheet:
     rows = []
-    for each in connect.status(home):
-        state = bad(f"✗ {each.problem}") if each.problem else dim(each.target.reach)
-        line = Prose((connect.HOSTS[each.target.host], " ", state))
-        rows.append(Row((line,), (each.target.host, each.target.project), each))
+    for status in connect.status(home):
+        state = bad(f"✗ {status.problem}") if status.problem else dim(status.target.reach)
+        line = Prose((connect.HOSTS[status.target.host], " ", state))
+        rows.append(Row((line,), (status.target.host, status.target.project), status))
     return Sheet("Assistants", rows, empty=("None yet. ", Key("connect"), " connects one."))
 
 
@@ -53,7 +51,7 @@ def _verbatim(text: str) -> Row:
 
 
 def brief_sheet(home: Home, question: str) -> Sheet:
-    text = render(home, question).text
+    text = turn_view.next_brief(home, question)
     return Sheet("As an assistant gets it", [_verbatim(text)], dim(counted(len(text), "character")))
 
 

@@ -84,7 +84,7 @@ class Form(Dialog[bool]):
     def remark(self, outcome: Words = "") -> None:
         self._outcome = outcome
         value = self.focused.value if isinstance(self.focused, Input) else None
-        offers = [bold(accent(each)) if each == value else info(each) for each in self._offers]
+        offers = [bold(accent(offer)) if offer == value else info(offer) for offer in self._offers]
         lines = [Prose(joined(offers), (Key("offer"), dim(" offers  ")))] if offers else []
         said = [Prose(outcome)] if outcome else self.understood()
         self._remarks.show(Sheet("", [fixed(*lines, *said)]))

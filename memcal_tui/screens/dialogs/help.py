@@ -5,11 +5,11 @@ from typing import Any
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from memcal_tui.api.views.plan_view import CHECKED
 from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
 from memcal_tui.screens.shortcuts import SHORTCUTS, TABS, key_names
-from memcal_tui.screens.show.plan_lines import CHECKED
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.screens.words import Words, accent, bold, info, warn
 
@@ -26,7 +26,7 @@ _SYMBOLS: list[tuple[Words, str]] = [
 class Help(Show):
     def __init__(self, screen: Screen[Any]) -> None:
         assert isinstance(screen, Page)
-        active = {each.binding.id for each in screen.active_bindings.values()}
+        active = {bound.binding.id for bound in screen.active_bindings.values()}
         moving, general = _names(Pane.BINDINGS), _names(Page.BINDINGS)
         groups = {
             "Here": [name for name in SHORTCUTS if name in active - {*moving, *general}],
@@ -48,4 +48,4 @@ class Help(Show):
 
 
 def _names(bound: list[BindingType]) -> list[str]:
-    return [each.id for each in bound if isinstance(each, Binding) and each.id]
+    return [binding.id for binding in bound if isinstance(binding, Binding) and binding.id]

@@ -1,6 +1,6 @@
 """One message, whole."""
 
-from memcal_tui.archive import pages
+from memcal_tui.api.views import message_view
 from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.sheet import BLANK, Line, Prose, facts
 from memcal_tui.screens.shell import Shell
@@ -11,15 +11,20 @@ from memcal_tui.text import printable
 SHOWN_CHARS = 30_000
 
 
-async def read_message(app: Shell, number: int) -> None:
+async def read_message(app: Shell, message_id: int) -> None:
     home = app.home
-    for message in await app.attempt(lambda: pages.fetch(home.db, [number], SHOWN_CHARS)) or ():
+    if message := await app.attempt(lambda: message_view.whole(home, message_id)):
+        text = message.text[:SHOWN_CHARS]
         about = [
             ("From", (message.sender, dim(f"  {message.address}"))),
             ("Sent", byline(home.clock, message)),
             ("In", f"{message.thread_name} ({message.source}, T{message.thread})"),
         ]
-        lines: list[Line] = [*facts(about), BLANK, Prose(message.text, dim("│ "), ruled=True)]
-        if message.truncated:
-            lines.append(Prose(dim(f"It goes on. 'memcal open M{number}' prints all of it.")))
-        app.push_screen(Show(f"M{number}", lines, printable(message.text)))
+        lines: list[Line] = [
+            *facts(about),
+            BLANK,
+            Prose(text, dim("│ "), ruled=True),
+        ]
+        if message.truncated or len(message.text) > SHOWN_CHARS:
+            lines.append(Prose(dim(f"It goes on. 'memcal open M{message_id}' prints all of it.")))
+        app.push_screen(Show(f"M{message_id}", lines, printable(text)))

@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from memcal_tui.api.views import review_queue, time_labels
-from memcal_tui.memory.events import Event
+from memcal_tui.api.views import archive_search, plan_view, review_queue, time_labels
+from memcal_tui.api.views.row_types import Event
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.dialogs.dialog import Dialog
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet, fixed
@@ -110,7 +110,7 @@ async def pick_plan(
         rows = []
         for event in known.values():
             if event.id != but and folded(typed) in folded(f"E{event.id} {event.plan.title}"):
-                one = plan_lines.occurrence_of(home.clock, event)
+                one = plan_view.occurrence_of(home.clock, event)
                 zone = own_zone(event.plan)
                 when = (
                     show(home.clock, one.start, zone)
@@ -127,13 +127,14 @@ async def pick_plan(
 
 async def pick_thread(app: Shell, heading: str) -> int | None:
     def find(typed: str) -> Sheet:
-        found = app.home.db.rows(
-            """SELECT t.id, t.name, s.name FROM threads t CROSS JOIN sources s ON s.id = t.source_id
-            WHERE t.joined_into IS NULL AND s.origin != 'own'
-            AND instr(lower('T' || t.id || ' ' || t.name), lower(?)) ORDER BY t.id DESC LIMIT ?""",
-            [typed, _LISTED],
-        )
-        rows = [Row((Cells((dim(f"T{n}"), name, dim(source))),), n, n) for n, name, source in found]
+        rows = [
+            Row(
+                (Cells((dim(f"T{thread.id}"), thread.name, dim(thread.source))),),
+                thread.id,
+                thread.id,
+            )
+            for thread in archive_search.find_threads(app.home, typed, _LISTED)
+        ]
         columns = Column(right=True), Column(1), Column(most=20)
         return Sheet("", rows, columns=columns, empty="No thread matches.")
 

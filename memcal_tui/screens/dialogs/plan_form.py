@@ -7,23 +7,27 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.api.owner import plan_values
 from memcal_tui.api.owner.typed_plans import is_past
-from memcal_tui.api.views import time_labels
-from memcal_tui.archive.pages import Archived
+from memcal_tui.api.views import (
+    change_view,
+    message_view,
+    plan_history,
+    plan_view,
+    repeat_wording,
+    time_labels,
+)
+from memcal_tui.api.views.row_types import Archived, Entry, Event
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.language.places import offered_names, offered_places
 from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.times.zone_names import named_zones
-from memcal_tui.memory import events
-from memcal_tui.memory.changes.change_history import Entry
-from memcal_tui.memory.events import Event
 from memcal_tui.plans import recurrence, wording
 from memcal_tui.plans.model import SERIES, Fields, Occurrence, to_local, to_moment
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
-from memcal_tui.screens.show import change_lines, message_lines, plan_lines
+from memcal_tui.screens.show import change_lines, message_lines
 from memcal_tui.screens.words import bold, dim, info, warn
 from memcal_tui.text import counted, one_line, own_words
 
@@ -43,8 +47,8 @@ class PlanForm(Form):
         self._clock, self._event = clock, event
         self._evidence, self._reviewed = evidence, reviewed
         proposed = proposal.differences if proposal else []
-        occurrence = occurrence or next((each.scope for each in proposed), "")
-        self._one = plan_lines.occurrence_of(clock, event, occurrence) if event else None
+        occurrence = occurrence or next((d.scope for d in proposed), "")
+        self._one = plan_view.occurrence_of(clock, event, occurrence) if event else None
         begun = self._held | {d.field: d.new for d in proposed if not isinstance(d.new, dict)}
         heading = f"Correct E{event.id} {one_line(event.plan.title, 50)}" if event else "New plan"
         super().__init__(heading, self._quoted(), self._fields(plan_values.as_typed(clock, begun)))
@@ -69,17 +73,17 @@ class PlanForm(Form):
         rule = warn("┃ ")
         return [
             line
-            for each in self._evidence
+            for message in self._evidence
             for line in (
                 Ends(
                     (
                         rule,
-                        bold(message_lines.sender(each)),
+                        bold(message_view.sender(message)),
                         "  ",
-                        message_lines.byline(self._clock, each),
+                        message_lines.byline(self._clock, message),
                     )
                 ),
-                Prose(one_line(own_words(each.text), 400), rule, ruled=True),
+                Prose(one_line(own_words(message.text), 400), rule, ruled=True),
             )
         ]
 
@@ -87,11 +91,13 @@ class PlanForm(Form):
         held, zone, today = self._held, self._zone, self._clock.today()
         when: list[str] = []
         where: list[str] = []
-        for each in reversed(self._evidence):
-            when += offered_times(each.text, self._said(each), held.get("start"), zone, today)
-            where += offered_places(each.text, each.sender, held.get("location"))
-        senders = [each.sender for each in self._evidence if each.sender and not each.from_me]
-        names = [one_line(each.thread_name, 60) for each in self._evidence]
+        for message in reversed(self._evidence):
+            when += offered_times(message.text, self._said(message), held.get("start"), zone, today)
+            where += offered_places(message.text, message.sender, held.get("location"))
+        senders = [
+            message.sender for message in self._evidence if message.sender and not message.from_me
+        ]
+        names = [one_line(message.thread_name, 60) for message in self._evidence]
         zones = [
             name for message in self._evidence for name in named_zones(own_words(message.text))
         ]
@@ -102,7 +108,9 @@ class PlanForm(Form):
             Field("location", "Where", text["location"], offers=where),
             Field("status", "Status", text["status"], offers=statuses),
             Field("people", "With", text["people"], "names, with commas between", senders),
-            Field("recurrence", "Repeats", text["recurrence"], "never", list(plan_lines.REPEATS)),
+            Field(
+                "recurrence", "Repeats", text["recurrence"], "never", list(repeat_wording.REPEATS)
+            ),
             Field("zone", "Zone", text["zone"], "a city, or Europe/London", zones),
         ]
         if not held:
@@ -110,9 +118,9 @@ class PlanForm(Form):
             for field in fields[:2]:
                 field.value = field.value or next(iter(field.offers), "")
         known = [held.get("location") or "", text["title"], text["people"], *senders]
-        for each in reversed(self._evidence):
+        for message in reversed(self._evidence):
             # Mere guesses: they come last, and never fill a field unasked.
-            where += offered_names(each.text, [*known, *where])
+            where += offered_names(message.text, [*known, *where])
         fields.insert(3 * bool(held), Field("title", "Title", text["title"], offers=names))
         if self._one and self._one.key:
             dates = [self._day(one) for one in self._coming()]
@@ -158,9 +166,9 @@ class PlanForm(Form):
     def _compared(self, values: Fields) -> list[Line]:
         clock, held = self._clock, self._held | {"zone": self._zone.key if self._event else None}
         differences = plan_values.differences(held, values)
-        lines = change_lines.side_by_side(
-            clock, differences, self._zone.key, new=self._event is None
-        )
+        new = self._event is None
+        fields = change_view.fields(clock, differences, self._zone.key, new=new)
+        lines = change_lines.side_by_side(fields, new=new)
         if is_past(values, clock):
             lines.insert(0, Prose(bold(warn("! That start is in the past."))))
         return lines
@@ -223,8 +231,8 @@ class PlanForm(Form):
             # A rule or a zone cannot differ for one date.
             if not values.keys() & {"recurrence", "zone"}:
                 answers["confirm"] = "This date"
-        cited = ", ".join(f"M{each.id}" for each in self._evidence) or "your word"
-        covered = len({*self._reviewed, *(each.id for each in self._evidence)})
+        cited = ", ".join(f"M{message.id}" for message in self._evidence) or "your word"
+        covered = len({*self._reviewed, *(message.id for message in self._evidence)})
         clears = f" It marks {counted(covered, 'message')} reviewed." if covered else ""
         lines += [BLANK, Prose(dim(f"Evidence: {cited}.{clears}"))]
         return Ask(self.heading, lines, reject="Discard", edit="Edit", back="", **answers)
@@ -235,6 +243,6 @@ class PlanForm(Form):
         if (
             held
             and one
-            and (event := await self.memcal.attempt(lambda: events.find(home.db, held.id)))
+            and (event := await self.memcal.attempt(lambda: plan_history.find_event(home, held.id)))
         ):
-            self._rebase(event, plan_lines.occurrence_of(self._clock, event, one.key))
+            self._rebase(event, plan_view.occurrence_of(self._clock, event, one.key))

@@ -1,15 +1,15 @@
 """Dream's runs with what each changed, the model, and calibration."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.api.owner import dreaming
+from memcal_tui.api.owner import decisions, dreaming
 from memcal_tui.api.owner.dreaming import Run
-from memcal_tui.home import Home
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.api.views.row_types import Entry
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.dream import dream_sheets
@@ -60,7 +60,8 @@ class DreamPage(Page):
         self.memcal.undo_change(self.panes["detail"].item.id)
 
     def action_calibration(self) -> None:
-        self.run_worker(self.memcal.decide(lambda: _revert(self.home), "Reverted the thresholds."))
+        job = partial(decisions.revert_calibration, self.home)
+        self.run_worker(self.memcal.decide(job, "Reverted the thresholds."))
 
     def action_inputs(self) -> None:
         self.run_worker(self._show_inputs(self.list.item))
@@ -83,10 +84,3 @@ class DreamPage(Page):
             app.push_screen(
                 Ask(f"Call {call.id}", dream_sheets.call_lines(call, texts), printable(whole))
             )
-
-
-def _revert(home: Home) -> object:
-    from memcal_tui.dream import calibration
-
-    calibration.revert(home)
-    return home.db.value("SELECT max(change_id) FROM snapshots WHERE subject = 'overrides'")

@@ -2,7 +2,7 @@
 
 from memcal_tui.api.owner import dreaming
 from memcal_tui.api.owner.dreaming import Call, Run, Texts
-from memcal_tui.api.views import time_labels
+from memcal_tui.api.views import dream_view, time_labels
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import (
     BLANK,
@@ -58,9 +58,7 @@ def model_sheet(home: Home) -> Sheet:
 
 
 def calibration_sheet(home: Home) -> Sheet:
-    from memcal_tui.dream.calibration import assess, explanation
-
-    report = explanation.report(assess(home))
+    report = dream_view.calibration_report(home)
     head, *rest = report.splitlines()
     return Sheet("Calibration", [Row((Prose(dim(head)), *map(Prose, rest)), copied=report)])
 
@@ -74,7 +72,7 @@ def run_sheet(home: Home, run: Run) -> Sheet:
         ("Read", read if run.calls else None),
         ("Tokens", tokens if run.calls else None),
     ]
-    rows = [fixed(*facts(about), *(Prose(dim(each), dim("· ")) for each in run.remarks))]
+    rows = [fixed(*facts(about), *(Prose(dim(remark), dim("· ")) for remark in run.remarks))]
     rows += [fixed(BLANK), *change_lines.change_rows(home, made[:_CHANGES_SHOWN])] if made else []
     if rest := made[_CHANGES_SHOWN:]:
         rows.append(fixed(BLANK, Prose(dim(f"'memcal dream show' lists {len(rest):,} more."))))

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from memcal_tui.api.owner import decisions
+from memcal_tui.api.views import note_tiers
+from memcal_tui.api.views.row_types import Note
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory.notes import note_store
-from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.notes import note_sheets
@@ -17,18 +18,6 @@ from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Prose, Sheet
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.words import dim
-
-
-def _managing(home: Home, act: str, note: int) -> Callable[[], Any]:
-    """The write path loads the ORM, so it is imported in the writer's thread."""
-
-    def job() -> object:
-
-        from memcal_tui.memory.notes import note_actions
-
-        return getattr(note_actions, act)(home, note)
-
-    return job
 
 
 class NotesPage(Page):
@@ -63,27 +52,27 @@ class NotesPage(Page):
         self.hint = "A restricted note is yours alone: no assistant, model or journal gets it."
         if self.list.row:
             self.labels["restrict"] = "Share" if self._note.restricted else "Restrict"
-            self.labels["archive"] = "Restore" if self._note.status in note_store.PAST else "Forget"
+            self.labels["archive"] = "Restore" if note_tiers.is_past(self._note) else "Forget"
             self.labels["settle"] = "This is right"
             if self._note.status == "proposed":
                 self.labels |= {"settle": "Confirm", "archive": ""}
                 self.hint = "Check the note against its evidence."
 
-    def _do(self, act: str, done: str) -> None:
-        job = _managing(self.home, act, self._note.id)
+    def _do(self, decision: Callable[[Home, int], int], done: str) -> None:
+        job = partial(decision, self.home, self._note.id)
         self.run_worker(self.memcal.decide(job, done.format(f"N{self._note.id}")))
 
     def action_settle(self) -> None:
-        self._do("keep", "Kept {} as your own word.")
+        self._do(decisions.keep_note, "Kept {} as your own word.")
 
     def action_reject(self) -> None:
-        self._do("forget", "Rejected {}.")
+        self._do(decisions.forget_note, "Rejected {}.")
 
     def action_archive(self) -> None:
-        if self._note.status in note_store.PAST:
-            self._do("restore", "Restored {}.")
+        if note_tiers.is_past(self._note):
+            self._do(decisions.restore_note, "Restored {}.")
         else:
-            self._do("forget", "Forgot {}.")
+            self._do(decisions.forget_note, "Forgot {}.")
 
     def action_restrict(self) -> None:
         self.run_worker((self._share if self._note.restricted else self._restrict)(self._note))
@@ -94,14 +83,14 @@ class NotesPage(Page):
         question = Ask(f"Share N{note.id}?", lines, confirm="Share", reject="Keep it restricted")
         if await self.app.push_screen_wait(question) == "confirm":
             await self.memcal.decide(
-                _managing(self.home, "unrestrict", note.id), f"Shared N{note.id}."
+                partial(decisions.share_note, self.home, note.id), f"Shared N{note.id}."
             )
 
     async def _restrict(self, note: Note) -> None:
         caveats: list[str] = []
 
         def job() -> object:
-            restricted = _managing(self.home, "restrict", note.id)()
+            restricted = decisions.restrict_note(self.home, note.id)
             caveats.extend(restricted.explained.splitlines()[1:])
             return restricted.change
 
@@ -128,12 +117,6 @@ class NoteForm(Form):
         if restricted not in ("yes", "y", "no", "n"):
             raise Refusal("Restricted is 'yes' or 'no'.")
         parts = [self.typed(name) for name in ("subject", "attribute", "value")]
-        job = partial(_remember, self.home, *parts, restricted=restricted.startswith("y"))
-        await self.memcal.carry_out(job, "Noted.")
+        write = partial(decisions.remember, self.home, *parts, restricted=restricted[0] == "y")
+        await self.memcal.carry_out(lambda: write().change, "Noted.")
         return True
-
-
-def _remember(home: Home, subject: str, attribute: str, value: str, *, restricted: bool) -> object:
-    from memcal_tui.memory.notes.remembering import remember
-
-    return remember(home, "owner", subject, attribute, value, [], restricted=restricted).change

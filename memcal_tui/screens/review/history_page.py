@@ -8,11 +8,9 @@ from textual.binding import BindingType
 from textual.containers import Container
 
 from memcal_tui.api.owner import decisions
+from memcal_tui.api.views import plan_history, plan_view
 from memcal_tui.api.views.review_queue import Subject
-from memcal_tui.flags import counts
-from memcal_tui.memory import events
-from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.events import Event
+from memcal_tui.api.views.row_types import Event
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import pick_plan, pick_thread
 from memcal_tui.screens.page import Page
@@ -42,32 +40,33 @@ class HistoryPage(Page):
         self.set_focus(self.panes["changes"])
 
     def load(self) -> dict[str, Sheet]:
-        home, number, limit = self.home, self._subject.event or 0, self.limits["changes"]
-        self._event = event = events.find(home.db, number)
-        entries = change_history.of_event(home.db, event.id if event else number, limit)[::-1]
-        rows = change_lines.change_rows(home, entries, naming=False)
-        sheets = {"changes": Sheet("History", rows, more=len(entries) == limit)}
+        home, event_id, limit = self.home, self._subject.event or 0, self.limits["changes"]
+        found = plan_history.read_history(home, event_id, limit)
+        self._event = event = found.event
+        rows = change_lines.change_rows(home, found.changes, naming=False)
+        sheets = {"changes": Sheet("History", rows, more=len(found.changes) == limit)}
         if event is None:
-            gone = Sheet(f"E{number}", [], empty=("It was withdrawn. ", Key("back"), " goes back."))
+            gone = Sheet(
+                f"E{event_id}", [], empty=("It was withdrawn. ", Key("back"), " goes back.")
+            )
             return sheets | {"plan": gone, "links": Sheet("Threads", [])}
-        one = plan_lines.occurrence_of(home.clock, event, self._subject.occurrence)
-        flags = counts.by_item(home.db, home.clock.now()).get(event.id)
-        facts = tuple(plan_lines.plan_facts(home, event, one, flags))
-        plan = Row(facts, copied=plan_lines.as_text(home.clock, event, one))
+        one = plan_view.occurrence_of(home.clock, event, self._subject.occurrence)
+        facts = tuple(plan_lines.plan_facts(home, event, one, found.flags))
+        plan = Row(facts, copied=plan_view.as_text(home.clock, event, one))
         return sheets | {
             "plan": Sheet(f"E{event.id} {one.title}", [plan]),
-            "links": self._links(event),
+            "links": self._links(found),
         }
 
-    def _links(self, event: Event) -> Sheet:
-        linked = self.home.db.rows(
-            """SELECT t.id, t.name, s.name FROM links l CROSS JOIN threads t ON t.id = l.thread_id
-            CROSS JOIN sources s ON s.id = t.source_id WHERE l.item_id = ? ORDER BY t.id""",
-            [event.id],
-        )
+    def _links(self, found: plan_history.PlanHistory) -> Sheet:
         rows = [
-            Row((Cells((name, dim(f"{source} · T{number}"))),), number, number, name)
-            for number, name, source in linked
+            Row(
+                (Cells((thread.name, dim(f"{thread.source} · T{thread.id}"))),),
+                thread.id,
+                thread.id,
+                thread.name,
+            )
+            for thread in found.threads
         ]
         empty = ("No thread can flag it. ", Key("link"), " links one.")
         return Sheet("Threads", rows, columns=(Column(1), Column(most=24)), empty=empty)
@@ -112,7 +111,7 @@ class HistoryPage(Page):
             return
         clock = self.home.clock
         both = [
-            plan_lines.as_text(clock, it, plan_lines.occurrence_of(clock, it))
+            plan_view.as_text(clock, it, plan_view.occurrence_of(clock, it))
             for it in (event, other)
         ]
         rule = "Each field takes the value with the newer evidence. Both ids go on working."

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import partial
 
 from memcal_tui.api.owner import decisions
-from memcal_tui.memory.events import Event
+from memcal_tui.api.views.row_types import Event
 from memcal_tui.screens.shell import Shell
 from memcal_tui.text import one_line
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memcal_tui.api.owner import decisions
 from memcal_tui.api.views.review_case import Case
-from memcal_tui.archive.pages import Archived
+from memcal_tui.api.views.row_types import Archived
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.show.message_lines import CONTEXT_CHARS

@@ -10,7 +10,7 @@ from textual.binding import BindingType
 from memcal_tui.api.views import review_queue
 from memcal_tui.api.views.review_case import Case, read_case
 from memcal_tui.api.views.review_queue import Subject
-from memcal_tui.archive.pages import Archived
+from memcal_tui.api.views.row_types import Archived
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review import hole_check, review_actions, review_sheets
 from memcal_tui.screens.review.review_actions import InView

@@ -2,13 +2,10 @@
 
 from collections.abc import Collection
 
-from memcal_tui.api.views import time_labels
+from memcal_tui.api.views import change_view, plan_history, plan_view, time_labels
 from memcal_tui.api.views.review_case import Case
-from memcal_tui.archive.pages import Archived
-from memcal_tui.flags.holes import IN_WORDS
+from memcal_tui.api.views.row_types import IN_WORDS, Archived, Entry
 from memcal_tui.home import Home
-from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.show import change_lines, message_lines, plan_lines
@@ -35,20 +32,20 @@ def title(case: Case) -> Words:
 def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
     rows = []
     if event := case.event:
-        one = plan_lines.occurrence_of(home.clock, event, case.subject.occurrence)
+        one = plan_view.occurrence_of(home.clock, event, case.subject.occurrence)
         lines = plan_lines.plan_facts(home, event, one, case.flags)
-        rows.append(Row(tuple(lines), copied=plan_lines.as_text(home.clock, event, one)))
+        rows.append(Row(tuple(lines), copied=plan_view.as_text(home.clock, event, one)))
     if case.holes:
         rows.append(heading(warn("! Unread: this plan may have changed")))
         rows.append(fixed(*(Prose(f"{IN_WORDS[cause].capitalize()}.") for cause in case.holes)))
     for other in case.concerned:
-        one = plan_lines.occurrence_of(home.clock, other)
+        one = plan_view.occurrence_of(home.clock, other)
         where = time_labels.span(home.clock, one.start, one.end, own_zone(other.plan)), one.location
         name = Ends((dim(f"E{other.id} "), bold(plan_lines.titled(one))))
         rows.append(fixed(name, *facts([("", joined(where))])))
     for entry in case.pending[:1]:
         state = "not applied" if entry.outcome == "proposed" else "applied, to confirm"
-        said = change_lines.summary(home, entry, naming=case.event is None)
+        said = change_view.summary(home, entry, naming=case.event is None)
         rest = f"C{entry.id}" + (f", 1 of {len(case.pending)}" if case.pending[1:] else "")
         rows.append(heading(info(("◆ ", said, f": {state}")), dim(rest), first=not rows))
         rows.append(fixed(*_pending_lines(home, case, entry)))
@@ -86,9 +83,8 @@ def _pending_lines(home: Home, case: Case, entry: Entry) -> list[Line]:
 
 def _evidence(home: Home, case: Case) -> list[Row]:
     assert case.event
-    behind = {stamp.change for stamp in case.event.stamps[""].values()}
-    behind -= {entry.id for entry in case.pending}
-    entries = [change_history.entry(home.db, number) for number in sorted(behind)[-3:]]
+    pending = [entry.id for entry in case.pending]
+    entries = plan_history.changes_behind(home, case.event, pending, 3)
     lines = [line for entry in entries for line in change_lines.quotes(home, entry.evidence)[-2:]]
     return [heading("Rests on"), fixed(*lines)] if lines else []
 

@@ -5,11 +5,9 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
-from memcal_tui.api.views import time_labels
+from memcal_tui.api.views import archive_search, message_view, time_labels
 from memcal_tui.api.views.review_queue import Subject
-from memcal_tui.archive import pages
-from memcal_tui.archive.full_text import search
-from memcal_tui.archive.pages import Archived
+from memcal_tui.api.views.row_types import Archived
 from memcal_tui.language.words import words
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet, fixed
@@ -46,11 +44,8 @@ class SearchPage(Page):
             if self._typing:
                 empty = ("Type to search every message. ", Key("back"), " leaves the box.")
             return {"found": Sheet("Archive", [], empty=empty)}
-        page = search(self.home.db, query, limit=limit, for_owner=True)
-        found = list(page.messages)
-        while page.next and len(found) < limit:
-            page = search(self.home.db, query, None, page.next, limit - len(found), for_owner=True)
-            found += page.messages
+        page = archive_search.find_messages(self.home, query, limit)
+        found = page.messages
         count = f"{len(found) + page.omitted:,}{'' if page.omitted_is_exact else '+'} found"
         empty = ("No message has all of these words. ", Key("filter"), " changes them.")
         rows = [self._row(message, query) for message in found]
@@ -59,15 +54,14 @@ class SearchPage(Page):
     def _row(self, message: Archived, query: str) -> Row:
         when = dim(time_labels.stamp(self.home.clock, message.sent_at))
         text = (dim("muted  ") if message.hidden else "", _excerpt(message.text, query))
-        cells = Cells((when, message_lines.sender(message), text))
+        cells = Cells((when, message_view.sender(message), text))
         return Row((cells,), message.id, message, message.text)
 
     def detail(self, item: Any) -> Sheet:
         if item is None:
             return Sheet("Message", [], empty="What you select is shown here.")
-        clock, db = self.home.clock, self.home.db
-        earlier = pages.fetch(db, pages.before(db, item.id, 3, for_owner=True))
-        rows = [fixed(*message_lines.context_lines(clock, each)) for each in earlier]
+        clock, earlier = self.home.clock, archive_search.messages_before(self.home, item.id, 3)
+        rows = [fixed(*message_lines.context_lines(clock, message)) for message in earlier]
         lines = message_lines.full_lines(clock, item, accent("┃ "), dim(f"M{item.id}"))
         wide = self.has_class("-wide")
         rows = [*rows * wide, Row(tuple(lines), copied=item.text)]
@@ -89,7 +83,7 @@ class SearchPage(Page):
 
 def _excerpt(text: str, query: str) -> Words:
     """From just before the first match, with the matches marked."""
-    line = one_line(text, pages.MESSAGE_CHARS)
+    line = one_line(text, len(text))
     pattern = re.compile(f"({'|'.join(map(re.escape, words(query) or [query]))})", re.IGNORECASE)
     first = pattern.search(line)
     begin = first.start() - _LEAD_CHARS if first and first.start() > 2 * _LEAD_CHARS else 0

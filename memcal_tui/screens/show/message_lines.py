@@ -2,41 +2,27 @@
 
 import re
 
-from memcal_tui.api.views import time_labels
-from memcal_tui.archive.pages import Archived
-from memcal_tui.clock import MINUTE, Clock
+from memcal_tui.api.views import message_view, time_labels
+from memcal_tui.api.views.row_types import Archived
+from memcal_tui.clock import Clock
 from memcal_tui.screens.sheet import Ends, Line, Prose
 from memcal_tui.screens.words import Key, Words, bold, dim, joined, struck, warn
 from memcal_tui.text import counted, one_line
 
-_LATE_SECONDS = 10 * MINUTE
 _QUOTED = re.compile(r"((?:^[ \t]*>.*\n?)+)", re.MULTILINE)
 _SHORT_QUOTE = 2
 CONTEXT_CHARS = 240
 
 
-def sender(message: Archived) -> str:
-    return "you" if message.from_me else message.sender or message.source
-
-
 def byline(clock: Clock, message: Archived) -> Words:
-    late = message.arrived_at - message.sent_at > _LATE_SECONDS and not message.history
-    changed = "deleted" if message.deleted else "edited"
-    return joined(
-        [
-            dim(time_labels.stamp(clock, message.sent_at)),
-            dim(f"arrived {time_labels.stamp(clock, message.arrived_at)}") if late else None,
-            warn(changed) if message.revises else None,
-            dim("bulk") if message.bulk else None,
-            dim("muted") if message.hidden else None,
-        ]
-    )
+    marks = [time_labels.stamp(clock, message.sent_at), *message_view.marks(clock, message)]
+    return joined(warn(mark) if mark in ("edited", "deleted") else dim(mark) for mark in marks)
 
 
 def context_lines(clock: Clock, message: Archived, tag: Words = "") -> list[Line]:
     sent = dim(time_labels.stamp(clock, message.sent_at))
     return [
-        Ends((dim("│ "), bold(dim(sender(message))), "  ", sent), tag),
+        Ends((dim("│ "), bold(dim(message_view.sender(message))), "  ", sent), tag),
         Prose(dim(one_line(message.text, CONTEXT_CHARS)), dim("│ "), ruled=True),
     ]
 
@@ -47,7 +33,7 @@ def full_lines(
     """Every line of the text stands behind the rule, so none can pass for one of the app's."""
     rest: Words = (dim(" … "), Key("open"), dim(" shows the rest")) if message.truncated else ""
     lines: list[Line] = [
-        Ends((rule, bold(sender(message)), "  ", byline(clock, message)), tag),
+        Ends((rule, bold(message_view.sender(message)), "  ", byline(clock, message)), tag),
         Prose((_body(message.text), rest), rule, ruled=True),
     ]
     if was:

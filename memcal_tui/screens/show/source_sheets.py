@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from memcal_tui.api.views import time_labels
-from memcal_tui.archive import coverage
-from memcal_tui.archive.coverage import Coverage
+from memcal_tui.api.views import source_activity, time_labels
+from memcal_tui.api.views.row_types import Coverage
 from memcal_tui.clock import DAY, HOUR, Clock
 from memcal_tui.config import collect_interval
 from memcal_tui.home import Home
@@ -13,7 +12,7 @@ from memcal_tui.screens.sheet import BLANK, Cells, Column, Ends, Prose, Row, She
 from memcal_tui.screens.words import Key, Words, accent, bad, dim, good, info, warn
 from memcal_tui.text import counted
 
-STATES: dict[coverage.State, Words] = {
+STATES: dict[str, Words] = {
     "checked": good("✓ checked"),
     "never checked": warn("○ never checked"),
     "catching up": info("↻ catching up"),
@@ -31,8 +30,8 @@ def progress_bar(share: float, width: int = 12) -> Words:
     return info("━" * done), dim("─" * (width - done)), f" {share:.0%}"
 
 
-def sparkline(by_hour: Mapping[int, int], now: float, cells: int, each: int = 1) -> Words:
-    """The last 24 hours, `each` characters a cell. A cell with no message is a dot."""
+def sparkline(by_hour: Mapping[int, int], now: float, cells: int, width: int = 1) -> Words:
+    """The last 24 hours, `width` characters a cell. A cell with no message is a dot."""
     step, begin = DAY // cells, now // HOUR * HOUR + HOUR - DAY
     counts = [0] * cells
     for hour, messages in by_hour.items():
@@ -40,7 +39,7 @@ def sparkline(by_hour: Mapping[int, int], now: float, cells: int, each: int = 1)
             counts[cell] += messages
     most = max(*counts, len(_BARS) // 2)
     return tuple(
-        accent(_BARS[(count * len(_BARS) - 1) // most] * each) if count else dim(".".ljust(each))
+        accent(_BARS[(count * len(_BARS) - 1) // most] * width) if count else dim(".".ljust(width))
         for count in counts
     )
 
@@ -80,15 +79,15 @@ def through(clock: Clock, source: Coverage) -> str:
 
 def sources_sheet(home: Home) -> Sheet:
     """Where a source has nothing to report, its activity stands in that place."""
-    clock, now, sources = home.clock, home.clock.now(), coverage.coverage(home)
-    arrivals = coverage.arrivals_by_hour(home.db, now - DAY)
+    clock, now, found = home.clock, home.clock.now(), source_activity.overview(home)
+    sources, arrivals = found.sources, found.arrivals
     rows = []
     for source in sources:
         picture = _remark(source) or sparkline(arrivals.get(source.name, {}), now, 24)
         cells = source.name, STATES[source.state], dim(through(clock, source)), picture
         rows.append(Row((Cells(cells),), source.name, source, source.error or source.name))
     troubled = sum(source.state in ("failed", "overdue") for source in sources)
-    oldest = coverage.checked_through(sources)
+    oldest = found.checked_through
     note = dim(f"checked through {time_labels.stamp(clock, oldest)}") if oldest else ""
     return Sheet(
         "Sources",
@@ -101,13 +100,11 @@ def sources_sheet(home: Home) -> Sheet:
 
 def source_sheet(home: Home, source: Coverage) -> Sheet:
     clock, now = home.clock, home.clock.now()
-    arrivals = coverage.arrivals_by_hour(home.db, now - DAY).get(source.name, {})
-    spans = coverage.recent_passes(home.db, now - DAY).get(source.name, [])
+    day = source_activity.last_day(home, source.name)
 
     def at(instant: float | None) -> str | None:
         return time_labels.stamp(clock, instant) if instant else None
 
-    problems = "SELECT problem FROM set_aside WHERE source_id = ? ORDER BY at DESC LIMIT 5"
     known: list[tuple[str, Words | None]] = [
         ("State", (STATES[source.state], dim(f"  {source.kind}" if source.kind else ""))),
         ("Error", bad(source.error) if source.error else None),
@@ -117,13 +114,13 @@ def source_sheet(home: Home, source: Coverage) -> Sheet:
         ("Written", at(source.written_at)),
         ("History", (source.history_before and f"before {at(source.history_before)}") or None),
         *(("Unread", warn(gap)) for gap in source.gaps),
-        *(("Skipped", each) for each in home.db.column(problems, [source.id])),
+        *(("Skipped", problem) for problem in day.problems),
     ]
     first = now // HOUR * HOUR + HOUR - DAY
     hours = "".join(f"{clock.local(first + n * HOUR):%H:%M}".ljust(12) for n in range(0, 24, 6))
     pictures = (
-        Ends((dim("Messages  "), sparkline(arrivals, now, 24, each=2))),
-        Ends((dim("Checked   "), coverage_strip(spans, now, 48))),
+        Ends((dim("Messages  "), sparkline(day.arrivals, now, 24, width=2))),
+        Ends((dim("Checked   "), coverage_strip(day.checked, now, 48))),
         Ends(dim(f"          {hours}")),
         Prose(
             (
@@ -137,5 +134,5 @@ def source_sheet(home: Home, source: Coverage) -> Sheet:
             " " * 10,
         ),
     )
-    total = f"{counted(sum(arrivals.values()), 'message')} in 24 hours"
+    total = f"{counted(sum(day.arrivals.values()), 'message')} in 24 hours"
     return Sheet(source.name, [fixed(*facts(known), BLANK, *pictures)], dim(total))

@@ -5,7 +5,7 @@ from functools import partial
 
 from memcal_tui.api.owner import privacy
 from memcal_tui.api.owner.privacy import Rule, Ruled
-from memcal_tui.archive.pages import Archived
+from memcal_tui.api.views.row_types import Archived
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.screens.dialogs.form import Field, Form
@@ -24,11 +24,11 @@ _DONE = {"mute": "Muted", "exclude": "Excluded"}
 def rules_sheet(home: Home, limit: int) -> Sheet:
     ruled = privacy.rules(home.db)
     rows = []
-    for each in ruled[:limit]:
-        kind = "sender" if each.label == each.target else f"thread {each.target}"
-        rule = _DONE.get(each.rule, each.rule).lower()
-        cells = Cells((each.label, dim(kind), warn(rule) if each.rule == "exclude" else rule))
-        rows.append(Row((cells,), each.target, each, each.label))
+    for entry in ruled[:limit]:
+        kind = "sender" if entry.label == entry.target else f"thread {entry.target}"
+        rule = _DONE.get(entry.rule, entry.rule).lower()
+        cells = Cells((entry.label, dim(kind), warn(rule) if entry.rule == "exclude" else rule))
+        rows.append(Row((cells,), entry.target, entry, entry.label))
     empty = ("Nothing is muted. ", Key("add_rule"), " mutes or excludes a sender or a thread.")
     columns = Column(1), Column(), Column()
     return Sheet("Muted and excluded", rows, "", columns, empty, len(ruled) > limit)

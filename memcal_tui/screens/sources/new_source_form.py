@@ -20,13 +20,13 @@ _GROUPS = {"imap": "mail", "caldav": "calendar", "ics": "calendar", "folder": "f
 def _providers(typed: str) -> Sheet:
     from memcal_tui.sources.registry import kinds
 
-    known = {each.kind for each in presets.PRESETS.values()}
+    known = {preset.kind for preset in presets.PRESETS.values()}
     plugged_in = [presets.preset(kind) for kind in kinds() if kind not in known]
     rows = [
-        Row((Cells((each.label, dim(group))),), each.name, each)
-        for each in (*presets.PRESETS.values(), *plugged_in)
-        for group in [_GROUPS.get(each.kind, "chat" if each.kind in known else "plug-in")]
-        if typed.lower() in f"{each.label} {group}".lower()
+        Row((Cells((preset.label, dim(group))),), preset.name, preset)
+        for preset in (*presets.PRESETS.values(), *plugged_in)
+        for group in [_GROUPS.get(preset.kind, "chat" if preset.kind in known else "plug-in")]
+        if typed.lower() in f"{preset.label} {group}".lower()
     ]
     empty = "None matches. Any mail server works as 'Other mail', any export in a folder."
     return Sheet("", rows, columns=(Column(1), Column()), empty=empty)

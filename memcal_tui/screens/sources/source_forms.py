@@ -3,7 +3,7 @@
 from functools import partial
 
 from memcal_tui.api.owner import source_admin
-from memcal_tui.archive.passes import HISTORY_DAYS
+from memcal_tui.api.views.row_types import HISTORY_DAYS
 from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal

@@ -7,10 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.api.owner import source_admin
+from memcal_tui.api.owner import decisions, source_admin
 from memcal_tui.api.owner.privacy import Ruled
-from memcal_tui.archive import passes
-from memcal_tui.archive.coverage import Coverage
+from memcal_tui.api.views.row_types import Coverage
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
@@ -65,7 +64,7 @@ class SourcesPage(Page):
         self.hint = "Sources are only read: nothing is sent, moved or marked as seen."
 
     def action_check(self) -> None:
-        job = partial(passes.make_due, self.home, self._source.name)
+        job = partial(decisions.check_now, self.home, self._source.name)
         self.run_worker(self.memcal.decide(job, f"Checking {self._source.name}."))
 
     def action_unchanged(self) -> None:

@@ -6,10 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.api.views import review_queue
-from memcal_tui.archive.coverage import Coverage
-from memcal_tui.flags.holes import IN_WORDS, Cause
-from memcal_tui.memory.events import Event
+from memcal_tui.api.views import note_tiers, review_queue
+from memcal_tui.api.views.row_types import IN_WORDS, Cause, Coverage, Event
 from memcal_tui.screens.plan_page import PlanPage
 from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
@@ -48,8 +46,7 @@ class TriagePage(PlanPage):
         yield detail
 
     def load(self) -> dict[str, Sheet]:
-        proposed = "SELECT count(*) FROM notes WHERE status = 'proposed'"
-        self._proposed_notes = self.home.db.value(proposed)
+        self._proposed_notes = note_tiers.count_proposed(self.home)
         self._holes = review_queue.holes_by_event(self.home)
         sheets = {
             "plans": plans_sheet(self.home, self.limits["plans"], self.matches),

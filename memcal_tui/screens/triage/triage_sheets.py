@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from memcal_tui.api.views import review_queue, time_labels
+from memcal_tui.api.views import plan_view, review_queue, time_labels
 from memcal_tui.api.views.review_queue import Subject
+from memcal_tui.api.views.row_types import Entry
 from memcal_tui.clock import Clock
-from memcal_tui.flags import counts
 from memcal_tui.home import Home
-from memcal_tui.memory.changes.change_history import Entry
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
 from memcal_tui.screens.show import plan_lines
@@ -32,18 +31,19 @@ def _nothing_matches() -> Words:
 def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
     clock = home.clock
     ranked, proposed = review_queue.plans(home)
-    waiting = sum(standing is not plan_lines.CALM for standing, _ in ranked)
+    waiting = sum(flag is not plan_view.CALM for flag, _ in ranked)
     kept = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
     rows = []
-    for standing, listing in kept[:limit]:
-        one, calm = listing.next, standing is plan_lines.CALM
+    for flag, listing in kept[:limit]:
+        one, calm = listing.next, flag is plan_view.CALM
         title = plan_lines.titled(one) if calm else bold(plan_lines.titled(one))
         when = _when(clock, one.start, own_zone(listing.event.plan))
-        cells = (standing.mark, *when, title, dim(one.location or ""), standing.label)
+        mark, news = plan_lines.marked(flag)
+        cells = (mark, *when, title, dim(one.location or ""), news)
         over, subject = calm and listing.order[0], Subject(event=listing.event.id)
         line = Cells(tuple(map(dim, cells)) if over else cells)
-        rows.append(Row((line,), subject, subject, plan_lines.as_text(clock, listing.event, one)))
-    place = sum(standing is not plan_lines.CALM for standing, _ in kept)
+        rows.append(Row((line,), subject, subject, plan_view.as_text(clock, listing.event, one)))
+    place = sum(flag is not plan_view.CALM for flag, _ in kept)
     rows[place:place] = [_proposed(home, entry) for entry in proposed[:limit]]
     waiting += len(proposed)
     note = warn(f"{waiting:,} to check") if waiting else good("✓ none flagged") if rows else ""
@@ -55,7 +55,7 @@ def _when(clock: Clock, start: str, plan_zone: str | None) -> tuple[str, str]:
 
 
 def _proposed(home: Home, entry: Entry) -> Row:
-    values = {each.field: each.new for each in entry.differences}
+    values = {d.field: d.new for d in entry.differences}
     zone = values.get("zone")
     when = _when(home.clock, values["start"], None if zone in ("UTC", "Etc/UTC") else zone)
     place, subject = dim(values.get("location") or ""), Subject(proposal=entry.id)
@@ -64,7 +64,7 @@ def _proposed(home: Home, entry: Entry) -> Row:
 
 
 def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
-    threads = review_queue.open_threads(home.db, limit + 1, named)
+    threads = review_queue.open_threads(home, limit + 1, named)
     marks: dict[str, Words] = {"notice": accent("+"), "possible": warn("?"), "strong": warn("●")}
     rows = []
     for thread in threads[:limit]:
@@ -77,7 +77,7 @@ def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
         )
         subject = Subject(thread=thread.id)
         rows.append(Row((Cells(cells),), subject, subject, f"T{thread.id} {thread.name}"))
-    messages, count = counts.backlog_size(home.db)
+    messages, count = review_queue.backlog_size(home)
     note = dim(f"{counted(messages, 'message')} in {counted(count, 'thread')}") if count else ""
     quiet = ("Nothing is waiting. ", Key("check_all"), " checks the sources now.")
     empty = _nothing_matches() if count else quiet

@@ -1,14 +1,12 @@
 """Seven days, each with its plans and their flags."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import ClassVar
 
 from textual.binding import BindingType
 
-from memcal_tui.api.views import time_labels
-from memcal_tui.api.views.review_queue import Subject, pending_by_event
-from memcal_tui.brief import agenda
-from memcal_tui.flags import counts
+from memcal_tui.api.views import plan_view, time_labels, week_view
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.plan_page import PlanPage
@@ -29,29 +27,25 @@ class WeekPage(PlanPage):
     _weeks_ahead = 0
 
     def load(self) -> dict[str, Sheet]:
-        home, zone = self.home, self.home.clock.zone
+        home = self.home
         first = home.clock.today() + timedelta(weeks=self._weeks_ahead)
-        days = [first + timedelta(days=n) for n in range(8)]
-        edges = [agenda.midnight(day, zone) for day in days]
-        with home.db.reading():
-            chosen = agenda.touching(home.db, edges[0], edges[-1])
-            flags, pending = counts.by_item(home.db, home.clock.now()), pending_by_event(home)
+        week = week_view.read_week(home, first)
         rows: list[Row] = []
-        for day, begin, finish in zip(days, edges, edges[1:], strict=False):
+        for day, plans in week.items():
             label, before = self._label(day), len(rows)
-            for event, one in agenda.occurring(chosen, begin, finish, zone):
+            for event, one, flag in plans:
                 if not self.matches(one.title, one.location, *one.people):
                     continue
-                standing = plan_lines.standing(flags.get(event.id), pending.get(event.id, ()))
+                mark, news = plan_lines.marked(flag)
                 began = time_labels.day(home.clock, one.start) == time_labels.day(
                     home.clock, day.isoformat()
                 )
                 at = time_labels.hour_in_day(home.clock, one.start, own_zone(event.plan))
                 hour = at if began else dim("goes on")
                 title, place = plan_lines.titled(one), dim(one.location or "")
-                cells = Cells((label, hour, standing.mark, title, place, standing.label))
+                cells = Cells((label, hour, mark, title, place, news))
                 subject = Subject(event=event.id, occurrence=one.key)
-                text = plan_lines.as_text(home.clock, event, one)
+                text = plan_view.as_text(home.clock, event, one)
                 rows.append(Row((cells,), (day, subject), subject, text))
                 label = ""
             if len(rows) == before:
@@ -59,14 +53,12 @@ class WeekPage(PlanPage):
             rows.append(fixed(BLANK))
         count = len({row.item for row in rows if row.item})
         title = " to ".join(
-            time_labels.day(home.clock, day.isoformat()) for day in (first, days[6])
+            time_labels.day(home.clock, day.isoformat()) for day in (first, max(week))
         )
         return {"days": Sheet(title, rows[:-1], dim(counted(count, "plan")), _COLUMNS)}
 
     def _label(self, day: date) -> Words:
-        text = wording.day(
-            self.home.clock.local(agenda.midnight(day, self.home.clock.zone)), day.year
-        )
+        text = wording.day(datetime.combine(day, time()), day.year)
         return bold(accent("Today")) if day == self.home.clock.today() else bold(text)
 
     def shown(self) -> None:

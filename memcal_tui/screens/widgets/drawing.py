@@ -20,14 +20,14 @@ def column_widths(sheet: Sheet, width: int) -> list[int]:
         * (width >= column.needs)
         for place, column in enumerate(sheet.columns)
     ]
-    stretching = {n: each.stretch for n, each in enumerate(sheet.columns) if each.stretch}
+    stretching = {n: column.stretch for n, column in enumerate(sheet.columns) if column.stretch}
     stretching = {place: share for place, share in stretching.items() if wanted[place]}
-    spare = width + _GAP - sum(each + _GAP for each in wanted if each)
+    spare = width + _GAP - sum(size + _GAP for size in wanted if size)
     spare += sum(wanted[place] for place in stretching)
     # The narrowest takes its share first, so that what it does not need goes to the others.
     order = sorted(stretching, key=lambda place: wanted[place] / stretching[place])
     for rank, place in enumerate(order):
-        share = spare * stretching[place] // sum(stretching[each] for each in order[rank:])
+        share = spare * stretching[place] // sum(stretching[later] for later in order[rank:])
         wanted[place] = max(min(wanted[place], share), 1)
         spare -= wanted[place]
     if stretching and spare > 0:
@@ -72,7 +72,7 @@ class Drawer:
         lead = self._one(line.lead)
         hang = lead if line.ruled else Content(" " * lead.cell_length)
         wrapped = self._wrapped(line.text, self.width - lead.cell_length)
-        return [(hang if place else lead) + each for place, each in enumerate(wrapped)]
+        return [(hang if place else lead) + part for place, part in enumerate(wrapped)]
 
     def _beside(self, line: Beside) -> list[Content]:
         lead, between = self._one(line.lead), self._one(line.between)
