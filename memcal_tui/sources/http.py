@@ -66,7 +66,7 @@ def plain_errors(what: str, sign_in_remedy: str = _SIGN_IN_REMEDY) -> Iterator[N
 
 
 def require_tls(scheme: str, host: str) -> None:
-    if scheme != "https" and not (scheme == "http" and _is_loopback(host)):
+    if scheme != "https" and not (scheme == "http" and is_loopback(host)):
         raise SourceError(
             "The address is not https, so others could read what is sent. "
             "Give a URL that starts with https:// and does not redirect to http."
@@ -127,8 +127,8 @@ def _retry_after(header: str, sent: str) -> float | None:
         return None
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return host.lower() == "localhost"

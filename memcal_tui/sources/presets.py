@@ -1,20 +1,57 @@
-"""The providers that `memcal source add` and the app offer."""
+"""The providers that `memcal source add` and the app offer, and what each must ask for.
 
-from importlib import import_module
+They are data: a `*_presets.toml` in a provider's folder.
+"""
 
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
-from memcal_tui.sources.preset_type import Preset
 from memcal_tui.sources.registry import kinds, source_class
 from memcal_tui.text import one_line
 
-_PROVIDERS = ("mail", "calendar", "matrix", "slack", "imessage", "whatsapp", "folder")
-"""The folders that have a `<folder>_presets.py`, in the order that they are offered."""
 
-PRESETS: dict[str, Preset] = {
-    preset.name: preset
-    for folder in _PROVIDERS
-    for preset in import_module(f"memcal_tui.sources.{folder}.{folder}_presets").PRESETS
-}
+class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    label: str
+    kind: str
+    sign_in: str
+    """What the owner needs, and where to get it."""
+    asks: dict[str, str] = {}
+    """Each setting that the owner must give, with its prompt."""
+    settings: dict[str, Any] = {}
+    secret: str | None = None
+    """The prompt for its secret, if it has one."""
+    needs_command: bool = False
+    """The secret expires, so only a command can supply it."""
+
+    def config(
+        self, name: str, answers: dict[str, Any], secret_command: str | None
+    ) -> SourceConfig:
+        if missing := [key for key in self.asks if not answers.get(key)]:
+            raise Refusal(f"{self.label} needs these settings: {', '.join(missing)}.")
+        if self.needs_command and not secret_command:
+            raise Refusal(f"{self.label} needs a command that prints a token. {self.sign_in}")
+        return SourceConfig(name, self.kind, False, secret_command, self.settings | answers)
+
+
+class _PresetFile(msgspec.Struct):
+    position: int
+    """Where its presets come in the list."""
+    preset: list[Preset]
+
+
+def _all_presets() -> dict[str, Preset]:
+    paths = sorted(Path(__file__).parent.glob("*/*_presets.toml"))
+    files = [msgspec.toml.decode(path.read_bytes(), type=_PresetFile) for path in paths]
+    files.sort(key=lambda file: file.position)
+    return {preset.name: preset for file in files for preset in file.preset}
+
+
+PRESETS = _all_presets()
 
 
 def preset(name: str) -> Preset:

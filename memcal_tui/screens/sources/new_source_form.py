@@ -12,7 +12,7 @@ from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.sources.source_forms import how_far_back
 from memcal_tui.screens.words import Key, dim, good, info
 from memcal_tui.sources import presets
-from memcal_tui.sources.preset_type import Preset
+from memcal_tui.sources.presets import Preset
 
 _GROUPS = {"imap": "mail", "caldav": "calendar", "ics": "calendar", "folder": "files"}
 

@@ -1,15 +1,16 @@
 """Names a file's format, and reads it with that format's module."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB
 from memcal_tui.sources.file_formats import FORMATS, IMPORTABLE
 from memcal_tui.sources.files.decoding import decode_text
-from memcal_tui.sources.files.file_errors import file_errors, shown_path
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch
+from memcal_tui.text import one_line
 
 _HEAD_BYTES = 16 * KIB
 
@@ -26,7 +27,7 @@ def detect(path: Path) -> str:
         packed = path.is_dir() or path.suffix.lower() == ".zip"
         remedy = "Name the files inside it, unpacked." if packed else ""
         raise UnknownFormat(
-            f"{shown_path(path)} is of no known format. Import {IMPORTABLE}. {remedy}".rstrip()
+            f"{_shown(path)} is of no known format. Import {IMPORTABLE}. {remedy}".rstrip()
         )
     return found
 
@@ -45,13 +46,26 @@ def folder_format(path: Path) -> str | None:
     return _export_format(path, b"")
 
 
+@contextmanager
+def file_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SourceError(
+            f"{_shown(path)} cannot be read: {error.strerror or error}. "
+            "Check the path and its permissions."
+        ) from error
+
+
+def _shown(path: Path) -> str:
+    return one_line(str(path), 300)
+
+
 def _file_format(path: Path) -> str | None:
     path.stat()
     if not path.is_file():
         # Readers go over a file more than once, and opening a pipe can wait for ever.
-        raise SourceError(
-            f"{shown_path(path)} is a pipe or device. Save it to a file and import that."
-        )
+        raise SourceError(f"{_shown(path)} is a pipe or device. Save it to a file and import that.")
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     text = decode_text(head).lstrip()

@@ -48,10 +48,6 @@ def members(path: Path) -> Iterator[list[Member]]:
         raise SourceError(
             f"{path.name} is a damaged or unfinished zip file. Download or export it again."
         ) from error
-    except OSError as error:
-        raise SourceError(
-            f"Cannot read {path.name}: {error.strerror}. Check the file and its permissions."
-        ) from error
 
 
 def holds(path: Path, head: bytes, finds: Callable[[list[Member]], object]) -> bool:

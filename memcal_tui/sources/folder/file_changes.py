@@ -6,8 +6,7 @@ from pathlib import Path
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MIB
-from memcal_tui.sources.files.detect import UnknownFormat, detect, read_file
-from memcal_tui.sources.files.file_errors import file_errors
+from memcal_tui.sources.files.detect import UnknownFormat, detect, file_errors, read_file
 from memcal_tui.sources.files.jsonl import LineReader
 from memcal_tui.sources.folder.folder_scan import ScannedFile
 from memcal_tui.sources.folder.folder_state import FileState, FolderState, Lost

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.files.detect import folder_format
-from memcal_tui.sources.files.file_errors import file_errors
+from memcal_tui.sources.files.detect import file_errors, folder_format
 from memcal_tui.text import one_line
 
 # Downloads under way, editors' copies and, should the home lie inside, our own database.

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources.files.file_errors import file_errors
 from memcal_tui.sources.mail import mbox
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.read_options import ReadOptions
@@ -13,7 +12,7 @@ from memcal_tui.sources.records import Batch
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    with file_errors(path), path.open("rb") as file:
+    with path.open("rb") as file:
         if mbox.starts_mailbox(file.peek()):
             yield from mbox.read(path, options)
             return

@@ -1,6 +1,5 @@
 """An IMAP source's table in `config.toml`."""
 
-import ipaddress
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -9,6 +8,7 @@ from msgspec import Meta, Struct
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import read_settings
+from memcal_tui.sources.http import is_loopback
 
 _Text = Annotated[str, Meta(min_length=1)]
 
@@ -38,10 +38,7 @@ class ImapSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def on_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host.lower() == "localhost"
+        return is_loopback(self.host)
 
 
 def read_account(settings: Mapping[str, Any], name: str) -> ImapSettings:

@@ -28,19 +28,16 @@ class ImapSource(Source):
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
         context = self.context
-        me = (
-            context.me | {self._account.user.casefold()}
-            if "@" in self._account.user
-            else context.me
-        )
+        user = self._account.user.casefold()
+        me = context.me | {user} if "@" in user else context.me
         options = ReadOptions(zone=context.clock.zone, now=context.clock.now(), me=me)
         urgent, self._watch = self._watch.news if self._watch else [], None
         with self._talking():
-            collector = ImapPass(
+            imap_pass = ImapPass(
                 *self._open(), cursor, options, context.history_before, context.relied_on()
             )
-            yield from collector.run(urgent)
-        self._watch = collector.watch
+            yield from imap_pass.run(urgent)
+        self._watch = imap_pass.watch
 
     def check(self) -> str:
         with self._talking():

@@ -10,7 +10,6 @@ from imapclient import imap_utf7
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.batches import is_full
-from memcal_tui.sources.files.file_errors import file_errors
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.message import READ_BYTES, add_mail
 from memcal_tui.sources.read_options import ReadOptions
@@ -29,8 +28,7 @@ class _File(NamedTuple):
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    with file_errors(path):
-        files = sorted(_files(path))
+    files = sorted(_files(path))
     batch, size = Batch(), 0
     for done, file in enumerate(files, 1):
         where = os.path.join(file.folder, file.name)

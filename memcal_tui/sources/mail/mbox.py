@@ -10,7 +10,6 @@ from pathlib import Path
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MIB
 from memcal_tui.sources.batches import is_full
-from memcal_tui.sources.files.file_errors import file_errors
 from memcal_tui.sources.mail import sent_time
 from memcal_tui.sources.mail.folders import role_by_name
 from memcal_tui.sources.mail.headers import read_headers, readable
@@ -40,7 +39,7 @@ def starts_mailbox(head: bytes) -> bool:
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
     if path.is_dir():
         path /= "mbox"  # Apple Mail exports a folder that holds the file.
-    with file_errors(path), path.open("rb") as file:
+    with path.open("rb") as file:
         descriptor = file.fileno()
         size = os.fstat(descriptor).st_size
         head = os.pread(descriptor, _LINE, 0)

@@ -31,9 +31,11 @@ _TRANSFER_FIELD = re.compile(
 _TYPE_FIELD = re.compile(rb"^content-type[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE | re.MULTILINE)
 _BOUNDARY_LINE = re.compile(rb"\n--[^\n]*")
 _INDENTED_PART = re.compile(rb"(\n--\S[^\n]*\n)(?=[ \t])")
+_BROKEN_FIELD = re.compile(rb"^(?!--)[^\s:][^:\n]*+\n(?=[ \t])", re.MULTILINE)
 _LONE_CR = re.compile(rb"\r(?!\n)")
 _HIDDEN = "x-memcal-hidden-"
 """Put before a field's name, it keeps the parser from acting on that field."""
+_HIDING_MARK = re.compile(f"{_HIDDEN}:?".encode())
 _MOST_PIECES = 50_000
 _TOO_DEEP = f"its parts are nested more than {MIME_DEPTH} deep"
 
@@ -93,6 +95,7 @@ def _repaired(raw: bytes) -> bytes:
     raw = _LONE_CR.sub(b"\n", raw)
     raw = _TRANSFER_FIELD.sub(hide + rb"\g<0>", _ENCLOSED_TYPE.sub(b"/global", raw))
     raw = _INDENTED_PART.sub(rb"\1\n", b"\n" * raw[:1].isspace() + raw)
+    raw = _BROKEN_FIELD.sub(hide + rb":\g<0>", raw)
     # Without its type, a multipart whose boundary never comes is plain text.
     lost = set(_lost_multiparts(_tree(raw)))
     return _TYPE_FIELD.sub(lambda field: hide * (_squeezed(field[1]) in lost) + field[0], raw)
@@ -145,7 +148,9 @@ def _part(node: PyLazyMimePart, raw: bytes, depth: int) -> MimePart:
     transfer = fields.get(_TRANSFER, "").lower()
     if transfer != transfer.strip() or (transfer == "quoted-printable" and not raw.isascii()):
         raise ParseError("A padded label would go unheeded, or 8-bit bytes be dropped")
-    content = (node.content or b"").replace(_HIDDEN.encode(), b"")
+    content = node.content or b""
+    if _HIDDEN.encode() in content:
+        content = _HIDING_MARK.sub(b"", content)
     if hidden := fields.get(_HIDDEN + _TRANSFER):
         transfer = hidden.strip().lower()
         content = _transfer_decoded(content, transfer)

@@ -7,6 +7,7 @@ import pytest
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import RAW_MESSAGE_BYTES
 from memcal_tui.sources.batches import BATCH_MESSAGES
+from memcal_tui.sources.files.detect import read_file
 from memcal_tui.sources.mail import eml, maildir, mbox
 from memcal_tui.sources.read_options import ReadOptions
 from tests.support.folders import DATA
@@ -150,4 +151,4 @@ def test_what_is_not_mail_is_refused_with_a_reason(tmp_path, options, reader):
     with pytest.raises(SourceError, match=r"no mail headers|not an mbox|not a Maildir"):
         messages(reader, tmp_path if reader is maildir else tmp_path / "notes", options)
     with pytest.raises(SourceError, match="cannot be read"):
-        messages(reader, tmp_path / "absent", options)
+        list(read_file(tmp_path / "absent", options))

@@ -140,6 +140,7 @@ def test_charsets(parse, label, codec, text):
         multipart("mixed", " \nCafé at 8"),
         multipart("mixed", "Content-Type: multipart/related;\n boundary=lost\n\nCafé at 8"),
         multipart("mixed", "Content-Type: text/plain\n\rCafé at 8"),
+        multipart("mixed", "X-Route: a\nlost its colon\n and goes on\n\nCafé at 8"),
         multipart("signed", "\nCafé at 8", "Content-Type: application/pgp-signature\n\nxx"),
     ],
 )
