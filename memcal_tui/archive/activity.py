@@ -3,7 +3,7 @@
 from typing import Literal
 
 from memcal_tui import ids
-from memcal_tui.archive import pages, thread_rows
+from memcal_tui.archive import messages, pages, thread_rows
 from memcal_tui.archive.pages import MessagePage
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
@@ -28,22 +28,20 @@ def activity(
     if cursor and not (cursor[1:].isdecimal() and cursor.startswith("M")):
         raise Refusal("That cursor is not from 'activity'. Pass a page's 'next', or leave it out.")
     chosen = (
-        "FROM flags WHERE item_id = :event AND link = :link AND"
-        if item_id
-        else "FROM backlog WHERE"
+        "FROM flags WHERE item_id = :item AND link = :link AND" if item_id else "FROM backlog WHERE"
     )
     chosen += " thread_id = :thread AND" if thread else ""
     chosen += " message_id > :after"
     with db.reading():
         values = {
-            "event": item_id,
+            "item": item_id,
             "link": link,
             "thread": thread and thread_rows.current_id(db, thread),
             "after": ids.number(cursor, "M") if cursor else 0,
             "limit": limit,
         }
-        numbers = db.column(f"SELECT message_id {chosen} ORDER BY 1 LIMIT :limit", values)
-        page = MessagePage(pages.within_size(pages.fetch(db, numbers)))
+        message_ids = db.column(f"SELECT message_id {chosen} ORDER BY 1 LIMIT :limit", values)
+        page = MessagePage(pages.within_size(pages.fetch(db, message_ids)))
         if page.messages:
             last = page.messages[-1].id
             page.omitted = db.value(f"SELECT count(*) {chosen}", values | {"after": last})
@@ -58,8 +56,8 @@ def _context(db: Database, page: MessagePage) -> list[pages.Archived]:
     for message in sorted(page.messages, key=lambda message: message.sent_at):
         earliest.setdefault(message.thread, message.id)
     earlier = [
-        number
+        message_id
         for first in list(earliest.values())[:_CONTEXT_THREADS]
-        for number in pages.before(db, first, _CONTEXT_MESSAGES)
+        for message_id in messages.before(db, first, _CONTEXT_MESSAGES, by_people=True)
     ]
     return pages.fetch(db, earlier, _CONTEXT_CHARS)

@@ -2,12 +2,12 @@
 
 import re
 
-from memcal_tui.archive import pages
+from memcal_tui.archive import pages, source_rows
 from memcal_tui.archive.pages import MessagePage
 from memcal_tui.errors import Refusal
 from memcal_tui.language.words import words
 from memcal_tui.store.database import Database, from_json
-from memcal_tui.store.visibility import PURGED
+from memcal_tui.store.visibility import visible
 from memcal_tui.text import one_line, spaced_letters
 
 COUNTED_MATCHES = 2000
@@ -41,7 +41,7 @@ def search(
     left_out = _MUTED_OR_NOT_SAID_BY_PEOPLE
     if for_owner or source:
         # The first condition stays, because an index is made for exactly it.
-        left_out += f" AND m.hidden = {PURGED}" if for_owner else " AND m.hidden != 0"
+        left_out += f" AND NOT ({visible(to_owner=for_owner)})"
     allowed = f"+{in_source} AND NOT coalesce({left_out}, 0)"
     with db.reading():
         if query.strip():
@@ -49,13 +49,13 @@ def search(
         if remaining is None:
             count = f"SELECT count(*) FROM messages m WHERE {in_source}"
             remaining = db.value(count, values) - db.value(f"{count} AND {left_out}", values)
-        numbers = db.column(
+        message_ids = db.column(
             f"""SELECT id FROM messages m WHERE id > coalesce(:last, 0) AND {allowed}
             ORDER BY id LIMIT :limit + 1""",
             values,
         )
-        page = MessagePage(pages.within_size(pages.fetch(db, numbers[:limit])))
-    if len(numbers) > len(page.messages):
+        page = MessagePage(pages.within_size(pages.fetch(db, message_ids[:limit])))
+    if len(message_ids) > len(page.messages):
         page.omitted = max(remaining - len(page.messages), 1)
         page.next = f"{page.messages[-1].id}:{page.omitted}"
     return page
@@ -78,22 +78,22 @@ def _matching(db: Database, query: str, allowed: str, values: Values, limit: int
         tables = """message_words w CROSS JOIN messages m ON m.id = w.rowid
             WHERE message_words MATCH :match AND"""
     older = f"{key} < :last AND" if values["last"] else ""
-    numbers = from_json(
+    message_ids = from_json(
         db.value(
             f"""SELECT json_group_array(id) FROM (SELECT m.id FROM {tables} {older} {allowed}
             ORDER BY {key} DESC LIMIT :limit + {COUNTED_MATCHES} + 1)""",
             values,
         )
     )
-    page = MessagePage(pages.within_size(pages.fetch(db, numbers[:limit])))
-    page.omitted = len(numbers) - len(page.messages)
-    page.omitted_is_exact = len(numbers) <= limit + COUNTED_MATCHES
+    page = MessagePage(pages.within_size(pages.fetch(db, message_ids[:limit])))
+    page.omitted = len(message_ids) - len(page.messages)
+    page.omitted_is_exact = len(message_ids) <= limit + COUNTED_MATCHES
     page.next = f"{page.messages[-1].id}:0" if page.omitted else None
     return page
 
 
 def _source(db: Database, name: str) -> int:
-    known: dict[str, int] = dict(db.rows("SELECT name, id FROM sources"))
+    known = source_rows.ids_by_name(db)
     if name not in known:
         raise Refusal(
             f"Nothing is archived from a source '{one_line(name, 40)}'. "

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from memcal_tui.archive import messages
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.store.database import Database
 
@@ -41,9 +42,5 @@ def last_success(db: Database, failure_id: int, after: float) -> int | None:
 
 def conversation(db: Database, now: float) -> str:
     """Tool calls name no session: theirs is taken to be the last hour's latest, or else the day."""
-    thread = db.value(
-        """SELECT thread_id FROM (SELECT thread_id, kind, arrived_at FROM messages
-            ORDER BY id DESC LIMIT 500) WHERE kind = 'turn' AND arrived_at > ? LIMIT 1""",
-        [now - HOUR],
-    )
+    thread = messages.latest_conversation(db, now - HOUR)
     return f"T{thread}" if thread else f"day {int(now // DAY)}"

@@ -1,16 +1,19 @@
 """Reads of the `messages` table. Hidden messages are left out unless a caller asks for them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from math import inf
 
 import msgspec
 
-from memcal_tui.archive.people import CONTACT_NAME
+from memcal_tui.archive.people import CONTACT_NAME, sent_by
 from memcal_tui.store.database import Database, Parameters, json_list, to_json
 from memcal_tui.store.visibility import visible
 
 SAID_BY_PEOPLE = "coalesce(m.role, 'user') = 'user'"
 """SQL for whether message `m` is not an assistant's, a tool's or a host's text."""
+VERSION_OF = """(m.source_id, m.external_id) = (
+    SELECT source_id, external_id FROM messages WHERE id = ?)"""
+"""SQL for whether message `m` is the bound message or one of its revisions."""
 _WHOLE = 2**30
 _OWN = "from_me AND kind = 'message'"
 # Steps through the index from name to name, however many messages each has.
@@ -85,7 +88,7 @@ def by_ids(
         FROM json_each(?1) listed CROSS JOIN messages m ON m.id = listed.value
         CROSS JOIN threads t ON t.id = m.thread_id CROSS JOIN sources s ON s.id = m.source_id
         WHERE {_allowed(to_owner, hidden_too)}""",
-        [to_json(list(dict.fromkeys(message_ids))), chars],
+        [to_json(list(dict.fromkeys(message_ids))), min(chars, _WHOLE)],
     )
     return _ROWS.decode(rows)
 
@@ -199,6 +202,51 @@ def turn_arrivals(db: Database, after: float) -> list[float]:
 def owner_turns(db: Database, *, after_id: int = 0, limit: int = -1) -> list[int]:
     """The ids of what the owner said in turns and forms, newest first, hidden or not."""
     return ids_where(db, "role = 'user' AND id > ? ORDER BY id DESC LIMIT ?", [after_id, limit])
+
+
+def id_by_key(db: Database, source: str, external_id: str) -> int | None:
+    """The first version of what the named source calls by this id, hidden or not."""
+    message_id: int | None = db.value(
+        """SELECT m.id FROM sources s CROSS JOIN messages m ON m.source_id = s.id
+        WHERE s.name = ? AND m.external_id = ?""",
+        [source, external_id],
+    )
+    return message_id
+
+
+def names_used(db: Database, identities: Collection[str]) -> list[tuple[str, str]]:
+    """The distinct names and addresses on all messages from these identities."""
+    by_them, parameters = sent_by(db, identities)
+    return db.rows(f"SELECT DISTINCT sender, address FROM messages m WHERE {by_them}", parameters)
+
+
+def threads_holding(db: Database, thread_ids: Iterable[int], hidden: int) -> set[int]:
+    """Those with a message that is `MUTED`, or one that is `PURGED`."""
+    # The last condition lets SQLite use the partial index.
+    holding = """SELECT value FROM json_each(?) WHERE EXISTS (
+        SELECT 1 FROM messages WHERE thread_id = value AND hidden = ? AND hidden != 0)"""
+    return set(db.column(holding, [to_json(list(thread_ids)), hidden]))
+
+
+def thread_ids_of(db: Database, message_ids: Iterable[int]) -> set[int]:
+    threads = f"SELECT DISTINCT thread_id FROM messages WHERE id IN {json_list()}"
+    return set(db.column(threads, [to_json(list(message_ids))]))
+
+
+def latest_conversation(db: Database, since: float) -> int | None:
+    """The thread of the newest turn, if that arrived after `since` and is among the last 500."""
+    thread_id: int | None = db.value(
+        """SELECT thread_id FROM (SELECT thread_id, kind, arrived_at FROM messages
+            ORDER BY id DESC LIMIT 500) WHERE kind = 'turn' AND arrived_at > ? LIMIT 1""",
+        [since],
+    )
+    return thread_id
+
+
+def arrival_span(db: Database, message_ids: Iterable[int]) -> tuple[float | None, float | None]:
+    """The earliest and the latest arrival among them."""
+    span = f"SELECT min(arrived_at), max(arrived_at) FROM messages WHERE id IN {json_list()}"
+    return db.rows(span, [to_json(list(message_ids))])[0]
 
 
 def newest_id(db: Database) -> int:

@@ -3,13 +3,13 @@
 import zlib
 from math import inf
 
-from memcal_tui.archive import incidents, tallies
+from memcal_tui.archive import incidents, message_writes, messages, source_rows, tallies
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.config import SourceConfig, collect_interval
 from memcal_tui.errors import Refusal
-from memcal_tui.flags import definition, holes, unwatched, watched_files
+from memcal_tui.flags import definition, flagged, holes, unwatched, watched_files
 from memcal_tui.home import Home
-from memcal_tui.store.database import json_list, to_json
+from memcal_tui.store.database import Database
 from memcal_tui.text import one_line
 
 HISTORY_DAYS = 30
@@ -26,12 +26,12 @@ def source_id(home: Home, name: str, origin: str) -> int:
     if not name or name != one_line(name, 64):
         raise Refusal("A source's name is one line of at most 64 characters. Choose another.")
     db, now = home.db, home.clock.now()
-    found = db.row("SELECT id, origin FROM sources WHERE name = ?", [name])
-    if found and found[1] in (origin, "live"):
-        return int(found[0])
+    found = source_rows.named(db, name)
+    if found and found.origin in (origin, "live"):
+        return found.id
     with db.writing():
         if found:
-            unwatched.mark_source(db, now, found[0], "import")
+            unwatched.mark_source(db, now, found.id, "import")
         return int(
             db.rows(
                 """INSERT INTO sources (name, origin, first_began_at, history_before, first_done)
@@ -62,7 +62,7 @@ def secret_names_account(config: SourceConfig) -> bool:
 def begin(home: Home, config: SourceConfig) -> int:
     """The source's id, for a pass. A cursor is kept only for the account that it came from."""
     source, account = source_id(home, config.name, "live"), account_of(config)
-    known = home.db.value("SELECT account FROM sources WHERE id = ?", [source])
+    known = source_rows.get(home.db, source).account
     if known != account:
         with home.db.writing():
             if known is not None:
@@ -123,13 +123,14 @@ def succeeded(home: Home, source: int, began: float) -> None:
         unwatched.pass_completed(home.db, home.clock.now(), source)
         watched_files.open_stale(home.db, home.clock.now(), source)
         tallies.note_pass(home.db, source, began, home.clock.now())
-        incidents.success(home.db, began, "source_failure", _name(home, source))
+        incidents.success(home.db, began, "source_failure", source_rows.get(home.db, source).name)
 
 
 def failed(home: Home, source: int, error: str, retry_after: float | None) -> None:
     now = home.clock.now()
     with home.db.writing():
-        failures = home.db.value("SELECT failures FROM sources WHERE id = ?", [source])
+        stored = source_rows.get(home.db, source)
+        failures = stored.failures
         first_retry = min(FIRST_RETRY_SECONDS, collect_interval())
         wait = max(min(first_retry * 2 ** min(failures, 20), HOUR / 2), min(retry_after or 0, DAY))
         home.db.run(
@@ -140,11 +141,7 @@ def failed(home: Home, source: int, error: str, retry_after: float | None) -> No
         # A day of retries is one occasion, and its first few failures tell all there is.
         if failures < 3 or failures % 48 == 0:
             today = home.clock.today().isoformat()
-            incidents.failure(home.db, now, "source_failure", _name(home, source), today)
-
-
-def _name(home: Home, source: int) -> str:
-    return str(home.db.value("SELECT name FROM sources WHERE id = ?", [source]))
+            incidents.failure(home.db, now, "source_failure", stored.name, today)
 
 
 def move_cutoff(home: Home, source: int, before: float) -> int:
@@ -154,24 +151,22 @@ def move_cutoff(home: Home, source: int, before: float) -> int:
     """
     db, now = home.db, home.clock.now()
     with db.writing():
-        was = db.value("SELECT history_before FROM sources WHERE id = ?", [source])
+        was = source_rows.get(db, source).history_before
         crossing = "history AND sent_at >= ?" if before < was else "NOT history AND sent_at < ?"
-        moved = db.column(
-            f"SELECT id FROM messages WHERE source_id = ? AND {crossing}", [source, before]
-        )
-        flagging = f"""SELECT message_id, item_id FROM flags
-            WHERE message_id IN {json_list()} AND link != 'checked'"""
-        flags_before = set(db.rows(flagging, [to_json(moved)]))
+        moved = messages.ids_where(db, f"source_id = ? AND {crossing}", [source, before])
+        flags_before = _open_flags(db, moved)
+        message_writes.toggle_history(db, moved)
+        has_history = bool(messages.ids_where(db, "source_id = ? AND history LIMIT 1", [source]))
         db.run(
-            f"UPDATE messages SET history = NOT history WHERE id IN {json_list()}", [to_json(moved)]
-        )
-        db.run(
-            """UPDATE sources SET history_before = :before, cut_off_at = :now,
-                has_history = EXISTS (SELECT 1 FROM messages WHERE source_id = :id AND history)
-            WHERE id = :id""",
-            {"before": before, "id": source, "now": now},
+            "UPDATE sources SET history_before = ?, cut_off_at = ?, has_history = ? WHERE id = ?",
+            [before, now, has_history, source],
         )
         definition.refresh(db, now, moved)
-        lost = flags_before.difference(db.rows(flagging, [to_json(moved)]))
-        holes.open_for_items(db, now, {event for _, event in lost}, "cut-off", since=-inf)
+        lost = flags_before - _open_flags(db, moved)
+        holes.open_for_items(db, now, {item_id for _, item_id in lost}, "cut-off", since=-inf)
     return len(moved)
+
+
+def _open_flags(db: Database, message_ids: list[int]) -> set[tuple[int, int]]:
+    flags = flagged.on_messages(db, message_ids)
+    return {(flag.message_id, flag.item_id) for flag in flags if flag.link != "checked"}

@@ -1,7 +1,7 @@
 """One person across sources, by exact address or number alone."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from memcal_tui.sources.records import Contact
@@ -27,6 +27,15 @@ def address_of(sender: str, address: str) -> str:
     """The given address; failing that, a sender's name that is itself an address or number."""
     key = identity(address or sender)
     return key if address or "@" in key or _PHONE.fullmatch(key) else ""
+
+
+def sent_by(db: Database, identities: Collection[str]) -> tuple[str, list[str]]:
+    """An SQL condition, with its parameters, for messages `m` from these identities."""
+    if not identities:
+        return "0", []
+    db.connection.create_function("identity", 1, identity, deterministic=True)
+    condition = f"(m.address IN {json_list()} OR identity(m.sender) IN {json_list()})"
+    return condition, [to_json(list(identities))] * 2
 
 
 def save_contacts(db: Database, contacts: Iterable[Contact]) -> None:

@@ -14,6 +14,7 @@ class StoredSource(msgspec.Struct, frozen=True, array_like=True):
     first_began_at: float
     first_done: bool
     history_before: float
+    checked_through: float | None
     failures: int
     account: str | None
 

@@ -1,4 +1,4 @@
-"""Reads of the `threads` table."""
+"""Reads of the `threads` table, and its rules. `ingest.batch_threads` makes and joins threads."""
 
 from collections.abc import Iterable
 
@@ -40,6 +40,14 @@ def matching(db: Database, typed: str, limit: int) -> list[StoredThread]:
 def hidden(db: Database) -> list[StoredThread]:
     """The muted and excluded threads, by name."""
     return _select(db, f"{THREAD_HIDDEN} ORDER BY t.name")
+
+
+def newest_id(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(id), 0) FROM threads"))
+
+
+def set_rule(db: Database, thread_id: int, rule: str) -> None:
+    db.run("UPDATE threads SET rule = ? WHERE id = ?", [rule, thread_id])
 
 
 def current_id(db: Database, thread_id: int) -> int:

@@ -4,7 +4,7 @@ import msgspec
 
 from memcal_tui.archive.coverage import UNWATCHED, Coverage
 from memcal_tui.archive.people import identity
-from memcal_tui.archive.privacy import hiding
+from memcal_tui.archive.privacy import sender_rules
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.flags.unwatched import Origin
 from memcal_tui.memory.events import Event
@@ -92,7 +92,7 @@ def file_age(rests_on: Footing, clock: Clock) -> str | None:
 
 
 def _has_muted_person(db: Database, event: Event) -> bool:
-    if not event.plan.people or not (ruled := set(hiding.sender_rules(db))):
+    if not event.plan.people or not (ruled := set(sender_rules.in_force(db))):
         return False
     names = db.column(
         f"SELECT name FROM contacts WHERE address IN {json_list()}", [to_json(list(ruled))]

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui.api.assistant import shapes
-from memcal_tui.archive.privacy import hiding
+from memcal_tui.archive.privacy import sender_rules
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
@@ -51,7 +51,7 @@ def as_json(home: Home) -> Iterator[bytes]:
 def as_json_lines(home: Home) -> Iterator[bytes]:
     """Outside messages, in the form that `memcal import` reads, with the rules that hide them."""
     with home.db.reading():
-        for sender, rule in sorted(hiding.sender_rules(home.db).items()):
+        for sender, rule in sorted(sender_rules.in_force(home.db).items()):
             # Shaped as the withdrawal of an unknown id, which stores nothing.
             line = {"id": f"rule:{sender}", "deleted": True, "sender": sender, "sender_rule": rule}
             yield _encoded(line)

@@ -6,7 +6,7 @@ import msgspec
 
 from memcal_tui.archive import people
 from memcal_tui.archive.ingest import thread_keys
-from memcal_tui.archive.privacy import erase, hiding, thread_names
+from memcal_tui.archive.privacy import erase, hiding, sender_rules, thread_names
 from memcal_tui.archive.privacy.fingerprints import sealed
 from memcal_tui.dream import records
 from memcal_tui.flags import holes
@@ -124,7 +124,7 @@ def _last_written(db: Database) -> float | None:
 
 def _carry_sender_rules(current: Database, restored: Home, carried: Carried) -> None:
     db = restored.db
-    now_ruled, then_ruled = hiding.sender_rules(current), hiding.sender_rules(db)
+    now_ruled, then_ruled = sender_rules.in_force(current), sender_rules.in_force(db)
     for sender, rule in current.rows("SELECT sender, rule FROM sender_rules ORDER BY rule"):
         # The backup may lack the contact card by which the rule covers other addresses.
         covered = people.same_person(current, [sender])

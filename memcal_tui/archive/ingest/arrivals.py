@@ -2,23 +2,27 @@
 
 import msgspec
 
-from memcal_tui.archive import people, tallies
+from memcal_tui.archive import message_writes, people, source_rows, tallies
 from memcal_tui.archive.ingest import discarded, duplicates, replies, revisions
 from memcal_tui.archive.ingest.batch_threads import Thread, Threads
-from memcal_tui.archive.privacy import exclusions, hidden_quotes, hiding, sender_rules, thread_names
+from memcal_tui.archive.messages import threads_holding
+from memcal_tui.archive.privacy import (
+    exclusions,
+    hidden_quotes,
+    hiding,
+    redactions,
+    sender_rules,
+)
 from memcal_tui.flags import definition
 from memcal_tui.home import Home
 from memcal_tui.sources.records import Message
+from memcal_tui.store import sequences
 from memcal_tui.store.database import Row, to_json
-from memcal_tui.store.visibility import PURGED
+from memcal_tui.store.visibility import MUTED, PURGED
 from memcal_tui.text import one_line, spaced_letters
 
 UNCOPIED_ENTRIES = """FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id
     WHERE NOT c.copied AND NOT m.hidden"""
-_INSERT = """INSERT INTO messages (id, source_id, thread_id, sent_at, arrived_at, kind, role,
-    hidden, history, from_me, bulk, deleted, revises, external_id, sender, address, subject,
-    text, letters)"""
-_MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)"
 
 
 class IngestTally(msgspec.Struct):
@@ -43,15 +47,11 @@ class Arrivals:
     ) -> None:
         self.db, self.source, self.now, self.role = home.db, source, now, role
         self.tally = tally
-        self.rules = {} if role else hiding.sender_rules(self.db)
+        self.rules = {} if role else sender_rules.in_force(self.db)
         self.me = people.same_person(self.db, home.config.owner.aliases) if not role else set()
-        first_done, history_before = self.db.rows(
-            "SELECT first_done, history_before FROM sources WHERE id = ?", [source]
-        )[0]
-        self.history_before = float("-inf") if first_done else history_before
-        self.first = 1 + (
-            self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
-        )
+        stored = source_rows.get(self.db, source)
+        self.history_before = float("-inf") if stored.first_done else stored.history_before
+        self.first = 1 + sequences.last_id(self.db, "messages")
         self.rows: list[Row] = []
         self.entries: list[Row] = []
         self.excluded: list[Message] = []
@@ -84,18 +84,13 @@ class Arrivals:
         if not self.rows:
             return
         db = self.db
-        db.insert_rows(_INSERT, _MARKS, self.rows)
-        db.run(
-            """INSERT INTO message_words (rowid, text, subject, sender, letters)
-            SELECT id, text, subject, sender, letters FROM messages WHERE id >= ?""",
-            [self.first],
-        )
+        message_writes.insert(db, self.rows)
         db.run_many(
             "INSERT OR IGNORE INTO calendar_entries (message_id, uid, entry) VALUES (?, ?, ?)",
             self.entries,
         )
         for message_id, delivered_text in self.redacted:
-            hidden_quotes.note_redaction(db, message_id, delivered_text)
+            redactions.note(db, message_id, delivered_text)
         for thread_id in self.to_withhold:
             hiding.withhold(db, thread_id, self.rules)
         for thread_id in self.quoting.keys() - self.to_withhold:
@@ -113,12 +108,13 @@ class Arrivals:
         This comes before threads are made, or a subject would be stored as a thread's name.
         """
         db = self.db
-        if sender_rules.add_for_senders(db, messages):
-            self.rules = hiding.sender_rules(db)
+        if sender_rules.add_from_export(db, messages):
+            self.rules = sender_rules.in_force(db)
         delivered = len(messages)
-        messages = (
-            hidden_quotes.without_redelivered(db, self.source, messages) if stored else messages
-        )
+        if any(version.delivered_as for versions in stored.values() for version in versions):
+            messages = [
+                m for m in messages if not revisions.is_stored_redacted(m, stored.get(m.id, ()))
+            ]
         self.tally.known += delivered - len(messages)
         replies.place(db, self.source, self.now, [m for m in messages if m.id not in stored])
         messages = discarded.without_junk(db, self.source, messages, stored)
@@ -148,16 +144,9 @@ class Arrivals:
         exclusions.open_holes(self.db, self.source, self.now, news, by_sender=by_sender)
 
     def _find_hidden(self, thread_ids: set[int]) -> None:
-        for thread_id, hidden in self.db.rows(
-            """SELECT thread.value, kind.value FROM json_each(?) thread, json_each('[1, 2]') kind
-            WHERE EXISTS (SELECT 1 FROM messages
-                WHERE thread_id = thread.value AND hidden = kind.value AND hidden != 0)""",
-            [to_json(list(thread_ids))],
-        ):
-            if hidden == PURGED:
-                self.after_purge[thread_id] = hidden_quotes.AfterPurge(self.db, thread_id)
-            else:
-                self.with_muted.add(thread_id)
+        self.with_muted = threads_holding(self.db, thread_ids, MUTED)
+        for thread_id in threads_holding(self.db, thread_ids, PURGED):
+            self.after_purge[thread_id] = hidden_quotes.AfterPurge(self.db, thread_id)
 
     def _revise(self, message: Message, versions: list[revisions.Version]) -> None:
         latest = versions[-1]
@@ -193,26 +182,26 @@ class Arrivals:
         from_me = message.from_me or bool(self.me and self._is_owner(message.sender, address))
         sent_at = self.now if sent_at is None else sent_at
         history = sent_at < self.history_before
-        number = self.first + len(self.rows)
+        message_id = self.first + len(self.rows)
         name, text = message.thread_name, message.text
         if name != thread.last_borne:
             name = one_line(name or (message.thread if message.thread == thread.last_borne else ""))
         if after_purge := self.after_purge.get(thread.id):
             name = after_purge.subject(name)
             if not message.calendar and (text := after_purge.text(text)) != message.text:
-                self.redacted.append((number, message.text))
+                self.redacted.append((message_id, message.text))
         subject = name if message.thread_aliases or message.reply else ""
         if not message.deleted:
             renames = not (sender_muted or (history and subject))
-            self.threads.take_name(thread, number, name, renames=renames)
+            self.threads.take_name(thread, message_id, name, renames=renames)
         if self.rules and not thread.muted:
             if sender_muted:
                 self.with_muted.add(thread.id)
-            is_mail = "@" in address and bool(subject or text.startswith(thread_names.HEADING))
-            self._watch_for_muted_words(thread, number, text, is_mail=is_mail)
+            is_mail = "@" in address and bool(subject or text.startswith(redactions.HEADING))
+            self._watch_for_muted_words(thread, message_id, text, is_mail=is_mail)
         self.rows.append(
             (
-                number,
+                message_id,
                 self.source,
                 thread.id,
                 sent_at,
@@ -234,7 +223,7 @@ class Arrivals:
             )
         )
         for entry in message.entries:
-            self.entries.append((number, entry.uid, to_json(entry)))
+            self.entries.append((message_id, entry.uid, to_json(entry)))
         if revises:
             tally.revised += 1
         else:
@@ -262,7 +251,9 @@ class Arrivals:
         return address in self.me or ("@" not in address and people.identity(sender) in self.me)
 
     def _last_version(self, message: Message) -> revisions.Version:
-        number, _, thread, sent_at, _, kind, _, hidden, _, from_me, *_ = self.rows[-1]
+        message_id, _, thread, sent_at, _, kind, _, hidden, _, from_me, *_ = self.rows[-1]
         entry = message.entries[0] if message.calendar and message.entries else None
         said = message.sender, message.address, from_me, kind, message.text
-        return revisions.Version(number, thread, sent_at, message.deleted, hidden, *said, entry)
+        return revisions.Version(
+            message_id, thread, sent_at, message.deleted, hidden, *said, entry=entry
+        )

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from memcal_tui.archive import message_writes, messages, thread_rows
 from memcal_tui.archive.ingest import thread_keys
 from memcal_tui.archive.privacy import hiding, thread_names
 from memcal_tui.archive.privacy.fingerprints import sealed
-from memcal_tui.flags import definition, links
+from memcal_tui.flags import backlog, definition, links, touches
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.visibility import MUTED, PURGED
 from memcal_tui.text import one_line
 
 
@@ -35,7 +37,7 @@ class Threads:
         db: Database,
         now: float,
         source: int,
-        messages: Sequence[Message],
+        delivered: Sequence[Message],
         copied_from: Mapping[str, int],
     ) -> None:
         """`copied_from` gives the ruled thread that a new key turned out to be."""
@@ -44,10 +46,10 @@ class Threads:
         self._has_rules = bool(db.value("SELECT 1 FROM threads WHERE rule IS NOT NULL"))
         for key, thread_id in copied_from.items():
             self._adopt(key, thread_id)
-        keys = {message.thread for message in messages}
-        keys.update(alias for message in messages for alias in message.thread_aliases)
+        keys = {message.thread for message in delivered}
+        keys.update(alias for message in delivered for alias in message.thread_aliases)
         self._load(list(keys))
-        for message in messages:
+        for message in delivered:
             if message.thread_aliases or message.thread not in self._by_key:
                 keys_given = message.thread, *message.thread_aliases
                 self._place(message.thread_name, keys_given, message.thread_rule or None)
@@ -56,7 +58,7 @@ class Threads:
         return self._by_key[key]
 
     def key_of(self, thread: int) -> str:
-        key: str = self._db.value("SELECT key FROM thread_keys WHERE thread_id = ?", [thread])
+        key = thread_keys.of_thread(self._db, thread)[0]
         if key not in self._by_key:
             self._load([key])
         return key
@@ -100,13 +102,11 @@ class Threads:
 
     def _adopt(self, key: str, original_id: int) -> None:
         """In its own source a copy is the same thread. In another it takes over the rule."""
-        source_id, name, rule = self._db.rows(
-            "SELECT source_id, name, rule FROM threads WHERE id = ?", [original_id]
-        )[0]
-        if source_id == self._source:
-            self._add_keys({key}, Thread(original_id, name, rule))
+        original = thread_rows.by_ids(self._db, [original_id])[original_id]
+        if original.source_id == self._source:
+            self._add_keys({key}, Thread(original_id, original.name, original.rule))
         else:
-            self._place(name, (key,), rule)
+            self._place(original.name, (key,), original.rule)
 
     def _place(self, name: str, keys: tuple[str, ...], rule_if_new: str | None) -> None:
         known = {self._by_key[key].id: self._by_key[key] for key in keys if key in self._by_key}
@@ -116,16 +116,13 @@ class Threads:
             thread = self._create(one_line(name or keys[0]), keys, rule_if_new)
         for other in known.values():
             self._join(other, thread)
-        fresh = {key for key in keys if key not in self._by_key}
-        self._by_key.update(dict.fromkeys(fresh, thread))
-        self._add_keys(fresh, thread)
+        if fresh := {key for key in keys if key not in self._by_key}:
+            self._by_key.update(dict.fromkeys(fresh, thread))
+            self._add_keys(fresh, thread)
 
     def _add_keys(self, keys: set[str], thread: Thread) -> None:
-        excluded = thread.rule == "exclude"
-        self._db.run_many(
-            "INSERT INTO thread_keys (source_id, key, thread_id) VALUES (?, ?, ?)",
-            [(self._source, sealed(key) if excluded else key, thread.id) for key in keys],
-        )
+        stored = map(sealed, keys) if thread.rule == "exclude" else keys
+        thread_keys.add(self._db, self._source, dict.fromkeys(stored, thread.id))
 
     def _create(self, name: str, keys: tuple[str, ...], rule: str | None) -> Thread:
         shown = name
@@ -141,9 +138,8 @@ class Threads:
 
     def _join(self, other: Thread, kept: Thread) -> None:
         db, pair = self._db, {"kept": kept.id, "other": other.id}
-        moved = db.column("SELECT id FROM messages WHERE thread_id = :other", pair)
-        db.run("DELETE FROM backlog WHERE thread_id = :other", pair)
-        db.run("UPDATE messages SET thread_id = :kept WHERE thread_id = :other", pair)
+        backlog.drop_thread(db, other.id)
+        moved = message_writes.move_thread(db, other.id, kept.id)
         db.run("UPDATE thread_keys SET thread_id = :kept WHERE thread_id = :other", pair)
         db.run("DELETE FROM thread_names WHERE thread_id = :other", pair)
         db.run(
@@ -151,25 +147,18 @@ class Threads:
             WHERE id = :other""",
             pair,
         )
-        db.run(
-            """INSERT INTO links (thread_id, item_id, since_time, since_message)
-            SELECT :kept, item_id, since_time, since_message FROM links WHERE thread_id = :other
-            ON CONFLICT DO UPDATE SET since_time = min(since_time, excluded.since_time),
-                since_message = min(since_message, excluded.since_message)""",
-            pair,
-        )
-        db.run("DELETE FROM links WHERE thread_id = :other", pair)
+        links.move(db, other.id, kept.id)
         self._by_key.update({key: kept for key, was in self._by_key.items() if was is other})
         # A platform's mute becomes the owner's: the platform's word on one half must not lift it.
         rules = (thread.rule or ("mute" if thread.muted else None) for thread in (kept, other))
         kept.rule = hiding.strictest(rules)
         if kept.rule:
-            db.run("UPDATE threads SET rule = ? WHERE id = ?", [kept.rule, kept.id])
-        if kept.rule or db.value(
-            "SELECT 1 FROM messages WHERE thread_id = :kept AND hidden != 0", pair
+            thread_rows.set_rule(db, kept.id, kept.rule)
+        if kept.rule or any(
+            messages.threads_holding(db, [kept.id], how) for how in (MUTED, PURGED)
         ):
             hiding.reapply(db, self._now, kept.id)
         definition.refresh(db, self._now, moved)
-        for event in db.column("SELECT item_id FROM links WHERE thread_id = :kept", pair):
-            definition.refresh_item(db, self._now, event)
-            links.touch_events(db, "id = ?", [event])
+        for item_id in sorted(links.linked_items(db, [kept.id])):
+            definition.refresh_item(db, self._now, item_id)
+        touches.touch_linked(db, [kept.id])

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from memcal_tui.archive.ingest import thread_keys
+from memcal_tui.flags import links
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Database, json_list, to_json
 
@@ -27,8 +28,7 @@ def without_junk(
         for key in message.thread, *message.thread_aliases:
             by_key.setdefault(key, []).append(message)
     thread_ids = thread_keys.thread_ids(db, source_id, by_key)
-    with_links = f"SELECT thread_id FROM links WHERE thread_id IN {json_list()}"
-    linked_ids = set(db.column(with_links, [to_json(list(thread_ids.values()))]))
+    linked_ids = {link.thread_id for link in links.in_threads(db, thread_ids.values())}
     linked = [key for key, thread_id in thread_ids.items() if thread_id in linked_ids]
     linked += [m.thread for m in waiting if any(entry.uid in uids for entry in m.entries)]
     # A reply may name only another mail of this batch, which in turn names the thread.

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from memcal_tui.archive import thread_rows
 from memcal_tui.archive.ingest import thread_keys
 from memcal_tui.archive.privacy.fingerprints import fingerprint
 from memcal_tui.sources.records import Message
@@ -75,7 +76,7 @@ class HiddenCopies:
         for message in self._messages if shared else ():
             times.setdefault(message.thread, []).append(message.sent_at or 0)
         for (key, thread_id), copies in shared.items():
-            rule = db.value("SELECT rule FROM threads WHERE id = ?", [thread_id])
+            rule = thread_rows.by_ids(db, [thread_id])[thread_id].rule
             stricter = rule == "exclude" or (rule == "mute" and key not in found)
             if key not in known and stricter and _is_same(db, thread_id, times[key], copies):
                 found[key] = thread_id

@@ -5,6 +5,7 @@ from memcal_tui.archive.people import address_of
 from memcal_tui.archive.privacy.fingerprints import of_subject
 from memcal_tui.clock import DAY
 from memcal_tui.sources.records import Message
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database
 from memcal_tui.text import one_line
 
@@ -15,7 +16,7 @@ _NO_SUBJECT = "(no subject)"
 
 _STORED_THREAD = f"""SELECT (SELECT key FROM thread_keys WHERE thread_id = t.id),
         EXISTS (SELECT 1 FROM links l CROSS JOIN items e ON e.id = l.item_id
-            WHERE l.thread_id = t.id AND e.lapses_at >= :at) AS awaited,
+            WHERE l.thread_id = t.id AND {lapse.current("e", ":at")}) AS awaited,
         (SELECT min(abs(sent_at - :at)) FROM messages WHERE thread_id = t.id) AS apart
     FROM (SELECT * FROM (SELECT id FROM threads WHERE name = :name COLLATE NOCASE
             ORDER BY id DESC LIMIT {_MOST_THREADS})

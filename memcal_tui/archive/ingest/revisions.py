@@ -1,16 +1,17 @@
 """Tells a new message from a redelivery, an edit or a deletion."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
-from memcal_tui.archive.ingest import calendar_order
-from memcal_tui.archive.privacy import purged_lines
+from memcal_tui.archive.ingest import calendar_order, thread_keys
+from memcal_tui.archive.privacy import purge_traces
+from memcal_tui.archive.privacy.fingerprints import fingerprint
 from memcal_tui.flags import holes
-from memcal_tui.sources.records import Entry, Message, withdrawal
+from memcal_tui.sources.records import Entry, Message, Span, withdrawal
 from memcal_tui.store.database import Database, from_json, json_list, to_json
-from memcal_tui.store.visibility import PURGED
+from memcal_tui.store.visibility import PURGED, visible
 
 
 class Version(msgspec.Struct, gc=False):
@@ -26,6 +27,8 @@ class Version(msgspec.Struct, gc=False):
     from_me: bool
     kind: str
     text: str
+    delivered_as: int | None = None
+    """The fingerprint of the text as delivered, if it is stored redacted."""
     entry: Entry | None = None
 
 
@@ -38,8 +41,9 @@ def stored_versions(
         f"""SELECT m.external_id,
             (SELECT entry FROM calendar_entries WHERE message_id = m.id AND m.kind = 'calendar'),
             m.id, m.thread_id, m.sent_at, m.deleted, m.hidden, m.sender, m.address, m.from_me,
-            m.kind, m.text
-        FROM messages m WHERE m.source_id = ? AND m.external_id IN {json_list()}
+            m.kind, m.text, r.fingerprint
+        FROM messages m LEFT JOIN redactions r ON r.message_id = m.id
+        WHERE m.source_id = ? AND m.external_id IN {json_list()}
         ORDER BY m.external_id, m.id""",
         [source, to_json([message.id for message in messages])],
     ):
@@ -49,9 +53,42 @@ def stored_versions(
     return versions
 
 
-def vanished(db: Database, source: int, all_uids: list[str]) -> list[Message]:
+def is_stored_redacted(message: Message, versions: Sequence[Version]) -> bool:
+    """Whether it redelivers a version that lost hidden words, and would pass for an edit."""
+    may_be_edited_back = message.current or message.forms > len(versions)
+    known = [
+        version.delivered_as for version in (versions[-1:] if may_be_edited_back else versions)
+    ]
+    return any(known) and not message.deleted and fingerprint(message.text) in known
+
+
+def threads_revised_undated(db: Database, after_message_id: int) -> list[int]:
+    """The threads that have since got an edit or deletion which is dated by its arrival."""
+    return db.column(
+        f"""SELECT thread_id FROM messages m WHERE id > ? AND revises AND sent_at = arrived_at
+        AND {visible()} AND (kind != 'calendar' OR deleted)""",
+        [after_message_id],
+    )
+
+
+def vanished_messages(db: Database, source: int, spans: Iterable[Span]) -> list[Message]:
+    """Deletions of the stored messages that a chat's export no longer holds."""
+    return [
+        Message(external_id, span.thread, "", None, "", deleted=True)
+        for span in spans
+        for external_id in db.column(
+            """SELECT external_id FROM messages WHERE revises IS NULL AND sender = ?
+            AND thread_id = (SELECT thread_id FROM thread_keys WHERE source_id = ? AND key = ?)
+            AND sent_at BETWEEN ? AND ?""",
+            [span.sender, source, span.thread, span.first, span.last],
+        )
+        if external_id not in span.ids
+    ]
+
+
+def vanished_entries(db: Database, source: int, all_uids: list[str]) -> list[Message]:
     """Withdrawals of the stored entries that their source no longer holds."""
-    held = {uid if uid.isprintable() else uid.encode("unicode_escape").decode() for uid in all_uids}
+    held = set(map(thread_keys.spelled_out, all_uids))
     stored = db.rows(
         """SELECT external_id, deleted, max(id) FROM messages
         WHERE source_id = ? AND kind = 'calendar' GROUP BY external_id""",
@@ -160,7 +197,7 @@ def _without_purged(
 
     None for what must be taken for a redelivery.
     """
-    marker = purged_lines.Marker(db)
+    marker = purge_traces.Marker(db)
     traces = {
         version.id: marker.trace(version.id)
         for version in versions

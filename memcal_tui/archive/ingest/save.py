@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 from memcal_tui import limits
-from memcal_tui.archive import people
-from memcal_tui.archive.ingest import absences, revisions, unread
+from memcal_tui.archive import people, thread_rows
+from memcal_tui.archive.ingest import revisions, unread
 from memcal_tui.archive.ingest.arrivals import Arrivals, IngestTally
-from memcal_tui.archive.privacy import hiding
+from memcal_tui.archive.ingest.thread_keys import spelled_out
+from memcal_tui.archive.messages import newest_id
+from memcal_tui.archive.privacy import hiding, sender_rules
 from memcal_tui.flags import unwatched
 from memcal_tui.home import Home
 from memcal_tui.sources.records import Batch, Message
@@ -14,8 +16,6 @@ from memcal_tui.store.database import Database, to_json
 from memcal_tui.text import one_line, printable
 
 _EARLIEST, _LATEST = -2e9, 2e11
-_LAST_IDS = """SELECT (SELECT coalesce(max(id), 0) FROM threads),
-    (SELECT coalesce(max(id), 0) FROM messages)"""
 
 
 def save(
@@ -36,17 +36,17 @@ def save(
         now = home.clock.now()
         if batch.contacts:
             people.save_contacts(db, batch.contacts)
-            if db.value("SELECT 1 FROM sender_rules"):
+            if sender_rules.stated(db):
                 hiding.reapply(db, now)
-        last_thread, last_message = db.rows(_LAST_IDS)[0]
+        last_thread, last_message = thread_rows.newest_id(db), newest_id(db)
         revised = tally.revised
         if batch.spans:
-            messages += absences.deletions(db, source, batch.spans)
+            messages += revisions.vanished_messages(db, source, batch.spans)
         if messages or batch.muted:
             Arrivals(home, source, now, role, tally).archive(messages, batch.muted)
         if batch.all_uids is not None:
             held = batch.all_uids + unwatched.imported_uids(db, source)
-            if gone := revisions.vanished(db, source, held):
+            if gone := revisions.vanished_entries(db, source, held):
                 Arrivals(home, source, now, role, tally).archive(gone, {})
         if imported:
             unwatched.mark_imported(db, source, last_thread)
@@ -60,12 +60,12 @@ def save(
         if unreadable:
             # Exports are reread whole, and an old problem must not reopen a reviewed hole.
             # A live calendar names an entry only when it has changed.
-            keys, is_news = list(map(_spelled_out, unreadable)), new_problems or not problems
+            keys, is_news = list(map(spelled_out, unreadable)), new_problems or not problems
             uids = keys if is_news or not imported else []
             unread.note_unreadable(db, source, now, keys if is_news else [], uids)
         if written_at := batch.threads_written_at:
             unread.note_files(
-                db, source, now, {_spelled_out(key): at for key, at in written_at.items()}
+                db, source, now, {spelled_out(key): at for key, at in written_at.items()}
             )
         _note_progress(db, source, batch)
     tally.contacts += len(batch.contacts)
@@ -87,20 +87,17 @@ def _cleaned(
             problems.append(f"{one_line(message.id)}: its time is out of range")
             unreadable += (message.thread, *message.thread_aliases)
             continue
-        if not message.text.isprintable():
+        # Most texts have no control character but line ends, and this test is far cheaper.
+        if not message.text.replace("\n", " ").isprintable():
             message.text = printable(message.text.replace("\r\n", "\n").replace("\r", "\n"))
         if not message.sender.isprintable() or len(message.sender) > 200:
             message.sender = one_line(message.sender)
         if not (message.id.isprintable() and message.thread.isprintable()):
-            message.id, message.thread = _spelled_out(message.id), _spelled_out(message.thread)
+            message.id, message.thread = spelled_out(message.id), spelled_out(message.thread)
         if message.thread_aliases:
-            message.thread_aliases = tuple(map(_spelled_out, message.thread_aliases))
+            message.thread_aliases = tuple(map(spelled_out, message.thread_aliases))
         kept.append(message)
     return kept
-
-
-def _spelled_out(key: str) -> str:
-    return key if key.isprintable() else key.encode("unicode_escape").decode()
 
 
 def _note_problems(db: Database, source: int, now: float, problems: list[str]) -> int:

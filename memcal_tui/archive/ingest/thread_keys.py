@@ -1,6 +1,6 @@
 """Looks up threads by their keys, which are sealed once a thread is purged or excluded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from memcal_tui.archive.privacy.fingerprints import SEALED, sealed
@@ -12,6 +12,20 @@ class SameThread(NamedTuple):
     id: int
     name: str
     rule: str | None
+
+
+def spelled_out(key: str) -> str:
+    """A source's key or id in printable characters."""
+    return key if key.isprintable() else key.encode("unicode_escape").decode()
+
+
+def of_thread(db: Database, thread_id: int) -> list[str]:
+    return db.column("SELECT key FROM thread_keys WHERE thread_id = ?", [thread_id])
+
+
+def add(db: Database, source_id: int, thread_ids: Mapping[str, int]) -> None:
+    rows = [(source_id, key, thread_id) for key, thread_id in thread_ids.items()]
+    db.insert_rows("INSERT INTO thread_keys (source_id, key, thread_id)", "(?, ?, ?)", rows)
 
 
 def thread_ids(db: Database, source_id: int, keys: Collection[str]) -> dict[str, int]:
@@ -49,9 +63,8 @@ def in_any_source(db: Database, keys: Collection[str], name: str) -> list[SameTh
 
 
 def seal(db: Database, thread_id: int) -> None:
-    keys = db.column("SELECT key FROM thread_keys WHERE thread_id = ?", [thread_id])
     db.run_many(
         """UPDATE OR REPLACE thread_keys SET key = ?1
         WHERE source_id = (SELECT source_id FROM threads WHERE id = ?2) AND key = ?3""",
-        [(sealed(key), thread_id, key) for key in keys],
+        [(sealed(key), thread_id, key) for key in of_thread(db, thread_id)],
     )

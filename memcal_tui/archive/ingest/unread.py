@@ -1,8 +1,10 @@
 """What a saved batch tells of things unread. Call inside its transaction."""
 
-from memcal_tui.archive.ingest import thread_keys
-from memcal_tui.flags import holes, unwatched, watched_files
+from memcal_tui.archive import source_rows
+from memcal_tui.archive.ingest import revisions, thread_keys
+from memcal_tui.flags import holes, links, unwatched, watched_files
 from memcal_tui.sources.records import Message
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
 
@@ -21,13 +23,8 @@ def note_unreadable(
 
 def note_untraced(db: Database, source: int, now: float, count: int) -> None:
     """Unreadable items of no known thread could bear on any event that rests on the source."""
-    db.run(
-        """UPDATE sources SET untraced = untraced + :count WHERE id = :source AND EXISTS (
-            SELECT 1 FROM items e CROSS JOIN links l ON l.item_id = e.id
-            CROSS JOIN threads t ON t.id = l.thread_id
-            WHERE e.lapses_at >= :since AND t.source_id = :source)""",
-        {"count": count, "source": source, "since": _checked_through(db, source) or now},
-    )
+    if links.any_in_source(db, source, _checked_through(db, source) or now):
+        db.run("UPDATE sources SET untraced = untraced + ? WHERE id = ?", [count, source])
 
 
 def note_files(db: Database, source: int, now: float, written_at: dict[str, float | None]) -> None:
@@ -55,16 +52,14 @@ def note_undated_revisions(db: Database, source: int, now: float, after_message_
     since = _checked_through(db, source)
     if since is None:
         return
+    linked = links.linked_items(db, revisions.threads_revised_undated(db, after_message_id))
     event_ids = db.column(
-        """SELECT DISTINCT e.id FROM messages m CROSS JOIN links l ON l.thread_id = m.thread_id
-        CROSS JOIN items e ON e.id = l.item_id
-        WHERE m.id > :after AND m.revises AND m.sent_at = m.arrived_at AND NOT m.hidden
-        AND (m.kind != 'calendar' OR m.deleted) AND e.lapses_at >= :since AND e.lapses_at < :now""",
-        {"after": after_message_id, "since": since, "now": now},
+        f"""SELECT id FROM items e WHERE id IN {json_list(":linked")}
+        AND {lapse.current("e", ":since")} AND {lapse.lapsed()}""",
+        {"linked": to_json(list(linked)), "since": since, "now": now},
     )
     holes.open_for_items(db, now, event_ids, "undated", since)
 
 
 def _checked_through(db: Database, source: int) -> float | None:
-    since: float | None = db.value("SELECT checked_through FROM sources WHERE id = ?", [source])
-    return since
+    return source_rows.get(db, source).checked_through

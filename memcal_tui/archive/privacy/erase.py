@@ -1,14 +1,14 @@
 """Erases messages. An empty row stays, so that a source cannot deliver the text again."""
 
-from memcal_tui.archive.ingest import thread_keys
-from memcal_tui.archive.privacy import hidden_quotes, hiding, purged_lines, thread_names
-from memcal_tui.archive.privacy.fingerprints import fingerprint, of_subject
-from memcal_tui.flags import definition, holes, links
+from memcal_tui.archive import message_writes, messages
+from memcal_tui.archive.ingest import calendar_order, thread_keys
+from memcal_tui.archive.privacy import hidden_quotes, hiding, purge_traces, redactions, thread_names
+from memcal_tui.flags import definition, holes, nominations, touches
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.driver import sqlite3
-from memcal_tui.store.visibility import PURGED
+from memcal_tui.store.visibility import visible
 
 _CHOSEN = f"IN {json_list(':chosen')}"
 _NEVER_STOOD = f"""SELECT c.id FROM citations q CROSS JOIN changes c ON c.id = q.change_id
@@ -22,16 +22,10 @@ _STATEMENTS = (
     # A writer's reason retells the message. A calendar's is only the name of its rule.
     f"""UPDATE changes SET reason = NULL WHERE writer != 'calendar'
     AND id IN (SELECT change_id FROM citations WHERE message_id {_CHOSEN})""",
-    f"""INSERT INTO message_words (message_words, rowid, text, subject, sender, letters)
-    SELECT 'delete', id, text, subject, sender, letters FROM messages WHERE id {_CHOSEN}""",
-    f"""UPDATE messages SET text = '', subject = '', sender = '', address = '',
-    letters = '', hidden = {PURGED} WHERE id {_CHOSEN}""",
-    f"UPDATE redactions SET text = NULL, subject = NULL WHERE message_id {_CHOSEN}",
     "UPDATE threads SET name = '' WHERE joined_into IS NOT NULL",
     f"UPDATE citations SET quote = '' WHERE message_id {_CHOSEN}",
     f"DELETE FROM calendar_entries WHERE message_id {_CHOSEN}",
     "UPDATE turns SET brief = NULL WHERE brief IS NOT NULL",
-    f"DELETE FROM nominations WHERE message_id {_CHOSEN}",
 )
 
 
@@ -40,20 +34,20 @@ def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
 
     Returns all messages that lost words: these, and those that repeated them or their subject.
     """
-    originals = list(hidden_quotes.stored(db, f"m.id IN {json_list()}", [to_json(message_ids)]))
+    originals = redactions.by_ids(db, message_ids)
     if not originals:
         return []
-    message_ids = [one.id for one in originals]
+    message_ids = [message.id for message in originals]
     chosen = {"chosen": to_json(message_ids)}
-    thread_ids = {one.thread_id for one in originals}
+    thread_ids = {message.thread_id for message in originals}
     _open_holes(db, now, message_ids)
-    purged_lines.remember(db, now, message_ids)
-    subjects = _keep_fingerprints(db, originals, thread_ids)
-    db.run(
-        f"""INSERT INTO unfinished_purges (first_arrival)
-        SELECT min(arrived_at) FROM messages WHERE id {_CHOSEN}""",
-        chosen,
-    )
+    subjects = purge_traces.remember(db, now, originals)
+    first_arrival, _ = messages.arrival_span(db, message_ids)
+    db.run("INSERT INTO unfinished_purges (first_arrival) VALUES (?)", [first_arrival])
+    message_writes.blank(db, message_ids)
+    redactions.drop_withheld(db, message_ids)
+    calendar_order.forget_senders_named_in(db, message_ids)
+    nominations.erase(db, message_ids)
     for statement in _STATEMENTS:
         db.run(statement, chosen)
     changed = hidden_quotes.erase(db, originals, subjects)
@@ -62,14 +56,16 @@ def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
         for thread_id in thread_ids
         if thread_names.forget(db, thread_id, subjects.get(thread_id, set()))
     ]
-    in_renamed = f"SELECT id FROM messages WHERE thread_id IN {json_list()} AND hidden != {PURGED}"
-    bearers = db.column(in_renamed, [to_json(renamed)])
-    hidden_quotes.forget_reasons(db, bearers)
-    for thread_id in {one.thread_id for one in originals if one.kind == "message"} & {*renamed}:
+    in_renamed = f"thread_id IN {json_list()} AND {visible(to_owner=True)}"
+    bearers = messages.ids_where(db, in_renamed, [to_json(renamed)])
+    nominations.forget_reasons(db, bearers)
+    for thread_id in {message.thread_id for message in originals if message.kind == "message"} & {
+        *renamed
+    }:
         thread_keys.seal(db, thread_id)
     hiding.withhold_again(db, changed)
     definition.refresh(db, now, message_ids)
-    links.touch_events(db, "lapses_at >= ? OR id IN (SELECT item_id FROM flag_counts)", [now])
+    touches.touch_unlapsed(db, now, or_flagged=True)
     return [*message_ids, *changed, *bearers]
 
 
@@ -113,17 +109,14 @@ def finish(home: Home, *, patient: bool = True) -> bool:
 
 def _rewrite(db: Database) -> None:
     with db.writing():
-        db.run("INSERT INTO message_words (message_words) VALUES ('optimize')")
+        message_writes.compact_index(db)
     db.run("VACUUM")
 
 
 def _open_holes(db: Database, now: float, message_ids: list[int]) -> None:
     """For the events that these messages flag, or would if they were not muted."""
     chosen = {"chosen": to_json(message_ids)}
-    muted = db.column(
-        f"UPDATE messages SET hidden = 0 WHERE id {_CHOSEN} AND hidden RETURNING id", chosen
-    )
-    definition.refresh(db, now, muted)
+    definition.refresh(db, now, message_writes.unmute(db, message_ids))
     event_ids = db.column(
         f"""SELECT item_id FROM flags WHERE message_id {_CHOSEN}
         UNION SELECT item_id FROM changes WHERE id IN ({_NEVER_STOOD}) AND state = 'open'
@@ -132,25 +125,3 @@ def _open_holes(db: Database, now: float, message_ids: list[int]) -> None:
         chosen,
     )
     holes.open_for_items(db, now, event_ids, "purged")
-
-
-def _keep_fingerprints(
-    db: Database, originals: list[hidden_quotes.Stored], thread_ids: set[int]
-) -> dict[int, set[str]]:
-    """Returns, by thread, the subjects that these messages were the first to have."""
-    purged_ids = {one.id for one in originals}
-    subjects: dict[int, set[str]] = {}
-    begun: dict[int, int] = {}
-    for thread_id in thread_ids:
-        for subject, author in thread_names.subject_authors(
-            thread_names.of_messages(db, thread_id)
-        ).items():
-            if author.message_id in purged_ids:
-                subjects.setdefault(thread_id, set()).add(subject)
-                begun[author.message_id] = of_subject(subject)
-    db.run_many(
-        """INSERT OR REPLACE INTO purged_fingerprints (message_id, text, subject)
-        SELECT ?1, coalesce(max(fingerprint), ?2), ?3 FROM redactions WHERE message_id = ?1""",
-        [(one.id, fingerprint(one.text), begun.get(one.id)) for one in originals],
-    )
-    return subjects

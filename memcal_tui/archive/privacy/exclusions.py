@@ -4,10 +4,12 @@ from typing import Any
 
 from memcal_tui.archive import people
 from memcal_tui.archive.ingest import thread_keys
+from memcal_tui.archive.messages import by_ids
 from memcal_tui.archive.privacy.fingerprints import fingerprint
 from memcal_tui.flags import holes
 from memcal_tui.language.words import words
 from memcal_tui.sources.records import Message
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import own_words
 
@@ -59,8 +61,8 @@ class _Titles:
     def __init__(self, db: Database, since: float) -> None:
         self._words = _grouped(
             db,
-            """SELECT w.item_id, w.word FROM items e CROSS JOIN title_words w
-            ON w.item_id = e.id WHERE e.lapses_at >= ?""",
+            f"""SELECT w.item_id, w.word FROM items e CROSS JOIN title_words w
+            ON w.item_id = e.id WHERE {lapse.current("e", "?")}""",
             since,
         )
         self._by_longest_word: dict[str, list[int]] = {}
@@ -74,17 +76,26 @@ class _Titles:
 
 
 def _events_by_person(db: Database, since: float) -> dict[str, set[int]]:
+    """By whom each current event's evidence was sent, and who is at it."""
+    current = lapse.current("e", "?")
+    by_message = _grouped(
+        db,
+        f"""SELECT c.message_id, e.id FROM items e CROSS JOIN citations c ON c.item_id = e.id
+        WHERE {current} AND c.active""",
+        since,
+    )
+    by_guest = _grouped(
+        db,
+        f"""SELECT guest.value, e.id FROM items e, json_each(e.plan, '$.people') guest
+        WHERE {current}""",
+        since,
+    )
+    cited = by_ids(db, by_message, hidden_too=True, chars=0)
+    by_sender = [(message.address or message.sender, by_message[message.id]) for message in cited]
     found: dict[str, set[int]] = {}
-    for person, event_id in db.rows(
-        """SELECT iif(m.address = '', m.sender, m.address), e.id FROM items e
-        CROSS JOIN citations c ON c.item_id = e.id CROSS JOIN messages m ON m.id = c.message_id
-        WHERE e.lapses_at >= ?1 AND c.active
-        UNION SELECT person.value, e.id FROM items e, json_each(e.plan, '$.people') person
-        WHERE e.lapses_at >= ?1""",
-        [since],
-    ):
+    for person, event_ids in *by_sender, *by_guest.items():
         if person:
-            found.setdefault(people.identity(person), set()).add(event_id)
+            found.setdefault(people.identity(person), set()).update(event_ids)
     return found
 
 

@@ -1,15 +1,19 @@
 """Short hashes, by which text that is not kept can be known again."""
 
+DIGEST_BYTES = 8
 SEALED = "\x01"
 """Starts a sealed thread key. No source's key can, since those are printable."""
 
 
-def fingerprint(text: str) -> int:
+def digest(text: str, key: bytes = b"") -> bytes:
     # Loading OpenSSL takes milliseconds, which a turn that hashes nothing should not pay.
     from hashlib import blake2b
 
-    digest = blake2b(text.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    return blake2b(text.encode(errors="replace"), key=key, digest_size=DIGEST_BYTES).digest()
+
+
+def fingerprint(text: str) -> int:
+    return int.from_bytes(digest(text), signed=True)
 
 
 def of_subject(subject: str) -> int:

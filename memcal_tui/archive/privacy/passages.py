@@ -57,14 +57,14 @@ def is_quoted(line: str) -> bool:
     return line.lstrip().startswith(">")
 
 
-def without_lines(text: str, leave_out: Callable[[str], bool]) -> str:
+def without_lines(text: str, leave_out: Callable[[str], bool], mark: str = LEFT_OUT) -> str:
     """One mark stands for each stretch of lines that is left out."""
     kept: list[str] = []
     for line in text.split("\n"):
-        if line != LEFT_OUT and not leave_out(line):
+        if line != mark and not leave_out(line):
             kept.append(line)
-        elif kept[-1:] != [LEFT_OUT]:
-            kept.append(LEFT_OUT)
+        elif kept[-1:] != [mark]:
+            kept.append(mark)
     return "\n".join(kept)
 
 

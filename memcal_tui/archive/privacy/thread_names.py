@@ -8,15 +8,15 @@ from bisect import bisect_right
 
 import msgspec
 
+from memcal_tui.archive import thread_rows
+from memcal_tui.archive.privacy import redactions
 from memcal_tui.store.database import Database
 from memcal_tui.text import one_line
 
 WITHHELD_NAME, PURGED_NAME = "(name withheld)", "(purged)"
-HEADING = "Subject: "
-"""Starts the text of a mail that is no reply."""
 
 
-class Borne(msgspec.Struct, gc=False):
+class BorneName(msgspec.Struct, gc=False):
     """The name under which one message came."""
 
     message_id: int
@@ -27,28 +27,21 @@ class Borne(msgspec.Struct, gc=False):
     is_subject: bool
 
 
-def of_messages(db: Database, thread_id: int) -> list[Borne]:
+def of_messages(db: Database, thread_id: int) -> list[BorneName]:
     """In order of arrival, without those that are purged."""
     spans = db.rows(
         "SELECT message_id, name FROM thread_names WHERE thread_id = ? ORDER BY 1", [thread_id]
     ) or db.rows("SELECT 0, name FROM threads WHERE id = ?", [thread_id])
     starts = [start for start, _ in spans]
     found = []
-    for message_id, hidden, sent_at, history, subject, opening in db.rows(
-        f"""SELECT m.id, m.hidden, m.sent_at, m.history, coalesce(r.subject, m.subject),
-            iif(instr(m.address, '@') AND m.text GLOB '{HEADING}*',
-                substr(coalesce(r.text, m.text), {len(HEADING) + 1}, 600), '')
-        FROM messages m LEFT JOIN redactions r ON r.message_id = m.id
-        WHERE m.thread_id = ? AND m.hidden != 2 AND NOT m.deleted ORDER BY m.id""",
-        [thread_id],
-    ):
-        subject = subject or (opening and one_line(opening.partition("\n")[0]))
-        name = subject or spans[max(bisect_right(starts, message_id) - 1, 0)][1]
-        found.append(Borne(message_id, hidden, sent_at, history, name, bool(subject)))
+    for m in redactions.headings(db, thread_id):
+        subject = m.subject or (m.text and one_line(m.text.partition("\n")[0]))
+        name = subject or spans[max(bisect_right(starts, m.id) - 1, 0)][1]
+        found.append(BorneName(m.id, m.hidden, m.sent_at, m.history, name, bool(subject)))
     return found
 
 
-def subject_authors(borne: list[Borne]) -> dict[str, Borne]:
+def subject_authors(borne: list[BorneName]) -> dict[str, BorneName]:
     """Each subject, in lower case, to the first mail with it."""
     subjects = {one.name.casefold() for one in borne if one.is_subject}
     newest_first = sorted(borne, key=lambda one: (one.sent_at, one.message_id), reverse=True)
@@ -72,14 +65,11 @@ def choose(db: Database, thread_id: int, *, purged: bool = False) -> set[str]:
     Returns the subjects, in lower case, that are muted.
     """
     borne = of_messages(db, thread_id)
-    present, whole_thread_hidden = db.rows(
-        "SELECT name, coalesce(rule != 'unmute', platform_muted) FROM threads WHERE id = ?",
-        [thread_id],
-    )[0]
+    thread = thread_rows.by_ids(db, [thread_id])[thread_id]
     muted = set()
-    in_doubt = purged or (not whole_thread_hidden and any(one.hidden for one in borne))
+    in_doubt = purged or (not thread.hidden and any(one.hidden for one in borne))
     fallback = WITHHELD_NAME if borne else PURGED_NAME
-    if not whole_thread_hidden:
+    if not thread.hidden:
         muted = {subject for subject, author in subject_authors(borne).items() if author.hidden}
         borne = [one for one in borne if not one.hidden and one.name.casefold() not in muted]
     named = [one for one in borne if one.name]
@@ -87,7 +77,7 @@ def choose(db: Database, thread_id: int, *, purged: bool = False) -> set[str]:
         named, key=lambda m: (not (m.history and m.is_subject), m.message_id), default=None
     )
     name = newest.name if newest else fallback if in_doubt else None
-    if name and name != present:
+    if name and name != thread.name:
         rename(db, thread_id, name)
     return muted
 

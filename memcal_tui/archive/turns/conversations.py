@@ -1,9 +1,9 @@
 """Archives a conversation's turns: masked, and with the owner's words apart from all else."""
 
-from hashlib import blake2b
-
 import msgspec
 
+from memcal_tui.archive import messages
+from memcal_tui.archive.privacy.fingerprints import digest
 from memcal_tui.archive.turns import own_messages, turn_log
 from memcal_tui.archive.turns.injected import separated
 from memcal_tui.archive.turns.masking import masked
@@ -27,20 +27,19 @@ def open_turn(home: Home, session: str, turn: str, text: str, *, by_owner: bool)
     """Archive what came as "user" text. A turn that is already there keeps its first text."""
     db, session, turn = home.db, _name(session), _name(turn)
     text = printable(text.replace("\r\n", "\n").replace("\r", "\n"))
-    if by_owner and _stored(home, _key(_SCHEDULED, "", "notice", _safe(text))):
+    if by_owner and messages.id_by_key(db, "turns", _key(_SCHEDULED, "", "notice", _safe(text))):
         by_owner = False
     words, rest = map(_safe, separated(text) if by_owner else ("", text))
     with db.writing():
-        known = "SELECT message_id FROM turns WHERE session = ? AND turn = ?"
-        message = db.value(known, [session, turn])
+        message = turn_log.opening_of(db, session, turn)
         if not message:
             if rest:
                 message = _archive(home, session, turn, "notice", rest)
             if words or not rest:
                 message = _archive(home, session, turn, "user", words)
         row = turn_log.begin(db, home.clock.now(), session, turn, message)
-        role = db.value("SELECT role FROM messages WHERE id = ?", [message])
-    return Opened(row, message, role == "user")
+        opening = messages.get(db, message, hidden_too=True, chars=0)
+    return Opened(row, message, bool(opening and opening.role == "user"))
 
 
 def add_to_turn(home: Home, session: str, turn: str, role: str, text: str) -> int | None:
@@ -67,17 +66,7 @@ def _archive(home: Home, session: str, turn: str, role: str, text: str) -> int |
 
 def _key(session: str, turn: str, role: str, text: str) -> str:
     """The owner speaks once a turn. Others may say several things, each of which counts once."""
-    return to_json([session, turn, role] + ([] if role == "user" else [_digest(text)]))
-
-
-def _stored(home: Home, key: str) -> bool:
-    return bool(
-        home.db.value(
-            """SELECT 1 FROM sources s CROSS JOIN messages m ON m.source_id = s.id
-            WHERE s.name = 'turns' AND m.external_id = ?""",
-            [key],
-        )
-    )
+    return to_json([session, turn, role] + ([] if role == "user" else [digest(text).hex()]))
 
 
 def _safe(text: str) -> str:
@@ -93,8 +82,4 @@ def _safe(text: str) -> str:
 def _name(given: str) -> str:
     """A host's id as it is, unless it is unwieldy or could be a secret."""
     plain = len(given) <= _NAME_CHARS and given.isprintable() and masked(given) == given
-    return given if plain else _digest(given)
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
+    return given if plain else digest(given).hex()

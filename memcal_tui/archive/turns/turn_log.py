@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from memcal_tui.archive import messages
 from memcal_tui.clock import HOUR
 from memcal_tui.limits import BRIEFS_KEPT
 from memcal_tui.store.database import Database, json_list, to_json
@@ -39,11 +40,18 @@ def begin(db: Database, now: float, session: str, turn: str, message: int | None
     values = {"session": session, "turn": turn, "now": now, "message": message}
     db.run(
         f"""INSERT OR IGNORE INTO turns (session, turn, at, message_id, last_message, last_change)
-        VALUES (:session, :turn, :now, :message, (SELECT coalesce(max(id), 0) FROM messages),
-            coalesce(({changes}), 0))""",
-        values | {"since": now if message else now - HOUR},
+        VALUES (:session, :turn, :now, :message, :newest, coalesce(({changes}), 0))""",
+        values | {"since": now if message else now - HOUR, "newest": messages.newest_id(db)},
     )
     return int(db.value("SELECT id FROM turns WHERE session = :session AND turn = :turn", values))
+
+
+def opening_of(db: Database, session: str, turn: str) -> int | None:
+    """The message that opened the turn."""
+    message_id: int | None = db.value(
+        "SELECT message_id FROM turns WHERE session = ? AND turn = ?", [session, turn]
+    )
+    return message_id
 
 
 def latest_of(db: Database, session: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memcal_tui.archive import pages
+from memcal_tui.archive import messages, pages
 from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import DAY
 from memcal_tui.dream.llm.exchange import tokens
@@ -24,7 +24,7 @@ def choose(db: Database, first: Archived, asked: list[int], room: int) -> list[A
     """
     if first.role:
         return []
-    before = set(pages.before(db, first.id, _SEARCHED)).difference(asked)
+    before = set(messages.before(db, first.id, _SEARCHED, by_people=True)).difference(asked)
     newest_first = db.column(
         f"""SELECT m.id FROM messages m WHERE m.id IN {json_list()} AND m.sent_at > ?
         AND NOT EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
