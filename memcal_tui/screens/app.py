@@ -20,10 +20,10 @@ from memcal_tui.home import Home
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import TABS
+from memcal_tui.screens.styled_text import good, plain
 from memcal_tui.screens.themes import THEMES
 from memcal_tui.screens.triage.triage_page import TriagePage
 from memcal_tui.screens.type_ahead import TypeAhead
-from memcal_tui.screens.words import good, plain
 
 _PACKAGE = Path(__file__).parent.parent
 _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"

@@ -8,10 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from memcal_tui.api.failures import describe
-from memcal_tui.clock import MINUTE
+from memcal_tui.api.views.home_version import home_version
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.store.driver import sqlite3
 
 Result = TypeVar("Result")
 _QUIET_SECONDS = 0.45
@@ -62,21 +61,12 @@ class Background:
         """Until `stop`: reports any process's write, an edit of the config, and each new minute."""
         before = None
         while True:
-            now = self._version()
+            now = home_version(self._home)
             busy, before = now != before, now
             if busy:
                 on_change()
             if self.stopping.wait(_BUSY_SECONDS if busy else _QUIET_SECONDS):
                 return
-
-    def _version(self) -> object:
-        home = self._home
-        try:
-            config = home.config_path.exists() and home.config_path.stat().st_mtime_ns
-            return home.db.value("PRAGMA data_version"), config, home.clock.now() // MINUTE
-        except (OSError, sqlite3.Error):
-            # It counts as a change, so that the screen's own read names the cause.
-            return object()
 
     def stop(self) -> None:
         self.stopping.set()

@@ -13,10 +13,10 @@ from textual.screen import Screen
 
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import SHORTCUTS, TABS, bindings
+from memcal_tui.screens.styled_text import Words, good
 from memcal_tui.screens.widgets.bars import Bar, KeyBar, StatusLine, TopBar
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import Words, good
 from memcal_tui.text import folded, one_line, printable
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Page(Owned, Screen[None], inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
-            return bool(self.filter or self._typing or len(self.app.screen_stack) > 1)
+            return bool(self.filter or self._typing or self in self.app.screen_stack[1:])
         return self.allows(action)
 
     async def on_mount(self) -> None:

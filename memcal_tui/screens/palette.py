@@ -15,9 +15,9 @@ from textual.worker import WorkerCancelled
 from memcal_tui.screens import app_settings
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import SETUP_STEPS, SHORTCUTS, key_names
+from memcal_tui.screens.styled_text import accent, content
 from memcal_tui.screens.themes import THEMES
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import accent, content
 
 _TITLE_WIDTH = 62
 

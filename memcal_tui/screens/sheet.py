@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from memcal_tui.screens.words import Words, bold, dim
+from memcal_tui.screens.styled_text import Words, bold, dim
 
 
 class Cells(Struct, frozen=True):

@@ -17,7 +17,7 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.screens import app_settings
 from memcal_tui.screens.background import Background
-from memcal_tui.screens.words import Key, Words, bad, dim, good
+from memcal_tui.screens.styled_text import Key, Words, bad, dim, good
 
 if TYPE_CHECKING:
     from memcal_tui.engine.supervisor import Engine

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from textual.command import CommandPalette
+from textual.events import Key
 
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
@@ -103,6 +105,27 @@ async def test_the_palette_runs_actions_and_saves_the_theme(life):
             await owner.press("ctrl+p", *f"the {theme} theme", "enter")
             assert owner.app.theme == theme and "Poker" in owner.screen
     assert app_on(life.home).theme == "light"
+
+
+async def test_enter_right_behind_the_typing_runs_the_typed_command(life):
+    life.plan()
+    async with using(life.home) as owner:
+        await owner.press("colon")
+        for key in "light":
+            owner.app.post_message(Key(key, key))
+        owner.app.post_message(Key("enter", None))
+        await owner.until(lambda: not CommandPalette.is_open(owner.app))
+        assert owner.app.theme == "light"
+
+
+async def test_the_palette_lists_only_what_works_and_closes_on_the_owners_key(life):
+    life.plan()
+    life.configure('[app.keys]\nback = "f2"\n')
+    async with using(life.home, size=(100, 60)) as owner:
+        await owner.press("colon")
+        assert "Choose a model" in owner.screen and "Go back" not in owner.screen
+        await owner.press("f2")
+        assert not CommandPalette.is_open(owner.app)
 
 
 async def test_the_mouse_selects_opens_and_presses(life):

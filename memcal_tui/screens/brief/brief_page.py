@@ -14,7 +14,7 @@ from memcal_tui.screens.brief import brief_sheets, connect_dialogs
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import bindings
-from memcal_tui.screens.words import Key
+from memcal_tui.screens.styled_text import Key
 
 
 class BriefPage(Page):

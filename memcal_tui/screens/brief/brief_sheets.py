@@ -5,7 +5,7 @@ from memcal_tui.api.views.row_types import Turn
 from memcal_tui.assistants import connect
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet, facts, fixed, heading
-from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, joined, warn
+from memcal_tui.screens.styled_text import Key, Words, bad, bold, dim, good, joined, warn
 from memcal_tui.text import counted, one_line
 
 _GRADES: dict[str | None, tuple[Words, str]] = {

@@ -10,7 +10,7 @@ from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import BLANK, Line, Prose
 from memcal_tui.screens.shell import Shell
-from memcal_tui.screens.words import bold, dim, good, info
+from memcal_tui.screens.styled_text import bold, dim, good, info
 
 
 async def connect_assistant(app: Shell) -> None:

@@ -10,10 +10,10 @@ from textual.screen import ModalScreen
 
 from memcal_tui.screens.sheet import Line, Row, Sheet
 from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.styled_text import Words, content
 from memcal_tui.screens.widgets.bars import KeyBar
 from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import Words, content
 
 Answer = TypeVar("Answer")
 

@@ -14,8 +14,8 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.screens.dialogs.dialog import Dialog
 from memcal_tui.screens.sheet import Line, Prose, Sheet, fixed
 from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.styled_text import Key, Words, accent, bad, bold, dim, info, joined
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import Key, Words, accent, bad, bold, dim, info, joined
 from memcal_tui.text import printable
 
 

@@ -10,8 +10,8 @@ from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
 from memcal_tui.screens.shortcuts import SHORTCUTS, TABS, key_names
+from memcal_tui.screens.styled_text import Words, accent, bold, info, warn
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import Words, accent, bold, info, warn
 
 _WIDTH = 16
 _SYMBOLS: list[tuple[Words, str]] = [

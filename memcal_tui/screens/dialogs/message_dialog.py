@@ -5,7 +5,7 @@ from memcal_tui.screens.dialogs.dialog import Show
 from memcal_tui.screens.sheet import BLANK, Line, Prose, facts
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.show.message_lines import byline
-from memcal_tui.screens.words import dim
+from memcal_tui.screens.styled_text import dim
 from memcal_tui.text import printable
 
 SHOWN_CHARS = 30_000

@@ -16,8 +16,8 @@ from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, She
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show import plan_lines
+from memcal_tui.screens.styled_text import Words, bold, dim
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import Words, bold, dim
 from memcal_tui.text import folded
 
 Item = TypeVar("Item")

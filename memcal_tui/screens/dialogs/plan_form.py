@@ -28,7 +28,7 @@ from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
 from memcal_tui.screens.show import change_lines, message_lines
-from memcal_tui.screens.words import bold, dim, info, warn
+from memcal_tui.screens.styled_text import bold, dim, info, warn
 from memcal_tui.text import counted, one_line, own_words
 
 _OFFERS = 5

@@ -6,7 +6,7 @@ from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import MemcalError
 from memcal_tui.screens.dream.model_form import choose_model
 from memcal_tui.screens.shell import Shell
-from memcal_tui.screens.words import Key, good, info
+from memcal_tui.screens.styled_text import Key, good, info
 from memcal_tui.text import counted
 
 

@@ -16,7 +16,7 @@ from memcal_tui.screens.dream import dream_sheets
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import bindings
-from memcal_tui.screens.words import Key
+from memcal_tui.screens.styled_text import Key
 from memcal_tui.text import counted, printable
 
 

@@ -17,7 +17,7 @@ from memcal_tui.screens.sheet import (
     fixed,
 )
 from memcal_tui.screens.show import change_lines
-from memcal_tui.screens.words import Key, Words, bad, bold, dim, good, info, warn
+from memcal_tui.screens.styled_text import Key, Words, bad, bold, dim, good, info, warn
 from memcal_tui.text import counted
 
 STATES: dict[str, Words] = {

@@ -16,7 +16,7 @@ from memcal_tui.screens.sheet import (
     heading,
 )
 from memcal_tui.screens.show import change_lines
-from memcal_tui.screens.words import Key, Words, accent, bold, dim, info, joined, warn
+from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, info, joined, warn
 from memcal_tui.text import counted
 
 _COLUMNS = Column(), Column(1, most=24), Column(1, most=24), Column(2), Column(right=True)

@@ -17,7 +17,7 @@ from memcal_tui.screens.notes import note_sheets
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Prose, Sheet
 from memcal_tui.screens.shortcuts import bindings
-from memcal_tui.screens.words import dim
+from memcal_tui.screens.styled_text import dim
 
 
 class NotesPage(Page):

@@ -19,7 +19,7 @@ from memcal_tui.screens.review.review_page import open_review
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show import change_lines, plan_lines
-from memcal_tui.screens.words import Key, dim
+from memcal_tui.screens.styled_text import Key, dim
 
 
 class HistoryPage(Page):

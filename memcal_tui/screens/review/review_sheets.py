@@ -9,7 +9,7 @@ from memcal_tui.home import Home
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.show import change_lines, message_lines, plan_lines
-from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, joined, warn
+from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, good, info, joined, warn
 from memcal_tui.text import counted, one_line
 
 _NAMED = 4

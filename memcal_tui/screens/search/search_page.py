@@ -13,7 +13,7 @@ from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet, fixed
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show import message_lines
-from memcal_tui.screens.words import Key, Words, accent, bold, dim, warn
+from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, warn
 from memcal_tui.text import one_line
 
 _COLUMNS = Column(right=True), Column(most=14), Column(1)

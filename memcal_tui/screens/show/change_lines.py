@@ -10,7 +10,7 @@ from memcal_tui.api.views.message_view import sender
 from memcal_tui.api.views.row_types import Entry, Quote
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row, fixed
-from memcal_tui.screens.words import Words, bold, dim, good, info, italic, joined, warn
+from memcal_tui.screens.styled_text import Words, bold, dim, good, info, italic, joined, warn
 from memcal_tui.text import one_line
 
 _QUOTE_CHARS = 300

@@ -5,7 +5,7 @@ from memcal_tui.api.views.header_state import HeaderState
 from memcal_tui.clock import Clock
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.show.source_sheets import progress_bar
-from memcal_tui.screens.words import Words, bad, dim, good, info, joined, warn
+from memcal_tui.screens.styled_text import Words, bad, dim, good, info, joined, warn
 
 _SOCKET: dict[bool | None, Words] = {
     True: good("● serving"),

@@ -6,7 +6,7 @@ from memcal_tui.api.views import message_view, time_labels
 from memcal_tui.api.views.row_types import Archived
 from memcal_tui.clock import Clock
 from memcal_tui.screens.sheet import Ends, Line, Prose
-from memcal_tui.screens.words import Key, Words, bold, dim, joined, struck, warn
+from memcal_tui.screens.styled_text import Key, Words, bold, dim, joined, struck, warn
 from memcal_tui.text import counted, one_line
 
 _QUOTED = re.compile(r"((?:^[ \t]*>.*\n?)+)", re.MULTILINE)

@@ -8,7 +8,7 @@ from memcal_tui.api.views.row_types import Event, Flags
 from memcal_tui.home import Home
 from memcal_tui.plans.model import Occurrence
 from memcal_tui.screens.sheet import Line, facts
-from memcal_tui.screens.words import Words, bold, dim, info, struck, warn
+from memcal_tui.screens.styled_text import Words, bold, dim, info, struck, warn
 
 _FLAGS: dict[FlagKind, tuple[Words, Callable[[Words], Words]]] = {
     "new": (bold(warn("●")), lambda label: bold(warn(label))),

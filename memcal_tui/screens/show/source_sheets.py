@@ -9,7 +9,7 @@ from memcal_tui.clock import DAY, HOUR, Clock
 from memcal_tui.config import collect_interval
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Ends, Prose, Row, Sheet, facts, fixed
-from memcal_tui.screens.words import Key, Words, accent, bad, dim, good, info, warn
+from memcal_tui.screens.styled_text import Key, Words, accent, bad, dim, good, info, warn
 from memcal_tui.text import counted
 
 STATES: dict[str, Words] = {

@@ -12,7 +12,7 @@ from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet
 from memcal_tui.screens.shell import Shell
-from memcal_tui.screens.words import Key, dim, warn
+from memcal_tui.screens.styled_text import Key, dim, warn
 from memcal_tui.text import one_line
 
 _MUTED = "Stored and searchable by you, but it never flags or reaches an assistant or model."

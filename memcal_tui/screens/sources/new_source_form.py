@@ -10,7 +10,7 @@ from memcal_tui.screens.dialogs.pickers import Finder
 from memcal_tui.screens.sheet import Cells, Column, Line, Prose, Row, Sheet
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.sources.source_forms import how_far_back
-from memcal_tui.screens.words import Key, dim, good, info
+from memcal_tui.screens.styled_text import Key, dim, good, info
 from memcal_tui.sources import presets
 from memcal_tui.sources.presets import Preset
 

@@ -12,7 +12,7 @@ from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
 from memcal_tui.screens.shell import Shell
-from memcal_tui.screens.words import Words, dim, info
+from memcal_tui.screens.styled_text import Words, dim, info
 from memcal_tui.sources.registry import source_class
 
 _ANOTHER, _COMMAND, _SECRET = "another setting", "secret command", "new secret"

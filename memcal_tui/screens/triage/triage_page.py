@@ -13,10 +13,10 @@ from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import SHORTCUTS, bindings
 from memcal_tui.screens.show.source_sheets import source_sheet, sources_sheet
+from memcal_tui.screens.styled_text import Key, info, warn
 from memcal_tui.screens.triage.triage_sheets import plans_sheet, threads_sheet
 from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
 from memcal_tui.screens.widgets.pane import Pane
-from memcal_tui.screens.words import Key, info, warn
 from memcal_tui.text import counted
 
 _OPENING_SECONDS = 15

@@ -10,7 +10,7 @@ from memcal_tui.home import Home
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
 from memcal_tui.screens.show import plan_lines
-from memcal_tui.screens.words import Key, Words, accent, bold, dim, good, info, warn
+from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, good, info, warn
 from memcal_tui.text import counted, one_line
 
 _PLAN_COLUMNS = (

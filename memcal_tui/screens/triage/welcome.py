@@ -2,7 +2,7 @@
 
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Prose, Row, Sheet, fixed
-from memcal_tui.screens.words import Key, bold, dim, good
+from memcal_tui.screens.styled_text import Key, bold, dim, good
 
 _STORY = (
     "Poker is on Saturday, and your assistant knows it.",

@@ -13,7 +13,7 @@ from memcal_tui.screens.plan_page import PlanPage
 from memcal_tui.screens.sheet import BLANK, Cells, Column, Row, Sheet, fixed
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show import plan_lines
-from memcal_tui.screens.words import Key, Words, accent, bold, dim
+from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim
 from memcal_tui.text import counted
 
 _COLUMNS = Column(), Column(right=True), Column(), Column(2), Column(1), Column(right=True)

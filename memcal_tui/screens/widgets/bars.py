@@ -14,8 +14,8 @@ from textual.widget import Widget
 
 from memcal_tui.screens.shortcuts import SHORTCUTS, TABS, key_names
 from memcal_tui.screens.show.header_line import header_line
+from memcal_tui.screens.styled_text import Key, Styled, Words, accent, bold, content, dim
 from memcal_tui.screens.widgets.owned import Owned
-from memcal_tui.screens.words import Key, Styled, Words, accent, bold, content, dim
 
 _ALWAYS = ("back", "quit")
 

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from memcal_tui.screens.sheet import Beside, Cells, Ends, Line, Prose, Sheet
-from memcal_tui.screens.words import Words, content, plain
+from memcal_tui.screens.styled_text import Words, content, plain
 
 _GAP = 2
 

@@ -1,4 +1,8 @@
-"""A titled list that draws only its visible lines, and keeps its place by key through updates."""
+"""A titled list that draws only its visible lines, and keeps its place by key through updates.
+
+Textual's `DataTable` and `OptionList` do not say which rows have been in view, and a decision may
+cover only the messages that the owner has seen.
+"""
 
 from bisect import bisect_right
 from collections.abc import Hashable
@@ -16,9 +20,9 @@ from textual.strip import Strip
 
 from memcal_tui.screens.sheet import Beside, Line, Prose, Row, Sheet, fixed
 from memcal_tui.screens.shortcuts import bindings
+from memcal_tui.screens.styled_text import Words, content, dim
 from memcal_tui.screens.widgets.drawing import Drawer
 from memcal_tui.screens.widgets.owned import Owned
-from memcal_tui.screens.words import Words, content, dim
 
 _MARGIN = 1
 _STRIPS_KEPT = 256
