@@ -126,6 +126,7 @@ def before(
     message_id: int,
     limit: int,
     *,
+    since: float = -inf,
     by_people: bool = False,
     hidden_too: bool = False,
 ) -> list[int]:
@@ -133,9 +134,9 @@ def before(
     return db.column(
         f"""SELECT m.id FROM messages this CROSS JOIN messages m ON m.thread_id = this.thread_id
         AND m.sent_at <= this.sent_at AND (m.sent_at < this.sent_at OR m.id < this.id)
-        WHERE this.id = ? AND {_allowed(False, hidden_too, by_people)}
+        WHERE this.id = ? AND m.sent_at >= ? AND {_allowed(False, hidden_too, by_people)}
         ORDER BY m.sent_at DESC, m.id DESC LIMIT ?""",
-        [message_id, limit],
+        [message_id, since, limit],
     )[::-1]
 
 
@@ -258,6 +259,11 @@ def last_arrival(db: Database) -> float | None:
     """When the newest message arrived."""
     at: float | None = db.value("SELECT arrived_at FROM messages ORDER BY id DESC LIMIT 1")
     return at
+
+
+def subjects(db: Database, message_ids: Iterable[int]) -> dict[int, str]:
+    chosen = f"SELECT id, subject FROM messages WHERE id IN {json_list()}"
+    return dict(db.rows(chosen, [to_json(list(message_ids))]))
 
 
 def text_bytes(db: Database, message_ids: Iterable[int]) -> float:

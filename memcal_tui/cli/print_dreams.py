@@ -16,7 +16,7 @@ from memcal_tui.memory.notes import note_store
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from memcal_tui.dream.review.budget import PlannedCall
+    from memcal_tui.dream.records import PlannedCall
     from memcal_tui.dream.review.shortfall import Shortfall, Unreached
 
 _CHANGES_SHOWN = 40

@@ -7,17 +7,16 @@ from urllib.parse import urlsplit
 import msgspec
 
 from memcal_tui.config import Config
+from memcal_tui.dream.llm.providers import PROVIDERS, ModelProvider
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.http import require_tls
 
-Provider = Literal["anthropic", "openai"]
-OWN_ADDRESS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _AZURE_HOSTS = (".azure.com", ".azure.us", ".azure.cn", ".api.cognitive.microsoft.com")
 _REASONING_TOKENS = 24_000
 
 
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    provider: Provider
+    provider: str
     name: Annotated[str, msgspec.Meta(min_length=1)]
     base_url: str | None = None
     key_command: str | None = None
@@ -27,6 +26,8 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
 
     def __post_init__(self) -> None:
+        if self.provider not in PROVIDERS:
+            raise ValueError(f"provider must be one of {', '.join(PROVIDERS)}")
         if self.provider == "openai" and not self.base_url:
             raise ValueError("give base_url, such as http://localhost:11434/v1 for Ollama")
         if self.provider == "anthropic" and self.effort in ("none", "minimal"):
@@ -40,8 +41,12 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
             raise ValueError("base_url must be https unless it is on this machine") from None
 
     @property
+    def traits(self) -> ModelProvider:
+        return PROVIDERS[self.provider]
+
+    @property
     def address(self) -> str:
-        return (self.base_url or OWN_ADDRESS[self.provider]).rstrip("/")
+        return (self.base_url or self.traits.address).rstrip("/")
 
     @property
     def host(self) -> str:
@@ -58,7 +63,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     @property
     def is_providers_own(self) -> bool:
         """Regional hosts, such as eu.api.openai.com, are the provider's too."""
-        return f".{self.host}".endswith(f".{urlsplit(OWN_ADDRESS[self.provider]).hostname}")
+        return f".{self.host}".endswith(f".{urlsplit(self.traits.address).hostname}")
 
     @property
     def is_azure(self) -> bool:
@@ -72,12 +77,12 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         """
         if self.is_providers_own or self.is_azure:
             return _REASONING_TOKENS
-        reasons = self.provider == "anthropic" or self.effort not in (None, "none")
+        reasons = self.traits.always_reasons or self.effort not in (None, "none")
         return _REASONING_TOKENS if reasons and not self.context_tokens else 0
 
     @property
     def context(self) -> int:
-        return self.context_tokens or (100_000 if self.provider == "anthropic" else 32_000)
+        return self.context_tokens or self.traits.context_tokens
 
     @property
     def side_by_side(self) -> int:

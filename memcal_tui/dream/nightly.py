@@ -4,16 +4,19 @@ import threading
 from collections.abc import Callable
 
 from memcal_tui import gate, journal
-from memcal_tui.dream import calibration, curation, records, runs
+from memcal_tui.archive import messages
+from memcal_tui.dream import calibration, curation
 from memcal_tui.dream.dream_config import chosen_model
 from memcal_tui.dream.llm.model_client import ModelClient
-from memcal_tui.dream.records import Run
+from memcal_tui.dream.records import call_records, run_records
 from memcal_tui.dream.review import reread_queue, review_loop
 from memcal_tui.dream.review.sending import Stopped
 from memcal_tui.errors import MemcalError
 from memcal_tui.grading import grades
 from memcal_tui.home import Home
 from memcal_tui.memory.events.calendar import entry_copying
+from memcal_tui.memory.notes import note_store
+from memcal_tui.store.dream_status import Run
 from memcal_tui.text import counted
 
 Progress = Callable[[str, float | None], None]
@@ -41,7 +44,7 @@ class NightlyRun:
     def run(self, cause: str) -> Run:
         """A step that fails is reported, and the others still run."""
         home = self.home
-        run = runs.begin_or_resume(home, cause, self.model)
+        run = run_records.begin_or_resume(home, cause, self.model)
         steps: dict[str, Callable[[], list[str] | None]] = {
             "Resuming": lambda: review_loop.finish_unsettled(home, run, self.client),
             "Catching up": self._catch_up,
@@ -66,14 +69,14 @@ class NightlyRun:
             self.progress(name, 1)
         remarks += self._what_remains() + self._proposed_notes()
         failure = " ".join(self.errors) or None
-        return runs.end(home, run, "failed" if failure else "done", failure, remarks)
+        return run_records.end(home, run, "failed" if failure else "done", failure, remarks)
 
     def _catch_up(self) -> None:
         """The steps after ingest that a crash may have left, and dream's own bookkeeping."""
         home = self.home
         entry_copying.copy_entries(home)
         with home.db.writing():
-            records.expire(home.db, home.clock.now())
+            call_records.expire(home.db, home.clock.now())
         gate.run(home)
         reread_queue.catch_up(home)
 
@@ -82,7 +85,7 @@ class NightlyRun:
 
     def _review(self, run: Run) -> None:
         if self.client:
-            through = review_loop.last_message(self.home)
+            through = messages.newest_id(self.home.db)
             failed = review_loop.review(
                 self.home, run, self.client, through, lambda share: self.progress("Review", share)
             )
@@ -110,8 +113,7 @@ class NightlyRun:
         return lines or ["Nothing is left unreviewed."]
 
     def _proposed_notes(self) -> list[str]:
-        proposed = "SELECT count(*) FROM notes WHERE status = 'proposed'"
-        if not (count := self.home.db.value(proposed)):
+        if not (count := note_store.count_proposed(self.home.db)):
             return []
         return [
             f"Proposed, and used nowhere until you accept: {counted(count, 'note')}. "

@@ -1,21 +1,17 @@
-"""A Git repository that follows the change log: one file an event or note, one commit a change.
+"""A Git repository that follows the change log: one file an item or note, one commit a change.
 
 Importing this loads no Git library.
 """
 
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
+from memcal_tui.memory.changes.following import JOURNAL
 from memcal_tui.store.database import Database
 
 
 def behind(db: Database) -> int | None:
     """The newest change that has a snapshot, if the journal has yet to reach it."""
-    newest: int | None = db.value(
-        """SELECT change_id FROM snapshots
-        WHERE change_id > coalesce((SELECT done FROM journal_position), 0)
-        ORDER BY change_id DESC LIMIT 1"""
-    )
-    return newest
+    return JOURNAL.behind(db)
 
 
 def catch_up(home: Home, *, verify: bool = False, rebuild: bool = False) -> list[str]:

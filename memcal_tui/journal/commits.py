@@ -2,7 +2,6 @@
 
 import stat
 
-import msgspec
 from dulwich.object_store import BaseObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.pack import UnpackedObject, full_unpacked_object
@@ -10,22 +9,14 @@ from dulwich.pack import UnpackedObject, full_unpacked_object
 from memcal_tui.ids import event_id
 from memcal_tui.journal import file_format
 from memcal_tui.journal.repository import FILE_MODE, load
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.following import LoggedChange
 from memcal_tui.plans.model import FIELDS, SERIES
 from memcal_tui.store.database import from_json
+from memcal_tui.store.dream_status import RunStatus
 from memcal_tui.text import inert
 
 AUTHORS = {"dream": "Dreaming", "owner": "Owner", "assistant": "Assistant", "calendar": "Calendar"}
 _NAMED = 6
-
-
-class Logged(msgspec.Struct, frozen=True):
-    change: Entry
-    states: dict[str, str | None]
-    former: dict[str, str | None]
-    """The same subjects, as they were before."""
-    dream: int | None
-    model: str | None
 
 
 class Builder:
@@ -38,7 +29,7 @@ class Builder:
         if head:
             self._root = self._tree(load(store, head, Commit).tree)
 
-    def commit(self, logged: Logged) -> None:
+    def commit(self, logged: LoggedChange, dream: RunStatus | None) -> None:
         """Makes none for a change that alters no file."""
         altered = [subject for subject, state in logged.states.items() if self._put(subject, state)]
         if not altered:
@@ -50,7 +41,7 @@ class Builder:
         commit.author = commit.committer = f"{author} <{author.lower()}@memcal.invalid>".encode()
         commit.author_time = commit.commit_time = max(int(logged.change.at), 1)
         commit.author_timezone = commit.commit_timezone = 0
-        commit.message = _message(logged, altered).encode()
+        commit.message = _message(logged, dream, altered).encode()
         self.head = self._keep(commit)
 
     def _put(self, subject: str, state: str | None) -> bool:
@@ -82,7 +73,7 @@ class Builder:
         return made.id
 
 
-def _message(logged: Logged, altered: list[str]) -> str:
+def _message(logged: LoggedChange, dream: RunStatus | None, altered: list[str]) -> str:
     change = logged.change
     changed = [
         (event_id(int(subject[1:]), key), key, field)
@@ -104,11 +95,13 @@ def _message(logged: Logged, altered: list[str]) -> str:
     if change.kind == "merge":
         what = f"{change.differences[0].old} into {change.differences[0].new}"
     evidence = sorted({quote.message for quote in change.evidence})
+    # Curation, calibration and carrying out a calendar's proposal ask no model.
+    asked = change.kind in ("add", "correct", "merge", "remember") and not change.target
     trailers = {
         "Change": f"C{change.id}",
         "Concerns": change.target and f"C{change.target}",
-        "Dream": logged.dream,
-        "Model": logged.model and inert(logged.model, 100),
+        "Dream": dream and dream.id,
+        "Model": asked and dream and dream.model and inert(dream.model, 100),
         "Occurrence": ", ".join(dict.fromkeys(public for public, key, _ in changed if key)),
         "Fields": fields,
         "Rule": change.reason and inert(change.reason, 200),

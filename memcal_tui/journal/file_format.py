@@ -12,15 +12,16 @@ from memcal_tui.store.database import from_json
 from memcal_tui.text import printable
 
 _FOLDERS = {"E": "events", "N": "notes"}
+"""By the letter of the id. Any other kind of item goes in `items`, as its snapshot reads."""
 _A_FOLDER = 100
 """Each commit stores its folder's listing again, so folders stay small."""
 
 
 def path(subject: str) -> str:
-    if not re.fullmatch(r"[EN]\d+", subject):
+    if not re.fullmatch(r"[A-Z]\d+", subject):
         return f"{subject}.toml"
     first = int(subject[1:]) // _A_FOLDER * _A_FOLDER
-    return f"{_FOLDERS[subject[0]]}/{first:04}/{subject}.json"
+    return f"{_FOLDERS.get(subject[0], 'items')}/{first:04}/{subject}.json"
 
 
 def content(subject: str, state: str) -> bytes:

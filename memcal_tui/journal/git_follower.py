@@ -2,30 +2,30 @@
 
 import errno
 import shutil
-from collections import defaultdict
 from contextlib import closing
 from itertools import count
 from pathlib import Path
 
 from dulwich.objects import ObjectID
 
-from memcal_tui.dream import records
 from memcal_tui.home import Home
 from memcal_tui.journal import repository
-from memcal_tui.journal.commits import Builder, Logged
+from memcal_tui.journal.commits import Builder
 from memcal_tui.journal.repository import Repository
-from memcal_tui.memory.changes import change_history
-from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.following import JOURNAL, LoggedChange
+from memcal_tui.store import dream_status
+from memcal_tui.store.database import Database
+from memcal_tui.store.dream_status import RunStatus
 from memcal_tui.store.driver import sqlite3
 
-_A_PACK = 500
 _NOT_DAMAGE = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.EMFILE, errno.EFBIG)
 
 
 def follow(home: Home, *, verify: bool, rebuild: bool) -> list[str]:
     db, path = home.db, home.path / "journal"
     if not path.exists() or rebuild:
-        had_commits = _position(db)[1]
+        had_commits = _head(db)
         remark = _start_again(db, path, keep=False)
         return ([remark] if had_commits else []) + _advance(db, path, verify=False)
     try:
@@ -40,19 +40,18 @@ def follow(home: Home, *, verify: bool, rebuild: bool) -> list[str]:
 def _start_again(db: Database, path: Path, *, keep: bool) -> str:
     remark = "The journal was rebuilt from the change log."
     if keep:
-        names = (path.with_name(f"journal-damaged-{number}") for number in count(1))
+        names = (path.with_name(f"journal-damaged-{n}") for n in count(1))
         aside = path.rename(next(name for name in names if not name.exists()))
         remark += f" The damaged one is in {aside}."
     elif path.exists():
         shutil.rmtree(path)
-    with db.writing():
-        db.run("UPDATE journal_position SET done = 0, head = NULL")
+    JOURNAL.start_again(db)
     repository.create(path)
     return remark
 
 
 def _advance(db: Database, path: Path, *, verify: bool) -> list[str]:
-    done, head = _position(db)
+    head = _head(db)
     with closing(Repository(path)) as repo:
         if verify:
             repo.verify(head)
@@ -60,52 +59,25 @@ def _advance(db: Database, path: Path, *, verify: bool) -> list[str]:
         if verify:
             repo.restore_files(head)
         builder = Builder(repo.store, head)
-        while batch := _claim(db, done):
+
+        def store(batch: list[LoggedChange]) -> str | None:
             for logged in batch:
-                builder.commit(logged)
+                builder.commit(logged, _dream_behind(db, logged.change))
             repo.add(builder.made)
             builder.made.clear()
-            done = batch[-1].change.id
-            with db.writing():
-                head_text = builder.head and builder.head.decode()
-                db.run("UPDATE journal_position SET done = ?, head = ?", [done, head_text])
+            return builder.head and builder.head.decode()
+
+        JOURNAL.catch_up(db, store)
         repo.publish(builder.head)
         repo.gather_small_packs()
     remark = f"The journal had commits that the database lacks. They are on the branch {aside}."
     return [remark] if aside else []
 
 
-def _position(db: Database) -> tuple[int, ObjectID | None]:
-    done, head = db.row("SELECT done, head FROM journal_position") or (0, None)
-    return done, ObjectID(head.encode()) if head else None
+def _head(db: Database) -> ObjectID | None:
+    mark = JOURNAL.position(db).mark
+    return ObjectID(mark.encode()) if mark else None
 
 
-def _claim(db: Database, after: int) -> list[Logged]:
-    """Read the next changes and say so in one step, so that restricting a note cannot slip by."""
-    states: dict[int, dict[str, str | None]] = defaultdict(dict)
-    former: dict[int, dict[str, str | None]] = defaultdict(dict)
-    with db.writing():
-        for change, subject, state, before in db.rows(
-            f"""SELECT change_id, subject, state, (
-                SELECT state FROM snapshots WHERE subject = s.subject AND change_id < s.change_id
-                ORDER BY change_id DESC LIMIT 1)
-            FROM snapshots s WHERE change_id IN (
-                SELECT DISTINCT change_id FROM snapshots WHERE change_id > ?
-                ORDER BY 1 LIMIT {_A_PACK}) ORDER BY 1, 2""",
-            [after],
-        ):
-            states[change][subject], former[change][subject] = state, before
-        if not states:
-            return []
-        db.run(
-            """INSERT INTO journal_position (id, change_id) VALUES (1, ?1)
-            ON CONFLICT DO UPDATE SET change_id = max(change_id, ?1)""",
-            [max(states)],
-        )
-    changes = change_history.select(
-        db, f"c.id IN {json_list()} ORDER BY c.id", [to_json(list(states))]
-    )
-    return [
-        Logged(change, states[change.id], former[change.id], *records.origin(db, change))
-        for change in changes
-    ]
+def _dream_behind(db: Database, change: Entry) -> RunStatus | None:
+    return dream_status.run_during(db, change.id) if change.writer == "dream" else None

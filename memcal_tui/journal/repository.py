@@ -108,7 +108,7 @@ class Repository:
         small = [p for p in self.store.packs if sizes.get(p.name(), 2**63) < _SMALL_PACK_BYTES]
         if len(small) <= _SMALL_PACKS:
             return
-        objects = {each.id: full_unpacked_object(each) for p in small for each in p.iterobjects()}
+        objects = {obj.id: full_unpacked_object(obj) for p in small for obj in p.iterobjects()}
         gathered = self.store.add_pack_data(len(objects), iter(objects.values()))
         assert gathered
         for name in {pack.name() for pack in small} - {gathered.name()}:

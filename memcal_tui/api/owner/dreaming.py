@@ -12,16 +12,18 @@ from memcal_tui.archive import thread_rows
 from memcal_tui.dream import records
 from memcal_tui.dream.dream_config import Model, chosen_model
 from memcal_tui.dream.llm import api_keys
-from memcal_tui.dream.records import Call, Run, Texts
+from memcal_tui.dream.records import Call, Texts
 from memcal_tui.engine.schedule import next_dream
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.store import dream_status
+from memcal_tui.store.dream_status import Run
 
 if TYPE_CHECKING:
-    from memcal_tui.dream.review.budget import PlannedCall
+    from memcal_tui.dream.records import PlannedCall
     from memcal_tui.dream.review.shortfall import Shortfall
 
 __all__ = ["Call", "Model", "Run", "Texts", "next_dream"]
@@ -96,11 +98,11 @@ def draft_correction(home: Home, thread: int, stop: threading.Event | None = Non
 
 def runs(home: Home, limit: int = 50) -> list[Run]:
     """Newest first, drafts among them."""
-    return records.runs(home.db, limit=limit)
+    return dream_status.runs(home.db, limit)
 
 
 def last_dream(home: Home) -> Run | None:
-    return next(iter(records.runs(home.db, "cause != 'draft'")), None)
+    return dream_status.last_dream(home.db)
 
 
 def changes_of(home: Home, run: Run) -> list[Entry]:
@@ -108,12 +110,16 @@ def changes_of(home: Home, run: Run) -> list[Entry]:
 
 
 def calls_of(home: Home, run: Run) -> list[Call]:
-    return records.calls(home.db, "run_id = ?", [run.id])
+    from memcal_tui.dream.records import call_records
+
+    return call_records.of_run(home.db, run.id)
 
 
 def texts_of(home: Home, call: Call) -> Texts:
     """Other people's text: pass it through `text.printable` before showing it."""
-    return records.texts(home.db, call.id)
+    from memcal_tui.dream.records import call_records
+
+    return call_records.texts(home.db, call.id)
 
 
 def model(home: Home) -> Model | None:

@@ -8,7 +8,7 @@ from memcal_tui.archive import people
 from memcal_tui.archive.ingest import thread_keys
 from memcal_tui.archive.privacy import erase, hiding, sender_rules, thread_names
 from memcal_tui.archive.privacy.fingerprints import sealed
-from memcal_tui.dream import records
+from memcal_tui.dream.records import call_records
 from memcal_tui.flags import holes
 from memcal_tui.home import Home
 from memcal_tui.memory.evidence.citations import Citation
@@ -204,7 +204,7 @@ def _carry_purges(current: Database, restored: Home, carried: Carried) -> None:
             _copy_empty_row(current, db, message_id, thread_ids[thread_id])
             carried.purged += 1
     carried.purged += len(set(to_erase))
-    records.forget(db, erase.erase(db, restored.clock.now(), to_erase))
+    call_records.forget(db, erase.erase(db, restored.clock.now(), to_erase))
 
 
 def _copy_empty_row(current: Database, db: Database, message_id: int, thread_id: int) -> None:

@@ -63,10 +63,10 @@ def show(
 ) -> None:
     """One dream's changes and calls."""
     from memcal_tui.cli import print_dreams
-    from memcal_tui.dream import records
+    from memcal_tui.store import dream_status
 
     home = Home()
-    found = records.run(home.db, run) if run else next(iter(records.runs(home.db)), None)
+    found = dream_status.run(home.db, run) if run else next(iter(dream_status.runs(home.db)), None)
     if found is None:
         raise Refusal("No dream has run yet. Start one with 'memcal dream'.")
     print_dreams.print_run(home, found)

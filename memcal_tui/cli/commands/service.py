@@ -16,14 +16,13 @@ def register(app: typer.Typer) -> None:
 def install() -> None:
     """Start the engine now, and at every login."""
     from memcal_tui.api.owner import dreaming
-    from memcal_tui.dream.llm.api_keys import VARIABLES
     from memcal_tui.engine import autostart
 
     home = Home()
     model = dreaming.model(home)
     made = autostart.install(home)
     print(f"Installed {made.file}. {made.manager} starts the engine now and at every login.")
-    if model and not model.key_command and (variable := VARIABLES[model.provider]) in os.environ:
+    if model and not model.key_command and (variable := model.traits.key_variable) in os.environ:
         print(f"The service does not get {variable}. See 'memcal model set --store-key'.")
 
 

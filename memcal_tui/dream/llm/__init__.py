@@ -1,1 +1,1 @@
-"""The two ways to reach a model, behind one function."""
+"""The ways to reach a model, behind one client."""

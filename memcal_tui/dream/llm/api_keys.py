@@ -7,8 +7,6 @@ from memcal_tui import secrets
 from memcal_tui.dream.dream_config import Model
 from memcal_tui.errors import MemcalError
 
-VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
-
 
 def account(model: Model) -> str:
     """By host, so that a change of server never sends it another's key."""
@@ -20,7 +18,7 @@ def key_for(model: Model) -> str | None:
     if key is None and model.is_providers_own:
         raise MemcalError(
             f"There is no key for {model.host}. Store one with 'memcal model set', give "
-            f"key_command under [model], or set {VARIABLES[model.provider]}."
+            f"key_command under [model], or set {model.traits.key_variable}."
         )
     if key and not (key.isascii() and key.isprintable()):
         raise MemcalError("The model's key has characters that no key has. Store it again.")
@@ -35,5 +33,5 @@ def _found(model: Model) -> str | None:
             return stored.strip()
     # The provider's key is not handed to a third party that only speaks its API.
     if model.is_providers_own or model.is_local:
-        return os.environ.get(VARIABLES[model.provider], "").strip() or None
+        return os.environ.get(model.traits.key_variable, "").strip() or None
     return None

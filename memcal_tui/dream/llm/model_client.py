@@ -2,6 +2,7 @@
 
 import threading
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 from memcal_tui.dream.dream_config import Model
@@ -21,7 +22,7 @@ class ModelClient:
         self._dialect = Dialect(
             model.reasoning_tokens,
             "max_completion_tokens" if new_name else "max_tokens",
-            declines_storage=model.provider == "openai",
+            declines_storage=model.traits.stores_by_default,
         )
 
     @cached_property
@@ -55,13 +56,10 @@ class ModelClient:
         return reply
 
     def _send(self, request: Request, schema: dict[str, Any]) -> Reply:
-        if self.model.provider == "anthropic":
-            from memcal_tui.dream.llm.anthropic_api import send
-        else:
-            from memcal_tui.dream.llm.openai_api import send
+        provider = import_module(f"{__package__}.{self.model.traits.module}")
         dialect = self._dialect
         while True:
-            reply = send(self.model, self.key, request, schema, dialect)
+            reply: Reply = provider.send(self.model, self.key, request, schema, dialect)
             turned_down = reply.fault == "size" and not reply.input_tokens
             if not turned_down or (plainer := dialect.without_refused(reply.text)) == dialect:
                 break

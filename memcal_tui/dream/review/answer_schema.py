@@ -94,14 +94,14 @@ def schema() -> dict[str, Any]:
         if "$ref" in node:
             return strict(definitions[node["$ref"]])
         if "anyOf" in node:
-            return {"anyOf": [strict(each) for each in node["anyOf"]]}
+            return {"anyOf": [strict(child) for child in node["anyOf"]]}
         if "enum" in node:
             return {"type": "string", "enum": node["enum"]}
         if node["type"] == "array":
             return {"type": "array", "items": strict(node["items"])}
         if node["type"] != "object":
             return {"type": node["type"]}
-        properties = {name: strict(each) for name, each in node["properties"].items()}
+        properties = {name: strict(child) for name, child in node["properties"].items()}
         closed = {"required": list(properties), "additionalProperties": False}
         return {"type": "object", "properties": properties, **closed}
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import msgspec
 
 from memcal_tui.dream.llm.exchange import Request, tokens
-from memcal_tui.dream.records import ThreadPart
+from memcal_tui.dream.records import ANSWER_SHARE, PlannedCall, ThreadPart
 from memcal_tui.dream.review import prompt_context, prompt_events, retry, unread
 from memcal_tui.dream.review.instructions import INSTRUCTIONS
 from memcal_tui.dream.review.prompt import ThreadPrompt, sheet
@@ -17,28 +17,13 @@ from memcal_tui.dream.review.unread import Tier, Waiting
 from memcal_tui.home import Home
 
 _THREAD_TOKENS = 12_000
-"""A model attends less to each message of a longer prompt, and a failure costs more."""
+"""A model attends less to sheet message of a longer prompt, and a failure costs more."""
 _AGENDA_TOKENS, _ANSWER_TOKENS = 6_000, 16_000
 _LEAST_ROOM = 150
-_ANSWER_SHARE = 0.15
 _SAMPLE_THREADS, _SAMPLE_MESSAGES, _SAMPLE_SHARE = 4, 10, 0.25
 _MISFITS = 20
 _EARLIER_SHARE = 0.25
 """Of the budget, divided among the waiting threads."""
-
-
-class PlannedCall(msgspec.Struct, frozen=True):
-    """One call, ready to send."""
-
-    request: Request
-    parts: list[ThreadPart]
-    messages: set[int]
-    events: set[int]
-
-    @property
-    def cost(self) -> int:
-        """With an allowance for the answer."""
-        return tokens(self.request.text) + int(tokens(self.request.prompt) * _ANSWER_SHARE)
 
 
 def answer_tokens(context: int) -> int:
@@ -78,16 +63,16 @@ class PromptFrame:
         prompt = "\n".join(lines)
         return PlannedCall(
             Request(INSTRUCTIONS, self.agenda, prompt, self.answer_tokens),
-            [each.part for each in sheets],
-            {message for each in sheets for message in each.messages},
-            self.events.union(*(each.events for each in sheets)),
+            [sheet.part for sheet in sheets],
+            {message for sheet in sheets for message in sheet.messages},
+            self.events.union(*(sheet.events for sheet in sheets)),
         )
 
 
 class RunState(msgspec.Struct, kw_only=True):
     """Where a run stands."""
 
-    run: int
+    run_id: int
     reader: str
     context: int
     through: int
@@ -104,22 +89,22 @@ class RunState(msgspec.Struct, kw_only=True):
 class CallPlanner:
     """Plans one wave. A thread appears once in it, so its next part sees what this one changed."""
 
-    def __init__(self, home: Home, standing: RunState) -> None:
-        self.home, self.standing = home, standing
-        self.budget = standing.budget
-        self.limits = retry.limits(home.db, standing.run)
-        turns = Counter(part.thread for part in standing.sent)
+    def __init__(self, home: Home, state: RunState) -> None:
+        self.home, self.state = home, state
+        self.budget = state.budget
+        self.limits = retry.limits(home.db, state.run_id)
+        turns = Counter(part.thread for part in state.sent)
         self.waiting = sorted(
-            unread.waiting(home, standing.unqueued),
+            unread.waiting(home, state.unqueued),
             key=lambda one: (self._limit(one).last, one.tier, turns[one.thread]),
         )
         self.used: set[int] = set()
 
     @cached_property
     def frame(self) -> PromptFrame:
-        share = int(self.standing.budget * _EARLIER_SHARE) // max(len(self.waiting), 1)
+        share = int(self.state.budget * _EARLIER_SHARE) // max(len(self.waiting), 1)
         earlier_room = min(max(share, prompt_context.LEAST_TOKENS), prompt_context.MOST_TOKENS)
-        return PromptFrame(self.home, self.standing.context, earlier_room)
+        return PromptFrame(self.home, self.state.context, earlier_room)
 
     def wave(self, most_calls: int) -> list[PlannedCall]:
         packs: list[PlannedCall] = []
@@ -131,12 +116,12 @@ class CallPlanner:
     def _fill(self) -> list[ThreadPrompt]:
         if next(self._parts(self.waiting), None) is None:
             return []
-        affordable = int((self.budget - self.frame.prefix) / (1 + _ANSWER_SHARE))
+        affordable = int((self.budget - self.frame.prefix) / (1 + ANSWER_SHARE))
         room = min(self.frame.room, affordable)
         if room < _LEAST_ROOM:
             return []
         sample = self._sample(int(room * _SAMPLE_SHARE))
-        room -= sum(each.tokens for each in sample)
+        room -= sum(sheet.tokens for sheet in sample)
         sheets: list[ThreadPrompt] = []
         left, most, misfits = room, MOST_THREADS, 0
         for one, part in self._parts(self.waiting):
@@ -158,7 +143,7 @@ class CallPlanner:
                 self.waiting = [other for other in self.waiting if other.tier <= one.tier]
                 break
         if sheets and (left < 0 or most < MOST_THREADS):
-            self.used -= {each.part.thread for each in sample}
+            self.used -= {sheet.part.thread for sheet in sample}
             return sheets
         return sheets + sample
 
@@ -167,7 +152,7 @@ class CallPlanner:
 
     def _sample(self, room: int) -> list[ThreadPrompt]:
         """A few quiet threads ride in an early call, so that every rung has outcomes."""
-        if self.used or any(part.quiet for part in self.standing.sent):
+        if self.used or any(part.quiet for part in self.state.sent):
             return []
         day = self.home.clock.today()
         quiet = [one for one in self.waiting if one.tier == Tier.QUIET]
@@ -183,12 +168,12 @@ class CallPlanner:
         return sample
 
     def _parts(self, waiting: list[Waiting]) -> Iterator[tuple[Waiting, ThreadPart]]:
-        db, standing = self.home.db, self.standing
+        db, state = self.home.db, self.state
         for one in waiting:
             if one.thread in self.used:
                 continue
-            found = unread.open_messages(db, one, standing.reader, standing.through)
-            found = [pair for pair in found if pair[0] not in standing.spent_on]
+            found = unread.open_messages(db, one, state.reader, state.through)
+            found = [pair for pair in found if pair[0] not in state.spent_on]
             if messages := unread.worth_sending(found, self._limit(one).most_messages):
                 yield one, ThreadPart(one.thread, messages, one.tier == Tier.QUIET)
             else:

@@ -9,19 +9,20 @@ from collections.abc import Collection, Iterator
 from memcal_tui import ids
 from memcal_tui.brief.agenda import touching
 from memcal_tui.clock import DAY
-from memcal_tui.dream import records
 from memcal_tui.dream.llm.exchange import Request, tokens
-from memcal_tui.dream.records import Call
+from memcal_tui.dream.records import Call, PlannedCall, call_records
 from memcal_tui.dream.review import answer_schema, merge_guard, prompt_events
-from memcal_tui.dream.review.budget import PlannedCall, answer_tokens
+from memcal_tui.dream.review.budget import answer_tokens
 from memcal_tui.dream.review.instructions import CLOSING_INSTRUCTIONS
 from memcal_tui.dream.review.plan_similarity import MOVED_WITHIN, title_words
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.changes import recent_changes
 from memcal_tui.memory.events import Event, merging
 from memcal_tui.plans.model import to_instant
 from memcal_tui.plans.recurrence import is_series
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import one_line, printable
 
@@ -34,11 +35,8 @@ _LEAST_SHARE, _MOST_SHARE = 0.05, 0.25
 
 def enlist(db: Database, after_change: int) -> None:
     """Have the events that dream has added since that change compared."""
-    db.run(
-        """INSERT OR IGNORE INTO dream_new_events SELECT item_id FROM changes
-        WHERE id > ? AND writer = 'dream' AND kind = 'add' AND item_id IS NOT NULL""",
-        [after_change],
-    )
+    added = recent_changes.added_since(db, after_change, "dream")
+    db.run_many("INSERT OR IGNORE INTO dream_new_events VALUES (?)", [[item] for item in added])
 
 
 def reserve(db: Database, budget: int) -> int:
@@ -50,8 +48,8 @@ def reserve(db: Database, budget: int) -> int:
 def groups(home: Home) -> list[list[Event]]:
     """Each new event with all that could be the same plan, and theirs in turn. By start."""
     db, zone = home.db, home.clock.zone
-    waiting = "id IN (SELECT item_id FROM dream_new_events) AND +lapses_at >= ? ORDER BY id"
-    new = events.select(db, waiting, [home.clock.now()])
+    waiting = f"id IN (SELECT item_id FROM dream_new_events) AND {lapse.current('+items', '?')}"
+    new = events.select(db, f"{waiting} ORDER BY id", [home.clock.now()])
     if not new:
         return []
     first_starts = [to_instant(event.plan.start, zone) for event in new]
@@ -123,21 +121,18 @@ def settle(home: Home, call: Call) -> None:
     """One transaction, so that a kill repeats no merge."""
     db = home.db
     with db.writing():
-        if db.value("SELECT erased FROM dream_calls WHERE id = ?", [call.id]):
+        if call_records.is_erased(db, call.id):
             return
         verdicts = [
             _join(home, finding, call.events)
-            for group in answer_schema.parse(records.texts(db, call.id).answer).threads
+            for group in answer_schema.parse(call_records.texts(db, call.id).answer).threads
             for finding in group.findings
             if isinstance(finding, answer_schema.SameEvent)
         ]
         db.run(
             f"DELETE FROM dream_new_events WHERE item_id IN {json_list()}", [to_json(call.events)]
         )
-        db.run(
-            "UPDATE dream_calls SET settled = 1, verdicts = ? WHERE id = ?",
-            [to_json(verdicts), call.id],
-        )
+        call_records.mark_settled(db, call.id, verdicts)
 
 
 def _join(home: Home, finding: answer_schema.SameEvent, shown: Collection[int]) -> str:

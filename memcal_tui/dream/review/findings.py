@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from memcal_tui import ids
+from memcal_tui.archive import messages
 from memcal_tui.dream.review import answer_schema, merge_guard, prompt_events
 from memcal_tui.dream.review.plan_similarity import is_off, named_alike
 from memcal_tui.errors import Refusal
@@ -21,7 +22,6 @@ from memcal_tui.memory.items.item_drafts import AlreadyRejected, Result
 from memcal_tui.memory.notes import remembering
 from memcal_tui.plans.model import Fields, Plan, to_instant
 from memcal_tui.plans.recurrence import is_series
-from memcal_tui.store.database import json_list, to_json
 
 _TURNED_DOWN = "the owner turned this down"
 _WEEKDAY = re.compile(r"^[A-Za-z]{3} ")
@@ -45,8 +45,8 @@ def apply(home: Home, finding: answer_schema.Finding, shown: Shown) -> Result:
 
 
 def _apply(home: Home, finding: answer_schema.Finding, shown: Shown) -> Result:
-    cited = [Citation(ids.number(each.message, "M"), each.quote) for each in finding.evidence]
-    if unseen := {each.message for each in cited} - shown.messages:
+    cited = [Citation(ids.number(quote.message, "M"), quote.quote) for quote in finding.evidence]
+    if unseen := {quote.message for quote in cited} - shown.messages:
         raise Refusal(f"M{min(unseen)} was not in the prompt.")
     with home.db.writing():
         citations.check(home.db, cited, "dream")
@@ -87,7 +87,7 @@ def _request(
     if isinstance(finding, answer_schema.NotAttending):
         values, reason = {"status": "declined"}, "owner not attending"
     else:
-        values = _values({each.field: each.value for each in finding.set}, zone)
+        values = _values({given.field: given.value for given in finding.set}, zone)
         reason = "correction"
     onward = finding.onward and bool(key)
     if key and not onward:
@@ -122,14 +122,14 @@ def _merge(
     home: Home, finding: answer_schema.SameEvent, shown: Shown, cited: list[Citation]
 ) -> Result:
     first, second = (_event(public, shown)[0] for public in (finding.event, finding.other))
-    return merge_guard.join(home, first, second, [each.message for each in cited])
+    return merge_guard.join(home, first, second, [quote.message for quote in cited])
 
 
 def _event(public: str, shown: Shown) -> tuple[int, str]:
-    number, key = ids.event_and_key(public)
-    if number not in shown.events:
-        raise Refusal(f"E{number} was not in the prompt.")
-    return number, key
+    event_id, key = ids.event_and_key(public)
+    if event_id not in shown.events:
+        raise Refusal(f"E{event_id} was not in the prompt.")
+    return event_id, key
 
 
 def _given(finding: answer_schema.NewEvent | answer_schema.NewOccurrence) -> Fields:
@@ -182,5 +182,5 @@ def _open_to_news(plan: Plan) -> list[str]:
 
 
 def _all_calendar(home: Home, cited: list[Citation]) -> bool:
-    others = f"SELECT 1 FROM messages WHERE id IN {json_list()} AND kind != 'calendar'"
-    return not home.db.value(others, [to_json([each.message for each in cited])])
+    found = messages.by_ids(home.db, (quote.message for quote in cited), hidden_too=True, chars=0)
+    return all(message.kind == "calendar" for message in found)

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from memcal_tui.archive import messages
 from memcal_tui.dream.review import plan_similarity
-from memcal_tui.dream.review.unread import SENDABLE
 from memcal_tui.errors import Refusal
+from memcal_tui.flags import flagged, links
 from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.text_features import read
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events import Event, merging
 from memcal_tui.memory.items.item_drafts import Result
 from memcal_tui.plans.model import SERIES
@@ -54,11 +56,9 @@ def _was_moved(home: Home, first: Event, second: Event) -> bool:
         return False
     if any(is_series(plan) or plan_similarity.is_off(plan) for plan in (older.plan, newer.plan)):
         return False
-    texts = home.db.column(
-        f"""SELECT m.text FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.change_id = ? AND {SENDABLE}""",
-        [newer.stamps[SERIES]["start"].change],
-    )
+    change = change_history.entry(home.db, newer.stamps[SERIES]["start"].change)
+    cited = messages.by_ids(home.db, (quote.message for quote in change.evidence))
+    texts = [message.text for message in cited if message.role in (None, "user")]
     near = plan_similarity.alike(older.plan, newer.plan, home.clock.now(), home.clock.zone)
     return near and any(read(own_words(text)).cues & Cue.CHANGE for text in texts)
 
@@ -67,16 +67,14 @@ def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int])
     """Events that differ need the word of the owner, a calendar, or a thread behind them both."""
     if not plan_similarity.alike(first.plan, second.plan, home.clock.now(), home.clock.zone):
         return False
-    for trusted, linked, flagged in home.db.rows(
-        f"""SELECT m.from_me OR m.kind = 'calendar',
-            (SELECT count(*) FROM links WHERE thread_id = m.thread_id AND item_id IN (?1, ?2)),
-            EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND item_id IN (?1, ?2))
-        FROM messages m WHERE m.id IN {json_list("?3")}""",
-        [first.id, second.id, to_json(cited)],
-    ):
-        if (trusted and (linked or flagged)) or linked == 2:
+    db, both = home.db, {first.id, second.id}
+    for message in messages.by_ids(db, cited, hidden_too=True, chars=0):
+        trusted = message.from_me or message.kind == "calendar"
+        linked = both & links.linked_items(db, [message.thread_id])
+        concerned = linked or both & flagged.items_flagged_by(db, [message.id])
+        if (trusted and concerned) or linked == both:
             return True
-        if (trusted or linked or flagged) and may_be_one(home, first, second):
+        if (trusted or concerned) and may_be_one(home, first, second):
             return True
     return False
 

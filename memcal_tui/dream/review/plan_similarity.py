@@ -23,7 +23,7 @@ def alike(first: Plan, second: Plan, now: float, zone: ZoneInfo) -> bool:
     at = to_instant(recurrence.nearest(first, now, zone).start, zone)
     reach = MOVED_WITHIN if title_words(first.title) & title_words(second.title) else HOUR
     near = recurrence.occurrences(second, at - reach, at + reach + 1, zone)
-    return any(abs(to_instant(each.start, zone) - at) <= reach for each in near)
+    return any(abs(to_instant(date.start, zone) - at) <= reach for date in near)
 
 
 def agree(first: Plan, second: Plan, zone: ZoneInfo) -> bool:

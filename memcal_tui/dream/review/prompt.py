@@ -4,16 +4,18 @@ import re
 
 import msgspec
 
-from memcal_tui.archive import pages
+from memcal_tui.archive import messages, pages
 from memcal_tui.archive.pages import Archived
 from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.records import ThreadPart
 from memcal_tui.dream.review import prompt_context, prompt_events
 from memcal_tui.dream.review.prompt_events import Json
+from memcal_tui.flags import flagged, links
 from memcal_tui.home import Home
 from memcal_tui.language import stance
 from memcal_tui.memory import events
 from memcal_tui.memory.evidence import echoes
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import one_line, own_words, printable
 
@@ -36,32 +38,36 @@ def sheet(
 ) -> ThreadPrompt | None:
     """As many of the part's first messages as fit `room` tokens; always one, cut to `widest`."""
     db = home.db
-    found = [each for each in pages.fetch(db, part.messages, 6 * widest) if not each.hidden]
+    found = [m for m in pages.fetch(db, part.messages, 6 * widest) if not m.hidden]
     if not found:
         return None
-    first, numbers = found[0], [message.id for message in found]
-    beside, quoted = _cards(home, _concerned(db, home.clock.now(), part.thread, numbers), room // 2)
-    context = prompt_context.choose(
-        db, first, numbers, min(earlier_room // (4 if first.bulk else 1), room // 3)
+    first, message_ids = found[0], [message.id for message in found]
+    beside, quoted = _cards(
+        home, _concerned(db, home.clock.now(), part.thread, message_ids), room // 2
     )
+    context = prompt_context.choose(
+        db, first, message_ids, min(earlier_room // (4 if first.bulk else 1), room // 3)
+    )
+    listed = [*message_ids, *(message.id for message in context)]
+    subjects = messages.subjects(db, listed)
     shown: Json = {
         "thread": f"T{part.thread}",
         "name": "said to the owner's assistant" if first.role else one_line(first.thread_name, 120),
         "events": list(beside.values()),
-        "earlier": [_message(home, each, prompt_context.text_of(each)) for each in context],
+        "earlier": [_message(home, m, subjects[m.id], prompt_context.text_of(m)) for m in context],
     }
     used = tokens(prompt_events.line(shown))
     kept: dict[int, Json] = {}
     cut = []
     for message in found:
         text = _text(db, message)
-        size = tokens(to_json(whole := _message(home, message, text)))
+        size = tokens(to_json(whole := _message(home, message, subjects[message.id], text)))
         if kept and (used + size > room or message.truncated):
             break
         if message.truncated or used + size > widest:
             head = text.encode()[: max(3 * (widest - used - 60), 300)].decode(errors="ignore")
             if message.truncated or head != text:
-                whole = _message(home, message, head) | {"cut": True}
+                whole = _message(home, message, subjects[message.id], head) | {"cut": True}
                 cut.append(message.id)
         kept[message.id], used = whole, used + size
     shown["messages"] = list(kept.values())
@@ -69,7 +75,7 @@ def sheet(
         ThreadPart(part.thread, list(kept), part.quiet, cut),
         shown,
         tokens(prompt_events.line(shown)),
-        [*kept, *quoted, *(each.id for each in context)],
+        [*kept, *quoted, *(message.id for message in context)],
         list(beside),
     )
 
@@ -93,11 +99,10 @@ def _without_assistants_words(db: Database, turn: int, text: str) -> str:
     """The owner may paste or report what an assistant said."""
     clauses = stance.clauses(text)
     echoes.mark(db, turn, clauses)
-    return " ".join("[…]" if each.stance == "reports" else each.text for each in clauses)
+    return " ".join("[…]" if clause.stance == "reports" else clause.text for clause in clauses)
 
 
-def _message(home: Home, message: Archived, text: str) -> Json:
-    subject = home.db.value("SELECT subject FROM messages WHERE id = ?", [message.id])
+def _message(home: Home, message: Archived, subject: str, text: str) -> Json:
     marks = {
         "subject": not subject.endswith(message.thread_name) and one_line(subject, 120),
         "edits": message.revises and f"M{message.revises}",
@@ -114,17 +119,22 @@ def _message(home: Home, message: Archived, text: str) -> Json:
     }
 
 
-def _concerned(db: Database, now: float, thread: int, messages: list[int]) -> list[events.Event]:
+def _concerned(
+    db: Database, now: float, thread_id: int, message_ids: list[int]
+) -> list[events.Event]:
     """Flagged by these messages, resting on them, or linked to their thread. Soonest first."""
+    raised = flagged.items_flagged_by(db, message_ids)
+    resting = f"SELECT item_id FROM citations WHERE message_id IN {json_list()} AND active"
+    near = raised.union(
+        db.column(resting, [to_json(message_ids)]), links.linked_items(db, [thread_id])
+    )
+    if not near:
+        return []
     return events.select(
         db,
-        f"""id IN (SELECT item_id FROM flags WHERE message_id IN {json_list("?1")}
-            UNION SELECT item_id FROM citations WHERE message_id IN {json_list("?1")} AND active
-            UNION SELECT item_id FROM links WHERE thread_id = ?2)
-        AND (+lapses_at >= ?3
-            OR id IN (SELECT item_id FROM flags WHERE message_id IN {json_list("?1")}))
+        f"""id IN {json_list()} AND ({lapse.current("+items", "?")} OR id IN {json_list()})
         ORDER BY +starts_at, id""",
-        [to_json(messages), thread, now],
+        [to_json(list(near)), now, to_json(list(raised))],
     )
 
 

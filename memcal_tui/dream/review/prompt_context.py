@@ -1,13 +1,15 @@
 """Chooses the earlier messages that give a thread's open ones their meaning."""
 
 from collections.abc import Iterator
+from math import inf, nextafter
 
 from memcal_tui.archive import messages, pages
 from memcal_tui.archive.pages import Archived
 from memcal_tui.clock import DAY
 from memcal_tui.dream.llm.exchange import tokens
+from memcal_tui.flags import reviews
 from memcal_tui.language.times.mentions import speaks_of_time
-from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.database import Database
 from memcal_tui.text import own_words, printable
 
 LEAST_TOKENS, MOST_TOKENS = 600, 2_000
@@ -24,15 +26,12 @@ def choose(db: Database, first: Archived, asked: list[int], room: int) -> list[A
     """
     if first.role:
         return []
-    before = set(messages.before(db, first.id, _SEARCHED, by_people=True)).difference(asked)
-    newest_first = db.column(
-        f"""SELECT m.id FROM messages m WHERE m.id IN {json_list()} AND m.sent_at > ?
-        AND NOT EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
-            AND r.item_id IS NULL AND r.reviewer = 'owner') ORDER BY m.sent_at DESC, m.id DESC""",
-        [to_json(list(before)), first.sent_at - _OLDEST],
-    )
+    since = nextafter(first.sent_at - _OLDEST, inf)
+    earlier = messages.before(db, first.id, _SEARCHED, by_people=True, since=since)
+    before = [message_id for message_id in reversed(earlier) if message_id not in asked]
+    dismissed = reviews.dismissed(db, before, ["owner"])
     # A token is about three characters, so one message takes a third of the room at most.
-    found = pages.fetch(db, newest_first, room)
+    found = pages.fetch(db, [m for m in before if m not in dismissed], room)
     chosen: set[int] = set()
     for index in _by_worth(found):
         if room < 2 * _ENVELOPE_TOKENS:

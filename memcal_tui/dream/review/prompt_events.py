@@ -3,9 +3,9 @@
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from memcal_tui.archive import messages
 from memcal_tui.clock import DAY
 from memcal_tui.dream.llm.exchange import tokens
-from memcal_tui.dream.review.unread import SENDABLE
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
 from memcal_tui.memory import events
@@ -21,6 +21,7 @@ from memcal_tui.plans.model import (
     to_moment,
 )
 from memcal_tui.plans.wording import WEEKDAYS
+from memcal_tui.store import lapse
 from memcal_tui.store.database import json_list, to_json
 from memcal_tui.text import one_line, printable
 
@@ -61,15 +62,16 @@ def today(home: Home) -> str:
 def agenda(home: Home, most_tokens: int) -> tuple[str, set[int]]:
     """The soonest that fit, with events known from messages ahead of a crowded calendar's."""
     now, zone = home.clock.now(), home.clock.zone
+    current = lapse.current("items", "?")
     from_messages = set(
-        home.db.column("SELECT id FROM items WHERE lapses_at >= ? AND +uid IS NULL", [now])
+        home.db.column(f"SELECT id FROM items WHERE {current} AND +uid IS NULL", [now])
     )
 
     def urgency(event: Event) -> tuple[float, int]:
         start = to_instant(recurrence.nearest(event.plan, now - DAY, zone).start, zone)
         return (start - now) / (4 if event.id in from_messages else 1), event.id
 
-    upcoming = sorted(events.select(home.db, "lapses_at >= ?", [now]), key=urgency)
+    upcoming = sorted(events.select(home.db, current, [now]), key=urgency)
     lines: dict[int, str] = {}
     for event in upcoming:
         text = line(brief(home, event))
@@ -108,21 +110,22 @@ def full(home: Home, event: Event) -> tuple[Json, list[int]]:
 
     That of the present values has first claim to the room. The rest is what a take-back must cite.
     """
-    present = [stamp.message for of in event.stamps.values() for stamp in of.values()]
-    quotes = home.db.rows(
-        f"""SELECT m.id, min(m.sent_at, m.arrived_at), max(c.quote)
-        FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.change_id IN (SELECT change_id FROM claims WHERE item_id IN {json_list()} AND active)
-        AND c.quote != '' AND {SENDABLE}
-        GROUP BY m.id ORDER BY m.id IN {json_list()} DESC, 2 DESC, 1 DESC LIMIT {_QUOTES}""",
-        [to_json(list(events.family(home.db, event.id))), to_json(present)],
+    present = {stamp.message for of in event.stamps.values() for stamp in of.values()}
+    quotes: dict[int, str] = dict(
+        home.db.rows(
+            f"""SELECT message_id, max(quote) FROM citations WHERE quote != '' AND change_id IN (
+            SELECT change_id FROM claims WHERE item_id IN {json_list()} AND active) GROUP BY 1""",
+            [to_json(list(events.family(home.db, event.id)))],
+        )
     )
+    found = messages.by_ids(home.db, quotes, chars=0)
+    sendable = (m for m in found if m.role in (None, "user"))
+    quoted = sorted(sendable, key=lambda m: (m.id in present, m.said_at, m.id))[-_QUOTES:]
     evidence = [
-        {"message": f"M{message}", "sent": sent(home, at), "quote": quote[:300]}
-        for message, at, quote in sorted(quotes, key=lambda row: (row[1], row[0]))
+        {"message": f"M{m.id}", "sent": sent(home, m.said_at), "quote": quotes[m.id][:300]}
+        for m in sorted(quoted, key=lambda m: (m.said_at, m.id))
     ]
-    card = brief(home, event, _DATES_FULL) | {"evidence": evidence}
-    return card, [message for message, _, _ in quotes]
+    return brief(home, event, _DATES_FULL) | {"evidence": evidence}, [m.id for m in quoted]
 
 
 def without_repeats(card: Json, *, in_agenda: bool, in_call: bool) -> Json:

@@ -1,32 +1,50 @@
 """Finds, in the change log, messages that others have dealt with and that dream must still read."""
 
+from collections.abc import Collection
+
 from memcal_tui.brief.agenda import touching
 from memcal_tui.dream.review.plan_similarity import MOVED_WITHIN, alike
+from memcal_tui.flags import reviews
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.changes import recent_changes
 from memcal_tui.plans import recurrence
-from memcal_tui.store.database import Database
+from memcal_tui.store import lapse, orm
+from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.tables.dream_tables import DreamPositionRow
 
-CLOSED = """EXISTS (SELECT 1 FROM reviews r WHERE r.message_id = m.id AND r.active
-    AND r.item_id IS NULL AND r.reviewer != 'assistant')"""
-"""SQL for whether dream has reviewed message `m`, or the owner dismissed it."""
+
+def closed(db: Database, message_ids: Collection[int]) -> set[int]:
+    """Those that were reviewed for every item. The assistant's word alone closes none."""
+    return reviews.dismissed(db, message_ids, ("owner", "dream", "calendar"))
+
+
+def queued(db: Database) -> list[int]:
+    return db.column("SELECT message_id FROM dream_queue")
+
+
+def remove(db: Database, message_ids: Collection[int]) -> None:
+    db.run(
+        f"DELETE FROM dream_queue WHERE message_id IN {json_list()}", [to_json(list(message_ids))]
+    )
 
 
 def catch_up(home: Home) -> None:
     db = home.db
     with db.reading():
-        last, found = db.value("SELECT coalesce(max(id), 0) FROM changes"), not_yet_queued(home)
-    with db.writing():
-        db.run_many("INSERT OR IGNORE INTO dream_queue VALUES (?)", [(each,) for each in found])
+        last, found = recent_changes.last_change_id(db), not_yet_queued(home)
+    with db.writing(), orm.session(db) as session:
         db.run(
-            f"""DELETE FROM dream_queue WHERE EXISTS (
-                SELECT 1 FROM messages m WHERE m.id = message_id AND {CLOSED})"""
+            f"INSERT OR IGNORE INTO dream_queue SELECT value FROM {json_list()}", [to_json(found)]
         )
-        db.run("INSERT OR REPLACE INTO dream_position VALUES (1, ?)", [last])
+        remove(db, closed(db, queued(db)))
+        session.merge(DreamPositionRow(id=1, change_id=last))
 
 
 def not_yet_queued(home: Home) -> list[int]:
-    after = home.db.value("SELECT change_id FROM dream_position") or 0
+    with orm.session(home.db) as session:
+        position = session.get(DreamPositionRow, 1)
+    after = position.change_id if position else 0
     # A calendar entry is copied exactly, but the mail around an invitation can say more.
     covered = home.db.column(
         """SELECT DISTINCT m.id FROM changes c
@@ -42,21 +60,12 @@ def not_yet_queued(home: Home) -> list[int]:
 def _entries_with_a_twin(home: Home, after: int) -> list[int]:
     """New calendar entries that may be a plan already known from messages."""
     db, now, zone = home.db, home.clock.now(), home.clock.zone
-    copied = _copied_since(db, after)
+    copied = recent_changes.added_since(db, after, "calendar")
     found = set()
-    for known in events.select(db, "lapses_at >= ? AND +uid IS NULL", [now]) if copied else ():
+    from_messages = f"{lapse.current('items', '?')} AND +uid IS NULL"
+    for known in events.select(db, from_messages, [now]) if copied else ():
         at, _ = recurrence.span(recurrence.nearest(known.plan, now, zone), zone)
         for near in touching(db, max(at - MOVED_WITHIN, now), at + MOVED_WITHIN):
             if near.id in copied and alike(known.plan, near.plan, now, zone):
                 found.add(copied[near.id])
     return sorted(found)
-
-
-def _copied_since(db: Database, after: int) -> dict[int, int]:
-    return dict(
-        db.rows(
-            """SELECT item_id, covers ->> 0 FROM changes
-            WHERE id > ? AND writer = 'calendar' AND kind = 'add'""",
-            [after],
-        )
-    )

@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from memcal_tui import gate
-from memcal_tui.dream import records
+from memcal_tui.archive import messages
 from memcal_tui.dream.dream_config import Model, chosen_model, dream_settings
 from memcal_tui.dream.llm.model_client import ModelClient
-from memcal_tui.dream.records import Call, Run
-from memcal_tui.dream.review import duplicate_pass, reread_queue, retry, sending, unread
-from memcal_tui.dream.review.budget import CallPlanner, PlannedCall, PromptFrame, RunState
+from memcal_tui.dream.records import Call, PlannedCall, ThreadPart, call_records, run_records
+from memcal_tui.dream.review import apply, duplicate_pass, reread_queue, retry, sending, unread
+from memcal_tui.dream.review.budget import CallPlanner, PromptFrame, RunState
+from memcal_tui.flags import backlog
 from memcal_tui.home import Home
+from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events.calendar.entry_news import TRUSTED
+from memcal_tui.store.dream_status import Run
 
 _SERVER_FAULTS, _ANY_FAULTS = 5, 12
 """So many failures in a row end the night's review."""
@@ -23,23 +26,26 @@ _SERVER_FAULTS, _ANY_FAULTS = 5, 12
 def finish_unsettled(home: Home, run: Run, client: ModelClient | None) -> None:
     """Complete the wave that a killed run left. No saved answer is paid for again."""
     db = home.db
-    unsettled = """NOT settled
-        AND (SELECT cause FROM dream_runs r WHERE r.id = run_id) != 'draft'"""
     resent: dict[int, PlannedCall] = {}
     with db.writing():
-        for call in records.calls(db, f"{unsettled} AND state = 'sent'"):
+        for call in call_records.unsettled(db):
+            if call.state != "sent":
+                continue
             if client and call.run_id == run.id and (pack := _repacked(home, client.model, call)):
-                resent[sending.save(db, run.id, client.model.reader, pack, call.id)] = pack
+                resent[call_records.save(db, run.id, client.model.reader, pack, call.id)] = pack
             elif call.is_closing:
                 # Its events still wait, so the pass is planned again.
-                db.run("DELETE FROM dream_shown WHERE call_id = ?", [call.id])
-                db.run("DELETE FROM dream_calls WHERE id = ?", [call.id])
+                call_records.discard(db, call.id)
             else:
-                db.run("UPDATE dream_calls SET settled = 1 WHERE id = ?", [call.id])
+                call_records.mark_settled(db, call.id, call.verdicts)
     if client and resent:
         _ = client.key
         sending.send(db, client, resent)
-    for call in records.calls(db, unsettled):
+    _settle_answered(home)
+
+
+def _settle_answered(home: Home) -> None:
+    for call in call_records.unsettled(home.db):
         (duplicate_pass if call.is_closing else apply).settle(home, call)
 
 
@@ -48,18 +54,18 @@ def review(
 ) -> str | None:
     """Returns why the model failed, if it did."""
     db, model = home.db, client.model
-    at_first = _open(home)
-    while not _given_up(made := records.calls(db, "run_id = ?", [run.id])):
+    at_first = backlog.size(db)
+    while not _given_up(made := call_records.of_run(db, run.id)):
         if client.stop.is_set():
             raise sending.Stopped
         if chosen_model(home.config) != model:
             # The owner has withdrawn this choice since the run began.
             break
         gate.run(home)
-        report(max(1 - _open(home) / max(at_first, 1), 0))
+        report(max(1 - backlog.size(db) / max(at_first, 1), 0))
         # The first goes alone: it fills the cache, and finds out whether the server works.
         with db.reading():
-            packer = CallPlanner(home, _standing(home, run.id, model, through, made))
+            packer = CallPlanner(home, _run_state(home, run.id, model, through, made))
             packs = packer.wave(model.side_by_side if made else 1)
         if not (packs := packs or _closing_wave(home, model, made)):
             break
@@ -67,9 +73,9 @@ def review(
         with db.writing():
             if not all(sending.still_visible(db, pack) for pack in packs):
                 continue
-            saved = {sending.save(db, run.id, model.reader, pack): pack for pack in packs}
+            saved = {call_records.save(db, run.id, model.reader, pack): pack for pack in packs}
         sending.send(db, client, saved)
-        finish_unsettled(home, run, None)
+        _settle_answered(home)
     return _unmended_error(made)
 
 
@@ -98,41 +104,33 @@ def _closing_wave(home: Home, model: Model, made: list[Call]) -> list[PlannedCal
 
 def before_preview(home: Home, model: Model) -> RunState:
     """Where a dream begun now would stand when its review began."""
-    standing = _standing(home, _next_run(home), model, last_message(home), [])
-    standing.unqueued = reread_queue.not_yet_queued(home)
+    state = _run_state(home, run_records.next_id(home.db), model, messages.newest_id(home.db), [])
+    state.unqueued = reread_queue.not_yet_queued(home)
     # A dream applies the calendar's proposals first, and that covers their entries.
-    standing.spent_on.update(
-        home.db.column(
-            """SELECT value FROM changes c CROSS JOIN json_each(c.covers)
-            WHERE c.state = 'open' AND c.writer = 'calendar' AND c.reason = ?""",
-            [TRUSTED],
-        )
-    )
-    return standing
+    trusted = "c.state = 'open' AND c.writer = 'calendar' AND c.reason = ?"
+    for proposal in change_history.select(home.db, trusted, [TRUSTED]):
+        state.spent_on.update(proposal.covers)
+    return state
 
 
 def preview(home: Home, model: Model) -> Iterator[PlannedCall]:
     """The calls that a review would make if every answer were "nothing"."""
-    standing = before_preview(home, model)
-    while packs := CallPlanner(home, standing).wave(model.side_by_side if standing.sent else 1):
+    state = before_preview(home, model)
+    while packs := CallPlanner(home, state).wave(model.side_by_side if state.sent else 1):
         for pack in packs:
-            standing.budget -= pack.cost
-            standing.sent += pack.parts
-            standing.spent_on.update(each for part in pack.parts for each in part.messages)
+            state.budget -= pack.cost
+            state.sent += pack.parts
+            state.spent_on.update(message for part in pack.parts for message in part.messages)
             yield pack
-    budget = standing.budget + duplicate_pass.reserve(home.db, _unspent(home, []))
+    budget = state.budget + duplicate_pass.reserve(home.db, _unspent(home, []))
     for pack in duplicate_pass.packs(home, duplicate_pass.groups(home), model.context):
         if (budget := budget - pack.cost) >= 0:
             yield pack
 
 
-def last_message(home: Home) -> int:
-    return int(home.db.value("SELECT coalesce(max(id), 0) FROM messages"))
-
-
 def remaining(home: Home, reader: str) -> tuple[int, int]:
     """Open messages that the model has yet to read, and those that it read and left open."""
-    through = last_message(home)
+    through = messages.newest_id(home.db)
     with home.db.reading():
         read = [
             was_read
@@ -142,17 +140,17 @@ def remaining(home: Home, reader: str) -> tuple[int, int]:
     return len(read) - sum(read), sum(read)
 
 
-def _standing(home: Home, run: int, model: Model, through: int, made: list[Call]) -> RunState:
+def _run_state(home: Home, run_id: int, model: Model, through: int, made: list[Call]) -> RunState:
     reserved = duplicate_pass.reserve(home.db, dream_settings(home.config).budget_tokens)
     final = [call for call in made if not retry.can_be_narrowed(call)]
     return RunState(
-        run=run,
+        run_id=run_id,
         reader=model.reader,
         context=_context(model, made),
         through=through,
         budget=_unspent(home, made) - reserved,
         sent=[part for call in made for part in call.parts],
-        spent_on={each for call in final for part in call.parts for each in part.messages},
+        spent_on={message for call in final for part in call.parts for message in part.messages},
     )
 
 
@@ -169,7 +167,7 @@ def _repacked(home: Home, model: Model, call: Call) -> PlannedCall | None:
     """Written afresh, since the owner may have muted or dismissed some of it meanwhile."""
     frame = PromptFrame(home, model.context)
     parts = [
-        records.ThreadPart(part.thread, unread.not_closed(home.db, part.messages), part.quiet)
+        ThreadPart(part.thread, unread.not_closed(home.db, part.messages), part.quiet)
         for part in call.parts
     ]
     sheets = [made for part in parts if (made := frame.sheet(part))]
@@ -190,9 +188,15 @@ def _given_up(made: list[Call]) -> bool:
 def _unmended_error(made: list[Call]) -> str | None:
     """A failure does not count once smaller calls have been answered for all that it held."""
     answered = {
-        each for call in made if not call.fault for part in call.parts for each in part.messages
+        message
+        for call in made
+        if not call.fault
+        for part in call.parts
+        for message in part.messages
     }
-    compared = {each for call in made if call.is_closing and not call.fault for each in call.events}
+    compared = {
+        event for call in made if call.is_closing and not call.fault for event in call.events
+    }
     for call in reversed(made):
         mended = all(answered.issuperset(part.messages) for part in call.parts)
         if call.is_closing:
@@ -200,11 +204,3 @@ def _unmended_error(made: list[Call]) -> str | None:
         if call.fault and not mended:
             return call.error
     return None
-
-
-def _open(home: Home) -> int:
-    return int(home.db.value("SELECT total(messages) FROM open_threads"))
-
-
-def _next_run(home: Home) -> int:
-    return int(home.db.value("SELECT coalesce(max(id), 0) + 1 FROM dream_runs"))

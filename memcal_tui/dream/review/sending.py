@@ -3,15 +3,13 @@
 import queue
 import threading
 
-from memcal_tui.dream import records
+from memcal_tui.archive import messages
 from memcal_tui.dream.llm.exchange import Reply
 from memcal_tui.dream.llm.model_client import ModelClient
+from memcal_tui.dream.records import Call, PlannedCall, call_records
 from memcal_tui.dream.review import answer_schema, apply, retry
-from memcal_tui.dream.review.budget import PlannedCall
 from memcal_tui.errors import MemcalError
-from memcal_tui.store.database import Database, json_list, to_json
-from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.dream_tables import DreamCallRow
+from memcal_tui.store.database import Database
 
 _STOP_NOTICED_SECONDS = 0.2
 
@@ -21,31 +19,9 @@ class Stopped(MemcalError):
         super().__init__("The dream was stopped. The next one goes on from here.")
 
 
-def save(
-    db: Database, run: int, reader: str, pack: PlannedCall, replacing: int | None = None
-) -> int:
-    """Call inside a transaction. `replacing` is a call that was never answered."""
-    db.run("DELETE FROM dream_calls WHERE id = ?", [replacing])
-    db.run("DELETE FROM dream_shown WHERE call_id = ?", [replacing])
-    row = DreamCallRow(
-        id=replacing,
-        run_id=run,
-        reader=reader,
-        parts=to_json(pack.parts),
-        events=to_json(sorted(pack.events)),
-        instructions=pack.request.instructions,
-        agenda=pack.request.agenda,
-        prompt=pack.request.prompt,
-    )
-    call = insert(db, row)
-    db.run_many("INSERT INTO dream_shown VALUES (?, ?)", [(call, each) for each in pack.messages])
-    return call
-
-
 def still_visible(db: Database, pack: PlannedCall) -> bool:
     """False if the owner muted or purged any of it since it was packed."""
-    hidden = f"SELECT 1 FROM messages WHERE id IN {json_list()} AND hidden"
-    return not db.value(hidden, [to_json(list(pack.messages))])
+    return len(messages.visible_ids(db, pack.messages)) == len(pack.messages)
 
 
 def send(
@@ -76,31 +52,15 @@ def send(
         waiting -= 1
 
 
-def _save_reply(db: Database, number: int, reply: Reply, draft: bool) -> None:
+def _save_reply(db: Database, call_id: int, reply: Reply, draft: bool) -> None:
     with db.writing():
-        (call,) = records.calls(db, "id = ?", [number])
-        reply = reply if reply.fault else _checked(reply, call)
-        db.run(
-            """UPDATE dream_calls SET state = ?, fault = ?, error = ?, input_tokens = ?,
-            cached_tokens = ?, output_tokens = ?, answer = iif(erased, '', ?),
-            settled = settled OR ? WHERE id = ?""",
-            [
-                "failed" if reply.fault else "answered",
-                reply.fault,
-                reply.error,
-                reply.input_tokens,
-                reply.cached_tokens,
-                reply.output_tokens,
-                reply.text.encode(errors="replace").decode(),
-                bool(reply.fault),
-                number,
-            ],
-        )
+        reply = reply if reply.fault else _checked(reply, call_records.get(db, call_id))
+        call_records.save_reply(db, call_id, reply)
         if reply.fault and not draft:
-            retry.note_failure(db, *records.calls(db, "id = ?", [number]))
+            retry.note_failure(db, call_records.get(db, call_id))
 
 
-def _checked(reply: Reply, call: records.Call) -> Reply:
+def _checked(reply: Reply, call: Call) -> Reply:
     remedy = "If this goes on, choose a stronger model."
     try:
         answer = answer_schema.parse(reply.text)

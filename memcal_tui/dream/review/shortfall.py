@@ -2,13 +2,12 @@
 
 import msgspec
 
+from memcal_tui.archive import messages, thread_rows
 from memcal_tui.dream.dream_config import Model, dream_settings
-from memcal_tui.dream.review import review_loop
-from memcal_tui.dream.review import unread as pending
-from memcal_tui.dream.review.budget import PlannedCall
+from memcal_tui.dream.records import PlannedCall
+from memcal_tui.dream.review import review_loop, unread
 from memcal_tui.dream.review.unread import Tier
 from memcal_tui.home import Home
-from memcal_tui.store.database import json_list, to_json
 
 _ENVELOPE_BYTES, _BYTES_A_TOKEN = 75, 3
 _OVERHEAD = 1.5
@@ -32,20 +31,19 @@ class Shortfall(msgspec.Struct, frozen=True):
 
 def after(home: Home, model: Model, packs: list[PlannedCall]) -> Shortfall:
     """`packs` are the calls of a preview."""
-    db, standing = home.db, review_loop.before_preview(home, model)
+    db, state = home.db, review_loop.before_preview(home, model)
     sent = {message for pack in packs for part in pack.parts for message in part.messages}
     threads, left_out = [], []
-    for one in pending.waiting(home, standing.unqueued):
-        found = pending.open_messages(db, one, model.reader, standing.through)
-        unread = [m for m, read in found if not (read or m in sent or m in standing.spent_on)]
-        if unread:
-            name = db.value("SELECT name FROM threads WHERE id = ?", [one.thread])
-            threads.append(Unreached(one.thread, name, one.tier, len(unread)))
-            left_out += unread
+    for one in unread.waiting(home, state.unqueued):
+        found = unread.open_messages(db, one, model.reader, state.through)
+        missed = [m for m, read in found if not (read or m in sent or m in state.spent_on)]
+        if missed:
+            name = thread_rows.by_ids(db, [one.thread])[one.thread].name
+            threads.append(Unreached(one.thread, name, one.tier, len(missed)))
+            left_out += missed
 
-    def size(messages: list[int]) -> float:
-        text = f"SELECT total(length(CAST(text AS BLOB))) FROM messages WHERE id IN {json_list()}"
-        return float(db.value(text, [to_json(messages)]) + _ENVELOPE_BYTES * len(messages))
+    def size(message_ids: list[int]) -> float:
+        return messages.text_bytes(db, message_ids) + _ENVELOPE_BYTES * len(message_ids)
 
     rate = _OVERHEAD / _BYTES_A_TOKEN
     if sent:

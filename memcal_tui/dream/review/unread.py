@@ -1,16 +1,21 @@
-"""What dream has yet to read, most urgent first. The cost follows what is open."""
+"""What dream has yet to read, most urgent first. Owns `dream_reads`.
 
-from collections import defaultdict
-from collections.abc import Sequence
+The cost follows what is open.
+"""
+
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 
 import msgspec
 
-from memcal_tui.dream.review.reread_queue import CLOSED
+from memcal_tui.archive.messages import SAID_BY_PEOPLE
+from memcal_tui.dream.review import reread_queue
+from memcal_tui.flags import backlog, flagged
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database, json_list, to_json
+from memcal_tui.store.visibility import visible
 
-SENDABLE = "NOT m.hidden AND coalesce(m.role, 'user') = 'user'"
+_SENDABLE = f"{visible()} AND {SAID_BY_PEOPLE}"
 """SQL for whether message `m` may be shown to a model at all."""
 _READ_AGAIN = 20
 
@@ -34,76 +39,73 @@ class Waiting(msgspec.Struct):
 def waiting(home: Home, also: Sequence[int] = ()) -> list[Waiting]:
     """`also` are messages to count as queued."""
     db = home.db
-    found = {
-        thread: Waiting(thread, _tier(rung, bulk), score, newest)
-        for thread, rung, score, newest, bulk in db.rows(
-            """SELECT o.thread_id, o.rung, o.score, o.newest, m.bulk
-            FROM open_threads o CROSS JOIN messages m ON m.id = o.newest"""
+    threads = backlog.open_threads(db)
+    newest = to_json([thread.newest_message_id for thread in threads])
+    bulk = set(db.column(f"SELECT id FROM messages WHERE id IN {json_list()} AND bulk", [newest]))
+    found = {}
+    for thread in threads:
+        quiet = Tier.BULK if thread.newest_message_id in bulk else Tier.QUIET
+        tier = quiet if thread.rung == "quiet" else Tier.NOTICE
+        found[thread.thread_id] = Waiting(
+            thread.thread_id, tier, thread.score, thread.newest_message_id
         )
-    }
-    for thread, link, messages in _flagged_and_queued(db, home.clock.now(), also):
-        tier = Tier.FLAGGED if link in ("strong", "checked") else Tier.POSSIBLE
-        one = found.setdefault(thread, Waiting(thread, tier))
-        one.tier, one.newest = min(one.tier, tier), max(one.newest, *messages)
-        one.beyond_backlog.update(messages)
+
+    def add(thread_id: int, message_id: int, tier: Tier) -> None:
+        one = found.get(thread_id) or found.setdefault(thread_id, Waiting(thread_id, tier))
+        one.tier, one.newest = min(one.tier, tier), max(one.newest, message_id)
+        one.beyond_backlog.add(message_id)
+
+    for flag in flagged.in_force(db, home.clock.now()):
+        add(
+            flag.thread_id,
+            flag.message_id,
+            Tier.POSSIBLE if flag.link == "possible" else Tier.FLAGGED,
+        )
+    queued = f"SELECT thread_id, id FROM messages WHERE id IN {json_list()}"
+    for thread_id, message_id in db.rows(queued, [to_json([*reread_queue.queued(db), *also])]):
+        add(thread_id, message_id, Tier.POSSIBLE)
     return sorted(found.values(), key=lambda one: (one.tier, -one.score, -one.newest))
 
 
 def open_messages(db: Database, one: Waiting, reader: str, through: int) -> list[tuple[int, bool]]:
     """Oldest first, each with whether this reader has accounted for it before."""
-    return db.rows(
-        f"""SELECT m.id, EXISTS (
-            SELECT 1 FROM dream_reads WHERE message_id = m.id AND reader = :reader)
-        FROM (SELECT message_id FROM backlog WHERE thread_id = :thread
-              UNION SELECT value FROM {json_list(":others")}) o
-        CROSS JOIN messages m ON m.id = o.message_id
-        WHERE m.id <= :through AND {SENDABLE} AND NOT {CLOSED} ORDER BY m.sent_at, m.id""",
-        {
-            "thread": one.thread,
-            "others": to_json(list(one.beyond_backlog)),
-            "reader": reader,
-            "through": through,
-        },
-    )
+    candidates = one.beyond_backlog.union(backlog.in_thread(db, one.thread))
+    found = not_closed(db, [message_id for message_id in candidates if message_id <= through])
+    reads = f"SELECT message_id FROM dream_reads WHERE message_id IN {json_list()} AND reader = ?"
+    read = set(db.column(reads, [to_json(found), reader]))
+    return [(message_id, message_id in read) for message_id in found]
 
 
-def not_closed(db: Database, messages: list[int]) -> list[int]:
+def not_closed(db: Database, message_ids: Collection[int]) -> list[int]:
+    """Those that may still be sent, oldest first."""
     return db.column(
-        f"""SELECT m.id FROM messages m WHERE m.id IN {json_list()} AND {SENDABLE} AND NOT {CLOSED}
-        ORDER BY m.sent_at, m.id""",
-        [to_json(messages)],
+        f"SELECT id FROM messages m WHERE id IN {json_list()} AND {_SENDABLE} ORDER BY sent_at, id",
+        [to_json(list(set(message_ids) - reread_queue.closed(db, message_ids)))],
     )
+
+
+def vanished_entries(db: Database, message_ids: list[int]) -> list[int]:
+    """Nothing in the text says whether the plan is off, so only the owner can clear these."""
+    return db.column(
+        f"SELECT id FROM messages WHERE id IN {json_list()} AND kind = 'calendar' AND deleted",
+        [to_json(message_ids)],
+    )
+
+
+def mark_read(db: Database, message_ids: Collection[int], reader: str) -> None:
+    read = f"INSERT OR REPLACE INTO dream_reads SELECT value, ? FROM {json_list()}"
+    db.run(read, [reader, to_json(list(message_ids))])
+
+
+def forget_reads(db: Database) -> None:
+    db.run("DELETE FROM dream_reads")
 
 
 def worth_sending(messages: list[tuple[int, bool]], most: int) -> list[int]:
     """What was read and stayed open goes again only beside something new, and if there is room."""
-    unread = [number for number, read in messages if not read]
+    unread = [message_id for message_id, read in messages if not read]
     room = min(most - len(unread), _READ_AGAIN)
     if not unread or room <= 0:
         return unread[:most]
-    chosen = {*unread, *[number for number, read in messages if read][-room:]}
-    return [number for number, _ in messages if number in chosen]
-
-
-def _tier(rung: str, bulk: bool) -> Tier:
-    if rung != "quiet":
-        return Tier.NOTICE
-    return Tier.BULK if bulk else Tier.QUIET
-
-
-def _flagged_and_queued(
-    db: Database, now: float, also: Sequence[int]
-) -> list[tuple[int, str, list[int]]]:
-    grouped = defaultdict(list)
-    for thread, link, message in db.rows(
-        f"""SELECT f.thread_id, f.link, f.message_id
-        FROM items e CROSS JOIN flags f ON f.item_id = e.id
-        WHERE e.id IN (SELECT item_id FROM flag_counts)
-        AND (+e.lapses_at >= ? OR f.link != 'checked')
-        UNION ALL SELECT m.thread_id, 'queued', m.id
-        FROM (SELECT message_id FROM dream_queue UNION SELECT value FROM {json_list()}) q
-        CROSS JOIN messages m ON m.id = q.message_id""",
-        [now, to_json(also)],
-    ):
-        grouped[thread, link].append(message)
-    return [(thread, link, messages) for (thread, link), messages in grouped.items()]
+    chosen = {*unread, *[message_id for message_id, read in messages if read][-room:]}
+    return [message_id for message_id, _ in messages if message_id in chosen]
