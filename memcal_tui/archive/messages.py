@@ -7,7 +7,7 @@ import msgspec
 
 from memcal_tui.archive.people import CONTACT_NAME, sent_by
 from memcal_tui.store.database import Database, Parameters, json_list, to_json
-from memcal_tui.store.visibility import visible
+from memcal_tui.store.visibility import MUTED, PURGED, visible
 
 SAID_BY_PEOPLE = "coalesce(m.role, 'user') = 'user'"
 """SQL for whether message `m` is not an assistant's, a tool's or a host's text."""
@@ -97,6 +97,14 @@ def visible_ids(db: Database, message_ids: Iterable[int], *, to_owner: bool = Fa
     """Those that exist and may be read, in order of arrival."""
     chosen = f"m.id IN {json_list()} AND {visible(to_owner=to_owner)} ORDER BY m.id"
     return ids_where(db, chosen, [to_json(list(message_ids))])
+
+
+def any_sender_muted(db: Database, message_ids: list[int]) -> bool:
+    """A purge erases who the sender was, so then any muted sender in the thread may be."""
+    muted = f"""SELECT 1 FROM messages m WHERE m.id IN {json_list()} AND iif(m.hidden = {PURGED},
+        EXISTS (SELECT 1 FROM messages WHERE thread_id = m.thread_id AND hidden = {MUTED}),
+        m.hidden = {MUTED})"""
+    return bool(message_ids and db.value(muted, [to_json(message_ids)]))
 
 
 def latest_in_thread(

@@ -74,7 +74,7 @@ def backlog_line(messages: int, threads: int, notice: list[ThreadCount], form: i
         return "Unreviewed: none."
     line = f"Unreviewed: {counted(messages, 'message')} in {counted(threads, 'thread')}"
     if notice and form == FULL:
-        named = (f'T{each.thread} "{in_quotes(each.name, 40)}"' for each in notice)
+        named = (f'T{one.thread} "{in_quotes(one.name, 40)}"' for one in notice)
         line += f", among them {', '.join(named)}"
     return f"{line}." if form == SHORTEST else f"{line}. Plans may be missing here."
 

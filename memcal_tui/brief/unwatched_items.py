@@ -1,17 +1,23 @@
-"""Says when a change to an event could pass unseen."""
+"""Says when a change to an item could pass unseen."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
+from memcal_tui.archive import messages
 from memcal_tui.archive.coverage import UNWATCHED, Coverage
 from memcal_tui.archive.people import identity
 from memcal_tui.archive.privacy import sender_rules
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.flags.unwatched import Origin
-from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.event_kind import EVENTS
+from memcal_tui.memory.items.item_kind import ItemKind
+from memcal_tui.memory.items.item_store import Item
 from memcal_tui.memory.outside_text import bare
 from memcal_tui.plans import wording
 from memcal_tui.store.database import Database, json_list, to_json
-from memcal_tui.store.visibility import MUTED, PURGED, THREAD_HIDDEN
+from memcal_tui.store.visibility import THREAD_HIDDEN
 from memcal_tui.text import counted
 
 _NOT_BROUGHT: dict[Origin, str] = {
@@ -21,7 +27,7 @@ _NOT_BROUGHT: dict[Origin, str] = {
 
 
 class Footing(msgspec.Struct, frozen=True):
-    """What an event rests on."""
+    """What an item rests on."""
 
     sources: list[str]
     muted: str | None
@@ -33,23 +39,19 @@ class Footing(msgspec.Struct, frozen=True):
     """Each source that has not brought one of its threads, and where that came from instead."""
 
 
-def footing(db: Database, event: Event) -> Footing:
+def footing(db: Database, item: Item[Any], kind: ItemKind[Any] = EVENTS) -> Footing:
     rows = db.rows(
-        # A purge erases who the host was, so then any muted sender in the thread may be.
-        f"""SELECT s.name, {THREAD_HIDDEN}, iif(m.hidden = {PURGED},
-                EXISTS (SELECT 1 FROM messages WHERE thread_id = t.id AND hidden = {MUTED}),
-                m.hidden = {MUTED}),
-            f.written_at, f.gone_at, u.origin FROM links l
+        f"""SELECT s.name, {THREAD_HIDDEN}, l.since_message, f.written_at, f.gone_at, u.origin
+        FROM links l
         CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
-        CROSS JOIN messages m ON m.id = l.since_message
         LEFT JOIN thread_files f ON f.thread_id = l.thread_id
         LEFT JOIN unwatched_threads u ON u.thread_id = l.thread_id WHERE l.item_id = ?""",
-        [event.id],
+        [item.id],
     )
-    muted = None
+    muted, people = None, kind.people(item.plan)
     if any(row[1] for row in rows):
         muted = "thread"
-    elif any(row[2] for row in rows) or _has_muted_person(db, event):
+    elif messages.any_sender_muted(db, [row[2] for row in rows]) or _any_muted(db, people):
         muted = "host"
     written_at = min((row[3] for row in rows if row[3]), default=None)
     return Footing(
@@ -83,7 +85,7 @@ def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
 
 
 def file_age(rests_on: Footing, clock: Clock) -> str | None:
-    """Said for each event, since any fresh file makes its folder as a whole look fresh."""
+    """Said for each item, since any fresh file makes its folder as a whole look fresh."""
     if rests_on.file_written_at is None or clock.now() - rests_on.file_written_at < DAY:
         return None
     day = wording.day(clock.local(rests_on.file_written_at), clock.today().year)
@@ -91,10 +93,10 @@ def file_age(rests_on: Footing, clock: Clock) -> str | None:
     return f"last written {day}, {days} ago"
 
 
-def _has_muted_person(db: Database, event: Event) -> bool:
-    if not event.plan.people or not (ruled := set(sender_rules.in_force(db))):
+def _any_muted(db: Database, people: Sequence[str]) -> bool:
+    if not people or not (ruled := set(sender_rules.in_force(db))):
         return False
     names = db.column(
         f"SELECT name FROM contacts WHERE address IN {json_list()}", [to_json(list(ruled))]
     )
-    return not ruled.union(map(identity, names)).isdisjoint(map(identity, event.plan.people))
+    return not ruled.union(map(identity, names)).isdisjoint(map(identity, people))

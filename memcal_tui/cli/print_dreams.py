@@ -10,7 +10,7 @@ from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.records import KEPT_DAYS
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events.change_wording import worded, zone_of
 from memcal_tui.memory.notes import note_store
 from memcal_tui.text import counted, one_line
@@ -126,7 +126,7 @@ def print_shortfall(shortfall: "Shortfall") -> None:
     )
 
 
-def print_change(home: Home, entry: Entry) -> None:
+def print_change(home: Home, entry: LogEntry) -> None:
     state = "awaiting you" if entry.state == "open" else entry.state
     marks = ", ".join(filter(None, [entry.outcome if entry.outcome != "applied" else "", state]))
     say(
@@ -148,7 +148,7 @@ def print_change(home: Home, entry: Entry) -> None:
         say((f"  {one_line(why)}", "dim"))
 
 
-def _subject(home: Home, entry: Entry) -> str:
+def _subject(home: Home, entry: LogEntry) -> str:
     target = f"C{entry.target}" if entry.target and entry.kind not in ("add", "correct") else ""
     if entry.kind == "review":
         target = counted(len(entry.covers), "message") if entry.covers else "what went unread for"

@@ -47,7 +47,7 @@ def print_event(home: Home, public: str) -> None:
     }
     columns(((f"  {name}", "dim"), value) for name, value in facts.items() if value)
     say(("\nHistory", "bold"))
-    for entry in change_history.of_event(db, event.id, _SHOWN):
+    for entry in change_history.of_item(db, event.id, _SHOWN):
         _print_change(home, entry)
     headings: dict[activity.Link, str] = {"strong": "New activity", "possible": "Possibly related"}
     for link, heading in headings.items():
@@ -59,7 +59,7 @@ def print_event(home: Home, public: str) -> None:
         print_rest(page.omitted)
 
 
-def _print_change(home: Home, entry: change_history.Entry) -> None:
+def _print_change(home: Home, entry: change_history.LogEntry) -> None:
     state = "awaiting you" if entry.state == "open" else entry.state
     notes = [
         entry.target and f"of C{entry.target}",

@@ -15,7 +15,7 @@ from memcal_tui.home import Home
 from memcal_tui.store.database import Database
 
 if TYPE_CHECKING:
-    from memcal_tui.memory.changes.change_log import Change
+    from memcal_tui.memory.changes.change import Change
 
 NAMES = ("possible", "notice")
 DEFAULT = 0.5

@@ -15,7 +15,7 @@ from memcal_tui.language.stance_cues import HAS_VERB
 from memcal_tui.language.times import mentions
 from memcal_tui.language.words import sentences, stems, title_terms, words
 from memcal_tui.memory import events
-from memcal_tui.memory.items.named_items import named_events
+from memcal_tui.memory.items.named_items import items_named_in
 from memcal_tui.store.database import Database
 from memcal_tui.text import folded, squeezed
 
@@ -72,7 +72,7 @@ class Exchange:
         said = set(stems(text[:2000]))
         return [
             event
-            for event in named_events(self.db, self.turn.at, text)
+            for event in items_named_in(self.db, self.turn.at, text)
             if f"e{event}" in said or 2 * len(self._title(event) & said) >= len(self._title(event))
         ]
 

@@ -12,7 +12,7 @@ from memcal_tui.home import Home
 from memcal_tui.journal import repository
 from memcal_tui.journal.commits import Builder
 from memcal_tui.journal.repository import Repository
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.changes.following import JOURNAL, LoggedChange
 from memcal_tui.store import dream_status
 from memcal_tui.store.database import Database
@@ -79,5 +79,5 @@ def _head(db: Database) -> ObjectID | None:
     return ObjectID(mark.encode()) if mark else None
 
 
-def _dream_behind(db: Database, change: Entry) -> RunStatus | None:
+def _dream_behind(db: Database, change: LogEntry) -> RunStatus | None:
     return dream_status.run_during(db, change.id) if change.writer == "dream" else None

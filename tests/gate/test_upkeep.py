@@ -24,7 +24,7 @@ from memcal_tui.gate.text_features import body, read
 from memcal_tui.home import Home
 from memcal_tui.memory.events import merging
 from memcal_tui.memory.events.event_write import Write, write
-from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items import decisions, linking
 from memcal_tui.memory.items.reviewing import review
 from memcal_tui.sources.records import Batch, Message
 from tests.support import weeks
@@ -117,14 +117,14 @@ def test_dismissing_covers_the_message_and_not_the_threads_future(life):
 
 def test_accepting_makes_it_strong_and_unlinking_makes_it_possible_again(life):
     event, message = life.plan(), life.say(CHANGE, "Casey", "Casey")
-    merging.link(life.home, int(event[1:]), thread_of(life, message))
+    linking.link(life.home, int(event[1:]), thread_of(life, message))
     gate.run(life.home)
     assert (life.event(event)["new"], life.event(event)["possible"], reasons(life, message)) == (
         1,
         0,
         [],
     )
-    merging.unlink(life.home, int(event[1:]), thread_of(life, message))
+    linking.unlink(life.home, int(event[1:]), thread_of(life, message))
     gate.run(life.home)
     assert nominated(life) == {(message, event)}
 

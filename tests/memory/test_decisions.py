@@ -4,7 +4,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.memory.events import merging
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items import decisions, linking
 from memcal_tui.memory.items.reviewing import review
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 
@@ -174,10 +174,10 @@ def test_a_single_event_merges_into_one_occurrence_of_a_series(life):
 def test_linking_and_unlinking_a_thread(life):
     life.plan()
     life.say("by the way", "dm")
-    merging.link(life.home, 1, 2)
+    linking.link(life.home, 1, 2)
     life.say("more", "dm")
     assert poker(life) == (SATURDAY, 2)
-    merging.unlink(life.home, 1, 2)
+    linking.unlink(life.home, 1, 2)
     assert poker(life) == (SATURDAY, 0)
     assert life.call("brief")["unreviewed"] == 2
     decisions.undo(life.home)

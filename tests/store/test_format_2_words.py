@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from memcal_tui.memory.items.named_items import named_events
+from memcal_tui.memory.items.named_items import items_named_in
 from tests.store.make_home import HOMES
 from tests.support.life import Life
 from tests.support.notes import rules, typed, values
@@ -27,8 +27,8 @@ def upgraded(tmp_path):
 
 def test_an_old_title_is_named_by_its_stems(upgraded):
     db, now = upgraded.home.db, upgraded.clock.now()
-    assert named_events(db, now, "when is my class?") == [1]
-    assert named_events(db, now, "when is the build?") == []
+    assert items_named_in(db, now, "when is my class?") == [1]
+    assert items_named_in(db, now, "when is the build?") == []
 
 
 def test_an_old_note_is_found_and_merges_with_a_new_one(upgraded):

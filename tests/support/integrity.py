@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from memcal_tui.flags import definition
-from memcal_tui.memory.events import event_fold
+from memcal_tui.memory.items import item_fold
 
 DERIVED = (
     "SELECT id, plan, stamps, version FROM items ORDER BY id",
@@ -29,7 +29,7 @@ def assert_whole(home):
         for table in ("flags", "flag_counts", "backlog", "open_threads", "links"):
             db.run(f"DELETE FROM {table}")
         for event in db.column("SELECT id FROM items"):
-            event_fold.rebuild(db, now, event)
+            item_fold.rebuild(db, now, event)
         definition.refresh(db, now, db.column("SELECT id FROM messages"))
         assert [db.rows(query) for query in DERIVED] == stored
         raise _TakeBack

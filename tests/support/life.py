@@ -12,6 +12,7 @@ from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import FixedClock
 from memcal_tui.engine.supervisor import Engine
 from memcal_tui.home import Home
+from memcal_tui.memory.events.event_kind import EVENTS
 from memcal_tui.sources.records import Batch, Message
 from tests.support.servers import eventually
 
@@ -85,8 +86,9 @@ class Life:
         """
         from memcal_tui.memory.events.field_checks import checked
         from memcal_tui.memory.evidence.citations import Citation
+        from memcal_tui.memory.items.claims import Claim
         from memcal_tui.memory.items.commit import commit
-        from memcal_tui.memory.items.item_drafts import Claim, Draft
+        from memcal_tui.memory.items.item_drafts import Draft
 
         if text == OLD_PLAN:
             values.setdefault("location", "14 Alder St")
@@ -102,7 +104,9 @@ class Life:
         ]
         cited = {"citations": [Citation(message, text)], "covers": [message]}
         with self.home.db.writing():
-            result = commit(self.home, Draft(writer="dream", event=None, claims=claims, **cited))
+            result = commit(
+                self.home, Draft(writer="dream", kind=EVENTS, item=None, claims=claims, **cited)
+            )
         return f"E{result.event}"
 
 

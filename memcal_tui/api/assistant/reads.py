@@ -11,14 +11,15 @@ from memcal_tui.api.assistant.operation import Json, Parameters, about, operatio
 from memcal_tui.archive import activity as activity_reader
 from memcal_tui.archive import full_text as searching
 from memcal_tui.archive import pages
-from memcal_tui.brief import agenda
 from memcal_tui.brief.render import DEFAULT_CHARS, render
 from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
 from memcal_tui.home import Home
 from memcal_tui.memory import events as stored
 from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.events import event_listing
 from memcal_tui.memory.evidence.known_messages import require_known
+from memcal_tui.memory.items import day_window
 from memcal_tui.plans import recurrence
 
 EventId = Annotated[str, about("An event such as E42, or one occurrence such as E42@2027-03-06.")]
@@ -55,23 +56,25 @@ def events(home: Home, given: EventsParameters) -> Json:
     `new` and `possible` count unreviewed messages: above 0, read memcal_activity before giving
     details. With any `holes` or `proposals`, say that the plan may have changed."""
     clock, db = home.clock, home.db
-    first, to = agenda.window(clock.today())
+    first, to = day_window.window(clock.today())
     if not all(1900 <= day.year <= 2200 for day in (given.first, given.to) if day):
         raise Refusal("Give dates between 1900 and 2200.")
     if given.first and not given.to and given.first >= to:
-        to = given.first + timedelta(days=agenda.DAYS_AHEAD + 1)
+        to = given.first + timedelta(days=day_window.DAYS_AHEAD + 1)
     first, to = given.first or first, given.to or to
     if to < first:
         raise Refusal(f"'to' ({to}) is before 'from' ({first}). Give both, the earlier as 'from'.")
-    begin, finish = agenda.midnight(first, clock.zone), agenda.midnight(to, clock.zone)
+    begin, finish = day_window.midnight(first, clock.zone), day_window.midnight(to, clock.zone)
     anywhere = given.flagged and not (given.first or given.to)
     with db.reading():
         flags = counts.by_item(db, clock.now())
         if given.flagged:
             chosen = [stored.load(db, number) for number in flags if flags[number].raised]
         else:
-            chosen = agenda.touching(db, begin, finish)
-    found = agenda.occurring(chosen, begin, finish, clock.zone, clock.now() if anywhere else None)
+            chosen = event_listing.touching(db, begin, finish)
+    found = event_listing.occurring(
+        chosen, begin, finish, clock.zone, clock.now() if anywhere else None
+    )
     return {"events": [shapes.event(clock, each, one, flags.get(each.id)) for each, one in found]}
 
 
@@ -88,7 +91,7 @@ def event(home: Home, given: EventParameters) -> Json:
         if one is None:
             raise Refusal(f"E{found.id} has no occurrence {key}. Use an id that 'events' returned.")
         flags = counts.by_item(home.db, home.clock.now(), found.id).get(found.id)
-        changes = change_history.of_event(home.db, found.id, _HISTORY_SHOWN)
+        changes = change_history.of_item(home.db, found.id, _HISTORY_SHOWN)
     shape = shapes.event(home.clock, found, one, flags)
     return shape | {
         "changes": [shapes.change(home.clock, each) for each in changes if each.is_public]

@@ -8,7 +8,7 @@ from memcal_tui.brief.render import Brief
 from memcal_tui.clock import Clock
 from memcal_tui.flags.counts import Flags, total
 from memcal_tui.ids import event_id
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import SERIES, Occurrence, to_iso
 
@@ -52,7 +52,7 @@ def event(clock: Clock, of: Event, one: Occurrence, flags: Flags | None) -> Json
     }
 
 
-def change(clock: Clock, entry: Entry) -> Json:
+def change(clock: Clock, entry: LogEntry) -> Json:
     def value(field: str, stored: Any) -> Any:
         if isinstance(stored, dict):
             return "as in the series"

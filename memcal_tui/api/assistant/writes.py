@@ -146,16 +146,15 @@ def citations_of(evidence: list[EvidenceParameter]) -> list["Citation"]:
 
 
 def _write(home: Home, evidence: list[EvidenceParameter], **details: Any) -> Json:
-    from memcal_tui.memory.events.event_write import Outdated, Write, write
+    from memcal_tui.memory.events.event_write import Write, write
+    from memcal_tui.memory.items.item_drafts import Outdated
 
     citations = citations_of(evidence)
     try:
         with counting_refusals(home):
             result = write(home, Write(writer="assistant", evidence=citations, **details))
     except Outdated as refusal:
-        current = reads.event(
-            home, {"event": ids.event_id(refusal.event.id, details["occurrence"])}
-        )
+        current = reads.event(home, {"event": ids.event_id(refusal.item.id, details["occurrence"])})
         del current["changes"]
         raise Stale(str(refusal), current) from refusal
     after_write(home)

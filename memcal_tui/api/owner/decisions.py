@@ -10,6 +10,7 @@ from memcal_tui.api.steps import after_write
 from memcal_tui.api.views import change_view
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.items import linking
 from memcal_tui.memory.notes.note_model import Remembered
 
 if TYPE_CHECKING:
@@ -76,15 +77,14 @@ def review_holes(home: Home, event_id: int, causes: Collection[str] | None = Non
 
 
 def link(home: Home, event_id: int, thread_id: int) -> int:
-    from memcal_tui.memory.events import merging
+    from memcal_tui.memory.items import linking
 
-    return merging.link(home, event_id, thread_id)
+    return linking.link(home, event_id, thread_id)
 
 
 def unlink(home: Home, event_id: int, thread_id: int) -> int:
-    from memcal_tui.memory.events import merging
 
-    return merging.unlink(home, event_id, thread_id)
+    return linking.unlink(home, event_id, thread_id)
 
 
 def merge(home: Home, kept: int, other: int) -> int:

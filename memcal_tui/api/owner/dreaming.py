@@ -18,7 +18,7 @@ from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.store import dream_status
 from memcal_tui.store.dream_status import Run
 
@@ -81,7 +81,9 @@ def left_out(home: Home, previewed: "list[PlannedCall]") -> "Shortfall":
         return shortfall.after(home, model(home) or _ANY_MODEL, previewed)
 
 
-def draft_correction(home: Home, thread: int, stop: threading.Event | None = None) -> list[Entry]:
+def draft_correction(
+    home: Home, thread: int, stop: threading.Event | None = None
+) -> list[LogEntry]:
     """Ask the model about one thread. Blocks. Returns the proposals, or none if it saw no change.
 
     They wait for the owner's `memory.decisions.confirm` or `reject`. A failed call raises.
@@ -105,7 +107,7 @@ def last_dream(home: Home) -> Run | None:
     return dream_status.last_dream(home.db)
 
 
-def changes_of(home: Home, run: Run) -> list[Entry]:
+def changes_of(home: Home, run: Run) -> list[LogEntry]:
     return records.changes(home.db, run)
 
 

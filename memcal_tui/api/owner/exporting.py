@@ -35,7 +35,7 @@ def as_json(home: Home) -> Iterator[bytes]:
             for shape in (first, *changed):
                 del shape["new"], shape["possible"], shape["checked"]
             changes = [
-                shapes.change(clock, each) for each in change_history.of_event(home.db, event.id)
+                shapes.change(clock, each) for each in change_history.of_item(home.db, event.id)
             ]
             exported.append(
                 first | {"zone": event.plan.zone, "occurrences": changed, "changes": changes}

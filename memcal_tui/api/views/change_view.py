@@ -9,7 +9,7 @@ from memcal_tui.api.views import repeat_wording, time_labels
 from memcal_tui.clock import Clock
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes.change_history import Difference, Entry
+from memcal_tui.memory.changes.change_history import Difference, LogEntry
 from memcal_tui.memory.events.field_wording import field_value
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_moment
@@ -55,7 +55,7 @@ class FieldChange(Struct, frozen=True):
     new: str
 
 
-def subject(home: Home, entry: Entry, *, naming: bool = True) -> str:
+def subject(home: Home, entry: LogEntry, *, naming: bool = True) -> str:
     """`2 messages for E1 Poker`. Without `naming` the plan is left out, for its own history."""
     event = events.find(home.db, entry.event) if entry.event and naming else None
     what = {
@@ -67,7 +67,7 @@ def subject(home: Home, entry: Entry, *, naming: bool = True) -> str:
     return " for ".join(filter(None, [what, plan]))
 
 
-def summary(home: Home, entry: Entry, *, naming: bool = True) -> str:
+def summary(home: Home, entry: LogEntry, *, naming: bool = True) -> str:
     """`the assistant corrected E1 Poker`."""
     writer = WRITERS.get(entry.writer, entry.writer)
     if entry.kind in _ON_NOTES:
@@ -80,15 +80,15 @@ def summary(home: Home, entry: Entry, *, naming: bool = True) -> str:
     return f"{writer} {verb} {subject(home, entry, naming=naming)}".rstrip()
 
 
-def state(entry: Entry) -> str:
+def state(entry: LogEntry) -> str:
     return "awaiting you" if entry.state == "open" else entry.state or ""
 
 
-def why_not_applied(entry: Entry) -> str | None:
+def why_not_applied(entry: LogEntry) -> str | None:
     return entry.reason if entry.outcome == "proposed" else None
 
 
-def fields_of(home: Home, entry: Entry) -> list[FieldChange]:
+def fields_of(home: Home, entry: LogEntry) -> list[FieldChange]:
     event = events.find(home.db, entry.event) if entry.event else None
     # A link's one difference is its thread, which `subject` names.
     shown = [] if entry.kind in ("link", "unlink") else entry.differences

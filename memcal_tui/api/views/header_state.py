@@ -5,11 +5,11 @@ from msgspec import Struct
 from memcal_tui.api.views import time_labels
 from memcal_tui.archive import messages
 from memcal_tui.archive.turns import turn_log
-from memcal_tui.brief import agenda
 from memcal_tui.clock import HOUR
 from memcal_tui.flags import counts, flagged
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.events import event_listing
 from memcal_tui.plans.model import own_zone
 from memcal_tui.store.database import json_list, to_json
 
@@ -68,7 +68,7 @@ def _flagged_soon(home: Home) -> dict[int, tuple[int, str]]:
     db, clock, now = home.db, home.clock, home.clock.now()
     ids = to_json(list(counts.flagged_items(db)))
     raised = events.select(db, f"id IN {json_list()}", [ids])
-    coming = agenda.occurring(raised, now, now + ALERT_HOURS * HOUR, clock.zone)
+    coming = event_listing.occurring(raised, now, now + ALERT_HOURS * HOUR, clock.zone)
     return {
         event.id: (
             flagged.newest_message(db, event.id) or 0,

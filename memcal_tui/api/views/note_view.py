@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry, Quote
+from memcal_tui.memory.changes.change_history import LogEntry, Quote
 from memcal_tui.memory.notes import note_store
 from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.memory.notes.note_store import NotePage
@@ -18,7 +18,7 @@ class NoteDetails(Struct, frozen=True):
     rivals: list[Note]
     """The notes that disagree with it."""
     quotes: list[Quote]
-    history: list[Entry]
+    history: list[LogEntry]
 
     @property
     def why_not_applied(self) -> str | None:

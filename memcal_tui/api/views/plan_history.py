@@ -12,7 +12,7 @@ from memcal_tui.flags.counts import Flags
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry, Quote
+from memcal_tui.memory.changes.change_history import LogEntry, Quote
 from memcal_tui.memory.events import Event
 
 
@@ -20,7 +20,7 @@ class PlanHistory(Struct, frozen=True):
     event: Event | None
     """None once it has been withdrawn."""
     flags: Flags | None
-    changes: list[Entry]
+    changes: list[LogEntry]
     """Newest first."""
     threads: list[StoredThread]
 
@@ -35,12 +35,12 @@ def read_history(home: Home, event_id: int, limit: int) -> PlanHistory:
     return PlanHistory(
         event,
         counts.by_item(db, home.clock.now()).get(event_id),
-        change_history.of_event(db, event_id, limit)[::-1],
+        change_history.of_item(db, event_id, limit)[::-1],
         list(thread_rows.by_ids(db, links.linked_threads(db, event_id)).values()),
     )
 
 
-def changes_behind(home: Home, event: Event, but: Collection[int], limit: int) -> list[Entry]:
+def changes_behind(home: Home, event: Event, but: Collection[int], limit: int) -> list[LogEntry]:
     """The latest of the changes that gave the plan its present values."""
     behind = {stamp.change for stamp in event.stamps[""].values()}.difference(but)
     return [change_history.entry(home.db, change_id) for change_id in sorted(behind)[-limit:]]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from memcal_tui.api.views import repeat_wording, time_labels
 from memcal_tui.archive import activity, coverage
 from memcal_tui.archive.pages import MessagePage
-from memcal_tui.brief import agenda, standing_lines, unwatched_items
+from memcal_tui.brief import standing_lines, unwatched_items
 from memcal_tui.clock import Clock
 from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
@@ -18,8 +18,9 @@ from memcal_tui.home import Home
 from memcal_tui.ids import event_id
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry
-from memcal_tui.memory.events import Event
+from memcal_tui.memory.changes.change_history import LogEntry
+from memcal_tui.memory.events import Event, event_listing
+from memcal_tui.memory.items import day_window
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, own_zone
 
@@ -44,7 +45,7 @@ class PlanDetails(Struct, frozen=True):
     heading: str
     flag: FlagView
     facts: dict[str, str]
-    history: list[Entry]
+    history: list[LogEntry]
     activity: dict[str, MessagePage]
     """Its unreviewed messages, under their headings."""
 
@@ -55,7 +56,7 @@ class ComingDays(Struct, frozen=True):
     """How far the sources are checked, and the backlog."""
 
 
-def flag(flags: Flags | None, pending: Sequence[Entry] = ()) -> FlagView:
+def flag(flags: Flags | None, pending: Sequence[LogEntry] = ()) -> FlagView:
     """`pending` are the plan's changes that await the owner, where the caller lists them."""
     flags = flags or Flags()
     ready = "proposal" if pending and pending[0].outcome == "proposed" else "to confirm"
@@ -116,7 +117,7 @@ def details(home: Home, public_id: str, most_changes: int) -> PlanDetails:
         f"{event_id(event.id, one.key)} {one.title}",
         flag(counts.by_item(home.db, home.clock.now()).get(event.id)),
         facts(home, event, one),
-        change_history.of_event(home.db, event.id, most_changes),
+        change_history.of_item(home.db, event.id, most_changes),
         {
             "New activity": activity.activity(home, event.id, "strong"),
             "Possibly related": activity.activity(home, event.id, "possible"),
@@ -126,10 +127,14 @@ def details(home: Home, public_id: str, most_changes: int) -> PlanDetails:
 
 def coming_days(home: Home, days: int) -> ComingDays:
     db, clock, now = home.db, home.clock, home.clock.now()
-    begin, finish = (agenda.midnight(clock.today() + timedelta(n), clock.zone) for n in (0, days))
+    begin, finish = (
+        day_window.midnight(clock.today() + timedelta(n), clock.zone) for n in (0, days)
+    )
     with db.reading():
         flags = counts.by_item(db, now)
-        found = agenda.occurring(agenda.touching(db, begin, finish), begin, finish, clock.zone)
+        found = event_listing.occurring(
+            event_listing.touching(db, begin, finish), begin, finish, clock.zone
+        )
         backlog, sources = counts.backlog_size(db), coverage.coverage(home)
     return ComingDays(
         [(event, one, flag(flags.get(event.id))) for event, one in found],

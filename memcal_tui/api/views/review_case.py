@@ -11,7 +11,7 @@ from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
@@ -25,7 +25,7 @@ class Case(Struct, frozen=True):
     subject: Subject
     event: Event | None
     flags: Flags | None
-    pending: list[Entry]
+    pending: list[LogEntry]
     threads: list[list[Archived]]
     """Each in the order sent, context among the open messages."""
     open: dict[int, str]
@@ -91,7 +91,7 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
         )
 
 
-def _pending_in(home: Home, thread_id: int) -> list[Entry]:
+def _pending_in(home: Home, thread_id: int) -> list[LogEntry]:
     """The undecided changes that rest on this thread."""
     waiting = change_history.awaiting_owner(home.db, home.clock.now())
     cited = (quote.message for entry in waiting for quote in entry.evidence)

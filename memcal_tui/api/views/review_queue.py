@@ -7,14 +7,15 @@ from msgspec import Struct
 from memcal_tui.api.views import plan_view
 from memcal_tui.api.views.plan_view import CALM, FlagView
 from memcal_tui.archive import messages
-from memcal_tui.brief.agenda import Agenda, Listing
+from memcal_tui.brief.agenda import event_listings
 from memcal_tui.flags import backlog, counts
 from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.event_listing import EventListing
 
 
 class Subject(Struct, frozen=True):
@@ -38,7 +39,7 @@ class WaitingThread(Struct, frozen=True):
     text: str
 
 
-def pending_by_event(home: Home) -> dict[int | None, list[Entry]]:
+def pending_by_event(home: Home) -> dict[int | None, list[LogEntry]]:
     pending = defaultdict(list)
     for entry in change_history.awaiting_owner(home.db, home.clock.now()):
         pending[entry.event and events.surviving(home.db, entry.event)[0]].append(entry)
@@ -55,22 +56,21 @@ def holes_by_event(home: Home) -> dict[int, tuple[Event, list[Cause]]]:
         }
 
 
-def plans(home: Home) -> tuple[list[tuple[FlagView, Listing]], list[Entry]]:
+def plans(home: Home) -> tuple[list[tuple[FlagView, EventListing]], list[LogEntry]]:
     """The window's plans and any other that needs the owner, urgent first; and proposed plans."""
     now = home.clock.now()
     with home.db.reading():
         flags, pending = counts.by_item(home.db, now), pending_by_event(home)
         needing = {*flags, *filter(None, pending)}
-        in_window, others = home.kept(Agenda).listings(home, needing)
-    listings = {listing.event.id: listing for listing in in_window} | others
+        listings = event_listings(home, needing)
     ranked = [
         (plan_view.flag(flags.get(event_id), pending.get(event_id, ())), listing)
         for event_id, listing in listings.items()
     ]
 
-    def urgency(pair: tuple[FlagView, Listing]) -> tuple[object, ...]:
+    def urgency(pair: tuple[FlagView, EventListing]) -> tuple[object, ...]:
         of_event, listing = pair
-        return of_event is CALM, listing.event.lapses_at < now, of_event.rank, listing.order
+        return of_event is CALM, listing.item.lapses_at < now, of_event.rank, listing.order
 
     return sorted(ranked, key=urgency), pending.get(None, [])
 
@@ -106,7 +106,7 @@ def following(home: Home, done: Subject, skipped: set[Subject]) -> Subject | Non
         waiting = [Subject(thread=thread.id) for thread in open_threads(home, len(skipped) + 2)]
     else:
         ranked, proposed = plans(home)
-        waiting = [Subject(event=listing.event.id) for flag, listing in ranked if flag is not CALM]
+        waiting = [Subject(event=listing.item.id) for flag, listing in ranked if flag is not CALM]
         waiting += [Subject(proposal=entry.id) for entry in proposed]
     passed = {*skipped, Subject(done.event, done.thread, done.proposal)}
     return next((subject for subject in waiting if subject not in passed), None)

@@ -6,7 +6,7 @@ from memcal_tui.archive.passes import HISTORY_DAYS
 from memcal_tui.archive.turns.turn_log import Turn
 from memcal_tui.flags.counts import Flags
 from memcal_tui.flags.holes import IN_WORDS, Cause
-from memcal_tui.memory.changes.change_history import Entry, Quote
+from memcal_tui.memory.changes.change_history import LogEntry, Quote
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.notes.note_model import Note
 
@@ -16,9 +16,9 @@ __all__ = [
     "Archived",
     "Cause",
     "Coverage",
-    "Entry",
     "Event",
     "Flags",
+    "LogEntry",
     "Note",
     "Quote",
     "Turn",

@@ -147,7 +147,7 @@ def cutoff(
     """Move the line between history and what is to be reviewed."""
     from memcal_tui.api.owner import source_admin
     from memcal_tui.api.steps import after_ingest
-    from memcal_tui.brief.agenda import midnight
+    from memcal_tui.memory.items.day_window import midnight
 
     home = Home()
     try:

@@ -16,21 +16,25 @@ def week(
     """Show the coming days, with the flags on them."""
     from memcal_tui.api.views import time_labels
     from memcal_tui.archive import coverage
-    from memcal_tui.brief import agenda, standing_lines
+    from memcal_tui.brief import standing_lines
     from memcal_tui.cli.output import Cell, columns, say
     from memcal_tui.cli.print_archive import flag_cell
     from memcal_tui.flags import counts
     from memcal_tui.ids import event_id
+    from memcal_tui.memory.events import event_listing
+    from memcal_tui.memory.items import day_window
     from memcal_tui.plans import wording
     from memcal_tui.plans.model import own_zone, to_local
     from memcal_tui.text import one_line
 
     home = Home()
     clock, now, today = home.clock, home.clock.now(), home.clock.today()
-    begin, finish = (agenda.midnight(today + timedelta(n), clock.zone) for n in (0, days))
+    begin, finish = (day_window.midnight(today + timedelta(n), clock.zone) for n in (0, days))
     with home.db.reading():
         flags = counts.by_item(home.db, now)
-        found = agenda.occurring(agenda.touching(home.db, begin, finish), begin, finish, clock.zone)
+        found = event_listing.occurring(
+            event_listing.touching(home.db, begin, finish), begin, finish, clock.zone
+        )
         backlog, sources = counts.backlog_size(home.db), coverage.coverage(home)
     rows: list[list[Cell]] = []
     previous = None

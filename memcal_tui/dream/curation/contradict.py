@@ -1,7 +1,7 @@
 """Contradict: facts that disagree both stay, marked, until evidence settles it."""
 
 from memcal_tui.dream.curation.curator import Curator, named
-from memcal_tui.memory.changes.change_log import Change
+from memcal_tui.memory.changes.change import Change
 from memcal_tui.memory.notes import fact_comparison, note_edits, note_store
 from memcal_tui.memory.notes.note_model import Note, NoteEvidence
 from memcal_tui.store.database import Database

@@ -7,7 +7,8 @@ from typing import Literal, TypeVar
 from sqlmodel import select
 
 from memcal_tui.home import Home
-from memcal_tui.memory.changes.change_log import Change, changing
+from memcal_tui.memory.changes.change import Change
+from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.notes import note_store
 from memcal_tui.store import orm
 from memcal_tui.store.tables.item_tables import ChangeRow

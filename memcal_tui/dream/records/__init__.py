@@ -71,7 +71,7 @@ class Texts(msgspec.Struct, frozen=True):
     answer: str
 
 
-def changes(db: Database, of: Run) -> list[change_history.Entry]:
+def changes(db: Database, of: Run) -> list[change_history.LogEntry]:
     """What it changed or proposed, oldest first."""
     return change_history.select(
         db,

@@ -7,7 +7,6 @@ An event waits in `dream_new_events` until a call about it is settled, or it nee
 from collections.abc import Collection, Iterator
 
 from memcal_tui import ids
-from memcal_tui.brief.agenda import touching
 from memcal_tui.clock import DAY
 from memcal_tui.dream.llm.exchange import Request, tokens
 from memcal_tui.dream.records import Call, PlannedCall, call_records
@@ -20,6 +19,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import recent_changes
 from memcal_tui.memory.events import Event, merging
+from memcal_tui.memory.events.event_listing import touching
 from memcal_tui.plans.model import to_instant
 from memcal_tui.plans.recurrence import is_series
 from memcal_tui.store import lapse

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from memcal_tui.brief.agenda import touching
 from memcal_tui.dream.review.plan_similarity import MOVED_WITHIN, alike
 from memcal_tui.flags import reviews
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import recent_changes
+from memcal_tui.memory.events.event_listing import touching
 from memcal_tui.plans import recurrence
 from memcal_tui.store import lapse, orm
 from memcal_tui.store.database import Database, json_list, to_json

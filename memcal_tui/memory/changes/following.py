@@ -10,7 +10,7 @@ from collections.abc import Callable
 import msgspec
 
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry
+from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.store.database import Database, json_list, to_json
 
 _BATCH = 500
@@ -25,7 +25,7 @@ class Position(msgspec.Struct, frozen=True):
 
 
 class LoggedChange(msgspec.Struct, frozen=True):
-    change: Entry
+    change: LogEntry
     states: dict[str, str | None]
     """By subject, such as `E42`. None for one that no longer exists."""
     former: dict[str, str | None]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memcal_tui.clock import Clock
 from memcal_tui.memory import events
-from memcal_tui.memory.changes.change_history import Difference, Entry
+from memcal_tui.memory.changes.change_history import Difference, LogEntry
 from memcal_tui.memory.events.field_wording import field_value
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_moment
@@ -21,7 +21,7 @@ class Worded(NamedTuple):
     new: str
 
 
-def zone_of(db: Database, entry: Entry) -> str | None:
+def zone_of(db: Database, entry: LogEntry) -> str | None:
     event = events.find(db, entry.event) if entry.event else None
     return event.plan.zone if event else None
 

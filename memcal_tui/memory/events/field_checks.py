@@ -5,8 +5,8 @@ from datetime import date, datetime
 from typing import Any, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from memcal_tui import limits
 from memcal_tui.errors import Refusal
+from memcal_tui.memory.items.item_checks import checked_line
 from memcal_tui.plans.model import (
     FIELDS,
     OCCURRENCE_FIELDS,
@@ -57,13 +57,11 @@ def checked(
 
 def _value(field: str, value: Any) -> Any:
     if field == "people":
-        names = [name for name in (one_line(each) for each in value or []) if name]
+        names = [name for name in (one_line(person) for person in value or []) if name]
         if len(names) > _MOST_PEOPLE:
             raise Refusal(f"An event names at most {_MOST_PEOPLE} people. List fewer.")
         return list(dict.fromkeys(names))
-    if value and len(value) > limits.FIELD_CHARS:
-        raise Refusal(f"The {field} is over {limits.FIELD_CHARS:,} characters. Shorten it.")
-    line = one_line(value or "", limits.FIELD_CHARS)
+    line = checked_line(field, value or "")
     if not line and field in ("title", "start", "status", "zone"):
         raise Refusal(f"The {field} cannot be empty. Give one, or leave it out.")
     if field == "status" and line not in get_args(Status):

@@ -1,4 +1,4 @@
-"""Merges events, and links and unlinks threads."""
+"""Merges two events into one."""
 
 from zoneinfo import ZoneInfo
 
@@ -6,13 +6,12 @@ from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes.change_log import Change, Writer, changing
+from memcal_tui.memory.changes.change import Change, Writer
+from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import SERIES, Plan, is_all_day, to_instant, to_local
 from memcal_tui.plans.recurrence import is_series, nearest, occurrences
 from memcal_tui.store.database import Database, json_list, to_json
-from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.item_tables import CitationRow
 
 
 def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None = None) -> int:
@@ -45,62 +44,13 @@ def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None 
         return change.id
 
 
-def link(home: Home, event: int, thread: int) -> int:
-    """Make the thread a strong link, from its first unreviewed message or else from now on."""
-    db = home.db
-    with db.writing():
-        event = events.load(db, event).id
-        if db.value("SELECT 1 FROM links WHERE thread_id = ? AND item_id = ?", [thread, event]):
-            raise Refusal(f"T{thread} is already linked to E{event}.")
-        first_open = db.value(
-            """SELECT coalesce(
-                (SELECT min(message_id) FROM flags WHERE item_id = ? AND thread_id = ?2),
-                (SELECT min(message_id) FROM backlog WHERE thread_id = ?2))""",
-            [event, thread],
-        )
-        anchor = first_open or db.value(
-            "SELECT id FROM messages WHERE thread_id = ? ORDER BY sent_at DESC LIMIT 1", [thread]
-        )
-        if db.value("SELECT kind FROM messages WHERE id = ?", [anchor]) in (None, "turn"):
-            raise Refusal(f"T{thread} is not a thread of outside messages, so it cannot be linked.")
-        differences = to_json([[SERIES, "linked", None, f"T{thread}"]])
-        with changing(home, "owner", "link", item_id=event, differences=differences) as change:
-            link_from(change, event, anchor)
-            change.reviews([] if first_open else [anchor], event)
-        return change.id
-
-
-def link_from(change: Change, event: int, message: int) -> None:
-    row = CitationRow(change_id=change.id, item_id=event, message_id=message, quote="", active=True)
-    insert(change.db, row)
-    change.alters(event)
-
-
-def unlink(home: Home, event: int, thread: int) -> int:
-    """The thread stops flagging the event, until new evidence cites it. The values stay."""
-    db = home.db
-    with db.writing():
-        event = events.load(db, event).id
-        if not db.value("SELECT 1 FROM links WHERE thread_id = ? AND item_id = ?", [thread, event]):
-            raise Refusal(f"T{thread} is not linked to E{event}.")
-        differences = to_json([[SERIES, "linked", f"T{thread}", None]])
-        with changing(home, "owner", "unlink", item_id=event, differences=differences) as change:
-            change.deactivate(
-                "citations",
-                f"""item_id IN {json_list()}
-                AND (SELECT thread_id FROM messages WHERE id = message_id) = ?""",
-                [to_json(list(events.family(db, event))), thread],
-            )
-        return change.id
-
-
 def _occurrence_for(series: Plan, single: Plan) -> str:
     zone = ZoneInfo(series.zone)
     at = to_instant(single.start, zone)
     near = occurrences(series, at - 4 * DAY, at + 4 * DAY, zone)
     if not near:
         raise Refusal("The series has no occurrence within four days of the single event.")
-    return min(near, key=lambda each: abs(to_instant(each.start, zone) - at)).key
+    return min(near, key=lambda one: abs(to_instant(one.start, zone) - at)).key
 
 
 def _drop_vaguer_claims(change: Change, kept: Event, other: Event, zone: ZoneInfo) -> None:

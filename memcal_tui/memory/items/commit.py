@@ -1,25 +1,27 @@
 """Where every writer's draft becomes a change: applied, unchanged, superseded or proposed."""
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
+from memcal_tui.archive import messages
 from memcal_tui.archive.turns import own_messages
 from memcal_tui.flags import reviews
 from memcal_tui.home import Home
-from memcal_tui.memory import events
-from memcal_tui.memory.changes.change_log import Change, Writer, changing
-from memcal_tui.memory.events import onward
-from memcal_tui.memory.events.field_wording import field_value
+from memcal_tui.memory import kinds
+from memcal_tui.memory.changes import change_history
+from memcal_tui.memory.changes.change import Change, Writer
+from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.items import precedence
-from memcal_tui.memory.items.item_drafts import UNCARRIED, Claim, Draft, Outcome, Result
+from memcal_tui.memory.items import claims, precedence
+from memcal_tui.memory.items.claims import UNCARRIED, Claim
+from memcal_tui.memory.items.item_drafts import Draft, Outcome, Result
 from memcal_tui.plans.model import SERIES
-from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store.database import Database, from_json, to_json
 from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.item_tables import CitationRow, ClaimRow, ItemRow
+from memcal_tui.store.tables.item_tables import ClaimRow, ItemRow
 
 
 def commit(home: Home, draft: Draft) -> Result:
-    """Call inside the transaction in which `draft.event` was read."""
+    """Call inside the transaction in which `draft.item` was read."""
     db = home.db
     precedence.refuse_if_rejected(db, draft)
     if draft.writer == "owner":
@@ -31,19 +33,19 @@ def commit(home: Home, draft: Draft) -> Result:
     superseded = tuple(claim.field for claim in lost)
     recorded = [pair for pair in verdicts if pair[1] not in ("nothing", "repeated")]
     cleared = _cleared(db, draft, lost)
-    if draft.event and not (recorded or draft.proposal or _adds_a_review(db, draft, cleared)):
-        stamps = draft.event.stamps[SERIES]
+    if draft.item and not (recorded or draft.proposal or _adds_a_review(db, draft, cleared)):
+        stamps = draft.item.stamps[SERIES]
         earlier = max(
             (stamps[c.field].change for c in draft.claims if c.field in stamps), default=None
         )
-        return Result(outcome, draft.event.id, earlier, superseded=superseded)
+        return Result(outcome, draft.item.id, earlier, superseded=superseded)
 
-    event = draft.event.id if draft.event else _new_event(db, draft.uid)
+    item_id = draft.item.id if draft.item else _new_item(db, draft)
     with changing(
         home,
         draft.writer,
-        "correct" if draft.event else "add",
-        item_id=event,
+        "correct" if draft.item else "add",
+        item_id=item_id,
         target_id=draft.proposal,
         outcome=outcome,
         state="open" if won and draft.writer == "assistant" else None,
@@ -52,40 +54,40 @@ def commit(home: Home, draft: Draft) -> Result:
         differences=to_json([draft.difference(claim) for claim in won or lost]),
         onward=bool(draft.onward),
     ) as change:
-        if draft.event and draft.onward:
-            spread = onward.spread(draft.event.plan, draft.onward, won) if won else []
+        if draft.item and draft.onward:
+            spread = draft.kind.spread(draft.item.plan, draft.onward, won) if won else []
             recorded = [(claim, "wins") for claim in spread]
         for claim, verdict in recorded:
-            _record(change, event, claim, verdict != "overruled", verdict == "reaffirms")
-        _cite(change, event, draft.citations, active=True)
-        change.alters(event)
-        change.reviews(cleared, event)
+            _record(change, item_id, claim, verdict != "overruled", verdict == "reaffirms")
+        change.cite(item_id, map(astuple, draft.citations), active=True)
+        change.touches("items", item_id)
+        change.reviews(cleared, item_id)
         if draft.proposal:
             change.set("changes", draft.proposal, "state", "confirmed")
-        if draft.event:
+        if draft.item:
             _outdate_proposals(change, draft, won)
-    return Result(outcome, event, change.id, superseded=superseded)
+    return Result(outcome, item_id, change.id, superseded=superseded)
 
 
 def propose(home: Home, draft: Draft) -> Result:
     """Keep the draft for the owner. It covers nothing, so the flag stays."""
-    db, event = home.db, draft.event.id if draft.event else None
+    db, item_id = home.db, draft.item.id if draft.item else None
     precedence.refuse_if_rejected(db, draft)
     differences = to_json(
         [draft.difference(claim) for claim in draft.claims if draft.alters(claim)]
     )
     covers = to_json(draft.covers)
     if same := db.value(
-        "SELECT id FROM changes WHERE state = 'open' AND item_id IS ? AND outcome = 'proposed' "
-        "AND differences = ? AND covers = ?",
-        [event, differences, covers],
+        "SELECT id FROM changes c WHERE state = 'open' AND item_id IS ? AND outcome = 'proposed' "
+        f"AND differences = ? AND covers = ? AND {claims.KIND_OF_CHANGE} = ?",
+        [item_id, differences, covers, draft.kind.stored.name],
     ):
-        return Result("proposed", event, same, draft.reason)
+        return Result("proposed", item_id, same, draft.reason)
     with changing(
         home,
         draft.writer,
-        "correct" if event else "add",
-        item_id=event,
+        "correct" if item_id else "add",
+        item_id=item_id,
         outcome="proposed",
         state="open",
         reason=draft.reason,
@@ -94,16 +96,19 @@ def propose(home: Home, draft: Draft) -> Result:
         onward=bool(draft.onward),
     ) as change:
         for claim in draft.claims:
-            _record(change, event, claim, active=False, reaffirms=not draft.alters(claim))
-        _cite(change, event, draft.citations, active=False)
-        if draft.exact:
-            change.alters(event)
-    return Result("proposed", event, change.id, draft.reason)
+            _record(change, item_id, claim, active=False, reaffirms=not draft.alters(claim))
+        if item_id is None:
+            of_kind = claims.of_kind(draft.kind.stored.name)
+            _record(change, None, of_kind, active=False, reaffirms=True)
+        change.cite(item_id, map(astuple, draft.citations), active=False)
+        if item_id and draft.exact:
+            change.touches("items", item_id)
+    return Result("proposed", item_id, change.id, draft.reason)
 
 
-def _new_event(db: Database, uid: str | None) -> int:
-    db.run("UPDATE items SET uid = NULL WHERE uid = ?", [uid])
-    return insert(db, ItemRow(uid=uid))
+def _new_item(db: Database, draft: Draft) -> int:
+    db.run("UPDATE items SET uid = NULL WHERE uid = ?", [draft.uid])
+    return insert(db, ItemRow(kind=draft.kind.stored.name, uid=draft.uid))
 
 
 def _state_for_owner(home: Home, draft: Draft) -> None:
@@ -111,7 +116,7 @@ def _state_for_owner(home: Home, draft: Draft) -> None:
     needy = [
         claim
         for claim in draft.claims
-        if (draft.alters(claim) or claim.field == "end")
+        if (draft.alters(claim) or claim.field in draft.kind.anchors)
         and (
             claim.message == UNCARRIED
             or precedence.verdict(home.db, draft, claim) in ("older", "overruled")
@@ -120,13 +125,14 @@ def _state_for_owner(home: Home, draft: Draft) -> None:
     if not needy:
         return
     text = "; ".join(
-        f"{claim.field}: {field_value(claim.field, claim.value, home.clock)}" for claim in needy
+        f"{claim.field}: {draft.kind.value_words(claim.field, claim.value, home.clock)}"
+        for claim in needy
     )
-    newest = home.db.value("SELECT max(id) FROM messages")
+    newest = messages.newest_id(home.db)
     statement = own_messages.archive(
         home, "owner", "Typed in memcal", f"form {newest}", "user", text
     )
-    stamps = draft.event.stamps.values() if draft.event else ()
+    stamps = draft.item.stamps.values() if draft.item else ()
     at = max([home.clock.now(), *(stamp.at for scope in stamps for stamp in scope.values())])
     draft.claims = [
         replace(claim, evidence_at=at, message=statement) if claim in needy else claim
@@ -139,27 +145,26 @@ def _cleared(db: Database, draft: Draft, lost: list[Claim]) -> list[int]:
     """A value that lost to newer evidence explains nothing that came after that evidence."""
     if not draft.clears:
         return []
-    if not lost or draft.event is None or draft.exact:
+    if not lost or draft.item is None or draft.exact:
         return draft.covers
-    stamps = draft.event.stamps
+    stamps = draft.item.stamps
     held = (stamps.get(c.scope, {}).get(c.field) or stamps[SERIES].get(c.field) for c in lost)
     standing = min(((stamp.at, stamp.message) for stamp in held if stamp), default=(0, 0))
-    return db.column(
-        f"""SELECT id FROM messages WHERE id IN {json_list()}
-        AND (min(sent_at, arrived_at), id) <= (?, ?) ORDER BY id""",
-        [to_json(draft.covers), *standing],
-    )
+    covered = messages.by_ids(db, sorted(draft.covers), hidden_too=True, chars=0)
+    return [m.id for m in covered if (min(m.sent_at, m.arrived_at), m.id) <= standing]
 
 
 def _adds_a_review(db: Database, draft: Draft, cleared: list[int]) -> bool:
-    assert draft.event
-    return bool(reviews.not_yet_reviewed(db, cleared, draft.event.id, draft.writer))
+    assert draft.item
+    return bool(reviews.not_yet_reviewed(db, cleared, draft.item.id, draft.writer))
 
 
-def _record(change: Change, event: int | None, claim: Claim, active: bool, reaffirms: bool) -> None:
+def _record(
+    change: Change, item_id: int | None, claim: Claim, active: bool, reaffirms: bool
+) -> None:
     row = ClaimRow(
         change_id=change.id,
-        item_id=event,
+        item_id=item_id,
         scope=claim.scope,
         field=claim.field,
         value=to_json(claim.value),
@@ -172,26 +177,14 @@ def _record(change: Change, event: int | None, claim: Claim, active: bool, reaff
     insert(change.db, row)
 
 
-def _cite(change: Change, event: int | None, citations: list[Citation], *, active: bool) -> None:
-    for citation in citations:
-        row = CitationRow(
-            change_id=change.id,
-            item_id=event,
-            message_id=citation.message,
-            quote=citation.quote,
-            active=active,
-        )
-        insert(change.db, row)
-
-
 def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:
     """A proposal is moot once each of its fields has been settled by this write."""
-    assert draft.event
+    assert draft.item
     settled = {(claim.scope, claim.field): claim for claim in won}
     for proposal, differences, newest in change.db.rows(
         """SELECT id, differences, (SELECT max(evidence_at) FROM claims WHERE change_id = c.id)
         FROM changes c WHERE state = 'open' AND item_id = ? AND outcome = 'proposed'""",
-        [draft.event.id],
+        [draft.item.id],
     ):
         if all(
             (claim := settled.get((scope, field)))
@@ -203,26 +196,16 @@ def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:
 
 def draft_of(db: Database, proposal: int, writer: Writer) -> Draft:
     """A stored proposal, ready for `commit` by the writer who accepts it."""
-    event, proposer, covers, is_onward = db.rows(
-        "SELECT item_id, writer, covers, onward FROM changes WHERE id = ?", [proposal]
-    )[0]
-    claims = db.rows(
-        """SELECT scope, field, value, evidence_at, message_id, beside_start, reaffirms
-        FROM claims WHERE change_id = ? ORDER BY id""",
-        [proposal],
-    )
-    citations = db.rows("SELECT message_id, quote FROM citations WHERE change_id = ?", [proposal])
+    entry = change_history.entry(db, proposal)
+    kind, held = kinds.named(entry.item_kind), claims.of_change(db, proposal)
     return Draft(
         writer=writer,
-        event=events.load(db, event) if event else None,
-        claims=[
-            Claim(scope, field, from_json(value), at, message, beside_start)
-            for scope, field, value, at, message, beside_start, reaffirms in claims
-            if not reaffirms or field == "end"
-        ],
-        citations=[Citation(*citation) for citation in citations],
-        covers=from_json(covers),
-        exact=proposer == "calendar",
+        kind=kind,
+        item=kind.stored.load(db, entry.event) if entry.event else None,
+        claims=[one.claim for one in held if not one.reaffirms or one.claim.field in kind.anchors],
+        citations=[Citation(quote.message, quote.text) for quote in entry.evidence],
+        covers=entry.covers,
+        exact=entry.writer == "calendar",
         proposal=proposal,
-        onward=max(claim[0] for claim in claims) if is_onward else "",
+        onward=max(one.claim.scope for one in held) if entry.onward else "",
     )

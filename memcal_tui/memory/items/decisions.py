@@ -3,127 +3,96 @@
 from memcal_tui.archive import incidents
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Entry
-from memcal_tui.memory.changes.change_log import Change, changing
+from memcal_tui.memory.changes.change_history import WRITES, LogEntry
+from memcal_tui.memory.changes.change_log import changing
+from memcal_tui.memory.changes.undoing import withdraw
+from memcal_tui.memory.items import item_store
 from memcal_tui.memory.items.commit import commit, draft_of
 from memcal_tui.memory.notes import note_actions, note_store
-from memcal_tui.store.database import json_list, to_json
 
-_WRITES = ("add", "correct")
 _REMEMBER = "remember"
 
 
-def confirm(home: Home, number: int) -> int:
+def confirm(home: Home, change_id: int) -> int:
     """Apply a proposal, or stand behind a change that was applied. Returns the new change."""
     with home.db.writing():
-        target = _undecided(home, number, "confirmed")
+        target = _undecided(home, change_id, "confirmed")
         if target.kind == _REMEMBER:
-            return _confirm_note(home, number)
+            return _confirm_note(home, change_id)
         if target.outcome == "proposed":
-            made = commit(home, draft_of(home.db, number, "owner")).change
+            made = commit(home, draft_of(home.db, change_id, "owner")).change
             assert made
             return made
-        event = _event_of(home, target)
-        with changing(home, "owner", "confirm", item_id=event, target_id=number) as change:
-            change.set("changes", number, "state", "confirmed")
-            change.reviews(target.covers, event)
+        item_id = _item_of(home, target)
+        with changing(home, "owner", "confirm", item_id=item_id, target_id=change_id) as change:
+            change.set("changes", change_id, "state", "confirmed")
+            change.reviews(target.covers, item_id)
             incidents.success(change.db, change.now, "rejected_write", target.writer)
         return change.id
 
 
-def reject(home: Home, number: int, *, mark_reviewed: bool = False) -> int:
+def reject(home: Home, change_id: int, *, mark_reviewed: bool = False) -> int:
     """Restore the old values and reopen what the change covered, unless it is marked reviewed."""
     with home.db.writing():
-        target = _undecided(home, number, "rejected")
-        event = _event_of(home, target)
-        with changing(home, "owner", "reject", item_id=event, target_id=number) as change:
-            _withdraw(change, target, event)
-            change.set("changes", number, "state", "rejected")
+        target = _undecided(home, change_id, "rejected")
+        item_id = _item_of(home, target)
+        with changing(home, "owner", "reject", item_id=item_id, target_id=change_id) as change:
+            withdraw(change, target, item_id)
+            change.set("changes", change_id, "state", "rejected")
             if target.writer in ("assistant", "dream"):
                 incidents.failure(
-                    change.db, change.now, "rejected_write", target.writer, f"C{number}"
+                    change.db, change.now, "rejected_write", target.writer, f"C{change_id}"
                 )
             if mark_reviewed:
-                change.reviews(target.covers, None if target.kind == "add" else event)
+                change.reviews(target.covers, None if target.kind == "add" else item_id)
         return change.id
 
 
-def undo(home: Home, number: int | None = None) -> int:
+def undo(home: Home, change_id: int | None = None) -> int:
     """Reverse a change; by default, the owner's last. Undoing an undo does the change again."""
     with home.db.writing():
-        number = number or home.db.value(
+        change_id = change_id or home.db.value(
             """SELECT id FROM changes WHERE writer = 'owner' AND kind != 'undo'
             AND coalesce(state, '') NOT IN ('undone', 'rejected') ORDER BY id DESC LIMIT 1"""
         )
-        if number is None:
+        if change_id is None:
             raise Refusal("You have made no change to undo. Name one, such as C17.")
-        target = change_history.entry(home.db, number)
+        target = change_history.entry(home.db, change_id)
         if target.state in ("undone", "rejected"):
-            raise Refusal(f"C{number} is already {target.state}. Undo that decision to restore it.")
+            raise Refusal(
+                f"C{change_id} is already {target.state}. Undo that decision to restore it."
+            )
         if target.outcome == "proposed" and target.state == "confirmed":
-            raise Refusal(f"C{number} is a proposal. Undo the change that applied it.")
-        event = _event_of(home, target)
-        with changing(home, "owner", "undo", item_id=event, target_id=number) as change:
-            _withdraw(change, target, event)
-            change.set("changes", number, "state", "undone")
+            raise Refusal(f"C{change_id} is a proposal. Undo the change that applied it.")
+        item_id = _item_of(home, target)
+        with changing(home, "owner", "undo", item_id=item_id, target_id=change_id) as change:
+            withdraw(change, target, item_id)
+            change.set("changes", change_id, "state", "undone")
         return change.id
 
 
-def _confirm_note(home: Home, number: int) -> int:
-    note = home.db.value("SELECT note_id FROM note_evidence WHERE change_id = ?", [number])
+def _confirm_note(home: Home, change_id: int) -> int:
+    note = home.db.value("SELECT note_id FROM note_evidence WHERE change_id = ?", [change_id])
     if note is None:
-        raise Refusal(f"C{number} added no evidence. Confirm the note with 'memcal note keep'.")
-    with changing(home, "owner", "confirm", target_id=number) as change:
+        raise Refusal(f"C{change_id} added no evidence. Confirm the note with 'memcal note keep'.")
+    with changing(home, "owner", "confirm", target_id=change_id) as change:
         note_actions.stand_behind(change, note_store.load(home.db, note, for_owner=True))
-        change.set("changes", number, "state", "confirmed")
+        change.set("changes", change_id, "state", "confirmed")
     return change.id
 
 
-def _undecided(home: Home, number: int, decision: str) -> Entry:
-    target = change_history.entry(home.db, number)
-    if target.kind not in (*_WRITES, _REMEMBER):
+def _undecided(home: Home, change_id: int, decision: str) -> LogEntry:
+    target = change_history.entry(home.db, change_id)
+    if target.kind not in (*WRITES, _REMEMBER):
         raise Refusal(
-            f"C{number} is not a correction, so it cannot be {decision}. Undo it instead."
+            f"C{change_id} is not a correction, so it cannot be {decision}. Undo it instead."
         )
     accepted = target.outcome == "proposed" and target.state == "confirmed"
     if accepted or target.state in (decision, "rejected", "undone", "outdated"):
-        raise Refusal(f"C{number} is already {target.state}. There is nothing to decide.")
+        raise Refusal(f"C{change_id} is already {target.state}. There is nothing to decide.")
     return target
 
 
-def _event_of(home: Home, target: Entry) -> int | None:
-    return events.surviving(home.db, target.event)[0] if target.event else None
-
-
-def _withdraw(change: Change, target: Entry, event: int | None) -> None:
-    db = change.db
-    if target.kind not in _WRITES or target.outcome == "proposed":
-        change.reverse(target.id)
-        return
-    # A later writer who only agreed with the value must not keep it alive.
-    echoes = db.rows(
-        """SELECT echo.id, echo.message_id FROM claims k
-        CROSS JOIN claims echo ON echo.item_id IN (k.item_id, :event) AND echo.id > k.id
-        CROSS JOIN changes c ON c.id = echo.change_id
-        WHERE k.change_id = :change AND k.active AND NOT k.reaffirms AND echo.active
-        AND echo.reaffirms AND c.writer != 'owner'
-        AND (echo.scope, echo.field, echo.value) = (k.scope, k.field, k.value)
-        AND NOT EXISTS (SELECT 1 FROM claims again WHERE again.item_id = echo.item_id
-            AND again.id > k.id AND again.active AND NOT again.reaffirms
-            AND (again.scope, again.field, again.value) = (k.scope, k.field, k.value))""",
-        {"change": target.id, "event": event},
-    )
-    change.reverse(target.id)
-    for claim, _ in echoes:
-        change.set("claims", claim, "active", 0)
-    if target.writer == "owner":
-        return
-    reopened = target.covers + [message for _, message in echoes]
-    change.deactivate(
-        "reviews",
-        f"""message_id IN {json_list()} AND coalesce(item_id = ?, 1) AND (reviewer != 'owner'
-        OR change_id IN (SELECT id FROM changes WHERE target_id = ? AND kind = 'confirm'))""",
-        [to_json(reopened), event, target.id],
-    )
+def _item_of(home: Home, target: LogEntry) -> int | None:
+    return item_store.surviving(home.db, target.event)[0] if target.event else None

@@ -3,36 +3,38 @@
 from typing import Any, Literal
 
 import msgspec
-from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory.changes.change_log import Writer
-from memcal_tui.memory.events import Event
-from memcal_tui.memory.events.event_fold import INHERIT
+from memcal_tui.memory.changes.change import Writer
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.plans.model import SERIES
-from memcal_tui.plans.recurrence import occurrence
+from memcal_tui.memory.items.claims import Claim
+from memcal_tui.memory.items.item_kind import ItemKind
+from memcal_tui.memory.items.item_store import Item
 
 Outcome = Literal["applied", "unchanged", "superseded", "proposed"]
-UNCARRIED = 0
-"""The message of an owner's claim that no cited message carries."""
 
 
-class Claim(msgspec.Struct, frozen=True):
-    scope: str
-    field: str
-    value: Any
-    evidence_at: float
-    message: int
-    beside_start: str | None = None
-    firm: bool = True
+class ItemWrite(msgspec.Struct, kw_only=True):
+    """A request to add or correct an item, before anything in it has been checked."""
+
+    writer: Writer
+    values: dict[str, Any]
+    """As in the contract: times are ISO 8601 with an offset, or bare dates."""
+    evidence: list[Citation] = []
+    """Only the owner may give none, or an empty quote."""
+    reviewed: list[int] = []
+    version: int | None = None
+    reason: str | None = None
+    """The rule behind it, for the log."""
+    only_propose: bool = False
 
 
 class Draft(msgspec.Struct, kw_only=True):
     """A write whose values and evidence have been checked."""
 
     writer: Writer
-    event: Event | None
+    kind: ItemKind[Any]
+    item: Item[Any] | None
     """None makes a new one."""
     claims: list[Claim]
     citations: list[Citation]
@@ -49,15 +51,10 @@ class Draft(msgspec.Struct, kw_only=True):
     """False for the applied part of a write whose rest is proposed: the flag must stay."""
 
     def current(self, scope: str, field: str) -> Any:
-        if self.event is None:
+        if self.item is None:
             return None
-        plan = self.event.plan
-        if scope == SERIES:
-            return getattr(plan, field)
-        if self.exact:
-            return plan.overrides.get(scope, {}).get(field, INHERIT)
-        usual = self.onward and occurrence(replace(plan, overrides={}), scope)
-        return getattr(usual or occurrence(plan, scope), field, None)
+        onward = bool(self.onward)
+        return self.kind.value(self.item.plan, scope, field, exact=self.exact, onward=onward)
 
     def alters(self, claim: Claim) -> bool:
         return bool(claim.value != self.current(claim.scope, claim.field))
@@ -77,6 +74,18 @@ class Result(msgspec.Struct, frozen=True):
     applied: tuple[str, ...] = ()
     """Beside a proposal, the fields that could be read, and which `applied_change` set."""
     applied_change: int | None = None
+
+
+class Outdated(Refusal):
+    """The writer had not seen the item's current version."""
+
+    def __init__(self, kind: ItemKind[Any], item: Item[Any]) -> None:
+        super().__init__(
+            f"{kind.public_id(item.id)} has changed and is now at version {item.version}. "
+            "Nothing was written. "
+            "Look at its current state, and write again if that is still needed."
+        )
+        self.item = item
 
 
 class AlreadyRejected(Refusal):

@@ -1,10 +1,12 @@
-"""Finds the events that a turn names, by id or by words of their titles."""
+"""Finds the items that a text names, by id or by words of their titles."""
 
 import re
 
 from memcal_tui.flags.counts import OPEN_ITEMS
 from memcal_tui.language.words import stems
-from memcal_tui.memory import events
+from memcal_tui.memory import kinds
+from memcal_tui.memory.items import item_store
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, from_json, to_json
 from memcal_tui.text import is_unspaced
 
@@ -13,10 +15,12 @@ _QUERY_CHARS = 2000
 _A_WORD = 12
 
 
-def named_events(db: Database, now: float, query: str) -> list[int]:
+def items_named_in(db: Database, now: float, query: str) -> list[int]:
     """The best match first. Of equal ones, what is to come goes before what is past."""
     query = query[:_QUERY_CHARS]
-    by_id = [events.surviving(db, int(n))[0] for n in re.findall(r"\bE([0-9]{1,15})\b", query)[:10]]
+    letters = "".join(kind.stored.letter for kind in kinds.KINDS)
+    written = re.findall(rf"\b[{letters}]([0-9]{{1,15}})\b", query)
+    by_id = [item_store.surviving(db, int(digits))[0] for digits in written[:10]]
     terms = set(stems(query))
     for run in [term for term in terms if is_unspaced(term)]:
         terms.update(run[at : at + size] for size in (2, 3, 4) for at in range(min(len(run), 60)))
@@ -24,12 +28,13 @@ def named_events(db: Database, now: float, query: str) -> list[int]:
         return by_id
     matches = db.value(
         f"""SELECT json_group_array(json_array(
-            json((SELECT json_group_array(item_id) FROM (SELECT item_id FROM title_words
-                WHERE word = term.value AND lapses_at >= :now ORDER BY lapses_at LIMIT {_A_WORD}))),
-            json((SELECT json_group_array(item_id) FROM (SELECT item_id FROM title_words
-                WHERE word = term.value AND lapses_at < :now ORDER BY lapses_at DESC LIMIT 1))),
+            json((SELECT json_group_array(item_id) FROM (SELECT item_id FROM title_words w
+                WHERE word = term.value AND {lapse.current("w")}
+                ORDER BY lapses_at LIMIT {_A_WORD}))),
+            json((SELECT json_group_array(item_id) FROM (SELECT item_id FROM title_words w
+                WHERE word = term.value AND {lapse.lapsed("w")} ORDER BY lapses_at DESC LIMIT 1))),
             json((SELECT json_group_array(id) FROM (SELECT e.id FROM items e
-                WHERE e.id IN {OPEN_ITEMS} AND +e.lapses_at < :now AND EXISTS (
+                WHERE e.id IN {OPEN_ITEMS} AND {lapse.lapsed("+e")} AND EXISTS (
                     SELECT 1 FROM title_words w WHERE w.word = term.value
                     AND w.lapses_at = e.lapses_at AND w.item_id = e.id)
                 ORDER BY +e.lapses_at DESC LIMIT 2)))))
@@ -40,7 +45,7 @@ def named_events(db: Database, now: float, query: str) -> list[int]:
     scores: dict[int, float] = {}
     for coming, past, still_flagged in from_json(matches):
         current = coming + still_flagged
-        for event_id in current or past:
-            scores[event_id] = scores.get(event_id, 0) + 1 / (len(current) or _A_WORD)
-    by_title = sorted(scores, key=lambda event_id: -scores[event_id])[:MOST_NAMED]
+        for item_id in current or past:
+            scores[item_id] = scores.get(item_id, 0) + 1 / (len(current) or _A_WORD)
+    by_title = sorted(scores, key=lambda item_id: -scores[item_id])[:MOST_NAMED]
     return list(dict.fromkeys(by_id + by_title))

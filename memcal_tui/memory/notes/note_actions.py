@@ -4,7 +4,8 @@ import msgspec
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory.changes.change_log import Change, changing
+from memcal_tui.memory.changes.change import Change
+from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.notes import fact_comparison, note_edits, note_store
 from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.store.database import json_list, to_json

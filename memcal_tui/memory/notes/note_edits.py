@@ -1,7 +1,7 @@
 """The edits that a change makes to a note. The change log can undo each."""
 
 from memcal_tui.language.facts import filed_under
-from memcal_tui.memory.changes.change_log import Change
+from memcal_tui.memory.changes.change import Change
 from memcal_tui.memory.notes import note_store
 from memcal_tui.memory.notes.note_model import Weight
 from memcal_tui.store.tables import insert

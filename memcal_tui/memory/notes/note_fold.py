@@ -5,7 +5,7 @@ from math import log2
 from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
-from memcal_tui.memory.changes.change_log import Change
+from memcal_tui.memory.changes.change import Change
 from memcal_tui.memory.notes import note_index, note_store
 from memcal_tui.memory.notes.note_model import FADED, HALF_LIFE, Note, NoteEvidence, Status
 from memcal_tui.store.database import Database, to_json

@@ -9,7 +9,8 @@ from memcal_tui import limits
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.language.facts import fact_key
-from memcal_tui.memory.changes.change_log import Change, Writer, changing
+from memcal_tui.memory.changes.change import Change, Writer
+from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.evidence import citations, literal_values
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.evidence.cited import Cited

@@ -106,7 +106,7 @@ async def pick_plan(
         listed = sorted(
             (listing for _, listing in review_queue.plans(home)[0]), key=lambda it: it.order
         )
-        known = {event.id: event for event in (*first, *(listing.event for listing in listed))}
+        known = {event.id: event for event in (*first, *(listing.item for listing in listed))}
         rows = []
         for event in known.values():
             if event.id != but and folded(typed) in folded(f"E{event.id} {event.plan.title}"):

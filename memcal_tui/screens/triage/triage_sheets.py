@@ -37,12 +37,12 @@ def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
     for flag, listing in kept[:limit]:
         one, calm = listing.next, flag is plan_view.CALM
         title = plan_lines.titled(one) if calm else bold(plan_lines.titled(one))
-        when = _when(clock, one.start, own_zone(listing.event.plan))
+        when = _when(clock, one.start, own_zone(listing.item.plan))
         mark, news = plan_lines.marked(flag)
         cells = (mark, *when, title, dim(one.location or ""), news)
-        over, subject = calm and listing.order[0], Subject(event=listing.event.id)
+        over, subject = calm and listing.order[0], Subject(event=listing.item.id)
         line = Cells(tuple(map(dim, cells)) if over else cells)
-        rows.append(Row((line,), subject, subject, plan_view.as_text(clock, listing.event, one)))
+        rows.append(Row((line,), subject, subject, plan_view.as_text(clock, listing.item, one)))
     place = sum(flag is not plan_view.CALM for flag, _ in kept)
     rows[place:place] = [_proposed(home, entry) for entry in proposed[:limit]]
     waiting += len(proposed)

@@ -1,4 +1,4 @@
-"""Events, and the log of changes from which they are folded."""
+"""Items, and the log of changes from which they are folded."""
 
 from sqlalchemy import Index, text
 from sqlmodel import Field
@@ -18,10 +18,10 @@ class ItemRow(OftenWritten, table=True):
     """The occurrence that it became, when a single event was merged into a series."""
     version: int = starts_as(0)
     touched: int = starts_as(0)
-    """Grows with every write to any event, so that a cache can catch up."""
+    """Grows with every write to any item, so that a cache can catch up."""
     starts_at: float | None = Field(default=None, index=True)
     lapses_at: float | None = Field(default=None, index=True)
-    """When its links lapse. This and `plan` are null for a merged or withdrawn event."""
+    """When its links lapse. This and `plan` are null for a merged or withdrawn item."""
     reviewed_at: float | None = None
     plan: str | None = None
     stamps: str = starts_as("{}")
@@ -82,7 +82,7 @@ class ClaimRow(OftenWritten, table=True):
 
 
 class CitationRow(OftenWritten, table=True):
-    """An active one links the message's thread to the event."""
+    """An active one links the message's thread to the item."""
 
     __tablename__ = "citations"
 
@@ -109,7 +109,7 @@ class EffectRow(OftenWritten, table=True):
 
 
 class SnapshotRow(OftenWritten, table=True):
-    """An event or note as a change left it: what the journal commits."""
+    """An item or note as a change left it: what the journal commits."""
 
     __tablename__ = "snapshots"
     __table_args__ = (KEY_ONLY,)

@@ -5,10 +5,9 @@ import pytest
 from memcal_tui import gate
 from memcal_tui.clock import DAY
 from memcal_tui.dream import calibration
-from memcal_tui.memory.events import merging
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.items import decisions
+from memcal_tui.memory.items import decisions, linking
 from memcal_tui.memory.items.reviewing import review
 from tests.support.gate import thread_of
 from tests.support.life import NEW_PLAN, SUNDAY
@@ -81,7 +80,7 @@ def test_the_owners_reviews_are_outcomes_and_dream_does_not_double_them(life, mo
 def test_an_accepted_link_keeps_its_routing_and_a_strong_link_has_none(life, moved_elsewhere):
     event, message = moved_elsewhere
     dreamt(life, life.say("bring chips"), False)
-    merging.link(life.home, int(event[1:]), thread_of(life, message))
+    linking.link(life.home, int(event[1:]), thread_of(life, message))
     assert counts(life) == {}
     dreamt(life, message, True)
     assert counts(life) == {"possible": (1, 1)}

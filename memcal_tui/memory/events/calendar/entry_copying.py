@@ -42,7 +42,7 @@ def apply_proposals(home: Home) -> list[Result]:
             with home.db.writing():
                 draft = draft_of(home.db, proposal, "dream")
                 draft.reason = "calendar proposal"
-                if proposal in open_proposals(home.db, draft.event.id if draft.event else None):
+                if proposal in open_proposals(home.db, draft.item.id if draft.item else None):
                     results.append(commit(home, draft))
         except Refusal:
             continue

@@ -16,11 +16,13 @@ from memcal_tui.memory.events.calendar import entry_copies
 from memcal_tui.memory.events.calendar.entry_copies import Copy
 from memcal_tui.memory.events.calendar.entry_standing import EntryStanding
 from memcal_tui.memory.events.event_fold import INHERIT
-from memcal_tui.memory.events.merging import link_from
+from memcal_tui.memory.events.event_kind import EVENTS
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.evidence.cited_entries import DOUBTS, Doubt
+from memcal_tui.memory.items.claims import Claim
 from memcal_tui.memory.items.commit import commit, draft_of, propose
-from memcal_tui.memory.items.item_drafts import Claim, Draft
+from memcal_tui.memory.items.item_drafts import Draft
+from memcal_tui.memory.items.linking import link_from
 from memcal_tui.plans.model import FIELDS, SERIES, Plan
 from memcal_tui.plans.recurrence import is_series, occurrence
 from memcal_tui.store.database import Database, from_json
@@ -292,7 +294,8 @@ class _Gathered:
         carriers = {claim.message for claim in self.claims.values()}
         return Draft(
             writer="calendar",
-            event=event,
+            kind=EVENTS,
+            item=event,
             claims=list(self.claims.values()),
             citations=[c for c in self._citations.values() if cite_all or c.message in carriers],
             covers=sorted(self.covers),
@@ -322,7 +325,8 @@ def draft_from(event: Event | None, copy: Copy, values: Values) -> Draft:
 
     return Draft(
         writer="calendar",
-        event=event,
+        kind=EVENTS,
+        item=event,
         claims=[claim(*place) for place in values],
         citations=[Citation(copy.message_id, copy.text[:_QUOTE_CHARS])],
         covers=[copy.message_id],

@@ -43,7 +43,7 @@ class EventCase:
         cited: Sequence[Cited],
     ) -> None:
         self.db, self.clock, self.draft = db, clock, draft
-        self.event, self.scope, self.given, self.cited = draft.event, scope, given, cited
+        self.event, self.scope, self.given, self.cited = draft.item, scope, given, cited
         name = given.get("zone") or (own_zone(self.event.plan) if self.event else None)
         self.zone = ZoneInfo(name) if name else clock.zone
         """The zone in which the messages' times are read."""

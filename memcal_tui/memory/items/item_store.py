@@ -1,0 +1,114 @@
+"""Reads the `items` table, which all kinds share. Plain SQL: this is on the turn path."""
+
+from collections.abc import Collection, Sequence
+from typing import Generic, TypeVar
+
+import msgspec
+
+from memcal_tui.errors import Refusal
+from memcal_tui.store import lapse
+from memcal_tui.store.database import Database, json_list, to_json
+
+PlanT = TypeVar("PlanT")
+"""The struct in which a kind holds its fields."""
+
+
+class Stamp(msgspec.Struct, frozen=True, order=True, array_like=True):
+    """The evidence behind a value. The greater stamp is the newer."""
+
+    at: float
+    message: int
+    change: int
+
+
+Stamps = dict[str, dict[str, Stamp]]
+"""By scope, then field."""
+_STAMPS = msgspec.json.Decoder(Stamps)
+
+
+class Item(msgspec.Struct, Generic[PlanT], frozen=True):
+    id: int
+    version: int
+    plan: PlanT
+    stamps: Stamps
+    reviewed_at: float | None
+    lapses_at: float
+
+    def has_lapsed(self, now: float) -> bool:
+        return self.lapses_at < now
+
+
+class ItemReader(Generic[PlanT]):
+    """Reads the items of one kind, and no others."""
+
+    def __init__(self, name: str, letter: str, plan_type: type[PlanT]) -> None:
+        self.name, self.letter, self.plan_type = name, letter, plan_type
+        self._decode = msgspec.json.Decoder(plan_type).decode
+
+    def select(
+        self, db: Database, where: str, parameters: Sequence[object] = ()
+    ) -> list[Item[PlanT]]:
+        """Those, not merged or withdrawn, that meet an SQL condition on `items`."""
+        rows = db.rows(
+            f"""SELECT id, version, plan, stamps, reviewed_at, lapses_at
+            FROM (SELECT * FROM items WHERE kind = '{self.name}' AND plan IS NOT NULL) items
+            WHERE {where}""",
+            parameters,
+        )
+        return [
+            Item(item_id, version, self._decode(plan), _STAMPS.decode(stamps), reviewed, lapses_at)
+            for item_id, version, plan, stamps, reviewed, lapses_at in rows
+        ]
+
+    def by_ids(self, db: Database, item_ids: Collection[int]) -> list[Item[PlanT]]:
+        return self.select(db, f"id IN {json_list()}", [to_json(list(item_ids))])
+
+    def find(self, db: Database, item_id: int) -> Item[PlanT] | None:
+        return next(iter(self.select(db, "id = ?", [surviving(db, item_id)[0]])), None)
+
+    def load(self, db: Database, item_id: int) -> Item[PlanT]:
+        if item := self.find(db, item_id):
+            return item
+        raise Refusal(
+            f"There is no {self.name.replace('_', ' ')} {self.letter}{item_id}. "
+            f"List the current ones with '{self.name}s'."
+        )
+
+
+def surviving(db: Database, item_id: int, key: str = "") -> tuple[int, str]:
+    """Follows merges, so that every id that was ever given out still resolves."""
+    merged = "SELECT merged_into, merged_key FROM items WHERE id = ? AND merged_into IS NOT NULL"
+    while row := db.row(merged, [item_id]):
+        item_id, key = row[0], key or row[1]
+    return item_id, key
+
+
+def family(db: Database, item_id: int) -> dict[int, str]:
+    """The item and all merged into it, each with the occurrence that it became."""
+    return dict(
+        db.rows(
+            """WITH RECURSIVE family(id, key) AS (SELECT ?, '' UNION
+                SELECT e.id, iif(f.key = '', e.merged_key, f.key)
+                FROM family f CROSS JOIN items e ON e.merged_into = f.id)
+            SELECT id, key FROM family""",
+            [item_id],
+        )
+    )
+
+
+def kind_name(db: Database, item_id: int) -> str | None:
+    name: str | None = db.value("SELECT kind FROM items WHERE id = ?", [item_id])
+    return name
+
+
+def current_ids(db: Database, now: float) -> list[int]:
+    return db.column(f"SELECT id FROM items WHERE {lapse.current('items', '?')}", [now])
+
+
+def last_touch(db: Database) -> int:
+    """Grows with every write to any item, so that a cache can catch up with `touched_since`."""
+    return int(db.value("SELECT coalesce(max(touched), 0) FROM items"))
+
+
+def touched_since(db: Database, touch: int) -> list[int]:
+    return db.column("SELECT id FROM items WHERE touched > ?", [touch])
