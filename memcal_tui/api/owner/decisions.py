@@ -124,11 +124,19 @@ def restrict_note(home: Home, note_id: int) -> "Restricted":
 
 
 def remember(
-    home: Home, subject: str, attribute: str, value: str, *, restricted: bool
+    home: Home,
+    subject: str,
+    attribute: str,
+    value: str,
+    *,
+    restricted: bool,
+    replaces: int | None = None,
 ) -> Remembered:
     from memcal_tui.memory.notes import remembering
 
-    return remembering.remember(home, "owner", subject, attribute, value, [], restricted=restricted)
+    return remembering.remember(
+        home, "owner", subject, attribute, value, [], restricted=restricted, replaces=replaces
+    )
 
 
 def revert_calibration(home: Home) -> int:
