@@ -15,7 +15,7 @@ from memcal_tui.api.views import (
     repeat_wording,
     time_labels,
 )
-from memcal_tui.api.views.row_types import Archived, Entry, Event
+from memcal_tui.api.views.row_types import Archived, Event, LogEntry
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.language.places import offered_names, offered_places
@@ -42,7 +42,7 @@ class PlanForm(Form):
         occurrence: str = "",
         evidence: Sequence[Archived] = (),
         reviewed: Sequence[int] = (),
-        proposal: Entry | None = None,
+        proposal: LogEntry | None = None,
     ) -> None:
         self._clock, self._event = clock, event
         self._evidence, self._reviewed = evidence, reviewed

@@ -9,7 +9,7 @@ from textual.containers import Container
 
 from memcal_tui.api.owner import decisions, dreaming
 from memcal_tui.api.owner.dreaming import Run
-from memcal_tui.api.views.row_types import Entry
+from memcal_tui.api.views.row_types import LogEntry
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.dream import dream_sheets
@@ -43,7 +43,7 @@ class DreamPage(Page):
         item, detail = self.list.item, self.panes["detail"]
         allowed: dict[str, bool] = {
             "inputs": isinstance(item, Run) and item.calls > 0,
-            "undo_this": detail.has_focus and isinstance(detail.item, Entry),
+            "undo_this": detail.has_focus and isinstance(detail.item, LogEntry),
             "calibration": item == "calibration",
         }
         return allowed.get(action, True)

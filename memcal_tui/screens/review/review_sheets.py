@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from memcal_tui.api.views import change_view, plan_history, plan_view, time_labels
 from memcal_tui.api.views.review_case import Case
-from memcal_tui.api.views.row_types import IN_WORDS, Archived, Entry
+from memcal_tui.api.views.row_types import IN_WORDS, Archived, LogEntry
 from memcal_tui.home import Home
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
@@ -64,7 +64,7 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
     return Sheet(title(case), rows, empty=empty if case.subject.thread else "It is decided.")
 
 
-def _rest_of_the_write(case: Case) -> list[Entry]:
+def _rest_of_the_write(case: Case) -> list[LogEntry]:
     """A write with a doubted field is two changes: what was applied, then what is proposed."""
     match case.pending[:2]:
         case [applied, proposed] if (applied.outcome, proposed.outcome) == ("applied", "proposed"):
@@ -73,7 +73,7 @@ def _rest_of_the_write(case: Case) -> list[Entry]:
     return []
 
 
-def _pending_lines(home: Home, case: Case, entry: Entry) -> list[Line]:
+def _pending_lines(home: Home, case: Case, entry: LogEntry) -> list[Line]:
     """A plan that is still as it was added stands just above, so only its evidence is left."""
     stamps = case.event.stamps[""].values() if case.event else ()
     if entry.kind == "add" and {stamp.change for stamp in stamps} == {entry.id}:

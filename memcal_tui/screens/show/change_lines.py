@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from memcal_tui.api.views import change_view, plan_history, time_labels
 from memcal_tui.api.views.change_view import FieldChange
 from memcal_tui.api.views.message_view import sender
-from memcal_tui.api.views.row_types import Entry, Quote
+from memcal_tui.api.views.row_types import LogEntry, Quote
 from memcal_tui.home import Home
 from memcal_tui.screens.sheet import BLANK, Beside, Ends, Line, Prose, Row, fixed
 from memcal_tui.screens.styled_text import Words, bold, dim, good, info, italic, joined, warn
@@ -48,7 +48,7 @@ def quotes(home: Home, evidence: Sequence[Quote]) -> list[Line]:
     return [Prose(words, dim("│ "), ruled=True) for words in quoted(home, evidence)]
 
 
-def state_of(entry: Entry) -> Words:
+def state_of(entry: LogEntry) -> Words:
     states: dict[str | None, Words] = {
         "open": info("◆ awaiting you"),
         "confirmed": good("✓ confirmed"),
@@ -58,7 +58,7 @@ def state_of(entry: Entry) -> Words:
     return joined([superseded, state])
 
 
-def differences_and_why(home: Home, entry: Entry) -> list[Line]:
+def differences_and_why(home: Home, entry: LogEntry) -> list[Line]:
     """With the reason for which a proposal was not applied."""
     lines = side_by_side(change_view.fields_of(home, entry), new=entry.kind == "add")
     if entry.onward and not any(difference.scope for difference in entry.differences):
@@ -68,16 +68,16 @@ def differences_and_why(home: Home, entry: Entry) -> list[Line]:
     return lines
 
 
-def in_full(home: Home, entry: Entry) -> list[Line]:
+def in_full(home: Home, entry: LogEntry) -> list[Line]:
     reason = [Prose(dim(entry.reason))] if entry.reason and entry.outcome != "proposed" else []
     return [*differences_and_why(home, entry), *quotes(home, entry.evidence), *reason]
 
 
-def change_rows(home: Home, entries: Sequence[Entry], *, naming: bool = True) -> list[Row]:
+def change_rows(home: Home, entries: Sequence[LogEntry], *, naming: bool = True) -> list[Row]:
     return [row for entry in entries for row in (fixed(BLANK), _row(home, entry, naming))][1:]
 
 
-def _row(home: Home, entry: Entry, naming: bool) -> Row:
+def _row(home: Home, entry: LogEntry, naming: bool) -> Row:
     said = change_view.summary(home, entry, naming=naming)
     when = dim(f"{time_labels.stamp(home.clock, entry.at)} · C{entry.id}")
     lines = Ends(bold(said), joined([state_of(entry), when])), *in_full(home, entry)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from memcal_tui.api.views import plan_view, review_queue, time_labels
 from memcal_tui.api.views.review_queue import Subject
-from memcal_tui.api.views.row_types import Entry
+from memcal_tui.api.views.row_types import LogEntry
 from memcal_tui.clock import Clock
 from memcal_tui.home import Home
 from memcal_tui.plans.model import own_zone
@@ -54,7 +54,7 @@ def _when(clock: Clock, start: str, plan_zone: str | None) -> tuple[str, str]:
     return time_labels.day(clock, start, plan_zone), time_labels.hour(clock, start, plan_zone)
 
 
-def _proposed(home: Home, entry: Entry) -> Row:
+def _proposed(home: Home, entry: LogEntry) -> Row:
     values = {d.field: d.new for d in entry.differences}
     zone = values.get("zone")
     when = _when(home.clock, values["start"], None if zone in ("UTC", "Etc/UTC") else zone)
