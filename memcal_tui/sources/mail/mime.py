@@ -18,6 +18,7 @@ _SUFFIXES = {".ics": CALENDAR, ".eml": MAIL}
 _FILE = "application/octet-stream"
 _TRANSFER = "content-transfer-encoding"
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
+_BASE64_LINES = re.compile(rb"(?:\n[A-Za-z0-9+/]{60,}+\r?)++")
 _FOOTER = re.compile(rb"\n(?:--|__)")
 _LARGE_BYTES = 512 * KIB
 PART_BYTES = 8 * MIB
@@ -32,7 +33,6 @@ _TYPE_FIELD = re.compile(rb"^content-type[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECA
 _BOUNDARY_LINE = re.compile(rb"\n--[^\n]*")
 _INDENTED_PART = re.compile(rb"(\n--\S[^\n]*\n)(?=[ \t])")
 _BROKEN_FIELD = re.compile(rb"^(?!--)[^\s:][^:\n]*+\n(?=[ \t])", re.MULTILINE)
-_LONE_CR = re.compile(rb"\r(?!\n)")
 _HIDDEN = "x-memcal-hidden-"
 """Put before a field's name, it keeps the parser from acting on that field."""
 _HIDING_MARK = re.compile(f"{_HIDDEN}:?".encode())
@@ -66,8 +66,7 @@ def read_parts(raw: bytes, depth: int) -> MimePart:
         try:
             return _part(_tree(raw), raw, depth)
         except ParseError:
-            raw = _repaired(raw)
-            return _part(_tree(raw), raw, depth)
+            return _read_damaged(raw, depth)
     except MimeStructureError as error:
         raise SourceError(_TOO_DEEP) from error
     except ParseError as error:
@@ -89,13 +88,22 @@ def _tree(raw: bytes) -> PyLazyMimePart:
     return parse_email_tree(raw, mode="lazy")
 
 
+def _read_damaged(raw: bytes, depth: int) -> MimePart:
+    """Repairs take time and memory, so they are spared the bulk of large attachments."""
+    slim = _BASE64_LINES.sub(lambda lines: lines[0][:_LARGE_BYTES], raw)
+    raw = _repaired(slim[:PART_BYTES])
+    root = _part(_tree(raw), raw, depth)
+    root.cut |= len(slim) > PART_BYTES
+    return root
+
+
 def _repaired(raw: bytes) -> bytes:
     """A damaged mail in a form that the parser accepts, with its contents left encoded."""
     hide = _HIDDEN.encode()
-    raw = _LONE_CR.sub(b"\n", raw)
-    raw = _TRANSFER_FIELD.sub(hide + rb"\g<0>", _ENCLOSED_TYPE.sub(b"/global", raw))
+    raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    raw = _TRANSFER_FIELD.sub(hide + rb"\g<0>", _ENCLOSED_TYPE.sub(b"/global", raw), _MOST_PIECES)
     raw = _INDENTED_PART.sub(rb"\1\n", b"\n" * raw[:1].isspace() + raw)
-    raw = _BROKEN_FIELD.sub(hide + rb":\g<0>", raw)
+    raw = _BROKEN_FIELD.sub(hide + rb":\g<0>", raw, _MOST_PIECES)
     # Without its type, a multipart whose boundary never comes is plain text.
     lost = set(_lost_multiparts(_tree(raw)))
     return _TYPE_FIELD.sub(lambda field: hide * (_squeezed(field[1]) in lost) + field[0], raw)

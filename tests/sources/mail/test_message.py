@@ -331,6 +331,13 @@ def test_an_overlong_part_keeps_its_start_and_end_and_says_so(parse, encode):
     )
 
 
+def test_only_the_start_of_a_huge_damaged_mail_is_repaired(parse):
+    damaged = "Content-Transfer-Encoding: quoted-printable\n\nCafé"
+    file = "Content-Type: application/pdf\n\n" + "a b\n" * (PART_BYTES // 6)
+    text = parse("From: a@x\n" + multipart("mixed", damaged, file, file, "\nLast")).text
+    assert text.startswith("Café\n\n[Some of this mail was too long to read.]")
+
+
 def test_a_large_file_in_a_forwarded_mail_cuts_no_text(parse):
     file = "Content-Type: video/mp4; name=a.mp4\n\n" + "AAAA\n" * (PART_BYTES // 4)
     inner = "From: b@x\n" + multipart("mixed", file, "\nSunday", boundary="c")
