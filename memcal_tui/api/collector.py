@@ -10,7 +10,7 @@ from pathlib import Path
 from memcal_tui import secrets
 from memcal_tui.api.failures import describe
 from memcal_tui.api.steps import after_ingest
-from memcal_tui.archive import passes
+from memcal_tui.archive import passes, source_rows
 from memcal_tui.archive.ingest.arrivals import IngestTally
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import DAY
@@ -22,6 +22,8 @@ from memcal_tui.locks import locked
 from memcal_tui.sources.base import Context, Source
 from memcal_tui.sources.registry import source_class
 from memcal_tui.store.database import from_json
+
+__all__ = ["IngestTally"]
 
 _SECRET_SETTINGS = {"password", "token", "secret"}
 
@@ -43,7 +45,8 @@ def open_source(
 ) -> Source:
     """With `secret`, that is used in place of the command or the keyring."""
     refuse_plain_secrets(config)
-    cutoff = home.db.value("SELECT history_before FROM sources WHERE name = ?", [config.name])
+    stored = source_rows.named(home.db, config.name)
+    cutoff = stored.history_before if stored else None
     context = Context(
         name=config.name,
         clock=home.clock,
@@ -96,15 +99,15 @@ class Collector:
         """One pass. A failure is recorded on the source, then raised as a `SourceError`."""
         home, tally = self.home, IngestTally()
         with locked(pass_lock(home, self.config.name)):
-            number = passes.begin(home, self.config)
+            source_id = passes.begin(home, self.config)
             began = home.clock.now()
             try:
                 self._source = self._source or open_source(home, self.config, self.interrupt)
-                cursor = home.db.value("SELECT cursor FROM sources WHERE id = ?", [number])
+                cursor = source_rows.get(home.db, source_id).cursor
                 for batch in self._source.collect(from_json(cursor)):
                     if self.stopped:
                         return tally
-                    save(home, number, batch, tally)
+                    save(home, source_id, batch, tally)
                     after_ingest(home)
                     if on_batch:
                         done, total = batch.progress or (0, 0)
@@ -114,10 +117,10 @@ class Collector:
                 self.close()
                 cause = describe(error, home.path)
                 if not self.stopped:
-                    passes.failed(home, number, cause, getattr(error, "retry_after", None))
+                    passes.failed(home, source_id, cause, getattr(error, "retry_after", None))
                 raise SourceError(cause) from error
             if not self.stopped:
-                passes.succeeded(home, number, began)
+                passes.succeeded(home, source_id, began)
         return tally
 
     def wait(self, seconds: float) -> bool:

@@ -34,7 +34,7 @@ def answer(home: Home, line: bytes) -> bytes:
         return error_line(PARSE_ERROR, f"That is not JSON ({problem}). Send one object a line.")
     reply: object
     if isinstance(request, list) and request:
-        reply = [each for each in (_answer(home, one) for one in request) if each]
+        reply = list(filter(None, (_answer(home, one) for one in request)))
     else:
         reply = _answer(home, request)
     return msgspec.json.encode(reply) + b"\n" if reply else b""
@@ -59,20 +59,22 @@ def error_line(code: int, message: str) -> bytes:
 def _answer(home: Home, request: object) -> Json | None:
     if not isinstance(request, dict) or not isinstance(request.get("method"), str):
         example = '{"jsonrpc": "2.0", "id": 1, "method": "brief", "params": {}}'
-        number = request.get("id") if isinstance(request, dict) else None
-        return _error(number, INVALID_REQUEST, f"That is not a request. Send one like {example}.")
-    number = request.get("id")
+        request_id = request.get("id") if isinstance(request, dict) else None
+        return _error(
+            request_id, INVALID_REQUEST, f"That is not a request. Send one like {example}."
+        )
+    request_id = request.get("id")
     try:
         result = call(home, request["method"], request.get("params"))
-        reply = {"jsonrpc": "2.0", "id": number, "result": result}
+        reply = {"jsonrpc": "2.0", "id": request_id, "result": result}
     except Exception as error:
         codes: dict[type, int] = {NoMethod: NO_METHOD, BadParameters: BAD_PARAMETERS}
         code = codes.get(type(error), REFUSED if isinstance(error, Refusal) else FAILED)
-        reply = _error(number, code, describe(error, home.path))
+        reply = _error(request_id, code, describe(error, home.path))
         if isinstance(error, Stale):
             reply["error"]["data"] = error.current
     return reply if "id" in request else None
 
 
-def _error(number: object, code: int, message: str) -> Json:
-    return {"jsonrpc": "2.0", "id": number, "error": {"code": code, "message": message}}
+def _error(request_id: object, code: int, message: str) -> Json:
+    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message}}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+import msgspec
 from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
@@ -16,7 +17,6 @@ from memcal_tui.assistants.client import STANDING_RULE, TOOL_SECONDS, Client
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.paths import home_path
-from memcal_tui.store.database import to_json
 
 BRIEF_URI = "memcal://brief"
 _BRIEF_TOOL = "memcal_brief"
@@ -37,7 +37,7 @@ class Handlers:
             if asked.name == _BRIEF_TOOL and not isinstance(error, Refusal):
                 text = f"{_warning()} Cause: {text}"
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
-        content = types.TextContent(text=to_json(result))
+        content = types.TextContent(text=msgspec.json.encode(result).decode())
         return types.CallToolResult(content=[content], structured_content=result)
 
     async def list_resources(self, *_: Any) -> types.ListResourcesResult:

@@ -4,14 +4,17 @@ import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memcal_tui.api.failures import describe
-from memcal_tui.archive.ingest.arrivals import IngestTally
 from memcal_tui.cli.progress import Report, progress_bars
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.sources.read_options import DateOrder
 from memcal_tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from memcal_tui.api.collector import IngestTally
 
 
 def import_now(
@@ -49,7 +52,7 @@ def ingest_now(name: str) -> None:
     if name != "all" and configured(home, name).paused:
         raise Refusal(f"{name} is paused. Run 'memcal source resume {name}' first.")
     sources = home.config.sources.values()
-    if names := [each.name for each in sources if name in ("all", each.name) and not each.paused]:
+    if names := [one.name for one in sources if name in ("all", one.name) and not one.paused]:
         collect_now(home, names)
     else:
         print("There is no source to collect. Add one with 'memcal source add'.")
@@ -88,7 +91,7 @@ def collect_now(home: Home, names: list[str]) -> None:
         sys.exit(1)
 
 
-def print_tally(label: str, tally: IngestTally) -> None:
+def print_tally(label: str, tally: "IngestTally") -> None:
     parts = [
         f"{tally.new:,} new" + (f" ({tally.history:,} filed as history)" if tally.history else "")
     ]
@@ -98,7 +101,7 @@ def print_tally(label: str, tally: IngestTally) -> None:
         "excluded": tally.excluded,
         "set aside": tally.set_aside,
     }
-    parts += [f"{number:,} {what}" for what, number in others.items() if number]
+    parts += [f"{count:,} {what}" for what, count in others.items() if count]
     if tally.contacts:
         parts = [counted(tally.contacts, "contact"), *parts[not tally.new :]]
     print(f"{one_line(label)}: {', '.join(parts)}.", flush=True)

@@ -1,86 +1,63 @@
-"""Sources, events and messages as the plain commands show them."""
+"""Prints sources and messages."""
 
 import textwrap
+from collections.abc import Callable
 
-from memcal_tui.archive.coverage import Coverage
-from memcal_tui.archive.pages import Archived
-from memcal_tui.cli.output import Cell, columns, say
+from memcal_tui.api.views import message_view, source_view
+from memcal_tui.api.views.message_view import Archived, MessagePage
+from memcal_tui.api.views.source_view import SourceView
+from memcal_tui.api.views.time_labels import stamp
+from memcal_tui.cli.output import columns, say
 from memcal_tui.clock import Clock
-from memcal_tui.flags.counts import Flags, total
-from memcal_tui.plans import wording
+from memcal_tui.home import Home
 from memcal_tui.text import counted, one_line
 
-_STATE_STYLES = {
-    "checked": "green",
-    "failed": "red",
-    "overdue": "yellow",
-    "never checked": "yellow",
-}
+_STYLES = {"good": "green", "bad": "red", "warn": "yellow"}
 
 
-def stamp(clock: Clock, instant: float) -> str:
-    return wording.stamp(clock.local(instant), clock.local(clock.now()))
-
-
-def print_sources(clock: Clock, sources: list[Coverage]) -> None:
+def print_sources(home: Home) -> None:
+    sources = source_view.sources(home)
     if not sources:
         say("No sources yet. Add one with 'memcal source add', or try 'memcal demo'.")
     columns(
         (
-            (one_line(source.name), "bold"),
-            source.kind or "",
-            (source.state, _STATE_STYLES.get(source.state, "dim")),
-            "\n".join(_source_notes(clock, source)),
+            (one_line(source.coverage.name), "bold"),
+            source.coverage.kind or "",
+            (source.coverage.state, _STYLES.get(source.tone, "dim")),
+            "\n".join(filter(None, [_reach(home.clock, source), *source.troubles])),
         )
         for source in sources
     )
 
 
-def _source_notes(clock: Clock, source: Coverage) -> list[str]:
-    facts = []
+def _reach(clock: Clock, view: SourceView) -> str:
+    source, facts = view.coverage, []
     if source.checked_through is not None:
         facts.append(f"through {stamp(clock, source.checked_through)}")
     if source.progress is not None:
         facts.append(f"{source.progress:.0%}")
     if source.written_at:
         facts.append(f"files written {stamp(clock, source.written_at)}")
-    if source.set_aside:
-        facts.append(f"{source.set_aside:,} set aside")
-    return list(filter(None, [", ".join(facts), source.error, *source.gaps]))
-
-
-def flag_cell(flags: Flags | None) -> Cell:
-    if flags and flags.strong:
-        return f"! {total(flags.strong):,} new", "bold yellow"
-    if flags and flags.holes:
-        return f"! may have changed: {flags.hole_causes[0]}", "bold yellow"
-    if flags and flags.proposals:
-        return "! a change is proposed", "yellow"
-    if flags and flags.possible:
-        return f"? {total(flags.possible):,} possibly related", "yellow"
-    return (
-        ("checked by the assistant, not yet confirmed", "cyan") if flags and flags.checked else ""
-    )
+    return ", ".join(facts)
 
 
 def print_message(clock: Clock, message: Archived, text: str | None = None) -> None:
-    marks = {
-        "edited": message.revises and not message.deleted,
-        "deleted": message.deleted,
-        "muted": message.hidden,
-        f"arrived {stamp(clock, message.arrived_at)}": message.arrived_at - message.sent_at > 3600,
-    }
-    notes = "".join(f" · {mark}" for mark, applies in marks.items() if applies)
+    marks = "".join(f" · {mark}" for mark in message_view.marks(clock, message))
     say(
         (f"M{message.id} ", "dim"),
-        (message.sender, "bold"),
+        (message_view.sender(message), "bold"),
         (f" · {stamp(clock, message.sent_at)} · T{message.thread} ", "dim"),
         one_line(message.thread_name, 50),
-        (f" ({message.source}){notes}", "dim"),
+        (f" ({message.source}){marks}", "dim"),
     )
     say(textwrap.indent(text or message.text + "…" * message.truncated, "  "))
 
 
-def print_rest(omitted: int, *, exact: bool = True) -> None:
-    if omitted:
-        say((f"And {'' if exact else 'at least '}{counted(omitted, 'more message')}.", "dim"))
+def print_page(
+    clock: Clock, page: MessagePage, excerpt: Callable[[str], str] | None = None
+) -> None:
+    for message in page.messages:
+        print_message(clock, message, excerpt(message.text) if excerpt else None)
+    if page.omitted:
+        rest = counted(page.omitted, "more message")
+        say((f"And {'' if page.omitted_is_exact else 'at least '}{rest}.", "dim"))

@@ -5,6 +5,7 @@ import sys
 import msgspec
 
 from memcal_tui import limits
+from memcal_tui.api import quick_reads
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 
@@ -16,16 +17,12 @@ def open_app() -> None:
 
 
 def print_brief(query: str = "", max_chars: int | None = None) -> None:
-    from memcal_tui.brief.render import DEFAULT_CHARS, render
-
-    print(render(Home(), query, max_chars or DEFAULT_CHARS).text)
+    print(quick_reads.brief_text(Home(), query, max_chars))
 
 
 def ingest_due(name: str = "all") -> None:
-    from memcal_tui.archive import passes
-
     home = Home()
-    if due := [each for each in passes.due(home) if name in ("all", each)]:
+    if due := quick_reads.due_sources(home, name):
         from memcal_tui.cli.collecting import collect_now
 
         collect_now(home, due)

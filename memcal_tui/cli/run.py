@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> None:
 def _dispatch(arguments: list[str]) -> None:
     """What is run most has no option to parse, and skips loading the parser."""
     completing = "_MEMCAL_COMPLETE" in os.environ
-    plain = not any(each.startswith("-") and each != "-" for each in arguments)
+    plain = not any(word.startswith("-") and word != "-" for word in arguments)
     match arguments:
         case [] if not completing:
             quick.open_app()

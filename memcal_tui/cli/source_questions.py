@@ -16,7 +16,7 @@ from memcal_tui.text import one_line
 
 
 def list_providers() -> None:
-    columns(((each.name, "bold"), each.sign_in) for each in presets.PRESETS.values())
+    columns(((preset.name, "bold"), preset.sign_in) for preset in presets.PRESETS.values())
 
 
 def add(

@@ -13,7 +13,7 @@ from memcal_tui import gate, priority
 from memcal_tui.api.collector import Collector
 from memcal_tui.api.failures import describe
 from memcal_tui.api.steps import after_ingest
-from memcal_tui.archive import passes
+from memcal_tui.archive import messages, passes
 from memcal_tui.config import Config
 from memcal_tui.engine import schedule
 from memcal_tui.engine.server import Server, answers
@@ -130,9 +130,7 @@ class Engine:
     def _notice_clock_set_back(self) -> None:
         """While the clock was ahead, links seemed to have lapsed and flagged nothing."""
         db, now = self.home.db, self.home.clock.now()
-        latest = self._last_tick or db.value(
-            "SELECT arrived_at FROM messages ORDER BY id DESC LIMIT 1"
-        )
+        latest = self._last_tick or messages.last_arrival(db)
         if (latest or 0) > now + _CLOCK_JUMP_SECONDS:
             with db.writing():
                 for event in db.column("SELECT id FROM items WHERE lapses_at >= ?", [now]):

@@ -1,11 +1,6 @@
 """Each operation, defined once. The socket, the tools and `memcal call` are derived from here."""
 
-from memcal_tui.api.assistant import note_operations, reads, turns, writes
-from memcal_tui.api.assistant.operation import Operation
+from memcal_tui.api.assistant import note_operations, reads, tools, turns, writes
+from memcal_tui.api.assistant.operation import declared_in
 
-OPERATIONS: dict[str, Operation] = {
-    operation.name: operation
-    for module in (reads, writes, note_operations, turns)
-    for operation in vars(module).values()
-    if isinstance(operation, Operation)
-}
+OPERATIONS = declared_in(reads, writes, note_operations, turns, tools)

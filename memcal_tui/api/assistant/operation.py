@@ -1,6 +1,7 @@
 """How an operation is declared."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -51,3 +52,12 @@ def operation(
         return Operation(function.__name__, description, parameters, function, read_only, tool)
 
     return declare
+
+
+def declared_in(*modules: ModuleType) -> dict[str, Operation]:
+    return {
+        declared.name: declared
+        for module in modules
+        for declared in vars(module).values()
+        if isinstance(declared, Operation)
+    }

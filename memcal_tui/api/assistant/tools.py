@@ -4,38 +4,53 @@ from typing import Any
 
 import msgspec
 
-from memcal_tui.api.assistant import OPERATIONS
-from memcal_tui.api.assistant.operation import BadParameters, Json, Operation
+from memcal_tui.api.assistant import note_operations, reads, writes
+from memcal_tui.api.assistant.operation import (
+    BadParameters,
+    Json,
+    Operation,
+    Parameters,
+    declared_in,
+    operation,
+)
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.limits import TOOL_RESULT_CHARS
 from memcal_tui.text import one_line
 
+_TOOLS = {
+    f"memcal_{name}": declared
+    for name, declared in declared_in(reads, writes, note_operations).items()
+    if declared.tool
+}
 _REQUIRED_OF_A_TOOL = {"review": ["event"]}
 
 
-def described() -> list[Json]:
-    return [
-        {
-            "name": name,
-            "description": operation.description,
-            "parameters": _schema(operation),
-            "read_only": operation.read_only,
-        }
-        for name, operation in _offered().items()
-    ]
+@operation(Parameters, read_only=True, tool=False)
+def tools(home: Home, given: Parameters) -> Json:
+    """The tools to offer a model, with their JSON Schemas."""
+    return {"tools": described()}
+
+
+class ToolParameters(Parameters):
+    name: str
+    arguments: dict[str, Any] = {}  # noqa: RUF012
+
+
+@operation(ToolParameters, tool=False)
+def tool(home: Home, given: ToolParameters) -> Json:
+    """A model's call of one of those tools."""
+    return call(home, given.name, given.arguments)
 
 
 def call(home: Home, name: str, arguments: Json) -> Json:
-    offered = _offered()
-    if name not in offered:
-        raise Refusal(f"There is no tool '{one_line(name, 40)}'. Use one of: {', '.join(offered)}.")
-    operation = offered[name]
-    for field in _REQUIRED_OF_A_TOOL.get(operation.name, ()):
+    if (called := _TOOLS.get(name)) is None:
+        raise Refusal(f"There is no tool '{one_line(name, 40)}'. Use one of: {', '.join(_TOOLS)}.")
+    for field in _REQUIRED_OF_A_TOOL.get(called.name, ()):
         if not arguments.get(field):
             raise BadParameters(f"{name} needs '{field}'. Call it once for each {field}.")
-    result = operation(home, arguments)
-    if operation.read_only and len(msgspec.json.encode(result).decode()) > TOOL_RESULT_CHARS:
+    result = called(home, arguments)
+    if called.read_only and len(msgspec.json.encode(result).decode()) > TOOL_RESULT_CHARS:
         raise Refusal(
             f"The result is over {TOOL_RESULT_CHARS:,} characters. Ask for less: "
             "a lower limit, fewer dates or a narrower query."
@@ -43,14 +58,22 @@ def call(home: Home, name: str, arguments: Json) -> Json:
     return result
 
 
-def _offered() -> dict[str, Operation]:
-    return {f"memcal_{name}": each for name, each in OPERATIONS.items() if each.tool}
+def described() -> list[Json]:
+    return [
+        {
+            "name": name,
+            "description": offered.description,
+            "parameters": _schema(offered),
+            "read_only": offered.read_only,
+        }
+        for name, offered in _TOOLS.items()
+    ]
 
 
-def _schema(operation: Operation) -> Json:
-    whole = msgspec.json.schema(operation.parameters)
+def _schema(offered: Operation) -> Json:
+    whole = msgspec.json.schema(offered.parameters)
     schema: Json = _inlined(whole, whole.pop("$defs"))
-    schema["required"] = schema.get("required", []) + _REQUIRED_OF_A_TOOL.get(operation.name, [])
+    schema["required"] = schema.get("required", []) + _REQUIRED_OF_A_TOOL.get(offered.name, [])
     return schema
 
 
@@ -62,17 +85,17 @@ def _inlined(schema: Json, definitions: Json) -> Any:
     schema.pop("title", None)
     if schema.get("default", "") is None:
         del schema["default"]
-        choices = [each for each in schema.pop("anyOf", ()) if each != {"type": "null"}]
+        choices = [part for part in schema.pop("anyOf", ()) if part != {"type": "null"}]
         if len(choices) == 1:
             return _inlined(choices[0] | schema, definitions)
         schema |= {"anyOf": choices} if choices else {}
-    if "enum" in schema and all(isinstance(each, str) for each in schema["enum"]):
+    if "enum" in schema and all(isinstance(part, str) for part in schema["enum"]):
         schema["type"] = "string"
     if "items" in schema:
         schema["items"] = _inlined(schema["items"], definitions)
     if "anyOf" in schema:
-        schema["anyOf"] = [_inlined(each, definitions) for each in schema["anyOf"]]
+        schema["anyOf"] = [_inlined(part, definitions) for part in schema["anyOf"]]
     if "properties" in schema:
         fields = schema["properties"].items()
-        schema["properties"] = {name: _inlined(each, definitions) for name, each in fields}
+        schema["properties"] = {name: _inlined(part, definitions) for name, part in fields}
     return schema

@@ -1,7 +1,7 @@
-"""What adapters call: on each turn, and to offer the tools."""
+"""What adapters call on each turn."""
 
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from memcal_tui.api.assistant import shapes
 from memcal_tui.api.assistant.operation import Json, Parameters, operation
@@ -100,24 +100,3 @@ def turn(home: Home, given: TurnParameters) -> Json:
     else:
         message = add_to_turn(home, session, name, given.role, given.text)
     return {"message": message and f"M{message}"}
-
-
-@operation(Parameters, read_only=True, tool=False)
-def tools(home: Home, given: Parameters) -> Json:
-    """The tools to offer a model, with their JSON Schemas."""
-    from memcal_tui.api.assistant.tools import described
-
-    return {"tools": described()}
-
-
-class ToolParameters(Parameters):
-    name: str
-    arguments: dict[str, Any] = {}  # noqa: RUF012
-
-
-@operation(ToolParameters, tool=False)
-def tool(home: Home, given: ToolParameters) -> Json:
-    """A model's call of one of those tools."""
-    from memcal_tui.api.assistant.tools import call
-
-    return call(home, given.name, given.arguments)

@@ -1,19 +1,20 @@
 """Dream, as the interfaces call it. Reading is light; the review is loaded when it is run."""
 
+import os
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
 from memcal_tui import config, secrets
 from memcal_tui.api.failures import describe
+from memcal_tui.api.owner.dream_times import next_dream
 from memcal_tui.archive import thread_rows
 from memcal_tui.dream import records
 from memcal_tui.dream.dream_config import Model, chosen_model
 from memcal_tui.dream.llm import api_keys
-from memcal_tui.dream.records import Call, Texts
-from memcal_tui.engine.schedule import next_dream
+from memcal_tui.dream.records import KEPT_DAYS, Call, Run, Texts
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from memcal_tui.dream.records import PlannedCall
     from memcal_tui.dream.review.shortfall import Shortfall
 
-__all__ = ["Call", "Model", "Run", "Texts", "next_dream"]
+__all__ = ["KEPT_DAYS", "Call", "Model", "Run", "Texts", "next_dream"]
 
 _ANY_MODEL = Model("anthropic", "none")
 _LOCK_WAITS = 5
@@ -98,9 +99,24 @@ def draft_correction(
     return [change_history.entry(home.db, change) for change in dict.fromkeys(proposals)]
 
 
+def calibration(home: Home, action: Literal["report", "calibrate", "revert"]) -> str:
+    """Explains the gate's thresholds, moves one, or drops every move. Returns what to show."""
+    from memcal_tui.dream.calibration import calibrate, report, revert
+
+    return {"report": report, "calibrate": calibrate, "revert": revert}[action](home)
+
+
 def runs(home: Home, limit: int = 50) -> list[Run]:
     """Newest first, drafts among them."""
     return dream_status.runs(home.db, limit)
+
+
+def find_run(home: Home, run_id: int | None) -> Run:
+    """With None, the last, even if it is a draft."""
+    found = records.run(home.db, run_id) if run_id else next(iter(runs(home, 1)), None)
+    if found is None:
+        raise Refusal("No dream has run yet. Start one with 'memcal dream'.")
+    return found
 
 
 def last_dream(home: Home) -> Run | None:
@@ -163,6 +179,13 @@ def choose_model(home: Home, chosen: Model | None, key: str | None = None) -> No
         document.pop("model", None)
         if chosen:
             document["model"] = msgspec.to_builtins(chosen)
+
+
+def key_variable_in_use(home: Home) -> str | None:
+    """The environment variable that gives the chosen model its key here, if one does."""
+    chosen = model(home)
+    variable = api_keys.VARIABLES[chosen.provider] if chosen and not chosen.key_command else None
+    return variable if variable and variable in os.environ else None
 
 
 def has_key(chosen: Model) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from memcal_tui.api.steps import after_ingest
-from memcal_tui.archive import passes
+from memcal_tui.archive import passes, source_rows
 from memcal_tui.archive.ingest.arrivals import IngestTally
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.errors import MemcalError
@@ -48,14 +48,10 @@ def import_files(
         for name in {result.source for result in results if result.source}:
             # A first import that stopped halfway is still the first when it is tried again.
             attempts = [result for result in results if result.source == name]
-            done = not any(each.error for each in attempts) and any(
-                each.tally.new or each.tally.known for each in attempts
+            done = not any(attempt.error for attempt in attempts) and any(
+                attempt.tally.new or attempt.tally.known for attempt in attempts
             )
-            home.db.run(
-                """UPDATE sources SET progress = NULL, first_done = first_done OR ?
-                WHERE name = ? AND origin = 'import'""",
-                [done, name],
-            )
+            source_rows.end_import(home.db, name, done=done)
     after_ingest(home)
     return results
 
@@ -67,21 +63,21 @@ def _import(
     options: ReadOptions,
     on_progress: Callable[[Path, float], None] | None,
 ) -> None:
-    name, number = source or detect(result.path), None
+    name, source_id = source or detect(result.path), None
     if not source and name in home.config.sources:
         name += " import"
     # Large transactions are faster, but a running engine's turns would wait for them.
     size = 1 if home.is_held("engine") else _LARGE_BATCH
     for batch in _at_least(size, read_file(result.path, options)):
         origin = "live" if name in home.config.sources else "import"
-        number = number or passes.source_id(home, name, origin)
+        source_id = source_id or passes.source_id(home, name, origin)
         result.source = name
         done, total = batch.progress or (0, 0)
         # These describe a live source's own passes, and an import may share its name.
         batch.cursor = batch.gaps = batch.progress = None
-        shares_name = home.db.value("SELECT origin = 'live' FROM sources WHERE id = ?", [number])
+        shares_name = source_rows.get(home.db, source_id).origin == "live"
         batch.written_at = None if shares_name else result.path.stat().st_mtime
-        save(home, number, batch, result.tally, imported=True)
+        save(home, source_id, batch, result.tally, imported=True)
         if on_progress and total:
             on_progress(result.path, done / total)
     tally = result.tally

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from memcal_tui import secrets
 from memcal_tui.api.collector import keyring_account, open_source
-from memcal_tui.archive import passes
+from memcal_tui.archive import passes, source_rows
 from memcal_tui.clock import DAY
 from memcal_tui.config import SECRET_COMMANDS, SourceConfig, editing
 from memcal_tui.errors import Refusal
@@ -160,25 +160,20 @@ def remove(home: Home, name: str) -> None:
 
 def problems(home: Home, name: str) -> list[str]:
     """What was set aside as unreadable, oldest first."""
-    return home.db.column(
-        """SELECT a.problem FROM set_aside a JOIN sources s ON s.id = a.source_id
-        WHERE s.name = ? ORDER BY a.at""",
-        [name],
-    )
+    return source_rows.set_aside_problems(home.db, name)
 
 
 def set_untraced(home: Home, name: str, count: int) -> None:
     """With 0, the owner has reviewed what was set aside, and the brief stops naming it."""
     with home.db.writing():
-        if not home.db.run(
-            "UPDATE sources SET untraced = ? WHERE name = ?", [count, name]
-        ).rowcount:
+        if not source_rows.set_untraced(home.db, name, count):
             configured(home, name)
 
 
 def review_from(home: Home, name: str, instant: float, origin: str | None = None) -> int:
     """Move a source's history cut-off. Returns how many messages crossed it."""
-    number = home.db.value("SELECT id FROM sources WHERE name = ? AND origin != 'own'", [name])
-    if number is None or origin:
-        number = passes.source_id(home, name if origin else configured(home, name).name, "live")
-    return passes.move_cutoff(home, number, instant)
+    stored = None if origin else source_rows.named(home.db, name)
+    if stored and stored.origin != "own":
+        return passes.move_cutoff(home, stored.id, instant)
+    source_id = passes.source_id(home, name if origin else configured(home, name).name, "live")
+    return passes.move_cutoff(home, source_id, instant)

@@ -1,12 +1,34 @@
 """What the form and `memcal add` share in reading a plan that the owner typed."""
 
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import Refusal
+from memcal_tui.home import Home
 from memcal_tui.language.times.zone_names import named_zones
 from memcal_tui.plans.model import Fields, is_all_day, to_instant
 from memcal_tui.text import one_line
+
+
+class AddedPlan(NamedTuple):
+    event_id: int | None
+    change_id: int | None
+    """None if that plan was recorded already."""
+    is_past: bool
+
+
+def add_plan(home: Home, title: str, when: str, where: str | None, zone: str | None) -> AddedPlan:
+    """On the owner's word. It loads the write path, so keep it off the UI loop."""
+    from memcal_tui.language.times.typed import read_when
+    from memcal_tui.memory.events.event_write import Write, write
+
+    own_zone = read_zone(zone or "", home.clock)
+    values = {"title": title, "location": where} | ({"zone": own_zone.key} if zone else {})
+    values |= read_when(when, home.clock.today(), None, own_zone)
+    result = write(home, Write(writer="owner", values=values))
+    change_id = result.change if result.outcome == "applied" else None
+    return AddedPlan(result.event, change_id, is_past(values, home.clock))
 
 
 def read_zone(typed: str, clock: Clock) -> ZoneInfo:

@@ -78,6 +78,15 @@ def flag(flags: Flags | None, pending: Sequence[LogEntry] = ()) -> FlagView:
     return FlagView(3, "checked", "unconfirmed", CHECKED) if flags.checked else CALM
 
 
+def resolve_id(home: Home, public_id: str) -> int:
+    """The event that a typed id names, following merges."""
+    return events.resolve(home.db, public_id)[0].id
+
+
+def current_flag(home: Home, item_id: int) -> FlagView:
+    return flag(counts.by_item(home.db, home.clock.now()).get(item_id))
+
+
 def occurrence_of(clock: Clock, event: Event, key: str = "") -> Occurrence:
     """The one with that key, or else the nearest to now."""
     named = recurrence.occurrence(event.plan, key) if key else None
@@ -115,7 +124,7 @@ def details(home: Home, public_id: str, most_changes: int) -> PlanDetails:
         raise Refusal(f"E{event.id} has no occurrence {key}. 'memcal week' lists the dates.")
     return PlanDetails(
         f"{event_id(event.id, one.key)} {one.title}",
-        flag(counts.by_item(home.db, home.clock.now()).get(event.id)),
+        current_flag(home, event.id),
         facts(home, event, one),
         change_history.of_item(home.db, event.id, most_changes),
         {

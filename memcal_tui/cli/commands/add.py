@@ -18,24 +18,18 @@ def add(
     ] = None,
 ) -> None:
     """Add an event, on your word."""
-    from memcal_tui.api.owner.typed_plans import is_past, read_zone
+    from memcal_tui.api.owner.typed_plans import add_plan
+    from memcal_tui.api.views import change_view
     from memcal_tui.cli.output import say
     from memcal_tui.cli.print_changes import conclude
-    from memcal_tui.language.times.typed import read_when
-    from memcal_tui.memory.changes import change_history
-    from memcal_tui.memory.events.event_write import Write, write
 
     home = Home()
-    clock = home.clock
-    own_zone = read_zone(zone or "", clock)
-    values = {"title": title, "location": where} | ({"zone": own_zone.key} if zone else {})
-    values |= read_when(when, clock.today(), None, own_zone)
-    result = write(home, Write(writer="owner", values=values))
-    if result.outcome == "applied" and result.change:
-        is_new = change_history.entry(home.db, result.change).kind == "add"
-        done = f"Added E{result.event}." if is_new else f"Updated E{result.event}, the same plan."
-        conclude(home, result.change, done, result.change)
+    event_id, change_id, is_past = add_plan(home, title, when, where, zone)
+    if change_id:
+        is_new = change_view.load(home, change_id).kind == "add"
+        done = f"Added E{event_id}." if is_new else f"Updated E{event_id}, the same plan."
+        conclude(home, change_id, done, change_id)
     else:
-        say(f"E{result.event} is that plan already.")
-    if is_past(values, clock):
+        say(f"E{event_id} is that plan already.")
+    if is_past:
         say(("That is in the past, so the brief will soon leave it out.", "yellow"))

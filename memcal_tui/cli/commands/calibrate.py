@@ -19,9 +19,8 @@ def calibrate(
     ] = False,
 ) -> None:
     """Show how the gate's routings turned out, and what calibration would do and why."""
-    from memcal_tui.dream import calibration
+    from memcal_tui.api.owner.dreaming import calibration
 
     if apply and revert:
         raise Refusal("Give either --apply or --revert. Nothing was changed.")
-    act = calibration.calibrate if apply else calibration.revert if revert else calibration.report
-    print(act(Home()))
+    print(calibration(Home(), "calibrate" if apply else "revert" if revert else "report"))

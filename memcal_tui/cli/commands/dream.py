@@ -35,9 +35,7 @@ def dream(
         return
     home = Home()
     if dry_run:
-        packs = dreaming.preview(home)
-        print_dreams.print_preview(dreaming.model(home), packs)
-        print_dreams.print_shortfall(dreaming.left_out(home, packs))
+        print_dreams.print_preview(home)
         return
     with progress_bars() as report:
         run = dreaming.dream(home, report, again=again)
@@ -62,13 +60,11 @@ def show(
     ] = False,
 ) -> None:
     """One dream's changes and calls."""
+    from memcal_tui.api.owner import dreaming
     from memcal_tui.cli import print_dreams
-    from memcal_tui.store import dream_status
 
     home = Home()
-    found = dream_status.run(home.db, run) if run else next(iter(dream_status.runs(home.db)), None)
-    if found is None:
-        raise Refusal("No dream has run yet. Start one with 'memcal dream'.")
+    found = dreaming.find_run(home, run)
     print_dreams.print_run(home, found)
     print_dreams.print_calls(home, found, exact=exact)
 
@@ -77,10 +73,10 @@ def draft(thread: Annotated[str, typer.Argument(help="Such as T9.")]) -> None:
     """Ask the model about one thread now. Its corrections arrive as proposals."""
     from memcal_tui import ids
     from memcal_tui.api.owner import dreaming
-    from memcal_tui.cli import print_dreams
+    from memcal_tui.cli.print_changes import print_change
 
     home = Home()
     proposals = dreaming.draft_correction(home, ids.number(thread, "T"))
     for proposal in proposals:
-        print_dreams.print_change(home, proposal)
+        print_change(home, proposal)
     print("Confirm or reject in the app." if proposals else "The model proposed no change.")

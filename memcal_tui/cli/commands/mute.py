@@ -54,7 +54,6 @@ def purge(
 ) -> None:
     """Erase messages from the archive, the index, quotes and saved dream inputs, for good."""
     from memcal_tui.api.owner import privacy
-    from memcal_tui.archive.privacy.erase import unfinished_since
     from memcal_tui.cli.output import require_yes
 
     home = Home()
@@ -64,7 +63,7 @@ def purge(
             f"Erase {counted(len(messages), 'message')}? This cannot be undone.", already=yes
         )
         done = f"Erased {counted(len(messages), 'message')}."
-    elif unfinished_since(home.db) is not None:
+    elif privacy.purge_is_unfinished(home):
         done = "Finished a purge that was interrupted."
     else:
         raise Refusal(f"Nothing is stored for '{one_line(target)}'. Find ids with 'memcal search'.")

@@ -1,15 +1,10 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memcal_tui import ids
+from memcal_tui.api.owner import note_admin
 from memcal_tui.home import Home
-from memcal_tui.memory.notes import note_store
-from memcal_tui.memory.notes.note_model import Note
-from memcal_tui.text import counted, one_line
-
-if TYPE_CHECKING:
-    from memcal_tui.cli.output import Cell
 
 NoteId = Annotated[str, typer.Argument(metavar="NOTE", help="A note such as N3.")]
 Everything = Annotated[bool, typer.Option("--all", help="Also archived and superseded notes.")]
@@ -34,15 +29,14 @@ def add(
     ] = None,
 ) -> None:
     """Record a fact in your own words. It never fades."""
-    from memcal_tui.memory.notes.remembering import remember
 
     home, old = Home(), ids.number(replaces, "N") if replaces else None
     value = typer.get_text_stream("stdin", errors="replace").read() if value == "-" else value
-    said = subject, attribute, value
-    result = remember(home, "owner", *said, [], replaces=old, restricted=restricted)
-    note = note_store.load(home.db, result.note or 0, for_owner=True)
+    note, change_id = note_admin.add(
+        home, subject, attribute, value, restricted=restricted, replaces=old
+    )
     name = f"N{note.id}{', restricted' * note.restricted}"
-    print(f"Noted as {name} (C{result.change})." if result.change else f"Already noted as {name}.")
+    print(f"Noted as {name} (C{change_id})." if change_id else f"Already noted as {name}.")
 
 
 @group.command("list")
@@ -69,100 +63,59 @@ def search(
 @group.command()
 def show(note: NoteId) -> None:
     """Show a note with its evidence, its history and whatever contradicts it."""
-    from memcal_tui.cli.output import columns, say
-    from memcal_tui.cli.print_archive import stamp
-    from memcal_tui.memory.changes import change_history
+    from memcal_tui.cli.print_notes import print_note
 
-    home = Home()
-    db, found = home.db, note_store.load(home.db, ids.number(note, "N"), for_owner=True)
-    columns([_row(home, found), *(_row(home, rival) for rival in note_store.rivals(db, found))])
-    say((f"\nScore {found.score(home.clock.now()):.2f}", "bold"))
-    for quote in note_store.quotes(db, found.id, for_owner=True):
-        say(f'  M{quote.message} "{one_line(quote.text)}"{" (muted or purged)" * quote.hidden}')
-    say(("\nHistory", "bold"))
-    for entry in (change_history.entry(db, number) for number in note_store.changes(db, found.id)):
-        what = " · ".join(filter(None, [entry.kind, entry.reason, entry.state]))
-        say((f"  C{entry.id} {stamp(home.clock, entry.at)} ", "dim"), f"{entry.writer}: {what}")
+    print_note(Home(), ids.number(note, "N"))
 
 
 @group.command()
 def restrict(note: NoteId) -> None:
     """Keep a note from assistants, models and the journal."""
-    from memcal_tui import journal
-    from memcal_tui.memory.notes import note_actions
+    from memcal_tui.api.steps import update_journal
 
     home = Home()
-    restricted = note_actions.restrict(home, ids.number(note, "N"))
+    restricted = note_admin.restrict(home, ids.number(note, "N"))
     print(restricted.explained)
     if restricted.in_earlier_commits:
-        for remark in journal.catch_up(home):
+        for remark in update_journal(home):
             print(remark)
 
 
 @group.command()
 def unrestrict(note: NoteId) -> None:
     """Let assistants, models and the journal have a note again."""
-    from memcal_tui.memory.notes import note_actions
-
-    _done("Unrestricted", note, note_actions.unrestrict(Home(), ids.number(note, "N")))
+    _act("unrestrict", note, "Unrestricted")
 
 
 @group.command()
 def restore(note: NoteId) -> None:
     """Bring back an archived or superseded note."""
-    from memcal_tui.memory.notes import note_actions
-
-    _done("Restored", note, note_actions.restore(Home(), ids.number(note, "N")))
+    _act("restore", note, "Restored")
 
 
 @group.command()
 def keep(note: NoteId) -> None:
     """Stand behind a fact: accept it if proposed, and supersede those that disagree."""
-    from memcal_tui.memory.notes import note_actions
-
-    _done("Kept", note, note_actions.keep(Home(), ids.number(note, "N")))
+    _act("keep", note, "Kept")
 
 
 @group.command()
 def forget(note: NoteId) -> None:
     """Withdraw a note. It does not come back on the same evidence."""
-    from memcal_tui.memory.notes import note_actions
-
-    _done("Forgot", note, note_actions.forget(Home(), ids.number(note, "N")))
+    _act("forget", note, "Forgot")
 
 
-def _done(verb: str, note: str, change: int) -> None:
-    print(f"{verb} {note.strip().upper()}. To take that back: memcal undo C{change}")
+def _act(action: note_admin.NoteAction, note: str, done: str) -> None:
+    change_id = note_admin.act(Home(), action, ids.number(note, "N"))
+    print(f"{done} {note.strip().upper()}. To take that back: memcal undo C{change_id}")
 
 
 def _print_found(query: str, everything: bool, restricted: bool, limit: int, empty: str) -> None:
-    from memcal_tui.cli.output import columns, say
+    from memcal_tui.api.views import note_view
+    from memcal_tui.cli.print_notes import print_notes
 
     home = Home()
-    found = note_store.search(
-        home.db,
-        query,
-        statuses=note_store.CURRENT + note_store.PAST * everything,
-        restricted=restricted or None,
-        limit=limit,
-        for_owner=True,
-    )
-    columns(_row(home, note) for note in found.notes)
-    if found.omitted:
-        say((f"And {counted(found.omitted, 'more note')}.", "dim"))
+    found = note_view.search(home, query, limit, past=everything, only_restricted=restricted)
+    print_notes(home, found.notes, found.omitted)
     if not found.notes:
         print(empty)
-
-
-def _row(home: Home, note: Note) -> "list[Cell]":
-    rivals = ", ".join(f"N{rival.id}" for rival in note_store.rivals(home.db, note, 3))
-    marks = {
-        "restricted": note.restricted,
-        note.status: note.status != "active",
-        "yours": note.stated,
-        f"disagrees with {rivals}": rivals,
-        f"caution, {counted(note.records, 'time')}": note.kind == "caution",
-        f"standing warning, {counted(note.records, 'time')}": note.kind == "pattern",
-    }
-    shown = "; ".join(mark for mark, applies in marks.items() if applies)
-    return [(f"N{note.id}", "dim"), note.text, (shown, "yellow" if rivals else "cyan")]

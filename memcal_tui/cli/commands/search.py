@@ -20,14 +20,12 @@ def search(
     limit: Annotated[int, typer.Option(min=1, max=limits.PAGE_MESSAGES)] = 20,
 ) -> None:
     """Search the archive, muted messages included. Newest first."""
-    from memcal_tui.archive.full_text import search as find
-    from memcal_tui.cli.print_archive import print_message, print_rest
+    from memcal_tui.api.views import message_view
+    from memcal_tui.cli.print_archive import print_page
 
     home, text = Home(), " ".join(query)
-    page = find(home.db, text, source, limit=limit, for_owner=True)
-    for message in page.messages:
-        print_message(home.clock, message, _excerpt(message.text, text))
-    print_rest(page.omitted, exact=page.omitted_is_exact)
+    page = message_view.search(home, text, source, limit)
+    print_page(home.clock, page, lambda found: _excerpt(found, text))
     if not page.messages:
         print("Nothing matches.")
 

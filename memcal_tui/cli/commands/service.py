@@ -1,5 +1,3 @@
-import os
-
 import typer
 
 from memcal_tui.home import Home
@@ -19,10 +17,10 @@ def install() -> None:
     from memcal_tui.engine import autostart
 
     home = Home()
-    model = dreaming.model(home)
+    variable = dreaming.key_variable_in_use(home)
     made = autostart.install(home)
     print(f"Installed {made.file}. {made.manager} starts the engine now and at every login.")
-    if model and not model.key_command and (variable := model.traits.key_variable) in os.environ:
+    if variable:
         print(f"The service does not get {variable}. See 'memcal model set --store-key'.")
 
 

@@ -1,5 +1,5 @@
 import sys
-from datetime import date
+from datetime import date, datetime, time
 from typing import Annotated
 
 import typer
@@ -77,11 +77,9 @@ def set_settings(
 @group.command("list")
 def list_sources() -> None:
     """Show each source, and how far it has been checked."""
-    from memcal_tui.archive.coverage import coverage
     from memcal_tui.cli.print_archive import print_sources
 
-    home = Home()
-    print_sources(home.clock, coverage(home))
+    print_sources(Home())
 
 
 @group.command()
@@ -91,12 +89,12 @@ def test(name: Annotated[str | None, typer.Argument(help="All by default.")] = N
     from memcal_tui.api.owner import source_admin
 
     home, failed = Home(), False
-    for each in [name] if name else home.config.sources or ["any"]:
-        config = source_admin.configured(home, each)
+    for source in [name] if name else home.config.sources or ["any"]:
+        config = source_admin.configured(home, source)
         try:
-            print(f"{each}: {source_admin.check(home, config)}")
+            print(f"{source}: {source_admin.check(home, config)}")
         except MemcalError as error:
-            print(f"{each}: {describe(error)}", file=sys.stderr)
+            print(f"{source}: {describe(error)}", file=sys.stderr)
             failed = True
     raise typer.Exit(failed)
 
@@ -147,14 +145,13 @@ def cutoff(
     """Move the line between history and what is to be reviewed."""
     from memcal_tui.api.owner import source_admin
     from memcal_tui.api.steps import after_ingest
-    from memcal_tui.memory.items.day_window import midnight
 
     home = Home()
     try:
         instant = (
             home.clock.now()
             if when == "now"
-            else midnight(date.fromisoformat(when), home.clock.zone)
+            else datetime.combine(date.fromisoformat(when), time(), home.clock.zone).timestamp()
         )
     except ValueError:
         raise Refusal("Give the cut-off as now, or as a date such as 2027-01-31.") from None

@@ -2,12 +2,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memcal_tui.clock import DAY
 from memcal_tui.home import Home
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from memcal_tui.archive.turns.turn_log import Turn
+    from memcal_tui.api.views.status_view import Turn
 
 _MEANINGS = {
     "stale": ("gave the old plan as current", "red"),
@@ -27,35 +26,32 @@ def stats(
     turns: Annotated[int, typer.Option(min=0, help="Turns to list under each count.")] = 5,
 ) -> None:
     """Count stale, hedged and fresh answers and false claims of an update, with their turns."""
-    from memcal_tui.archive.turns.turn_log import load
+    from memcal_tui.api.views import status_view
     from memcal_tui.cli.output import columns, say
-    from memcal_tui.grading import grades
 
     home = Home()
-    grades.grade_turns(home)
-    tally = grades.tally(home.db, home.clock.now() - days * DAY)
-    say((f"{counted(tally.turns, 'turn')} in the last {counted(days, 'day')}.", "bold"))
-    if not tally.turns:
+    total, graded = status_view.graded_turns(home, days, turns)
+    say((f"{counted(total, 'turn')} in the last {counted(days, 'day')}.", "bold"))
+    if not total:
         say("Connect an assistant with 'memcal connect'.")
         return
     say(("A reply is graded once a review shows that its plan had changed by then.\n", "dim"))
     columns(
-        ((name, style), f"{len(tally.behind[name]):,}", (meaning, "dim"))
+        ((name, style), f"{graded[name].count:,}", (meaning, "dim"))
         for name, (meaning, style) in _MEANINGS.items()
     )
     for name, (_, style) in _MEANINGS.items():
-        behind = tally.behind[name]
-        if behind and turns:
+        if graded[name].latest:
             say((f"\n{name.capitalize()}", f"bold {style}"))
-            for turn in load(home.db, behind[:turns]):
+            for turn in graded[name].latest:
                 _print_turn(home, turn)
-            if len(behind) > turns:
-                say((f"  {len(behind) - turns:,} more: raise --turns.", "dim"))
+            if graded[name].count > turns:
+                say((f"  {graded[name].count - turns:,} more: raise --turns.", "dim"))
 
 
 def _print_turn(home: Home, turn: "Turn") -> None:
+    from memcal_tui.api.views.time_labels import stamp
     from memcal_tui.cli.output import say
-    from memcal_tui.cli.print_archive import stamp
 
     facts = [stamp(home.clock, turn.at), one_line(turn.session, 24)]
     if turn.graded_event:

@@ -16,15 +16,14 @@ def undo(
 ) -> None:
     """Reverse a change. Dream does not make it again from the same evidence."""
     from memcal_tui import ids
+    from memcal_tui.api.owner import decisions
+    from memcal_tui.api.views import change_view
     from memcal_tui.cli.print_changes import conclude
     from memcal_tui.errors import Refusal
-    from memcal_tui.memory.changes import change_history
-    from memcal_tui.memory.items import decisions
 
     home = Home()
-    number = None if change is None else ids.number(change, "C")
-    if number == 0:
+    change_id = None if change is None else ids.number(change, "C")
+    if change_id == 0:
         raise Refusal("There is no change C0. List them with 'memcal log'.")
-    made = change_history.entry(home.db, decisions.undo(home, number))
-    assert made.target
+    made = change_view.load(home, decisions.undo_change(home, change_id))
     conclude(home, made.id, f"Undid C{made.target}.", made.target)
