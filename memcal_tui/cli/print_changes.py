@@ -2,7 +2,7 @@
 
 from memcal_tui.api.steps import after_decision
 from memcal_tui.api.views import change_view
-from memcal_tui.api.views.change_view import Entry
+from memcal_tui.api.views.row_types import Entry
 from memcal_tui.api.views.time_labels import stamp
 from memcal_tui.cli.output import say
 from memcal_tui.home import Home

@@ -1,7 +1,7 @@
 """Prints a list of notes, and one note in full."""
 
 from memcal_tui.api.views import note_view
-from memcal_tui.api.views.note_view import Note
+from memcal_tui.api.views.row_types import Note
 from memcal_tui.api.views.time_labels import stamp
 from memcal_tui.cli.output import columns, say
 from memcal_tui.home import Home

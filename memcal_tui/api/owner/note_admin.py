@@ -1,15 +1,8 @@
 """The owner's actions on notes. They load the ORM when called, so keep them off the UI loop."""
 
-from typing import TYPE_CHECKING, Literal
-
 from memcal_tui.home import Home
 from memcal_tui.memory.notes import note_store
 from memcal_tui.memory.notes.note_model import Note
-
-if TYPE_CHECKING:
-    from memcal_tui.memory.notes.note_actions import Restricted
-
-NoteAction = Literal["keep", "forget", "restore", "unrestrict"]
 
 
 def add(
@@ -27,17 +20,3 @@ def add(
     said = subject, attribute, value
     result = remember(home, "owner", *said, [], replaces=replaces, restricted=restricted)
     return note_store.load(home.db, result.note or 0, for_owner=True), result.change
-
-
-def act(home: Home, action: NoteAction, note_id: int) -> int:
-    """Returns the change."""
-    from memcal_tui.memory.notes.note_actions import forget, keep, restore, unrestrict
-
-    actions = {"keep": keep, "forget": forget, "restore": restore, "unrestrict": unrestrict}
-    return actions[action](home, note_id)
-
-
-def restrict(home: Home, note_id: int) -> "Restricted":
-    from memcal_tui.memory.notes import note_actions
-
-    return note_actions.restrict(home, note_id)

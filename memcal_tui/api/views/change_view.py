@@ -19,8 +19,6 @@ from memcal_tui.plans.model import is_all_day, to_moment
 from memcal_tui.store.database import json_list, to_json
 from memcal_tui.text import counted, one_line
 
-__all__ = ["Entry"]
-
 WRITERS = {"owner": "you", "assistant": "the assistant", "calendar": "the calendar"}
 LABELS = {
     "start": "When",
@@ -89,8 +87,7 @@ def touched(home: Home, entry: Entry) -> tuple[list[str], list[str]]:
     """For a change to no event: the ids of what it touched, and any note that it wrote."""
     if entry.event:
         return [], []
-    noted = "id IN (SELECT note_id FROM note_evidence WHERE change_id = ?)"
-    notes = note_store.select(home.db, noted, [entry.id])
+    notes = note_store.of_change(home.db, entry.id)
     named = home.db.column("SELECT subject FROM snapshots WHERE change_id = ?", [entry.id])
     texts = [note.text for note in notes if entry.kind == "remember" and not note.restricted]
     return sorted({*named, *(f"N{note.id}" for note in notes)})[:_MOST_NAMED], texts

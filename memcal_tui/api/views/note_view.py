@@ -10,8 +10,6 @@ from memcal_tui.memory.notes.note_model import Note
 from memcal_tui.memory.notes.note_store import NotePage
 from memcal_tui.text import counted
 
-__all__ = ["Note"]
-
 _RIVALS = 3
 
 

@@ -12,8 +12,6 @@ from memcal_tui.home import Home
 from memcal_tui.memory.changes import change_history
 from memcal_tui.text import counted
 
-__all__ = ["Turn"]
-
 
 class GradedTurns(Struct, frozen=True):
     count: int

@@ -1,9 +1,10 @@
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from memcal_tui import ids
-from memcal_tui.api.owner import note_admin
+from memcal_tui.api.owner import decisions, note_admin
 from memcal_tui.home import Home
 
 NoteId = Annotated[str, typer.Argument(metavar="NOTE", help="A note such as N3.")]
@@ -29,7 +30,6 @@ def add(
     ] = None,
 ) -> None:
     """Record a fact in your own words. It never fades."""
-
     home, old = Home(), ids.number(replaces, "N") if replaces else None
     value = typer.get_text_stream("stdin", errors="replace").read() if value == "-" else value
     note, change_id = note_admin.add(
@@ -74,7 +74,7 @@ def restrict(note: NoteId) -> None:
     from memcal_tui.api.steps import update_journal
 
     home = Home()
-    restricted = note_admin.restrict(home, ids.number(note, "N"))
+    restricted = decisions.restrict_note(home, ids.number(note, "N"))
     print(restricted.explained)
     if restricted.in_earlier_commits:
         for remark in update_journal(home):
@@ -84,29 +84,29 @@ def restrict(note: NoteId) -> None:
 @group.command()
 def unrestrict(note: NoteId) -> None:
     """Let assistants, models and the journal have a note again."""
-    _act("unrestrict", note, "Unrestricted")
+    _act(decisions.share_note, note, "Unrestricted")
 
 
 @group.command()
 def restore(note: NoteId) -> None:
     """Bring back an archived or superseded note."""
-    _act("restore", note, "Restored")
+    _act(decisions.restore_note, note, "Restored")
 
 
 @group.command()
 def keep(note: NoteId) -> None:
     """Stand behind a fact: accept it if proposed, and supersede those that disagree."""
-    _act("keep", note, "Kept")
+    _act(decisions.keep_note, note, "Kept")
 
 
 @group.command()
 def forget(note: NoteId) -> None:
     """Withdraw a note. It does not come back on the same evidence."""
-    _act("forget", note, "Forgot")
+    _act(decisions.forget_note, note, "Forgot")
 
 
-def _act(action: note_admin.NoteAction, note: str, done: str) -> None:
-    change_id = note_admin.act(Home(), action, ids.number(note, "N"))
+def _act(action: Callable[[Home, int], int], note: str, done: str) -> None:
+    change_id = action(Home(), ids.number(note, "N"))
     print(f"{done} {note.strip().upper()}. To take that back: memcal undo C{change_id}")
 
 

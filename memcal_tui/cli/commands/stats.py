@@ -6,7 +6,7 @@ from memcal_tui.home import Home
 from memcal_tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from memcal_tui.api.views.status_view import Turn
+    from memcal_tui.api.views.row_types import Turn
 
 _MEANINGS = {
     "stale": ("gave the old plan as current", "red"),
