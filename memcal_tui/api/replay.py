@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import messages, passes
@@ -37,7 +38,11 @@ class Replay:
             passes.succeeded(self.home, source_id, self.clock.now())
 
     def write_plan(
-        self, writer: str, values: Fields, quoting: str, event_id: int | None = None
+        self,
+        writer: Literal["dream", "assistant"],
+        values: Fields,
+        quoting: str,
+        event_id: int | None = None,
     ) -> int | None:
         """Returns the event."""
         request = Write(writer=writer, values=values, evidence=self._cite(quoting), event=event_id)
