@@ -2,14 +2,14 @@
 
 from memcal_tui.api.steps import after_decision
 from memcal_tui.api.views import change_view
-from memcal_tui.api.views.row_types import Entry
+from memcal_tui.api.views.row_types import LogEntry
 from memcal_tui.api.views.time_labels import stamp
 from memcal_tui.cli.output import say
 from memcal_tui.home import Home
 from memcal_tui.text import one_line
 
 
-def print_change(home: Home, entry: Entry, *, in_history: bool = False) -> None:
+def print_change(home: Home, entry: LogEntry, *, in_history: bool = False) -> None:
     """`in_history` is under its own event: indented, with the quotes, and without its name."""
     indent, outcome = "  " * in_history, entry.outcome if entry.outcome != "applied" else ""
     marks = ", ".join(filter(None, [outcome, change_view.state(entry)]))

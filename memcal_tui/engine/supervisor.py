@@ -21,6 +21,7 @@ from memcal_tui.errors import MemcalError, SourceError
 from memcal_tui.flags import definition
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
+from memcal_tui.memory.items import item_store
 
 TICK_SECONDS = 1.0
 _TICKS_A_CHECKPOINT = 30
@@ -133,8 +134,8 @@ class Engine:
         latest = self._last_tick or messages.last_arrival(db)
         if (latest or 0) > now + _CLOCK_JUMP_SECONDS:
             with db.writing():
-                for event in db.column("SELECT id FROM items WHERE lapses_at >= ?", [now]):
-                    definition.refresh_item(db, now, event)
+                for item_id in item_store.current_ids(db, now):
+                    definition.refresh_item(db, now, item_id)
         self._last_tick = now
 
     def _finish_steps(self) -> None:

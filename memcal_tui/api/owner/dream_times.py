@@ -7,6 +7,7 @@ from memcal_tui.clock import HOUR
 from memcal_tui.dream.dream_config import dream_settings
 from memcal_tui.dream.llm.exchange import PASSING
 from memcal_tui.home import Home
+from memcal_tui.store import dream_status
 
 _TRIES_A_NIGHT = 3
 
@@ -16,28 +17,19 @@ def next_dream(home: Home) -> float:
     db, now = home.db, home.clock.now()
     latest, coming = _appointments(home, now)
     # A run dated in the future comes from a clock that has since been set back.
-    tonight = db.rows(
-        f"""SELECT state, began_at FROM (SELECT * FROM dream_runs WHERE cause != 'draft'
-            ORDER BY id DESC LIMIT {_TRIES_A_NIGHT}) WHERE began_at BETWEEN ? AND ?
-        ORDER BY id DESC""",
-        [latest, now + HOUR],
-    )
+    recent = dream_status.recent(db, _TRIES_A_NIGHT)
+    tonight = [run for run in recent if latest <= run.began_at <= now + HOUR]
     if not tonight:
         born = source_rows.first_began_at(db)
         return latest if born is not None and born < latest else coming
-    state, began = tonight[0]
-    if state == "running":
-        return float(began)
-    if state == "failed" and len(tonight) < _TRIES_A_NIGHT and _model_was_away(home):
-        return min(float(began) + HOUR, coming)
+    last = tonight[0]
+    if last.state == "running":
+        return last.began_at
+    may_retry = last.state == "failed" and len(tonight) < _TRIES_A_NIGHT
+    # Only a model that was away can do better tonight: after waking, the network is often down.
+    if may_retry and dream_status.last_fault(db) in PASSING:
+        return min(last.began_at + HOUR, coming)
     return coming
-
-
-def _model_was_away(home: Home) -> bool:
-    """Only then can the same night go better: after waking, the network is often not up yet."""
-    last = """SELECT fault FROM dream_calls WHERE run_id = (
-        SELECT max(id) FROM dream_runs WHERE cause != 'draft') ORDER BY id DESC LIMIT 1"""
-    return home.db.value(last) in PASSING
 
 
 def _appointments(home: Home, now: float) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from memcal_tui.archive import thread_rows
 from memcal_tui.dream import records
 from memcal_tui.dream.dream_config import Model, chosen_model
 from memcal_tui.dream.llm import api_keys
-from memcal_tui.dream.records import KEPT_DAYS, Call, Run, Texts
+from memcal_tui.dream.records import KEPT_DAYS, Call, Texts
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
@@ -47,6 +47,7 @@ def dream(
     `again` also sends the messages that an earlier dream read and left open.
     """
     from memcal_tui.dream.nightly import NightlyRun
+    from memcal_tui.dream.review.unread import forget_reads
 
     stop = stop or threading.Event()
     # `is_dreaming` holds the lock for an instant.
@@ -55,7 +56,7 @@ def dream(
             if held:
                 if again:
                     with home.db.writing():
-                        home.db.run("DELETE FROM dream_reads")
+                        forget_reads(home.db)
                 night = NightlyRun(home, progress, stop, lambda error: describe(error, home.path))
                 return night.run(cause)
         stop.wait(_LOCK_WAIT_SECONDS)
@@ -113,7 +114,7 @@ def runs(home: Home, limit: int = 50) -> list[Run]:
 
 def find_run(home: Home, run_id: int | None) -> Run:
     """With None, the last, even if it is a draft."""
-    found = records.run(home.db, run_id) if run_id else next(iter(runs(home, 1)), None)
+    found = dream_status.run(home.db, run_id) if run_id else next(iter(runs(home, 1)), None)
     if found is None:
         raise Refusal("No dream has run yet. Start one with 'memcal dream'.")
     return found
@@ -184,7 +185,7 @@ def choose_model(home: Home, chosen: Model | None, key: str | None = None) -> No
 def key_variable_in_use(home: Home) -> str | None:
     """The environment variable that gives the chosen model its key here, if one does."""
     chosen = model(home)
-    variable = api_keys.VARIABLES[chosen.provider] if chosen and not chosen.key_command else None
+    variable = chosen.traits.key_variable if chosen and not chosen.key_command else None
     return variable if variable and variable in os.environ else None
 
 

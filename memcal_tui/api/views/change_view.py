@@ -11,12 +11,12 @@ from memcal_tui.clock import Clock
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.changes.change_history import Difference, Entry
+from memcal_tui.memory.changes.change_history import Difference, LogEntry
 from memcal_tui.memory.events.field_wording import field_value
+from memcal_tui.memory.items import item_store
 from memcal_tui.memory.notes import note_store
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_moment
-from memcal_tui.store.database import json_list, to_json
 from memcal_tui.text import counted, one_line
 
 WRITERS = {"owner": "you", "assistant": "the assistant", "calendar": "the calendar"}
@@ -60,40 +60,45 @@ class FieldChange(Struct, frozen=True):
     new: str
 
 
-def load(home: Home, change_id: int) -> Entry:
+def load(home: Home, change_id: int) -> LogEntry:
     return change_history.entry(home.db, change_id)
 
 
-def listed(home: Home, about: str | None, limit: int, *, dream: bool, reviews: bool) -> list[Entry]:
+def listed(
+    home: Home, about: str | None, limit: int, *, dream: bool, reviews: bool
+) -> list[LogEntry]:
     """Newest first: all, or those of the event, note or change whose id was typed."""
-    db, where = home.db, ["c.writer = 'dream'" if dream else "1"]
-    parameters: list[object] = []
-    if about and about[0] in "Cc":
-        return [e for e in [load(home, ids.number(about, "C"))] if e.writer == "dream" or not dream]
-    if about and about[0] in "Nn":
-        where.append(f"c.id IN {json_list()}")
-        parameters.append(to_json(note_store.changes(db, ids.number(about, "N"))))
+    db, letter = home.db, (about or "")[:1].upper()
+    change_ids = item_ids = None
+    if about and letter == "C":
+        change_ids, reviews = [load(home, ids.number(about, "C")).id], True
+    elif about and letter == "N":
+        change_ids = note_store.changes(db, ids.number(about, "N"))
     elif about:
-        event, _ = events.surviving(db, *ids.event_and_key(about))
-        where.append(f"c.item_id IN {json_list()}")
-        parameters.append(to_json(list(events.family(db, event))))
-    if not reviews:
-        where.append("c.kind != 'review' AND c.outcome != 'unchanged'")
-    query = f"{' AND '.join(where)} ORDER BY c.id DESC LIMIT {min(limit, 10**9)}"
-    return change_history.select(db, query, parameters)
+        item_ids = list(
+            item_store.family(db, item_store.surviving(db, *ids.event_and_key(about))[0])
+        )
+    return change_history.listed(
+        db,
+        min(limit, 10**9),
+        change_ids=change_ids,
+        item_ids=item_ids,
+        writer="dream" if dream else None,
+        reviews=reviews,
+    )
 
 
-def touched(home: Home, entry: Entry) -> tuple[list[str], list[str]]:
+def touched(home: Home, entry: LogEntry) -> tuple[list[str], list[str]]:
     """For a change to no event: the ids of what it touched, and any note that it wrote."""
     if entry.event:
         return [], []
     notes = note_store.of_change(home.db, entry.id)
-    named = home.db.column("SELECT subject FROM snapshots WHERE change_id = ?", [entry.id])
+    named = change_history.snapshot_subjects(home.db, entry.id)
     texts = [note.text for note in notes if entry.kind == "remember" and not note.restricted]
     return sorted({*named, *(f"N{note.id}" for note in notes)})[:_MOST_NAMED], texts
 
 
-def subject(home: Home, entry: Entry, *, naming: bool = True) -> str:
+def subject(home: Home, entry: LogEntry, *, naming: bool = True) -> str:
     """`2 messages for E1 Poker`. Without `naming` the plan is left out, for its own history."""
     event = events.find(home.db, entry.event) if entry.event and naming else None
     what = {

@@ -1,16 +1,10 @@
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-
-
-class ModelProvider(StrEnum):
-    anthropic = "anthropic"
-    openai = "openai"
 
 
 def register(app: typer.Typer) -> None:
@@ -38,7 +32,9 @@ def model(context: typer.Context) -> None:
 
 
 def choose(
-    provider: Annotated[ModelProvider, typer.Argument(help="openai is any server with that API.")],
+    provider: Annotated[
+        str, typer.Argument(help="anthropic, or openai for any server with that API.")
+    ],
     name: Annotated[str, typer.Argument(help="The model's name on that server.")],
     base_url: Annotated[
         str | None, typer.Option(help="The server. Optional for anthropic.")
@@ -60,7 +56,7 @@ def choose(
 
     home = Home()
     chosen = dreaming.checked_model(
-        provider=provider.value,
+        provider=provider,
         name=name,
         base_url=base_url,
         key_command=key_command,

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from memcal_tui import ids
-from memcal_tui.api.owner import decisions, note_admin
+from memcal_tui.api.owner import decisions
+from memcal_tui.api.views import note_view
 from memcal_tui.home import Home
 
 NoteId = Annotated[str, typer.Argument(metavar="NOTE", help="A note such as N3.")]
@@ -32,9 +33,10 @@ def add(
     """Record a fact in your own words. It never fades."""
     home, old = Home(), ids.number(replaces, "N") if replaces else None
     value = typer.get_text_stream("stdin", errors="replace").read() if value == "-" else value
-    note, change_id = note_admin.add(
+    result = decisions.remember(
         home, subject, attribute, value, restricted=restricted, replaces=old
     )
+    note, change_id = note_view.details(home, result.note or 0).note, result.change
     name = f"N{note.id}{', restricted' * note.restricted}"
     print(f"Noted as {name} (C{change_id})." if change_id else f"Already noted as {name}.")
 
@@ -111,7 +113,6 @@ def _act(action: Callable[[Home, int], int], note: str, done: str) -> None:
 
 
 def _print_found(query: str, everything: bool, restricted: bool, limit: int, empty: str) -> None:
-    from memcal_tui.api.views import note_view
     from memcal_tui.cli.print_notes import print_notes
 
     home = Home()
