@@ -9,17 +9,15 @@ from memcal_tui import limits
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.language.facts import fact_key
-from memcal_tui.memory.changes.change import Change, Writer
+from memcal_tui.memory.changes.change import Writer
 from memcal_tui.memory.changes.change_log import changing
-from memcal_tui.memory.evidence import citations, literal_values
+from memcal_tui.memory.evidence import literal_values
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.evidence.cited import Cited
+from memcal_tui.memory.items.item_checks import checked_evidence, checked_line, joined_doubts
 from memcal_tui.memory.notes import authority, fact_comparison, note_edits, note_store
 from memcal_tui.memory.notes.note_model import Note, Remembered, Weight
 from memcal_tui.store.database import Database
-from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.item_tables import CitationRow
-from memcal_tui.text import one_line
 
 _LONGEST = {"subject": 200, "attribute": 200, "value": limits.FIELD_CHARS}
 
@@ -63,8 +61,7 @@ def remember(
     by_owner = said.writer == "owner"
     key = fact_key(said.subject, said.attribute, said.value)
     with db.writing():
-        typed = by_owner and not evidence
-        cited = [] if typed else citations.check(db, evidence, said.writer)
+        cited = checked_evidence(db, evidence, writer)
         old = None if replaces is None else note_store.load(db, replaces, for_owner=by_owner)
         if old and old.kind != "fact":
             raise Refusal(f"N{old.id} is a {old.kind}. Only a fact can be replaced.")
@@ -98,7 +95,9 @@ def remember(
             note_id = (
                 note.id if note else note_edits.create(change, "fact", key, words, said.restricted)
             )
-            _record(change, note_id, fresh, cited)
+            for at, message_id, weight in fresh:
+                note_edits.add_evidence(change, note_id, weight, at, message_id=message_id or None)
+            change.cite(None, [(one.message, one.quote) for one in cited], active=True)
             if result.outcome == "applied":
                 change.set("notes", note_id, "state", "active")
             for other in replaced:
@@ -113,9 +112,7 @@ def _checked(said: Statement) -> Statement:
         raise Refusal("Only the owner can restrict a note, in the app or with 'memcal note'.")
     lines = {}
     for field, longest in _LONGEST.items():
-        if len(text := getattr(said, field)) > longest:
-            raise Refusal(f"The {field} is over {longest:,} characters. Shorten it.")
-        lines[field] = one_line(text, longest)
+        lines[field] = checked_line(field, getattr(said, field), longest)
         if not lines[field]:
             raise Refusal(f"The {field} cannot be empty. A note reads: Sam, address: 9 Birch Road.")
     return replace(said, **lines)
@@ -134,7 +131,7 @@ def _bases(home: Home, said: Statement, cited: list[Cited]) -> tuple[list[Basis]
         bases.add(Basis(home.clock.now(), 0, "stated"))
     if bases:
         return sorted(bases), None
-    doubts = "; ".join(dict.fromkeys(one.doubt for one in cited if one.doubt))
+    doubts = joined_doubts(one.doubt for one in cited)
     bases = {Basis(one.at, one.message, "doubtful") for one in cited}
     return sorted(bases), doubts or "the cited messages do not give this value"
 
@@ -214,13 +211,3 @@ def _is_outdated(db: Database, note: Note, bases: list[Basis]) -> bool:
         return False
     beside = note_store.in_use(db, note.key)
     return max(bases).at <= max(other.evidence_at for other in (note, *beside))
-
-
-def _record(change: Change, note_id: int, bases: list[Basis], cited: list[Cited]) -> None:
-    for basis in bases:
-        note_edits.add_evidence(
-            change, note_id, basis.weight, basis.at, message_id=basis.message_id or None
-        )
-    for one in cited:
-        row = CitationRow(change_id=change.id, message_id=one.message, quote=one.quote, active=True)
-        insert(change.db, row)

@@ -96,9 +96,11 @@ class News:
         unclear = {scope for scope, order in orders.items() if order == "unclear"}
         # These carry a series' lower count, and say only what changed since its last form.
         edited = unclear if not entry.partial and orders[SERIES] == "newer" else set()
-        if _is_own_edit(copy, previous):
+        same_calendar = previous and not copy.by_mail and previous.thread_id == copy.thread_id
+        own = previous if same_calendar else None
+        if own and _is_own_edit(copy, own):
             edited = unclear
-        if _went_back(copy, previous) or (not standing.heads and self._is_late(copy, changed)):
+        if (own and _went_back(copy, own)) or (not standing.heads and self._is_late(copy, changed)):
             newest, edited, unclear = newest if standing.heads else set(), set(), set(orders)
         doubted = {place: changed[place] for place in changed if place[0] in unclear}
         doubted = {place: doubted[place] for place in doubted if place[0] not in newest | edited}
@@ -357,17 +359,13 @@ def _open_with_messages(
         yield proposal, messages.by_ids(db, from_json(cited), hidden_too=True, chars=0)
 
 
-def _is_own_edit(copy: Copy, previous: Copy | None) -> bool:
+def _is_own_edit(copy: Copy, previous: Copy) -> bool:
     """The owner changed a calendar's entry that has not caught up with the organizer's count."""
-    if copy.by_mail or previous is None or previous.thread_id != copy.thread_id:
-        return False
     return revision_of(copy.entry, SERIES).sequence == revision_of(previous.entry, SERIES).sequence
 
 
-def _went_back(copy: Copy, previous: Copy | None) -> bool:
+def _went_back(copy: Copy, previous: Copy) -> bool:
     """A watched calendar now holds an older form. An old file keeps its stamp as its time."""
-    if copy.by_mail or previous is None or previous.thread_id != copy.thread_id:
-        return False
     return copy.at != copy.entry.modified_at and is_older(copy.entry, previous.entry)
 
 

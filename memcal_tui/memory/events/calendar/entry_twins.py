@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from memcal_tui.archive import thread_rows
 from memcal_tui.archive.ingest.calendar_order import revision_of
+from memcal_tui.flags import links
 from memcal_tui.home import Home
 from memcal_tui.language.words import stems
 from memcal_tui.memory import events
@@ -52,11 +53,10 @@ def reuses_uid(home: Home, copy: Copy, previous: Copy) -> bool:
 
 def is_copied_already(db: Database, copy: Copy) -> bool:
     """Whether its thread has an event with this plan, made before the UID was used again."""
-    linked = "id IN (SELECT item_id FROM links WHERE thread_id = ?)"
     plan = copy.entry.plan
     return any(
         replace(event.plan, status=plan.status) == plan
-        for event in events.select(db, linked, [copy.thread_id])
+        for event in events.by_ids(db, links.linked_items(db, [copy.thread_id]))
     )
 
 

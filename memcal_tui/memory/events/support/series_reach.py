@@ -1,5 +1,7 @@
 """Keeps news of one date from changing a whole series, or another of its dates."""
 
+from datetime import date
+
 from memcal_tui.clock import DAY
 from memcal_tui.language import lexicon
 from memcal_tui.language.times.mention_values import Day
@@ -46,9 +48,13 @@ def other_date(case: EventCase, field: str, found: Carrier) -> Unread | None:
     named = [
         stretch for message in case.cited for stretch in named_days(message.said, None, case.zone)
     ]
-    if not named or any(first <= day <= last for first, last in named for day in days):
+    if not named or any(covers(named, day) for day in days):
         return None
     return Unread(f"the cited messages speak of {named[0][0]}, not of this date")
+
+
+def covers(stretches: list[tuple[date, date]], day: date) -> bool:
+    return any(first <= day <= last for first, last in stretches)
 
 
 def names_a_date(text: str) -> bool:

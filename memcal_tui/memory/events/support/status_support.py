@@ -14,6 +14,7 @@ from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import sentences, stem, stop_words, words
 from memcal_tui.memory.events.support.event_case import EventCase
 from memcal_tui.memory.events.support.event_naming import last_spoken_of
+from memcal_tui.memory.events.support.series_reach import covers
 from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
 from memcal_tui.memory.evidence.naming import (
     Described,
@@ -128,7 +129,7 @@ def _talk_is_of_another(case: EventCase, message: Cited) -> Described | None:
     day = _day_meant(case, message)
     for cited in case.cited:
         dated = named_days(cited.said, day, case.zone)
-        if case.is_named_in(cited.text) or _covers(dated, day):
+        if case.is_named_in(cited.text) or covers(dated, day):
             return None
     return last_spoken_of(case.db, case.event, message, case.zone)
 
@@ -171,7 +172,7 @@ def is_elsewhere(case: EventCase, message: Cited, rest: str) -> bool:
     day = _day_meant(case, message)
     named = named_days(Said(rest, message.said_at), day, case.zone)
     if named and not case.changes_many_dates:
-        return not _covers(named, day)
+        return not covers(named, day)
     spoken = words(rest)
     return spoken[:1] == ["to"] and bool(
         lexicon.entries("status.someones_own").intersection(spoken[1:2])
@@ -203,11 +204,11 @@ def _is_on_its_day(case: EventCase, message: Cited, mention: StatusMention) -> b
     if case.changes_many_dates:
         return None
     if named:
-        return _covers(named, day)
+        return covers(named, day)
     if _occurrence(case, message).key != nearest(case.event.plan, message.said_at, case.zone).key:
         # Of a series, words that give no date mean the next occurrence.
         whole = named_days(message.said, day, case.zone)
-        return None if _covers(whole, day) else False
+        return None if covers(whole, day) else False
     return None
 
 
@@ -219,10 +220,6 @@ def _occurrence(case: EventCase, message: Cited) -> Occurrence:
 
 def _day_meant(case: EventCase, message: Cited) -> date:
     return to_local(_occurrence(case, message).start, case.zone).date()
-
-
-def _covers(stretches: list[tuple[date, date]], day: date) -> bool:
-    return any(first <= day <= last for first, last in stretches)
 
 
 def _is_absent(case: EventCase, mention: StatusMention, thing: str, *, on_its_day: bool) -> bool:
