@@ -252,10 +252,17 @@ def latest_conversation(db: Database, since: float) -> int | None:
     return thread_id
 
 
-def arrival_span(db: Database, message_ids: Iterable[int]) -> tuple[float | None, float | None]:
-    """The earliest and the latest arrival among them."""
-    span = f"SELECT min(arrived_at), max(arrived_at) FROM messages WHERE id IN {json_list()}"
-    return db.rows(span, [to_json(list(message_ids))])[0]
+def first_arrival(db: Database, message_ids: Iterable[int]) -> float:
+    first = f"SELECT min(arrived_at) FROM messages WHERE id IN {json_list()}"
+    return float(db.value(first, [to_json(list(message_ids))]))
+
+
+def not_by_owner_before(db: Database, message_id: int, limit: int) -> list[int]:
+    """The last messages of its conversation that came before it and are not the owner's."""
+    condition = """id < ?1 AND role != 'user'
+        AND thread_id = (SELECT thread_id FROM messages WHERE id = ?1)
+        ORDER BY sent_at DESC, id DESC LIMIT ?2"""
+    return ids_where(db, condition, [message_id, limit])
 
 
 def newest_id(db: Database) -> int:

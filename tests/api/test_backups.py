@@ -141,3 +141,12 @@ def test_no_backup_is_made_of_a_damaged_database_and_its_rules_outlive_it(life):
     assert list(saved.parent.iterdir()) == [saved]
     backups.restore(life.home, saved)
     assert life.call("search")["messages"] == []
+
+
+@pytest.mark.parametrize("table", ["changes", "items"])
+def test_a_restore_says_when_the_damaged_database_could_not_be_read_whole(life, table):
+    life.plan()
+    saved = backups.backup(life.home)
+    damage(life, table)
+    carried = backups.restore(life.home, saved).carried
+    assert (carried.incomplete, carried.warned_events) == (True, 1)

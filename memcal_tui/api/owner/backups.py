@@ -126,9 +126,11 @@ def _verify(path: Path, source: Path) -> None:
     try:
         with closing(sqlite3.connect(path)) as raw:
             verdict = raw.execute("PRAGMA quick_check").fetchone()[0]
-            raw.execute("SELECT 1 FROM messages, claims LIMIT 1")
+            tables = {name for (name,) in raw.execute("SELECT name FROM sqlite_master")}
     except sqlite3.DatabaseError as error:
         raise _not_a_backup(source, error) from error
+    if missing := sorted({"messages", "claims"} - tables):
+        raise _not_a_backup(source, f"no such table: {missing[-1]}")
     if verdict != "ok":
         raise _not_a_backup(source, "it fails SQLite's check")
 

@@ -3,26 +3,27 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from functools import lru_cache, partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
 
 from memcal_tui.api.assistant import shapes
+from memcal_tui.archive import message_export, source_rows, thread_rows
+from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.privacy import sender_rules
 from memcal_tui.home import Home
-from memcal_tui.memory import events
+from memcal_tui.memory import memory_export
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events import Event
-from memcal_tui.memory.notes import note_store as note_reading
 from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
 from memcal_tui.plans.recurrence import occurrence
-from memcal_tui.store.visibility import PURGED, THREAD_HIDDEN
 from memcal_tui.text import printable
 
 _UNESCAPED_CONTROLS = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NOTE_FIELDS = ("kind", "subject", "attribute", "value", "status")
-_NOTES_KEPT = "NOT restricted AND status IN ('active', 'archived', 'superseded') ORDER BY id"
+_THREADS_CACHED = 10_000
 _ICS_STATUS = {"confirmed": "CONFIRMED", "tentative": "TENTATIVE"}
 
 
@@ -30,12 +31,12 @@ def as_json(home: Home) -> Iterator[bytes]:
     """Every event, with its changed occurrences and its history; every unrestricted note."""
     clock, exported = home.clock, []
     with home.db.reading():
-        for event in events.select(home.db, "1 ORDER BY starts_at"):
+        for event in memory_export.events_by_start(home.db):
             first, *changed = (shapes.event(clock, event, one, None) for one in _stated(event))
             for shape in (first, *changed):
                 del shape["new"], shape["possible"], shape["checked"]
             changes = [
-                shapes.change(clock, each) for each in change_history.of_item(home.db, event.id)
+                shapes.change(clock, change) for change in change_history.of_item(home.db, event.id)
             ]
             exported.append(
                 first | {"zone": event.plan.zone, "occurrences": changed, "changes": changes}
@@ -43,7 +44,7 @@ def as_json(home: Home) -> Iterator[bytes]:
         notes = [
             {"id": f"N{note.id}", "evidence_at": shapes.instant(clock, note.evidence_at)}
             | {field: getattr(note, field) for field in _NOTE_FIELDS}
-            for note in note_reading.select(home.db, _NOTES_KEPT)
+            for note in memory_export.unrestricted_notes(home.db)
         ]
     yield _encoded({"events": exported, "notes": notes}, indent=2)
 
@@ -59,20 +60,28 @@ def as_json_lines(home: Home) -> Iterator[bytes]:
 
 
 def _message_lines(home: Home) -> Iterator[dict[str, object]]:
-    for source, key, thread, name, rule, sender, address, at, text, *marks in home.db.run(
-        f"""SELECT s.name, m.external_id, t.id, t.name,
-            iif({THREAD_HIDDEN}, coalesce(t.rule, 'mute'), NULL),
-            m.sender, m.address, m.sent_at, m.text, m.from_me, m.bulk, m.deleted, m.revises
-        FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
-        CROSS JOIN sources s ON s.id = m.source_id
-        WHERE m.kind = 'message' AND m.hidden != {PURGED} ORDER BY m.id"""
-    ):
-        sent_at = shapes.instant(home.clock, at)
-        line = {"id": f"{source}:{key}", "thread": f"T{thread}", "thread_name": name}
-        line |= {"sender": sender, "address": address, "sent_at": sent_at, "text": text}
-        line |= {"from_me": bool(marks[0]), "bulk": bool(marks[1]), "deleted": bool(marks[2])}
-        line |= {"edited_at": sent_at} if marks[3] else {}
-        yield line | ({"thread_rule": rule} if rule else {})
+    thread_of = lru_cache(_THREADS_CACHED)(partial(thread_rows.get, home.db))
+    for message in message_export.outside_messages(home.db):
+        thread = thread_of(message.thread_id)
+        assert thread
+        sent_at = shapes.instant(home.clock, message.sent_at)
+        line: dict[str, object] = {
+            "id": f"{thread.source}:{message.external_id}",
+            "thread": f"T{thread.id}",
+            "thread_name": thread.name,
+            "sender": message.sender,
+            "address": message.address,
+            "sent_at": sent_at,
+            "text": message.text,
+            "from_me": message.from_me,
+            "bulk": message.bulk,
+            "deleted": message.deleted,
+        }
+        if message.revises:
+            line["edited_at"] = sent_at
+        if thread.hidden:
+            line["thread_rule"] = thread.rule or "mute"
+        yield line
 
 
 def _encoded(value: object, indent: int = -1) -> bytes:
@@ -86,15 +95,13 @@ def as_ics(home: Home) -> Iterator[bytes]:
 
     calendar = icalendar.Calendar(PRODID="-//memcal-tui//EN", VERSION="2.0")
     with home.db.reading():
-        uids: dict[int, str | None] = dict(home.db.rows("SELECT id, uid FROM items"))
-        born = home.db.value("SELECT min(first_began_at) FROM sources")
-        chosen = events.select(home.db, "1 ORDER BY starts_at")
+        uids = memory_export.uids(home.db)
+        born = source_rows.first_began_at(home.db)
+        chosen = memory_export.events_by_start(home.db)
     for event in chosen:
-        uid = uids[event.id] or f"E{event.id}-{born:.0f}@memcal-tui"
+        uid = uids.get(event.id) or f"E{event.id}-{born:.0f}@memcal-tui"
         for properties in _components(event):
-            component = icalendar.Event(
-                UID=uid if uid.isprintable() else uid.encode("unicode_escape").decode()
-            )
+            component = icalendar.Event(UID=spelled_out(uid))
             for name, value in properties:
                 component.add(name, icalendar.vRecur.from_ical(value) if name == "RRULE" else value)
             calendar.add_component(component)

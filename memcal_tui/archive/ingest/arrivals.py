@@ -21,9 +21,6 @@ from memcal_tui.store.database import Row, to_json
 from memcal_tui.store.visibility import MUTED, PURGED
 from memcal_tui.text import one_line, spaced_letters
 
-UNCOPIED_ENTRIES = """FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id
-    WHERE NOT c.copied AND NOT m.hidden"""
-
 
 class IngestTally(msgspec.Struct):
     """What happened to the messages delivered. `history` is a part of `new`."""
@@ -64,7 +61,7 @@ class Arrivals:
         self.hidden_copies: set[int] = set()
 
     def archive(self, delivered: list[Message], platform_mutes: dict[str, bool]) -> None:
-        stored = revisions.stored_versions(self.db, self.source, delivered)
+        stored = revisions.stored_versions(self.db, self.source, [m.id for m in delivered])
         messages, copied_from = (delivered, {}) if self.role else self._admit(delivered, stored)
         present = [message for message in messages if not message.deleted]
         self.threads = Threads(self.db, self.now, self.source, present, copied_from)

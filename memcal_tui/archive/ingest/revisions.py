@@ -32,9 +32,7 @@ class Version(msgspec.Struct, gc=False):
     entry: Entry | None = None
 
 
-def stored_versions(
-    db: Database, source: int, messages: Sequence[Message]
-) -> dict[str, list[Version]]:
+def stored_versions(db: Database, source: int, external_ids: list[str]) -> dict[str, list[Version]]:
     """Each known id's versions, oldest first."""
     versions: dict[str, list[Version]] = {}
     for external_id, entry, *columns in db.rows(
@@ -45,7 +43,7 @@ def stored_versions(
         FROM messages m LEFT JOIN redactions r ON r.message_id = m.id
         WHERE m.source_id = ? AND m.external_id IN {json_list()}
         ORDER BY m.external_id, m.id""",
-        [source, to_json([message.id for message in messages])],
+        [source, to_json(external_ids)],
     ):
         version = Version(*columns)
         version.entry = msgspec.json.decode(entry, type=Entry) if entry else None

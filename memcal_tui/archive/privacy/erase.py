@@ -42,7 +42,7 @@ def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
     thread_ids = {message.thread_id for message in originals}
     _open_holes(db, now, message_ids)
     subjects = purge_traces.remember(db, now, originals)
-    first_arrival, _ = messages.arrival_span(db, message_ids)
+    first_arrival = messages.first_arrival(db, message_ids)
     db.run("INSERT INTO unfinished_purges (first_arrival) VALUES (?)", [first_arrival])
     message_writes.blank(db, message_ids)
     redactions.drop_withheld(db, message_ids)

@@ -94,21 +94,28 @@ def recent(db: Database, limit: int = 50) -> list[Turn]:
     return load(db, db.column("SELECT id FROM turns ORDER BY id DESC LIMIT ?", [limit]))
 
 
-def load(db: Database, numbers: list[int]) -> list[Turn]:
+def load(db: Database, turn_ids: list[int]) -> list[Turn]:
     """Newest first."""
     rows = db.rows(
-        f"""SELECT t.brief, json_array(t.id, t.session, t.at, t.message_id,
-            coalesce((SELECT text FROM messages WHERE id = t.message_id AND role = 'user'), ''),
-            json(t.replies),
-            coalesce((SELECT group_concat(m.text, char(10, 10)) FROM json_each(t.replies) r
-                CROSS JOIN messages m ON m.id = r.value), ''),
-            json(t.flagged), t.grade, t.graded_event, t.false_update)
-        FROM turns t WHERE t.id IN {json_list()} ORDER BY t.id DESC""",
-        [to_json(numbers)],
+        f"""SELECT brief, json_array(id, session, at, message_id, '', json(replies), '',
+            json(flagged), grade, graded_event, false_update)
+        FROM turns WHERE id IN {json_list()} ORDER BY id DESC""",
+        [to_json(turn_ids)],
     )
-    return [
-        msgspec.structs.replace(_TURN.decode(turn), brief=_text_of(brief)) for brief, turn in rows
-    ]
+    turns = [(_TURN.decode(turn), brief) for brief, turn in rows]
+    said = (message_id for turn, _ in turns for message_id in (turn.message or 0, *turn.replies))
+    stored = {message.id: message for message in messages.by_ids(db, said, hidden_too=True)}
+    return [_with_texts(turn, stored, brief) for turn, brief in turns]
+
+
+def _with_texts(turn: Turn, stored: dict[int, messages.StoredMessage], brief: bytes | None) -> Turn:
+    opening = stored.get(turn.message or 0)
+    return msgspec.structs.replace(
+        turn,
+        text=opening.text if opening and opening.role == "user" else "",
+        reply="\n\n".join(stored[reply].text for reply in turn.replies if reply in stored),
+        brief=_text_of(brief),
+    )
 
 
 def replies_before(db: Database, message_id: int, in_thread: int, of_any: int) -> list[int]:
@@ -116,14 +123,12 @@ def replies_before(db: Database, message_id: int, in_thread: int, of_any: int) -
 
     The host's part of this very turn is among them: it is stored just before the owner's.
     """
-    return db.column(
-        """SELECT id FROM (SELECT id FROM messages WHERE id < ?1 AND role != 'user'
-            AND thread_id = (SELECT thread_id FROM messages WHERE id = ?1)
-            ORDER BY sent_at DESC, id DESC LIMIT ?2)
-        UNION SELECT r.value FROM (SELECT replies FROM turns WHERE last_message < ?1
-            ORDER BY id DESC LIMIT ?3) t CROSS JOIN json_each(t.replies) r WHERE r.value < ?1""",
-        [message_id, in_thread, of_any],
+    replies = db.column(
+        """SELECT r.value FROM (SELECT replies FROM turns WHERE last_message < ?1
+            ORDER BY id DESC LIMIT ?2) t CROSS JOIN json_each(t.replies) r WHERE r.value < ?1""",
+        [message_id, of_any],
     )
+    return sorted({*replies, *messages.not_by_owner_before(db, message_id, in_thread)})
 
 
 def briefs_before(db: Database, message: int, limit: int) -> list[str]:
