@@ -1,6 +1,7 @@
 """Carries into a restored database what the owner has hidden since, and marks what it loses."""
 
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 from sqlalchemy.exc import DBAPIError
@@ -69,7 +70,7 @@ def carry_over(home: Home, restored: Home) -> Carried:
             with db.writing():
                 step(home.db, restored, carried)
         except (sqlite3.DatabaseError, DBAPIError) as error:
-            cause = getattr(error, "orig", error)
+            cause: Any = getattr(error, "orig", error)
             if not is_damage(cause):
                 raise cause from None
             carried.incomplete = True

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memcal_tui import limits
 from memcal_tui.archive import people, thread_rows
-from memcal_tui.archive.ingest import revisions, unread
+from memcal_tui.archive.ingest import batch_gaps, revisions
 from memcal_tui.archive.ingest.arrivals import Arrivals, IngestTally
 from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.messages import newest_id
@@ -51,20 +51,20 @@ def save(
         if imported:
             unwatched.mark_imported(db, source, last_thread)
         elif messages and not role:
-            unread.note_brought(db, source, now, messages)
+            batch_gaps.note_brought(db, source, now, messages)
         if tally.revised > revised:
-            unread.note_undated_revisions(db, source, now, last_message)
+            batch_gaps.note_undated_revisions(db, source, now, last_message)
         new_problems = _note_problems(db, source, now, problems)
         if (untraced := min(new_problems, len(problems) - len(unreadable))) > 0:
-            unread.note_untraced(db, source, now, untraced)
+            batch_gaps.note_untraced(db, source, now, untraced)
         if unreadable:
             # Exports are reread whole, and an old problem must not reopen a reviewed hole.
             # A live calendar names an entry only when it has changed.
             keys, is_news = list(map(spelled_out, unreadable)), new_problems or not problems
             uids = keys if is_news or not imported else []
-            unread.note_unreadable(db, source, now, keys if is_news else [], uids)
+            batch_gaps.note_unreadable(db, source, now, keys if is_news else [], uids)
         if written_at := batch.threads_written_at:
-            unread.note_files(
+            batch_gaps.note_files(
                 db, source, now, {spelled_out(key): at for key, at in written_at.items()}
             )
         _note_progress(db, source, batch)

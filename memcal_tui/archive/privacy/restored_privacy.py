@@ -3,7 +3,7 @@
 Call inside a write transaction on the restored database, `db`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlmodel import col, func, select
 
@@ -107,13 +107,14 @@ def _copy_empty_rows(current: Database, db: Database, purged: list[StoredMessage
                 thread = threads[same_id[row.thread_id]]
                 moved = {"source_id": thread.source_id, "thread_id": thread.id, "revises": None}
                 moved["id"] = None if row.id in taken else row.id
-                copies[row.id] = MessageRow(**row.model_dump() | moved)
+                copies[row.id] = MessageRow.model_validate(row, update=moved)
             target.add_all(copies.values())
             target.flush()
             for table in PurgedFingerprintRow, PurgedTextRow:
-                for trace in source.exec(select(table).where(col(table.message_id).in_(chosen))):
+                traces: Any = select(table).where(col(table.message_id).in_(chosen))
+                for trace in source.exec(traces):
                     new_id = copies[trace.message_id].id
-                    target.add(table(**trace.model_dump() | {"message_id": new_id}))
+                    target.add(table.model_validate(trace, update={"message_id": new_id}))
 
 
 def _same_threads(current: Database, db: Database, thread_id: int) -> list[int]:
