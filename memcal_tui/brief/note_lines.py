@@ -1,4 +1,4 @@
-"""Standing warnings, and the notes that bear on a turn. All their text passes through `outside`."""
+"""Standing warnings, and the notes that bear on a turn. Their text goes through `outside_text`."""
 
 from memcal_tui.clock import Clock
 from memcal_tui.memory.notes import note_index, note_store
@@ -17,11 +17,7 @@ _ALWAYS_ALLOWED = 600
 
 def note_lines(db: Database, clock: Clock, query: str, room: int) -> list[str]:
     """As many as fit in a third of the room. Notes on one matter fit together or not at all."""
-    warnings = note_store.select(
-        db,
-        f"kind = 'pattern' AND {note_store.IN_USE} ORDER BY evidence_at DESC LIMIT ?",
-        [_WARNINGS],
-    )
+    warnings = note_store.warnings(db, _WARNINGS)
     matters = {note.key: note for note in note_index.bearing_on(db, query, _NOTES)}
     blocks = [_matter(db, clock, note) for note in matters.values()]
     # Neither kind can crowd the other out: the best note, the warnings, then the other notes.
@@ -43,17 +39,12 @@ def _warning(note: Note) -> str:
 
 def _matter(db: Database, clock: Clock, note: Note) -> str:
     """With the others of its key, which curation may not have compared yet."""
-    others = note_store.select(
-        db,
-        f"""key = ?1 AND {note_store.IN_USE} AND id != ?2 AND disputed >= ?3 AND {note_store.SHAREABLE}
-        ORDER BY id DESC LIMIT ?4""",
-        [note.key, note.id, note.disputed, _SIDES],
-    )
-    shown = sorted([note, *others[: _SIDES - 1]], key=lambda each: (each.evidence_at, each.id))
-    lines = [_fact(db, clock, each) for each in shown]
+    others = note_store.beside(db, note, _SIDES)
+    shown = sorted([note, *others[: _SIDES - 1]], key=lambda side: (side.evidence_at, side.id))
+    lines = [_fact(db, clock, side) for side in shown]
     if len(others) == _SIDES:
         lines.append("  More on this: memcal_notes.")
-    if len(disputed := [f"N{each.id}" for each in shown if each.disputed]) > 1:
+    if len(disputed := [f"N{side.id}" for side in shown if side.disputed]) > 1:
         lines.append(f"  {' and '.join(disputed)} disagree. Give each, or ask the owner.")
     return "\n".join(lines)
 

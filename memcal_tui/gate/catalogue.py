@@ -7,10 +7,10 @@ from typing import Any
 
 from memcal_tui.clock import DAY
 from memcal_tui.flags import touches
-from memcal_tui.gate import item_facts
 from memcal_tui.gate.profiles import Clue, ItemProfile, build_profile
 from memcal_tui.gate.text_features import terms_of
 from memcal_tui.home import Home
+from memcal_tui.memory.items import item_facts
 
 
 class Catalogue:

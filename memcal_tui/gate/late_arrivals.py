@@ -3,12 +3,12 @@
 A machine that slept through a plan's date must still learn that the plan was postponed.
 """
 
-from memcal_tui.gate import item_facts
 from memcal_tui.gate.catalogue import Catalogue
-from memcal_tui.gate.item_facts import ItemFacts
 from memcal_tui.gate.profiles import build_profile
 from memcal_tui.gate.scoring import Scored, score
 from memcal_tui.home import Home
+from memcal_tui.memory.items import item_facts
+from memcal_tui.memory.items.item_facts import ItemFacts
 
 
 class _LapsedCatalogue(Catalogue):

@@ -11,12 +11,12 @@ import msgspec
 
 from memcal_tui.clock import DAY
 from memcal_tui.flags import links
-from memcal_tui.gate.item_facts import ItemFacts
 from memcal_tui.gate.named_times import Clock
 from memcal_tui.gate.text_features import body, is_code, terms_in, terms_of
 from memcal_tui.gate.topics import related
 from memcal_tui.language.words import name_words
 from memcal_tui.memory import events
+from memcal_tui.memory.items.item_facts import ItemFacts
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Plan, is_all_day, to_local
 from memcal_tui.store.database import Database, from_json, json_list, to_json

@@ -47,8 +47,14 @@ class EventKind(ItemKind[Plan]):
     def spread(self, plan: Plan, key: str, won: Sequence[Claim]) -> list[Claim]:
         return onward_claims.spread(plan, key, won)
 
-    def people(self, plan: Plan) -> Sequence[str]:
+    def people(self, plan: Plan) -> list[str]:
         return plan.people
+
+    def place(self, plan: Plan) -> str | None:
+        return plan.location
+
+    def schedule(self, plan: Plan) -> Plan:
+        return plan
 
     def value_words(self, field: str, value: Any, clock: Clock) -> str:
         return field_value(field, value, clock)

@@ -79,7 +79,7 @@ class _EventWriting(Writing[Plan]):
         sound = without_asides([message for message in cited if not message.doubt])
         return partial(attribution.read, self.case.citing(sound))
 
-    def place(self, field: str) -> tuple[str, str | None]:
+    def claim_scope(self, field: str) -> tuple[str, str | None]:
         beside = None
         if field == "end":
             beside = str(self.values.get("start") or self.case.current("start"))

@@ -73,11 +73,11 @@ def undo(home: Home, change_id: int | None = None) -> int:
 
 
 def _confirm_note(home: Home, change_id: int) -> int:
-    note = home.db.value("SELECT note_id FROM note_evidence WHERE change_id = ?", [change_id])
-    if note is None:
+    notes = note_store.of_change(home.db, change_id)
+    if not notes:
         raise Refusal(f"C{change_id} added no evidence. Confirm the note with 'memcal note keep'.")
     with changing(home, "owner", "confirm", target_id=change_id) as change:
-        note_actions.stand_behind(change, note_store.load(home.db, note, for_owner=True))
+        note_actions.stand_behind(change, note_store.load(home.db, notes[0].id, for_owner=True))
         change.set("changes", change_id, "state", "confirmed")
     return change.id
 

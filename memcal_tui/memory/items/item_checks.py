@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from memcal_tui import limits
 from memcal_tui.errors import Refusal
 from memcal_tui.memory.evidence import citations
-from memcal_tui.memory.evidence.citations import Citation, Cited
+from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.store.database import Database
 from memcal_tui.text import one_line
 

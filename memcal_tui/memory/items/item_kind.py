@@ -16,7 +16,7 @@ from memcal_tui.clock import Clock
 from memcal_tui.memory.items.claims import Claim, StoredClaim
 from memcal_tui.memory.items.item_store import Item, ItemReader, PlanT, Stamp, Stamps
 from memcal_tui.memory.outside_text import in_quotes
-from memcal_tui.plans.model import SERIES
+from memcal_tui.plans.model import SERIES, Plan
 from memcal_tui.store.database import Database
 
 
@@ -79,9 +79,16 @@ class ItemKind(ABC, Generic[PlanT]):
         """The claims to store for a change that holds from one occurrence on."""
         return list(won)
 
-    def people(self, plan: PlanT) -> Sequence[str]:
-        """Those whose messages could change it, so that the brief can say if one is muted."""
-        return ()
+    def people(self, plan: PlanT) -> list[str]:
+        """With `place` and `schedule`, what ties a message to it besides its title."""
+        return []
+
+    def place(self, plan: PlanT) -> str | None:
+        return None
+
+    def schedule(self, plan: PlanT) -> Plan | None:
+        """When it happens, as a plan of which only the start and recurrence are read."""
+        return None
 
     def value_words(self, field: str, value: Any, clock: Clock) -> str:
         return str(value) if value else "none"

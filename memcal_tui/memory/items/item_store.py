@@ -1,7 +1,7 @@
 """Reads the `items` table, which all kinds share. Plain SQL: this is on the turn path."""
 
 from collections.abc import Collection, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
@@ -9,8 +9,15 @@ from memcal_tui.errors import Refusal
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
-PlanT = TypeVar("PlanT")
-"""The struct in which a kind holds its fields."""
+
+class Titled(Protocol):
+    """The struct in which a kind holds its fields. Every kind has a title."""
+
+    @property
+    def title(self) -> str: ...
+
+
+PlanT = TypeVar("PlanT", bound=Titled)
 
 
 class Stamp(msgspec.Struct, frozen=True, order=True, array_like=True):

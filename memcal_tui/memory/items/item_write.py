@@ -7,9 +7,11 @@ from typing import Any, Generic
 from msgspec.structs import replace
 
 from memcal_tui.home import Home
-from memcal_tui.memory.evidence.citations import Citation, Cited
-from memcal_tui.memory.evidence.cited import Carrier, Unread
+from memcal_tui.memory.evidence import ties
+from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
 from memcal_tui.memory.evidence.known_messages import require_known
+from memcal_tui.memory.evidence.naming import Described
 from memcal_tui.memory.items.claims import UNCARRIED, Claim
 from memcal_tui.memory.items.commit import commit, propose
 from memcal_tui.memory.items.item_checks import checked_evidence, joined_doubts
@@ -43,14 +45,29 @@ class Writing(ABC, Generic[PlanT]):
         """The request's values in their stored form. Raises `Refusal` for a bad or missing one."""
 
     def weigh(self, cited: list[Cited]) -> list[Cited]:
-        """The evidence as it counts for this item. This may still set `item` and `onward`."""
-        return cited
+        """The evidence as it counts for this item. This may still set `item` and `onward`.
+
+        A message that nothing ties to the item is doubted, so a stranger can only propose.
+        """
+        item, kind, zone = self.item, self.kind, self.home.clock.zone
+        if item is None or self.request.writer == "owner":
+            return cited
+        described = Described(
+            id=item.id,
+            public_id=kind.public_id(item.id),
+            title=item.plan.title,
+            zone=zone,
+            day_at=lambda _: None,
+            place=kind.place(item.plan) or "",
+            people=kind.people(item.plan),
+        )
+        return ties.doubt_strangers(self.home.db, described, cited)
 
     @abstractmethod
     def reader(self, draft: Draft, cited: list[Cited]) -> FieldReader:
         """Finds which message gives a field's value. One with a `doubt` must not carry any."""
 
-    def place(self, field: str) -> tuple[str, str | None]:
+    def claim_scope(self, field: str) -> tuple[str, str | None]:
         """The scope of a field's claim, and its `beside_start`."""
         return SERIES, None
 
@@ -104,7 +121,7 @@ class Writing(ABC, Generic[PlanT]):
         """Makes a claim of each value. Returns the fields that can only be proposed, and why."""
         read, doubts = self.reader(draft, cited), {}
         for field, value in self.values.items():
-            scope, beside = self.place(field)
+            scope, beside = self.claim_scope(field)
             claim = Claim(scope, field, value, 0, UNCARRIED, beside, firm=False)
             found = read(field, value)
             if isinstance(found, Carrier):

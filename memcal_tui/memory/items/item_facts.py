@@ -2,7 +2,7 @@
 
 import msgspec
 
-from memcal_tui.memory import events
+from memcal_tui.memory import kinds
 from memcal_tui.plans.model import Plan
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database
@@ -37,7 +37,15 @@ def lapsed_between(db: Database, since: float, until: float) -> list[ItemFacts]:
 
 def _select(db: Database, where: str, parameters: list[float]) -> list[ItemFacts]:
     return [
-        ItemFacts(event.id, event.lapses_at, plan.title, plan.people, plan.location, plan)
-        for event in events.select(db, where, parameters)
-        for plan in [event.plan]
+        ItemFacts(
+            item.id,
+            item.lapses_at,
+            plan.title,
+            kind.people(plan),
+            kind.place(plan),
+            kind.schedule(plan),
+        )
+        for kind in kinds.KINDS
+        for item in kind.stored.select(db, where, parameters)
+        for plan in [item.plan]
     ]
