@@ -27,7 +27,7 @@ class Handlers:
         self._home: Home | None = None
 
     async def list_tools(self, *_: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(each) for each in tools.described()])
+        return types.ListToolsResult(tools=[_tool(tool) for tool in tools.described()])
 
     async def call_tool(self, _: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
         try:

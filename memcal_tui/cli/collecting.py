@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memcal_tui.api.failures import describe
-from memcal_tui.cli.progress import Report, progress_bars
+from memcal_tui.cli.progress_bars import Report, progress_bars
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.sources.read_options import DateOrder

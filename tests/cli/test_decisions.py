@@ -99,3 +99,11 @@ def test_an_added_plan_is_added_once_and_keeps_its_zone(life):
 def test_adding_a_past_plan_says_so(life):
     assert "in the past" in run(life, "add", "Tea", "--when", "2020-03-06 3pm")
     assert "in the past" not in run(life, "add", "Tea", "--when", "today")
+
+
+def test_open_gives_repeats_in_words(life):
+    text = "Poker every Saturday from 6 March 2094 at 8 pm"
+    rule = "FREQ=WEEKLY;BYDAY=SA"
+    poker = life.plan(start="2094-03-06T20:00:00-05:00", text=text, at=None, recurrence=rule)
+    shown = run(life, "open", poker) + run(life, "log")
+    assert shown.count("weekly on Sat") == 2 and "FREQ" not in shown

@@ -69,13 +69,15 @@ def events(home: Home, given: EventsParameters) -> Json:
     with db.reading():
         flags = counts.by_item(db, clock.now())
         if given.flagged:
-            chosen = [stored.load(db, number) for number in flags if flags[number].raised]
+            chosen = [stored.load(db, event_id) for event_id in flags if flags[event_id].raised]
         else:
             chosen = event_listing.touching(db, begin, finish)
     found = event_listing.occurring(
         chosen, begin, finish, clock.zone, clock.now() if anywhere else None
     )
-    return {"events": [shapes.event(clock, each, one, flags.get(each.id)) for each, one in found]}
+    return {
+        "events": [shapes.event(clock, event, one, flags.get(event.id)) for event, one in found]
+    }
 
 
 class EventParameters(Parameters):
@@ -94,7 +96,7 @@ def event(home: Home, given: EventParameters) -> Json:
         changes = change_history.of_item(home.db, found.id, _HISTORY_SHOWN)
     shape = shapes.event(home.clock, found, one, flags)
     return shape | {
-        "changes": [shapes.change(home.clock, each) for each in changes if each.is_public]
+        "changes": [shapes.change(home.clock, entry) for entry in changes if entry.is_public]
     }
 
 
@@ -149,9 +151,9 @@ class MessageParameters(Parameters):
 @operation(MessageParameters, read_only=True)
 def message(home: Home, given: MessageParameters) -> Json:
     """The full text of a message that was `truncated`. If it still is, go on from `next_offset`."""
-    number = ids.number(given.message, "M")
-    require_known(home.db, [number], "assistant")
-    (found,) = pages.fetch(home.db, [number], limits.PAGE_CHARS, given.offset)
+    message_id = ids.number(given.message, "M")
+    require_known(home.db, [message_id], "assistant")
+    (found,) = pages.fetch(home.db, [message_id], limits.PAGE_CHARS, given.offset)
     rest = given.offset + len(found.text) if found.truncated else None
     return shapes.message(home.clock, found) | {"next_offset": rest}
 

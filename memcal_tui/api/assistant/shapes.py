@@ -71,13 +71,13 @@ def change(clock: Clock, entry: LogEntry) -> Json:
         "target": entry.target and f"C{entry.target}",
         "fields": [
             {
-                "field": each.field,
-                "occurrence": each.scope or None,
-                "old": value(each.field, each.old),
-                "new": value(each.field, each.new),
+                "field": difference.field,
+                "occurrence": difference.scope or None,
+                "old": value(difference.field, difference.old),
+                "new": value(difference.field, difference.new),
             }
-            for each in entry.differences
-            if each.field != "zone" or entry.kind != "add"
+            for difference in entry.differences
+            if difference.field != "zone" or entry.kind != "add"
         ],
         "evidence": [
             {"message": f"M{quote.message}", "quote": quote.text}
@@ -115,12 +115,12 @@ def message(clock: Clock, archived: Archived) -> Json:
 
 def page(clock: Clock, found: MessagePage) -> Json:
     shape: Json = {
-        "messages": [message(clock, each) for each in found.messages],
+        "messages": [message(clock, archived) for archived in found.messages],
         "next": found.next,
         "omitted": found.omitted,
     }
     if found.context:
-        shape["context"] = [message(clock, each) for each in found.context]
+        shape["context"] = [message(clock, archived) for archived in found.context]
     if not found.omitted_is_exact:
         shape["omitted_is_lower_bound"] = True
     return shape

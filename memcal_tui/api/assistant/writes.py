@@ -142,7 +142,7 @@ def counting_refusals(home: Home) -> Iterator[None]:
 def citations_of(evidence: list[EvidenceParameter]) -> list["Citation"]:
     from memcal_tui.memory.evidence.citations import Citation
 
-    return [Citation(ids.number(each.message, "M"), each.quote) for each in evidence]
+    return [Citation(ids.number(cited.message, "M"), cited.quote) for cited in evidence]
 
 
 def _write(home: Home, evidence: list[EvidenceParameter], **details: Any) -> Json:

@@ -51,7 +51,7 @@ _MOST_NAMED = 6
 _NO_ZONE = (None, "UTC", "Etc/UTC")
 
 
-class FieldChange(Struct, frozen=True):
+class WordedField(Struct, frozen=True):
     difference: Difference
     label: str
     scope: str
@@ -131,7 +131,7 @@ def why_not_applied(entry: LogEntry) -> str | None:
     return entry.reason if entry.outcome == "proposed" else None
 
 
-def fields_of(home: Home, entry: LogEntry) -> list[FieldChange]:
+def fields_of(home: Home, entry: LogEntry) -> list[WordedField]:
     event = events.find(home.db, entry.event) if entry.event else None
     # A link's one difference is its thread, which `subject` names.
     shown = [] if entry.kind in ("link", "unlink") else entry.differences
@@ -146,12 +146,12 @@ def fields(
     *,
     new: bool,
     onward: bool = False,
-) -> list[FieldChange]:
+) -> list[WordedField]:
     """`zone` is the plan's. A first zone is left out, and so are the defaults of a `new` plan."""
     zones = next(((d.old, d.new) for d in differences if d.field == "zone"), (zone, zone))
     scope = "from {} on" if onward else "only on {}"
     return [
-        FieldChange(
+        WordedField(
             difference,
             LABELS.get(difference.field, difference.field.title()),
             difference.scope and scope.format(time_labels.day(clock, difference.scope[:10])),

@@ -70,7 +70,7 @@ def target(
         root = project.main_checkout(root)
     found = Target(host, settings_folder(host), str(root) if root else None)
     if owners is None:
-        owners = next((each.owners for each in _recorded(home) if each.same_place(found)), [])
+        owners = next((known.owners for known in _recorded(home) if known.same_place(found)), [])
     return msgspec.structs.replace(found, owners=hermes_setup.checked_owners(owners))
 
 
@@ -86,7 +86,7 @@ def apply(home: Home, planned: SetupPlan) -> None:
     with locked(home.lock_path("connections")):
         for edit in planned.edits:
             edit.apply()
-        others = [each for each in _recorded(home) if not each.same_place(planned.target)]
+        others = [known for known in _recorded(home) if not known.same_place(planned.target)]
         kept = [*others, planned.target] if planned.connecting else others
         record = msgspec.json.encode(kept).decode()
         Edit(home.path / _RECORD_NAME, "", lambda _: record).apply()
@@ -102,16 +102,16 @@ def try_out(home: Home, chosen: Target) -> list[str]:
 def status(home: Home) -> list[HostStatus]:
     """Each connection made from this home, and whether the host's settings still hold it."""
     found = []
-    for each in _recorded(home):
+    for known in _recorded(home):
         problem = None
         try:
-            if each.project and not Path(each.project).is_dir():
+            if known.project and not Path(known.project).is_dir():
                 continue
-            if edits := plan(home, each).edits:
-                problem = f"{edits[0].path} is missing or out of date. Run {each.how_to_connect}."
+            if edits := plan(home, known).edits:
+                problem = f"{edits[0].path} is missing or out of date. Run {known.how_to_connect}."
         except (MemcalError, OSError) as error:
             problem = str(error)
-        found.append(HostStatus(each, problem))
+        found.append(HostStatus(known, problem))
     return found
 
 

@@ -96,7 +96,7 @@ def _set_hooks(settings: Any, host: str, hook: dict[str, Any] | None) -> None:
         if ours == ([wanted] if hook else []):
             continue
         for group in ours:
-            group["hooks"] = [each for each in group["hooks"] if not _is_ours(each)]
+            group["hooks"] = [hook for hook in group["hooks"] if not _is_ours(hook)]
         kept = [group for group in groups if group not in ours or group["hooks"]]
         place(settings, ["hooks", event], [*kept, wanted] if hook else kept or None)
 

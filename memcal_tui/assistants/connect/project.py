@@ -18,8 +18,8 @@ def root(folder: Path) -> Path:
             "Settings in your home folder would apply to every project. "
             "Run this inside a project, or pass --everywhere."
         )
-    around = (each for each in (folder, *folder.parents) if not user.is_relative_to(each))
-    return next((each for each in around if (each / ".git").exists()), folder)
+    around = (parent for parent in (folder, *folder.parents) if not user.is_relative_to(parent))
+    return next((parent for parent in around if (parent / ".git").exists()), folder)
 
 
 def main_checkout(project: Path) -> Path:

@@ -27,7 +27,7 @@ def dream(
     """Tonight's pass, now: review new messages, tidy notes and commit the journal."""
     from memcal_tui.api.owner import dreaming
     from memcal_tui.cli import print_dreams
-    from memcal_tui.cli.progress import progress_bars
+    from memcal_tui.cli.progress_bars import progress_bars
 
     if (dry_run or again) and (context.invoked_subcommand or dry_run == again):
         raise Refusal("--dry-run and --again each stand alone. Nothing was sent.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from memcal_tui.api.views import change_view, plan_history, time_labels
-from memcal_tui.api.views.change_view import FieldChange
+from memcal_tui.api.views.change_view import WordedField
 from memcal_tui.api.views.message_view import sender
 from memcal_tui.api.views.row_types import LogEntry, Quote
 from memcal_tui.home import Home
@@ -16,7 +16,7 @@ from memcal_tui.text import one_line
 _QUOTE_CHARS = 300
 
 
-def side_by_side(fields: Sequence[FieldChange], *, new: bool) -> list[Line]:
+def side_by_side(fields: Sequence[WordedField], *, new: bool) -> list[Line]:
     """For a `new` plan there is no old side."""
     lines: list[Line] = []
     scope, widest = "", max((cell_len(field.old) for field in fields), default=0)
