@@ -92,7 +92,7 @@ def amendments(file: Path, folder: Path, counts: Counter[Any], show: bool, *, tu
             if turn:
                 said = life.call("turn", session=row["id"], turn="1", role="user", text=row["text"])
             message = said["message"] if turn else life.say(row["text"], thread=row["id"])
-            cited = {"event": f"E{made.event}", "evidence": life.quoting(message)}
+            cited = {"event": f"E{made.item_id}", "evidence": life.quoting(message)}
             if "right" in row:
                 for start in wrong_starts(row["right"], old):
                     wrong = {"start": zoned(start)}

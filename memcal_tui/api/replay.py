@@ -46,7 +46,7 @@ class Replay:
     ) -> int | None:
         """Returns the event."""
         request = Write(writer=writer, values=values, evidence=self._cite(quoting), event=event_id)
-        return write(self.home, request).event
+        return write(self.home, request).item_id
 
     def note(self, subject: str, attribute: str, value: str) -> None:
         """As dream would, from the message that gives the value."""

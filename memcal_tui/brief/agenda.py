@@ -8,10 +8,10 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from memcal_tui.brief import unwatched_items
+from memcal_tui.flags import touches
 from memcal_tui.home import Home
 from memcal_tui.memory import kinds
 from memcal_tui.memory.events.event_listing import EventListing
-from memcal_tui.memory.items import item_store
 from memcal_tui.memory.items.day_window import TOUCHING, window_span
 from memcal_tui.memory.items.item_kind import ItemKind
 from memcal_tui.memory.items.item_store import Item
@@ -58,7 +58,7 @@ class Agenda:
     ) -> tuple[list[AgendaEntry], dict[int, AgendaEntry]]:
         """Those in the window, in order; and those of `also`, wherever they fall."""
         db, day = home.db, (home.clock.today(), home.clock.zone)
-        touched = item_store.last_touch(db)
+        touched = touches.latest(db)
         with self._lock:
             if (day, touched) != (self._day, self._touched):
                 self._catch_up(db, day, touched)
@@ -75,7 +75,7 @@ class Agenda:
             self._listings = {}
             self._read(db, day, TOUCHING, [begin, finish])
         else:
-            for item_id in item_store.touched_since(db, self._touched):
+            for item_id in touches.since(db, self._touched):
                 self._listings.pop(item_id, None)
             fresh = f"touched > ? AND {lapse.current('+items', '?')}"
             self._read(db, day, fresh, [self._touched, begin])

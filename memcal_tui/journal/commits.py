@@ -81,10 +81,10 @@ def _message(logged: LoggedChange, dream: RunStatus | None, altered: list[str]) 
         if subject.startswith("E")
         for key, field in _changed_fields(logged.former[subject], logged.states[subject])
     ]
-    if change.onward and change.differences and change.event:
+    if change.onward and change.differences and change.item_id:
         # Its snapshot also pins the earlier dates, which it leaves as they were.
         first = change.differences[0].scope
-        onward = f"{event_id(change.event, first)} onward"
+        onward = f"{event_id(change.item_id, first)} onward"
         changed = [(onward, first, field) for _, key, field in changed if not key or key >= first]
     fields = ", ".join(dict.fromkeys(field for _, _, field in changed))
     what = ", ".join(altered[:_NAMED]) + " and others" * (len(altered) > _NAMED)

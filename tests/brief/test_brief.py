@@ -166,7 +166,7 @@ def test_outside_text_forges_nothing(empty_database, text):
         typed = Write(
             writer="owner", values={"start": SATURDAY, **values}, evidence=[Citation(1, "")]
         )
-        assert write(life.home, typed).event
+        assert write(life.home, typed).item_id
         life.deliver(Message("2", "t", text, None, "BODY", text))
         passes.failed(life.home, 1, f"x{text}", None)
         brief, read = life.brief(), life.call("activity")["messages"][0]

@@ -45,7 +45,7 @@ def arrive(life, texts, thread="Casey"):
 
 
 def add(life, title):
-    return f"E{write(life.home, Write(writer='owner', values={'title': title, 'start': FRIDAY})).event}"
+    return f"E{write(life.home, Write(writer='owner', values={'title': title, 'start': FRIDAY})).item_id}"
 
 
 def test_a_possible_link_shows_in_the_brief_and_the_activity_reader(life):

@@ -81,7 +81,7 @@ def _make(life: Life, line: str) -> tuple[str, str]:
     written, text, more = [*_parts(line, "|"), ""][:3]
     values = _values(written)
     if more == "form":
-        return f"E{write(life.home, Write(writer='owner', values=values)).event}", ""
+        return f"E{write(life.home, Write(writer='owner', values=values)).item_id}", ""
     if more == "calendar":
         start, end = (datetime.fromisoformat(values[key]) for key in ("start", "end"))
         plan = Plan(values["title"], _utc(start), ZONE, _utc(end))

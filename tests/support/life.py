@@ -107,7 +107,7 @@ class Life:
             result = commit(
                 self.home, Draft(writer="dream", kind=EVENTS, item=None, claims=claims, **cited)
             )
-        return f"E{result.event}"
+        return f"E{result.item_id}"
 
 
 @contextmanager

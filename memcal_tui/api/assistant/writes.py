@@ -160,7 +160,7 @@ def _write(home: Home, evidence: list[EvidenceParameter], **details: Any) -> Jso
     after_write(home)
     shape: Json = {
         "outcome": result.outcome,
-        "event": result.event and f"E{result.event}",
+        "event": result.item_id and f"E{result.item_id}",
         "change": result.change and f"C{result.change}",
     }
     if result.reason:

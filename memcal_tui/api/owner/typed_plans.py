@@ -28,7 +28,7 @@ def add_plan(home: Home, title: str, when: str, where: str | None, zone: str | N
     values |= read_when(when, home.clock.today(), None, own_zone)
     result = write(home, Write(writer="owner", values=values))
     change_id = result.change if result.outcome == "applied" else None
-    return AddedPlan(result.event, change_id, is_past(values, home.clock))
+    return AddedPlan(result.item_id, change_id, is_past(values, home.clock))
 
 
 def read_zone(typed: str, clock: Clock) -> ZoneInfo:

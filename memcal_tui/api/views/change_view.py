@@ -90,7 +90,7 @@ def listed(
 
 def touched(home: Home, entry: LogEntry) -> tuple[list[str], list[str]]:
     """For a change to no event: the ids of what it touched, and any note that it wrote."""
-    if entry.event:
+    if entry.item_id:
         return [], []
     notes = note_store.of_change(home.db, entry.id)
     named = change_history.snapshot_subjects(home.db, entry.id)
@@ -100,7 +100,7 @@ def touched(home: Home, entry: LogEntry) -> tuple[list[str], list[str]]:
 
 def subject(home: Home, entry: LogEntry, *, naming: bool = True) -> str:
     """`2 messages for E1 Poker`. Without `naming` the plan is left out, for its own history."""
-    event = events.find(home.db, entry.event) if entry.event and naming else None
+    event = events.find(home.db, entry.item_id) if entry.item_id and naming else None
     what = {
         "review": counted(len(entry.covers), "message") if entry.covers else "what went unread",
         "link": f"{entry.differences and entry.differences[0].new}",
@@ -132,7 +132,7 @@ def why_not_applied(entry: LogEntry) -> str | None:
 
 
 def fields_of(home: Home, entry: LogEntry) -> list[WordedField]:
-    event = events.find(home.db, entry.event) if entry.event else None
+    event = events.find(home.db, entry.item_id) if entry.item_id else None
     # A link's one difference is its thread, which `subject` names.
     shown = [] if entry.kind in ("link", "unlink") else entry.differences
     zone = event.plan.zone if event else None

@@ -42,7 +42,7 @@ class WaitingThread(Struct, frozen=True):
 def pending_by_event(home: Home) -> dict[int | None, list[LogEntry]]:
     pending = defaultdict(list)
     for entry in change_history.awaiting_owner(home.db, home.clock.now()):
-        pending[entry.event and events.surviving(home.db, entry.event)[0]].append(entry)
+        pending[entry.item_id and events.surviving(home.db, entry.item_id)[0]].append(entry)
     return pending
 
 

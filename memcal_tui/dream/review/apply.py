@@ -65,7 +65,7 @@ def verdict(part: ThreadPart, finding: answer_schema.Finding, result: Result | R
     what = f"T{part.thread} {str(finding.__struct_config__.tag).replace('_', ' ')}"
     if isinstance(result, Refusal):
         return f"{what}: refused. {one_line(str(result))}"
-    made = [f"{letter}{n}" for letter, n in (("E", result.event), ("C", result.change)) if n]
+    made = [f"{letter}{n}" for letter, n in (("E", result.item_id), ("C", result.change)) if n]
     why = f" ({one_line(result.reason)})" if result.reason else ""
     return " ".join([f"{what}: {result.outcome}", *made]) + why
 
@@ -121,7 +121,7 @@ def _applied(
         incidents.success(db, now, "refused_write", "dream")
     if _altered_an_event(result) and foreseen is not None:
         source = thread_rows.by_ids(db, [part.thread])[part.thread].source
-        if result.event in foreseen:
+        if result.item_id in foreseen:
             incidents.success(db, now, "unforeseen_change", source)
         else:
             incidents.failure(db, now, "unforeseen_change", source, occasion)
@@ -129,14 +129,14 @@ def _applied(
 
 
 def _altered_an_event(result: Result) -> bool:
-    return bool(result.event and (result.outcome == "applied" or result.applied))
+    return bool(result.item_id and (result.outcome == "applied" or result.applied))
 
 
 def _newer_than_what_stands(db: Database, result: Result, cited: set[int]) -> list[int]:
     """A value that lost to newer evidence explains no message that is newer still."""
-    if not (result.event and result.superseded):
+    if not (result.item_id and result.superseded):
         return []
-    stamps = events.load(db, result.event).stamps.values()
+    stamps = events.load(db, result.item_id).stamps.values()
     standing = [of[field] for of in stamps for field in result.superseded if field in of]
     oldest = min(((stamp.at, stamp.message) for stamp in standing), default=(0, 0))
     found = messages.by_ids(db, cited, hidden_too=True, chars=0)

@@ -36,7 +36,7 @@ class LogEntry(msgspec.Struct, frozen=True, array_like=True):
     at: float
     writer: str
     kind: str
-    event: int | None
+    item_id: int | None
     item_kind: str
     target: int | None
     outcome: str
@@ -50,7 +50,7 @@ class LogEntry(msgspec.Struct, frozen=True, array_like=True):
 
     @property
     def public_item_id(self) -> str | None:
-        return kinds.named(self.item_kind).public_id(self.event) if self.event else None
+        return kinds.named(self.item_kind).public_id(self.item_id) if self.item_id else None
 
     @property
     def is_public(self) -> bool:

@@ -9,6 +9,7 @@ from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 UNCARRIED = 0
 """The message of an owner's claim that no cited message carries."""
+_OLDEST_FIRST = "ORDER BY evidence_at, message_id, id"
 _KIND = "item_kind"
 KIND_OF_CHANGE = f"""coalesce((SELECT kind FROM items WHERE id = c.item_id),
     (SELECT value ->> '$' FROM claims WHERE change_id = c.id AND field = '{_KIND}'), 'event')"""
@@ -41,19 +42,25 @@ def of_kind(name: str) -> Claim:
 
 def active(db: Database, item_ids: Collection[int]) -> list[StoredClaim]:
     """Oldest evidence first."""
-    where = f"item_id IN {json_list()} AND active ORDER BY evidence_at, message_id, id"
+    where = f"item_id IN {json_list()} AND active {_OLDEST_FIRST}"
     return _select(db, where, to_json(list(item_ids)))
+
+
+def of_field(db: Database, item_ids: Collection[int], scope: str, field: str) -> list[StoredClaim]:
+    """The active claims of one field, oldest evidence first."""
+    where = f"item_id IN {json_list()} AND scope = ? AND field = ? AND active {_OLDEST_FIRST}"
+    return _select(db, where, to_json(list(item_ids)), scope, field)
 
 
 def of_change(db: Database, change_id: int) -> list[StoredClaim]:
     return _select(db, f"change_id = ? AND field != '{_KIND}' ORDER BY id", change_id)
 
 
-def _select(db: Database, where: str, parameter: object) -> list[StoredClaim]:
+def _select(db: Database, where: str, *parameters: object) -> list[StoredClaim]:
     rows = db.rows(
         f"""SELECT coalesce(item_id, 0), change_id, reaffirms, scope, field, value, evidence_at,
         message_id, beside_start FROM claims WHERE {where}""",
-        [parameter],
+        parameters,
     )
     return [
         StoredClaim(item_id, change_id, reaffirms, Claim(scope, field, from_json(value), *rest))

@@ -201,7 +201,7 @@ def draft_of(db: Database, proposal: int, writer: Writer) -> Draft:
     return Draft(
         writer=writer,
         kind=kind,
-        item=kind.stored.load(db, entry.event) if entry.event else None,
+        item=kind.stored.load(db, entry.item_id) if entry.item_id else None,
         claims=[one.claim for one in held if not one.reaffirms or one.claim.field in kind.anchors],
         citations=[Citation(quote.message, quote.text) for quote in entry.evidence],
         covers=entry.covers,

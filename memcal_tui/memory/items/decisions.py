@@ -95,4 +95,4 @@ def _undecided(home: Home, change_id: int, decision: str) -> LogEntry:
 
 
 def _item_of(home: Home, target: LogEntry) -> int | None:
-    return item_store.surviving(home.db, target.event)[0] if target.event else None
+    return item_store.surviving(home.db, target.item_id)[0] if target.item_id else None

@@ -65,7 +65,7 @@ class Draft(msgspec.Struct, kw_only=True):
 
 class Result(msgspec.Struct, frozen=True):
     outcome: Outcome
-    event: int | None
+    item_id: int | None
     change: int | None
     reason: str | None = None
     """Why it is only proposed."""

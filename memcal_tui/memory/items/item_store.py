@@ -108,14 +108,11 @@ def kind_name(db: Database, item_id: int) -> str | None:
     return name
 
 
+def with_uid(db: Database, uid: str) -> int | None:
+    """The item that a calendar entry became, even if it was merged or withdrawn since."""
+    item_id: int | None = db.value("SELECT id FROM items WHERE uid = ?", [uid])
+    return item_id
+
+
 def current_ids(db: Database, now: float) -> list[int]:
     return db.column(f"SELECT id FROM items WHERE {lapse.current('items', '?')}", [now])
-
-
-def last_touch(db: Database) -> int:
-    """Grows with every write to any item, so that a cache can catch up with `touched_since`."""
-    return int(db.value("SELECT coalesce(max(touched), 0) FROM items"))
-
-
-def touched_since(db: Database, touch: int) -> list[int]:
-    return db.column("SELECT id FROM items WHERE touched > ?", [touch])

@@ -153,8 +153,8 @@ class Writing(ABC, Generic[PlanT]):
         done = commit(
             home, replace(_without_strangers(draft, cited), claims=applying, clears=False)
         )
-        assert done.event
-        item = self.kind.stored.load(home.db, done.event)
+        assert done.item_id
+        item = self.kind.stored.load(home.db, done.item_id)
         rest = self.remainder(replace(draft, item=item, claims=doubted, reason=reason))
         proposed = replace(propose(home, rest), superseded=done.superseded)
         if done.outcome != "applied":

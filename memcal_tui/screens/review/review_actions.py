@@ -112,7 +112,7 @@ async def correct(view: InView) -> bool:
         event = await pick_plan(view.app, "Correct which plan?", case.concerned)
         if event is None:
             return False
-        proposal = proposal if proposal and proposal.event == event.id else None
+        proposal = proposal if proposal and proposal.item_id == event.id else None
     form = PlanForm(
         view.app.home.clock, event, case.subject.occurrence, evidence, covered, proposal
     )

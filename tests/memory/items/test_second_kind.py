@@ -91,7 +91,7 @@ def _an_event_and_an_errand(life, monkeypatch):
     added = write(
         life, "dream", said="Please buy paint at Millers", title="Buy paint", shop="Millers"
     )
-    assert (added.outcome, added.event) == ("applied", 2)
+    assert (added.outcome, added.item_id) == ("applied", 2)
     yield
     assert_whole(life.home)
 
@@ -153,7 +153,7 @@ def test_a_stranger_can_only_propose(life):
 
 def test_a_proposed_add_keeps_its_kind(life):
     result = write(life, "dream", said="Do not forget the thing", title="Return the ladder")
-    assert (result.outcome, result.event) == ("proposed", None)
+    assert (result.outcome, result.item_id) == ("proposed", None)
     decisions.confirm(life.home, result.change)
     assert ERRANDS.stored.load(life.home.db, 3).plan == Errand("Return the ladder")
 

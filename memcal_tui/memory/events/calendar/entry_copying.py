@@ -99,7 +99,7 @@ def _add(home: Home, standing: EntryStanding, copy: Copy) -> None:
         copy.at = min(copy.at, events.load(home.db, twin).stamps[SERIES]["start"].at)
     values = all_values(copy.entry.plan)
     given = {place: value for place, value in values.items() if value or place[0]}
-    added = commit(home, draft_from(None, copy, given)).event
+    added = commit(home, draft_from(None, copy, given)).item_id
     if standing.heads:
         standing.begin_again()
     standing.accept(copy, scopes_of(copy.entry), vouched=vouched)
