@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from memcal_tui.errors import Refusal
 from memcal_tui.memory.changes.change import Change
+from memcal_tui.memory.changes.following import JOURNAL
 from memcal_tui.memory.notes import note_index, note_store
 from memcal_tui.memory.notes.note_model import FADED, HALF_LIFE, Note, NoteEvidence, Status
 from memcal_tui.store.database import Database, to_json
@@ -92,7 +93,7 @@ def _leave_journal(change: Change, note_id: int) -> None:
     first = db.value(f"SELECT min(change_id) {held}", [subject])
     if first is None:
         return
-    if first <= (db.value("SELECT max(change_id) FROM journal_position") or 0):
+    if first <= JOURNAL.position(db).claimed:
         note_store.mark_journaled(db, note_id)
     db.run("UPDATE snapshots SET state = NULL WHERE subject = ?", [subject])
     change.snapshot(subject, None)
