@@ -10,7 +10,6 @@ from memcal_tui.api.steps import after_write
 from memcal_tui.api.views import change_view
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import change_history
-from memcal_tui.memory.items import linking
 from memcal_tui.memory.notes.note_model import Remembered
 
 if TYPE_CHECKING:
@@ -83,6 +82,8 @@ def link(home: Home, event_id: int, thread_id: int) -> int:
 
 
 def unlink(home: Home, event_id: int, thread_id: int) -> int:
+
+    from memcal_tui.memory.items import linking
 
     return linking.unlink(home, event_id, thread_id)
 
