@@ -16,7 +16,7 @@ from memcal_tui.archive.ingest.save import save
 from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import SourceError
-from memcal_tui.flags import links
+from memcal_tui.flags import message_lookups
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.sources.base import Context, Source
@@ -60,7 +60,7 @@ def open_source(
 
 
 def _relied_on(home: Home, source_name: str) -> list[str]:
-    return links.cited_external_ids(home.db, home.clock.now(), source_name)
+    return message_lookups.cited_external_ids(home.db, home.clock.now(), source_name)
 
 
 def refuse_plain_secrets(config: SourceConfig) -> None:

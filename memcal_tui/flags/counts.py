@@ -1,27 +1,17 @@
-"""Counts what is open, for each event and in the backlog. The cost follows only what is open."""
+"""Counts what is open, for each item and in the backlog. The cost follows only what is open."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 import msgspec
 
+from memcal_tui.flags.definition import PENDING
 from memcal_tui.flags.holes import IN_WORDS, Cause
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
-# Open holes and proposals, following merges. A calendar's rewrite of a past entry is no news.
-_PENDING = """WITH RECURSIVE pending(item_id, cause, change_id) AS (
-        SELECT item_id, cause, NULL FROM holes INDEXED BY holes_open WHERE active
-        UNION ALL SELECT c.item_id, NULL, c.id FROM changes c INDEXED BY changes_open
-        CROSS JOIN items e ON e.id = c.item_id
-        WHERE c.state = 'open' AND c.outcome = 'proposed'
-        AND (c.writer != 'calendar' OR c.at <= coalesce(e.lapses_at, c.at))
-        AND NOT EXISTS (SELECT 1 FROM citations q CROSS JOIN messages m ON m.id = q.message_id
-            WHERE q.change_id = c.id AND m.hidden)
-        UNION ALL SELECT e.merged_into, cause, change_id FROM pending
-        CROSS JOIN items e ON e.id = item_id WHERE e.merged_into IS NOT NULL)"""
-OPEN_ITEMS = f"""({_PENDING} SELECT item_id FROM pending
+OPEN_ITEMS = f"""({PENDING} SELECT item_id FROM pending
     UNION SELECT item_id FROM flag_counts WHERE link != 'checked')"""
-"""SQL for the ids of all flagged events, lapsed or not."""
 
 
 class ThreadCount(msgspec.Struct, frozen=True, array_like=True):
@@ -52,37 +42,42 @@ class Flags(msgspec.Struct):
 
 
 class Lapsed(msgspec.Struct, frozen=True):
-    """The events that are still flagged after their lapse. The lists have the latest few."""
+    """The items that are still flagged after their lapse. The lists have the latest few."""
 
     count: int
     latest: list[int]
     with_hole_or_proposal: list[int]
 
 
+class BacklogSize(NamedTuple):
+    messages: int
+    threads: int
+
+
 def total(threads: list[ThreadCount]) -> int:
     return sum(thread.messages for thread in threads)
 
 
-def by_item(db: Database, now: float, event_id: int | None = None) -> dict[int, Flags]:
-    """Of one event; or of all that are flagged or, until they lapse, checked."""
-    if event_id is None:
-        return _read(db, "(f.link != 'checked' OR e.lapses_at >= :now)", "1", {"now": now})
-    return _read(db, "f.item_id = :event", "e.id = :event", {"event": event_id})
+def by_item(db: Database, now: float, item_id: int | None = None) -> dict[int, Flags]:
+    """Of one item; or of all that are flagged or, until they lapse, checked."""
+    if item_id is None:
+        return _read(db, f"(f.link != 'checked' OR {lapse.current()})", "1", {"now": now})
+    return _read(db, "f.item_id = :item", "e.id = :item", {"item": item_id})
 
 
 def of_current(db: Database, now: float, also: Collection[int]) -> dict[int, Flags]:
-    """Of the events that have not lapsed, and of `also`."""
-    chosen = f"(e.lapses_at >= :now OR e.id IN {json_list(':also')})"
+    """Of the items that have not lapsed, and of `also`."""
+    chosen = f"({lapse.current()} OR e.id IN {json_list(':also')})"
     return _read(db, chosen, chosen, {"now": now, "also": to_json(list(also))})
 
 
 def lapsed(db: Database, now: float, limit: int) -> Lapsed:
     (row,) = db.rows(
-        f"""{_PENDING}, past AS MATERIALIZED (
+        f"""{PENDING}, past AS MATERIALIZED (
             SELECT e.id, e.lapses_at, max(o.waits) AS waits FROM (
                 SELECT item_id, 0 AS waits FROM flag_counts WHERE link != 'checked'
                 UNION ALL SELECT item_id, 1 FROM pending) o
-            CROSS JOIN items e ON e.id = o.item_id WHERE e.lapses_at < :now GROUP BY e.id)
+            CROSS JOIN items e ON e.id = o.item_id WHERE {lapse.lapsed()} GROUP BY e.id)
         SELECT count(*),
             (SELECT json_group_array(id) FROM (
                 SELECT id FROM past ORDER BY lapses_at DESC, id LIMIT :limit * 3)),
@@ -101,7 +96,7 @@ def _read(
     # One row, because the driver gives up the interpreter for each: beside a busy collector,
     # getting it back costs more than the query.
     ((counts, pending),) = db.rows(
-        f"""{_PENDING} SELECT
+        f"""{PENDING} SELECT
         (SELECT json_group_array(json_array(f.item_id, f.link, f.thread_id, t.name, f.messages))
             FROM flag_counts f CROSS JOIN items e ON e.id = f.item_id
             CROSS JOIN threads t ON t.id = f.thread_id
@@ -111,11 +106,13 @@ def _read(
             WHERE e.lapses_at IS NOT NULL AND {pending_of})""",
         values,
     )
-    for event, link, thread, name, messages in sorted(from_json(counts), key=lambda row: -row[4]):
-        flags = found.get(event) or found.setdefault(event, Flags())
-        getattr(flags, link).append(ThreadCount(thread, name, messages))
-    for event, cause, change_id in from_json(pending):
-        flags = found.get(event) or found.setdefault(event, Flags())
+    for item_id, link, thread_id, name, messages in sorted(
+        from_json(counts), key=lambda row: -row[4]
+    ):
+        flags = found.get(item_id) or found.setdefault(item_id, Flags())
+        getattr(flags, link).append(ThreadCount(thread_id, name, messages))
+    for item_id, cause, change_id in from_json(pending):
+        flags = found.get(item_id) or found.setdefault(item_id, Flags())
         if change_id:
             flags.proposals.append(change_id)
         elif cause not in flags.holes:
@@ -123,10 +120,8 @@ def _read(
     return found
 
 
-def backlog_size(db: Database) -> tuple[int, int]:
-    """Messages, and the threads that they are in."""
-    messages, threads = db.rows("SELECT coalesce(sum(messages), 0), count(*) FROM open_threads")[0]
-    return messages, threads
+def backlog_size(db: Database) -> BacklogSize:
+    return BacklogSize(*db.rows("SELECT coalesce(sum(messages), 0), count(*) FROM open_threads")[0])
 
 
 def on_notice(db: Database, limit: int) -> list[ThreadCount]:
@@ -137,6 +132,12 @@ def on_notice(db: Database, limit: int) -> list[ThreadCount]:
         [limit],
     )
     return [ThreadCount(*row) for row in rows]
+
+
+def raised_items(db: Database) -> list[int]:
+    """The items with a flag, a hole or a proposal, lapsed or not."""
+    item_ids: list[int] = from_json(db.value(f"SELECT json_group_array(item_id) FROM {OPEN_ITEMS}"))
+    return item_ids
 
 
 def flagged_items(

@@ -1,4 +1,4 @@
-"""Holes: something that an event rests on went unread. Only the owner's review closes one.
+"""Holes: something that an item rests on went unread. Only the owner's review closes one.
 
 Call inside a write transaction, and before removing any flag that the hole stands in for.
 """
@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 
 from memcal_tui.flags import links, touches
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
 Cause = Literal[
@@ -41,28 +42,28 @@ class Hole(msgspec.Struct, frozen=True):
 
 
 def open_in_threads(
-    db: Database, now: float, threads: Collection[int], cause: Cause, since: float | None = None
+    db: Database, now: float, thread_ids: Collection[int], cause: Cause, since: float | None = None
 ) -> None:
-    """For every event that is linked to one of these threads."""
-    open_for_items(db, now, links.linked_items(db, threads), cause, since)
+    """For every item that is linked to one of these threads."""
+    open_for_items(db, now, links.linked_items(db, thread_ids), cause, since)
 
 
 def open_for_items(
-    db: Database, now: float, event_ids: Collection[int], cause: Cause, since: float | None = None
+    db: Database, now: float, item_ids: Collection[int], cause: Cause, since: float | None = None
 ) -> None:
-    """An event that is still flagged gets one; another only if it lapsed after the hole began.
+    """An item that is still flagged gets one; another only if it lapsed after the hole began.
 
     `since` is that beginning, where it was earlier than now.
     """
     opened = db.column(
         f"""INSERT INTO holes (item_id, cause, at) SELECT e.id, ?2, ?3 FROM items e
-        WHERE e.id IN {json_list("?1")} AND (e.lapses_at >= ?4
+        WHERE e.id IN {json_list("?1")} AND ({lapse.current("e", "?4")}
             OR EXISTS (SELECT 1 FROM flag_counts WHERE item_id = e.id AND link != 'checked')
             OR EXISTS (SELECT 1 FROM changes WHERE item_id = e.id AND state = 'open'
-                AND outcome = 'proposed' AND at <= e.lapses_at))
+                AND outcome = 'proposed' AND {lapse.current("e", "at")}))
         AND NOT EXISTS (SELECT 1 FROM holes WHERE item_id = e.id AND cause = ?2 AND active)
         RETURNING item_id""",
-        [to_json(list(event_ids)), cause, now, min(now, since or now)],
+        [to_json(list(item_ids)), cause, now, min(now, since or now)],
     )
     if opened:
         touches.touch_items(db, opened)

@@ -1,9 +1,11 @@
-"""Strong links follow from what an event's evidence cites."""
+"""Strong links follow from what an item's evidence cites."""
 
 from collections.abc import Collection, Sequence
 
 import msgspec
 
+from memcal_tui.flags import message_lookups
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
 
@@ -16,35 +18,18 @@ class StrongLink(msgspec.Struct, frozen=True):
     since_message_id: int
 
 
-def relink(db: Database, event: int, cited_for: Sequence[int]) -> bool:
-    """Derive the event's links from the citations of `cited_for`. Says whether they changed."""
-    wanted = db.rows(
-        f"""SELECT m.thread_id, min(m.sent_at), min(m.id)
-        FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.item_id IN {json_list()} AND c.active AND m.kind != 'turn' GROUP BY 1 ORDER BY 1""",
-        [to_json(cited_for)],
-    )
+def relink(db: Database, item_id: int, cited_for: Sequence[int]) -> bool:
+    """Derive the item's links from the citations of `cited_for`. Says whether they changed."""
+    wanted = message_lookups.earliest_cited(db, cited_for)
     present = "SELECT thread_id, since_time, since_message FROM links WHERE item_id = ? ORDER BY 1"
-    if wanted == db.rows(present, [event]):
+    if wanted == db.rows(present, [item_id]):
         return False
-    db.run("DELETE FROM links WHERE item_id = ?", [event])
+    db.run("DELETE FROM links WHERE item_id = ?", [item_id])
     db.run_many(
         "INSERT INTO links (item_id, thread_id, since_time, since_message) VALUES (?, ?, ?, ?)",
-        [(event, *link) for link in wanted],
+        [(item_id, *link) for link in wanted],
     )
     return True
-
-
-def cited_external_ids(db: Database, now: float, source_name: str) -> list[str]:
-    """The source's messages that the evidence of unlapsed events cites, merged ones included."""
-    return db.column(
-        """WITH RECURSIVE current(id) AS (SELECT id FROM items WHERE lapses_at >= ?
-            UNION SELECT e.id FROM current CROSS JOIN items e ON e.merged_into = current.id)
-        SELECT DISTINCT m.external_id FROM current CROSS JOIN citations c ON c.item_id = current.id
-        CROSS JOIN messages m ON m.id = c.message_id CROSS JOIN sources s ON s.id = m.source_id
-        WHERE c.active AND NOT m.hidden AND s.name = ?""",
-        [now, source_name],
-    )
 
 
 def linked_threads(db: Database, item_id: int) -> list[int]:
@@ -68,9 +53,9 @@ def any_in_source(db: Database, source_id: int, lapsing_from: float) -> bool:
     """Whether an item that had not lapsed by then rests on one of the source's threads."""
     return bool(
         db.value(
-            """SELECT 1 FROM items i CROSS JOIN links l ON l.item_id = i.id
+            f"""SELECT 1 FROM items i CROSS JOIN links l ON l.item_id = i.id
             CROSS JOIN threads t ON t.id = l.thread_id
-            WHERE i.lapses_at >= ? AND t.source_id = ? LIMIT 1""",
+            WHERE {lapse.current("i", "?")} AND t.source_id = ? LIMIT 1""",
             [lapsing_from, source_id],
         )
     )

@@ -9,47 +9,44 @@ _INSERT = "INSERT INTO reviews (change_id, message_id, item_id, reviewer, concer
 
 
 def not_yet_reviewed(
-    db: Database, messages: Collection[int], event: int | None, reviewer: str
+    db: Database, message_ids: Collection[int], item_id: int | None, reviewer: str
 ) -> list[int]:
     """Those for which a review by this reviewer would add something."""
     return db.column(
         """SELECT value FROM json_each(?) WHERE NOT EXISTS (
             SELECT 1 FROM reviews r WHERE r.message_id = value AND r.active
             AND r.reviewer = ? AND r.item_id IS ?)""",
-        [to_json(list(messages)), reviewer, event],
+        [to_json(list(message_ids)), reviewer, item_id],
     )
 
 
 def record(
     db: Database,
     now: float,
-    change: int,
-    messages: Collection[int],
-    event: int | None,
+    change_id: int,
+    message_ids: Collection[int],
+    item_id: int | None,
     reviewer: str,
 ) -> None:
-    """For one event or, with None, for every event and the backlog."""
+    """For one item or, with None, for every item and the backlog."""
     values = {
         "now": now,
-        "change": change,
-        "messages": to_json(list(messages)),
-        "event": event,
+        "change": change_id,
+        "messages": to_json(list(message_ids)),
+        "item": item_id,
         "reviewer": reviewer,
     }
     flagged = f"FROM flags WHERE message_id IN {json_list(':messages')}"
-    if event is None and reviewer == "assistant":
-        # Each event keeps the fact that only the assistant has checked these.
+    if item_id is None and reviewer == "assistant":
+        # Each item keeps the fact that only the assistant has checked these.
         db.run(f"{_INSERT} SELECT :change, message_id, item_id, :reviewer, 1 {flagged}", values)
     db.run(
-        f"""{_INSERT} SELECT :change, m.id, :event, :reviewer,
-            EXISTS (SELECT 1 FROM links WHERE thread_id = m.thread_id AND item_id = :event)
-            OR EXISTS (SELECT 1 FROM flags WHERE message_id = m.id AND item_id = :event)
-        FROM json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.value""",
+        f"{_INSERT} SELECT :change, id, :item, :reviewer, concerned FROM ({definition.CONCERNED})",
         values,
     )
-    reviewed = f"IN (SELECT item_id {flagged})" if event is None else "= :event"
+    reviewed = f"IN (SELECT item_id {flagged})" if item_id is None else "= :item"
     db.run(f"UPDATE items SET reviewed_at = :now WHERE id {reviewed}", values)
-    definition.refresh(db, now, messages, event)
+    definition.refresh(db, now, message_ids, item_id)
 
 
 def dismissed(db: Database, message_ids: Collection[int], reviewers: Collection[str]) -> set[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
 _TOUCH = "UPDATE items SET touched = (SELECT max(touched) + 1 FROM items) WHERE"
@@ -16,14 +17,14 @@ def touch_linked(
 ) -> None:
     db.run(
         f"""{_TOUCH} id IN (SELECT item_id FROM links WHERE thread_id IN {json_list()})
-        AND (?2 IS NULL OR +lapses_at >= ?2)""",
+        AND (?2 IS NULL OR {lapse.current("+items", "?2")})""",
         [to_json(list(thread_ids)), lapsing_from],
     )
 
 
 def touch_unlapsed(db: Database, now: float, *, or_flagged: bool = False) -> None:
     flagged = "OR id IN (SELECT item_id FROM flag_counts)" if or_flagged else ""
-    db.run(f"{_TOUCH} lapses_at >= ? {flagged}", [now])
+    db.run(f"{_TOUCH} {lapse.current('items', '?')} {flagged}", [now])
 
 
 def latest(db: Database) -> int:

@@ -6,7 +6,7 @@ Call inside a write transaction.
 from collections.abc import Collection
 from typing import Literal
 
-from memcal_tui.flags import holes, touches
+from memcal_tui.flags import holes, message_lookups, touches
 from memcal_tui.store.database import Database, json_list, to_json
 
 Origin = Literal["import", "earlier setup"]
@@ -40,12 +40,8 @@ def any_in(db: Database, source_id: int) -> bool:
 
 def imported_uids(db: Database, source_id: int) -> list[str]:
     """Entries that the live source never held, and so cannot have lost."""
-    return db.column(
-        """SELECT m.external_id FROM unwatched_threads u CROSS JOIN messages m
-        ON m.thread_id = u.thread_id
-        WHERE u.source_id = ? AND u.origin = 'import' AND m.kind = 'calendar'""",
-        [source_id],
-    )
+    imported = "SELECT thread_id FROM unwatched_threads WHERE source_id = ? AND origin = 'import'"
+    return message_lookups.calendar_uids(db, db.column(imported, [source_id]))
 
 
 def brought(db: Database, now: float, thread_ids: Collection[int], whole: Collection[int]) -> None:
@@ -64,15 +60,12 @@ def brought(db: Database, now: float, thread_ids: Collection[int], whole: Collec
 
 def pass_completed(db: Database, now: float, source_id: int) -> None:
     """What a whole pass has not brought again may have been deleted in between."""
-    # A deletion that was known before, or that flags its event, needs no hole.
+    # A deletion that was known before, or that flags its item, needs no hole.
     due = "source_id = ? AND unread_since IS NOT NULL"
-    missing = db.rows(
-        f"""SELECT thread_id, unread_since FROM unwatched_threads u WHERE {due} AND NOT coalesce(
-            (SELECT kind = 'calendar' AND deleted AND (arrived_at <= u.unread_since
-                OR EXISTS (SELECT 1 FROM flags WHERE message_id = m.id))
-            FROM messages m WHERE thread_id = u.thread_id ORDER BY id DESC LIMIT 1), 0)""",
-        [source_id],
+    unread = db.rows(
+        f"SELECT thread_id, unread_since FROM unwatched_threads WHERE {due}", [source_id]
     )
+    missing = [row for row in unread if not message_lookups.ends_in_known_deletion(db, *row)]
     _open_holes(db, now, missing)
     db.run(f"UPDATE unwatched_threads SET unread_since = NULL WHERE {due}", [source_id])
 

@@ -2,6 +2,7 @@
 
 from memcal_tui.clock import DAY
 from memcal_tui.flags import holes, touches
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database
 
 STALE_SECONDS = 7 * DAY
@@ -32,17 +33,17 @@ def forget(db: Database, source_id: int) -> None:
 
 
 def open_stale(db: Database, now: float, source_id: int) -> None:
-    """A hole for each event whose file is gone or has gone stale, once for each time it does."""
+    """A hole for each item whose file is gone or has gone stale, once for each time it does."""
     if not db.value("SELECT 1 FROM thread_files"):
         return
-    event_ids = db.column(
-        """SELECT DISTINCT e.id FROM items e CROSS JOIN links l ON l.item_id = e.id
+    item_ids = db.column(
+        f"""SELECT DISTINCT e.id FROM items e CROSS JOIN links l ON l.item_id = e.id
         CROSS JOIN thread_files f ON f.thread_id = l.thread_id
         CROSS JOIN threads t ON t.id = f.thread_id
-        WHERE e.lapses_at >= :now AND t.source_id = :source
+        WHERE {lapse.current()} AND t.source_id = :source
         AND coalesce(f.gone_at, f.written_at + :stale) <= :now
         AND NOT EXISTS (SELECT 1 FROM holes WHERE item_id = e.id AND cause = 'stale file'
             AND at >= coalesce(f.gone_at, f.written_at + :stale))""",
         {"now": now, "source": source_id, "stale": STALE_SECONDS},
     )
-    holes.open_for_items(db, now, event_ids, "stale file")
+    holes.open_for_items(db, now, item_ids, "stale file")

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from memcal_tui import gate
 from memcal_tui.dream.calibration import explanation
-from memcal_tui.dream.calibration.assessment import assess
+from memcal_tui.dream.calibration.assessment import assess, override_history
 from memcal_tui.dream.calibration.outcomes import record_outcome
 from memcal_tui.errors import Refusal
 from memcal_tui.gate import thresholds
@@ -22,18 +22,14 @@ def calibrate(home: Home) -> str:
         return explanation.verdict(found)
     db = home.db
     with db.writing():
-        if (
-            db.value("SELECT max(change_id) FROM snapshots WHERE subject = 'overrides'")
-            != found.after
-        ):
+        if max((change.id or 0 for change, _ in override_history(db)), default=None) != found.after:
             return "The thresholds were changed meanwhile, so nothing was moved."
         moved = replace(thresholds.overrides(db), **{move.name: move.new})
-        reason = (
-            f"calibrate: {move.name} {move.old:.2f} to {move.new:.2f}, {explanation.grounds(move)}"
-        )
-        change = thresholds.set_overrides(home, "dream", moved, reason)
+        grounds = explanation.grounds(move)
+        reason = f"calibrate: {move.name} {move.old:.2f} to {move.new:.2f}, {grounds}"
+        change_id = thresholds.set_overrides(home, "dream", moved, reason)
     gate.run(home)
-    return f"Moved {explanation.step(move)} (C{change}): {explanation.grounds(move)}."
+    return f"Moved {explanation.step(move)} (C{change_id}): {grounds}."
 
 
 def report(home: Home) -> str:
@@ -42,12 +38,12 @@ def report(home: Home) -> str:
     return explanation.report(assess(home))
 
 
-def revert(home: Home) -> str:
-    """Drop every override, as one change that can be undone."""
+def revert(home: Home) -> int:
+    """Drop every override, as one change that can be undone. Returns its id."""
     thresholds.reconcile(home)
     with home.db.writing():
         if thresholds.overrides(home.db) == Chosen():
             raise Refusal("Calibration has moved no threshold, so there is nothing to revert.")
-        change = thresholds.set_overrides(home, "owner", Chosen(), "calibration reverted")
+        change_id = thresholds.set_overrides(home, "owner", Chosen(), "calibration reverted")
     gate.run(home)
-    return f"Reverted the calibrated thresholds (C{change})."
+    return change_id

@@ -1,6 +1,7 @@
 """What calibration would do now. It only reads."""
 
 import msgspec
+from sqlmodel import col, select
 
 from memcal_tui.clock import DAY
 from memcal_tui.dream.calibration import moves, outcomes
@@ -10,7 +11,9 @@ from memcal_tui.flags.backlog import Rung
 from memcal_tui.gate import thresholds
 from memcal_tui.gate.thresholds import DEFAULT, Chosen, Thresholds
 from memcal_tui.home import Home
-from memcal_tui.store.database import from_json
+from memcal_tui.store import orm
+from memcal_tui.store.database import Database, from_json
+from memcal_tui.store.tables.item_tables import ChangeRow, EffectRow, SnapshotRow
 
 LEAST_JOINED, LEAST_ON_RUNG, LEAST_DAYS = 15, 8, 3
 HELD_DAYS = 30
@@ -50,32 +53,27 @@ def assess(home: Home) -> Assessment:
     db, now = home.db, home.clock.now()
     with db.reading():
         owner, calibrated = thresholds.owners(home), thresholds.overrides(db)
-        history = db.rows(
-            """SELECT c.id, c.at, e.column_name, e.old, e.new FROM snapshots s
-            CROSS JOIN changes c ON c.id = s.change_id CROSS JOIN effects e ON e.change_id = c.id
-            WHERE s.subject = 'overrides' AND e.table_name = 'overrides' ORDER BY c.id"""
-        )
-        spent_through = max((row[1] for row in history), default=0)
-        routings = outcomes.joined(home, now - thresholds.REMEMBERED_SECONDS, spent_through)
+        history = override_history(db)
+        routings = outcomes.joined(home, max((change.at for change, _ in history), default=0))
     found = Assessment(
         owner=owner,
         calibrated=calibrated,
         in_force=thresholds.in_force(owner, calibrated),
         counts={rung: Count() for rung in RUNGS},
-        days=len({one.day for one in routings}),
-        after=history[-1][0] if history else None,
+        days=len({routing.day for routing in routings}),
+        after=history[-1][0].id if history else None,
         file_problem=_file_problem(home),
     )
-    for one in routings:
-        count = found.counts[found.in_force.rung(one.link, one.plan)]
+    for routing in routings:
+        count = found.counts[found.in_force.rung(routing.link, routing.plan)]
         count.joined += 1
-        count.changed += one.changed
+        count.changed += routing.changed
     if found.joined < LEAST_JOINED or found.days < LEAST_DAYS or len(found.thin) == len(RUNGS):
         return found
     last_lowered = {
-        name: (from_json(new) or DEFAULT) < (from_json(old) or DEFAULT)
-        for _, at, name, old, new in history
-        if at > now - HELD_DAYS * DAY
+        cell.column_name: (from_json(cell.new) or DEFAULT) < (from_json(cell.old) or DEFAULT)
+        for change, cell in history
+        if change.at > now - HELD_DAYS * DAY
     }
     wanted = moves.supported(routings, found.in_force)
     backed = [move for move in wanted if move.rungs.isdisjoint(found.thin)]
@@ -91,6 +89,15 @@ def assess(home: Home) -> Assessment:
             found.move = move
             break
     return found
+
+
+def override_history(db: Database) -> list[tuple[ChangeRow, EffectRow]]:
+    """Each change to a threshold with the cell that it wrote, oldest first."""
+    changed = select(SnapshotRow.change_id).where(SnapshotRow.subject == "overrides")
+    query = select(ChangeRow, EffectRow).join(EffectRow).where(col(ChangeRow.id).in_(changed))
+    query = query.where(EffectRow.table_name == "overrides").order_by(col(ChangeRow.id))
+    with orm.session(db) as session:
+        return list(session.exec(query))
 
 
 def _file_problem(home: Home) -> str:

@@ -52,26 +52,28 @@ def _weighed(routings: list[Joined], now: Thresholds, name: str, sign: int) -> I
     if new < LOWEST if sign < 0 else new > HIGHEST:
         return
     score = attrgetter("link" if name == "possible" else "plan")
-    governed = [one for one in routings if name == "possible" or one.link < now.possible]
-    side = [one for one in governed if (score(one) >= old) == (sign > 0)]
+    governed = [
+        routing for routing in routings if name == "possible" or routing.link < now.possible
+    ]
+    side = [routing for routing in governed if (score(routing) >= old) == (sign > 0)]
 
     def within(steps: int) -> list[Joined]:
         edge = round(old + sign * steps * STEP, 3)
-        return [one for one in side if (score(one) < edge) == (sign > 0)]
+        return [routing for routing in side if (score(routing) < edge) == (sign > 0)]
 
     crossing = within(1)
-    changes = sum(one.changed for one in crossing)
+    changes = sum(routing.changed for routing in crossing)
     gain = sign * (len(crossing) - changes - _MISS * changes)
-    all_changes = sum(one.changed for one in side)
+    all_changes = sum(routing.changed for routing in side)
     for steps in range(1, _REACH + 1) if gain > 0 else ():
         band = within(steps)
-        near = sum(one.changed for one in band), len(band)
+        near = sum(routing.changed for routing in band), len(band)
         far = all_changes - near[0], len(side) - len(band)
         share = near[0] / near[1]
         worth_it = share >= _WORTH_SHOWING if sign < 0 else share <= _NOT_WORTH_SHOWING
         # If the band fares like the rest of its side, the score tells nothing: that is noise.
         if worth_it and _chance(near, far, more=sign < 0) < _CHANCE:
-            rungs = frozenset(now.rung(one.link, one.plan) for one in crossing)
+            rungs = frozenset(now.rung(routing.link, routing.plan) for routing in crossing)
             yield Move(name, old, new, gain, rungs, near, far)
             return
 

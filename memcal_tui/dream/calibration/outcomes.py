@@ -3,30 +3,17 @@
 from datetime import date
 
 import msgspec
+from sqlalchemy import Subquery, exists, func, literal, union_all
+from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import Session, col, delete, select
 
+from memcal_tui.archive import messages
+from memcal_tui.gate.thresholds import REMEMBERED_SECONDS
 from memcal_tui.home import Home
-from memcal_tui.store.database import to_json
-
-# The owner's review is complete once the message has left the backlog.
-_REVIEWED = """SELECT message_id, min(at) AS at, max(changed) AS changed FROM (
-        SELECT message_id, at, changed FROM outcomes
-        UNION ALL SELECT r.message_id, c.at, 0
-        FROM changes c CROSS JOIN reviews r ON r.change_id = c.id
-        WHERE c.writer = 'owner' AND c.at > :oldest AND r.active
-        AND NOT EXISTS (SELECT 1 FROM backlog b WHERE b.message_id = r.message_id))
-    GROUP BY 1"""
-_WRITES = """FROM citations q CROSS JOIN changes c ON c.id = q.change_id
-    WHERE q.message_id = m.id AND c.kind IN ('add', 'correct')"""
-_JOINED = f"""SELECT m.thread_id, r.at, r.changed,
-        EXISTS (SELECT 1 {_WRITES} AND c.outcome = 'applied'
-            AND coalesce(c.state, '') NOT IN ('rejected', 'undone')),
-        EXISTS (SELECT 1 {_WRITES}
-            AND (c.state IN ('rejected', 'undone') OR c.outcome = 'proposed')),
-        coalesce(s.link, 0), coalesce(s.plan, 0), s.linked
-    FROM ({_REVIEWED}) r CROSS JOIN messages m ON m.id = r.message_id
-    LEFT JOIN scores s ON s.message_id = m.id
-    WHERE r.at > :oldest AND r.at <= :now
-    AND m.kind = 'message' AND NOT m.hidden AND NOT m.history"""
+from memcal_tui.store import orm
+from memcal_tui.store.tables.flag_tables import BacklogRow, ReviewRow
+from memcal_tui.store.tables.gate_tables import OutcomeRow, ScoreRow
+from memcal_tui.store.tables.item_tables import ChangeRow, CitationRow
 
 
 class Joined(msgspec.Struct):
@@ -39,7 +26,7 @@ class Joined(msgspec.Struct):
     routed: bool = False
     """False while all its messages came by a strong link, which no threshold governs."""
     claimed: bool = False
-    """Dream said that it changed or made an event."""
+    """Dream said that it changed or made an item."""
     stands: bool = False
     """A write that cites it is in force."""
     fell: bool = False
@@ -50,28 +37,79 @@ class Joined(msgspec.Struct):
         return self.stands or (self.claimed and not self.fell)
 
 
-def record_outcome(home: Home, thread: int, messages: list[int], changed: bool) -> None:
+def record_outcome(home: Home, thread_id: int, message_ids: list[int], changed: bool) -> None:
     """Call in the transaction that completes dream's review of a thread."""
-    home.db.run(
-        """INSERT INTO outcomes (message_id, at, changed)
-        SELECT m.id, ?3, ?4 FROM json_each(?2) CROSS JOIN messages m ON m.id = value
-        WHERE m.thread_id = ?1 ON CONFLICT DO UPDATE SET changed = changed OR excluded.changed""",
-        [thread, to_json(messages), home.clock.now(), changed],
+    now = home.clock.now()
+    rows = [
+        {"message_id": message.id, "at": now, "changed": changed}
+        for message in messages.by_ids(home.db, message_ids, hidden_too=True, chars=0)
+        if message.thread_id == thread_id
+    ]
+    upsert = insert(OutcomeRow).on_conflict_do_update(
+        set_={"changed": col(OutcomeRow.changed) | literal(changed)}
     )
+    with orm.session(home.db) as session:
+        session.exec(delete(OutcomeRow).where(col(OutcomeRow.at) <= now - REMEMBERED_SECONDS))
+        if rows:
+            session.exec(upsert, params=rows)
 
 
-def joined(home: Home, oldest: float, spent_through: float) -> list[Joined]:
-    """The routings whose review began after `spent_through`."""
+def joined(home: Home, spent_through: float) -> list[Joined]:
+    """The remembered routings whose review began after `spent_through`."""
+    now = home.clock.now()
+    reviewed = _reviewed(now - REMEMBERED_SECONDS)
+    began_at = func.min(reviewed.c.at)
+    with orm.session(home.db) as session:
+        rows = session.exec(
+            select(reviewed.c.message_id, began_at, func.max(reviewed.c.changed), ScoreRow)
+            .outerjoin(ScoreRow, col(ScoreRow.message_id) == reviewed.c.message_id)
+            .group_by(reviewed.c.message_id)
+            .having(began_at <= now)
+        ).all()
+        standing, fallen = _cited_by_writes(session, reviewed)
+    thread_of = {
+        message.id: message.thread_id
+        for message in messages.by_ids(home.db, (row[0] for row in rows), chars=0)
+        if message.kind == "message" and not message.history
+    }
     found: dict[tuple[int, date], Joined] = {}
-    for thread, at, claimed, stands, fell, link, plan, linked in home.db.rows(
-        _JOINED, {"oldest": oldest, "now": home.clock.now()}
-    ):
+    for message_id, at, claimed, score in (row for row in rows if row[0] in thread_of):
         day = home.clock.local(at).date()
-        one = found.setdefault((thread, day), Joined(day, at))
-        one.at = min(one.at, at)
-        one.claimed |= bool(claimed)
-        one.stands |= bool(stands)
-        one.fell |= bool(fell)
-        if not linked:
-            one.link, one.plan, one.routed = max(one.link, link), max(one.plan, plan), True
-    return [one for one in found.values() if one.routed and one.at > spent_through]
+        routing = found.setdefault((thread_of[message_id], day), Joined(day, at))
+        routing.at = min(routing.at, at)
+        routing.claimed |= bool(claimed)
+        routing.stands |= message_id in standing
+        routing.fell |= message_id in fallen
+        routing.routed |= not (score and score.linked)
+        if score and not score.linked:
+            routing.link = max(routing.link, score.link)
+            routing.plan = max(routing.plan, score.plan)
+    return [routing for routing in found.values() if routing.routed and routing.at > spent_through]
+
+
+def _reviewed(oldest: float) -> Subquery:
+    """Dream's reviews and the owner's, which is complete once the message has left the backlog."""
+    by_dream = select(OutcomeRow.message_id, OutcomeRow.at, OutcomeRow.changed)
+    by_owner = (
+        select(ReviewRow.message_id, ChangeRow.at, literal(False))
+        .join(ChangeRow)
+        .where(ChangeRow.writer == "owner", ChangeRow.at > oldest, ReviewRow.active)
+        .where(~exists().where(col(BacklogRow.message_id) == ReviewRow.message_id))
+    )
+    return union_all(by_dream.where(OutcomeRow.at > oldest), by_owner).subquery()
+
+
+def _cited_by_writes(session: Session, reviewed: Subquery) -> tuple[set[int], set[int]]:
+    """The messages behind a write that is in force, and those behind one that is not."""
+    standing, fallen = set(), set()
+    for message_id, outcome, state in session.exec(
+        select(CitationRow.message_id, ChangeRow.outcome, ChangeRow.state)
+        .join(ChangeRow)
+        .where(col(ChangeRow.kind).in_(("add", "correct")))
+        .where(col(CitationRow.message_id).in_(select(reviewed.c.message_id)))
+    ):
+        if state in ("rejected", "undone") or outcome == "proposed":
+            fallen.add(message_id)
+        elif outcome == "applied":
+            standing.add(message_id)
+    return standing, fallen

@@ -37,15 +37,15 @@ class ReviewRow(SQLModel, table=True):
     change_id: int = Field(foreign_key="changes.id", index=True)
     message_id: int = Field(index=True)
     item_id: int | None = None
-    """Null for every event and the backlog."""
+    """Null for every item and the backlog."""
     reviewer: str
     concerned: bool
-    """The message bore on that event, so this review can help it out of the backlog."""
+    """The message bore on that item, so this review can help it out of the backlog."""
     active: bool = starts_as(True)
 
 
 class FlagRow(SQLModel, table=True):
-    """Derived from links, nominations and reviews by `ledger.flags`."""
+    """Derived from links, nominations and reviews by `flags.definition`."""
 
     __tablename__ = "flags"
     __table_args__ = (Index("flags_by_event", "item_id", "link", "message_id"), KEY_ONLY)
@@ -92,7 +92,7 @@ class OpenThreadRow(SQLModel, table=True):
 
 
 class HoleRow(SQLModel, table=True):
-    """Something that an event rests on went unread. Active until the owner has reviewed it."""
+    """Something that an item rests on went unread. Active until the owner has reviewed it."""
 
     __tablename__ = "holes"
     __table_args__ = (

@@ -25,7 +25,7 @@ class GateStateRow(SQLModel, table=True):
 
 
 class GateItemRow(SQLModel, table=True):
-    """An open event that the gate has seen."""
+    """A current item that the gate has seen."""
 
     __tablename__ = "gate_items"
 
@@ -40,7 +40,7 @@ class UnscoredRow(SQLModel, table=True):
 
     message_id: int = Field(primary_key=True)
     touched: int = starts_as(0)
-    """A score from before this write to the events will not do."""
+    """A score from before this write to the items will not do."""
 
 
 class UnroutedRow(SQLModel, table=True):
