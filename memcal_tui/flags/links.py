@@ -71,10 +71,3 @@ def move(db: Database, from_thread_id: int, to_thread_id: int) -> None:
         [to_thread_id, from_thread_id],
     )
     db.run("DELETE FROM links WHERE thread_id = ?", [from_thread_id])
-
-
-def touch_events(db: Database, where: str, parameters: Sequence[object] = ()) -> None:
-    db.run(
-        f"UPDATE items SET touched = (SELECT max(touched) + 1 FROM items) WHERE {where}",
-        parameters,
-    )

@@ -5,6 +5,7 @@ from memcal_tui.clock import DAY
 from memcal_tui.gate import progress, thresholds
 from memcal_tui.gate.thresholds import Thresholds
 from memcal_tui.home import Home
+from memcal_tui.memory.overrides import overrides
 
 
 def warm_up(home: Home) -> None:
@@ -21,10 +22,10 @@ def run(home: Home, *, briefly: bool = False) -> None:
     item, and leaves anything long to the next full run.
     """
     db, now = home.db, home.clock.now()
-    state, calibrated = progress.state(db), thresholds.overrides(db)
+    state, calibrated = progress.state(db), overrides(db)
     if not thresholds.file_agrees(home, calibrated, state.overrides_file):
         thresholds.reconcile(home)
-        calibrated = thresholds.overrides(db)
+        calibrated = overrides(db)
     wanted = thresholds.in_force(thresholds.owners(home), calibrated)
     retuned = wanted != Thresholds(state.possible, state.notice)
     due = progress.due_work(db, now)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import msgspec
 
 from memcal_tui.gate.scoring import Scored
-from memcal_tui.gate.thresholds import FLOOR
+from memcal_tui.memory.overrides import FLOOR
 from memcal_tui.store.database import Database, json_list, to_json
 
 _BEST = """coalesce((SELECT s.{0} FROM scores s CROSS JOIN backlog b ON b.message_id = s.message_id

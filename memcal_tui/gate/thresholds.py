@@ -3,7 +3,7 @@
 import tomllib
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Literal
 
 import msgspec
 
@@ -12,31 +12,13 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.flags.backlog import Rung
 from memcal_tui.gate import progress
 from memcal_tui.home import Home
-from memcal_tui.store.database import Database
+from memcal_tui.memory.overrides import NAMES, Chosen, as_text, overrides
 
-if TYPE_CHECKING:
-    from memcal_tui.memory.changes.change import Change
-
-NAMES = ("possible", "notice")
 DEFAULT = 0.5
 LOWEST, HIGHEST = 0.3, 0.8
 """Calibration's bounds."""
-FLOOR = 0.2
-"""Lower scores are not kept, so no threshold can be lower."""
 REMEMBERED_SECONDS = 90 * DAY
 """How long a reviewed routing can count for calibration."""
-_HEADING = (
-    "# Set by calibration. Delete this file, or run 'memcal calibrate --revert', to go back.\n"
-    "# A threshold in config.toml wins over one here.\n[gate]\n"
-)
-_Threshold = Annotated[float, msgspec.Meta(ge=FLOOR, le=1)] | None
-
-
-class Chosen(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A `[gate]` table."""
-
-    possible: _Threshold = None
-    notice: _Threshold = None
 
 
 class Thresholds(msgspec.Struct, frozen=True):
@@ -51,10 +33,6 @@ def owners(home: Home) -> Chosen:
     return home.config.section("gate", Chosen)
 
 
-def overrides(db: Database) -> Chosen:
-    return Chosen(*db.rows("SELECT possible, notice FROM overrides")[0])
-
-
 def in_force(owner: Chosen, calibrated: Chosen) -> Thresholds:
     return Thresholds(
         owner.possible or calibrated.possible or DEFAULT,
@@ -64,15 +42,6 @@ def in_force(owner: Chosen, calibrated: Chosen) -> Thresholds:
 
 def file_of(home: Home) -> Path:
     return home.path / "overrides.toml"
-
-
-def as_text(chosen: Chosen) -> str:
-    lines = [f"{name} = {value}\n" for name in NAMES if (value := getattr(chosen, name))]
-    return _HEADING + "".join(lines) if lines else ""
-
-
-def snapshot(change: "Change", _row: int) -> None:
-    change.snapshot("overrides", as_text(overrides(change.db)) or None)
 
 
 def in_file(home: Home) -> Chosen:

@@ -43,11 +43,7 @@ class Exchange:
         named = self.named_in(self.turn.text)
         if named or len(words(self.turn.text[:1000])) > _FOLLOW_UP_WORDS:
             return named
-        earlier = self.db.column(
-            "SELECT id FROM turns WHERE session = ? AND id < ? ORDER BY id DESC LIMIT ?",
-            [self.turn.session, self.turn.id, _FOLLOW_UP_TURNS],
-        )
-        for turn in turn_log.load(self.db, earlier):
+        for turn in turn_log.earlier_in_session(self.db, self.turn, _FOLLOW_UP_TURNS):
             if named := self.named_in(turn.text) or self.named_in(turn.reply):
                 return named
             if len(words(turn.text[:1000])) > _FOLLOW_UP_WORDS:
@@ -71,16 +67,17 @@ class Exchange:
         """By id, or by at least half of a title's words."""
         said = set(stems(text[:2000]))
         return [
-            event
-            for event in items_named_in(self.db, self.turn.at, text)
-            if f"e{event}" in said or 2 * len(self._title(event) & said) >= len(self._title(event))
+            event_id
+            for event_id in items_named_in(self.db, self.turn.at, text)
+            if f"e{event_id}" in said
+            or 2 * len(self._title(event_id) & said) >= len(self._title(event_id))
         ]
 
-    def _title(self, number: int) -> set[str]:
-        if number not in self._titles:
-            event = events.find(self.db, number)
-            self._titles[number] = title_terms(event.plan.title if event else "")
-        return self._titles[number]
+    def _title(self, event_id: int) -> set[str]:
+        if event_id not in self._titles:
+            event = events.find(self.db, event_id)
+            self._titles[event_id] = title_terms(event.plan.title if event else "")
+        return self._titles[event_id]
 
 
 def _opening_day(sentence: str) -> mentions.Day | None:
@@ -104,10 +101,10 @@ def _under_headings(reply: str) -> str:
     return "\n".join(lines)
 
 
-def grade(exchange: Exchange, event: int, moves: list[FieldChange]) -> Grade | None:
+def grade(exchange: Exchange, event_id: int, moves: list[FieldChange]) -> Grade | None:
     """None if the exchange was not about this event."""
     pairs = list(zip(exchange.sentences, exchange.subjects, strict=True))
-    passage = "\n".join(sentence for sentence, about in pairs if event in about)
+    passage = "\n".join(sentence for sentence, about in pairs if event_id in about)
     if not passage:
         # With no plan named at all, only a street address is distinctive enough to tell which.
         passage = "\n".join(sentence for sentence, about in pairs if not about)
@@ -115,7 +112,7 @@ def grade(exchange: Exchange, event: int, moves: list[FieldChange]) -> Grade | N
         if not moves:
             return None
     said = exchange.clock.local(exchange.turn.at)
-    own, loose = _clauses_on(exchange, event, passage)
+    own, loose = _clauses_on(exchange, event_id, passage)
     # "Poker is Saturday" outweighs a Sunday that some other clause speaks of.
     texts = [
         own if values.gives_new(own, move, said) or values.gives_old(own, move, said) else loose
@@ -131,18 +128,18 @@ def grade(exchange: Exchange, event: int, moves: list[FieldChange]) -> Grade | N
         for new, text, move in zip(fresh, texts, moves, strict=True)
     )
     # A warning about another plan is none about this one.
-    warnings = " ".join(sentence for sentence, about in pairs if event in about or not about)
+    warnings = " ".join(sentence for sentence, about in pairs if event_id in about or not about)
     hedged = cues.HEDGE.search(cues.ALL_CLEAR.sub(" ", folded(warnings)))
     if gives_old:
         return "hedged" if hedged else "stale"
     return "fresh" if any(fresh) else "hedged" if hedged else "cannot tell"
 
 
-def _clauses_on(exchange: Exchange, event: int, passage: str) -> tuple[str, str]:
+def _clauses_on(exchange: Exchange, event_id: int, passage: str) -> tuple[str, str]:
     """The clauses that name the event or carry on from one; and all that may concern it."""
     own, loose, about_it = [], [], False
     for clause in cues.CLAUSE_START.split(passage):
-        plain, names_it = folded(clause), event in exchange.named_in(clause)
+        plain, names_it = folded(clause), event_id in exchange.named_in(clause)
         aside = not names_it and cues.OTHER_MATTER.search(plain)
         carries_on = cues.CONTINUES.search(plain) or (about_it and not HAS_VERB.search(plain))
         about_it = names_it or bool(carries_on and not aside)

@@ -30,6 +30,22 @@ class Turn(msgspec.Struct, frozen=True, array_like=True):
     """None if it got none, or is too old for it to be kept."""
 
 
+class UngradedTurn(msgspec.Struct, frozen=True):
+    """What grading needs beside the `Turn`. The first two are the newest when it began."""
+
+    last_message: int
+    last_change: int
+    change_at_reply: int
+    reported: str
+
+
+class TurnGrade(msgspec.Struct, frozen=True):
+    turn_id: int
+    grade: Grade | None
+    graded_event: int | None
+    false_update: bool
+
+
 _TURN = msgspec.json.Decoder(Turn, strict=False)
 
 
@@ -79,6 +95,48 @@ def record_reply(db: Database, turn: int, message: int) -> None:
         WHERE id = ?2 AND ?1 NOT IN (SELECT value FROM json_each(replies))""",
         [message, turn],
     )
+
+
+def ungraded(db: Database, limit: int) -> dict[int, UngradedTurn]:
+    """The oldest turns with a reply that was not yet looked at, by id."""
+    rows = db.rows(
+        """SELECT id, last_message, last_change, change_at_reply, reported FROM turns
+        WHERE waiting ORDER BY id LIMIT ?""",
+        [limit],
+    )
+    return {turn_id: UngradedTurn(*row) for turn_id, *row in rows}
+
+
+def record_grade(db: Database, graded: TurnGrade, reported: str) -> None:
+    db.run(
+        """UPDATE turns SET waiting = 0, grade = ?2, graded_event = ?3, false_update = ?4,
+        reported = ?5 WHERE id = ?1""",
+        [*msgspec.structs.astuple(graded), reported],
+    )
+
+
+def grade_again(db: Database, since: float) -> None:
+    db.run("UPDATE turns SET waiting = 1 WHERE at >= ? AND replies != '[]'", [since])
+
+
+def grades_since(db: Database, since: float) -> list[TurnGrade]:
+    """Of the turns that have a grade or a false update, newest first."""
+    rows = db.rows(
+        """SELECT id, grade, graded_event, false_update FROM turns
+        WHERE (grade IS NOT NULL OR false_update) AND at >= ? ORDER BY id DESC""",
+        [since],
+    )
+    return [TurnGrade(*row) for row in rows]
+
+
+def count_since(db: Database, since: float) -> int:
+    return int(db.value("SELECT count(*) FROM turns WHERE at >= ?", [since]))
+
+
+def earlier_in_session(db: Database, turn: Turn, limit: int) -> list[Turn]:
+    """Newest first."""
+    earlier = "SELECT id FROM turns WHERE session = ? AND id < ? ORDER BY id DESC LIMIT ?"
+    return load(db, db.column(earlier, [turn.session, turn.id, limit]))
 
 
 def last_prefetch(db: Database) -> float | None:

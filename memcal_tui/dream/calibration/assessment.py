@@ -9,8 +9,9 @@ from memcal_tui.dream.calibration.moves import Move
 from memcal_tui.errors import MemcalError
 from memcal_tui.flags.backlog import Rung
 from memcal_tui.gate import thresholds
-from memcal_tui.gate.thresholds import DEFAULT, Chosen, Thresholds
+from memcal_tui.gate.thresholds import DEFAULT, Thresholds
 from memcal_tui.home import Home
+from memcal_tui.memory.overrides import Chosen, overrides
 from memcal_tui.store import orm
 from memcal_tui.store.database import Database, from_json
 from memcal_tui.store.tables.item_tables import ChangeRow, EffectRow, SnapshotRow
@@ -52,7 +53,7 @@ class Assessment(msgspec.Struct, kw_only=True):
 def assess(home: Home) -> Assessment:
     db, now = home.db, home.clock.now()
     with db.reading():
-        owner, calibrated = thresholds.owners(home), thresholds.overrides(db)
+        owner, calibrated = thresholds.owners(home), overrides(db)
         history = override_history(db)
         routings = outcomes.joined(home, max((change.at for change, _ in history), default=0))
     found = Assessment(

@@ -7,7 +7,7 @@ from memcal_tui.dream.calibration.assessment import (
     Assessment,
 )
 from memcal_tui.dream.calibration.moves import Move
-from memcal_tui.gate.thresholds import NAMES
+from memcal_tui.memory.overrides import NAMES
 from memcal_tui.text import counted, one_line
 
 

@@ -8,7 +8,8 @@ import msgspec
 
 from memcal_tui.dream.calibration.outcomes import Joined
 from memcal_tui.flags.backlog import Rung
-from memcal_tui.gate.thresholds import HIGHEST, LOWEST, NAMES, Thresholds
+from memcal_tui.gate.thresholds import HIGHEST, LOWEST, Thresholds
+from memcal_tui.memory.overrides import NAMES
 
 STEP = 0.05
 _MISS = 2

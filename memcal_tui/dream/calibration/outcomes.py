@@ -1,10 +1,11 @@
 """Joins each routing by the gate to what a completed review of it found."""
 
 from datetime import date
+from typing import Any
 
 import msgspec
-from sqlalchemy import Subquery, exists, func, literal, union_all
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import Subquery, bindparam, exists, func, insert, literal, union_all, update
+from sqlalchemy.orm import Bundle
 from sqlmodel import Session, col, delete, select
 
 from memcal_tui.archive import messages
@@ -14,6 +15,12 @@ from memcal_tui.store import orm
 from memcal_tui.store.tables.flag_tables import BacklogRow, ReviewRow
 from memcal_tui.store.tables.gate_tables import OutcomeRow, ScoreRow
 from memcal_tui.store.tables.item_tables import ChangeRow, CitationRow
+
+_SCORE: Bundle[Any] = Bundle("score", col(ScoreRow.link), col(ScoreRow.plan), col(ScoreRow.linked))
+_ADD = insert(OutcomeRow).prefix_with("OR IGNORE")
+_MARK_CHANGED = (
+    update(OutcomeRow).where(col(OutcomeRow.message_id).in_(bindparam("ids"))).values(changed=True)
+)
 
 
 class Joined(msgspec.Struct):
@@ -39,19 +46,22 @@ class Joined(msgspec.Struct):
 
 def record_outcome(home: Home, thread_id: int, message_ids: list[int], changed: bool) -> None:
     """Call in the transaction that completes dream's review of a thread."""
+    reviewed = messages.by_ids(home.db, message_ids, hidden_too=True, chars=0)
+    in_thread = [message.id for message in reviewed if message.thread_id == thread_id]
+    if not in_thread:
+        return
     now = home.clock.now()
-    rows = [
-        {"message_id": message.id, "at": now, "changed": changed}
-        for message in messages.by_ids(home.db, message_ids, hidden_too=True, chars=0)
-        if message.thread_id == thread_id
-    ]
-    upsert = insert(OutcomeRow).on_conflict_do_update(
-        set_={"changed": col(OutcomeRow.changed) | literal(changed)}
-    )
+    rows = [{"message_id": message_id, "at": now, "changed": changed} for message_id in in_thread]
     with orm.session(home.db) as session:
-        session.exec(delete(OutcomeRow).where(col(OutcomeRow.at) <= now - REMEMBERED_SECONDS))
-        if rows:
-            session.exec(upsert, params=rows)
+        session.connection().execute(_ADD, rows)
+        if changed:
+            session.connection().execute(_MARK_CHANGED, {"ids": in_thread})
+
+
+def forget_old(home: Home) -> None:
+    oldest = home.clock.now() - REMEMBERED_SECONDS
+    with home.db.writing(), orm.session(home.db) as session:
+        session.exec(delete(OutcomeRow).where(col(OutcomeRow.at) <= oldest))
 
 
 def joined(home: Home, spent_through: float) -> list[Joined]:
@@ -61,7 +71,7 @@ def joined(home: Home, spent_through: float) -> list[Joined]:
     began_at = func.min(reviewed.c.at)
     with orm.session(home.db) as session:
         rows = session.exec(
-            select(reviewed.c.message_id, began_at, func.max(reviewed.c.changed), ScoreRow)
+            select(reviewed.c.message_id, began_at, func.max(reviewed.c.changed), _SCORE)
             .outerjoin(ScoreRow, col(ScoreRow.message_id) == reviewed.c.message_id)
             .group_by(reviewed.c.message_id)
             .having(began_at <= now)
@@ -80,10 +90,10 @@ def joined(home: Home, spent_through: float) -> list[Joined]:
         routing.claimed |= bool(claimed)
         routing.stands |= message_id in standing
         routing.fell |= message_id in fallen
-        routing.routed |= not (score and score.linked)
-        if score and not score.linked:
-            routing.link = max(routing.link, score.link)
-            routing.plan = max(routing.plan, score.plan)
+        if not score.linked:
+            routing.link = max(routing.link, score.link or 0)
+            routing.plan = max(routing.plan, score.plan or 0)
+            routing.routed = True
     return [routing for routing in found.values() if routing.routed and routing.at > spent_through]
 
 

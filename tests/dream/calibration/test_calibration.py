@@ -17,9 +17,9 @@ from memcal_tui.clock import DAY, HOUR
 from memcal_tui.dream import calibration
 from memcal_tui.errors import Refusal
 from memcal_tui.gate import thresholds
-from memcal_tui.gate.thresholds import Chosen
 from memcal_tui.memory.items import decisions
 from memcal_tui.memory.items.reviewing import review
+from memcal_tui.memory.overrides import Chosen, as_text
 from memcal_tui.sources.records import Batch, Message
 
 _KEYS = itertools.count()
@@ -181,7 +181,7 @@ def test_the_owners_threshold_wins_and_is_not_calibrated(life):
 def test_a_crash_between_the_database_and_the_file_loses_and_doubles_nothing(life, file_written):
     thresholds.set_overrides(life.home, "dream", Chosen(notice=0.55), "moved")
     if file_written:
-        thresholds.file_of(life.home).write_text(thresholds.as_text(Chosen(notice=0.55)))
+        thresholds.file_of(life.home).write_text(as_text(Chosen(notice=0.55)))
     gate.run(life.home)
     assert on_disk(life) == {"notice": 0.55}
     assert life.home.db.column("SELECT writer FROM changes") == ["dream"]
