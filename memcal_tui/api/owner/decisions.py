@@ -143,5 +143,4 @@ def remember(
 def revert_calibration(home: Home) -> int:
     from memcal_tui.dream import calibration
 
-    calibration.revert(home)
-    return int(home.db.value("SELECT max(change_id) FROM snapshots WHERE subject = 'overrides'"))
+    return calibration.revert(home)

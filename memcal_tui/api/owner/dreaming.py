@@ -104,7 +104,9 @@ def calibration(home: Home, action: Literal["report", "calibrate", "revert"]) ->
     """Explains the gate's thresholds, moves one, or drops every move. Returns what to show."""
     from memcal_tui.dream.calibration import calibrate, report, revert
 
-    return {"report": report, "calibrate": calibrate, "revert": revert}[action](home)
+    if action == "revert":
+        return f"Reverted the calibrated thresholds (C{revert(home)})."
+    return calibrate(home) if action == "calibrate" else report(home)
 
 
 def runs(home: Home, limit: int = 50) -> list[Run]:
