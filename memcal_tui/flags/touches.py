@@ -25,3 +25,12 @@ def touch_linked(
 def touch_unlapsed(db: Database, now: float, *, or_flagged: bool = False) -> None:
     flagged = "OR id IN (SELECT item_id FROM flag_counts)" if or_flagged else ""
     db.run(f"{_TOUCH} {lapse.current('items', '?')} {flagged}", [now])
+
+
+def latest(db: Database) -> int:
+    return int(db.value("SELECT coalesce(max(touched), 0) FROM items"))
+
+
+def since(db: Database, touched: int) -> list[int]:
+    """The ids of the items that were touched later, merged and withdrawn ones included."""
+    return db.column("SELECT id FROM items WHERE touched > ?", [touched])

@@ -6,10 +6,11 @@ from math import inf
 from typing import Any
 
 from memcal_tui.clock import DAY
+from memcal_tui.flags import touches
 from memcal_tui.gate.profiles import Clue, ItemProfile, build_profile
 from memcal_tui.gate.text_features import terms_of
 from memcal_tui.home import Home
-from memcal_tui.memory.items import item_facts, item_store
+from memcal_tui.memory.items import item_facts
 
 
 class Catalogue:
@@ -33,14 +34,14 @@ class Catalogue:
         db, now, zone = home.db, home.clock.now(), home.clock.zone
         day = now // DAY, zone
         with self._lock, db.reading():
-            touched = item_store.last_touch(db)
+            touched = touches.latest(db)
             runs_on = day == self._day and now >= self._now and touched >= self._touched
             if runs_on and touched == self._touched and now <= self._first_lapse:
                 return touched
             if not runs_on:
                 stale, fresh = list(self.profiles), item_facts.current(db, now)
             else:
-                stale = item_store.touched_since(db, self._touched)
+                stale = touches.since(db, self._touched)
                 stale += [old.item_id for old in self.profiles.values() if old.lapses_at < now]
                 fresh = item_facts.current(db, now, self._touched)
             built = {item.id: build_profile(db, item, now, zone) for item in fresh}

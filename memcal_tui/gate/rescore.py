@@ -2,12 +2,11 @@
 
 from memcal_tui.archive import messages
 from memcal_tui.clock import DAY
-from memcal_tui.flags import backlog, counts, nominations
+from memcal_tui.flags import backlog, counts, nominations, touches
 from memcal_tui.gate import progress, queues
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.profiles import ItemProfile
 from memcal_tui.home import Home
-from memcal_tui.memory.items import item_store
 from memcal_tui.store.database import Database
 
 _WHOLE_BACKLOG = 1000
@@ -25,16 +24,12 @@ def notice_items(home: Home, first_look: int, *, every: bool = False) -> list[in
     """
     db = home.db
     seen = progress.state(db).touched
-    written = item_store.touched_since(db, seen)
+    written = touches.since(db, seen)
     if not (written or every) or (first_look and len(written) > _FIRST_LOOK_ITEMS):
         return []
     catalogue = home.kept(Catalogue)
     touched = catalogue.catch_up(home)
-    written = (
-        [*catalogue.profiles, *progress.seen_items(db)]
-        if every
-        else item_store.touched_since(db, seen)
-    )
+    written = [*catalogue.profiles, *progress.seen_items(db)] if every else touches.since(db, seen)
     known = progress.digests(db, written)
     present = {item_id: found for item_id in written if (found := catalogue.profiles.get(item_id))}
     changed = [found for found in present.values() if found.digest != known.get(found.item_id)]
