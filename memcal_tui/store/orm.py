@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import Engine, StaticPool, create_engine
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
 from memcal_tui.store.database import Database
@@ -26,9 +27,13 @@ class _BorrowedConnection:
 @contextmanager
 def session(db: Database) -> Iterator[Session]:
     """Changed rows are written when it ends. To write, open it inside `db.writing()`."""
-    with Session(engine(db), expire_on_commit=False) as opened:
-        yield opened
-        opened.commit()
+    try:
+        with Session(engine(db), expire_on_commit=False) as opened:
+            yield opened
+            opened.commit()
+    except DBAPIError as error:
+        # Callers explain SQLite's own errors, such as a full disk or a damaged file.
+        raise error.orig or error from None
 
 
 def engine(db: Database) -> Engine:
