@@ -2,14 +2,27 @@ import subprocess
 import sys
 import threading
 
+import pytest
+
 from memcal_tui import journal
 from memcal_tui.api.owner import dreaming
 from memcal_tui.brief.dream_line import dream_lines
 from memcal_tui.engine import schedule
-from tests.support.dreaming import sound_journal
+from tests.support.dreaming import Nights, sound_journal
 from tests.support.life import NEW_PLAN, SUNDAY, engine_on
-from tests.support.model_server import Response
+from tests.support.model_server import ModelServer, Response
 from tests.support.servers import eventually
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+def nights(life, server):
+    return Nights(life, server)
 
 
 def dreams_by(life, moment, *, collected=True):
@@ -97,7 +110,8 @@ def test_an_idle_tick_and_the_list_of_runs_load_nothing_heavy(home_path):
     script = f"""
 import sys, threading
 from memcal_tui.home import Home
-from memcal_tui.api import dreaming, schedule
+from memcal_tui.api.owner import dreaming
+from memcal_tui.engine import schedule
 home = Home({str(home_path)!r})
 schedule.tick(home, threading.Event()), dreaming.runs(home)
 print([name for name in ("dulwich", "anthropic", "sqlmodel", "httpx") if name in sys.modules])"""

@@ -69,7 +69,7 @@ def events(home: Home, given: EventsParameters) -> Json:
     with db.reading():
         flags = counts.by_item(db, clock.now())
         if given.flagged:
-            chosen = [stored.load(db, event_id) for event_id in flags if flags[event_id].raised]
+            chosen = stored.by_ids(db, [item_id for item_id in flags if flags[item_id].raised])
         else:
             chosen = event_listing.touching(db, begin, finish)
     found = event_listing.occurring(
