@@ -14,9 +14,9 @@ from memcal_tui.store.database import Database, to_json
 _EVIDENCE_IN_SNAPSHOT = 50
 
 
-def rebuild(change: Change, note_id: int) -> None:
+def rebuild(change: Change, note: Note) -> None:
     db = change.db
-    note, evidence = note_store.get(db, note_id), note_store.evidence(db, note_id)
+    evidence = note_store.evidence(db, note.id)
     _require_one_tier(db, note)
     sound = [piece for piece in evidence if piece.is_sound]
     standing = [
@@ -39,9 +39,9 @@ def rebuild(change: Change, note_id: int) -> None:
     if note.kind == "fact":
         note_index.update(db, note)
     if note.restricted:
-        _leave_journal(change, note_id)
-    elif sound or _in_journal(db, note_id):
-        change.snapshot(f"N{note_id}", _snapshot(note, records) if sound else None)
+        _leave_journal(change, note.id)
+    elif sound or _in_journal(db, note.id):
+        change.snapshot(f"N{note.id}", _snapshot(note, records) if sound else None)
 
 
 def _require_one_tier(db: Database, note: Note) -> None:

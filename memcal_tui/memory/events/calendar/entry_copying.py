@@ -15,6 +15,7 @@ from memcal_tui.memory.events.calendar.entry_news import (
 )
 from memcal_tui.memory.events.calendar.entry_standing import EntryStanding
 from memcal_tui.memory.events.merging import merge
+from memcal_tui.memory.items import item_store
 from memcal_tui.memory.items.commit import commit, draft_of
 from memcal_tui.memory.items.item_drafts import Result
 from memcal_tui.plans.model import SERIES
@@ -67,7 +68,7 @@ def _copy(home: Home, copies: list[Copy]) -> None:
     db, uid = home.db, copies[0].entry.uid
     standing, news = EntryStanding(db, uid), None
     for copy in copies:
-        known = db.value("SELECT id FROM items WHERE uid = ?", [uid])
+        known = item_store.with_uid(db, uid)
         if news is None and known and (event := events.find(db, known)):
             news = News(home, standing, event, events.surviving(db, known)[1])
         previous = standing.previous(copy) if known else None

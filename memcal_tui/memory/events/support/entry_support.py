@@ -4,6 +4,7 @@ from typing import Any
 
 from memcal_tui.memory.events.support.event_case import EventCase
 from memcal_tui.memory.evidence.cited import Carrier
+from memcal_tui.memory.items import item_store
 from memcal_tui.plans.model import SERIES
 from memcal_tui.plans.recurrence import occurrence
 
@@ -23,5 +24,5 @@ def carrying(case: EventCase, field: str, value: Any) -> Carrier | None:
 
 def _is_of_event(case: EventCase, uid: str) -> bool:
     assert case.event
-    known = case.db.value("SELECT coalesce(merged_into, id) FROM items WHERE uid = ?", [uid])
-    return known in (None, case.event.id)
+    known = item_store.with_uid(case.db, uid)
+    return known is None or item_store.surviving(case.db, known)[0] == case.event.id

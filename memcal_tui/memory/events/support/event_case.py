@@ -14,10 +14,11 @@ from memcal_tui.memory import events
 from memcal_tui.memory.events.support.event_naming import described
 from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.memory.evidence.naming import names_item
+from memcal_tui.memory.items import claims
 from memcal_tui.memory.items.item_drafts import Draft
 from memcal_tui.plans.model import SERIES, Fields, own_zone
 from memcal_tui.plans.recurrence import occurrence
-from memcal_tui.store.database import Database, from_json, to_json
+from memcal_tui.store.database import Database
 
 
 class PastValue(msgspec.Struct, frozen=True):
@@ -77,14 +78,8 @@ class EventCase:
         scope = self.scope_of(field)
         family = events.family(self.db, self.event.id)
         members = [member for member, key in family.items() if not key]
-        rows = self.db.rows(
-            """SELECT k.value, k.evidence_at, k.message_id FROM json_each(?) member
-            CROSS JOIN claims k ON k.item_id = member.value
-            WHERE k.scope = ? AND k.field = ? AND k.active
-            ORDER BY k.evidence_at, k.message_id, k.id""",
-            [to_json(members), scope, field],
-        )
-        past = [PastValue(from_json(value), at, message) for value, at, message in rows]
+        held = (stored.claim for stored in claims.of_field(self.db, members, scope, field))
+        past = [PastValue(claim.value, claim.evidence_at, claim.message) for claim in held]
         if scope != SERIES:
             usual = occurrence(replace(self.event.plan, overrides={}), scope)
             if usual and (stamp := self.event.stamps[SERIES].get(field)):
