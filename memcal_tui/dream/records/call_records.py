@@ -1,9 +1,10 @@
 """Owns `dream_calls` and `dream_shown`: what each call sent, what came back and what it settled."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, Executable, Row, bindparam
 from sqlmodel import col, delete, not_, select, text, update
 
 from memcal_tui.clock import DAY
@@ -14,38 +15,46 @@ from memcal_tui.store import orm
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 from memcal_tui.store.tables.dream_tables import DreamCallRow, DreamRunRow, DreamShownRow
 
-_CALLS = select(*(getattr(DreamCallRow, name) for name in Call.__struct_fields__))
-_TEXTS = select(*(getattr(DreamCallRow, name) for name in Texts.__struct_fields__))
-_JSON_COLUMNS = ("parts", "events", "verdicts")
 _ID, _RUN_ID = col(DreamCallRow.id), col(DreamCallRow.run_id)
+_JSON_COLUMNS = ("parts", "events", "verdicts")
+
+# Built once: building a statement takes longer than running it.
+_THIS_CALL = col(DreamCallRow.id) == bindparam("call_id")
+_SHOWN_IN_CALL = col(DreamShownRow.call_id) == bindparam("call_id")
+_CALLS = select(*(getattr(DreamCallRow, name) for name in Call.__struct_fields__)).order_by(_ID)
+_ONE_CALL = _CALLS.where(_THIS_CALL)
+_OF_RUN = _CALLS.where(col(DreamCallRow.run_id) == bindparam("run_id"))
+_CAUSE = select(DreamRunRow.cause).where(DreamRunRow.id == _RUN_ID).scalar_subquery()
+_UNSETTLED = _CALLS.where(text("NOT settled"), _CAUSE != "draft")
+_TEXTS = select(*(getattr(DreamCallRow, name) for name in Texts.__struct_fields__)).where(
+    _THIS_CALL
+)
+_SHOWN = select(DreamShownRow.message_id).where(_SHOWN_IN_CALL)
+_UPDATE = update(DreamCallRow).where(_THIS_CALL)
 
 
 def get(db: Database, call_id: int) -> Call:
-    return _select(db, _is(call_id))[0]
+    return _calls(db, _ONE_CALL, call_id=call_id)[0]
 
 
 def of_run(db: Database, run_id: int) -> list[Call]:
     """In the order in which they were made."""
-    return _select(db, col(DreamCallRow.run_id) == run_id)
+    return _calls(db, _OF_RUN, run_id=run_id)
 
 
 def unsettled(db: Database) -> list[Call]:
     """Those of dreams, not of drafts, that are unanswered or whose answer is not fully applied."""
-    cause = select(DreamRunRow.cause).where(DreamRunRow.id == _RUN_ID).scalar_subquery()
-    return _select(db, (cause != "draft") & text("NOT settled"))
+    return _calls(db, _UNSETTLED)
 
 
 def texts(db: Database, call_id: int) -> Texts:
-    with orm.session(db) as session:
-        if row := session.exec(_TEXTS.where(_is(call_id))).first():
-            return Texts(*row)
+    for row in _rows(db, _TEXTS, call_id=call_id):
+        return Texts(*row)
     raise Refusal(f"There is no call {call_id}. 'memcal dream show' lists a dream's calls.")
 
 
 def shown_messages(db: Database, call_id: int) -> set[int]:
-    shown = select(DreamShownRow.message_id).where(DreamShownRow.call_id == call_id)
-    with orm.session(db) as session:
-        return set(session.exec(shown))
+    return {message_id for (message_id,) in _rows(db, _SHOWN, call_id=call_id)}
 
 
 def save(
@@ -73,27 +82,30 @@ def save(
 
 
 def discard(db: Database, call_id: int) -> None:
-    with orm.session(db) as session:
-        session.exec(delete(DreamShownRow).where(col(DreamShownRow.call_id) == call_id))
-        session.exec(delete(DreamCallRow).where(_is(call_id)))
+    _run(db, delete(DreamShownRow).where(_SHOWN_IN_CALL), call_id=call_id)
+    _run(db, delete(DreamCallRow).where(_THIS_CALL), call_id=call_id)
 
 
 def save_reply(db: Database, call_id: int, reply: Reply) -> None:
     """A failed call has nothing to settle. One that was purged meanwhile keeps no answer."""
-    with orm.session(db) as session:
-        row = session.get_one(DreamCallRow, call_id)
-        row.state = "failed" if reply.fault else "answered"
-        row.fault, row.error = reply.fault, reply.error
-        row.input_tokens, row.output_tokens = reply.input_tokens, reply.output_tokens
-        row.cached_tokens = reply.cached_tokens
-        row.answer = "" if row.erased else reply.text.encode(errors="replace").decode()
-        row.settled |= bool(reply.fault)
+    erased = is_erased(db, call_id)
+    _run(
+        db,
+        _UPDATE,
+        call_id=call_id,
+        state="failed" if reply.fault else "answered",
+        fault=reply.fault,
+        error=reply.error,
+        input_tokens=reply.input_tokens,
+        cached_tokens=reply.cached_tokens,
+        output_tokens=reply.output_tokens,
+        answer="" if erased else reply.text.encode(errors="replace").decode(),
+        settled=erased or bool(reply.fault),
+    )
 
 
 def mark_settled(db: Database, call_id: int, verdicts: list[str]) -> None:
-    with orm.session(db) as session:
-        row = session.get_one(DreamCallRow, call_id)
-        row.settled, row.verdicts = True, to_json(verdicts)
+    _run(db, _UPDATE, call_id=call_id, settled=True, verdicts=to_json(verdicts))
 
 
 # The next two run for every thread of a call, so they are plain SQL.
@@ -128,19 +140,23 @@ def expire(db: Database, now: float) -> None:
 
 def _erase(db: Database, which: ColumnElement[bool]) -> None:
     emptied = dict.fromkeys(Texts.__struct_fields__, "") | {"events": "[]", "verdicts": "[]"}
-    with orm.session(db) as session:
-        for call_id in session.exec(select(_ID).where(which)).all():
-            call = update(DreamCallRow).where(_is(call_id))
-            session.exec(call.values(**emptied, erased=True, settled=True))
-            session.exec(delete(DreamShownRow).where(col(DreamShownRow.call_id) == call_id))
+    for (call_id,) in _rows(db, select(_ID).where(which)):
+        _run(db, _UPDATE, call_id=call_id, erased=True, settled=True, **emptied)
+        _run(db, delete(DreamShownRow).where(_SHOWN_IN_CALL), call_id=call_id)
 
 
-def _select(db: Database, which: ColumnElement[bool]) -> list[Call]:
-    with orm.session(db) as session:
-        rows = [row._asdict() for row in session.exec(_CALLS.where(which).order_by(_ID))]
+def _calls(db: Database, statement: Executable, **parameters: object) -> list[Call]:
+    rows = [row._asdict() for row in _rows(db, statement, **parameters)]
     decoded = [row | {name: from_json(row[name]) for name in _JSON_COLUMNS} for row in rows]
     return msgspec.convert(decoded, list[Call])
 
 
-def _is(call_id: int | None) -> ColumnElement[bool]:
-    return col(DreamCallRow.id) == call_id
+def _rows(db: Database, statement: Executable, **parameters: object) -> Sequence[Row[Any]]:
+    """Columns need no session, which would double the cost of a small query."""
+    with orm.engine(db).connect() as connection:
+        return connection.execute(statement, parameters).all()
+
+
+def _run(db: Database, statement: Executable, **parameters: object) -> None:
+    with orm.engine(db).connect() as connection:
+        connection.execute(statement, parameters)

@@ -54,7 +54,7 @@ def groups(home: Home) -> list[list[Event]]:
         return []
     first_starts = [to_instant(event.plan.start, zone) for event in new]
     near = touching(db, min(first_starts) - MOVED_WITHIN, max(first_starts) + MOVED_WITHIN)
-    known = {event.id: event for event in (*near, *new) if event.lapses_at >= home.clock.now()}
+    known = {event.id: event for event in (*near, *new) if not event.has_lapsed(home.clock.now())}
     starts = {event.id: to_instant(event.plan.start, zone) for event in known.values()}
     titles = {event.id: title_words(event.plan.title) for event in known.values()}
     group_of = {event: frozenset([event]) for event in known}

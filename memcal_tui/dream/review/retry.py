@@ -10,6 +10,7 @@ from memcal_tui.store.tables.dream_tables import DreamTroubleRow
 
 MOST_THREADS, MOST_MESSAGES = 20, 150
 _SPLIT_INTO = 4
+_TROUBLES = select(DreamTroubleRow)
 
 
 class Limit(msgspec.Struct, frozen=True):
@@ -21,7 +22,7 @@ class Limit(msgspec.Struct, frozen=True):
 
 def limits(db: Database, run_id: int) -> dict[int, Limit]:
     with orm.session(db) as session:
-        rows = session.exec(select(DreamTroubleRow)).all()
+        rows = session.exec(_TROUBLES).all()
     since = (rows and run_records.dream_before(db, run_id)) or run_id
     return {
         row.thread_id: Limit(

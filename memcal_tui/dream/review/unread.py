@@ -15,8 +15,6 @@ from memcal_tui.home import Home
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.visibility import visible
 
-_SENDABLE = f"{visible()} AND {SAID_BY_PEOPLE}"
-"""SQL for whether message `m` may be shown to a model at all."""
 _READ_AGAIN = 20
 
 
@@ -70,17 +68,20 @@ def waiting(home: Home, also: Sequence[int] = ()) -> list[Waiting]:
 def open_messages(db: Database, one: Waiting, reader: str, through: int) -> list[tuple[int, bool]]:
     """Oldest first, each with whether this reader has accounted for it before."""
     candidates = one.beyond_backlog.union(backlog.in_thread(db, one.thread))
-    found = not_closed(db, [message_id for message_id in candidates if message_id <= through])
-    reads = f"SELECT message_id FROM dream_reads WHERE message_id IN {json_list()} AND reader = ?"
-    read = set(db.column(reads, [to_json(found), reader]))
-    return [(message_id, message_id in read) for message_id in found]
+    return _sendable(db, {message_id for message_id in candidates if message_id <= through}, reader)
 
 
-def not_closed(db: Database, message_ids: Collection[int]) -> list[int]:
+def not_closed(db: Database, message_ids: list[int]) -> list[int]:
     """Those that may still be sent, oldest first."""
-    return db.column(
-        f"SELECT id FROM messages m WHERE id IN {json_list()} AND {_SENDABLE} ORDER BY sent_at, id",
-        [to_json(list(set(message_ids) - reread_queue.closed(db, message_ids)))],
+    return [message_id for message_id, _ in _sendable(db, set(message_ids), "")]
+
+
+def _sendable(db: Database, message_ids: set[int], reader: str) -> list[tuple[int, bool]]:
+    return db.rows(
+        f"""SELECT id, EXISTS (SELECT 1 FROM dream_reads WHERE message_id = m.id AND reader = ?)
+        FROM messages m WHERE id IN {json_list()} AND {visible()} AND {SAID_BY_PEOPLE}
+        ORDER BY sent_at, id""",
+        [reader, to_json(list(message_ids - reread_queue.closed(db, message_ids)))],
     )
 
 

@@ -16,7 +16,7 @@ from memcal_tui.store.database import Database, json_list, to_json
 _BATCH = 500
 
 
-class Position(msgspec.Struct, frozen=True):
+class FollowerPosition(msgspec.Struct, frozen=True):
     claimed: int = 0
     """Snapshots up to this change are stored, or have been read in order to be."""
     done: int = 0
@@ -36,9 +36,9 @@ class Follower(msgspec.Struct, frozen=True):
     id: int
     """Its row in the table of positions."""
 
-    def position(self, db: Database) -> Position:
+    def position(self, db: Database) -> FollowerPosition:
         row = db.row("SELECT change_id, done, head FROM journal_position WHERE id = ?", [self.id])
-        return Position(*row or ())
+        return FollowerPosition(*row or ())
 
     def behind(self, db: Database) -> int | None:
         """The newest change that has a snapshot, if the follower has yet to reach it."""
