@@ -26,7 +26,7 @@ def scripted_gate(home, briefly=False):
         nominated = db.column(
             """INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons)
             SELECT m.id, e.id, 0.9, '["from Elm Dental", "names its day", "speaks of a change"]'
-            FROM messages m, events e
+            FROM messages m, items e
             WHERE instr(m.text, 'moved your cleaning') AND e.plan ->> 'title' = 'Dentist'
             RETURNING message_id"""
         )
