@@ -1,13 +1,16 @@
 import os
 import shutil
 import tempfile
+from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from memcal_tui.home import Home
-from tests.support.life import Life
+from tests.support.life import ZONE, Life
 
 # Many tests start the command, which would otherwise be compiled each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -53,3 +56,14 @@ def life(home_path):
     life = Life(home_path)
     yield life
     life.home.close()
+
+
+@pytest.fixture
+def today(home_path):
+    """A life on the real date, for other processes: poker, E1, is in two days at 14 Alder St."""
+    now = datetime.now(ZoneInfo(ZONE)).replace(microsecond=0) - timedelta(minutes=1)
+    life = Life(home_path, now.isoformat())
+    start = (now + timedelta(days=2)).replace(hour=20, minute=0, second=0)
+    life.plan(start=start.isoformat(), at=(now - timedelta(days=1)).isoformat())
+    with closing(life.home):
+        yield life

@@ -12,6 +12,7 @@ from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 OPEN_ITEMS = f"""({PENDING} SELECT item_id FROM pending
     UNION SELECT item_id FROM flag_counts WHERE link != 'checked')"""
+"""SQL for the ids of all flagged items, lapsed or not: for one hot join on the turn path."""
 
 
 class ThreadCount(msgspec.Struct, frozen=True, array_like=True):
@@ -132,12 +133,6 @@ def on_notice(db: Database, limit: int) -> list[ThreadCount]:
         [limit],
     )
     return [ThreadCount(*row) for row in rows]
-
-
-def raised_items(db: Database) -> list[int]:
-    """The items with a flag, a hole or a proposal, lapsed or not."""
-    item_ids: list[int] = from_json(db.value(f"SELECT json_group_array(item_id) FROM {OPEN_ITEMS}"))
-    return item_ids
 
 
 def flagged_items(

@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
 Link = Literal["strong", "possible", "checked"]
@@ -46,7 +47,7 @@ def in_force(db: Database, now: float) -> list[Flag]:
     rows = db.rows(
         f"""{_SELECT} items i CROSS JOIN flags f ON f.item_id = i.id
         WHERE i.id IN (SELECT item_id FROM flag_counts)
-        AND (+i.lapses_at >= ? OR f.link != 'checked')""",
+        AND ({lapse.current("+i", "?")} OR f.link != 'checked')""",
         [now],
     )
     return [Flag(*row) for row in rows]

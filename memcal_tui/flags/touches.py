@@ -1,4 +1,4 @@
-"""Raises `items.touched`, which tells caches that something said about an item has changed."""
+"""Raises and reads `items.touched`, by which caches learn that an item has changed."""
 
 from collections.abc import Collection
 

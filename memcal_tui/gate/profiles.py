@@ -15,7 +15,7 @@ from memcal_tui.gate.named_times import Clock
 from memcal_tui.gate.text_features import body, is_code, terms_in, terms_of
 from memcal_tui.gate.topics import related
 from memcal_tui.language.words import name_words
-from memcal_tui.memory import events
+from memcal_tui.memory.items import item_store
 from memcal_tui.memory.items.item_facts import ItemFacts
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Plan, is_all_day, to_local
@@ -63,7 +63,7 @@ def keys_of(name: str, address: str = "") -> list[str]:
 
 def build_profile(db: Database, item: ItemFacts, now: float, zone: ZoneInfo) -> ItemProfile:
     profile = ItemProfile(item.id, item.lapses_at)
-    family = to_json(list(events.family(db, item.id)))
+    family = to_json(list(item_store.family(db, item.id)))
     # People go on calling a plan by the day and place that it used to have.
     said: dict[str, list[str]] = {"title": [item.title], "location": [], "start": []}
     for field, value in db.rows(

@@ -1,11 +1,7 @@
 import socket
-from contextlib import closing, contextmanager
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from contextlib import contextmanager
 
 import pytest
-
-from tests.support.life import ZONE, Life
 
 
 @pytest.fixture(autouse=True)
@@ -18,17 +14,6 @@ def user(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("MEMCAL_DEADLINE_SECONDS", "120")
     return folder
-
-
-@pytest.fixture
-def today(home_path):
-    """A life on the real date, for other processes: poker, E1, is in two days at 14 Alder St."""
-    now = datetime.now(ZoneInfo(ZONE)).replace(microsecond=0) - timedelta(minutes=1)
-    life = Life(home_path, now.isoformat())
-    start = (now + timedelta(days=2)).replace(hour=20, minute=0, second=0)
-    life.plan(start=start.isoformat(), at=(now - timedelta(days=1)).isoformat())
-    with closing(life.home):
-        yield life
 
 
 @pytest.fixture
