@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from memcal_tui.api.owner import dreaming, privacy
-from memcal_tui.cli import print_dreams
+from memcal_tui.api.views import dream_view
 from memcal_tui.clock import DAY
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory.items.reviewing import review
@@ -219,14 +219,12 @@ def test_old_calls_lose_their_text_and_nothing_is_paid_for_again(life, server, n
     assert (dreaming.runs(life.home)[-1], nights.backlog()) == (first, [held])
 
 
-def test_the_dry_run_says_what_the_budget_leaves_out(life, nights, capsys):
+def test_the_dry_run_says_what_the_budget_leaves_out(life, nights):
     chatter(life, 30, 4)
     chatter(life, 5, text="Our spring catalogue is out", bulk=True)
     assert dreaming.left_out(life.home, dreaming.preview(life.home)).threads == []
     nights.set("dream", budget_tokens=4000)
-    packs = dreaming.preview(life.home)
-    print_dreams.print_shortfall(dreaming.left_out(life.home, packs))
-    told = capsys.readouterr().out
+    told = "\n".join(dream_view.preview(life.home).left_out)
     nights.dream()
     assert 5 < len(nights.backlog()) < 125
     assert f"leaves out {len(nights.backlog())} messages" in told
