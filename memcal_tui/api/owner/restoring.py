@@ -1,10 +1,8 @@
 """Carries into a restored database what the owner has hidden since, and marks what it loses."""
 
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
-from sqlalchemy.exc import DBAPIError
 
 from memcal_tui.archive.privacy import erase, hiding, restored_privacy
 from memcal_tui.dream.records import call_records
@@ -69,10 +67,9 @@ def carry_over(home: Home, restored: Home) -> Carried:
         try:
             with db.writing():
                 step(home.db, restored, carried)
-        except (sqlite3.DatabaseError, DBAPIError) as error:
-            cause: Any = getattr(error, "orig", error)
-            if not is_damage(cause):
-                raise cause from None
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
             carried.incomplete = True
     with db.writing():
         if carried.incomplete:

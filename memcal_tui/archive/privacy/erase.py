@@ -3,6 +3,7 @@
 from memcal_tui.archive import message_writes, messages
 from memcal_tui.archive.ingest import calendar_order, thread_keys
 from memcal_tui.archive.privacy import hidden_quotes, hiding, purge_traces, redactions, thread_names
+from memcal_tui.archive.turns import turn_log
 from memcal_tui.flags import definition, holes, nominations, touches
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
@@ -25,7 +26,6 @@ _STATEMENTS = (
     "UPDATE threads SET name = '' WHERE joined_into IS NOT NULL",
     f"UPDATE citations SET quote = '' WHERE message_id {_CHOSEN}",
     f"DELETE FROM calendar_entries WHERE message_id {_CHOSEN}",
-    "UPDATE turns SET brief = NULL WHERE brief IS NOT NULL",
 )
 
 
@@ -48,6 +48,7 @@ def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
     redactions.drop_withheld(db, message_ids)
     calendar_order.forget_senders_named_in(db, message_ids)
     nominations.erase(db, message_ids)
+    turn_log.forget_briefs(db)
     for statement in _STATEMENTS:
         db.run(statement, chosen)
     changed = hidden_quotes.erase(db, originals, subjects)

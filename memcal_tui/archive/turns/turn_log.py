@@ -88,6 +88,11 @@ def record_brief(db: Database, now: float, turn: int, text: str, flagged: list[i
         )
 
 
+def forget_briefs(db: Database) -> None:
+    """After a purge: any of them may repeat the erased words."""
+    db.run("UPDATE turns SET brief = NULL WHERE brief IS NOT NULL")
+
+
 def record_reply(db: Database, turn: int, message: int) -> None:
     db.run(
         """UPDATE turns SET replies = json_insert(replies, '$[#]', ?1), waiting = 1,
