@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memcal_tui.api import rpc
-from memcal_tui.api.owner import decisions, dreaming
+from memcal_tui.api.owner import dreaming, owner_actions
 from memcal_tui.api.replay import Replay
 from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
@@ -85,7 +85,9 @@ class _Story(Replay):
         self.review_all()
         for fact in self.week.facts():
             self.note(*fact)
-        decisions.remember(self.home, "Theo", "birthday present", "a chalk bag", restricted=True)
+        owner_actions.remember(
+            self.home, "Theo", "birthday present", "a chalk bag", restricted=True
+        )
 
     def last_day(self) -> None:
         now = self.week.now

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 
 from memcal_tui import priority
 from memcal_tui.api.failures import describe
-from memcal_tui.api.owner import decisions
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views.header_state import Alerts, read_header
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.errors import MemcalError
@@ -159,7 +159,7 @@ class MemcalApp(Shell):
         self.run_worker(self._undo())
 
     async def _undo(self) -> None:
-        job = self.undoable.pop() if self.undoable else partial(decisions.undo, self.home, None)
+        job = self.undoable.pop() if self.undoable else partial(owner_actions.undo, self.home, None)
         try:
             self.say((good("↶ Undid "), await self.background.write(job)))
         except MemcalError as error:
@@ -202,7 +202,7 @@ class MemcalApp(Shell):
 
     def action_check_all(self) -> None:
         self.run_worker(
-            self.decide(partial(decisions.check_now, self.home), "Checking every source.")
+            self.decide(partial(owner_actions.check_now, self.home), "Checking every source.")
         )
 
     def action_help(self) -> None:

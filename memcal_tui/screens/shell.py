@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from textual.app import App
 from textual.message import Message
 
-from memcal_tui.api.owner import decisions
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views.header_state import HeaderState
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.errors import MemcalError
@@ -99,11 +99,11 @@ class Shell(App[str]):
         self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
     ) -> None:
         """A write. A job that returns a change's number can be undone with no more ado."""
-        change = await self.background.write(partial(decisions.do, self.home, job))
+        change = await self.background.write(partial(owner_actions.do, self.home, job))
         if undo:
-            self.undoable.append(partial(decisions.reverse, undo, done))
+            self.undoable.append(partial(owner_actions.reverse, undo, done))
         elif type(change) is int:
-            self.undoable.append(partial(decisions.undo, self.home, change))
+            self.undoable.append(partial(owner_actions.undo, self.home, change))
         undoes = undo or type(change) is int
         self.say((good("✓ "), done, ("  ", Key("undo"), dim(" undoes it")) if undoes else ""))
         self.report_change()
@@ -121,5 +121,5 @@ class Shell(App[str]):
 
     def undo_change(self, change: int) -> None:
         """Any writer's change. Undoing it is a decision too, which can be undone in turn."""
-        job = partial(decisions.undo_change, self.home, change)
+        job = partial(owner_actions.undo_change, self.home, change)
         self.run_worker(self.decide(job, f"Undid C{change}."))

@@ -19,20 +19,20 @@ def register(app: typer.Typer) -> None:
 
 def confirm(change: _Change) -> None:
     """Apply a proposal, or stand behind a change that is already applied."""
-    from memcal_tui.api.owner import decisions
+    from memcal_tui.api.owner import owner_actions
     from memcal_tui.cli.print_changes import conclude
 
     home, change_id = Home(), ids.number(change, "C")
-    conclude(home, decisions.confirm(home, change_id), f"Confirmed C{change_id}.", change_id)
+    conclude(home, owner_actions.confirm(home, change_id), f"Confirmed C{change_id}.", change_id)
 
 
 def reject(change: _Change) -> None:
     """Refuse a change. The old values come back, and its messages flag again."""
-    from memcal_tui.api.owner import decisions
+    from memcal_tui.api.owner import owner_actions
     from memcal_tui.cli.print_changes import conclude
 
     home, change_id = Home(), ids.number(change, "C")
-    conclude(home, decisions.reject(home, change_id), f"Rejected C{change_id}.", change_id)
+    conclude(home, owner_actions.reject(home, change_id), f"Rejected C{change_id}.", change_id)
 
 
 def review(
@@ -45,7 +45,7 @@ def review(
 
     With an event and no messages, say that you have checked it against what went unread.
     """
-    from memcal_tui.api.owner import decisions
+    from memcal_tui.api.owner import owner_actions
     from memcal_tui.api.views import change_view, plan_view
     from memcal_tui.cli.output import say
     from memcal_tui.cli.print_changes import conclude
@@ -55,14 +55,14 @@ def review(
     event_id = None if event is None else plan_view.resolve_id(home, event)
     scope = f"E{event_id}" if event_id else "every plan"
     if message_ids:
-        if change_id := decisions.review(home, message_ids, event_id):
+        if change_id := owner_actions.review(home, message_ids, event_id):
             count = counted(len(change_view.load(home, change_id).covers), "message")
             conclude(home, change_id, f"No change: {count} reviewed for {scope}.")
         else:
             say(f"Already reviewed for {scope}. Nothing was changed.")
     elif event_id is None:
         raise Refusal("Name the messages, such as M310, or an event with --event E3.")
-    elif change_id := decisions.review_holes(home, event_id):
+    elif change_id := owner_actions.review_holes(home, event_id):
         conclude(home, change_id, f"Checked {scope} against what went unread.")
     else:
         say(f"Nothing behind {scope} went unread. Nothing was changed.")

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from memcal_tui import ids
-from memcal_tui.api.owner import decisions
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views import note_view
 from memcal_tui.home import Home
 
@@ -33,7 +33,7 @@ def add(
     """Record a fact in your own words. It never fades."""
     home, old = Home(), ids.number(replaces, "N") if replaces else None
     value = typer.get_text_stream("stdin", errors="replace").read() if value == "-" else value
-    result = decisions.remember(
+    result = owner_actions.remember(
         home, subject, attribute, value, restricted=restricted, replaces=old
     )
     note, change_id = note_view.details(home, result.note or 0).note, result.change
@@ -76,7 +76,7 @@ def restrict(note: NoteId) -> None:
     from memcal_tui.api.steps import update_journal
 
     home = Home()
-    restricted = decisions.restrict_note(home, ids.number(note, "N"))
+    restricted = owner_actions.restrict_note(home, ids.number(note, "N"))
     print(restricted.explained)
     if restricted.in_earlier_commits:
         for remark in update_journal(home):
@@ -86,25 +86,25 @@ def restrict(note: NoteId) -> None:
 @group.command()
 def unrestrict(note: NoteId) -> None:
     """Let assistants, models and the journal have a note again."""
-    _act(decisions.share_note, note, "Unrestricted")
+    _act(owner_actions.share_note, note, "Unrestricted")
 
 
 @group.command()
 def restore(note: NoteId) -> None:
     """Bring back an archived or superseded note."""
-    _act(decisions.restore_note, note, "Restored")
+    _act(owner_actions.restore_note, note, "Restored")
 
 
 @group.command()
 def keep(note: NoteId) -> None:
     """Stand behind a fact: accept it if proposed, and supersede those that disagree."""
-    _act(decisions.keep_note, note, "Kept")
+    _act(owner_actions.keep_note, note, "Kept")
 
 
 @group.command()
 def forget(note: NoteId) -> None:
     """Withdraw a note. It does not come back on the same evidence."""
-    _act(decisions.forget_note, note, "Forgot")
+    _act(owner_actions.forget_note, note, "Forgot")
 
 
 def _act(action: Callable[[Home, int], int], note: str, done: str) -> None:

@@ -16,7 +16,7 @@ def undo(
 ) -> None:
     """Reverse a change. Dream does not make it again from the same evidence."""
     from memcal_tui import ids
-    from memcal_tui.api.owner import decisions
+    from memcal_tui.api.owner import owner_actions
     from memcal_tui.api.views import change_view
     from memcal_tui.cli.print_changes import conclude
     from memcal_tui.errors import Refusal
@@ -25,5 +25,5 @@ def undo(
     change_id = None if change is None else ids.number(change, "C")
     if change_id == 0:
         raise Refusal("There is no change C0. List them with 'memcal log'.")
-    made = change_view.load(home, decisions.undo_change(home, change_id))
+    made = change_view.load(home, owner_actions.undo_change(home, change_id))
     conclude(home, made.id, f"Undid C{made.target}.", made.target)

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.api.owner import decisions, dreaming
+from memcal_tui.api.owner import dreaming, owner_actions
 from memcal_tui.api.owner.dreaming import Run
 from memcal_tui.api.views.row_types import LogEntry
 from memcal_tui.screens.dialogs.dialog import Ask
@@ -60,7 +60,7 @@ class DreamPage(Page):
         self.memcal.undo_change(self.panes["detail"].item.id)
 
     def action_calibration(self) -> None:
-        job = partial(decisions.revert_calibration, self.home)
+        job = partial(owner_actions.revert_calibration, self.home)
         self.run_worker(self.memcal.decide(job, "Reverted the thresholds."))
 
     def action_inputs(self) -> None:

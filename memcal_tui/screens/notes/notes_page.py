@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
-from memcal_tui.api.owner import decisions
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views import note_tiers
 from memcal_tui.api.views.row_types import Note
 from memcal_tui.errors import Refusal
@@ -63,16 +63,16 @@ class NotesPage(Page):
         self.run_worker(self.memcal.decide(job, done.format(f"N{self._note.id}")))
 
     def action_settle(self) -> None:
-        self._do(decisions.keep_note, "Kept {} as your own word.")
+        self._do(owner_actions.keep_note, "Kept {} as your own word.")
 
     def action_reject(self) -> None:
-        self._do(decisions.forget_note, "Rejected {}.")
+        self._do(owner_actions.forget_note, "Rejected {}.")
 
     def action_archive(self) -> None:
         if note_tiers.is_past(self._note):
-            self._do(decisions.restore_note, "Restored {}.")
+            self._do(owner_actions.restore_note, "Restored {}.")
         else:
-            self._do(decisions.forget_note, "Forgot {}.")
+            self._do(owner_actions.forget_note, "Forgot {}.")
 
     def action_restrict(self) -> None:
         self.run_worker((self._share if self._note.restricted else self._restrict)(self._note))
@@ -83,14 +83,14 @@ class NotesPage(Page):
         question = Ask(f"Share N{note.id}?", lines, confirm="Share", reject="Keep it restricted")
         if await self.app.push_screen_wait(question) == "confirm":
             await self.memcal.decide(
-                partial(decisions.share_note, self.home, note.id), f"Shared N{note.id}."
+                partial(owner_actions.share_note, self.home, note.id), f"Shared N{note.id}."
             )
 
     async def _restrict(self, note: Note) -> None:
         caveats: list[str] = []
 
         def job() -> object:
-            restricted = decisions.restrict_note(self.home, note.id)
+            restricted = owner_actions.restrict_note(self.home, note.id)
             caveats.extend(restricted.explained.splitlines()[1:])
             return restricted.change
 
@@ -117,6 +117,6 @@ class NoteForm(Form):
         if restricted not in ("yes", "y", "no", "n"):
             raise Refusal("Restricted is 'yes' or 'no'.")
         parts = [self.typed(name) for name in ("subject", "attribute", "value")]
-        write = partial(decisions.remember, self.home, *parts, restricted=restricted[0] == "y")
+        write = partial(owner_actions.remember, self.home, *parts, restricted=restricted[0] == "y")
         await self.memcal.carry_out(lambda: write().change, "Noted.")
         return True

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.api.owner import decisions
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views import plan_history, plan_view
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Event
@@ -89,13 +89,13 @@ class HistoryPage(Page):
 
     def action_unlink(self) -> None:
         assert self._event
-        job = partial(decisions.unlink, self.home, self._event.id, self.list.item)
+        job = partial(owner_actions.unlink, self.home, self._event.id, self.list.item)
         self.run_worker(self.memcal.decide(job, f"Unlinked T{self.list.item}."))
 
     def action_link(self) -> None:
         async def link(event: Event) -> None:
             if thread := await pick_thread(self.memcal, "Link which thread?"):
-                job = partial(decisions.link, self.home, event.id, thread)
+                job = partial(owner_actions.link, self.home, event.id, thread)
                 await self.memcal.decide(job, f"Linked T{thread}.")
 
         assert self._event
@@ -118,5 +118,5 @@ class HistoryPage(Page):
         lines: list[Line] = [*map(Prose, both), BLANK, Prose(dim(rule))]
         question = Ask("Make these one plan?", lines, confirm="Merge", reject="Keep both")
         if await self.app.push_screen_wait(question) == "confirm":
-            job = partial(decisions.merge, self.home, event.id, other.id)
+            job = partial(owner_actions.merge, self.home, event.id, other.id)
             await self.memcal.decide(job, f"Merged E{other.id} and E{event.id}.")

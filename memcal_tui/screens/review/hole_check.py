@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
-from memcal_tui.api.owner import decisions
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views.row_types import Event
 from memcal_tui.screens.shell import Shell
 from memcal_tui.text import one_line
@@ -12,5 +12,5 @@ LABEL = "I checked it"
 
 
 async def review(app: Shell, event: Event, causes: Collection[str]) -> bool:
-    job = partial(decisions.review_holes, app.home, event.id, causes)
+    job = partial(owner_actions.review_holes, app.home, event.id, causes)
     return await app.decide(job, f"Checked {one_line(event.plan.title, 30)} for unread news.")

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from memcal_tui.api.owner import decisions
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views.review_case import Case
 from memcal_tui.api.views.row_types import Archived
 from memcal_tui.language.times.mentions import speaks_of_time
@@ -49,13 +49,13 @@ def _of(view: InView) -> str:
 
 async def confirm(view: InView) -> bool:
     change = view.case.pending[0].id
-    job = partial(decisions.confirm, view.app.home, change)
+    job = partial(owner_actions.confirm, view.app.home, change)
     return await view.app.decide(job, f"Confirmed C{change}{_of(view)}.")
 
 
 async def reject(view: InView) -> bool:
     change = view.case.pending[0].id
-    job = partial(decisions.reject, view.app.home, change)
+    job = partial(owner_actions.reject, view.app.home, change)
     return await view.app.decide(job, f"Rejected C{change}{_of(view)}.")
 
 
@@ -80,7 +80,10 @@ async def _review(
         view.app.say("Move to the new messages first: only those that you have seen count.")
         return False
     job = partial(
-        decisions.review, view.app.home, messages, None if everywhere else view.case.subject.event
+        owner_actions.review,
+        view.app.home,
+        messages,
+        None if everywhere else view.case.subject.event,
     )
     scope = " for every plan" if everywhere else _of(view)
     done = f"{verdict}: {counted(len(messages), 'message')} reviewed{scope}."
@@ -95,7 +98,7 @@ async def link(view: InView) -> bool:
     event = case.event or await pick_plan(view.app, "Link to which plan?", case.concerned)
     if event is None:
         return False
-    job = partial(decisions.link, view.app.home, event.id, message.thread)
+    job = partial(owner_actions.link, view.app.home, event.id, message.thread)
     done = f"Linked {one_line(message.thread_name, 24)} to {one_line(event.plan.title, 24)}."
     return await view.app.decide(job, done)
 

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.api.owner import decisions, source_admin
+from memcal_tui.api.owner import owner_actions, source_admin
 from memcal_tui.api.owner.privacy import Ruled
 from memcal_tui.api.views.row_types import Coverage
 from memcal_tui.screens.page import Page
@@ -64,7 +64,7 @@ class SourcesPage(Page):
         self.hint = "Sources are only read: nothing is sent, moved or marked as seen."
 
     def action_check(self) -> None:
-        job = partial(decisions.check_now, self.home, self._source.name)
+        job = partial(owner_actions.check_now, self.home, self._source.name)
         self.run_worker(self.memcal.decide(job, f"Checking {self._source.name}."))
 
     def action_unchanged(self) -> None:
