@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache
-from importlib import import_module
 from itertools import count
 
 from memcal_tui import gate, priority
@@ -160,8 +159,11 @@ class Engine:
 
 @cache
 def _load_what_turns_need() -> None:
-    for module in ("service.conversations", "freshness.gate.work", "memory.write", "memory.review"):
-        import_module(f"memcal_tui.{module}")
+    import memcal_tui.archive.turns.conversations
+    import memcal_tui.gate.work
+    import memcal_tui.memory.events.event_write
+    import memcal_tui.memory.items.reviewing  # noqa: F401
+
     # Each full collection would walk all that was just loaded, and stop a turn for 50 ms.
     gc.freeze()
 

@@ -128,3 +128,12 @@ def test_the_owners_dream_is_not_followed_by_a_scheduled_one(life):
 
     dreaming.dream(life.home, tick_meanwhile)
     assert set(started) == {None}
+
+
+def test_the_engine_loads_the_write_path_before_a_turn_needs_it():
+    script = """
+import sys
+from memcal_tui.engine import supervisor
+supervisor._load_what_turns_need()
+print("memcal_tui.memory.events.event_write" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
