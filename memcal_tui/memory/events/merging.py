@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
+from memcal_tui.flags import reviews
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes.change import Change, Writer
@@ -35,12 +36,8 @@ def merge(home: Home, writer: Writer, kept: int, other: int, reason: str | None 
                 _drop_vaguer_claims(change, first, second, home.clock.zone)
             change.set("items", second.id, "merged_key", key)
             change.set("items", second.id, "merged_into", first.id)
-            for review in db.column(
-                """SELECT r.id FROM changes c CROSS JOIN reviews r ON r.change_id = c.id
-                WHERE c.item_id = :other AND r.item_id = :other""",
-                {"other": second.id},
-            ):
-                change.set("reviews", review, "item_id", first.id)
+            for review_id in reviews.ids_for_item(db, second.id):
+                change.set("reviews", review_id, "item_id", first.id)
         return change.id
 
 

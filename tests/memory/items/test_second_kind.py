@@ -118,6 +118,11 @@ def test_a_message_flags_it_until_it_is_reviewed_however_late(life):
     assert new_messages(life) == 1
 
 
+def test_the_gate_links_it_to_another_thread_by_its_title_alone(life):
+    life.say("Did you buy the paint? It is cancelled, I found some", "hall", "Kim")
+    assert counts.total(counts.by_item(life.home.db, life.clock.now())[2].possible) == 1
+
+
 def test_a_correction_is_rejected_and_does_not_come_back(life):
     said = "Get the paint at Hansens instead"
     result = write(life, "assistant", 2, said, shop="Hansens")
