@@ -19,6 +19,8 @@ def decode_labelled(data: bytes, label: str = "") -> str:
     many of its labels, and the characters that Windows adds to the East Asian sets.
     """
     label = label.lower()
+    if label in ("utf-8", "utf8"):  # Nearly all mail, and Python decodes it faster.
+        return data.decode("utf-8-sig", "replace")
     if label in _NO_LABEL:
         return decode_text(data)
     if _ONLY_IN_PYTHON.fullmatch(label):

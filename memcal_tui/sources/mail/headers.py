@@ -6,7 +6,6 @@ words, and turns an encoded comma in a name into one that separates addresses.
 
 import binascii
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from memcal_tui.limits import KIB
@@ -66,9 +65,8 @@ def read_headers(raw: bytes) -> Headers:
 
 def _field_text(value: bytes, values: dict[str, bytes]) -> str:
     """Raw fields are UTF-8 (RFC 6532). Older programs write them in the body's charset."""
-    if b"\x1b" not in value:
-        with suppress(UnicodeDecodeError):
-            return value.decode()
+    if b"\x1b" not in value and "\ufffd" not in (text := value.decode(errors="replace")):
+        return text
     content_type = values.get("content-type", b"").decode("latin-1")
     return decode_labelled(value, parameters(content_type).get("charset", ""))
 
