@@ -5,6 +5,14 @@ import msgspec
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
+_STATE = "SELECT touched, last_turn, tidied_at, possible, notice, overrides_file FROM gate_state"
+_DUE = f"""SELECT s.touched != (SELECT coalesce(max(touched), 0) FROM items)
+        OR EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted),
+        EXISTS (SELECT 1 FROM items i
+            WHERE {lapse.current("i", "s.tidied_at")} AND {lapse.lapsed("i")}),
+        EXISTS (SELECT 1 FROM gate_items WHERE searched = 0)
+    FROM gate_state s"""
+
 
 class GateState(msgspec.Struct, frozen=True):
     touched: int
@@ -24,8 +32,7 @@ class DueWork(msgspec.Struct, frozen=True):
 
 
 def state(db: Database) -> GateState:
-    columns = "touched, last_turn, tidied_at, possible, notice, overrides_file"
-    return GateState(*db.rows(f"SELECT {columns} FROM gate_state")[0])
+    return GateState(*db.rows(_STATE)[0])
 
 
 def update(db: Database, **columns: float | str) -> None:
@@ -35,16 +42,7 @@ def update(db: Database, **columns: float | str) -> None:
 
 def due_work(db: Database, now: float) -> DueWork:
     """One query, since every turn asks."""
-    (row,) = db.rows(
-        f"""SELECT s.touched != (SELECT coalesce(max(touched), 0) FROM items)
-            OR EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted),
-            EXISTS (SELECT 1 FROM items i
-                WHERE {lapse.current("i", "s.tidied_at")} AND {lapse.lapsed("i")}),
-            EXISTS (SELECT 1 FROM gate_items WHERE searched = 0)
-        FROM gate_state s""",
-        {"now": now},
-    )
-    return DueWork(*map(bool, row))
+    return DueWork(*db.rows(_DUE, {"now": now})[0])
 
 
 def seen_items(db: Database) -> list[int]:

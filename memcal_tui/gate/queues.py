@@ -31,8 +31,8 @@ def take_scored(db: Database, message_ids: list[int], touched: int) -> set[int]:
 
 
 def to_route(db: Database, thread_ids: Iterable[int]) -> None:
-    listed = [to_json(list(thread_ids))]
-    db.run("INSERT OR IGNORE INTO unrouted SELECT value FROM json_each(?)", listed)
+    if listed := list(thread_ids):
+        db.run("INSERT OR IGNORE INTO unrouted SELECT value FROM json_each(?)", [to_json(listed)])
 
 
 def take_unrouted(db: Database, limit: int) -> list[int]:

@@ -24,7 +24,8 @@ def route(db: Database, now: float, limit: int) -> None:
 
     A lapsed item's flag does not count, or it would hide the thread's new plans from the brief.
     """
-    thread_ids = queues.take_unrouted(db, limit)
+    if not (thread_ids := queues.take_unrouted(db, limit)):
+        return
     links, notice = counts.strongest_links(db, now, thread_ids), progress.state(db).notice
     rungs: dict[int, tuple[backlog.Rung, float]] = {}
     for best in stored_scores.best_open(db, thread_ids):
