@@ -13,9 +13,10 @@ from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.items import decisions
 from memcal_tui.plans.model import Plan
 from memcal_tui.sources.records import Entry
+from tests.support.folders import DATA
 from tests.support.life import ZONE, Life
 
-CASES = Path(__file__).parent.parent / "tests/data/evidence/cases.txt"
+CASES = DATA / "evidence" / "cases.txt"
 _SENDER = re.compile(r"([A-Z][a-z]+|me|turn|stranger): (.*)", re.DOTALL)
 
 

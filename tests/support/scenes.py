@@ -1,5 +1,7 @@
 """Each screen on the demo's week at a fixed time: for the snapshots and the screenshots."""
 
+import os
+
 from memcal_tui.api.collector import Collector
 from memcal_tui.clock import FixedClock
 from memcal_tui.demo import stage
@@ -50,6 +52,9 @@ def furnish(path):
     home = Home(path, clock())
     stage.furnish(home)
     stage.move_poker(home)
+    # By the machine's clock, the file would look weeks old on the scene's.
+    for export in home.path.glob("exports/*/*"):
+        os.utime(export, (home.clock.now(),) * 2)
     Collector(home, home.config.sources["chat"]).collect()
     with home.db.writing():
         home.db.run("UPDATE sources SET written_at = NULL")
