@@ -1,6 +1,7 @@
 """One thread as a model sees it: its open messages, earlier context and the events beside it."""
 
 import re
+from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -37,7 +38,7 @@ def sheet(
     home: Home, part: ThreadPart, room: int, widest: int, earlier_room: int
 ) -> ThreadPrompt | None:
     """As many of the part's first messages as fit `room` tokens; always one, cut to `widest`."""
-    db = home.db
+    db, zone = home.db, home.clock.zone
     found = [m for m in pages.fetch(db, part.messages, 6 * widest) if not m.hidden]
     if not found:
         return None
@@ -54,20 +55,20 @@ def sheet(
         "thread": f"T{part.thread}",
         "name": "said to the owner's assistant" if first.role else one_line(first.thread_name, 120),
         "events": list(beside.values()),
-        "earlier": [_message(home, m, subjects[m.id], prompt_context.text_of(m)) for m in context],
+        "earlier": [_message(zone, m, subjects[m.id], prompt_context.text_of(m)) for m in context],
     }
     used = tokens(prompt_events.line(shown))
     kept: dict[int, Json] = {}
     cut = []
     for message in found:
         text = _text(db, message)
-        size = tokens(to_json(whole := _message(home, message, subjects[message.id], text)))
+        size = tokens(to_json(whole := _message(zone, message, subjects[message.id], text)))
         if kept and (used + size > room or message.truncated):
             break
         if message.truncated or used + size > widest:
             head = text.encode()[: max(3 * (widest - used - 60), 300)].decode(errors="ignore")
             if message.truncated or head != text:
-                whole = _message(home, message, subjects[message.id], head) | {"cut": True}
+                whole = _message(zone, message, subjects[message.id], head) | {"cut": True}
                 cut.append(message.id)
         kept[message.id], used = whole, used + size
     shown["messages"] = list(kept.values())
@@ -102,7 +103,7 @@ def _without_assistants_words(db: Database, turn: int, text: str) -> str:
     return " ".join("[…]" if clause.stance == "reports" else clause.text for clause in clauses)
 
 
-def _message(home: Home, message: Archived, subject: str, text: str) -> Json:
+def _message(zone: ZoneInfo, message: Archived, subject: str, text: str) -> Json:
     marks = {
         "subject": not subject.endswith(message.thread_name) and one_line(subject, 120),
         "edits": message.revises and f"M{message.revises}",
@@ -113,7 +114,7 @@ def _message(home: Home, message: Archived, subject: str, text: str) -> Json:
     return {
         "id": f"M{message.id}",
         **({"from_owner": True} if message.from_me else {"from": one_line(message.sender, 60)}),
-        "sent": prompt_events.sent(home, min(message.sent_at, message.arrived_at)),
+        "sent": prompt_events.sent(min(message.sent_at, message.arrived_at), zone),
         **{mark: value for mark, value in marks.items() if value},
         "text": text,
     }

@@ -1,5 +1,6 @@
 """Events as a model sees them: all upcoming ones in brief, and some with their evidence."""
 
+from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -42,8 +43,8 @@ def when(moment: str, zone: ZoneInfo) -> str:
     return f"{WEEKDAYS[local.weekday()]} {stamp}"
 
 
-def sent(home: Home, instant: float) -> str:
-    return when(to_moment(home.clock.local(instant)), home.clock.zone)
+def sent(instant: float, zone: ZoneInfo) -> str:
+    return when(to_moment(datetime.fromtimestamp(instant, zone)), zone)
 
 
 def zone_of(home: Home, plan: Plan) -> ZoneInfo:
@@ -121,8 +122,9 @@ def full(home: Home, event: Event) -> tuple[Json, list[int]]:
     found = messages.by_ids(home.db, quotes, chars=0)
     sendable = (m for m in found if m.role in (None, "user"))
     quoted = sorted(sendable, key=lambda m: (m.id in present, m.said_at, m.id))[-_QUOTES:]
+    zone = home.clock.zone
     evidence = [
-        {"message": f"M{m.id}", "sent": sent(home, m.said_at), "quote": quotes[m.id][:300]}
+        {"message": f"M{m.id}", "sent": sent(m.said_at, zone), "quote": quotes[m.id][:300]}
         for m in sorted(quoted, key=lambda m: (m.said_at, m.id))
     ]
     return brief(home, event, _DATES_FULL) | {"evidence": evidence}, [m.id for m in quoted]
