@@ -112,6 +112,7 @@ def test_a_message_flags_it_until_it_is_reviewed_however_late(life):
     message = life.say("They have run out", "flat", "Robin")
     assert 'L2 Buy paint, at Millers.\n  New activity: "flat", 1 message' in life.brief()
     assert "memcal_activity L2" in life.brief()
+    assert life.call("events", flagged=True)["events"] == []
     change_id = review(life.home, "owner", [int(message[1:])], 2)
     assert new_messages(life) == 0
     decisions.undo(life.home, change_id)
