@@ -4,9 +4,8 @@ Each imports its writer when called: the write path loads the ORM, which no firs
 """
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from memcal_tui.api.steps import after_write
 from memcal_tui.api.views import change_view
 from memcal_tui.home import Home
 from memcal_tui.memory.changes import change_history
@@ -15,9 +14,13 @@ from memcal_tui.memory.notes.note_model import Remembered
 if TYPE_CHECKING:
     from memcal_tui.memory.notes.note_actions import Restricted
 
+Result = TypeVar("Result")
 
-def do(home: Home, job: Callable[[], object]) -> object:
+
+def do(home: Home, job: Callable[[], Result]) -> Result:
     """Runs a decision, then the steps that follow every write."""
+    from memcal_tui.api.steps import after_write
+
     result = job()
     after_write(home)
     return result
@@ -25,8 +28,7 @@ def do(home: Home, job: Callable[[], object]) -> object:
 
 def undo(home: Home, change_id: int | None) -> str:
     """With None, the owner's last. Returns what was reversed."""
-    made = change_history.entry(home.db, undo_change(home, change_id))
-    after_write(home)
+    made = change_history.entry(home.db, do(home, lambda: undo_change(home, change_id)))
     assert made.target
     return (
         f"C{made.target}: {change_view.summary(home, change_history.entry(home.db, made.target))}"
