@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 import msgspec
-from sqlalchemy import Subquery, bindparam, exists, func, insert, literal, union_all, update
+from sqlalchemy import Subquery, exists, func, literal, union_all
 from sqlalchemy.orm import Bundle
 from sqlmodel import Session, col, delete, select
 
@@ -17,10 +17,6 @@ from memcal_tui.store.tables.gate_tables import OutcomeRow, ScoreRow
 from memcal_tui.store.tables.item_tables import ChangeRow, CitationRow
 
 _SCORE: Bundle[Any] = Bundle("score", col(ScoreRow.link), col(ScoreRow.plan), col(ScoreRow.linked))
-_ADD = insert(OutcomeRow).prefix_with("OR IGNORE")
-_MARK_CHANGED = (
-    update(OutcomeRow).where(col(OutcomeRow.message_id).in_(bindparam("ids"))).values(changed=True)
-)
 
 
 class Joined(msgspec.Struct):
@@ -47,15 +43,13 @@ class Joined(msgspec.Struct):
 def record_outcome(home: Home, thread_id: int, message_ids: list[int], changed: bool) -> None:
     """Call in the transaction that completes dream's review of a thread."""
     reviewed = messages.by_ids(home.db, message_ids, hidden_too=True, chars=0)
-    in_thread = [message.id for message in reviewed if message.thread_id == thread_id]
-    if not in_thread:
-        return
     now = home.clock.now()
-    rows = [{"message_id": message_id, "at": now, "changed": changed} for message_id in in_thread]
-    with orm.session(home.db) as session:
-        session.connection().execute(_ADD, rows)
-        if changed:
-            session.connection().execute(_MARK_CHANGED, {"ids": in_thread})
+    # Plain SQL: a session for every thread would slow a long review.
+    home.db.run_many(
+        """INSERT INTO outcomes (message_id, at, changed) VALUES (?, ?, ?)
+        ON CONFLICT DO UPDATE SET changed = changed OR excluded.changed""",
+        [(message.id, now, changed) for message in reviewed if message.thread_id == thread_id],
+    )
 
 
 def forget_old(home: Home) -> None:
