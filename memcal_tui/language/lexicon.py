@@ -19,7 +19,7 @@ _DATA = Path(__file__).with_name("data")
 @cache
 def _languages() -> list[tuple[str, dict[str, Any]]]:
     return [
-        (path.stem, tomllib.loads(path.read_text("utf-8"))) for path in sorted(_DATA.glob("*.toml"))
+        (path.name.partition(".")[0], tomllib.loads(path.read_text("utf-8"))) for path in sorted(_DATA.glob("*.toml"))
     ]
 
 

@@ -13,7 +13,8 @@ down_revision = "1"
 
 
 def upgrade() -> None:
-    run_script(Path(__file__).with_suffix(".sql"))
+    for script in sorted(Path(__file__).parent.glob("format_2*.sql")):
+        run_script(script)
     _stem_titles()
     _refile_notes()
 
