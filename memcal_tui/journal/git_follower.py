@@ -65,7 +65,7 @@ def _advance(db: Database, path: Path, *, verify: bool) -> list[str]:
                 builder.commit(logged, _dream_behind(db, logged.change))
             repo.add(builder.made)
             builder.made.clear()
-            return builder.head and builder.head.decode()
+            return builder.head.decode() if builder.head else None
 
         JOURNAL.catch_up(db, store)
         repo.publish(builder.head)

@@ -49,7 +49,7 @@ def unsettled(db: Database) -> list[Call]:
 
 def texts(db: Database, call_id: int) -> Texts:
     for row in _rows(db, _TEXTS, call_id=call_id):
-        return Texts(*row)
+        return Texts(**row._asdict())
     raise Refusal(f"There is no call {call_id}. 'memcal dream show' lists a dream's calls.")
 
 
