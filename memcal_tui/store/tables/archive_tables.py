@@ -135,6 +135,10 @@ class MessageRow(SQLModel, table=True):
     text: str
     letters: str = starts_as("")
     """For the index: text in a script without word breaks, with a space after each letter."""
+    replies_to: int | None = None
+    """The message that it answers or quotes, where the source says so and that one is stored."""
+    recipients: str = starts_as("")
+    """A mail's To and Cc, one a line."""
 
 
 class CalendarEntryRow(SQLModel, table=True):

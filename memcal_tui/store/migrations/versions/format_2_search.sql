@@ -1,0 +1,2 @@
+ALTER TABLE messages ADD COLUMN replies_to INTEGER;
+ALTER TABLE messages ADD COLUMN recipients VARCHAR DEFAULT '' NOT NULL;
