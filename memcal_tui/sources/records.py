@@ -67,6 +67,10 @@ class Message(Struct, gc=False):
     thread_rule: str = ""
     """`mute` or `exclude`, from memcal's own export. A file can add a rule and never lift one."""
     sender_rule: str = ""
+    recipients: tuple[str, ...] = ()
+    """A mail's To and Cc, each as `Name <address>` or a bare address."""
+    replies_to: str = ""
+    """The id of the message that it answers. For a mail, only the part before the id's last `#`."""
 
 
 def withdrawal(uid: str) -> Message:

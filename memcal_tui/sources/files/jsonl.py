@@ -44,6 +44,8 @@ class _Line(msgspec.Struct, gc=False):
     deleted: bool | None = None
     thread_rule: Any = None
     sender_rule: Any = None
+    recipients: Any = None
+    replies_to: Any = None
 
 
 # Not strict, so that 0, 1, "true" and "false" pass as booleans.
@@ -134,6 +136,8 @@ class LineReader:
             forms=self._count_form(given),
             thread_rule=given.thread_rule if given.thread_rule in _RULES else "",
             sender_rule=given.sender_rule if given.sender_rule in _RULES else "",
+            recipients=_recipients(given.recipients) if given.recipients else (),
+            replies_to=str(given.replies_to) if isinstance(given.replies_to, str | int) else "",
         )
 
     def _count_form(self, given: _Line) -> int:
@@ -171,6 +175,12 @@ def _lines(file: IO[bytes] | IO[str]) -> Iterator[tuple[bytes, int]]:
             skipped = 0
     if skipped:
         yield b"", skipped
+
+
+def _recipients(given: Any) -> tuple[str, ...]:
+    """These keys were once free for any use, so a value of another type is ignored."""
+    listed = given if isinstance(given, list) else [given]
+    return tuple(recipient for recipient in listed if isinstance(recipient, str))
 
 
 def _thread_of(line: bytes) -> list[str]:

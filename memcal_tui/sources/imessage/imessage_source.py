@@ -8,6 +8,7 @@ from memcal_tui.sources.imessage.app_cards import app_text
 from memcal_tui.sources.records import Message
 
 _REACTIONS_AND_VOTES = range(1000, 4001)
+_JUNK_AND_PROMOTIONS = (2, 3)
 _LINK_PREVIEW = "com.apple.messages.URLBalloonProvider"
 _ATTACHMENT_PLACE = "\ufffc"
 _APP_PLACE = "\ufffd"
@@ -29,19 +30,24 @@ class MessagesSource(AppDatabaseSource):
 
     def query(self, database: sqlite3.Connection) -> str:
         present = columns(database, "message")
-        edited, retracted, reaction = (
+        edited, retracted, reaction, filtered = (
             f"m.{column}" if column in present else "0"
-            for column in ("date_edited", "date_retracted", "associated_message_type")
+            for column in (
+                "date_edited",
+                "date_retracted",
+                "associated_message_type",
+                "filter_action",
+            )
         )
-        app, payload = (
+        app, payload, answered = (
             f"m.{column}" if column in present else "NULL"
-            for column in ("balloon_bundle_id", "payload_data")
+            for column in ("balloon_bundle_id", "payload_data", "thread_originator_guid")
         )
         return f"""
             SELECT m.rowid AS row, m.guid AS key, {self.sent} AS sent, m.is_from_me, m.item_type,
                 CAST(m.text AS TEXT) AS text, CAST(m.attributedBody AS BLOB) AS body, m.subject,
                 {_unix_time(edited)} AS edited, {_unix_time(retracted)} AS retracted,
-                {app} AS app,
+                {app} AS app, {filtered} AS filtered, {answered} AS answered,
                 CAST(CASE WHEN {app} != '{_LINK_PREVIEW}' THEN {payload} END AS BLOB) AS payload,
                 {reaction} AS reaction, handle.id AS handle, chat.chat_identifier AS chat,
                 ifnull(nullif(chat.display_name, ''), (
@@ -86,6 +92,8 @@ class MessagesSource(AppDatabaseSource):
             from_me=bool(row["is_from_me"]),
             edited_at=row["retracted"] or row["edited"],
             deleted=unsent,
+            bulk=row["filtered"] in _JUNK_AND_PROMOTIONS and not row["is_from_me"],
+            replies_to=row["answered"] or "",
         )
 
 

@@ -6,6 +6,7 @@ words, and turns an encoded comma in a name into one that separates addresses.
 
 import binascii
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from memcal_tui.limits import KIB
@@ -20,7 +21,7 @@ _VALUE_BYTES = 32 * KIB
 _REFERENCES = 50
 _HEAD_END = re.compile(rb"\n\r?\n")
 _FIELD = re.compile(
-    rb"\n(from|sender|to|subject|date|received|message-id|in-reply-to|references|content-type"
+    rb"\n(from|sender|to|cc|subject|date|received|message-id|in-reply-to|references|content-type"
     rb"|list-(?:id|post|unsubscribe)|precedence|auto-submitted"
     rb"|x-(?:gmail-labels|mozilla-status))[ \t]*:(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
@@ -30,6 +31,8 @@ _ENCODED_WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]*)?\?([bBqQ])\?([^?]*)\?=")
 _IDENTIFIER = re.compile(r"<([^<>]{1,500})>")
 _BRACKETED = re.compile(r"<([^<>]*)>")
 _ADDRESS = re.compile(r"""[^\s<>(),;:"]{1,200}@[^\s<>(),;:"]+""")
+_MAILBOX = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^,;])++')
+_RECIPIENTS = 100
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _FORWARD = "fwd?|wg|vb|tr|rv|enc|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл"
 _REPLY = (
@@ -104,7 +107,23 @@ def _word_bytes(method: str, payload: bytes) -> bytes:
 
 def author(headers: Headers) -> tuple[str, str]:
     """The display name, or else the address, and the address in lower case."""
-    value = (headers.get("from") or headers.get("sender", ""))[:2000]
+    name, address = _mailbox(headers.get("from") or headers.get("sender", ""))
+    return name or address or "Unknown sender", address
+
+
+def recipients(headers: Headers) -> tuple[str, ...]:
+    listed = _MAILBOX.findall(f"{headers.get('to', '')},{headers.get('cc', '')}"[:8000])
+    return tuple(filter(None, map(_recipient, listed[:_RECIPIENTS])))
+
+
+@lru_cache(maxsize=1024)
+def _recipient(value: str) -> str:
+    name, address = _mailbox(value)
+    return f"{name} <{address}>" if name and address and name.lower() != address else address
+
+
+def _mailbox(value: str) -> tuple[str, str]:
+    value = value[:2000]
     # A quoted name may hold anything, even another address.
     masked = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), value)
     if found := _BRACKETED.search(masked):
@@ -116,8 +135,7 @@ def author(headers: Headers) -> tuple[str, str]:
     name = readable(re.sub(r'\\(.)|"', r"\1", name) if '"' in name else name, 200)
     if not address and (found := _ADDRESS.search(name)):
         address = found[0]
-    address = one_line(address, 320).lower()
-    return name or address or "Unknown sender", address
+    return name, one_line(address, 320).lower()
 
 
 def subject(headers: Headers) -> SubjectLine:
@@ -145,6 +163,12 @@ def ancestors(headers: Headers) -> list[str]:
         headers.get("in-reply-to", "")
     )
     return list(dict.fromkeys(found[:1] + found[-_REFERENCES:]))
+
+
+def parent(headers: Headers) -> str:
+    """The id of the mail that this one answers."""
+    answered = _identifiers(headers.get("in-reply-to", ""))[:1]
+    return "".join(answered or _identifiers(headers.get("references", ""))[-1:])
 
 
 def _identifiers(value: str) -> list[str]:

@@ -108,4 +108,6 @@ def _message(
         bulk=bulk,
         entries=entries,
         reply=subject.replies,
+        recipients=fields.recipients(headers),
+        replies_to=fields.parent(headers),
     )

@@ -64,6 +64,18 @@ class _Event(Struct):
         return self.state_key is not None
 
     @property
+    def answers(self) -> str:
+        """In a thread, a reply that only falls back names the newest event and means the root."""
+        match self.content.get("m.relates_to"):
+            case {"rel_type": "m.thread", "is_falling_back": True, "event_id": str(event_id)}:
+                return event_id
+            case {"m.in_reply_to": {"event_id": str(event_id)}}:
+                return event_id
+            case {"rel_type": "m.thread", "event_id": str(event_id)}:
+                return event_id
+        return ""
+
+    @property
     def replaces(self) -> str | None:
         relation = self.links.relation
         return relation.event_id if relation and relation.rel_type == "m.replace" else None
@@ -184,6 +196,7 @@ class RoomReader:
             from_me=event.sender == self._owner,
             bulk=content.get("msgtype") == "m.notice",
             edited_at=changed_at or (last.time if last else None),
+            replies_to=event.answers,
         )
 
 

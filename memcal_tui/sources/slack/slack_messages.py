@@ -106,6 +106,7 @@ class Post(Struct):
     edited: _Edit | None = None
     deleted_ts: Stamp | None = None
     original_ts: Stamp | None = None
+    thread_ts: str | None = None
     latest_reply: Stamp | None = None
     reply_count: int | None = None
     files: list[_Extra] = []
@@ -173,6 +174,7 @@ def message_of(
         from_me=author.is_among(me),
         bulk=post.subtype == "bot_message" or bool(post.bot_id and post.bot_profile),
         edited_at=float(post.edited.ts) if post.edited else None,
+        replies_to="" if post.thread_ts in (None, post.ts) else f"{thread}:{post.thread_ts}",
     )
 
 

@@ -95,6 +95,9 @@ class _Item(Struct):
     edited_unixtime: float | None = None
     sender: str | None = msgspec.field(name="from", default=None)
     from_id: str | int | None = None
+    reply_to_message_id: int | None = None
+    reply_to_peer_id: str | int | None = None
+    """Set when the message answered is in another chat."""
     text: _Text = None
     rich_message: Any = None
     photo: str = ""
@@ -261,6 +264,7 @@ def _message(
     sender = item.sender or item.actor or "Deleted account"
     # A private chat's id is the other person's.
     own_side = kind in ("personal_chat", "bot_chat") and chat.id.isdigit() and user != chat.id
+    answered = None if item.reply_to_peer_id else item.reply_to_message_id
     return Message(
         f"{thread}:{item.id}",
         thread,
@@ -274,6 +278,7 @@ def _message(
         or sender.casefold() in options.me,
         bulk=kind.endswith("channel"),
         edited_at=item.edited_unixtime,
+        replies_to=f"{thread}:{answered}" if answered else "",
     )
 
 
