@@ -19,6 +19,7 @@ class ThreadCount(msgspec.Struct, frozen=True, array_like=True):
     thread: int
     name: str
     messages: int
+    leads: int = 0
 
 
 class Flags(msgspec.Struct):
@@ -35,6 +36,11 @@ class Flags(msgspec.Struct):
     @property
     def raised(self) -> bool:
         return bool(self.strong or self.possible or self.holes or self.proposals)
+
+    @property
+    def leads(self) -> int:
+        """How many of the strong and possible messages are leads."""
+        return sum(thread.leads for thread in (*self.strong, *self.possible))
 
     @property
     def hole_causes(self) -> list[str]:
@@ -98,7 +104,8 @@ def _read(
     # getting it back costs more than the query.
     ((counts, pending),) = db.rows(
         f"""{PENDING} SELECT
-        (SELECT json_group_array(json_array(f.item_id, f.link, f.thread_id, t.name, f.messages))
+        (SELECT json_group_array(json_array(
+                f.item_id, f.link, f.thread_id, t.name, f.messages, f.leads))
             FROM flag_counts f CROSS JOIN items e ON e.id = f.item_id
             CROSS JOIN threads t ON t.id = f.thread_id
             WHERE e.lapses_at IS NOT NULL AND {counts_of}),
@@ -107,11 +114,11 @@ def _read(
             WHERE e.lapses_at IS NOT NULL AND {pending_of})""",
         values,
     )
-    for item_id, link, thread_id, name, messages in sorted(
+    for item_id, link, thread_id, name, messages, leads in sorted(
         from_json(counts), key=lambda row: -row[4]
     ):
         flags = found.get(item_id) or found.setdefault(item_id, Flags())
-        getattr(flags, link).append(ThreadCount(thread_id, name, messages))
+        getattr(flags, link).append(ThreadCount(thread_id, name, messages, leads))
     for item_id, cause, change_id in from_json(pending):
         flags = found.get(item_id) or found.setdefault(item_id, Flags())
         if change_id:

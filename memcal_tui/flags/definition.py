@@ -23,7 +23,8 @@ _STRONG = f"""CROSS JOIN links l ON l.thread_id = m.thread_id
         OR (m.id >= l.since_message AND (NOT m.history OR m.sent_at = l.since_time)))"""
 _POSSIBLE = f"""CROSS JOIN nominations n ON n.message_id = m.id
     CROSS JOIN items e ON e.id = n.item_id
-    WHERE {_LIVE} AND NOT m.history AND NOT EXISTS ({_REVIEW_FOR_ITEM})"""
+    WHERE {_LIVE} AND NOT m.history AND NOT EXISTS ({_REVIEW_FOR_ITEM})
+    AND NOT EXISTS (SELECT 1 FROM links WHERE thread_id = m.thread_id AND item_id = e.id)"""
 _CHECKED = f"""CROSS JOIN reviews a ON a.message_id = m.id CROSS JOIN items e ON e.id = a.item_id
     WHERE {_LIVE} AND a.active AND a.reviewer = 'assistant'
     AND NOT EXISTS ({_REVIEW_FOR_ITEM} AND r.reviewer != 'assistant')"""

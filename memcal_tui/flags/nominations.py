@@ -1,4 +1,6 @@
-"""Nominations: the possible links that the gate has found between a message and an item."""
+"""Nominations: what the gate takes a message to be about. Outside the item's own threads, a
+nomination is a possible link.
+"""
 
 from collections.abc import Collection
 
@@ -14,6 +16,7 @@ class Nomination(msgspec.Struct, frozen=True):
     item_id: int
     score: float
     reasons: list[str]
+    is_lead: bool = True
 
 
 class IdleNomination(msgspec.Struct, frozen=True):
@@ -27,11 +30,11 @@ class IdleNomination(msgspec.Struct, frozen=True):
 def of_item(db: Database, item_id: int, message_ids: Collection[int]) -> list[Nomination]:
     """The best first."""
     rows = db.rows(
-        f"""SELECT message_id, score, reasons FROM nominations
+        f"""SELECT message_id, score, reasons, is_lead FROM nominations
         WHERE item_id = ? AND message_id IN {json_list()} ORDER BY score DESC""",
         [item_id, to_json(list(message_ids))],
     )
-    return [Nomination(row[0], item_id, row[1], from_json(row[2])) for row in rows]
+    return [Nomination(row[0], item_id, row[1], from_json(row[2]), bool(row[3])) for row in rows]
 
 
 def newest_messages(db: Database, item_ids: Collection[int], limit: int = -1) -> list[int]:
@@ -52,9 +55,12 @@ def replace(db: Database, now: float, message_ids: list[int], wanted: list[Nomin
         [to_json(message_ids), now],
     )
     db.run_many(
-        """INSERT OR REPLACE INTO nominations (message_id, item_id, score, reasons)
-        VALUES (?, ?, ?, ?)""",
-        [(new.message_id, new.item_id, new.score, to_json(new.reasons)) for new in wanted],
+        """INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons, is_lead)
+        VALUES (?, ?, ?, ?, ?)""",
+        [
+            (new.message_id, new.item_id, new.score, to_json(new.reasons), new.is_lead)
+            for new in wanted
+        ],
     )
     differing = set(removed) ^ {(new.message_id, new.item_id) for new in wanted}
     definition.refresh(db, now, {message_id for message_id, _ in differing})

@@ -91,7 +91,7 @@ class Match(msgspec.Struct):
 
 
 def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) -> list[Match]:
-    """The best few, leaving out items that the thread is a strong link of."""
+    """The best few."""
     found = _candidates(catalogue, features, envelope)
     if not found:
         return []
@@ -112,8 +112,9 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
     kept = [
         match
         for match in ranked
-        if match.item_id not in own
-        and (match.is_named or match.score >= (least if match.is_spoken_of else max(least, usual)))
+        if match.is_named
+        or match.score
+        >= (least if match.is_spoken_of or match.item_id in own else max(least, usual))
     ]
     for match in kept[:MOST_ITEMS]:
         match.score = round(min(max(match.score, 0), 1), 3)

@@ -119,11 +119,7 @@ def test_accepting_makes_it_strong_and_unlinking_makes_it_possible_again(life):
     event, message = life.plan(), life.say(CHANGE, "Casey", "Casey")
     linking.link(life.home, int(event[1:]), thread_of(life, message))
     gate.run(life.home)
-    assert (life.event(event)["new"], life.event(event)["possible"], reasons(life, message)) == (
-        1,
-        0,
-        [],
-    )
+    assert (life.event(event)["new"], life.event(event)["possible"]) == (1, 0)
     linking.unlink(life.home, int(event[1:]), thread_of(life, message))
     gate.run(life.home)
     assert nominated(life) == {(message, event)}

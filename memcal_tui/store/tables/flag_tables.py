@@ -19,7 +19,7 @@ class LinkRow(SQLModel, table=True):
 
 
 class NominationRow(SQLModel, table=True):
-    """A possible link."""
+    """What the gate takes a message to be about. Outside the item's threads, a possible link."""
 
     __tablename__ = "nominations"
     __table_args__ = (KEY_ONLY,)
@@ -28,6 +28,7 @@ class NominationRow(SQLModel, table=True):
     item_id: int = Field(primary_key=True, index=True)
     score: float
     reasons: str
+    is_lead: bool = starts_as(True)
 
 
 class ReviewRow(SQLModel, table=True):
@@ -58,7 +59,7 @@ class FlagRow(SQLModel, table=True):
 
 
 class FlagCountRow(SQLModel, table=True):
-    """Kept by triggers on `flags`."""
+    """Kept by triggers on `flags` and `nominations`."""
 
     __tablename__ = "flag_counts"
     __table_args__ = (KEY_ONLY,)
@@ -67,6 +68,7 @@ class FlagCountRow(SQLModel, table=True):
     thread_id: int = Field(primary_key=True)
     link: str = Field(primary_key=True)
     messages: int
+    leads: int = starts_as(0)
 
 
 class BacklogRow(SQLModel, table=True):

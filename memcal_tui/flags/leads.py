@@ -1,0 +1,36 @@
+"""Leads: flagged messages that the gate scores as news of one item. They clear nothing."""
+
+import msgspec
+
+from memcal_tui.store.database import Database, from_json
+
+
+class Lead(msgspec.Struct, frozen=True):
+    message_id: int
+    item_id: int
+    thread_id: int
+    score: float
+    reasons: list[str]
+
+
+def open_leads(db: Database, item_id: int | None = None) -> list[Lead]:
+    """Of one item or of all, by either kind of link. The best come first, then the newest."""
+    rows = db.rows(
+        f"""SELECT n.message_id, n.item_id, f.thread_id, n.score, n.reasons FROM nominations n
+        CROSS JOIN flags f ON f.message_id = n.message_id AND f.item_id = n.item_id
+        WHERE n.is_lead AND f.link != 'checked' {"" if item_id is None else "AND n.item_id = :item"}
+        ORDER BY n.score DESC, n.message_id DESC, n.item_id""",
+        {"item": item_id},
+    )
+    return [Lead(*row[:4], from_json(row[4])) for row in rows]
+
+
+def notice_reason(db: Database, thread_id: int) -> int | None:
+    """The unreviewed message that put the thread on notice. None if it is not on notice."""
+    message_id: int | None = db.value(
+        """SELECT s.message_id FROM open_threads o CROSS JOIN scores s ON s.thread_id = o.thread_id
+        CROSS JOIN backlog b ON b.message_id = s.message_id
+        WHERE o.thread_id = ? AND o.rung = 'notice' ORDER BY s.plan DESC LIMIT 1""",
+        [thread_id],
+    )
+    return message_id
