@@ -5,6 +5,8 @@ from collections.abc import Collection
 from memcal_tui.flags import definition
 from memcal_tui.store.database import Database, json_list, to_json
 
+SKIPPED = "skipped"
+"""The reviewer, and the change's reason, when the owner clears messages without reading them."""
 _INSERT = "INSERT INTO reviews (change_id, message_id, item_id, reviewer, concerned)"
 
 
@@ -45,7 +47,8 @@ def record(
         values,
     )
     reviewed = f"IN (SELECT item_id {flagged})" if item_id is None else "= :item"
-    db.run(f"UPDATE items SET reviewed_at = :now WHERE id {reviewed}", values)
+    if reviewer != SKIPPED:
+        db.run(f"UPDATE items SET reviewed_at = :now WHERE id {reviewed}", values)
     definition.refresh(db, now, message_ids, item_id)
 
 

@@ -12,8 +12,8 @@ from msgspec import Struct
 Status = Literal["confirmed", "tentative", "cancelled", "declined"]
 Fields = dict[str, Any]
 
-FIELDS = ("title", "start", "end", "location", "people", "status", "recurrence", "zone")
-OCCURRENCE_FIELDS = ("title", "start", "end", "location", "people", "status")
+FIELDS = ("title", "start", "end", "location", "people", "status", "recurrence", "zone", "free")
+OCCURRENCE_FIELDS = ("title", "start", "end", "location", "people", "status", "free")
 SERIES = ""
 """The scope of a value that holds for the whole event, where an occurrence would have its key."""
 
@@ -30,6 +30,8 @@ class Plan(Struct, frozen=True):
     recurrence: str | None = None
     overrides: dict[str, Fields] = {}
     """Occurrence key to the fields in which it differs. One with a `start` always happens."""
+    free: bool = False
+    """Its calendar says that it takes no time (TRANSP), so it clashes with nothing."""
 
 
 class Occurrence(Struct, frozen=True):
@@ -41,6 +43,7 @@ class Occurrence(Struct, frozen=True):
     location: str | None
     people: list[str]
     status: Status
+    free: bool = False
 
 
 def own_zone(plan: Plan) -> str | None:

@@ -1,6 +1,18 @@
-"""Where the change log ends, and what was added after a given change."""
+"""The end of the change log: what was added or moved lately."""
 
-from memcal_tui.store.database import Database
+from collections.abc import Collection
+from typing import NamedTuple
+
+from memcal_tui.clock import DAY
+from memcal_tui.plans.model import SERIES
+from memcal_tui.store.database import Database, from_json, json_list, to_json
+
+MOVED_MARK_SECONDS = 2 * DAY
+
+
+class Move(NamedTuple):
+    former_start: str
+    at: float
 
 
 def last_change_id(db: Database) -> int:
@@ -12,3 +24,24 @@ def added_since(db: Database, after_change: int, writer: str) -> dict[int, int]:
     added = """SELECT item_id, covers ->> 0 FROM changes
         WHERE id > ? AND writer = ? AND kind = 'add' AND item_id IS NOT NULL"""
     return dict(db.rows(added, [after_change, writer]))
+
+
+def moved_from(db: Database, now: float, item_id: int, key: str = SERIES) -> str | None:
+    """The start that the event, or that occurrence, had before a move of the last two days."""
+    move = moves(db, now, [item_id]).get((item_id, key))
+    return move.former_start if move else None
+
+
+def moves(db: Database, now: float, item_ids: Collection[int]) -> dict[tuple[int, str], Move]:
+    """The last move that stands, by item and occurrence key, if it was made within two days."""
+    found = {}
+    for item_id, at, differences in db.rows(
+        f"""SELECT item_id, at, differences FROM changes WHERE item_id IN {json_list()} AND at > ?
+        AND kind = 'correct' AND outcome = 'applied'
+        AND coalesce(state, '') NOT IN ('undone', 'rejected') ORDER BY id""",
+        [to_json(list(item_ids)), now - MOVED_MARK_SECONDS],
+    ):
+        for key, field, old, new in from_json(differences):
+            if field == "start" and isinstance(old, str) and old != new:
+                found[item_id, key] = Move(old, at)
+    return found

@@ -56,6 +56,8 @@ def checked(
 
 
 def _value(field: str, value: Any) -> Any:
+    if field == "free":
+        return bool(value)
     if field == "people":
         names = [name for name in (one_line(person) for person in value or []) if name]
         if len(names) > _MOST_PEOPLE:

@@ -9,6 +9,8 @@ from memcal_tui.plans import wording
 def field_value(field: str, value: Any, clock: Clock) -> str:
     if isinstance(value, dict):
         return "as in the series"
+    if field == "free":
+        return "yes" if value else "no"
     if not value:
         return "none"
     if field in ("start", "end"):

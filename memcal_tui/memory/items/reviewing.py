@@ -1,6 +1,6 @@
 """Says that exact messages change nothing, or that the owner has looked into a hole."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from memcal_tui.flags import holes, reviews, touches
 from memcal_tui.home import Home
@@ -31,6 +31,50 @@ def review(
             home, writer, "review", item_id=item_id, covers=to_json(fresh), reason=reason
         ) as change:
             change.reviews(fresh, item_id)
+        return change.id
+
+
+def review_for_items(
+    home: Home, writer: Writer, message_ids: Collection[int], item_ids: Collection[int]
+) -> int | None:
+    """For each of these items, as one change. Returns it, if one was made."""
+    return review_each(home, writer, dict.fromkeys(item_ids, message_ids))
+
+
+def review_each(home: Home, writer: Writer, by_item: Mapping[int, Collection[int]]) -> int | None:
+    """Each item with messages of its own, as one change. Returns it, if one was made."""
+    db = home.db
+    with db.writing():
+        require_known(db, set().union(*by_item.values()), writer)
+        wanted: dict[int, set[int]] = {}
+        for item_id, message_ids in by_item.items():
+            wanted.setdefault(kinds.load(db, item_id).id, set()).update(message_ids)
+        fresh = {
+            item_id: unreviewed
+            for item_id, message_ids in wanted.items()
+            if (unreviewed := reviews.not_yet_reviewed(db, sorted(message_ids), item_id, writer))
+        }
+        if not fresh:
+            return None
+        only = next(iter(fresh)) if len(fresh) == 1 else None
+        covers = to_json(sorted(set().union(*fresh.values())))
+        with changing(home, writer, "review", item_id=only, covers=covers) as change:
+            for item_id, unreviewed in fresh.items():
+                change.reviews(unreviewed, item_id)
+        return change.id
+
+
+def skip(home: Home, message_ids: Collection[int]) -> int | None:
+    """The owner clears these unread, for every item and the backlog. Dream still reads them."""
+    db = home.db
+    with db.writing():
+        require_known(db, message_ids, "owner")
+        fresh = reviews.not_yet_reviewed(db, sorted(set(message_ids)), None, reviews.SKIPPED)
+        if not fresh:
+            return None
+        covers = to_json(fresh)
+        with changing(home, "owner", "review", covers=covers, reason=reviews.SKIPPED) as change:
+            reviews.record(db, change.now, change.id, fresh, None, reviews.SKIPPED)
         return change.id
 
 

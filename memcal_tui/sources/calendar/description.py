@@ -23,6 +23,8 @@ def describe(entry: Entry, zone: ZoneInfo) -> str:
         if plan.people:
             lines.append(f"People: {', '.join(plan.people)}")
         lines.append(f"Status: {plan.status}")
+        if plan.free:
+            lines.append("Shown as: free")
     for key, fields in list(plan.overrides.items())[:_MOST_CHANGES]:
         slot = to_local(key, ZoneInfo(plan.zone))
         time = "" if is_all_day(key) else f", {wording.time_of_day(slot)}"
@@ -47,6 +49,8 @@ def _change(entry: Entry, fields: Fields, zone: ZoneInfo) -> str:
         said.append(f"with {', '.join(fields['people']) or 'nobody else'}")
     if "status" in fields:
         said.append(fields["status"])
+    if "free" in fields:
+        said.append(f"shown as {'free' if fields['free'] else 'busy'}")
     return "; ".join(said)
 
 

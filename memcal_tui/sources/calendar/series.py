@@ -190,6 +190,7 @@ class _Series:
             "location": plan.location,
             "people": plan.people,
             "status": plan.status,
+            "free": plan.free,
         }
         differing = {name: value for name, value in fields.items() if value != usual[name]}
         if plan.status == "cancelled":

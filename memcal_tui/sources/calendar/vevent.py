@@ -22,6 +22,7 @@ _ANSWERS: dict[str, Status] = {
     "DECLINED": "declined",
     "DELEGATED": "declined",
 }
+_BUSY_STATUS = "X-MICROSOFT-CDO-BUSYSTATUS"
 _UTC = ZoneInfo("UTC")
 # Outlook keeps a cancelled meeting as confirmed, and says so only in its title.
 _CANCELLED_TITLE = re.compile(
@@ -76,6 +77,7 @@ class EventReader:
             "location": _place(event.text("LOCATION")),
             "people": self._people(event),
             "status": self._status(event),
+            "free": isinstance(start, datetime) and _is_free(event),
         }
 
     def changed_fields(self, event: Component) -> Fields:
@@ -89,6 +91,8 @@ class EventReader:
             del fields["location"]
         if "DTEND" not in event.lines and "DURATION" not in event.lines:
             del fields["end"]
+        if "TRANSP" not in event.lines and _BUSY_STATUS not in event.lines:
+            del fields["free"]
         if "ATTENDEE" not in event.lines:
             del fields["people"]
             if fields["status"] == "confirmed" and "STATUS" not in event.lines:
@@ -167,6 +171,11 @@ def _stamp(event: Component, name: str) -> float | None:
     except ValueError:
         return None
     return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp() if stamp.year > 1970 else None
+
+
+def _is_free(event: Component) -> bool:
+    """In an Outlook invitation the busy status is the guest's, so TRANSP comes first."""
+    return (event.text("TRANSP") or event.text(_BUSY_STATUS)).upper() in ("TRANSPARENT", "FREE")
 
 
 def _title(event: Component) -> str:

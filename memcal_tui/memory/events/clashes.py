@@ -1,0 +1,57 @@
+"""Finds occurrences that overlap."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from memcal_tui.clock import DAY
+from memcal_tui.ids import event_id
+from memcal_tui.memory.events import Event
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import Occurrence, is_all_day
+
+MOST_CLASHES = 20
+"""Named for one occurrence, so that a thousand entries at one hour cost no million pairs."""
+_WITHOUT_AN_END = 30 * 60
+
+
+class BusySpan(NamedTuple):
+    start: float
+    end: float
+    event_id: int
+    key: str
+
+
+def busy_span(event_id: int, one: Occurrence, zone: ZoneInfo) -> BusySpan | None:
+    """None if it leaves the owner free. So does a stay of a day or more, as an all-day one does."""
+    if one.free or is_all_day(one.start) or one.status in ("cancelled", "declined"):
+        return None
+    start, end = recurrence.span(one, zone)
+    if end - start >= DAY:
+        return None
+    return BusySpan(start, end if one.end else start + _WITHOUT_AN_END, event_id, one.key)
+
+
+def clashing(
+    pairs: Iterable[tuple[Event, Occurrence]], zone: ZoneInfo
+) -> dict[tuple[int, str], list[str]]:
+    """By event id and occurrence key, the public ids of those that it overlaps."""
+    spans = (busy_span(event.id, one, zone) for event, one in pairs)
+    return overlapping(span for span in spans if span)
+
+
+def overlapping(spans: Iterable[BusySpan]) -> dict[tuple[int, str], list[str]]:
+    found: dict[tuple[int, str], list[str]] = {}
+    running: list[BusySpan] = []
+    for span in sorted(spans):
+        running = [other for other in running if other.end > span.start]
+        for other in running:
+            if other.event_id != span.event_id:
+                for one, met in ((span, other), (other, span)):
+                    named = found.setdefault((one.event_id, one.key), [])
+                    if len(named) < MOST_CLASHES:
+                        named.append(event_id(met.event_id, met.key))
+        running.append(span)
+        if len(running) > MOST_CLASHES:
+            running.remove(min(running, key=lambda other: other.end))
+    return found
