@@ -8,6 +8,8 @@ from memcal_tui.sources.records import Entry
 from memcal_tui.store.database import Database, Parameters, json_list, to_json
 from memcal_tui.store.visibility import visible
 
+TRUSTED = "the calendar entry changed"
+"""The reason of a proposal that dream may apply unasked. Any other waits for the owner."""
 _COPIES = "FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id"
 _WAITING = f"NOT c.copied AND {visible()}"
 _LAST = "ORDER BY c.rowid DESC LIMIT 1"
@@ -44,6 +46,25 @@ def last_in_thread(db: Database, copy: Copy) -> Copy | None:
     where = f"""c.uid = ? AND c.copied AND c.doubt IS NULL AND m.thread_id = ?
         AND NOT c.entry ->> 'partial' {_LAST}"""
     return next(iter(_select(db, where, [copy.entry.uid, copy.thread_id])), None)
+
+
+def in_own_calendar(db: Database, uids: list[str], cited_id: int) -> Copy | None:
+    """The last whole form that a calendar, and not a mail, brought.
+
+    An event whose UID has since been given to another is known by the message that it cites.
+    """
+    whole = f"c.copied AND m.kind = 'calendar' AND NOT c.entry ->> 'partial' {_LAST}"
+    if uids:
+        found = _select(db, f"c.uid IN {json_list()} AND {whole}", [to_json(uids)])
+    else:
+        found = _select(db, f"c.message_id = ? AND {whole}", [cited_id])
+    return next(iter(found), None)
+
+
+def is_withdrawn(db: Database, copy: Copy) -> bool:
+    """Whether its calendar has dropped it since."""
+    last = "SELECT deleted FROM messages WHERE thread_id = ? ORDER BY id DESC LIMIT 1"
+    return bool(db.value(last, [copy.thread_id]))
 
 
 def was_seen(db: Database, entry: Entry) -> bool:

@@ -13,7 +13,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.calendar import entry_copies
-from memcal_tui.memory.events.calendar.entry_copies import Copy
+from memcal_tui.memory.events.calendar.entry_copies import TRUSTED, Copy
 from memcal_tui.memory.events.calendar.entry_standing import EntryStanding
 from memcal_tui.memory.events.event_fold import INHERIT
 from memcal_tui.memory.events.event_kind import EVENTS
@@ -31,8 +31,6 @@ Place = tuple[str, str]
 """Scope and field."""
 Values = dict[Place, Any]
 
-TRUSTED = "the calendar entry changed"
-"""The reason of a proposal that dream may apply unasked. Any other waits for the owner."""
 _LEAVES_OUT = "the new invitation does not mention this changed occurrence"
 _QUOTE_CHARS = 300
 
