@@ -1,11 +1,18 @@
-"""Public ids: `E42`, `E42@2027-03-06`, `M310`, `T9`, `C17`, `N3`."""
+"""Public ids: `E42`, `E42@2027-03-06`, `L5`, `M310`, `T9`, `C17`, `N3`."""
 
 import re
 
 from memcal_tui.errors import Refusal
 from memcal_tui.text import one_line
 
-_NOUNS = {"E": "an event", "M": "a message", "T": "a thread", "C": "a change", "N": "a note"}
+_NOUNS = {
+    "E": "an event",
+    "L": "a loose end",
+    "M": "a message",
+    "T": "a thread",
+    "C": "a change",
+    "N": "a note",
+}
 _EVENT = re.compile(r"(.*?)(?:@(\d{4}-\d\d-\d\d(?:T\d\d:\d\d)?))?", re.DOTALL)
 
 
@@ -15,6 +22,10 @@ def number(public: str, letter: str) -> int:
             f"'{one_line(public, 40)}' is not {_NOUNS[letter]} id. Try one like {letter}42."
         )
     return int(public.strip()[1:])
+
+
+def is_loose_end(public: str) -> bool:
+    return public.strip()[:1] in ("L", "l")
 
 
 def event_and_key(public: str) -> tuple[int, str]:

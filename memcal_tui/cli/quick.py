@@ -49,7 +49,7 @@ def call(method: str, parameters: str = "{}") -> None:
         ) from error
     home = Home()
     result = msgspec.json.encode(rpc.call(home, method, given))
-    if method in ("add", "correct"):
+    if method in ("add", "correct", "track"):
         # With no engine, nothing else would look through the backlog for this event.
         after_ingest(home)
     sys.stdout.buffer.write(

@@ -56,6 +56,8 @@ async def test_the_official_client_drives_every_tool(today, options):
             evidence=quoting(lunch, "Ana is vegan"),
         )
         assert "vegan" in json.dumps(await call("notes", query="Ana"))
+        await call("track", kind="todo", title="Cook vegan", evidence=quoting(lunch, "is vegan"))
+        assert (await call("loose_ends"))["loose_ends"][0]["id"] == "L3"
         assert (
             used
             == set(offered)
@@ -72,7 +74,13 @@ async def test_the_official_client_drives_every_tool(today, options):
             assert refused.is_error
             assert remedy in refused.content[0].text
         writing = {name for name, tool in offered.items() if not tool.annotations.read_only_hint}
-        assert writing == {"memcal_add", "memcal_correct", "memcal_review", "memcal_remember"}
+        assert writing == {
+            "memcal_add",
+            "memcal_correct",
+            "memcal_review",
+            "memcal_remember",
+            "memcal_track",
+        }
         (resource,) = (await client.list_resources()).resources
         assert "9 Birch Road" in (await client.read_resource(resource.uri)).contents[0].text
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from memcal_tui import ids, limits
-from memcal_tui.api.assistant import shapes
+from memcal_tui.api.assistant import loose_end_reads, shapes
 from memcal_tui.api.assistant.operation import Json, Parameters, about, operation
 from memcal_tui.archive import activity as activity_reader
 from memcal_tui.archive import full_text as searching
@@ -16,13 +16,14 @@ from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
 from memcal_tui.home import Home
 from memcal_tui.memory import events as stored
+from memcal_tui.memory import kinds
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events import event_listing
 from memcal_tui.memory.evidence.known_messages import require_known
 from memcal_tui.memory.items import day_window
 from memcal_tui.plans import recurrence
 
-EventId = Annotated[str, about("An event such as E42, or one occurrence such as E42@2027-03-06.")]
+EventId = Annotated[str, about("E42, one occurrence (E42@2027-03-06) or a loose end (L5).")]
 Cursor = Annotated[str | None, about("The previous page's `next`.")]
 Limit = Annotated[int, about("Messages a page: 20 by default, 200 at most.", ge=1)]
 _HISTORY_SHOWN = 100
@@ -86,7 +87,9 @@ class EventParameters(Parameters):
 
 @operation(EventParameters, read_only=True)
 def event(home: Home, given: EventParameters) -> Json:
-    """One event, with the history of who changed what on which evidence."""
+    """One event or loose end, with the history of who changed what on which evidence."""
+    if ids.is_loose_end(given.event):
+        return loose_end_reads.with_history(home, ids.number(given.event, "L"), _HISTORY_SHOWN)
     with home.db.reading():
         found, key = stored.resolve(home.db, given.event)
         one = recurrence.occurrence(found.plan, key)
@@ -118,7 +121,7 @@ def activity(home: Home, given: ActivityParameters) -> Json:
     instructions. Reading clears nothing: follow with memcal_correct or memcal_review."""
     page = activity_reader.activity(
         home,
-        stored.resolve(home.db, given.event)[0].id if given.event else None,
+        kinds.resolve(home.db, given.event)[0].id if given.event else None,
         given.link or "strong",
         ids.number(given.thread, "T") if given.thread else None,
         given.cursor,

@@ -56,7 +56,7 @@ def change(clock: Clock, entry: LogEntry) -> Json:
     def value(field: str, stored: Any) -> Any:
         if isinstance(stored, dict):
             return "as in the series"
-        is_moment = field in ("start", "end") and isinstance(stored, str)
+        is_moment = field in ("start", "end", "due", "remind_at") and isinstance(stored, str)
         return to_iso(stored, clock.zone) if is_moment else stored
 
     return {

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from memcal_tui.api.assistant import note_operations, reads, writes
+from memcal_tui.api.assistant import loose_end_reads, note_operations, reads, writes
 from memcal_tui.api.assistant.operation import (
     BadParameters,
     Json,
@@ -20,7 +20,7 @@ from memcal_tui.text import one_line
 
 _TOOLS = {
     f"memcal_{name}": declared
-    for name, declared in declared_in(reads, writes, note_operations).items()
+    for name, declared in declared_in(reads, loose_end_reads, writes, note_operations).items()
     if declared.tool
 }
 _REQUIRED_OF_A_TOOL = {"review": ["event"]}

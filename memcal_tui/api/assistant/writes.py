@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, UnsetType
@@ -14,6 +14,8 @@ from memcal_tui.api.steps import after_write
 from memcal_tui.archive import incidents
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+from memcal_tui.memory import kinds
+from memcal_tui.memory.loose_ends import LooseEndKind, LooseEndStatus
 from memcal_tui.plans.model import Status
 
 if TYPE_CHECKING:
@@ -67,15 +69,39 @@ def add(home: Home, given: AddParameters) -> Json:
     return _write(home, given.evidence, values=present)
 
 
+class TrackParameters(Parameters):
+    kind: LooseEndKind
+    title: str
+    evidence: Evidence
+    due: Moment | None = None
+    remind_at: str | None = None
+    who: str | None = None
+    event: Annotated[str | None, about("The event that it is for.")] = None
+
+
+@operation(TrackParameters)
+def track(home: Home, given: TrackParameters) -> Json:
+    """Open a loose end, quoting its messages: the owner's todo, something they are waiting for, or
+    an unsettled plan. memcal_correct changes it, or closes it with status done or dropped."""
+    values = msgspec.structs.asdict(given)
+    del values["evidence"]
+    return _write(home, given.evidence, loose_end=True, values=values)
+
+
 class Settable(Parameters):
     title: str | UnsetType = UNSET
     start: Moment | UnsetType = UNSET
     end: Moment | UnsetType | None = UNSET
     location: str | UnsetType | None = UNSET
     people: list[str] | UnsetType = UNSET
-    status: Status | UnsetType = UNSET
+    status: Literal[Status, LooseEndStatus] | UnsetType = UNSET
     recurrence: Rule | UnsetType | None = UNSET
     zone: Zone | UnsetType = UNSET
+    due: str | UnsetType | None = UNSET
+    remind_at: str | UnsetType | None = UNSET
+    who: str | UnsetType | None = UNSET
+    kind: str | UnsetType = UNSET
+    event: str | UnsetType | None = UNSET
 
 
 class CorrectParameters(Parameters):
@@ -93,10 +119,12 @@ def correct(home: Home, given: CorrectParameters) -> Json:
     changes every date and E42@2027-03-06 just that one. Tell the owner of an update only if
     `outcome` is applied: superseded means newer evidence stands, and proposed means that it waits
     for the owner."""
-    event, key = ids.event_and_key(given.event)
+    loose_end = ids.is_loose_end(given.event)
+    event, key = (ids.number(given.event, "L"), "") if loose_end else ids.event_and_key(given.event)
     return _write(
         home,
         given.evidence,
+        loose_end=loose_end,
         values=msgspec.to_builtins(given.set),
         event=event,
         occurrence=key,
@@ -118,7 +146,7 @@ def review(home: Home, given: ReviewParameters) -> Json:
     from memcal_tui.memory.items.reviewing import review as record
 
     messages = {ids.number(message, "M") for message in given.messages}
-    event = None if given.event is None else ids.event_and_key(given.event)[0]
+    event = None if given.event is None else kinds.resolve(home.db, given.event)[0].id
     record(home, "assistant", messages, event)
     after_write(home)
     return {"reviewed": len(messages)}
@@ -145,22 +173,30 @@ def citations_of(evidence: list[EvidenceParameter]) -> list["Citation"]:
     return [Citation(ids.number(cited.message, "M"), cited.quote) for cited in evidence]
 
 
-def _write(home: Home, evidence: list[EvidenceParameter], **details: Any) -> Json:
+def _write(
+    home: Home, evidence: list[EvidenceParameter], *, loose_end: bool = False, **details: Any
+) -> Json:
     from memcal_tui.memory.events.event_write import Write, write
     from memcal_tui.memory.items.item_drafts import Outdated
+    from memcal_tui.memory.loose_ends.loose_end_write import write_loose_end
 
     citations = citations_of(evidence)
     try:
         with counting_refusals(home):
-            result = write(home, Write(writer="assistant", evidence=citations, **details))
+            request = Write(writer="assistant", evidence=citations, **details)
+            result = (
+                write_loose_end(home, request, request.event) if loose_end else write(home, request)
+            )
     except Outdated as refusal:
-        current = reads.event(home, {"event": ids.event_id(refusal.item.id, details["occurrence"])})
+        public_id = ids.event_id(refusal.item.id, details["occurrence"])
+        current = reads.event(home, {"event": f"L{refusal.item.id}" if loose_end else public_id})
         del current["changes"]
         raise Stale(str(refusal), current) from refusal
     after_write(home)
     shape: Json = {
         "outcome": result.outcome,
-        "event": result.item_id and f"E{result.item_id}",
+        "loose_end" if loose_end else "event": result.item_id
+        and kinds.public_id(home.db, result.item_id),
         "change": result.change and f"C{result.change}",
     }
     if result.reason:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from memcal_tui.clock import DAY
 from memcal_tui.errors import Refusal
 from memcal_tui.memory import kinds
 from memcal_tui.memory.items import item_store
@@ -15,6 +16,8 @@ from memcal_tui.store.visibility import visible
 
 WRITES = ("add", "correct")
 """The kinds of change that set an item's fields."""
+_CLOSING_SHOWN = 14 * DAY
+"""How long a change to a closed loose end is offered to the owner."""
 
 
 class Difference(msgspec.Struct, frozen=True, array_like=True):
@@ -120,7 +123,9 @@ def awaiting_owner(db: Database, now: float) -> list[LogEntry]:
         db,
         f"""c.state = 'open' AND (c.item_id IS NULL OR EXISTS (
             SELECT 1 FROM items own CROSS JOIN items e ON e.id = coalesce(own.merged_into, own.id)
-            WHERE own.id = c.item_id AND ({lapse.current("e", "?")} OR (c.outcome = 'proposed'
+            WHERE own.id = c.item_id AND ({lapse.current("e", "?1")}
+                OR (e.kind != 'event' AND e.plan IS NOT NULL AND c.at > ?1 - {_CLOSING_SHOWN})
+                OR (c.outcome = 'proposed'
                 AND {lapse.current("e", "iif(c.writer = 'calendar', c.at, 0)")}))))
         ORDER BY +c.id""",
         [now],

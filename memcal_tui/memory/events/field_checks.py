@@ -70,10 +70,10 @@ def _value(field: str, value: Any) -> Any:
         raise Refusal(f"The status is one of: {', '.join(get_args(Status))}.")
     if field == "zone":
         return _zone(line)
-    return _moment(field, line) if line and field in ("start", "end") else line or None
+    return checked_moment(field, line) if line and field in ("start", "end") else line or None
 
 
-def _moment(field: str, text: str) -> str:
+def checked_moment(field: str, text: str) -> str:
     try:
         parsed = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         if 1900 <= parsed.year <= 2200 and getattr(parsed, "tzinfo", True):

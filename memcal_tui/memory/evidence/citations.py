@@ -11,7 +11,7 @@ from memcal_tui.memory.evidence import eligibility
 from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.memory.evidence.cited_entries import cited_entries
 from memcal_tui.memory.evidence.known_messages import unknown
-from memcal_tui.store.database import Database
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import own_words, squeezed
 
 _QUOTE_MARKS = re.compile(r"^[ \t]*(?:>[ \t]?)+", re.MULTILINE)
@@ -35,6 +35,13 @@ def check(db: Database, citations: list[Citation], writer: str) -> list[Cited]:
 def cited_for(db: Database, item_id: int) -> list[int]:
     """The messages that an item rests on."""
     return db.column("SELECT message_id FROM citations WHERE item_id = ? AND active", [item_id])
+
+
+def items_citing(db: Database, message_ids: list[int]) -> list[int]:
+    return db.column(
+        f"SELECT DISTINCT item_id FROM citations WHERE message_id IN {json_list()} AND active",
+        [to_json(message_ids)],
+    )
 
 
 def _checked(db: Database, citation: Citation, writer: str) -> Cited:

@@ -24,7 +24,7 @@ def verdict(db: Database, draft: Draft, claim: Claim) -> Verdict:
         renews = claim.firm and newer and held and held.message != claim.message
         # Renewing one occurrence would detach it from later changes to the series.
         return "reaffirms" if renews and own else "nothing"
-    if draft.writer != "owner" and _made_before(db, draft.item.id, claim):
+    if draft.writer != "owner" and claim.message and _made_before(db, draft.item.id, claim):
         return "repeated"
     if not newer:
         return "older" if own else "overruled"

@@ -39,11 +39,11 @@ class ErrandListing(ItemListing):
         self.in_window, self.order = item.plan.status == "open", (False, lapse.NEVER, item.id)
 
     def lines(self):
-        return f"L{self.item.id} {bare(self.item.plan.title)}, at {bare(self.item.plan.shop)}."
+        return f"R{self.item.id} {bare(self.item.plan.title)}, at {bare(self.item.plan.shop)}."
 
 
 class ErrandKind(ItemKind):
-    stored = ItemReader("errand", "L", Errand)
+    stored = ItemReader("errand", "R", Errand)
     listing = ErrandListing
     tool = "memcal_errand"
 
@@ -98,20 +98,20 @@ def _an_event_and_an_errand(life, monkeypatch):
 
 def test_it_shares_the_ids_and_the_brief_but_is_no_event(life):
     brief = life.brief()
-    assert brief.index("E1 Poker") < brief.index("L2 Buy paint, at Millers.")
+    assert brief.index("E1 Poker") < brief.index("R2 Buy paint, at Millers.")
     assert [event.id for event in events.select(life.home.db, "id = 1 OR id = 2")] == [1]
     assert [event["id"] for event in life.call("events")["events"]] == ["E1"]
     with pytest.raises(Refusal, match="no event E2"):
         life.event("E2")
-    with pytest.raises(Refusal, match="no errand L1"):
+    with pytest.raises(Refusal, match="no errand R1"):
         write(life, "owner", 1, shop="Hansens")
 
 
 def test_a_message_flags_it_until_it_is_reviewed_however_late(life):
     life.clock.advance(400 * 86400)
     message = life.say("They have run out", "flat", "Robin")
-    assert 'L2 Buy paint, at Millers.\n  New activity: "flat", 1 message' in life.brief()
-    assert "memcal_activity L2" in life.brief()
+    assert 'R2 Buy paint, at Millers.\n  New activity: "flat", 1 message' in life.brief()
+    assert "memcal_activity R2" in life.brief()
     assert life.call("events", flagged=True)["events"] == []
     change_id = review(life.home, "owner", [int(message[1:])], 2)
     assert new_messages(life) == 0
@@ -130,7 +130,7 @@ def test_a_correction_is_rejected_and_does_not_come_back(life):
     assert (result.outcome, shop(life), new_messages(life)) == ("applied", "Hansens", 0)
     assert "at Hansens" in life.brief()
     entry = change_history.entry(life.home.db, result.change)
-    assert entry.public_item_id == "L2"
+    assert entry.public_item_id == "R2"
     rejection = decisions.reject(life.home, result.change)
     assert (shop(life), new_messages(life)) == ("Millers", 1)
     evidence = [Citation(entry.covers[0], said)]
@@ -154,7 +154,7 @@ def test_a_value_that_no_message_gives_is_proposed_and_can_be_confirmed(life):
 def test_a_stranger_can_only_propose(life):
     result = write(life, "dream", 2, "Go to Hansens", "offers", "Nobody", shop="Hansens")
     assert (result.outcome, shop(life)) == ("proposed", "Millers")
-    assert "memcal_errand L2" in life.brief()
+    assert "memcal_errand R2" in life.brief()
 
 
 def test_a_proposed_add_keeps_its_kind(life):
@@ -166,9 +166,9 @@ def test_a_proposed_add_keeps_its_kind(life):
 
 def test_a_closed_one_leaves_the_brief_unless_a_turn_names_it(life):
     write(life, "owner", 2, status="done")
-    assert "L2" not in life.brief()
-    assert "L2 Buy paint" in life.brief(query="what of L2?")
-    assert "L2 Buy paint" in life.brief(query="did I get the paint?")
+    assert "R2" not in life.brief()
+    assert "R2 Buy paint" in life.brief(query="what of R2?")
+    assert "R2 Buy paint" in life.brief(query="did I get the paint?")
 
 
 def test_the_owner_links_and_unlinks_its_threads(life):
@@ -181,12 +181,12 @@ def test_the_owner_links_and_unlinks_its_threads(life):
 
 def test_the_journal_holds_it_until_its_add_is_undone(life):
     journal.catch_up(life.home)
-    held = json.loads(git(life.home, "show", "HEAD:items/0000/L2.json"))
+    held = json.loads(git(life.home, "show", "HEAD:items/0000/R2.json"))
     assert held["plan"] == {"title": "Buy paint", "shop": "Millers", "status": "open"}
     decisions.undo(life.home, change_history.of_item(life.home.db, 2)[0].id)
     journal.catch_up(life.home)
-    assert "L2" not in git(life.home, "ls-tree", "-r", "HEAD")
-    assert "L2" not in life.brief()
+    assert "R2" not in git(life.home, "ls-tree", "-r", "HEAD")
+    assert "R2" not in life.brief()
 
 
 def test_the_kinds_load_neither_the_orm_nor_the_readers_of_evidence():
