@@ -1,58 +1,103 @@
 """Every write to `messages`, with its word index kept in step. Call inside a write transaction."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
+from operator import itemgetter
 
-from memcal_tui.archive.people import sent_by
+from memcal_tui.archive import word_index
+from memcal_tui.archive.people import recipient_address, sent_by
+from memcal_tui.language.search_forms import stored_forms
 from memcal_tui.store.database import Database, Row, json_list, to_json
 from memcal_tui.store.visibility import PURGED, THREAD_HIDDEN, visible
-from memcal_tui.text import spaced_letters
 
 _INSERT = """INSERT INTO messages (id, source_id, thread_id, sent_at, arrived_at, kind, role,
-    hidden, history, from_me, bulk, deleted, revises, external_id, sender, address, subject,
-    text, letters)"""
-_MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)"
-_WORDS = "text, subject, sender, letters"
-_INDEX = f"INSERT INTO message_words (rowid, {_WORDS}) SELECT id, {_WORDS} FROM messages"
-_UNINDEX = f"""INSERT INTO message_words (message_words, rowid, {_WORDS})
-    SELECT 'delete', id, {_WORDS} FROM messages"""
+    hidden, history, from_me, bulk, deleted, revises, external_id, text, subject, sender, address,
+    recipients, letters)"""
+_MARKS = "(?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?)"
+_WORDED = "text, subject, sender, address, recipients"
+_LISTED = f"id IN {json_list()}"
 
 
 def insert(db: Database, rows: Sequence[Row]) -> None:
-    """Rows have the columns of `_INSERT`, and ascending ids above all that are stored."""
+    """Rows have the columns of `_INSERT`, one source, and ascending ids above all stored."""
     db.insert_rows(_INSERT, _MARKS, rows)
-    db.run(f"{_INDEX} WHERE id >= ?", [rows[0][0]])
+    word_index.add(db, "id >= ?", [rows[0][0]])
+    texts = chain.from_iterable(map(itemgetter(slice(-6, -1)), rows))
+    word_index.list_terms(db, texts, map(itemgetter(-1), rows), map(itemgetter(3), rows))
+    db.run(
+        """INSERT INTO source_sizes (source_id, messages) VALUES (?1, ?2)
+        ON CONFLICT DO UPDATE SET messages = messages + ?2""",
+        [rows[0][1], len(rows)],
+    )
+
+
+def link_replies(db: Database, answered: Mapping[int, str]) -> None:
+    """From each message's id to the id, in its source, of the one that it answers.
+
+    A mail names its parent by Message-ID, and is stored under that with `#` and a digest.
+    """
+    db.run_many(
+        """UPDATE messages AS m SET replies_to = (SELECT min(+id) FROM messages
+            WHERE source_id = m.source_id AND external_id BETWEEN ?2 AND ?2 || '$'
+            AND (external_id = ?2 OR external_id > ?2 || '#') AND external_id != m.external_id)
+        WHERE id = ?1""",
+        answered.items(),
+    )
 
 
 def reword(db: Database, message_id: int, text: str, subject: str) -> bool:
     """Returns whether the stored text or subject was different."""
-    sender, *stored = db.rows(
-        "SELECT sender, text, subject FROM messages WHERE id = ?", [message_id]
-    )[0]
-    if stored == [text, subject]:
+    stored = db.rows(f"SELECT {_WORDED} FROM messages WHERE id = ?", [message_id])[0]
+    if stored[:2] == (text, subject):
         return False
-    db.run(f"{_UNINDEX} WHERE id = ?", [message_id])
-    db.run(
-        "UPDATE messages SET text = ?, subject = ?, letters = ? WHERE id = ?",
-        [text, subject, spaced_letters(f"{sender} {subject} {text}"), message_id],
-    )
-    db.run(f"{_INDEX} WHERE id = ?", [message_id])
+    _set_words(db, message_id, text, subject, *stored[2:])
     return True
+
+
+def _set_words(db: Database, message_id: int, *fields: str) -> None:
+    forms = stored_forms(*fields)
+    word_index.remove(db, "id = ?", [message_id])
+    db.run(
+        f"UPDATE messages SET ({_WORDED}, letters) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
+        [*fields, forms, message_id],
+    )
+    word_index.add(db, "id = ?", [message_id])
+    word_index.list_terms(db, fields, [forms])
 
 
 def blank(db: Database, message_ids: list[int]) -> None:
     """Leave the empty rows of purged messages."""
     listed = [to_json(message_ids)]
-    db.run(f"{_UNINDEX} WHERE id IN {json_list()}", listed)
+    authors = db.column(f"SELECT DISTINCT address FROM messages WHERE {_LISTED}", listed)
+    word_index.remove(db, _LISTED, listed)
     db.run(
-        f"""UPDATE messages SET text = '', subject = '', sender = '', address = '', letters = '',
-        hidden = {PURGED} WHERE id IN {json_list()}""",
+        f"""UPDATE messages SET ({_WORDED}, letters) = ('', '', '', '', '', ''), hidden = {PURGED}
+        WHERE {_LISTED}""",
         listed,
     )
+    word_index.add(db, _LISTED, listed)
+    _drop_recipients(db, {address for address in authors if "@" in address})
 
 
-def compact_index(db: Database) -> None:
-    """Drop the index's old segments, which still hold deleted words."""
-    db.run("INSERT INTO message_words (message_words) VALUES ('optimize')")
+def _drop_recipients(db: Database, authors: set[str]) -> None:
+    """Someone whose every message is purged goes from the To and Cc of other mail as well."""
+    if authors:
+        remaining = f"SELECT DISTINCT address FROM messages WHERE address IN {json_list()}"
+        authors -= set(db.column(remaining, [to_json(authors)]))
+    addressed = "SELECT id, recipients FROM messages WHERE recipients != ''"
+    for message_id, recipients in db.rows(addressed) if authors else ():
+        lines = recipients.split("\n")
+        kept = [line for line in lines if recipient_address(line) not in authors]
+        if kept != lines:
+            fields = db.rows(f"SELECT {_WORDED} FROM messages WHERE id = ?", [message_id])[0]
+            _set_words(db, message_id, *fields[:-1], "\n".join(kept))
+
+
+def mark_as_owners(db: Database, identities: Collection[str]) -> int:
+    """Returns how many were not the owner's before. In mail, only the address counts."""
+    by_them, parameters = sent_by(db, identities, names_in_mail=False)
+    mark = "UPDATE messages AS m SET from_me = 1 WHERE NOT from_me AND kind = 'message'"
+    return db.run(f"{mark} AND {by_them}", parameters).rowcount
 
 
 def apply_mutes(db: Database, ruled_senders: Collection[str], thread_id: int | None) -> list[int]:
@@ -79,8 +124,12 @@ def unmute(db: Database, message_ids: list[int]) -> list[int]:
 
 def move_thread(db: Database, from_thread_id: int, to_thread_id: int) -> list[int]:
     """Returns the messages moved."""
-    move = "UPDATE messages SET thread_id = ? WHERE thread_id = ? RETURNING id"
-    return db.column(move, [to_thread_id, from_thread_id])
+    moved = db.column("SELECT id FROM messages WHERE thread_id = ?", [from_thread_id])
+    if moved:
+        word_index.remove(db, _LISTED, [to_json(moved)])
+        db.run(f"UPDATE messages SET thread_id = ? WHERE {_LISTED}", [to_thread_id, to_json(moved)])
+        word_index.add(db, _LISTED, [to_json(moved)])
+    return moved
 
 
 def toggle_history(db: Database, message_ids: list[int]) -> None:

@@ -6,6 +6,7 @@ from math import inf
 import msgspec
 
 from memcal_tui.archive.people import CONTACT_NAME, sent_by
+from memcal_tui.language.search_forms import index_words
 from memcal_tui.store.database import Database, Parameters, json_list, to_json
 from memcal_tui.store.visibility import MUTED, PURGED, visible
 
@@ -44,6 +45,7 @@ class StoredMessage(msgspec.Struct, frozen=True, array_like=True):
     deleted: bool
     hidden: int
     subject: str
+    recipients: str
     text: str
 
     @property
@@ -83,7 +85,7 @@ def by_ids(
     rows = db.value(
         f"""SELECT json_group_array(json_array(m.id, s.id, s.name, m.external_id, t.id, t.name,
             m.sender, m.address, {CONTACT_NAME}, m.sent_at, m.arrived_at, m.kind, m.role, m.revises,
-            m.from_me, m.bulk, m.history, m.deleted, m.hidden, m.subject,
+            m.from_me, m.bulk, m.history, m.deleted, m.hidden, m.subject, m.recipients,
             iif(?2, substr(m.text, 1, ?2), '')))
         FROM json_each(?1) listed CROSS JOIN messages m ON m.id = listed.value
         CROSS JOIN threads t ON t.id = m.thread_id CROSS JOIN sources s ON s.id = m.source_id
@@ -174,7 +176,7 @@ def own_names(db: Database) -> list[str]:
 
 def owner_writes_with(db: Database, message: StoredMessage, among_last: int) -> bool:
     """Whether the owner has written in its thread, or in one of its sender's last messages."""
-    phrase = message.sender.replace('"', '""')
+    phrase = " ".join(index_words(message.sender))
     return bool(
         db.value(
             f"""SELECT 1 FROM messages INDEXED BY own_messages

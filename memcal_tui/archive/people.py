@@ -4,14 +4,19 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from memcal_tui.archive import phone_numbers
+from memcal_tui.language.search_forms import index_words
 from memcal_tui.sources.records import Contact
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import one_line
 
 _PHONE = re.compile(r"\+?[\d\s().\-\u2010-\u2015]{7,}")
 
-CONTACT_NAME = """(SELECT max(c.name) FROM contacts c WHERE c.address = m.address
-    HAVING count(DISTINCT c.name) = 1)"""
+CONTACT_NAME = """iif(m.address = '', NULL, coalesce(
+    (SELECT max(c.name) FROM contacts c WHERE c.address = m.address
+        HAVING count(DISTINCT c.name) = 1),
+    (SELECT max(c.name) FROM number_spellings n CROSS JOIN contacts c ON c.address = n.number
+        WHERE n.spelling = m.address HAVING count(DISTINCT c.name) = 1)))"""
 """SQL for the name of message `m`'s sender, unless the address is on several people's cards."""
 
 
@@ -29,12 +34,20 @@ def address_of(sender: str, address: str) -> str:
     return key if address or "@" in key or _PHONE.fullmatch(key) else ""
 
 
-def sent_by(db: Database, identities: Collection[str]) -> tuple[str, list[str]]:
+def recipient_address(recipient: str) -> str:
+    """Of "Name <address>", or of an address alone."""
+    return identity(recipient.rpartition("<")[2].removesuffix(">"))
+
+
+def sent_by(
+    db: Database, identities: Collection[str], *, names_in_mail: bool = True
+) -> tuple[str, list[str]]:
     """An SQL condition, with its parameters, for messages `m` from these identities."""
     if not identities:
         return "0", []
     db.connection.create_function("identity", 1, identity, deterministic=True)
-    condition = f"(m.address IN {json_list()} OR identity(m.sender) IN {json_list()})"
+    named = "" if names_in_mail else "NOT instr(m.address, '@') AND"
+    condition = f"(m.address IN {json_list()} OR {named} identity(m.sender) IN {json_list()})"
     return condition, [to_json(list(identities))] * 2
 
 
@@ -42,10 +55,22 @@ def save_contacts(db: Database, contacts: Iterable[Contact]) -> None:
     for contact in contacts:
         addresses = sorted({identity(address) for address in contact.addresses} - {""})
         name = one_line(contact.name)
+        words = f" {' '.join(index_words(name))} "
         db.run_many(
-            "INSERT OR REPLACE INTO contacts (address, card, name) VALUES (?, ?, ?)",
-            [(address, f"{identity(name)} {addresses[0]}", name) for address in addresses],
+            "INSERT OR REPLACE INTO contacts (address, card, name, words) VALUES (?, ?, ?, ?)",
+            [(address, f"{identity(name)} {addresses[0]}", name, words) for address in addresses],
         )
+
+
+def contact_addresses(db: Database) -> list[str]:
+    return db.column("SELECT DISTINCT address FROM contacts")
+
+
+def addresses_named(db: Database, parts: list[str]) -> list[str]:
+    """In every spelling, for the contacts whose `words` hold all these parts."""
+    named = " AND ".join(["instr(words, ?)"] * len(parts))
+    found = db.column(f"SELECT address FROM contacts WHERE {named}", parts)
+    return sorted(phone_numbers.spellings(db, found))
 
 
 def contact_names(db: Database) -> list[str]:
@@ -53,8 +78,8 @@ def contact_names(db: Database) -> list[str]:
 
 
 def same_person(db: Database, keys: Iterable[str]) -> set[str]:
-    """These identities, and the addresses on the one card that each belongs to."""
-    found = {identity(key) for key in keys}
+    """These identities and the addresses on the one card that each belongs to, however spelled."""
+    found = phone_numbers.spellings(db, {identity(key) for key in keys})
     if not found:
         return found
     cards = db.column(
@@ -71,4 +96,4 @@ def same_person(db: Database, keys: Iterable[str]) -> set[str]:
         cards += named if len(named) == 1 else []
     unshared = f"""SELECT address FROM contacts c WHERE card IN {json_list()} AND NOT EXISTS (
         SELECT 1 FROM contacts other WHERE other.address = c.address AND other.name != c.name)"""
-    return found.union(db.column(unshared, [to_json(cards)]))
+    return found | phone_numbers.spellings(db, db.column(unshared, [to_json(cards)]))

@@ -1,7 +1,6 @@
 """Prints sources and messages."""
 
 import textwrap
-from collections.abc import Callable
 
 from memcal_tui.api.views import message_view, source_view
 from memcal_tui.api.views.message_view import Archived, MessagePage
@@ -41,7 +40,7 @@ def _reach(clock: Clock, view: SourceView) -> str:
     return ", ".join(facts)
 
 
-def print_message(clock: Clock, message: Archived, text: str | None = None) -> None:
+def print_heading(clock: Clock, message: Archived) -> None:
     marks = "".join(f" · {mark}" for mark in message_view.marks(clock, message))
     say(
         (f"M{message.id} ", "dim"),
@@ -50,14 +49,20 @@ def print_message(clock: Clock, message: Archived, text: str | None = None) -> N
         one_line(message.thread_name, 50),
         (f" ({message.source}){marks}", "dim"),
     )
-    say(textwrap.indent(text or message.text + "…" * message.truncated, "  "))
 
 
-def print_page(
-    clock: Clock, page: MessagePage, excerpt: Callable[[str], str] | None = None
-) -> None:
+def print_message(clock: Clock, message: Archived) -> None:
+    print_heading(clock, message)
+    say(textwrap.indent(message.text + "…" * message.truncated, "  "))
+
+
+def print_page(clock: Clock, page: MessagePage) -> None:
     for message in page.messages:
-        print_message(clock, message, excerpt(message.text) if excerpt else None)
+        print_message(clock, message)
+    print_omitted(page)
+
+
+def print_omitted(page: MessagePage) -> None:
     if page.omitted:
         rest = counted(page.omitted, "more message")
         say((f"And {'' if page.omitted_is_exact else 'at least '}{rest}.", "dim"))

@@ -7,6 +7,7 @@ import msgspec
 
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import people, thread_rows
+from memcal_tui.archive.ingest.save import spell_numbers
 from memcal_tui.archive.privacy import erase, hiding, sender_rules, targets
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
@@ -36,7 +37,7 @@ def set_rule(home: Home, target: str, rule: Rule) -> int:
                 thread_rows.set_rule(db, thread, rule)
                 hiding.reapply(db, home.clock.now(), thread)
         else:
-            _set_sender_rule(db, target, rule)
+            _set_sender_rule(home, target, rule)
             hiding.reapply(db, home.clock.now())
             hiding.withhold_again(db, messages_of(db, target))
     after_ingest(home)
@@ -82,11 +83,12 @@ def purge_is_unfinished(home: Home) -> bool:
     return erase.unfinished_since(home.db) is not None
 
 
-def _set_sender_rule(db: Database, sender: str, rule: Rule) -> None:
+def _set_sender_rule(home: Home, sender: str, rule: Rule) -> None:
     key = people.identity(sender)
     if not key:
         raise Refusal("Name a thread such as T9, or a sender's address, number or exact name.")
+    spell_numbers(home, key)
     if rule == "unmute":
-        sender_rules.lift(db, key)
+        sender_rules.lift(home.db, key)
     else:
-        sender_rules.put(db, {key: rule})
+        sender_rules.put(home.db, {key: rule})

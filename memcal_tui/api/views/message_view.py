@@ -2,7 +2,7 @@
 
 from memcal_tui import limits
 from memcal_tui.api.views import time_labels
-from memcal_tui.archive import full_text, messages, pages, thread_rows
+from memcal_tui.archive import messages, pages, thread_rows
 from memcal_tui.archive.pages import Archived, MessagePage
 from memcal_tui.clock import MINUTE, Clock
 from memcal_tui.home import Home
@@ -33,11 +33,6 @@ def marks(clock: Clock, message: Archived) -> list[str]:
 def whole(home: Home, message_id: int) -> Archived:
     require_known(home.db, [message_id], "owner")
     return pages.fetch(home.db, [message_id], limits.MESSAGE_CHARS)[0]
-
-
-def search(home: Home, query: str, source: str | None, limit: int) -> MessagePage:
-    """Newest first, muted messages included."""
-    return full_text.search(home.db, query, source, limit=limit, for_owner=True)
 
 
 def thread_end(home: Home, thread_id: int, limit: int) -> MessagePage:

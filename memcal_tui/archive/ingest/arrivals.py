@@ -5,6 +5,7 @@ import msgspec
 from memcal_tui.archive import message_writes, people, source_rows, tallies
 from memcal_tui.archive.ingest import discarded, duplicates, replies, revisions
 from memcal_tui.archive.ingest.batch_threads import Thread, Threads
+from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.messages import threads_holding
 from memcal_tui.archive.privacy import (
     exclusions,
@@ -15,11 +16,12 @@ from memcal_tui.archive.privacy import (
 )
 from memcal_tui.flags import definition
 from memcal_tui.home import Home
+from memcal_tui.language.search_forms import stored_forms
 from memcal_tui.sources.records import Message
 from memcal_tui.store import sequences
 from memcal_tui.store.database import Row, to_json
 from memcal_tui.store.visibility import MUTED, PURGED
-from memcal_tui.text import one_line, spaced_letters
+from memcal_tui.text import one_line
 
 
 class IngestTally(msgspec.Struct):
@@ -50,6 +52,7 @@ class Arrivals:
         self.history_before = float("-inf") if stored.first_done else stored.history_before
         self.first = 1 + sequences.last_id(self.db, "messages")
         self.rows: list[Row] = []
+        self.answered: dict[int, str] = {}
         self.entries: list[Row] = []
         self.excluded: list[Message] = []
         self.redacted: list[tuple[int, str]] = []
@@ -82,6 +85,7 @@ class Arrivals:
             return
         db = self.db
         message_writes.insert(db, self.rows)
+        message_writes.link_replies(db, self.answered)
         db.run_many(
             "INSERT OR IGNORE INTO calendar_entries (message_id, uid, entry) VALUES (?, ?, ?)",
             self.entries,
@@ -196,6 +200,7 @@ class Arrivals:
                 self.with_muted.add(thread.id)
             is_mail = "@" in address and bool(subject or text.startswith(redactions.HEADING))
             self._watch_for_muted_words(thread, message_id, text, is_mail=is_mail)
+        recipients = "\n".join(map(one_line, message.recipients)) if message.recipients else ""
         self.rows.append(
             (
                 message_id,
@@ -212,13 +217,16 @@ class Arrivals:
                 1 if message.deleted else 0,
                 revises or 0,
                 message.id,
+                text,
+                subject,
                 message.sender,
                 address,
-                subject,
-                text,
-                spaced_letters(f"{message.sender} {subject} {text}"),
+                recipients,
+                stored_forms(text, subject, message.sender, address, recipients),
             )
         )
+        if message.replies_to:
+            self.answered[message_id] = spelled_out(message.replies_to)
         for entry in message.entries:
             self.entries.append((message_id, entry.uid, to_json(entry)))
         if revises:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memcal_tui import limits
-from memcal_tui.archive import people, thread_rows
+from memcal_tui.archive import people, phone_numbers, thread_rows
 from memcal_tui.archive.ingest import batch_gaps, revisions
 from memcal_tui.archive.ingest.arrivals import Arrivals, IngestTally
 from memcal_tui.archive.ingest.thread_keys import spelled_out
@@ -36,8 +36,9 @@ def save(
         now = home.clock.now()
         if batch.contacts:
             people.save_contacts(db, batch.contacts)
-            if sender_rules.stated(db):
-                hiding.reapply(db, now)
+        respelled = not role and spell_numbers(home, changed=bool(batch.contacts))
+        if (batch.contacts or respelled) and sender_rules.stated(db):
+            hiding.reapply(db, now)
         last_thread, last_message = thread_rows.newest_id(db), newest_id(db)
         revised = tally.revised
         if batch.spans:
@@ -71,6 +72,26 @@ def save(
     tally.contacts += len(batch.contacts)
     tally.set_aside += len(problems)
     tally.problems = (tally.problems + problems)[:10]
+
+
+class _Spelled(set[tuple[str, ...]]):
+    """The zones, aliases and rules for which this process has spelled the numbers."""
+
+
+def spell_numbers(home: Home, *more: str, changed: bool = True) -> bool:
+    """Spell the numbers of contacts, rules and the owner. Says whether any was new."""
+    db, zone = home.db, home.clock.zone.key
+    own, ruled = list(map(people.identity, home.config.owner.aliases)), sender_rules.stated(db)
+    done, state = home.kept(_Spelled), (zone, *own, "", *ruled)
+    if not changed and state in done:
+        return False
+    added = phone_numbers.add_spellings(
+        db, [*people.contact_addresses(db), *ruled, *more], own, zone
+    )
+    # What was just added could still be rolled back.
+    if not added:
+        done.add(state)
+    return added
 
 
 def _cleaned(

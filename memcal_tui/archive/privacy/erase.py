@@ -1,6 +1,6 @@
 """Erases messages. An empty row stays, so that a source cannot deliver the text again."""
 
-from memcal_tui.archive import message_writes, messages
+from memcal_tui.archive import message_writes, messages, word_index
 from memcal_tui.archive.ingest import calendar_order, thread_keys
 from memcal_tui.archive.privacy import hidden_quotes, hiding, purge_traces, redactions, thread_names
 from memcal_tui.archive.turns import turn_log
@@ -110,7 +110,7 @@ def finish(home: Home, *, patient: bool = True) -> bool:
 
 def _rewrite(db: Database) -> None:
     with db.writing():
-        message_writes.compact_index(db)
+        word_index.compact(db)
     db.run("VACUUM")
 
 

@@ -3,11 +3,10 @@ from typing import Annotated
 import typer
 
 from memcal_tui import limits
+from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.language.words import words
-from memcal_tui.text import folded, one_line
 
-_EXCERPT_CHARS = 160
+_LEAD_CHARS = 50
 
 
 def register(app: typer.Typer) -> None:
@@ -15,23 +14,43 @@ def register(app: typer.Typer) -> None:
 
 
 def search(
-    query: Annotated[list[str], typer.Argument(metavar="WORD...", help="All must occur.")],
+    query: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]...", help="All must occur.")
+    ] = None,
     source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
+    thread: Annotated[str | None, typer.Option(help="Only this thread, such as T9.")] = None,
+    sender: Annotated[str | None, typer.Option(help="A name, address, firm or number.")] = None,
+    since: Annotated[
+        str | None, typer.Option("--from", "--since", metavar="DATE", help="The first day.")
+    ] = None,
+    before: Annotated[
+        str | None, typer.Option("--to", "--before", metavar="DATE", help="The day after the last.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, max=limits.PAGE_MESSAGES)] = 20,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a page as JSON.")] = False,
 ) -> None:
-    """Search the archive, muted messages included. Newest first."""
-    from memcal_tui.api.views import message_view
-    from memcal_tui.cli.print_archive import print_page
+    """Search the archive, muted messages included. Exact matches come first, newest on top."""
+    from memcal_tui.api.views import archive_search
+    from memcal_tui.cli.output import say
+    from memcal_tui.cli.print_archive import print_heading, print_omitted
 
-    home, text = Home(), " ".join(query)
-    page = message_view.search(home, text, source, limit)
-    print_page(home.clock, page, lambda found: _excerpt(found, text))
+    home, typed = Home(), " ".join(query or ())
+    named = {"source": source, "thread": thread, "sender": sender, "since": since, "before": before}
+    filters = {name: value for name, value in named.items() if value}
+    if not query and not filters:
+        raise Refusal("Give words to find, or a filter such as --sender. See 'memcal search -h'.")
+    page = archive_search.find_messages(home, typed, limit, filters)
+    if as_json:
+        import json
+
+        from memcal_tui.api.assistant import shapes
+
+        print(json.dumps(shapes.page(home.clock, page)))
+        return
+    for message in page.messages:
+        print_heading(home.clock, message)
+        parts = archive_search.excerpt(home, message, typed, _LEAD_CHARS)
+        say("  ", *((part, "bold yellow" * (place % 2)) for place, part in enumerate(parts)))
+    print_omitted(page)
     if not page.messages:
         print("Nothing matches.")
-
-
-def _excerpt(text: str, query: str) -> str:
-    line = one_line(text, len(text) + 1)
-    found = folded(line).find(next(iter(words(query)), query))
-    start = max(found - _EXCERPT_CHARS // 3, 0)
-    return "…" * bool(start) + one_line(line[start:], _EXCERPT_CHARS)

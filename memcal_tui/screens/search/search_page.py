@@ -1,6 +1,5 @@
 """The whole archive, muted messages included, searched as the owner types."""
 
-import re
 from typing import Any, ClassVar
 
 from textual.binding import BindingType
@@ -8,16 +7,18 @@ from textual.binding import BindingType
 from memcal_tui.api.views import archive_search, message_view, time_labels
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Archived
-from memcal_tui.language.words import words
+from memcal_tui.errors import Refusal
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.sheet import Cells, Column, Row, Sheet, fixed
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show import message_lines
 from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, warn
-from memcal_tui.text import one_line
 
 _COLUMNS = Column(right=True), Column(most=14), Column(1)
 _LEAD_CHARS = 14
+_FILTERS = (
+    "Filters: from:NAME, thread:T9, source:NAME, since:2027-03-01 or before:2027-04-01."
+)
 
 
 class SearchPage(Page):
@@ -42,9 +43,17 @@ class SearchPage(Page):
         if not query:
             empty: Words = (Key("filter"), " searches every message.")
             if self._typing:
-                empty = ("Type to search every message. ", Key("back"), " leaves the box.")
+                empty = (
+                    "Type to search every message. ",
+                    Key("back"),
+                    " leaves the box. ",
+                    _FILTERS,
+                )
             return {"found": Sheet("Archive", [], empty=empty)}
-        page = archive_search.find_messages(self.home, query, limit)
+        try:
+            page = archive_search.find_messages(self.home, query, limit)
+        except Refusal as refusal:
+            return {"found": Sheet("Archive", [], empty=str(refusal))}
         found = page.messages
         count = f"{len(found) + page.omitted:,}{'' if page.omitted_is_exact else '+'} found"
         empty = ("No message has all of these words. ", Key("filter"), " changes them.")
@@ -53,7 +62,9 @@ class SearchPage(Page):
 
     def _row(self, message: Archived, query: str) -> Row:
         when = dim(time_labels.stamp(self.home.clock, message.sent_at))
-        text = (dim("muted  ") if message.hidden else "", _excerpt(message.text, query))
+        parts = archive_search.excerpt(self.home, message, query, _LEAD_CHARS)
+        marked = tuple(bold(warn(part)) if place % 2 else part for place, part in enumerate(parts))
+        text = (dim("muted  ") if message.hidden else "", marked)
         cells = Cells((when, message_view.sender(message), text))
         return Row((cells,), message.id, message, message.text)
 
@@ -79,13 +90,3 @@ class SearchPage(Page):
 
         message = self.list.item
         open_review(self.memcal, Subject(thread=message.thread, message=message.id))
-
-
-def _excerpt(text: str, query: str) -> Words:
-    """From just before the first match, with the matches marked."""
-    line = one_line(text, len(text))
-    pattern = re.compile(f"({'|'.join(map(re.escape, words(query) or [query]))})", re.IGNORECASE)
-    first = pattern.search(line)
-    begin = first.start() - _LEAD_CHARS if first and first.start() > 2 * _LEAD_CHARS else 0
-    parts = pattern.split("…" * bool(begin) + line[begin : begin + 160])
-    return tuple(bold(warn(part)) if place % 2 else part for place, part in enumerate(parts))

@@ -103,6 +103,7 @@ class MessageRow(SQLModel, table=True):
         Index(
             "own_messages", "sender", "thread_id", sqlite_where=text("from_me AND kind = 'message'")
         ),
+        Index("unlisted_by_id", "id", "hidden", sqlite_where=text("hidden != 0 OR role != 'user'")),
         Index("owner_turns", "id", sqlite_where=text("role = 'user'")),
         Index(
             "messages_unlisted",
@@ -134,7 +135,7 @@ class MessageRow(SQLModel, table=True):
     subject: str
     text: str
     letters: str = starts_as("")
-    """For the index: text in a script without word breaks, with a space after each letter."""
+    """For the index: see `search_forms.stored_forms`."""
     replies_to: int | None = None
     """The message that it answers or quotes, where the source says so and that one is stored."""
     recipients: str = starts_as("")
@@ -170,3 +171,5 @@ class ContactRow(SQLModel, table=True):
     address: str = Field(primary_key=True)
     card: str = Field(primary_key=True, index=True)
     name: str
+    words: str = starts_as("")
+    """The name as the index folds it, with a space on each side of every word."""

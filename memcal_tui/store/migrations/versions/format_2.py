@@ -5,6 +5,7 @@ from pathlib import Path
 from alembic import op
 
 from memcal_tui.language import facts
+from memcal_tui.language.search_forms import index_words, stored_forms
 from memcal_tui.language.words import title_terms
 from memcal_tui.store.migrations.scripts import run_script
 
@@ -17,6 +18,27 @@ def upgrade() -> None:
         run_script(script)
     _stem_titles()
     _refile_notes()
+    _index_messages()
+
+
+def _index_messages() -> None:
+    run = op.get_bind().exec_driver_sql
+    following = """SELECT id, letters, text, subject, sender, address, recipients FROM messages
+        WHERE id > ? ORDER BY id LIMIT 2000"""
+    last = 0
+    while rows := run(following, (last,)).all():
+        last = rows[-1][0]
+        changed = [(new, row[0]) for row in rows if (new := stored_forms(*row[2:])) != row[1]]
+        if changed:
+            run("UPDATE messages SET letters = ? WHERE id = ?", changed)
+    run("INSERT INTO message_words (message_words) VALUES ('rebuild')")
+    run("INSERT INTO vocabulary SELECT term FROM message_words_terms")
+    cards = [
+        (f" {' '.join(index_words(name))} ", address, card)
+        for name, address, card in run("SELECT name, address, card FROM contacts").all()
+    ]
+    if cards:
+        run("UPDATE contacts SET words = ? WHERE address = ? AND card = ?", cards)
 
 
 def _stem_titles() -> None:
