@@ -8,8 +8,6 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
 from benchmarks.corpus import SOURCE, Corpus, deliver
 from benchmarks.measure import median, report_amount
 from memcal_tui.api.assistant import reads
@@ -57,8 +55,8 @@ def filters(home: Home, corpus: Corpus) -> dict[str, dict[str, str]]:
 def timings(home: Home, corpus: Corpus) -> Iterator[tuple[float, str, str]]:
     for narrowed, parameters in filters(home, corpus).items():
         for kind, query in queries(corpus).items():
-            given = msgspec.convert({"query": query, **parameters}, reads.SearchParameters)
-            yield median(partial(reads.search.run, home, given), 5) * 1000, kind, narrowed
+            given = {"query": query, **parameters}
+            yield median(partial(reads.search, home, given), 5) * 1000, kind, narrowed
 
 
 def searches(home: Home, corpus: Corpus) -> None:

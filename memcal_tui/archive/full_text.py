@@ -7,7 +7,7 @@ from math import inf
 import msgspec
 
 from memcal_tui.archive import match_expressions as expressions
-from memcal_tui.archive import pages, people, source_rows, thread_rows, word_index
+from memcal_tui.archive import messages, pages, people, source_rows, thread_rows, word_index
 from memcal_tui.archive.pages import MessagePage
 from memcal_tui.errors import Refusal
 from memcal_tui.language.search_query import QueryTerm, query_terms
@@ -17,6 +17,8 @@ from memcal_tui.text import one_line
 
 COUNTED_MATCHES = 2000
 """Counting every match of a common word would cost in proportion to the archive."""
+COUNTED_SPAN = 100_000
+"""Several words or filters may seldom meet, so they are counted among this many more messages."""
 _MUTED_OR_NOT_SAID_BY_PEOPLE = "(m.hidden != 0 OR m.role != 'user')"
 _EXACT, _LOOSER = 0, 1
 _FAR = 1e12
@@ -48,23 +50,21 @@ def search(
         raise Refusal("That cursor is not from 'search'. Pass a page's 'next', or leave it out.")
     last, first_tier = map(int, cursor.split(":")) if cursor else (0, _EXACT)
     terms = query_terms(query)
-    wanted = limit + COUNTED_MATCHES + 1
     found: list[int] = []
+    exact_count, complete = 0, True
     with db.reading():
-        scope = _Scope(db, filters, for_owner=for_owner)
-        exact_count = wanted
-        if terms:
-            for tier, match in scope.tiers(terms, first_tier):
-                exact_count = len(found) if tier == _LOOSER else wanted
-                below = last if last and tier == first_tier else 2**62
-                found += scope.ids(match, below, wanted - len(found), newest_first=True)
-                if len(found) == wanted:
-                    break
-        else:
-            found = scope.ids("", last, wanted, newest_first=False)
+        scope = _Scope(db, terms, filters, for_owner=for_owner)
+        for tier, match in scope.tiers(first_tier if terms else _EXACT):
+            start = last if tier == first_tier or not terms else 0
+            more, complete = scope.find(match, start, max(limit + 1 - len(found), 0))
+            found += more
+            if tier == _EXACT:
+                exact_count = len(found)
+            if not complete:
+                break
         page = MessagePage(pages.within_size(pages.fetch(db, found[:limit])))
         shown = len(page.messages)
-        page.omitted, page.omitted_is_exact = len(found) - shown, len(found) < wanted
+        page.omitted, page.omitted_is_exact = len(found) - shown, complete
         place = _LOOSER if shown > exact_count else _EXACT
         if not terms and not page.omitted_is_exact and filters == Filters(filters.source):
             # Here the cursor carries the count, which is known without reading every message.
@@ -77,11 +77,19 @@ def search(
 class _Scope:
     """The filters, as terms for the index and as conditions on what it finds."""
 
-    def __init__(self, db: Database, filters: Filters, *, for_owner: bool) -> None:
-        self.db = db
+    def __init__(
+        self, db: Database, terms: list[QueryTerm], filters: Filters, *, for_owner: bool
+    ) -> None:
+        self.db, self.newest_first = db, bool(terms)
+        self.indexed = list(filter(expressions.is_indexed, terms))
         self.required: list[str] = []
+        self.broad: list[str] = []
+        """Required too, but often true of most messages."""
         self.conditions: list[str] = []
         self.values: dict[str, object] = {}
+        for place, term in enumerate([] if self.indexed else terms):
+            self.values[f"term{place}"] = term.typed
+            self.conditions.append(f"instr(m.subject || ' ' || m.text, :term{place})")
         self.in_source = "1"
         self.left_out = _MUTED_OR_NOT_SAID_BY_PEOPLE
         if for_owner or filters.source or filters.thread_id:
@@ -90,16 +98,18 @@ class _Scope:
         if filters.source is not None:
             source_id = _source_id(db, filters.source)
             self.in_source = f"m.source_id = {source_id:d}"
-            self.required.append(expressions.phrase(word_index.source_tag(source_id)))
+            self.broad.append(expressions.phrase(word_index.source_tag(source_id)))
         if filters.thread_id is not None:
             thread_id = thread_rows.current_id(db, filters.thread_id)
+            if filters.source == thread_rows.by_ids(db, [thread_id])[thread_id].source:
+                self.broad.clear()
             self.required.append(expressions.phrase(word_index.thread_tag(thread_id)))
         if filters.sender:
             self._from_sender(one_line(filters.sender))
         if (filters.since, filters.until) != (-inf, inf):
             since, until = max(filters.since, -_FAR), min(filters.until, _FAR)
             tags = word_index.day_tags(db, since, until)
-            self.required.append(expressions.any_of(map(expressions.phrase, tags)))
+            self.broad.append(expressions.any_of(map(expressions.phrase, tags)))
             self.values |= {"since": since, "until": until}
             self.conditions.append("m.sent_at >= :since AND m.sent_at < :until")
 
@@ -109,34 +119,48 @@ class _Scope:
             self.conditions.append("m.address = :address")
         self.required.append(expressions.sent_by(self.db, sender))
 
-    def tiers(self, terms: list[QueryTerm], first: int) -> Iterator[tuple[int, str]]:
+    def tiers(self, first: int) -> Iterator[tuple[int, str]]:
         """The expressions of the exact and the looser matches, each made only when it is needed."""
-        if indexed := list(filter(expressions.is_indexed, terms)):
-            if first == _EXACT:
-                yield _EXACT, expressions.exact(self.db, indexed)
-            if looser := expressions.looser(self.db, indexed):
-                yield _LOOSER, looser
-            return
-        for place, term in enumerate(terms):
-            self.values[f"term{place}"] = term.typed
-            self.conditions.append(f"instr(m.subject || ' ' || m.text, :term{place})")
-        yield _EXACT, ""
+        if first == _EXACT:
+            yield _EXACT, expressions.exact(self.db, self.indexed) if self.indexed else ""
+        if self.indexed and (looser := expressions.looser(self.db, self.indexed)):
+            yield _LOOSER, looser
 
-    def ids(self, match: str, beyond: int, limit: int, *, newest_first: bool) -> list[int]:
+    def find(self, match: str, last: int, needed: int) -> tuple[list[int], bool]:
+        """The first `needed` matches after message `last`, then those that are cheap to count.
+
+        Also says whether that is all of them.
+        """
+        end = messages.newest_id(self.db) + 1
+        start, stop = (last or end, 0) if self.newest_first else (last, end)
+        found: list[int] = []
+        reach = stop
+        parts = len(self.required + self.broad) + sum(len(term.words) for term in self.indexed)
+        if parts > 1 and abs(start - stop) > COUNTED_SPAN:
+            found = self._ids(match, start, stop, needed)
+            if len(found) < needed:
+                return found, True
+            start, needed = found[-1] if found else start, 0
+            reach = min(max(stop, start - COUNTED_SPAN), start + COUNTED_SPAN)
+        rest = self._ids(match, start, reach, needed + COUNTED_MATCHES)
+        return found + rest, len(rest) < needed + COUNTED_MATCHES and reach == stop
+
+    def _ids(self, match: str, start: int, stop: int, limit: int) -> list[int]:
         key, table, matches = "w.id", "messages w", "1"
-        if required := [*filter(None, [match]), *self.required]:
+        if match := expressions.narrowed([*filter(None, [match]), *self.required], self.broad):
             key, table, matches = "w.rowid", "message_words w", "message_words MATCH :match"
         joined = f"CROSS JOIN messages m ON m.id = {key}" if self.conditions else ""
-        order = "< :beyond ORDER BY 1 DESC" if newest_first else "> :beyond ORDER BY 1"
+        low, high = (stop, start) if self.newest_first else (start, stop)
+        values = {"match": match, "low": low, "high": high, "limit": limit}
         found: list[int] = from_json(
             self.db.value(
                 f"""SELECT json_group_array(id) FROM (SELECT {key} AS id FROM {table} {joined}
                 WHERE {" AND ".join([matches, *self.conditions])} AND NOT EXISTS (
                     SELECT 1 FROM messages m INDEXED BY unlisted_by_id
                     WHERE m.id = {key} AND {self.left_out})
-                AND {key} {order} LIMIT :limit)""",
-                self.values
-                | {"match": expressions.all_of(required), "beyond": beyond, "limit": limit},
+                AND {key} > :low AND {key} < :high
+                ORDER BY 1 {"DESC" * self.newest_first} LIMIT :limit)""",
+                self.values | values,
             )
         )
         return found

@@ -31,6 +31,13 @@ def all_of(expressions: Iterable[str]) -> str:
     return f"({' AND '.join(expressions)})"
 
 
+def narrowed(first: list[str], then: list[str]) -> str:
+    """All of both, or empty. The NOT makes FTS5 try `then` only where all of `first` match."""
+    if first and then:
+        first = [f"({all_of(first)} NOT {NOTHING})"]
+    return all_of(first + then) if first or then else ""
+
+
 def phrase(*words: str) -> str:
     return f'"{" ".join(words)}"'
 

@@ -24,10 +24,22 @@ def insert(db: Database, rows: Sequence[Row]) -> None:
     word_index.add(db, "id >= ?", [rows[0][0]])
     texts = chain.from_iterable(map(itemgetter(slice(-6, -1)), rows))
     word_index.list_terms(db, texts, map(itemgetter(-1), rows), map(itemgetter(3), rows))
-    db.run(
+    _count(db, {rows[0][1]: len(rows)})
+
+
+def index_restored(db: Database, message_ids: list[int]) -> None:
+    """For the empty rows that a restore has copied in."""
+    listed = [to_json(message_ids)]
+    word_index.add(db, _LISTED, listed)
+    by_source = f"SELECT source_id, count(*) FROM messages WHERE {_LISTED} GROUP BY 1"
+    _count(db, dict(db.rows(by_source, listed)))
+
+
+def _count(db: Database, added: Mapping[int, int]) -> None:
+    db.run_many(
         """INSERT INTO source_sizes (source_id, messages) VALUES (?1, ?2)
         ON CONFLICT DO UPDATE SET messages = messages + ?2""",
-        [rows[0][1], len(rows)],
+        added.items(),
     )
 
 

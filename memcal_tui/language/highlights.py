@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from memcal_tui.language import search_query
-from memcal_tui.language.search_forms import DIGIT_RUN, FOLDING, digits_of
+from memcal_tui.language.search_forms import DIGIT_RUN, FOLDING, NUMBER_DIGITS, digits_of
 from memcal_tui.language.search_query import QueryTerm
 from memcal_tui.text import one_line
 
@@ -65,8 +65,11 @@ def _literal_spans(text: str, term: QueryTerm) -> Iterator[Span]:
         yield from (match.span() for match in re.finditer(re.escape(term.typed), text))
     elif digits := term.digits:
         for run in re.finditer(rf"[+(]?{DIGIT_RUN}", text):
-            if digits in (written := digits_of(run[0])) or digits.endswith(written or "-"):
-                yield run.span()
+            for group in re.finditer(r"\d+", run[0][:100]):
+                written = digits_of(run[0][: group.end()])
+                shorter, longer = sorted((written, digits), key=len)
+                if len(shorter) in NUMBER_DIGITS and longer.endswith(shorter):
+                    yield run.start(), run.start() + group.end()
 
 
 def _pattern(term: QueryTerm, present: frozenset[str]) -> str:

@@ -24,6 +24,8 @@ _LANGUAGES = (
     ("\u0900", ""),
     ("\u0980", "hindi"),
 )  # fmt: skip
+_GREEK_VOWELS = "αεηιουω"
+"""Snowball leaves one on some forms of a word and not on others."""
 _ARABIC_ARTICLES = ("ال", "وال", "بال", "فال", "كال", "لل", "و", "ب", "ل")
 _HEBREW_ARTICLES = ("ה", "ו", "ב", "ל", "וה", "מה")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
@@ -86,7 +88,7 @@ def word_forms(typed: str, word: str, starting: Callable[[str], list[str]]) -> I
         # Some endings are known only with their accents.
         as_typed = index_words(stemmer.stemWord(typed.lower()))[-1:]
         for stem in {stemmer.stemWord(_for_stemmer(word)), *as_typed}:
-            root = stem
+            root = stem = stem.rstrip(_GREEK_VOWELS)
             while not word.startswith(root) or (language == "english" and root.endswith("i")):
                 # English has "citi" for both "city" and "cities".
                 root = root[:-1]
@@ -97,7 +99,9 @@ def word_forms(typed: str, word: str, starting: Callable[[str], list[str]]) -> I
                 known[root] = starting(root)
             stems = stemmer.stemWords(list(map(_for_stemmer, known[root])))
             yield from (
-                form for form, its in zip(known[root], stems, strict=True) if stem in (its, form)
+                form
+                for form, its in zip(known[root], stems, strict=True)
+                if stem in (its.rstrip(_GREEK_VOWELS), form)
             )
 
 

@@ -239,3 +239,17 @@ def test_a_format_1_home_gains_the_index_and_keeps_its_mutes(tmp_path):
     life.deliver(mail("n", "secret", "(212) 555-0134", ""), mail("i", "secret", "+12125550134", ""))
     assert found(life, "secret") == []
     assert_whole(life.home)
+
+
+@pytest.mark.parametrize("query", [None, "plan"])
+def test_a_count_that_stops_early_loses_no_match(life, monkeypatch, query):
+    monkeypatch.setattr(full_text, "COUNTED_SPAN", 4)
+    senders = ["Ada" if n % 7 < 2 else "Bo" for n in range(40)]
+    life.deliver(*(mail(str(n), "plan" + "s" * (n % 2), name) for n, name in enumerate(senders)))
+    adas = [n for n, name in enumerate(senders) if name == "Ada"]
+    read, page = [], {"next": None}
+    while not read or page["next"]:
+        page = life.call("search", query=query, sender="ada", cursor=page["next"], limit=2)
+        read += [int(message["external_id"]) for message in page["messages"]]
+        assert page["omitted"] == len(adas) - len(read) or page["omitted_is_lower_bound"]
+    assert read == (sorted(adas, key=lambda n: (n % 2, -n)) if query else adas)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlmodel import col, func, select
 
-from memcal_tui.archive import messages, people, source_rows, thread_rows
+from memcal_tui.archive import message_writes, messages, people, source_rows, thread_rows
 from memcal_tui.archive.ingest import revisions, thread_keys
 from memcal_tui.archive.messages import StoredMessage
 from memcal_tui.archive.privacy import hiding, sender_rules
@@ -106,10 +106,11 @@ def _copy_empty_rows(current: Database, db: Database, purged: list[StoredMessage
             for row in source.exec(select(MessageRow).where(col(MessageRow.id).in_(chosen))):
                 thread = threads[same_id[row.thread_id]]
                 moved = {"source_id": thread.source_id, "thread_id": thread.id, "revises": None}
-                moved["id"] = None if row.id in taken else row.id
+                moved |= {"id": None if row.id in taken else row.id, "replies_to": None}
                 copies[row.id] = MessageRow.model_validate(row, update=moved)
             target.add_all(copies.values())
             target.flush()
+            message_writes.index_restored(db, [copy.id or 0 for copy in copies.values()])
             for table in PurgedFingerprintRow, PurgedTextRow:
                 traces: Any = select(table).where(col(table.message_id).in_(chosen))
                 for trace in source.exec(traces):

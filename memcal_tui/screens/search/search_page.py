@@ -16,9 +16,7 @@ from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, warn
 
 _COLUMNS = Column(right=True), Column(most=14), Column(1)
 _LEAD_CHARS = 14
-_FILTERS = (
-    "Filters: from:NAME, thread:T9, source:NAME, since:2027-03-01 or before:2027-04-01."
-)
+_FILTERS = "Filters: from:NAME, thread:T9, source:NAME, since:2027-03-01 or before:2027-04-01."
 
 
 class SearchPage(Page):
