@@ -105,7 +105,7 @@ def test_a_bad_setting_is_named(life, name, value):
 def test_sqlite_builds_with_the_wal_fault_get_a_rollback_journal(tmp_path, monkeypatch):
     versions = [(3, 40, 1), (3, 44, 6), (3, 51, 2), (3, 51, 3)]
     assert [journal_mode(version) for version in versions] == ["delete", "wal", "delete", "wal"]
-    for module in ("database", "migrate"):
+    for module in ("opening", "migrate"):
         monkeypatch.setattr(f"memcal_tui.store.{module}.journal_mode", lambda: "delete")
     life = Life(tmp_path)
     life.plan()

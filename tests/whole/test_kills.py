@@ -71,7 +71,7 @@ def kill_midway(home, arguments, chance):
     )
     eventually(
         lambda: (
-            count(home, "messages") + count(home, "events") >= target or process.poll() is not None
+            count(home, "messages") + count(home, "items") >= target or process.poll() is not None
         ),
         120,
     )
@@ -95,7 +95,7 @@ def test_a_killed_arrival_loses_and_doubles_nothing(home, tmp_path, way, seed):
     kill_midway(home, arguments, random.Random(f"{way} {seed}"))
     assert_whole(home)
     assert memcal(home.path, *arguments).returncode == 0
-    assert (count(home, "messages"), count(home, "events")) == (1 + MESSAGES + ENTRIES, 1 + ENTRIES)
+    assert (count(home, "messages"), count(home, "items")) == (1 + MESSAGES + ENTRIES, 1 + ENTRIES)
     assert rpc.call(home, "event", {"event": "E1"})["new"] == MESSAGES // 50
     assert_whole(home)
 
@@ -159,7 +159,7 @@ def test_a_killed_dream_is_finished_by_the_next(home, tmp_path, seed):
         process.wait()
         assert_whole(home)
         assert memcal(home.path, "dream").returncode == 0
-    assert (count(home, "backlog"), count(home, "events")) == (0, 2)
+    assert (count(home, "backlog"), count(home, "items")) == (0, 2)
     assert home.db.value("SELECT count(*) FROM changes WHERE kind = 'correct'") == 1
     assert [commit.split(":")[0] for commit in sound_journal(home)] == [
         "Assistant",
