@@ -23,6 +23,7 @@ class ExportedMessage(NamedTuple):
     bulk: bool
     deleted: bool
     revises: int | None
+    recipients: str
 
 
 def outside_messages(db: Database) -> Iterator[ExportedMessage]:

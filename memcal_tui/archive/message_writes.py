@@ -105,11 +105,15 @@ def _drop_recipients(db: Database, authors: set[str]) -> None:
             _set_words(db, message_id, *fields[:-1], "\n".join(kept))
 
 
-def mark_as_owners(db: Database, identities: Collection[str]) -> int:
-    """Returns how many were not the owner's before. In mail, only the address counts."""
-    by_them, parameters = sent_by(db, identities, names_in_mail=False)
-    mark = "UPDATE messages AS m SET from_me = 1 WHERE NOT from_me AND kind = 'message'"
-    return db.run(f"{mark} AND {by_them}", parameters).rowcount
+def set_owners(db: Database, own: Collection[str], no_longer: Collection[str]) -> list[int]:
+    """Mark the messages of `own` as the owner's, and unmark the others. Returns those changed."""
+    by_owner, first = sent_by(db, own, names_in_mail=False)
+    by_former, second = sent_by(db, no_longer, names_in_mail=False)
+    return db.column(
+        f"""UPDATE messages AS m SET from_me = NOT from_me WHERE kind = 'message'
+        AND iif({by_owner}, NOT from_me, from_me AND {by_former}) RETURNING id""",
+        first + second,
+    )
 
 
 def apply_mutes(db: Database, ruled_senders: Collection[str], thread_id: int | None) -> list[int]:

@@ -174,6 +174,16 @@ def own_names(db: Database) -> list[str]:
     return db.column(_OWN_NAMES)
 
 
+def envelopes(db: Database, among_last: int) -> list[tuple[str, str, str, int, bool, int]]:
+    """Sender, address, recipients, thread and `from_me`, with how many messages have them."""
+    return db.rows(
+        f"""SELECT sender, address, recipients, thread_id, from_me, count(*) FROM messages m
+        WHERE id > ? AND kind = 'message' AND {visible()} AND (recipients != '' OR NOT bulk)
+        GROUP BY 1, 2, 3, 4, 5""",
+        [newest_id(db) - among_last],
+    )
+
+
 def owner_writes_with(db: Database, message: StoredMessage, among_last: int) -> bool:
     """Whether the owner has written in its thread, or in one of its sender's last messages."""
     phrase = " ".join(index_words(message.sender))

@@ -46,7 +46,7 @@ def sent_by(
     if not identities:
         return "0", []
     db.connection.create_function("identity", 1, identity, deterministic=True)
-    named = "" if names_in_mail else "NOT instr(m.address, '@') AND"
+    named = "" if names_in_mail else "NOT (instr(m.address, '@') OR m.text GLOB 'Subject: *') AND"
     condition = f"(m.address IN {json_list()} OR {named} identity(m.sender) IN {json_list()})"
     return condition, [to_json(list(identities))] * 2
 
@@ -75,6 +75,12 @@ def addresses_named(db: Database, parts: list[str]) -> list[str]:
 
 def contact_names(db: Database) -> list[str]:
     return db.column("SELECT DISTINCT name FROM contacts")
+
+
+def owner_identities(db: Database, aliases: Collection[str]) -> set[str]:
+    """A card with the owner's name may be a namesake's, so a name leads to no mail address."""
+    addresses = [alias for alias in aliases if address_of(alias, "")]
+    return same_person(db, addresses) | {key for key in same_person(db, aliases) if "@" not in key}
 
 
 def same_person(db: Database, keys: Iterable[str]) -> set[str]:

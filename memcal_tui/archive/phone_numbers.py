@@ -13,7 +13,7 @@ from importlib import resources
 
 from memcal_tui.store.database import Database, json_list, to_json
 
-_NUMBER = r"\+?[0-9]{7,20}"
+_NUMBER = r"\+?\d{7,20}"
 
 
 def spellings(db: Database, identities: Collection[str]) -> set[str]:

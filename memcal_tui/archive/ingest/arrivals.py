@@ -47,7 +47,7 @@ class Arrivals:
         self.db, self.source, self.now, self.role = home.db, source, now, role
         self.tally = tally
         self.rules = {} if role else sender_rules.in_force(self.db)
-        self.me = people.same_person(self.db, home.config.owner.aliases) if not role else set()
+        self.me = set() if role else people.owner_identities(self.db, home.config.owner.aliases)
         stored = source_rows.get(self.db, source)
         self.history_before = float("-inf") if stored.first_done else stored.history_before
         self.first = 1 + sequences.last_id(self.db, "messages")
@@ -180,7 +180,7 @@ class Arrivals:
             return False
         sender_muted = bool(self.rules and self._sender_rule(message))
         hidden = thread.muted or sender_muted
-        from_me = message.from_me or bool(self.me and self._is_owner(message.sender, address))
+        from_me = message.from_me or bool(self.me and self._is_owner(message, address))
         sent_at = self.now if sent_at is None else sent_at
         history = sent_at < self.history_before
         message_id = self.first + len(self.rows)
@@ -251,9 +251,10 @@ class Arrivals:
         by_name = self.rules.get(people.identity(message.sender))
         return "exclude" if by_name == "exclude" else by_address or by_name
 
-    def _is_owner(self, sender: str, address: str) -> bool:
+    def _is_owner(self, message: Message, address: str) -> bool:
         # Anyone can sign a mail with the owner's name, so there only the address counts.
-        return address in self.me or ("@" not in address and people.identity(sender) in self.me)
+        is_mail = "@" in address or message.reply or message.text.startswith(redactions.HEADING)
+        return address in self.me or (not is_mail and people.identity(message.sender) in self.me)
 
     def _last_version(self, message: Message) -> revisions.Version:
         message_id, _, thread, sent_at, _, kind, _, hidden, _, from_me, *_ = self.rows[-1]
