@@ -13,7 +13,8 @@ from importlib import resources
 
 from memcal_tui.store.database import Database, json_list, to_json
 
-_NUMBER = r"\+?\d{7,20}"
+_NUMBER = r"\+?(?:[ /().-]{0,3}\d){7,20}"
+"""`people.identity` leaves a number with a slash as it was written."""
 
 
 def spellings(db: Database, identities: Collection[str]) -> set[str]:
