@@ -1,13 +1,16 @@
 """The activity reader: unreviewed messages in order of arrival."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from memcal_tui import ids
 from memcal_tui.archive import messages, pages, thread_rows
+from memcal_tui.archive.messages import StoredMessage
 from memcal_tui.archive.pages import MessagePage
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.store.database import Database
+from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store.visibility import visible
 
 Link = Literal["strong", "possible", "checked"]
 _CONTEXT_THREADS = 3
@@ -49,6 +52,31 @@ def activity(
         if (item_id or thread) and not cursor:
             page.context = _context(db, page)
     return page
+
+
+def around(db: Database, message: StoredMessage, most: int) -> tuple[list[int], list[int]]:
+    """What people said before it and after it in its thread, the nearest first."""
+    earlier = messages.before(db, message.id, most, by_people=True)
+    later = messages.ids_where(
+        db,
+        f"""m.thread_id = ?1 AND m.sent_at >= ?2 AND (m.sent_at > ?2 OR m.id > ?3)
+        AND {visible()} AND {messages.SAID_BY_PEOPLE} ORDER BY m.sent_at, m.id LIMIT ?4""",
+        [message.thread_id, message.sent_at, message.id, most],
+    )
+    return earlier[::-1], later
+
+
+def previous_ids(db: Database, message_ids: Iterable[int]) -> dict[int, int | None]:
+    """For each message, the visible one that comes just before it in its thread."""
+    pairs = db.value(
+        f"""SELECT json_group_array(json_array(this.id, (SELECT m.id FROM messages m
+            WHERE m.thread_id = this.thread_id AND m.sent_at <= this.sent_at AND {visible()}
+            AND (m.sent_at < this.sent_at OR m.id < this.id)
+            ORDER BY m.sent_at DESC, m.id DESC LIMIT 1)))
+        FROM messages this WHERE this.id IN {json_list()}""",
+        [to_json(list(message_ids))],
+    )
+    return dict(from_json(pairs))
 
 
 def _context(db: Database, page: MessagePage) -> list[pages.Archived]:

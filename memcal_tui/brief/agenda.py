@@ -11,12 +11,20 @@ from memcal_tui.brief import unwatched_items
 from memcal_tui.flags import touches
 from memcal_tui.home import Home
 from memcal_tui.memory import kinds
+from memcal_tui.memory.changes import recent_changes
+from memcal_tui.memory.changes.recent_changes import MOVED_MARK_SECONDS, Move
+from memcal_tui.memory.events import event_listing
+from memcal_tui.memory.events.clashes import BusySpan, busy_span, overlapping
 from memcal_tui.memory.events.event_listing import EventListing
 from memcal_tui.memory.items.day_window import TOUCHING, window_span
 from memcal_tui.memory.items.item_kind import ItemKind
 from memcal_tui.memory.items.item_store import Item
+from memcal_tui.plans import recurrence
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
+
+Clashes = dict[int, dict[str, list[str]]]
+"""By event id and occurrence key, the public ids of what it overlaps."""
 
 
 class AgendaEntry:
@@ -25,7 +33,11 @@ class AgendaEntry:
     def __init__(self, kind: ItemKind[Any], item: Item[Any], today: date, zone: ZoneInfo) -> None:
         self.kind, self.item, self.public_id = kind, item, kind.public_id(item.id)
         self.seen = kind.listing(item, today, zone)
+        self.event = self.seen if isinstance(self.seen, EventListing) else None
+        self.place = self.event is None, self.seen.order
+        """Where it stands in the brief: events first, each kind by time."""
         self._footing: unwatched_items.Footing | None = None
+        self._moves: dict[str, Move] | None = None
 
     @cached_property
     def lines(self) -> str:
@@ -34,6 +46,27 @@ class AgendaEntry:
     def footing(self, db: Database) -> unwatched_items.Footing:
         self._footing = self._footing or unwatched_items.footing(db, self.item, self.kind)
         return self._footing
+
+    def moves(self, db: Database, now: float) -> dict[str, Move]:
+        """Its recent moves, by occurrence key."""
+        if self._moves is None:
+            changed = self.event and self.item.version > 1
+            found = recent_changes.moves(db, now, [self.item.id]) if changed else {}
+            self._moves = {key: move for (_, key), move in found.items()}
+        return {
+            key: move for key, move in self._moves.items() if move.at > now - MOVED_MARK_SECONDS
+        }
+
+    @cached_property
+    def busy(self) -> list[BusySpan]:
+        coming = self.event.coming if self.event else ()
+        return [span for one in coming if (span := busy_span(self.item.id, one, self.seen.zone))]
+
+    def falls_in(self, begin: float, finish: float) -> bool:
+        """For a span inside the window."""
+        due = self.seen.order[1]
+        spans = self.event.spans if self.event else [(due, due)]
+        return any(start < finish and (end > begin or start == begin) for start, end in spans)
 
 
 def event_listings(home: Home, also: Collection[int]) -> dict[int, EventListing]:
@@ -52,6 +85,8 @@ class Agenda:
         self._touched = 0
         self._listings: dict[int, AgendaEntry] = {}
         self._in_window: list[AgendaEntry] = []
+        self._clashes: Clashes | None = None
+        self._by_span: dict[tuple[float, float], list[AgendaEntry]] = {}
 
     def listings(
         self, home: Home, also: Collection[int]
@@ -66,11 +101,35 @@ class Agenda:
                 self._read(db, day, f"id IN {json_list()}", [to_json(missing)])
             return self._in_window, {n: self._listings[n] for n in also if n in self._listings}
 
+    def clashes(self) -> Clashes:
+        """Among what is to come in the window. Call `listings` first."""
+        with self._lock:
+            if self._clashes is None:
+                self._clashes = {}
+                spans = (span for listing in self._in_window for span in listing.busy)
+                for (item_id, key), others in overlapping(spans).items():
+                    self._clashes.setdefault(item_id, {})[key] = others
+            return self._clashes
+
+    def within(self, home: Home, begin: float, finish: float) -> list[AgendaEntry]:
+        """Those that fall in the span, in order, also outside the window. Call `listings` first."""
+        zone = home.clock.zone
+        opens, closes = window_span(home.clock.today(), zone)
+        if begin < opens or finish > closes:
+            touching = event_listing.touching(home.db, begin, finish)
+            happening = [e.id for e in touching if recurrence.occurrences(e.plan, begin, finish, zone)]
+            return sorted(self.listings(home, happening)[1].values(), key=lambda one: one.place)
+        with self._lock:
+            if (begin, finish) not in self._by_span:
+                inside = [one for one in self._in_window if one.falls_in(begin, finish)]
+                self._by_span[begin, finish] = inside
+            return self._by_span[begin, finish]
+
     def _catch_up(self, db: Database, day: tuple[date, ZoneInfo], touched: int) -> None:
         begin, finish = window_span(*day)
         afresh = day != self._day or touched < self._touched
         # If reading fails, the next turn starts afresh.
-        self._day = None
+        self._day, self._clashes, self._by_span = None, None, {}
         if afresh:
             self._listings = {}
             self._read(db, day, TOUCHING, [begin, finish])

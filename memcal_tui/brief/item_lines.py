@@ -1,50 +1,125 @@
-"""The brief's lines about an item's flags. Outside text passes through `outside_text`."""
+"""An item's entry in the brief, with its flags. Outside text passes through `outside_text`."""
+
+from typing import NamedTuple
 
 from memcal_tui.archive.coverage import Coverage
 from memcal_tui.brief import unwatched_items
 from memcal_tui.brief.agenda import AgendaEntry
 from memcal_tui.flags.counts import Flags, ThreadCount, total
 from memcal_tui.home import Home
+from memcal_tui.ids import event_id
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.outside_text import bare, in_quotes
+from memcal_tui.plans import wording
+from memcal_tui.plans.model import own_zone
 from memcal_tui.text import counted
 
 _THREADS_NAMED = 2
 _PROPOSALS = 2
 _PROPOSED_VALUES = 4
 _BY_CALENDAR = "A copy of its calendar entry now says otherwise. "
+_CLASHES_NAMED = 3
+_MARKED_DATES = 2
+NO_LEAD = '"No lead" means that word rules found none: catch up before giving details that matter.'
 
 
-def flag_lines(home: Home, listing: AgendaEntry, flags: Flags, sources: dict[str, Coverage]) -> str:
-    """What must stand with the item wherever it is shown. Each line begins with its break."""
+class BlindSpot(NamedTuple):
+    under_one: str
+    """A line for one item's entry, with its break."""
+    after_ids: str
+    """The same, to follow the ids of several."""
+
+
+class EntryText(NamedTuple):
+    text: str
+    says_no_lead: bool
+
+
+def entry(
+    home: Home, listing: AgendaEntry, flags: Flags, clashes: dict[str, list[str]], *, named: bool
+) -> EntryText:
+    """The item with what must stand with it wherever it is shown.
+
+    A flag without a lead is a few words on the first line, unless the turn has `named` the item.
+    """
+    marks, lines = _schedule_marks(home, listing, clashes)
+    leads = sum(thread.leads for thread in flags.strong)
+    in_full = bool(flags.raised and (named or leads or flags.holes or flags.proposals))
+    no_lead = bool(flags.strong and not (flags.possible or leads))
+    if in_full:
+        lines += _warning_lines(home, listing, flags, leads, no_lead)
+    else:
+        if flags.possible:
+            marks.insert(0, "It may have changed: see below.")
+        if flags.strong:
+            marks.insert(0, f"New activity ({total(flags.strong):,}){', no lead' * no_lead}.")
+    if flags.checked:
+        checked = counted(total(flags.checked), "message")
+        lines.append(f"{checked} checked by the assistant, not yet confirmed.")
+    if not (marks or lines):
+        return EntryText(listing.lines, False)
+    first, line_break, rest = listing.lines.partition("\n")
+    below = "".join(f"\n  {line}" for line in lines)
+    return EntryText(" ".join([first, *marks]) + line_break + rest + below, no_lead)
+
+
+def blind_spots(home: Home, listing: AgendaEntry, sources: dict[str, Coverage]) -> list[BlindSpot]:
+    """Why a change to the item could pass unseen."""
+    rests_on, found = listing.footing(home.db), []
+    if spots := unwatched_items.blind_spots(rests_on, sources):
+        why = f"not watched: {'; '.join(spots[:3])}."
+        found.append(BlindSpot(f"\n  It is {why}", f" are {why}"))
+    if age := unwatched_items.file_age(rests_on, home.clock):
+        found.append(BlindSpot(f"\n  Its file was {age}.", f" rest on a file {age}."))
+    return found
+
+
+def _warning_lines(
+    home: Home, listing: AgendaEntry, flags: Flags, leads: int, no_lead: bool
+) -> list[str]:
+    noun = "plan" if listing.event else listing.kind.stored.name.replace("_", " ")
     lines = []
     if flags.strong:
-        names = ", ".join(f'"{in_quotes(one.name, 40)}"' for one in flags.strong[:_THREADS_NAMED])
+        threads, messages = _leads_first(flags.strong), total(flags.strong)
+        names = ", ".join(f'"{in_quotes(one.name, 40)}"' for one in threads[:_THREADS_NAMED])
+        of_them = ", no lead" if no_lead else ""
+        if leads:
+            of_them = f", {leads:,} of them {'a lead' if leads == 1 else 'leads'}"
         lines.append(
-            f"New activity: {names}{_more(flags.strong)}, "
-            f"{counted(total(flags.strong), 'message')} since this plan was reviewed."
+            f"New activity: {names}{_more(threads)}, {counted(messages, 'message')} "
+            f"since this {noun} was reviewed{', a lead' if leads == messages == 1 else of_them}."
         )
     if flags.proposals:
         lines += _proposal_lines(home, listing, flags.proposals)
     if flags.holes:
         lines.append(f"Unread: {'; '.join(flags.hole_causes)}.")
-    if flags.strong or flags.proposals:
-        tool = "memcal_activity" if flags.strong else listing.kind.tool
-        lines.append(
-            f"This plan may have changed. Open {tool} {listing.public_id} "
-            "before giving current details."
-        )
-    elif flags.holes:
-        lines.append("This plan may have changed. Say so: only the owner can check it.")
-    if flags.checked:
-        checked = counted(total(flags.checked), "message")
-        lines.append(f"{checked} checked by the assistant, not yet confirmed.")
-    rests_on = listing.footing(home.db)
-    if blind_spots := unwatched_items.blind_spots(rests_on, sources):
-        lines.append(f"It is not watched: {'; '.join(blind_spots[:3])}.")
-    if age := unwatched_items.file_age(rests_on, home.clock):
-        lines.append(f"Its file was {age}.")
-    return "".join(f"\n  {line}" for line in lines)
+    if flags.strong or flags.possible or flags.proposals:
+        tool = "memcal_catch_up" if flags.strong or flags.possible else listing.kind.tool
+        remedy = f"Open {tool} {listing.public_id} before giving current details."
+    else:
+        remedy = "Say so: only the owner can check it."
+    return [*lines, f"This {noun} may have changed. {remedy}"]
+
+
+def _schedule_marks(
+    home: Home, listing: AgendaEntry, clashes: dict[str, list[str]]
+) -> tuple[list[str], list[str]]:
+    """Moves and clashes: those for the end of the first line, and lines for other occurrences."""
+    if listing.event is None:
+        return [], []
+    clock, plan, shown = home.clock, listing.item.plan, listing.event.next
+    said: dict[str, list[str]] = {}
+    for key, move in listing.moves(home.db, clock.now()).items():
+        former = wording.when(move.former_start, None, clock.zone, listing.seen.today.year, own_zone(plan))
+        said.setdefault(key or shown.key, []).append(f"Moved from {former}.")
+    for key, others in clashes.items():
+        more = " and more" if len(others) > _CLASHES_NAMED else ""
+        said.setdefault(key, []).append(f"Clashes with {', '.join(others[:_CLASHES_NAMED])}{more}.")
+    marks = said.pop(shown.key, [])
+    lines = [f"{event_id(listing.item.id, key)}: {' '.join(said[key])}" for key in sorted(said)]
+    if rest := lines[_MARKED_DATES:]:
+        lines[_MARKED_DATES:] = [f"Moves or clashes on {counted(len(rest), 'more date')}."]
+    return marks, lines
 
 
 def lapsed_line(named: list[AgendaEntry], count: int) -> str:
@@ -58,6 +133,7 @@ def lapsed_line(named: list[AgendaEntry], count: int) -> str:
 
 
 def possible_line(public_id: str, threads: list[ThreadCount]) -> str:
+    threads = _leads_first(threads)
     named = ", ".join(
         f'T{one.thread} "{in_quotes(one.name, 40)}" ({counted(one.messages, "message")})'
         for one in threads[:_THREADS_NAMED]
@@ -87,6 +163,10 @@ def _proposal_lines(home: Home, listing: AgendaEntry, proposals: list[int]) -> l
     if len(proposals) > len(newest):
         lines.append(f"{counted(len(proposals) - len(newest), 'earlier proposal')} also open.")
     return lines
+
+
+def _leads_first(threads: list[ThreadCount]) -> list[ThreadCount]:
+    return sorted(threads, key=lambda thread: not thread.leads)
 
 
 def _more(threads: list[ThreadCount]) -> str:

@@ -79,12 +79,16 @@ def backlog_line(messages: int, threads: int, notice: list[ThreadCount], form: i
     return f"{line}." if form == SHORTEST else f"{line}. Plans may be missing here."
 
 
-def omitted_line(flagged: int, others: int) -> list[str]:
+def omitted_line(flagged: int, others: int, loose_ends: int, flagged_loose: int) -> list[str]:
+    """`flagged` and `others` count events. `flagged_loose` are among the `loose_ends`."""
     parts = (
         [f"{counted(flagged, 'flagged event')} (memcal_events, flagged=true)"] if flagged else []
     )
     if others:
         parts.append(counted(others, "unflagged event") + ("" if flagged else " (memcal_events)"))
+    if loose_ends:
+        of_them = f", {flagged_loose:,} flagged" if flagged_loose else ""
+        parts.append(f"{counted(loose_ends, 'loose end')}{of_them} (memcal_loose_ends)")
     return [f"Not shown: {', '.join(parts)}."] if parts else []
 
 

@@ -15,6 +15,8 @@ _KEY_PHRASES = (
     "not confirmed",
     "not yet confirmed",
     "new activity",
+    "no lead",
+    "clashes with",
     "may have changed",
     "possibly related",
     "checked by the assistant",

@@ -26,8 +26,10 @@ def when(
     zone: tzinfo,
     this_year: int | None = None,
     own_zone: str | None = None,
+    *,
+    with_end: bool = False,
 ) -> str:
-    """`Sat 6 Mar, 8 pm`. The end is given only for a plan that lasts more than a day.
+    """`Sat 6 Mar, 8 pm`, or `with_end`, `8–11 pm`. A plan of over a day always has its end.
 
     `zone` is the owner's. A plan whose own zone differs reads
     `Sat 6 Mar, 7:30 pm GMT (London; 2:30 pm your time)`.
@@ -39,9 +41,20 @@ def when(
     if is_all_day(start):
         through = f" to {day(last - timedelta(days=1), this_year)}" if long else ""
         return f"{day(first, this_year)}{through}, all day"
+    if with_end and last.date() != first.date() and last - first >= timedelta(hours=12):
+        long = True
     through = f" to {day(last, this_year)}, {time_of_day(last)}" if long else ""
-    text = f"{day(first, this_year)}, {time_of_day(first)}{through}"
-    return f"{text} {_zone_note(first, to_local(start, zone))}" if there else text
+    until = last if with_end and end and end != start and not long else None
+    text = f"{day(first, this_year)}, {_hours(first, until)}{through}"
+    return f"{text} {_zone_note(first, until, zone)}" if there else text
+
+
+def _hours(first: datetime, last: datetime | None) -> str:
+    if last is None:
+        return time_of_day(first)
+    begins, ends = time_of_day(first), time_of_day(last)
+    shared = begins[-2:] == ends[-2:] and first.date() == last.date()
+    return f"{begins[:-3] if shared else begins}–{ends}"
 
 
 def differing_zone(start: str, zone: tzinfo, own_zone: str | None) -> ZoneInfo | None:
@@ -54,12 +67,14 @@ def differing_zone(start: str, zone: tzinfo, own_zone: str | None) -> ZoneInfo |
     )
 
 
-def _zone_note(there: datetime, here: datetime) -> str:
+def _zone_note(there: datetime, until: datetime | None, zone: tzinfo) -> str:
+    here = there.astimezone(zone)
+    hours = _hours(here, until and until.astimezone(zone))
     label, name = there.tzname() or "", str(there.tzinfo)
     city = "" if name.startswith("Etc/") else f"{name.rpartition('/')[2].replace('_', ' ')}; "
     weekday = "" if here.date() == there.date() else f"{WEEKDAYS[here.weekday()]} "
     label = label if label.isalpha() else f"UTC{label}"
-    return f"{label} ({city}{weekday}{time_of_day(here)} your time)"
+    return f"{label} ({city}{weekday}{hours} your time)"
 
 
 def stamp(local: datetime, now: datetime) -> str:

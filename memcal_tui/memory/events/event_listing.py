@@ -18,6 +18,13 @@ from memcal_tui.text import counted
 
 _OTHER_DATES = 6
 _EXCEPTIONS = 4
+_ASKED_DATES = 7
+_STANDINGS = {
+    "confirmed": "last confirmed",
+    "tentative": "tentative",
+    "cancelled": "CANCELLED",
+    "declined": "DECLINED",
+}
 
 
 def touching(db: Database, begin: float, finish: float) -> list[Event]:
@@ -54,17 +61,21 @@ class EventListing(ItemListing[Plan]):
         self.in_window = bool(self.occurrences)
         if not self.in_window:
             self.occurrences = [recurrence.nearest(event.plan, dawn, zone)]
-        coming = [one for one in self.occurrences if recurrence.span(one, zone)[1] > dawn]
+        self.spans = [recurrence.span(one, zone) for one in self.occurrences]
+        timed = zip(self.occurrences, self.spans, strict=True)
+        coming = [one for one, (start, end) in timed if end > dawn or start == dawn]
+        self.coming = coming
         usual = (one for one in coming if one.status == event.plan.status)
         self.next = next(usual, coming[0] if coming else self.occurrences[-1])
-        start, end = recurrence.span(coming[0] if coming else self.next, zone)
-        self.order = end <= dawn, start if end > dawn else -start, event.id
+        start = self.spans[self.occurrences.index(coming[0] if coming else self.next)][0]
+        self.order = not coming, start if coming else -start, event.id
 
     def lines(self) -> str:
         item_id, plan, shown = self.item.id, self.item.plan, self.next
         zone, year = self.zone, self.today.year
         title = bare(plan.title, 60)
-        lines = [f"E{item_id} {title} — last confirmed: {_details(shown, plan, zone, year)}"]
+        standing = _STANDINGS[shown.status]
+        lines = [f"E{item_id} {title} — {standing}: {_details(shown, plan, zone, year)}"]
         if shown.key in plan.overrides:
             lines[0] += f" That is {event_id(item_id, shown.key)}, an exception in its series."
         others = [one for one in self.occurrences if one is not shown]
@@ -72,24 +83,38 @@ class EventListing(ItemListing[Plan]):
         exceptions = [one for one in others if one.key in plan.overrides]
         if regular:
             lines.append(f"  Also {_dates(regular, shown, plan, zone, year)}")
-        lines += [
-            f"  {event_id(item_id, one.key)}: {_details(one, plan, zone, year)}"
-            for one in exceptions[:_EXCEPTIONS]
-        ]
+        lines += map(self._own_line, exceptions[:_EXCEPTIONS])
         if rest := exceptions[_EXCEPTIONS:]:
             lines.append(f"  {counted(len(rest), 'more occurrence')} differ: see memcal_events.")
         return "\n".join(lines)
 
+    def lines_within(self, begin: float, finish: float) -> list[str]:
+        """Of a series, the occurrences in that span that `lines` leaves out."""
+        plan = self.item.plan
+        if not recurrence.is_series(plan):
+            return []
+        others = [one for one in self.occurrences if one is not self.next]
+        regular = [one for one in others if one.key not in plan.overrides]
+        exceptions = [one for one in others if one.key in plan.overrides]
+        listed = [self.next, *regular[:_OTHER_DATES], *exceptions[:_EXCEPTIONS]]
+        within = recurrence.occurrences(plan, begin, finish, self.zone)
+        return [self._own_line(one) for one in within if one not in listed][:_ASKED_DATES]
+
+    def _own_line(self, one: Occurrence) -> str:
+        status = "" if one.status == "confirmed" else f"{_STANDINGS[one.status]}, "
+        details = _details(one, self.item.plan, self.zone, self.today.year)
+        return f"  {event_id(self.item.id, one.key)}: {status}{details}"
+
 
 def _details(one: Occurrence, plan: Plan, zone: ZoneInfo, year: int) -> str:
-    parts = [wording.when(one.start, one.end, zone, year, own_zone(plan))]
+    parts = [wording.when(one.start, one.end, zone, year, own_zone(plan), with_end=True)]
     if one.title != plan.title:
         parts.append(f'as "{in_quotes(one.title, 60)}"')
     if one.location:
         parts.append(bare(one.location, 100))
     text = ", ".join(parts)
-    if one.status != "confirmed":
-        text = f"{one.status.upper()}, {text}"
+    if one.free:
+        text += " (shown as free)"
     return text if text.endswith(".") else f"{text}."
 
 
@@ -106,7 +131,7 @@ def _dates(
     dates = [
         wording.day(clocks(one)[0], year)
         if [local.time() for local in clocks(one)] == usual
-        else wording.when(one.start, None, zone, year, own_zone(plan))
+        else wording.when(one.start, one.end, zone, year, own_zone(plan), with_end=True)
         for one in regular[:_OTHER_DATES]
     ]
     text = "; ".join(dates)

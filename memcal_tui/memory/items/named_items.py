@@ -1,6 +1,7 @@
-"""Finds the items that a text names, by id or by words of their titles."""
+"""Finds what a turn names: items, by id or by words of their titles, and days."""
 
 import re
+from datetime import date, datetime
 
 from memcal_tui.flags.counts import OPEN_ITEMS
 from memcal_tui.language.words import stems
@@ -12,7 +13,17 @@ from memcal_tui.text import is_unspaced
 
 MOST_NAMED = 5
 _QUERY_CHARS = 2000
+_DATED_CHARS = 500
 _A_WORD = 12
+
+
+def days_named_in(query: str, now: datetime) -> list[tuple[date, date]]:
+    """Each span is its first day and the day after its last."""
+    if not query.strip():
+        return []
+    from memcal_tui.language.times.asked_days import asked_days
+
+    return asked_days(query[:_DATED_CHARS], now)[:MOST_NAMED]
 
 
 def items_named_in(db: Database, now: float, query: str) -> list[int]:
