@@ -14,6 +14,7 @@ from memcal_tui.memory import kinds
 from memcal_tui.memory.changes import recent_changes
 from memcal_tui.memory.changes.recent_changes import MOVED_MARK_SECONDS, Move
 from memcal_tui.memory.events import event_listing
+from memcal_tui.memory.events.calendar.own_calendar import own_calendar_differs
 from memcal_tui.memory.events.clashes import BusySpan, busy_span, overlapping
 from memcal_tui.memory.events.event_listing import EventListing
 from memcal_tui.memory.items.day_window import TOUCHING, window_span
@@ -37,6 +38,7 @@ class AgendaEntry:
         self.place = self.event is None, self.seen.order
         """Where it stands in the brief: events first, each kind by time."""
         self._footing: unwatched_items.Footing | None = None
+        self._own_calendar: str | None = None
         self._moves: dict[str, Move] | None = None
 
     @cached_property
@@ -46,6 +48,13 @@ class AgendaEntry:
     def footing(self, db: Database) -> unwatched_items.Footing:
         self._footing = self._footing or unwatched_items.footing(db, self.item, self.kind)
         return self._footing
+
+    def own_calendar(self, home: Home) -> str:
+        """A sentence, if the owner's calendar lacks a correction."""
+        if self._own_calendar is None:
+            changed = self.event and self.item.version > 1
+            self._own_calendar = (changed and own_calendar_differs(home.db, self.item, home.clock)) or ""
+        return self._own_calendar
 
     def moves(self, db: Database, now: float) -> dict[str, Move]:
         """Its recent moves, by occurrence key."""

@@ -43,6 +43,8 @@ def entry(
     A flag without a lead is a few words on the first line, unless the turn has `named` the item.
     """
     marks, lines = _schedule_marks(home, listing, clashes)
+    if differs := listing.own_calendar(home):
+        lines.append(differs)
     leads = sum(thread.leads for thread in flags.strong)
     in_full = bool(flags.raised and (named or leads or flags.holes or flags.proposals))
     no_lead = bool(flags.strong and not (flags.possible or leads))

@@ -1,5 +1,6 @@
 """The public JSON forms, with times in the owner's zone."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from memcal_tui.api.assistant.operation import Json
@@ -26,7 +27,13 @@ def brief(clock: Clock, rendered: Brief) -> Json:
     }
 
 
-def event(clock: Clock, of: Event, one: Occurrence, flags: Flags | None) -> Json:
+def message_ids(ids: Iterable[int]) -> list[str]:
+    return [f"M{message_id}" for message_id in ids]
+
+
+def event(
+    clock: Clock, of: Event, one: Occurrence, flags: Flags | None, clashes: Sequence[str] = ()
+) -> Json:
     flags = flags or Flags()
     stamps = of.stamps[SERIES] | of.stamps.get(one.key, {})
     return {
@@ -40,8 +47,11 @@ def event(clock: Clock, of: Event, one: Occurrence, flags: Flags | None) -> Json
         "status": one.status,
         "recurrence": of.plan.recurrence,
         "zone": of.plan.zone,
+        "free": one.free,
+        "clashes": list(clashes),
         "new": total(flags.strong),
         "possible": total(flags.possible),
+        "leads": flags.leads,
         "checked": total(flags.checked),
         "holes": flags.hole_causes,
         "proposals": [f"C{change_id}" for change_id in flags.proposals],

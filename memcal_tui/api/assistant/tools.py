@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from memcal_tui.api.assistant import loose_end_reads, note_operations, reads, writes
+from memcal_tui.api.assistant import loose_end_reads, news_reads, note_operations, reads, writes
 from memcal_tui.api.assistant.operation import (
     BadParameters,
     Json,
@@ -20,10 +20,11 @@ from memcal_tui.text import one_line
 
 _TOOLS = {
     f"memcal_{name}": declared
-    for name, declared in declared_in(reads, loose_end_reads, writes, note_operations).items()
+    for name, declared in declared_in(reads, news_reads, loose_end_reads, writes, note_operations).items()
     if declared.tool
 }
-_REQUIRED_OF_A_TOOL = {"review": ["event"]}
+_CHECKED_ON_CALL = ("title", "additionalProperties", "maxItems", "minimum", "maximum", "default")
+"""Left out of schemas, which every turn pays for. A call that breaks one is told so."""
 
 
 @operation(Parameters, read_only=True, tool=False)
@@ -46,9 +47,8 @@ def tool(home: Home, given: ToolParameters) -> Json:
 def call(home: Home, name: str, arguments: Json) -> Json:
     if (called := _TOOLS.get(name)) is None:
         raise Refusal(f"There is no tool '{one_line(name, 40)}'. Use one of: {', '.join(_TOOLS)}.")
-    for field in _REQUIRED_OF_A_TOOL.get(called.name, ()):
-        if not arguments.get(field):
-            raise BadParameters(f"{name} needs '{field}'. Call it once for each {field}.")
+    if called.name == "review" and not (arguments.get("event") or arguments.get("receipt")):
+        raise BadParameters(f"{name} needs 'event', or the 'receipt' that memcal_catch_up gave.")
     result = called(home, arguments)
     if called.read_only and len(msgspec.json.encode(result).decode()) > TOOL_RESULT_CHARS:
         raise Refusal(
@@ -72,23 +72,22 @@ def described() -> list[Json]:
 
 def _schema(offered: Operation) -> Json:
     whole = msgspec.json.schema(offered.parameters)
-    schema: Json = _inlined(whole, whole.pop("$defs"))
-    schema["required"] = schema.get("required", []) + _REQUIRED_OF_A_TOOL.get(offered.name, [])
-    return schema
+    return _inlined(whole, whole.pop("$defs"))
 
 
-def _inlined(schema: Json, definitions: Json) -> Any:
-    """No references, and a plain type where null only means absent: many hosts need both."""
+def _inlined(schema: Json, definitions: Json) -> Json:
+    """No references, and a plain type in place of a choice with null: many hosts need both."""
     schema = dict(schema)
     if reference := schema.pop("$ref", None):
         schema = definitions[reference.rpartition("/")[2]] | schema
-    schema.pop("title", None)
-    if schema.get("default", "") is None:
-        del schema["default"]
-        choices = [part for part in schema.pop("anyOf", ()) if part != {"type": "null"}]
-        if len(choices) == 1:
-            return _inlined(choices[0] | schema, definitions)
-        schema |= {"anyOf": choices} if choices else {}
+    for key in _CHECKED_ON_CALL:
+        schema.pop(key, None)
+    if schema.get("required") == []:
+        del schema["required"]
+    choices = [part for part in schema.pop("anyOf", ()) if part != {"type": "null"}]
+    if len(choices) == 1:
+        return _inlined(choices[0] | schema, definitions)
+    schema |= {"anyOf": choices} if choices else {}
     if "enum" in schema and all(isinstance(part, str) for part in schema["enum"]):
         schema["type"] = "string"
     if "items" in schema:

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from memcal_tui import ids, limits
-from memcal_tui.api.assistant import reads
-from memcal_tui.api.assistant.operation import Json, Parameters, about, operation
+from memcal_tui.api.assistant import reads, shapes
+from memcal_tui.api.assistant.operation import BadParameters, Json, Parameters, about, operation
 from memcal_tui.api.steps import after_write
 from memcal_tui.archive import incidents
 from memcal_tui.errors import Refusal
@@ -20,22 +20,20 @@ from memcal_tui.plans.model import Status
 
 if TYPE_CHECKING:
     from memcal_tui.memory.evidence.citations import Citation
+    from memcal_tui.memory.items.receipts import Settlement
 
-Moment = Annotated[str, about("ISO 8601 with an offset, or a bare date for all-day.")]
-Rule = Annotated[str, about("An RRULE such as FREQ=WEEKLY;BYDAY=SA.")]
-Zone = Annotated[str, about("IANA, if it takes place in another zone than the owner's.")]
-MessageIds = Annotated[list[str], about("Ids such as M310.", max_length=limits.REVIEW_MESSAGES)]
+Moment = Annotated[str, about("ISO 8601 with offset, or a date.")]
+Rule = Annotated[str, about("An RRULE.")]
+Zone = Annotated[str, about("IANA, if not the owner's.")]
+MessageIds = Annotated[list[str], msgspec.Meta(max_length=limits.REVIEW_MESSAGES)]
 
 
 class EvidenceParameter(Parameters):
-    message: Annotated[str, about("A message such as M310.")]
-    quote: Annotated[str, about("Its words that give the value, copied exactly.")]
+    message: str
+    quote: Annotated[str, about("Its exact words.")]
 
 
-Evidence = Annotated[
-    list[EvidenceParameter],
-    about("Outside messages, or the owner's own statements. Never your own words.", max_length=50),
-]
+Evidence = Annotated[list[EvidenceParameter], about("Outside messages or the owner's statements, never your words.", max_length=50)]
 
 
 class Stale(Refusal):
@@ -50,7 +48,7 @@ class AddParameters(Parameters):
     title: str
     start: Moment
     evidence: Evidence
-    end: Moment | None = None
+    end: str | None = None
     location: str | None = None
     people: list[str] | None = None
     status: Status | None = None
@@ -60,9 +58,8 @@ class AddParameters(Parameters):
 
 @operation(AddParameters)
 def add(home: Home, given: AddParameters) -> Json:
-    """Record a new plan, quoting the messages that give it. Check memcal_events first: a plan that
-    moved needs memcal_correct instead. A value that the messages do not give is only
-    proposed to the owner."""
+    """Record a new plan, quoting the messages (M310) that give it. A plan
+    that moved needs memcal_correct instead."""
     values = msgspec.structs.asdict(given)
     del values["evidence"]
     present = {name: value for name, value in values.items() if value is not None}
@@ -91,7 +88,7 @@ def track(home: Home, given: TrackParameters) -> Json:
 class Settable(Parameters):
     title: str | UnsetType = UNSET
     start: Moment | UnsetType = UNSET
-    end: Moment | UnsetType | None = UNSET
+    end: str | UnsetType | None = UNSET
     location: str | UnsetType | None = UNSET
     people: list[str] | UnsetType = UNSET
     status: Literal[Status, LooseEndStatus] | UnsetType = UNSET
@@ -106,19 +103,19 @@ class Settable(Parameters):
 
 class CorrectParameters(Parameters):
     event: reads.EventId
-    set: Annotated[Settable, about("Only the fields that changed. A moved start keeps the length.")]
+    set: Annotated[Settable, about("Only what changed. An empty string clears.")]
     evidence: Evidence
-    reviewed: Annotated[MessageIds | None, about("Other messages that you read for this.")] = None
-    version: Annotated[int | None, about("Refuse if the event has changed since this.")] = None
+    receipt: str | None = None
+    reviewed: Annotated[MessageIds | None, about("Other messages read.")] = None
+    version: Annotated[int | None, about("Refuse if changed since.")] = None
     onward: Annotated[bool, about("That occurrence and all after it.")] = False
 
 
 @operation(CorrectParameters)
 def correct(home: Home, given: CorrectParameters) -> Json:
-    """Change an event, quoting every message that gives a part of the change. For a series, E42
-    changes every date and E42@2027-03-06 just that one. Tell the owner of an update only if
-    `outcome` is applied: superseded means newer evidence stands, and proposed means that it waits
-    for the owner."""
+    """Change an event or loose end, quoting every message that gives a part of the change. In a
+    series, E42 is every date. Report an update only if `outcome` is applied. With `receipt`, other
+    plans are settled too, except those in `still_flagged`."""
     loose_end = ids.is_loose_end(given.event)
     event, key = (ids.number(given.event, "L"), "") if loose_end else ids.event_and_key(given.event)
     return _write(
@@ -127,6 +124,7 @@ def correct(home: Home, given: CorrectParameters) -> Json:
         loose_end=loose_end,
         values=msgspec.to_builtins(given.set),
         event=event,
+        receipt=given.receipt,
         occurrence=key,
         reviewed=[ids.number(message, "M") for message in given.reviewed or ()],
         version=given.version,
@@ -135,21 +133,27 @@ def correct(home: Home, given: CorrectParameters) -> Json:
 
 
 class ReviewParameters(Parameters):
-    messages: MessageIds
-    event: reads.EventId | None = None
+    receipt: str | None = None
+    messages: MessageIds | None = None
+    event: str | None = None
 
 
 @operation(ReviewParameters)
 def review(home: Home, given: ReviewParameters) -> Json:
-    """Say that you have read exactly these messages and that they change nothing for the event.
-    This clears its flag, so name only messages that you have read in full."""
-    from memcal_tui.memory.items.reviewing import review as record
+    """Say that messages you read change nothing, which clears their flags. Give the `receipt` from
+    memcal_catch_up, or `event` and `messages`."""
+    from memcal_tui.memory.items import receipts, reviewing
 
-    messages = {ids.number(message, "M") for message in given.messages}
-    event = None if given.event is None else kinds.resolve(home.db, given.event)[0].id
-    record(home, "assistant", messages, event)
+    if (given.receipt and given.messages) or not (given.receipt or given.messages is not None):
+        raise BadParameters("Give either 'messages' or the 'receipt' from 'catch_up', not both.")
+    item_id = None if given.event is None else kinds.resolve(home.db, given.event)[0].id
+    if given.receipt:
+        reviewed = receipts.review(home, given.receipt, item_id)
+    else:
+        reviewed = {ids.number(message, "M") for message in given.messages or ()}
+        reviewing.review(home, "assistant", reviewed, item_id)
     after_write(home)
-    return {"reviewed": len(messages)}
+    return {"reviewed": len(reviewed)}
 
 
 @contextmanager
@@ -174,19 +178,27 @@ def citations_of(evidence: list[EvidenceParameter]) -> list["Citation"]:
 
 
 def _write(
-    home: Home, evidence: list[EvidenceParameter], *, loose_end: bool = False, **details: Any
+    home: Home, evidence: list[EvidenceParameter], *, loose_end: bool = False, receipt: str | None = None, **details: Any
 ) -> Json:
     from memcal_tui.memory.events.event_write import Write, write
-    from memcal_tui.memory.items.item_drafts import Outdated
+    from memcal_tui.memory.items import receipts
+    from memcal_tui.memory.items.item_drafts import Outdated, Result
     from memcal_tui.memory.loose_ends.loose_end_write import write_loose_end
 
     citations = citations_of(evidence)
     try:
         with counting_refusals(home):
             request = Write(writer="assistant", evidence=citations, **details)
-            result = (
-                write_loose_end(home, request, request.event) if loose_end else write(home, request)
-            )
+
+            def run(request: Write) -> Result:
+                if loose_end:
+                    return write_loose_end(home, request, request.event)
+                return write(home, request)
+
+            if receipt:
+                result, settled = receipts.correct(home, receipt, request, details["event"], run)
+            else:
+                result, settled = run(request), None
     except Outdated as refusal:
         public_id = ids.event_id(refusal.item.id, details["occurrence"])
         current = reads.event(home, {"event": f"L{refusal.item.id}" if loose_end else public_id})
@@ -209,4 +221,24 @@ def _write(
         shape["applied"] = list(result.applied)
     if result.superseded:
         shape["superseded"] = list(result.superseded)
+    return shape | (_settled(home, settled) if settled else {})
+
+
+def _settled(home: Home, settled: "Settlement") -> Json:
+    def public(item_id: int) -> str:
+        return kinds.public_id(home.db, item_id)
+
+    shape: Json = {"reviewed_for": [public(item_id) for item_id in sorted(settled.reviewed)]}
+    if settled.open_leads:
+        shape["still_flagged"] = {
+            public(item_id): shapes.message_ids(leads)
+            for item_id, leads in sorted(settled.open_leads.items())
+        }
+        shape["note"] = (
+            "These have leads that this correction did not address. With the same receipt, "
+            "correct each that changed, then call review for the rest."
+        )
+    if settled.uncited_leads:
+        shape["uncited_leads"] = shapes.message_ids(settled.uncited_leads)
+        shape["check"] = "These leads of this plan were cleared uncited. Is any part of the change in them?"
     return shape

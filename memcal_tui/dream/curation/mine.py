@@ -10,7 +10,7 @@ from memcal_tui.store.tables.note_tables import NoteEvidenceRow
 from memcal_tui.text import one_line
 
 _LESSONS = {
-    "stale_answer": "an answer gave a plan's old details. Open memcal_activity for a flagged event "
+    "stale_answer": "an answer gave a plan's old details. Open memcal_catch_up for a flagged event "
     "before answering about it",
     "false_update": "a reply claimed an update that was not written. Report one only when the "
     "outcome is applied",

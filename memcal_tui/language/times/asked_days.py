@@ -57,3 +57,20 @@ def _spans(day: Day, said: datetime) -> list[Days]:
         # At the weekend, "this week" may be the one about to begin.
         after += _WEEK if today.weekday() > 4 and not day.weekend else timedelta()
     return [(first, after)]
+
+
+def past_day(text: str, said: datetime) -> date | None:
+    """The day that it names, where that cannot be to come: "Monday" is the last one."""
+    today = said.date()
+    for mention in scan(tokenise(text)):
+        if isinstance(day := mention.value, Day):
+            if day.weekday is not None and not day.is_dated and day.which in ("", "this"):
+                return today - timedelta((today.weekday() - day.weekday) % 7)
+            if day.weeks == 0 and day.is_period and not day.weekend:
+                return resolve.monday_of(today)
+            with suppress(ValueError, OverflowError, IndexError):
+                first = _spans(day, said)[0][0]
+                if first > today and not day.year and (day.month or day.day):
+                    first = resolve.add_months(first, -12 if day.month else -1)
+                return first if first <= today else None
+    return None

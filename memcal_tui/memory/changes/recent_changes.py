@@ -45,3 +45,20 @@ def moves(db: Database, now: float, item_ids: Collection[int]) -> dict[tuple[int
             if field == "start" and isinstance(old, str) and old != new:
                 found[item_id, key] = Move(old, at)
     return found
+
+
+def news_since(db: Database, since: float, most: int) -> tuple[list[int], int]:
+    """Writes that stand, and changes that took back an older write: some ids, and how many.
+
+    The newest are chosen, and additions last, since a first import makes thousands.
+    """
+    rows = db.rows(
+        """SELECT c.id, count(*) OVER () FROM changes c LEFT JOIN changes t ON t.id = c.target_id
+        WHERE c.id > coalesce((SELECT id FROM changes WHERE at < ?1 ORDER BY id DESC LIMIT 1), 0)
+        AND coalesce(c.state, '') NOT IN ('undone', 'rejected') AND c.item_id IS NOT NULL
+        AND ((c.kind IN ('add', 'correct') AND c.outcome = 'applied') OR (c.kind IN ('undo', 'reject')
+            AND t.kind IN ('add', 'correct') AND t.outcome = 'applied' AND t.at < ?1))
+        ORDER BY c.kind = 'add', c.id DESC LIMIT ?2""",
+        [since, most],
+    )
+    return [row[0] for row in rows], rows[0][1] if rows else 0

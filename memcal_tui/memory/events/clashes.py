@@ -7,12 +7,15 @@ from zoneinfo import ZoneInfo
 from memcal_tui.clock import DAY
 from memcal_tui.ids import event_id
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.event_listing import touching
+from memcal_tui.store.database import Database
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, is_all_day
 
 MOST_CLASHES = 20
 """Named for one occurrence, so that a thousand entries at one hour cost no million pairs."""
 _WITHOUT_AN_END = 30 * 60
+_JOINED_WITHIN = 7 * DAY
 
 
 class BusySpan(NamedTuple):
@@ -38,6 +41,28 @@ def clashing(
     """By event id and occurrence key, the public ids of those that it overlaps."""
     spans = (busy_span(event.id, one, zone) for event, one in pairs)
     return overlapping(span for span in spans if span)
+
+
+def with_any(
+    db: Database, pairs: Iterable[tuple[Event, Occurrence]], zone: ZoneInfo
+) -> dict[tuple[int, str], list[str]]:
+    """As `clashing`, but against every stored event, whether or not it is among `pairs`."""
+    stretches: list[list[float]] = []
+    for span in sorted(filter(None, (busy_span(event.id, one, zone) for event, one in pairs))):
+        if stretches and span.start < stretches[-1][1] + _JOINED_WITHIN:
+            stretches[-1][1] = max(stretches[-1][1], span.end)
+        else:
+            stretches.append([span.start, span.end])
+    found: dict[tuple[int, str], list[str]] = {}
+    for first, finish in stretches:
+        begin = first - _WITHOUT_AN_END
+        near = (
+            (event, one)
+            for event in touching(db, begin, finish)
+            for one in recurrence.occurrences(event.plan, begin, finish, zone)
+        )
+        found |= clashing(near, zone)
+    return found
 
 
 def overlapping(spans: Iterable[BusySpan]) -> dict[tuple[int, str], list[str]]:
