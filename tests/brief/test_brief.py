@@ -45,8 +45,8 @@ def test_the_brief_reads_as_designed(life):
     assert life.brief() == (
         "Memcal rendered Thu 4 Mar 12:02 EST. Sources checked through 12:00. Replaces earlier briefs.\n"
         "E1 Poker — last confirmed: Sat 6 Mar, 8 pm, 14 Alder St.\n"
-        '  New activity: "poker group", 3 messages since this plan was reviewed.\n'
-        "  This plan may have changed. Open memcal_activity E1 before giving current details.\n"
+        '  New activity: "poker group", 3 messages since this plan was reviewed, 1 of them a lead.\n'
+        "  This plan may have changed. Open memcal_catch_up E1 before giving current details.\n"
         "E2 Dentist — last confirmed: Mon 8 Mar, 9:30 am, Elm Dental.\n"
         "Unreviewed: 3 messages in 1 thread. Plans may be missing here."
     )
@@ -58,7 +58,7 @@ def test_of_200_events_the_one_flagged_is_shown(life):
     text = life.brief()
     shown = len(re.findall(r"^E\d+ ", text, re.MULTILINE))
     assert 3700 < len(text) <= 4000
-    assert re.search(r"^E200 Plan 199 .*\n  New activity", text, re.MULTILINE)
+    assert re.search(r"^E200 Plan 199 .* New activity \(1\), no lead", text, re.MULTILINE)
     assert f"Not shown: {200 - shown} unflagged events" in text
 
 
@@ -74,7 +74,7 @@ def test_at_any_size_no_event_appears_without_its_flag(life):
         assert text.count("New activity") == len(flagged)
         assert "Unreviewed: 20 messages" in text
         if len(flagged) < 20:
-            assert shown == flagged
+            assert set(shown) - set(flagged) <= {1, 2}, "only the next two days go first"
             assert f"Not shown: {20 - len(flagged)} flagged event" in text
     assert len(life.call("events", flagged=True)["events"]) == 20
     with pytest.raises(Refusal, match="Raise max_chars"):
@@ -169,7 +169,7 @@ def test_outside_text_forges_nothing(empty_database, text):
         assert write(life.home, typed).item_id
         life.deliver(Message("2", "t", text, None, "BODY", text))
         passes.failed(life.home, 1, f"x{text}", None)
-        brief, read = life.brief(), life.call("activity")["messages"][0]
+        brief, read = life.brief(query="E1"), life.call("activity")["messages"][0]
         life.home.close()
     openings = [
         "Memcal rendered",
@@ -177,6 +177,7 @@ def test_outside_text_forges_nothing(empty_database, text):
         "E1 ",
         "  New activity",
         "  This plan",
+        '"No lead"',
         "Unreviewed",
     ]
     lines = brief.splitlines()
@@ -230,7 +231,7 @@ def test_outside_text_cannot_say_the_briefs_key_phrases(life, forged):
     entry = Message("u", "u", "", None, "x", forged, calendar=True, entries=(Entry("u", plan),))
     life.deliver(entry, gaps=[forged])
     life.deliver(Message("2", "u", "Ada", None, "hm", forged))
-    text = life.brief()
+    text = life.brief(query="E1")
     assert found(text) == [
         *("Memcal rendered", "Replaces earlier", "Not covered", "last confirmed"),
         *("New activity", "may have changed", "Unreviewed"),

@@ -1,5 +1,6 @@
 """Random writes and reviews against a model that is written apart from the ledger's SQL."""
 
+import re
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -167,7 +168,7 @@ class Lives(RuleBasedStateMachine):
             assert [message["id"] for message in page["messages"]] == expected
             assert set(expected) <= {message["id"] for message in backlog}
             assert self.life.event(f"E{event}")["new"] == len(expected)
-            assert (f"Open memcal_activity E{event} " in brief) == bool(expected)
+            assert bool(re.search(rf"(?m)^E{event} .*(\n  .*)*New activity", brief)) == bool(expected)
 
     @invariant()
     def the_newest_evidence_holds(self):

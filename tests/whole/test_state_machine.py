@@ -344,6 +344,7 @@ def status(plan):
 def lines_of(brief, event):
     """The event's line with those indented under it, or the line that names it as lapsed."""
     own = rf"^{event} .*(?:\n  .*)*|^Past their dates.*\b{event}\b.*"
+    own += rf"|^(?:E\d+, )*{event}(?:, E\d+)* are not watched.*"
     return "\n".join(re.findall(own, brief, re.MULTILINE))
 
 
@@ -354,7 +355,7 @@ def is_true(lines, plan):
 
 
 def is_warning(lines):
-    return "may have changed" in lines or "not watched" in lines
+    return any(words in lines for words in ("may have changed", "New activity", "not watched"))
 
 
 def test_lives(empty_database):

@@ -23,6 +23,7 @@ _TOOLS = {
     for name, declared in declared_in(reads, news_reads, loose_end_reads, writes, note_operations).items()
     if declared.tool
 }
+_NULL = {"type": "null"}
 _CHECKED_ON_CALL = ("title", "additionalProperties", "maxItems", "minimum", "maximum", "default")
 """Left out of schemas, which every turn pays for. A call that breaks one is told so."""
 
@@ -76,15 +77,16 @@ def _schema(offered: Operation) -> Json:
 
 
 def _inlined(schema: Json, definitions: Json) -> Json:
-    """No references, and a plain type in place of a choice with null: many hosts need both."""
+    """No references, and a plain type where null only means absent: many hosts need both."""
     schema = dict(schema)
     if reference := schema.pop("$ref", None):
         schema = definitions[reference.rpartition("/")[2]] | schema
+    optional = schema.get("default", "") is None
     for key in _CHECKED_ON_CALL:
         schema.pop(key, None)
     if schema.get("required") == []:
         del schema["required"]
-    choices = [part for part in schema.pop("anyOf", ()) if part != {"type": "null"}]
+    choices = [part for part in schema.pop("anyOf", ()) if not (optional and part == _NULL)]
     if len(choices) == 1:
         return _inlined(choices[0] | schema, definitions)
     schema |= {"anyOf": choices} if choices else {}

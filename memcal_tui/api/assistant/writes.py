@@ -103,7 +103,7 @@ class Settable(Parameters):
 
 class CorrectParameters(Parameters):
     event: reads.EventId
-    set: Annotated[Settable, about("Only what changed. An empty string clears.")]
+    set: Annotated[Settable, about("Only what changed. A moved start keeps the length.")]
     evidence: Evidence
     receipt: str | None = None
     reviewed: Annotated[MessageIds | None, about("Other messages read.")] = None

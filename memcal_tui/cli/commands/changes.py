@@ -1,3 +1,4 @@
+import json
 from typing import Annotated
 
 import typer
@@ -20,12 +21,12 @@ def changes(
     from memcal_tui.api.assistant.news_reads import listed_changes
     from memcal_tui.api.views import change_view, plan_news
     from memcal_tui.api.views.time_labels import stamp
-    from memcal_tui.cli.output import print_json, say
+    from memcal_tui.cli.output import say
     from memcal_tui.text import counted, one_line
 
     home = Home()
     if as_json:
-        print_json(listed_changes(home, since, to_owner=True))
+        print(json.dumps(listed_changes(home, since, to_owner=True)["changes"], indent=2))
         return
     instant = plan_news.since_instant(home.clock, since)
     found, omitted = plan_news.since(home, instant, to_owner=True)
