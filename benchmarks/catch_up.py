@@ -66,7 +66,9 @@ def main() -> None:
         total = sum(map(evidence_shown, sorted(folder.glob("*.json"))), Counter[str]())
         changes = total.pop("changes")
         for name, count in total.items():
-            print(f"{folder.name}: {name:<40} {count:>3} of {changes} {100 * count / changes:4.0f} %")
+            print(
+                f"{folder.name}: {name:<40} {count:>3} of {changes} {100 * count / changes:4.0f} %"
+            )
     if not folders:
         with tempfile.TemporaryDirectory() as scratch:
             speed(Path(scratch))

@@ -53,7 +53,9 @@ class AgendaEntry:
         """A sentence, if the owner's calendar lacks a correction."""
         if self._own_calendar is None:
             changed = self.event and self.item.version > 1
-            self._own_calendar = (changed and own_calendar_differs(home.db, self.item, home.clock)) or ""
+            self._own_calendar = (
+                changed and own_calendar_differs(home.db, self.item, home.clock)
+            ) or ""
         return self._own_calendar
 
     def moves(self, db: Database, now: float) -> dict[str, Move]:
@@ -126,7 +128,9 @@ class Agenda:
         opens, closes = window_span(home.clock.today(), zone)
         if begin < opens or finish > closes:
             touching = event_listing.touching(home.db, begin, finish)
-            happening = [e.id for e in touching if recurrence.occurrences(e.plan, begin, finish, zone)]
+            happening = [
+                e.id for e in touching if recurrence.occurrences(e.plan, begin, finish, zone)
+            ]
             return sorted(self.listings(home, happening)[1].values(), key=lambda one: one.place)
         with self._lock:
             if (begin, finish) not in self._by_span:

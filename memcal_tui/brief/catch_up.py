@@ -1,4 +1,4 @@
-"""One short read of what flags some items: leads first, then the talk around them, then the rest."""
+"""One short read of what flags some items: leads, then the talk around them, then the rest."""
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, zip_longest
@@ -87,7 +87,9 @@ def catch_up(
         given = page.transcript.ids & page.unreviewed
         cut = sorted(page.transcript.cut.intersection(given))
         shown = sorted(set(given).difference(cut))
-        position.given = {m for m in (*position.given, *given) if not position.low <= m <= position.high}
+        position.given = {
+            m for m in (*position.given, *given) if not position.low <= m <= position.high
+        }
 
         sums = (counts.total(one.strong) + counts.total(one.possible) for one in flags.values())
         exact = bool(cursor) or sum(sums) <= _COUNTED_EXACTLY or len(flags) == 1
@@ -157,7 +159,10 @@ class _Page:
             ring = {
                 message_id: lead
                 for lead, (earlier, later) in zip(spoken, talk, strict=True)
-                for message_id in (*later[distance : distance + 1], *earlier[distance : distance + 1])
+                for message_id in (
+                    *later[distance : distance + 1],
+                    *earlier[distance : distance + 1],
+                )
             }
             self._add_talk(ring, with_context=distance < _NEAR)
         self._complete([self._messages[m] for m in sorted(self.transcript.cut & self.unreviewed)])

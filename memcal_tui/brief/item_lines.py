@@ -112,7 +112,9 @@ def _schedule_marks(
     clock, plan, shown = home.clock, listing.item.plan, listing.event.next
     said: dict[str, list[str]] = {}
     for key, move in listing.moves(home.db, clock.now()).items():
-        former = wording.when(move.former_start, None, clock.zone, listing.seen.today.year, own_zone(plan))
+        former = wording.when(
+            move.former_start, None, clock.zone, listing.seen.today.year, own_zone(plan)
+        )
         said.setdefault(key or shown.key, []).append(f"Moved from {former}.")
     for key, others in clashes.items():
         more = " and more" if len(others) > _CLASHES_NAMED else ""

@@ -67,7 +67,12 @@ class Ranking:
         loose = sum(one.item.id not in shown for one in self._not_events)
         left = len(self._in_window) + len(self._outside) - len(shown) - loose
         flagged_events = len(flagged) - flagged_loose
-        return flagged_events + self._unlisted - summed_up, left - flagged_events, loose, flagged_loose
+        return (
+            flagged_events + self._unlisted - summed_up,
+            left - flagged_events,
+            loose,
+            flagged_loose,
+        )
 
 
 def _soonest_first(listings: list[AgendaEntry]) -> list[AgendaEntry]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
-_LINKS = "json_each(:items) item CROSS JOIN json_each('[\"strong\", \"possible\"]') kind"
+_LINKS = 'json_each(:items) item CROSS JOIN json_each(\'["strong", "possible"]\') kind'
 _OF_LINK = "f.item_id = item.value AND f.link = kind.value"
 
 

@@ -57,7 +57,7 @@ def test_a_prompt_gets_a_brief_and_its_reply_is_archived(today, home, host):
         assert hook(home, host, stop) is None
     assert brief.startswith("Memcal rendered")
     assert "New activity" in brief
-    assert "memcal_activity E1" in brief
+    assert "memcal_catch_up E1" in brief
     assert "Open memcal" not in brief
     (turn,) = turn_log.recent(today.home.db)
     assert (turn.text, turn.reply, turn.flagged) == (ASKED, REPLY, [1])

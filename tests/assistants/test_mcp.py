@@ -37,6 +37,8 @@ async def test_the_official_client_drives_every_tool(today, options):
         assert "New activity" in (await call("brief"))["text"]
         assert (await call("events", flagged=True))["events"][0]["new"] == 2
         assert (await call("activity", event="E1"))["messages"][0]["id"] == moved
+        assert moved in (await call("catch_up"))["leads"]
+        assert (await call("changes"))["changes"][0]["item"] == "E1"
         assert (await call("search", query="birch"))["messages"][0]["id"] == moved
         assert (await call("message", message=moved))["text"] == NEW_PLAN
         place = {"location": "9 Birch Road", "end": None}

@@ -168,7 +168,9 @@ class Lives(RuleBasedStateMachine):
             assert [message["id"] for message in page["messages"]] == expected
             assert set(expected) <= {message["id"] for message in backlog}
             assert self.life.event(f"E{event}")["new"] == len(expected)
-            assert bool(re.search(rf"(?m)^E{event} .*(\n  .*)*New activity", brief)) == bool(expected)
+            assert bool(re.search(rf"(?m)^E{event} .*(\n  .*)*New activity", brief)) == bool(
+                expected
+            )
 
     @invariant()
     def the_newest_evidence_holds(self):

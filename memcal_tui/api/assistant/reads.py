@@ -31,9 +31,7 @@ _HISTORY_SHOWN = 100
 
 
 class BriefParameters(Parameters):
-    query: Annotated[str | None, about("What the owner asked.")] = (
-        None
-    )
+    query: Annotated[str | None, about("What the owner asked.")] = None
     max_chars: int | None = None
 
 
@@ -54,7 +52,7 @@ class EventsParameters(Parameters):
 @operation(EventsParameters, read_only=True)
 def events(home: Home, given: EventsParameters) -> Json:
     """List events, by default from yesterday to 30 days ahead. If `new` or `possible` is above 0,
-    call memcal_catch_up before giving details. With `holes` or `proposals`, say it may have changed."""
+    call memcal_catch_up before giving details. With `holes` or `proposals`, warn of a change."""
     clock, db = home.clock, home.db
     first, to = day_window.window(clock.today())
     if not all(1900 <= day.year <= 2200 for day in (given.first, given.to) if day):

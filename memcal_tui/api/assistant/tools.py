@@ -20,7 +20,9 @@ from memcal_tui.text import one_line
 
 _TOOLS = {
     f"memcal_{name}": declared
-    for name, declared in declared_in(reads, news_reads, loose_end_reads, writes, note_operations).items()
+    for name, declared in declared_in(
+        reads, news_reads, loose_end_reads, writes, note_operations
+    ).items()
     if declared.tool
 }
 _NULL = {"type": "null"}

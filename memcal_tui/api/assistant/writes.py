@@ -33,7 +33,10 @@ class EvidenceParameter(Parameters):
     quote: Annotated[str, about("Its exact words.")]
 
 
-Evidence = Annotated[list[EvidenceParameter], about("Outside messages or the owner's statements, never your words.", max_length=50)]
+Evidence = Annotated[
+    list[EvidenceParameter],
+    about("Outside messages or the owner's statements, never your words.", max_length=50),
+]
 
 
 class Stale(Refusal):
@@ -178,7 +181,12 @@ def citations_of(evidence: list[EvidenceParameter]) -> list["Citation"]:
 
 
 def _write(
-    home: Home, evidence: list[EvidenceParameter], *, loose_end: bool = False, receipt: str | None = None, **details: Any
+    home: Home,
+    evidence: list[EvidenceParameter],
+    *,
+    loose_end: bool = False,
+    receipt: str | None = None,
+    **details: Any,
 ) -> Json:
     from memcal_tui.memory.events.event_write import Write, write
     from memcal_tui.memory.items import receipts
@@ -240,5 +248,7 @@ def _settled(home: Home, settled: "Settlement") -> Json:
         )
     if settled.uncited_leads:
         shape["uncited_leads"] = shapes.message_ids(settled.uncited_leads)
-        shape["check"] = "These leads of this plan were cleared uncited. Is any part of the change in them?"
+        shape["check"] = (
+            "These leads of this plan were cleared uncited. Is any part of the change in them?"
+        )
     return shape

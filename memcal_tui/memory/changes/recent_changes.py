@@ -56,7 +56,8 @@ def news_since(db: Database, since: float, most: int) -> tuple[list[int], int]:
         """SELECT c.id, count(*) OVER () FROM changes c LEFT JOIN changes t ON t.id = c.target_id
         WHERE c.id > coalesce((SELECT id FROM changes WHERE at < ?1 ORDER BY id DESC LIMIT 1), 0)
         AND coalesce(c.state, '') NOT IN ('undone', 'rejected') AND c.item_id IS NOT NULL
-        AND ((c.kind IN ('add', 'correct') AND c.outcome = 'applied') OR (c.kind IN ('undo', 'reject')
+        AND ((c.kind IN ('add', 'correct') AND c.outcome = 'applied')
+            OR (c.kind IN ('undo', 'reject')
             AND t.kind IN ('add', 'correct') AND t.outcome = 'applied' AND t.at < ?1))
         ORDER BY c.kind = 'add', c.id DESC LIMIT ?2""",
         [since, most],

@@ -8,9 +8,9 @@ from memcal_tui.clock import DAY
 from memcal_tui.ids import event_id
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.event_listing import touching
-from memcal_tui.store.database import Database
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, is_all_day
+from memcal_tui.store.database import Database
 
 MOST_CLASHES = 20
 """Named for one occurrence, so that a thousand entries at one hour cost no million pairs."""

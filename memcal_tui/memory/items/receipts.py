@@ -93,7 +93,9 @@ def correct(
         if result.change > last_change_id:
             # As part of the correction, so that rejecting it reopens these too.
             for other_id, message_ids in others.items():
-                reviews.record(db, home.clock.now(), result.change, message_ids, other_id, "assistant")
+                reviews.record(
+                    db, home.clock.now(), result.change, message_ids, other_id, "assistant"
+                )
         else:
             review_each(home, "assistant", others)
     return result, settled

@@ -110,7 +110,7 @@ def test_it_shares_the_ids_and_the_brief_but_is_no_event(life):
 def test_a_message_flags_it_until_it_is_reviewed_however_late(life):
     life.clock.advance(400 * 86400)
     message = life.say("They have run out", "flat", "Robin")
-    assert 'R2 Buy paint, at Millers. New activity (1), no lead.' in life.brief()
+    assert "R2 Buy paint, at Millers. New activity (1), no lead." in life.brief()
     assert "memcal_catch_up R2" in life.brief(query="the paint?")
     assert life.call("events", flagged=True)["events"] == []
     change_id = review(life.home, "owner", [int(message[1:])], 2)
