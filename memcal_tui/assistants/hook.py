@@ -92,9 +92,9 @@ def _turn(payload: object, prompt: str) -> str:
 
 def _as_facts(brief: str) -> str:
     """A command in injected text can be taken for an attack."""
-    if "Open memcal_activity" not in brief:
+    if "Open memcal_" not in brief:
         return brief
-    command = r"(?m)Open (memcal_activity E\d+) before giving current details\.$"
+    command = r"(?m)Open (memcal_\w+ [EL]\d+) before giving current details\.$"
     return re.sub(command, r"Its details are unverified until \1 is read.", brief)
 
 
