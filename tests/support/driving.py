@@ -49,7 +49,7 @@ class Owner:
 
     async def settle(self):
         calm = 0
-        while calm < 30 and not self.app._exit:
+        while calm < 30 and not (self.app._exit or self.app._exception):
             calm = 0 if self._busy() else calm + 1
             await asyncio.sleep(0 if calm else 0.002)
 
