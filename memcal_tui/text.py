@@ -60,5 +60,14 @@ def own_words(text: str) -> str:
     return _QUOTED_LINE.sub("", text) if ">" in text else text
 
 
+def marked_as_history(line: str) -> str:
+    return f">{line}" if line[:1] in (">", "") else f"> {line}"
+
+
+def bare_letters(text: str) -> str:
+    """What stays of a text however it is wrapped, quoted or punctuated."""
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

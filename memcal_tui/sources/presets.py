@@ -3,6 +3,7 @@
 They are data: a `*_presets.toml` in a provider's folder.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,18 @@ from memcal_tui.sources.registry import kinds, source_class
 from memcal_tui.text import one_line
 
 
+class Offer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    label: str
+    example: str
+    pattern: str
+    """What a typed value must match, in lower case."""
+
+    def checked(self, typed: str) -> str:
+        if not re.fullmatch(self.pattern, typed.lower()):
+            raise Refusal(f"{self.label} cannot be '{one_line(typed, 20)}'. Give {self.example}.")
+        return typed.lower()
+
+
 class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     label: str
@@ -22,6 +35,8 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What the owner needs, and where to get it."""
     asks: dict[str, str] = {}
     """Each setting that the owner must give, with its prompt."""
+    offers: dict[str, Offer] = {}
+    """Each setting that a form shows and may leave empty."""
     settings: dict[str, Any] = {}
     secret: str | None = None
     """The prompt for its secret, if it has one."""

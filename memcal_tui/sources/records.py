@@ -33,6 +33,16 @@ class Entry(Struct, frozen=True):
     """The addresses that, by this copy's own account, speak for the organizer."""
 
 
+class MailFacts(Struct, frozen=True, gc=False):
+    """What ingest needs in order to read a mail beside the earlier ones."""
+
+    forwards: bool = False
+    presumed_history: tuple[str, ...] = ()
+    """The lines that are marked as history only because they follow an introduction."""
+    list_address: str = ""
+    """The address that a list put in the place of its author's."""
+
+
 class Message(Struct, gc=False):
     id: str
     """Unique within the source, and the same on every delivery. New text under it is an edit."""
@@ -71,6 +81,8 @@ class Message(Struct, gc=False):
     """A mail's To and Cc, each as `Name <address>` or a bare address."""
     replies_to: str = ""
     """The id of the message that it answers. For a mail, only the part before the id's last `#`."""
+    mail: MailFacts | None = None
+    """A mail is never edited: its id holds a digest of what it says."""
 
 
 def withdrawal(uid: str) -> Message:

@@ -111,27 +111,21 @@ async def test_the_owner_rejects_it_and_the_flag_comes_back(server, home):
     assert server.flags() == [set(), set()]
 
 
-async def test_a_first_run_adds_a_mail_account_after_a_live_test(server, home_path, monkeypatch):
-    from msgspec.structs import replace
-
-    from memcal_tui.sources.presets import PRESETS
-
-    local = {"port": server.settings["port"], "security": "none"}
-    monkeypatch.setitem(PRESETS, "imap", replace(PRESETS["imap"], settings=local))
+async def test_a_first_run_adds_a_mail_account_after_a_live_test(server, home_path):
     server.deliver(imap.mail("See you there.", subject="Picnic"))
     home = Home(home_path)
     async with using(home, live=True) as owner:
         await owner.press("j", "enter")
         await owner.type("other mail")
         await owner.press("enter")
-        for text in ("127.0.0.1", imap.USER, "", "echo wrong"):
+        for text in ("127.0.0.1", imap.USER, "", "echo wrong", str(server.settings["port"]), "None"):
             await owner.type(text)
             await owner.press("tab")
         await owner.press("enter")
         await owner.until("✗")
         assert not home.config.sources and imap.USER in owner.screen
 
-        await owner.press("shift+tab")
+        await owner.press("shift+tab", "shift+tab", "shift+tab")
         await owner.type(f"echo {server.password}")
         await owner.press("enter")
         await owner.until("How far back")

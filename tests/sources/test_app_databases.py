@@ -72,6 +72,15 @@ def test_a_first_collection_is_recent_first_and_resumable(app, follow, clock):
     assert len(begun + rest) == len({*begun, *rest}) == 2102
 
 
+def test_junk_and_promotions_are_bulk_and_a_reply_names_its_message(messages, follow, clock):
+    messages.db.execute("ALTER TABLE message ADD filter_action INTEGER")
+    messages.db.execute("ALTER TABLE message ADD thread_originator_guid TEXT")
+    for action in range(5):
+        messages.deliver("Sale", filter_action=action, thread_originator_guid=f"g{action}")
+    found = sorted((m.replies_to, m.bulk) for m in follow(messages, clock).collect())
+    assert found == [(f"g{action}", action in (2, 3)) for action in range(5)]
+
+
 def test_a_rebuilt_database_is_read_afresh(app, follow, clock):
     follower = follow(app, clock)
     app.deliver("before")

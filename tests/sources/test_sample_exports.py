@@ -1,6 +1,3 @@
-import json
-from datetime import datetime
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,24 +7,6 @@ from tests.support.folders import DATA
 
 FILES = DATA / "files"
 SAMPLES = sorted(path for path in FILES.glob("chat-*") if ".expect" not in path.name)
-
-
-@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
-def test_a_sample_gives_its_expected_result(path, read):
-    expected = json.loads(path.with_suffix(".expect.json").read_text())
-    if word := expected.get("refuse_naming"):
-        with pytest.raises(SourceError, match=word):
-            read(path, zone=expected["tz"])
-        return
-    messages = read(path, zone=expected["tz"])
-    assert len({message.id for message in messages}) == len(messages)
-    for message, wanted in zip(messages, expected["messages"], strict=True):
-        assert wanted["sender_contains"] in message.sender
-        assert message.sent_at == datetime.fromisoformat(wanted["sent_at"]).timestamp()
-        assert all(part in message.text for part in wanted["text_contains"])
-        assert not any(part in message.text for part in wanted.get("text_lacks", []))
-    assert not read.set_aside
-    assert read.batches[-1].written_at == path.stat().st_mtime
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)

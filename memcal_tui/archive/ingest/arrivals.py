@@ -3,7 +3,7 @@
 import msgspec
 
 from memcal_tui.archive import message_writes, people, source_rows, tallies
-from memcal_tui.archive.ingest import discarded, duplicates, replies, revisions
+from memcal_tui.archive.ingest import discarded, duplicates, earlier_mail, replies, revisions
 from memcal_tui.archive.ingest.batch_threads import Thread, Threads
 from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.messages import threads_holding
@@ -64,6 +64,7 @@ class Arrivals:
         self.hidden_copies: set[int] = set()
 
     def archive(self, delivered: list[Message], platform_mutes: dict[str, bool]) -> None:
+        earlier_mail.prepare(self.db, self.source, delivered, self.rules)
         stored = revisions.stored_versions(self.db, self.source, [m.id for m in delivered])
         messages, copied_from = (delivered, {}) if self.role else self._admit(delivered, stored)
         present = [message for message in messages if not message.deleted]
@@ -116,6 +117,7 @@ class Arrivals:
             messages = [
                 m for m in messages if not revisions.is_stored_redacted(m, stored.get(m.id, ()))
             ]
+        messages = duplicates.without_rezoned(db, self.source, messages, stored)
         self.tally.known += delivered - len(messages)
         replies.place(db, self.source, self.now, [m for m in messages if m.id not in stored])
         messages = discarded.without_junk(db, self.source, messages, stored)

@@ -1,8 +1,10 @@
 """Knows a message or a conversation that comes again under other ids, by its times and texts.
 
-That happens through a second source, and when a WhatsApp export's chat has been renamed.
+That happens through a second source, and when a WhatsApp export's chat has been renamed or its
+phone is in another zone.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -10,6 +12,7 @@ from typing import NamedTuple
 from memcal_tui.archive import thread_rows
 from memcal_tui.archive.ingest import thread_keys
 from memcal_tui.archive.privacy.fingerprints import fingerprint
+from memcal_tui.clock import HOUR, MINUTE
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.visibility import PURGED
@@ -17,8 +20,13 @@ from memcal_tui.store.visibility import PURGED
 _KEYED_BY_NAME = "whatsapp:"
 """In any other source, two keys are two conversations."""
 _ENOUGH_COPIES = 3
+_MAIL_ID = re.compile(r"(.+@.+)#[0-9a-f]{16}")
+_ZONE_STEP = 15 * MINUTE
+_FARTHEST_ZONE = 23 * HOUR
+_TELLING_CHARS = 20
 _STORED = """SELECT m.id, m.source_id, m.thread_id, CAST(m.sent_at AS INTEGER), m.hidden, m.text,
-    coalesce(p.text, r.fingerprint) FROM {} LEFT JOIN redactions r ON r.message_id = m.id
+    coalesce(p.text, r.fingerprint), m.external_id
+    FROM {} LEFT JOIN redactions r ON r.message_id = m.id
     LEFT JOIN purged_fingerprints p ON p.message_id = m.id
     WHERE m.kind = 'message' AND NOT m.deleted AND {}"""
 
@@ -30,6 +38,7 @@ class Original(NamedTuple):
     second: int
     hidden: int
     fingerprint: int
+    external_id: str
 
 
 class HiddenCopies:
@@ -55,7 +64,7 @@ class HiddenCopies:
             (message, original)
             for second, message in timed
             if second in seconds
-            for original in hidden.get((second, fingerprint(message.text)), ())
+            for original in hidden.get((second, _content(message.id, message.text)), ())
             if original.source_id != source_id or message.thread.startswith(_KEYED_BY_NAME)
         ]
 
@@ -81,6 +90,74 @@ class HiddenCopies:
             if key not in known and stricter and _is_same(db, thread_id, times[key], copies):
                 found[key] = thread_id
         return found
+
+
+def without_rezoned(
+    db: Database, source_id: int, messages: list[Message], stored: Collection[str]
+) -> list[Message]:
+    """Less the stored messages that a WhatsApp export repeats by another zone's clock.
+
+    `stored` holds the ids among these that are known.
+    """
+    chats: dict[str, list[Message]] = {}
+    for message in messages:
+        if (
+            message.thread.startswith(_KEYED_BY_NAME)
+            and message.sent_at
+            and message.id not in stored
+        ):
+            chats.setdefault(message.thread, []).append(message)
+    copies: dict[str, str] = {}
+    for key, chat in chats.items():
+        thread_ids = thread_keys.thread_ids(db, source_id, [key, *chat[0].thread_aliases])
+        times = [message.sent_at or 0 for message in chat]
+        near = f"""m.thread_id IN {json_list()} AND m.revises IS NULL AND m.sent_at
+            BETWEEN {min(times) - _FARTHEST_ZONE} AND {max(times) + _FARTHEST_ZONE}"""
+        originals = _originals(db, "messages m", near, list(thread_ids.values()))
+        if unseen := [original for original in originals if original.external_id not in stored]:
+            copies |= _rezoned(chat, unseen)
+    if not copies:
+        return messages
+    # By its ids, such an export also seems to lack what it repeats.
+    present = set(copies.values())
+    return [m for m in messages if m.id not in copies and not (m.deleted and m.id in present)]
+
+
+def _rezoned(chat: list[Message], originals: list[Original]) -> dict[str, str]:
+    """The stored id of each message, if one shift of the clock makes the two runs agree."""
+    # A shift keeps a time's place within the quarter of an hour.
+    alike: dict[tuple[int, int], list[Original]] = {}
+    for original in originals:
+        alike.setdefault((original.second % _ZONE_STEP, original.fingerprint), []).append(original)
+    pairs: dict[int, list[tuple[Message, Original]]] = {}
+    for message in chat:
+        second = int(message.sent_at or 0)
+        for original in alike.get((second % _ZONE_STEP, fingerprint(message.text)), ()):
+            if abs(original.second - second) <= _FARTHEST_ZONE:
+                pairs.setdefault(original.second - second, []).append((message, original))
+    if not pairs:
+        return {}
+    shift = max(pairs, key=lambda shift: len({original.id for _, original in pairs[shift]}))
+    copies: dict[str, str] = {}
+    taken: dict[int, Original] = {}
+    # The two zones may change to summer time on different days.
+    for near in (shift, shift - int(HOUR), shift + int(HOUR)):
+        for message, original in pairs.get(near, ()):
+            if message.id not in copies and original.id not in taken:
+                copies[message.id], taken[original.id] = original.external_id, original
+    first, last = min(o.second for o in originals), max(o.second for o in originals)
+    overlap = sum(first <= (message.sent_at or 0) + shift <= last for message in chat)
+    texts = {message.text for message, _ in pairs[shift]}
+    is_telling = len(texts) > 1 or (shift != 0 and len(min(texts)) >= _TELLING_CHARS)
+    if not is_telling or 2 * len(copies) <= overlap:
+        return {}
+    # What is new must still come after what it followed.
+    newest = max(original.second for original in taken.values())
+    later = chat[max(at for at, message in enumerate(chat) if message.id in copies) + 1 :]
+    if later and (later[0].sent_at or 0) < newest:
+        for message in later:
+            message.sent_at = (message.sent_at or 0) + shift
+    return copies
 
 
 def of_messages(db: Database, message_ids: Collection[int]) -> list[int]:
@@ -131,9 +208,16 @@ def _stored_copies(db: Database, where: str, listed: list[int]) -> list[Original
 
 
 def _originals(db: Database, tables: str, where: str, listed: list[int]) -> Iterable[Original]:
-    for *columns, text, known in db.run(_STORED.format(tables, where), [to_json(listed)]):
+    for *columns, text, known, key in db.run(_STORED.format(tables, where), [to_json(listed)]):
         if text or known is not None:
-            yield Original._make([*columns, fingerprint(text) if known is None else known])
+            yield Original._make([*columns, _content(key, text, known), key])
+
+
+def _content(external_id: str, text: str, known: int | None = None) -> int:
+    """A mail goes by its Message-ID, as its history may be marked differently in each copy."""
+    if mail_id := _MAIL_ID.fullmatch(external_id):
+        return fingerprint(mail_id[1])
+    return fingerprint(text) if known is None else known
 
 
 def _by_content(originals: Iterable[Original]) -> dict[tuple[int, int], list[Original]]:

@@ -1,6 +1,6 @@
 """Tells a new message from a redelivery, an edit or a deletion."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -35,20 +35,37 @@ class Version(msgspec.Struct, gc=False):
 def stored_versions(db: Database, source: int, external_ids: list[str]) -> dict[str, list[Version]]:
     """Each known id's versions, oldest first."""
     versions: dict[str, list[Version]] = {}
+    for external_id, version in _versions(db, source, external_ids, "m.external_id = wanted.value"):
+        versions.setdefault(external_id, []).append(version)
+    return versions
+
+
+def stored_mails(
+    db: Database, source: int, mail_ids: Iterable[str]
+) -> dict[str, dict[str, Version]]:
+    """The mails under each known Message-ID, by their whole ids."""
+    mails: dict[str, dict[str, Version]] = {}
+    under_id = "m.external_id > wanted.value || '#' AND m.external_id < wanted.value || '$'"
+    for external_id, version in _versions(db, source, mail_ids, under_id):
+        mails.setdefault(external_id.rpartition("#")[0], {})[external_id] = version
+    return mails
+
+
+def _versions(
+    db: Database, source: int, wanted: Iterable[str], matches: str
+) -> Iterator[tuple[str, Version]]:
     for external_id, entry, *columns in db.rows(
         f"""SELECT m.external_id,
             (SELECT entry FROM calendar_entries WHERE message_id = m.id AND m.kind = 'calendar'),
             m.id, m.thread_id, m.sent_at, m.deleted, m.hidden, m.sender, m.address, m.from_me,
             m.kind, m.text, r.fingerprint
-        FROM messages m LEFT JOIN redactions r ON r.message_id = m.id
-        WHERE m.source_id = ? AND m.external_id IN {json_list()}
-        ORDER BY m.external_id, m.id""",
-        [source, to_json(external_ids)],
+        FROM json_each(?) wanted CROSS JOIN messages m ON m.source_id = ? AND {matches}
+        LEFT JOIN redactions r ON r.message_id = m.id ORDER BY m.id""",
+        [to_json(sorted(set(wanted))), source],
     ):
         version = Version(*columns)
         version.entry = msgspec.json.decode(entry, type=Entry) if entry else None
-        versions.setdefault(external_id, []).append(version)
-    return versions
+        yield external_id, version
 
 
 def is_stored_redacted(message: Message, versions: Sequence[Version]) -> bool:
@@ -102,6 +119,8 @@ def revise(
 
     Whatever was purged of this id is left out of the message returned.
     """
+    if message.mail:
+        return None
     if not message.deleted and any(version.hidden == PURGED for version in versions):
         if (found := _without_purged(db, message, versions, now)) is None:
             return None

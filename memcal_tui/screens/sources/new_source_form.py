@@ -51,6 +51,9 @@ class SourceForm(Form):
         if preset.secret:
             label = "Command" if preset.needs_command else "Or a command"
             fields.append(Field("command", label, example="that prints it: pass show mail"))
+        fields += [
+            Field(key, offer.label, example=offer.example) for key, offer in preset.offers.items()
+        ]
         fields.append(Field("name", "Call it", name))
         super().__init__(preset.label, [Prose(preset.sign_in)], fields)
         self._preset = preset
@@ -67,7 +70,10 @@ class SourceForm(Form):
             raise Refusal(f"Fill in: {', '.join(missing)}.")
         if preset.secret and bool(command) == bool(secret):
             raise Refusal(f"Give either the {preset.secret.lower()} or a command that prints it.")
-        answers = {key: source_admin.read_setting(key, given[key]) for key in preset.asks}
+        filled = {key: given[key] for key in preset.asks}
+        for key, offer in preset.offers.items():
+            filled |= {key: offer.checked(given[key])} if given[key] else {}
+        answers = {key: source_admin.read_setting(key, typed) for key, typed in filled.items()}
         config = preset.config(name, answers, command)
 
         def test() -> str:

@@ -6,10 +6,10 @@ from memcal_tui.language.words import words
 from memcal_tui.limits import MESSAGE_CHARS
 from memcal_tui.sources.mail import headers as fields
 from memcal_tui.sources.mail.charsets import decode_labelled
-from memcal_tui.sources.mail.headers import Headers, SubjectLine
+from memcal_tui.sources.mail.headers import Headers
 from memcal_tui.sources.mail.html import html_text
 from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, MimePart, read_parts
-from memcal_tui.sources.mail.quotes import mark_history, quote_all
+from memcal_tui.sources.mail.quotes import Framing, Marked, mark_history, marked_like, quote_all
 
 _TEXT_BYTES = 4 * MESSAGE_CHARS
 _SHORT_CHARS = 200
@@ -17,6 +17,7 @@ _BOILERPLATE_CHARS = 1500
 _STAND_IN = ("html", "browser", "online", "web version", "unsubscribe")
 _LINK = re.compile(r"https?://\S+")
 _CUT = "[Some of this mail was too long to read.]"
+_ENCLOSED = "---------- Forwarded message ----------"
 _NAMED_FILES = 50
 _ID_TEXTS = 100
 """Bounds the time that a mail with countless enclosed ones takes."""
@@ -26,16 +27,16 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 class Body:
-    def __init__(self, raw: bytes, headers: Headers, subject: SubjectLine, depth: int = 0) -> None:
+    def __init__(self, raw: bytes, headers: Headers, depth: int = 0) -> None:
         self.calendars: list[str] = []
         self._own_texts: list[str] = []
         self._files: list[str] = []
         self._enclosed: list[str] = []
-        self._forwards = subject.forwards
-        self._replies = not subject.forwards and (subject.replies or "in-reply-to" in headers)
+        self._headers = headers
+        self.subject = fields.subject(headers)
         root = read_parts(raw, depth)
         self._gather(root, "", depth)
-        own = mark_history(self._text(root), replies=self._replies, forwards=self._forwards)
+        own, self.presumed_history = self._marked(root)
         own = _BLANK_LINES.sub("\n\n", _without_empty_quotes(own))
         self._own_texts.append(own)
         files = "\n".join(f"[Attachment: {name}]" for name in self._files[:_NAMED_FILES])
@@ -49,6 +50,29 @@ class Body:
             if own.endswith(">"):
                 text = text.replace(own, own.rstrip(">"), 1)
         return text
+
+    @property
+    def _replies(self) -> bool:
+        subject = self.subject
+        return not subject.forwards and (subject.replies or "in-reply-to" in self._headers)
+
+    def _marked(self, root: MimePart) -> Marked:
+        text = self._text(root)
+        if self.subject.is_two_way:
+            self.subject = self.subject.settled_by(text)
+            text = self._text(root) if self.subject.forwards else text
+        topic, replies, forwards, is_two_way = self.subject
+        # A mail that encloses what it forwards has none of that in its text.
+        forwards = forwards and not any(mail.startswith(_ENCLOSED) for mail in self._enclosed)
+        has_prefix = (replies or forwards) and not is_two_way
+        framing = Framing(topic, self._replies, forwards, has_prefix, self._is_party)
+        marked = mark_history(text, framing)
+        if replies and "\n>" not in marked.text and (html := _html_form(root)):
+            return mark_history(marked_like(marked.text, self._text(html)), framing)
+        return marked
+
+    def _is_party(self, address: str) -> bool:
+        return any(address in self._headers.get(name, "").lower() for name in ("from", "to", "cc"))
 
     def _gather(self, part: MimePart, parent: str, depth: int) -> None:
         """Everything but the text, from every alternative: each may carry something else."""
@@ -72,12 +96,12 @@ class Body:
 
     def _enclosed_mail(self, raw: bytes, depth: int) -> str:
         headers = fields.read_headers(raw)
-        inner = Body(raw, headers, fields.subject(headers), depth)
+        inner = Body(raw, headers, depth)
         self.calendars += inner.calendars
         self._own_texts += inner._own_texts
         named = [name for name in ("from", "date", "subject") if name in headers]
         head = "".join(f"{name.title()}: {fields.readable(headers[name])}\n" for name in named)
-        return f"---------- Forwarded message ----------\n{head}\n{inner.text}".rstrip()
+        return f"{_ENCLOSED}\n{head}\n{inner.text}".rstrip()
 
     def _text(self, part: MimePart) -> str:
         if part.kind == PLAIN:
@@ -101,6 +125,13 @@ class Body:
         if rich == plain or _says_all_of(plain, rich):
             return rich if markup else plain
         return rich if markup or _says_all_of(rich, plain) else f"{plain}\n\n{rich}"
+
+
+def _html_form(part: MimePart) -> MimePart | None:
+    """The HTML that stands beside a plain text."""
+    if part.kind == "multipart/alternative":
+        return next((child for child in part.children[::-1] if child.kind != PLAIN), None)
+    return next(filter(None, map(_html_form, part.children)), None)
 
 
 def _without_empty_quotes(text: str) -> str:

@@ -23,7 +23,9 @@ _HEAD_END = re.compile(rb"\n\r?\n")
 _FIELD = re.compile(
     rb"\n(from|sender|to|cc|subject|date|received|message-id|in-reply-to|references|content-type"
     rb"|list-(?:id|post|unsubscribe)|precedence|auto-submitted"
-    rb"|x-(?:gmail-labels|mozilla-status))[ \t]*:(.*(?:\n[ \t].*)*)",
+    rb"|thread-index|reply-to"
+    rb"|x-(?:gmail-labels|mozilla-status|original-(?:from|sender)"
+    rb"|mailfrom))[ \t]*:(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
 )
 _PARAMETER = re.compile(r""";\s*(charset|format|delsp)\s*=\s*["']?([^\s;"']+)""")
@@ -32,11 +34,16 @@ _IDENTIFIER = re.compile(r"<([^<>]{1,500})>")
 _BRACKETED = re.compile(r"<([^<>]*)>")
 _ADDRESS = re.compile(r"""[^\s<>(),;:"]{1,200}@[^\s<>(),;:"]+""")
 _MAILBOX = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^,;])++')
+_GROUP_NAME = re.compile(r'^[^"<@:]*:')
 _RECIPIENTS = 100
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
-_FORWARD = "fwd?|wg|vb|tr|rv|enc|vl|doorst|pd|ilt|转发|轉寄|転送|전달|пересл"
+_FORWARD = (
+    "fwd?|wg|wtr|vb|tr|rv|enc|vl|doorst|pd|ilt|videresend|redir|fs|trs|továbbítás|chuyển tiếp"
+    "|转发|轉寄|転送|전달|пересл|πρθ|הועבר|إعادة توجيه|ส่งต่อ"
+)
 _REPLY = (
-    "re|ré|aw|sv|vs|antw|res|resp|odp|odg|ynt|yanıt|rif|vá|atb|ats|vast|bls|trả lời"
+    "re|ré|aw|sv|vs|antw|res|resp|odp|odg|ynt|yanıt|rif|vá|atb|ats|vast|bls|răsp|válasz|odpověď|svar"
+    "|trả lời"
     "|回复|回覆|答复|答覆|回信|返信|회신|답장|отв|ответ|відп|відповідь"
     "|απ|σχετ|השב|תשובה|رد|پاسخ|ตอบกลับ|ตอบ|उत्तर"
 )
@@ -47,6 +54,15 @@ _PREFIX = re.compile(
 )
 # Italian Outlook's. Only in a mail that follows another, as one letter can mean anything.
 _ITALIAN = {"R: ": "Re: ", "I: ": "Fwd: "}
+# "VS:" forwards in Danish and Norwegian, and replies in Finnish.
+_TWO_WAY_PREFIX = re.compile(r"(?:\[[^\]]{1,40}\] ?)?vs ?:", re.IGNORECASE)
+_NORDIC = re.compile(r"\b(?:Fra|Emne|Sendt)\*? ?:|\bskrev\b|(?i:videresend)")
+_FINNISH = re.compile(r"\b(?:Lähettäjä|Aihe|Lähetetty)\*? ?:|\bkirjoitti\b")
+_FORWARD_ROW = re.compile(rf"[:：|]\*?\s*(?:{_FORWARD})\.? ?[:：]", re.IGNORECASE)
+_REPLY_ROW = re.compile(rf"[:：|]\*?\s*(?:{_REPLY})\.? ?[:：]", re.IGNORECASE)
+_VIA_LIST = re.compile(r"""['"]?(.+?)['"]? \(?(?:via|über|través de|par) .+""", re.IGNORECASE)
+_CONVERSATION_BYTES = 22
+"""A Thread-Index opens with its conversation's time and GUID, and each reply adds five bytes."""
 _ROBOT = re.compile(r"no[-_.]?reply|^notifications?@|^mailer-daemon@")
 
 
@@ -54,6 +70,15 @@ class SubjectLine(NamedTuple):
     topic: str
     replies: bool
     forwards: bool
+    is_two_way: bool = False
+
+    def settled_by(self, body: str) -> "SubjectLine":
+        """The language in which the other mail is introduced says what the prefix meant."""
+        nordic, finnish = _NORDIC.search(body), _FINNISH.search(body)
+        if not (nordic or finnish):
+            return self
+        forwards = nordic is not None and (finnish is None or nordic.start() < finnish.start())
+        return SubjectLine(self.topic, replies=not forwards, forwards=forwards)
 
 
 def read_headers(raw: bytes) -> Headers:
@@ -111,14 +136,35 @@ def author(headers: Headers) -> tuple[str, str]:
     return name or address or "Unknown sender", address
 
 
+def list_author(headers: Headers, name: str, address: str) -> tuple[str, str] | None:
+    """Who wrote a mail that a list sent on under its own address, as DMARC makes them do."""
+    if headers.keys().isdisjoint(("list-id", "list-post", "x-original-from")):
+        return None
+    via = _VIA_LIST.fullmatch(name)
+    is_list_address = f"mailto:{address}>" in headers.get("list-post", "").lower()
+    if not (via or is_list_address or "x-original-from" in headers):
+        return None
+    # Google Groups has a field for it. Mailman puts the author in Reply-To or Cc.
+    for field in ("x-original-from", "x-original-sender", "x-mailfrom", "reply-to", "cc"):
+        for value in _MAILBOX.findall(headers.get(field, "")[:8000]):
+            their_name, theirs = _mailbox(value)
+            is_author = field != "cc" or (via and their_name == via[1])
+            if "@" in theirs and theirs != address and is_author:
+                return their_name or (via[1] if via else theirs), theirs
+    return None
+
+
 def recipients(headers: Headers) -> tuple[str, ...]:
-    listed = _MAILBOX.findall(f"{headers.get('to', '')},{headers.get('cc', '')}"[:8000])
-    return tuple(filter(None, map(_recipient, listed[:_RECIPIENTS])))
+    return _recipients(f"{headers.get('to', '')},{headers.get('cc', '')}"[:8000])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
+def _recipients(listed: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(_recipient, _MAILBOX.findall(listed)[:_RECIPIENTS])))
+
+
 def _recipient(value: str) -> str:
-    name, address = _mailbox(value)
+    name, address = _mailbox(_GROUP_NAME.sub("", value))
     return f"{name} <{address}>" if name and address and name.lower() != address else address
 
 
@@ -144,12 +190,31 @@ def subject(headers: Headers) -> SubjectLine:
     if topic[:3] in _ITALIAN and ancestors(headers):
         topic = _ITALIAN[topic[:3]] + topic[3:]
     first = prefix = _PREFIX.match(topic)
+    is_two_way = _TWO_WAY_PREFIX.match(topic) is not None
     while prefix:
         tag, rest = prefix["tag"] or "", topic[prefix.end() :]
         topic = rest if tag.strip() in rest else tag + rest
         prefix = _PREFIX.match(topic)
     forwards = bool(first and first["forward"])
-    return SubjectLine(topic, replies=first is not None and not forwards, forwards=forwards)
+    return SubjectLine(topic, first is not None and not forwards, forwards, is_two_way)
+
+
+def names_forward(fields: str) -> bool:
+    """Whether the fields written above another mail give it a forward's subject."""
+    return _FORWARD_ROW.search(fields[:4000]) is not None
+
+
+def names_reply(fields: str) -> bool:
+    return _REPLY_ROW.search(fields[:4000]) is not None
+
+
+def conversation(headers: Headers) -> list[str]:
+    """Outlook's key for a thread, which it keeps where References is lost."""
+    if "thread-index" not in headers:
+        return []
+    root = _word_bytes("b", headers["thread-index"][:200].encode())[:_CONVERSATION_BYTES]
+    is_sound = len(root) == _CONVERSATION_BYTES and any(root[6:])
+    return [f"thread-index:{root.hex()}"] if is_sound else []
 
 
 def own_id(headers: Headers) -> str:

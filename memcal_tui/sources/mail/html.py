@@ -7,11 +7,17 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from memcal_tui.limits import MESSAGE_CHARS
+from memcal_tui.sources.mail.introductions import says_forwarded
 
 _UNSEEN = ["head", "style", "script", "title", "template", "svg", "xml"]
 _HIDDEN = '[hidden],[style*="display:none" i],[style*="display: none" i]'
 _STRUCK = '[style*="line-through" i]'
-_HISTORY = '.gmail_quote,.yahoo_quoted,.protonmail_quote,.zmail_extra,[name="quote"]'
+_HISTORY = (
+    '.gmail_quote,.yahoo_quoted,.protonmail_quote,.zmail_extra,[name="quote"],#yahoo_quoted,'
+    "#OLK_SRC_BODY_SECTION,#mail-editor-reference-message-container,.tutanota_quote"
+)
+_OUTLOOK_FIELDS = '[id$="divRplyFwdMsg"],div[style*="border-top:solid" i]'
+_RULE = "_" * 32
 _EMBEDDED_FILE = re.compile(r";base64,[A-Za-z0-9+/=\r\n]+")
 _HTML_CHARS = 3 * MESSAGE_CHARS
 _LINK_CHARS = 120
@@ -98,11 +104,20 @@ def _special(tree: LexborHTMLParser, replies: bool) -> dict[int, tuple[str, str]
     if replies:
         for history in tree.css(_HISTORY)[:_INSPECTED]:
             # Where it holds block quotes, what lies between them is an inline answer.
-            if history.css_first("blockquote") is None:
+            if history.css_first("blockquote") is None and not _holds_forward(history):
                 around[history.mem_id] = _QUOTE, _UNQUOTE
+        for fields in tree.css(_OUTLOOK_FIELDS)[:_INSPECTED]:
+            # The rule that Outlook's plain form has above them.
+            around.setdefault(fields.mem_id, (f"{_PARAGRAPH}{_RULE}{_LINE}", _LINE))
     for hidden in tree.css(_HIDDEN):
         around[hidden.mem_id] = None
     return around
+
+
+def _holds_forward(container: LexborNode) -> bool:
+    """Programs put a forward in the same container as history."""
+    texts = (node.text_content or "" for node in container.traverse(include_text=True))
+    return says_forwarded(next((text for text in texts if text.strip()), ""))
 
 
 def _gather(

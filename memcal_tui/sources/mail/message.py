@@ -9,7 +9,7 @@ from memcal_tui.sources.mail import sent_time
 from memcal_tui.sources.mail.body import Body
 from memcal_tui.sources.mail.headers import Headers
 from memcal_tui.sources.read_options import ReadOptions
-from memcal_tui.sources.records import Batch, Entry, Message
+from memcal_tui.sources.records import Batch, Entry, MailFacts, Message
 
 READ_BYTES = RAW_MESSAGE_BYTES + 1
 """How much of a mail to hand over: one byte past the limit shows that there was more."""
@@ -62,8 +62,8 @@ def _message(
 ) -> Message:
     if headers.keys().isdisjoint(("from", "to", "subject", "date", "message-id", "received")):
         raise SourceError("it has no mail headers, such as From or Date")
-    subject = fields.subject(headers)
-    body = Body(raw, headers, subject)
+    body = Body(raw, headers)
+    subject = body.subject
     sender, address = fields.author(headers)
     sent_at = sent_time.sent_at(headers, options.zone, stored_at)
     own_id = fields.own_id(headers)
@@ -74,6 +74,10 @@ def _message(
     said = "\0".join((address, when, subject.topic, body.text_for_id(), *calendars))
     digest = blake2b(said.encode(errors="replace"), digest_size=8).hexdigest()
     identity = f"{own_id}#{digest}"
+
+    bulk, list_address = fields.is_bulk(headers, address), ""
+    if author := fields.list_author(headers, sender, address):
+        list_address, (sender, address) = address, author
 
     entries: tuple[Entry, ...] = ()
     descriptions: list[str] = []
@@ -92,9 +96,9 @@ def _message(
     if len(text) > MESSAGE_CHARS:
         text = text[: MESSAGE_CHARS - len(_CUT_TEXT)] + _CUT_TEXT
 
-    thread, *aliases = dict.fromkeys([*fields.ancestors(headers), own_id or identity])
-    bulk = not entries and fields.is_bulk(headers, address)
-    by_name = not bulk and "@" not in sender and sender.casefold() in options.me
+    keys = [*fields.ancestors(headers), own_id or identity]
+    # A mailing program can give one Thread-Index to all that it sends.
+    thread, *aliases = dict.fromkeys(keys if bulk else keys + fields.conversation(headers))
     return Message(
         id=identity,
         thread=thread,
@@ -104,10 +108,11 @@ def _message(
         address=address,
         sent_at=sent_at,
         text=text or subject.topic,
-        from_me=address in options.me or by_name,
-        bulk=bulk,
+        from_me="@" in address and address in options.me,
+        bulk=bulk and not entries,
         entries=entries,
         reply=subject.replies,
         recipients=fields.recipients(headers),
         replies_to=fields.parent(headers),
+        mail=MailFacts(subject.forwards, body.presumed_history, list_address),
     )

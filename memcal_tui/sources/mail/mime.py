@@ -3,6 +3,7 @@
 import re
 from binascii import a2b_base64, a2b_qp
 from collections.abc import Iterator
+from email import message_from_bytes
 
 from fast_mail_parser import MimeStructureError, ParseError, PyLazyMimePart, parse_email_tree
 from msgspec import Struct
@@ -104,9 +105,19 @@ def _repaired(raw: bytes) -> bytes:
     raw = _TRANSFER_FIELD.sub(hide + rb"\g<0>", _ENCLOSED_TYPE.sub(b"/global", raw), _MOST_PIECES)
     raw = _INDENTED_PART.sub(rb"\1\n", b"\n" * raw[:1].isspace() + raw)
     raw = _BROKEN_FIELD.sub(hide + rb":\g<0>", raw, _MOST_PIECES)
+    raw = _TYPE_FIELD.sub(_with_plain_boundary, raw, _MOST_PIECES)
     # Without its type, a multipart whose boundary never comes is plain text.
     lost = set(_lost_multiparts(_tree(raw)))
     return _TYPE_FIELD.sub(lambda field: hide * (_squeezed(field[1]) in lost) + field[0], raw)
+
+
+def _with_plain_boundary(field: re.Match[bytes]) -> bytes:
+    """The parser misses an RFC 2231 boundary whose character set is absent or unknown."""
+    if b"boundary*" not in field[1].lower() or len(field[1]) > 4 * KIB:
+        return field[0]
+    header = message_from_bytes(field[0])
+    plain = f'Content-Type: {header.get_content_type()}; boundary="{header.get_boundary()}"'
+    return plain.encode(errors="replace")
 
 
 def _lost_multiparts(node: PyLazyMimePart) -> Iterator[bytes]:

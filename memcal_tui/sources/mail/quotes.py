@@ -1,158 +1,235 @@
 """Tells a mail's own words from the history that it quotes, which gets a leading `>`."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
-_FORWARD_MARKER = re.compile(
-    r"[-\s]*(?:(?:begin )?forwarded message(?: from .*)?|weitergeleitete nachricht"
-    r"|anfang der weitergeleiteten nachricht|message transféré|début du message (?:transféré"
-    r"|réexpédié)|(?:inicio del )?mensaje reenviado|(?:inizio )?messaggio inoltrato"
-    r"|(?:begin )?doorgestuurd bericht|mensagem encaminhada|vidarebefordrat meddelande"
-    r"|пересылаемое сообщение|転送メッセージ|转发的?邮件|전달된 메시지)[-\s:]*",
-    re.IGNORECASE,
+from memcal_tui.sources.mail.headers import names_forward, names_reply
+from memcal_tui.sources.mail.introductions import (
+    Introduction,
+    glued_at,
+    introduction_at,
+    next_text,
+    says_forwarded,
 )
-_ORIGINAL_MARKER = re.compile(
-    r"-{2,} ?(?:original(?: message|-nachricht|nachricht)?|reply message|ursprüngliche nachricht"
-    r"|message d['’]origine|message original|mensaje original|messaggio originale"
-    r"|oorspronkelijk bericht|mensagem original|ursprungligt meddelande|oryginalna wiadomość"
-    r"|исходное сообщение|原始邮件|元のメッセージ|원본 메시지|원본 메일) ?-{2,}",
-    re.IGNORECASE,
-)
-_RULE = re.compile(r"[_-]{8,}")
-_FIELD = re.compile(
-    r"\*?(?:(?P<author>from|von|de|da|van|från|fra|od|от|lähettäjä|gönderen|kimden|feladó|από|від|dari"
-    r"|发件人|寄件者|差出人|보낸 ?사람)"
-    r"|(?P<sent>sent|gesendet|envoyé|enviad[oa](?: el| em)?|inviato|verzonden|skickat|sendt"
-    r"|wysłano|wysłane|odesláno|odoslané|gönderildi|gönderilme|elküldve|στάλθηκε|надіслано"
-    r"|dikirim|отправлено|lähetetty|发送时间|送信日時|보낸 ?날짜)"
-    r"|(?P<subject>subject|betreff|objet|asunto|oggetto|onderwerp|assunto|ämne|emne|temat|тема"
-    r"|aihe|předmět|predmet|konu|tárgy|θέμα|perihal|主题|主旨|件名|제목)"
-    r"|(?P<other>to|cc|bcc|date|reply-to|importance|an|datum|à|pour|para|fecha|a|data|aan|till|til"
-    r"|komu|kime|címzett|προς|kepada|vastaanottaja"
-    r"|do|кому|дата|копия|收件人|抄送|日期|宛先|받는 ?사람|참조))\s?[:：]",
-    re.IGNORECASE,
-)
-_WROTE = re.compile(
-    r"\b(?:wrote|writes|quoting|schrieb|zitat von|a écrit|escribió|ha scritto|schreef|escreveu"
-    r"|skrev|kirjoitti|napisał|pisze|napsal|írta|yazdı|έγραψε|написал|пишет)"
-    r"|写道|寫道|작성|のメール|書きました",
-    re.IGNORECASE,
-)
-_DATE_FIRST = re.compile(r"(?:On|At|Am|Le|El|Il|Op|Em|Den|På|W dniu|Dne) .*\d|\d{4}[-/年년]")
-_STAMP = re.compile(r"\d[:.]\d\d|\w@\w")
-_ADDRESS_LAST = re.compile(r"@[\w.-]+ ?>? ?[:：]$")
-_ATTRIBUTION_CHARS = 300
-_BLOCK_LINES = 20
+from memcal_tui.text import bare_letters, marked_as_history
+
+_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_REPORTED = re.compile(r"""\s*["“„«»「‘'].*["”“»«」’'][.!?]?\s*""", re.DOTALL)
+_BRACKET_FIRST = re.compile(r">(?: (?:wrote|schrieb|a écrit ))?:")
+_OPEN_LINK = re.compile(r"[(<]https?://[^\s()<>]+$")
+_BRACKETED_LINK = re.compile(r" ?\(https?://\S+\)[ >]*")
+_EMPHASIS = re.compile(r">>[^<>]+<<|>>>[^<>][^<]*<<<")
+"""The writer's own arrows around a line, as in: >>> New time <<<"""
+_FULL_LINE = 70
+_MOST_UNQUOTINGS = 20
+_MOST_SPLITS = 200
+_MOST_COMPARED = 2000
 
 
-def mark_history(text: str, *, replies: bool, forwards: bool) -> str:
+class Framing(NamedTuple):
+    """What a mail's header says about the other mail in its body."""
+
+    topic: str
+    replies: bool
+    """By its subject, or by naming a parent."""
+    forwards: bool
+    has_prefix: bool
+    is_party: Callable[[str], bool]
+    """Whether an address is the sender's or a recipient's."""
+
+
+class Marked(NamedTuple):
+    text: str
+    presumed: tuple[str, ...] = ()
+    """The lines that are marked only because they follow an introduction."""
+
+
+def mark_history(text: str, framing: Framing) -> Marked:
     """What a mail forwards is its own text, though that may quote history in turn."""
-    if not (replies or forwards or ">" in text or "--" in text):
-        return text
-    lines = text.split("\n")
-    index = 0
-    while index < len(lines):
-        line = lines[index].strip()
-        if len(line) > _ATTRIBUTION_CHARS or not (":" in line or "--" in line or "：" in line):
-            index += 1
-        elif _FORWARD_MARKER.fullmatch(line.lstrip(">") if forwards else line):
-            _unquote_forward(lines, index)
-            index = _block_end(lines, _next_text(lines, index + 1))
-            replies, forwards = True, False
-        elif line[0] == ">":
-            forwards = forwards and not _is_attribution(line)
-            index += 1
-        elif span := _introduction(lines, index, replies or forwards):
-            start, index = span
-            if forwards and not _is_attribution(line):
-                replies, forwards = True, False
-                continue
-            following = _next_text(lines, index)
-            # Without marks of its own, history runs to the end.
-            if following == len(lines) or not _is_quoted(lines[following]):
-                index = len(lines)
-            lines[start:index] = [_quoted(line) for line in lines[start:index]]
-        else:
-            index += 1
-    return "\n".join(lines)
+    if not (framing.replies or framing.forwards or ">" in text or "--" in text):
+        return Marked(text)
+    return _Marker(text, framing).marked()
 
 
 def quote_all(text: str) -> str:
-    return "\n".join(map(_quoted, text.split("\n")))
+    return "\n".join(map(marked_as_history, text.split("\n")))
 
 
-def _introduction(lines: list[str], index: int, expected: bool) -> tuple[int, int] | None:
-    """The lines around this one that introduce an earlier mail, if they do."""
-    line = lines[index].strip()
-    if _ORIGINAL_MARKER.match(line):
-        return index, _block_end(lines, _next_text(lines, index + 1))
-    if expected and (field := _FIELD.match(line)) and field.lastgroup == "author":
-        end = _block_end(lines, index)
-        named = {
-            found.lastgroup for row in lines[index:end] if (found := _FIELD.match(row.strip()))
-        }
-        # A journey has From, To and Date too.
-        if len(named) >= 3:
-            above = index - 1 if index and lines[index - 1].strip() else index - 2
-            return (above if above >= 0 and _RULE.fullmatch(lines[above].strip()) else index), end
-    if line[-1] not in ":：" and not line.endswith("wrote ----"):
-        return None
-    start = index
-    if not _DATE_FIRST.match(line):
-        for above in range(index - 1, max(index - 3, -1), -1):
-            if not lines[above].strip() or lines[above].rstrip().endswith((".", "!", "?")):
+def marked_like(plain: str, rich: str) -> str:
+    """The plain form of a mail, with the history that only its HTML form sets apart."""
+    rich_lines = [line for line in rich.split("\n") if line.strip("> ")]
+    quoted = "".join(bare_letters(line) for line in rich_lines if _is_quoted(line))
+    lines = plain.split("\n")
+    if not quoted or len(lines) > _MOST_COMPARED:
+        return plain
+    own = "".join(bare_letters(line) for line in rich_lines if not _is_quoted(line))
+    in_history = False
+    for index, line in enumerate(lines):
+        if letters := bare_letters(line):
+            in_history = letters not in own and (in_history or letters in quoted)
+        if in_history:
+            lines[index] = marked_as_history(line)
+    return "\n".join(lines)
+
+
+class _Marker:
+    def __init__(self, text: str, framing: Framing) -> None:
+        self._lines = text.split("\n")
+        self._framing = framing
+        self._expected = framing.replies or framing.forwards
+        self._forward_is_due = framing.forwards
+        self._is_first = True
+        """No other mail has been met yet."""
+        self._unquoted = False
+        """The forward being read has lost its quote marks already."""
+        self._unquotings = self._splits = 0
+        self._presumed: tuple[str, ...] = ()
+
+    def marked(self) -> Marked:
+        lines, index = self._lines, 0
+        while index < len(lines):
+            if not (line := lines[index]):
+                index += 1
+            elif line[0] == ">" or line.lstrip()[:1] == ">":
+                if line[-1] == "<" and _EMPHASIS.fullmatch(line):
+                    lines[index] = f"\\{line}"
+                    continue
+                if self._is_first and index and _closes_address(lines[index - 1], line):
+                    index -= 1
+                    lines[index] += lines.pop(index + 1)
+                    continue
+                if self._is_first or self._forward_is_due:
+                    if self._opens_forward(index) and self._unquote(index):
+                        self._forward_is_due = self._expected = True
+                        continue
+                    self._is_first = False
+                index += 1
+            elif _may_introduce(line) and (found := self._introduction(index)):
+                index = max(self._follow(found), index + 1)
+            else:
+                if 0 < index < len(lines) - 1 and _is_spill(*lines[index - 1 : index + 2]):
+                    lines[index] = marked_as_history(line)
+                index += 1
+        return Marked("\n".join(lines), self._presumed)
+
+    def _introduction(self, index: int) -> Introduction | None:
+        line = self._lines[index]
+        if self._splits < _MOST_SPLITS and (at := glued_at(line)) and line[:at].strip("\ufeff \t"):
+            self._splits += 1
+            self._lines[index : index + 1] = line[:at].rstrip(), line[at:]
+        return introduction_at(self._lines, index, self._framing.topic)
+
+    def _opens_forward(self, index: int) -> bool:
+        """Apple's programs put what they forward in a quote, with or without its banner."""
+        if self._forward_is_due:
+            return True
+        return not self._framing.has_prefix and says_forwarded(self._lines[index].lstrip("> "))
+
+    def _follow(self, found: Introduction) -> int:
+        """Treat what it introduces as forwarded or as history. Returns where to go on."""
+        lines = self._lines
+        following = next_text(lines, found.end)
+        has_marks = following < len(lines) and _is_quoted(lines[following])
+        if not has_marks and (found.kind == "hint" or self._is_reported(found, following)):
+            return found.end
+        head = "\n".join(lines[found.start : found.end])
+        is_forward = found.kind == "forward" or self._forward_is_due or self._passes_on(found, head)
+        self._is_first = False
+        if is_forward:
+            return self._forward(found, head, following if has_marks else None)
+        if has_marks:
+            end = found.end
+        elif self._expected or found.kind == "banner" or self._names_party(head):
+            return self._mark_rest(found, following)
+        else:
+            return found.end
+        lines[found.start : end] = map(marked_as_history, lines[found.start : end])
+        return end
+
+    def _is_reported(self, found: Introduction, following: int) -> bool:
+        """A writer who reports what somebody wrote puts it in quotation marks, and goes on."""
+        if found.kind != "attribution":
+            return False
+        paragraph = "\n".join(self._lines[following : following + 20]).partition("\n\n")[0]
+        return any(map(_REPORTED.fullmatch, (paragraph, paragraph.partition("\n")[0])))
+
+    def _passes_on(self, found: Introduction, head: str) -> bool:
+        """With no known prefix: a reply goes to the earlier author and a forward does not."""
+        if not self._is_first or self._framing.has_prefix or found.kind not in ("banner", "fields"):
+            return False
+        return "@" in head and not self._names_party(head)
+
+    def _names_party(self, head: str) -> bool:
+        author = _ADDRESS.search(head[:2000])
+        return author is not None and self._framing.is_party(author[0].lower())
+
+    def _forward(self, found: Introduction, head: str, quoted_from: int | None) -> int:
+        # The banner alone leaves the fields to come, inside the quote.
+        fields_are_quoted = found.kind == "forward" and "\n" not in head and "@" not in head
+        if found.kind == "forward" and not self._forward_is_due:
+            self._unquoted = False
+        opened = quoted_from is not None and not names_reply(head) and self._unquote(quoted_from)
+        self._expected = True
+        if opened and fields_are_quoted and quoted_from is not None:
+            fields = introduction_at(self._lines, quoted_from, self._framing.topic)
+            if fields and fields.kind == "fields":
+                return self._forward(
+                    fields, "\n".join(self._lines[fields.start : fields.end]), None
+                )
+        self._forward_is_due = names_forward(head)
+        self._unquoted = not self._forward_is_due
+        return found.end
+
+    def _unquote(self, start: int) -> bool:
+        """Take off one level of marks, up to the next unmarked introduction."""
+        if self._unquoted or self._unquotings >= _MOST_UNQUOTINGS:
+            return False
+        self._unquoted, self._unquotings = True, self._unquotings + 1
+        lines = self._lines
+        for index in range(start, len(lines)):
+            if _is_quoted(lines[index]):
+                lines[index] = lines[index].lstrip()[1:].removeprefix(" ")
+            elif lines[index].endswith((":", "：", "--")):
                 break
-            if _DATE_FIRST.match(lines[above].strip()) and _wraps(lines[above], line):
-                start = above
-                break
-    whole = " ".join(row.strip() for row in lines[start : index + 1])
-    following = _next_text(lines, index + 1)
-    if not _is_attribution(whole):
-        return None
-    if following < len(lines) and _is_quoted(lines[following]):
-        return start, index + 1
-    stamped = _DATE_FIRST.match(whole.lstrip("- ")) and _STAMP.search(whole)
-    return (start, index + 1) if expected and stamped else None
+        return True
+
+    def _mark_rest(self, found: Introduction, following: int) -> int:
+        """History without marks runs to the end, or for as long as it is indented."""
+        lines = self._lines
+        indent = ("    ", "\t")
+        is_indented = (
+            found.kind == "attribution"
+            and following < len(lines)
+            and lines[following].startswith(indent)
+            and not lines[found.start].startswith(indent)
+        )
+        for index in range(found.start, len(lines)):
+            if index < following or not is_indented or lines[index].startswith(indent):
+                lines[index] = marked_as_history(lines[index])
+        if not is_indented and not self._unquoted:
+            self._presumed = tuple(lines[following:])
+        return len(lines)
 
 
-def _wraps(first: str, last: str) -> bool:
-    """Whether `first` is the start of a wrapped attribution, and not the answer's last line."""
-    return len(first) + len(last) > 65 and re.search(r"\d{4}|\d/\d+/\d", first) is not None
+def _may_introduce(line: str) -> bool:
+    return ":" in line or "--" in line or "：" in line or line.endswith((">", "wrote"))
 
 
-def _is_attribution(line: str) -> bool:
-    return bool(_WROTE.search(line) or _ADDRESS_LAST.search(line))
+def _closes_address(above: str, line: str) -> bool:
+    """An attribution can wrap just before the `>` that ends its address."""
+    return "@" in above and above.rfind("<") > -1 and _BRACKET_FIRST.fullmatch(line) is not None
 
 
-def _block_end(lines: list[str], start: int) -> int:
-    """Where a block of From, Sent, To and Subject lines ends. Long fields wrap."""
-    end = start
-    for index in range(start, min(start + _BLOCK_LINES, len(lines))):
-        line = lines[index].strip()
-        field = _FIELD.match(line)
-        if field and not (field.lastgroup == "author" and end > start + 3):
-            end = index + 1
-        elif line and (index == start or not lines[index - 1].strip()):
-            break
-    return end
-
-
-def _unquote_forward(lines: list[str], marker: int) -> None:
-    """Apple's programs put what they forward in a quote, with or without the marker."""
-    index = marker if _is_quoted(lines[marker]) else _next_text(lines, marker + 1)
-    while index < len(lines) and (_is_quoted(lines[index]) or not lines[index].strip()):
-        lines[index] = lines[index].lstrip()[1:].removeprefix(" ")
-        index += 1
-
-
-def _next_text(lines: list[str], index: int) -> int:
-    while index < len(lines) and not lines[index].strip():
-        index += 1
-    return index
+def _is_spill(above: str, line: str, below: str) -> bool:
+    """The end of a quoted line that was wrapped again, and left without its mark."""
+    if above[:1] != ">" or below[:1] != ">":
+        return False
+    if _BRACKETED_LINK.fullmatch(line):
+        return True
+    is_cut = len(above) >= _FULL_LINE and (above[-1].isalnum() or above[-1] == ",")
+    return (is_cut and line[0].islower()) or (" " not in line and bool(_OPEN_LINK.search(above)))
 
 
 def _is_quoted(line: str) -> bool:
     return line.lstrip().startswith(">")
-
-
-def _quoted(line: str) -> str:
-    return f">{line}" if line[:1] in (">", "") else f"> {line}"

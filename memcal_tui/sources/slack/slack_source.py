@@ -29,10 +29,7 @@ _RECENT_WHILE_BACKFILLING_SECONDS = 5 * MINUTE
 _UNREADABLE = ("channel_not_found", "not_in_channel", "access_denied")
 _PARENT = re.compile(r"[?&]thread_ts=([0-9]+\.[0-9]+)")
 _SEARCH_PAGES = 100
-_NO_SEARCH = (
-    f"replies to messages more than {WATCHED_SECONDS // DAY} days old "
-    "(add the user scope search:read)"
-)
+_LATE_REPLIES = f"replies to messages more than {WATCHED_SECONDS // DAY} days old"
 
 
 class _Settings(Struct, forbid_unknown_fields=True):
@@ -125,10 +122,13 @@ class _Pass:
         gaps = []
         try:
             stirred = self._stirred_threads()
-        except SlackRefusal as refusal:
-            if refusal.code not in ("missing_scope", "not_allowed_token_type"):
+        except SourceError as error:
+            if error.retry_after is not None:
                 raise
-            stirred, gaps = {}, [_NO_SEARCH]
+            # Slack calls this method legacy, and may refuse it in ways that it has not yet named.
+            code = error.code if isinstance(error, SlackRefusal) else "no answer"
+            why = "add the user scope search:read" if code == "missing_scope" else f"search: {code}"
+            stirred, gaps = {}, [f"{_LATE_REPLIES} ({inert(why)})"]
         if self._search_ran_out:
             self._search_ran_out = False
             yield Batch(unreadable=[thread_key(key) for key in at.channels])

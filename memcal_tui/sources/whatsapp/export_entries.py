@@ -61,6 +61,7 @@ _NO_MESSAGE = re.compile(
     r"(?:Missed (?:group )?(?:voice|video) call|Verpasster (?:Sprach|Video)anruf"
     r"|Messages and calls are end-to-end[^\n]*)\.?"
 )
+_CALL = re.compile(r"^(?:Voice|Video) call\b|^You (?:(?:un)?blocked|turned|pinned|added|removed) ")
 _COPY_SUFFIX = re.compile(r"(?: ?\(\d{1,3}\)| - Copy| copy(?: \d+)?)+$")
 _EXPORT_NAME = re.compile(
     r"(?:WhatsApp[ _-]?(?:Chat|chat|Sohbeti)|(?:Chat|Conversa|Discussion|Чат)(?: \w+)? WhatsApp)"
@@ -112,6 +113,29 @@ def _is_pasted(text: str) -> bool:
     return text.count(MARK) == 1 and not _QUOTE_MARKS.search(text) and bool(_HOUR.search(text))
 
 
+def marked_words(entry: str) -> tuple[str, str] | None:
+    """The sender and text of an entry that has a notice's mark and no other sign of being one.
+
+    A notice under a person's name mentions them, quotes a title or has further marks.
+    """
+    name, marked, text = entry.partition(f": {MARK}")
+    sender = _sender(name)[0] if marked else ""
+    signs = (_QUOTE_MARKS, _ENCRYPTION, _UNQUOTED_NOTICE, _NO_MESSAGE, _CALL)
+    if not sender or MARK in text or sender in _cleaned(text):
+        return None
+    return None if any(sign.search(text) for sign in signs) else spoken(f"{name}: {text}", False)
+
+
+def goes_on(entry: str) -> bool:
+    """Whether further lines follow one that is not known to be a notice."""
+    first, _, rest = entry.partition("\n")
+    return bool(rest.strip()) and not _UNQUOTED_NOTICE.search(first)
+
+
+def is_named(sender: str, title: str) -> bool:
+    return name_key(_cleaned(sender)) == name_key(title)
+
+
 def name_in_notice(entry: str) -> str | None:
     """An iPhone opens an export with a notice on encryption, sent under the chat's name."""
     name, _, text = entry.partition(f": {MARK}")
@@ -121,7 +145,7 @@ def name_in_notice(entry: str) -> str | None:
 def is_from_chat(entry: str, title: str) -> bool:
     """Whether it is a notice under a chat name that has a colon, which `spoken` would split."""
     name, marked, _ = entry.partition(f": {MARK}")
-    return bool(marked) and ": " in name and name_key(_cleaned(name)) == name_key(title)
+    return bool(marked) and ": " in name and is_named(name, title)
 
 
 def bare_name(path: Path) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from hashlib import blake2b
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -18,13 +18,17 @@ from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Message, Span
 from memcal_tui.sources.whatsapp import export_entries as entries
 from memcal_tui.sources.whatsapp import export_stamps as stamps
-from memcal_tui.text import one_line
+from memcal_tui.text import bare_letters, counted, one_line
 
 _IPHONE_NAME = re.compile(r"_chat(?:[ -]\d+)?")
 _PHONE_NUMBER = re.compile(r"\+[\d ().-]{7,}")
 _OPENING_LINES = 10
 _TEXT_FILES_TRIED = 10
 _TYPED_LINES = 1000
+_NOTICE_SLACK = timedelta(hours=2)
+_LATE_DELIVERY = timedelta(days=2)
+_CLOCKS_DIFFER = timedelta(minutes=5)
+_PASTED_ENTRIES = 50
 
 
 class _Entry(NamedTuple):
@@ -35,6 +39,16 @@ class _Entry(NamedTuple):
     @property
     def names_sender(self) -> bool:
         return ": " in self.text.partition("\n")[0]
+
+    @property
+    def sender(self) -> str:
+        return self.text.partition(": ")[0]
+
+    @property
+    def pasted_stamp(self) -> re.Match[str] | None:
+        """That of a copied message with which this one opens."""
+        said = self.text.partition(": ")[2]
+        return self.stamp.re.search(said[:200].partition("\n")[0]) if "[" in said[:200] else None
 
     def spoken(self) -> tuple[str, str] | None:
         return entries.spoken(self.text, self.stamp[0].startswith(entries.MARK))
@@ -66,10 +80,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
         with file.open() as stream:
             chat, order = _survey(stream, path, file, options)
         with file.open() as stream:
-            found = _with_spans(_messages(_entries(stream), chat, order, options, path.name))
+            opening: list[int] = []
+            messages = _messages(_entries(stream, opening), chat, order, options, path.name)
+            found = chain(_with_spans(messages), _unread_opening(opening, chat, path.name))
             yield from batched(
                 found, path, lambda: (file.size if stream.closed else stream.tell(), file.size)
             )
+
+
+def _unread_opening(line_numbers: list[int], chat: _Chat, name: str) -> Iterator[SetAside]:
+    if line_numbers:
+        reason = f"{counted(len(line_numbers), 'line')} before the first date and time"
+        yield SetAside(chat.thread, f"{name}, line {line_numbers[0]}: {reason}")
 
 
 def _chat_file(files: list[Member]) -> Member | None:
@@ -95,8 +117,11 @@ def _opens_a_chat(head: bytes) -> bool:
     return any(not (stamp["second"] and stamp[0].endswith("- ")) for stamp in found)
 
 
-def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
-    """Each stamp with the lines up to the next, cut off a little past the limit on a message."""
+def _entries(stream: IO[bytes], unstamped: list[int]) -> Iterator[_Entry]:
+    """Each stamp with the lines up to the next, cut off a little past the limit on a message.
+
+    The numbers of the lines before the first stamp go to `unstamped`.
+    """
     text = open_text(stream)
     layouts: tuple[re.Pattern[str], ...] = stamps.LAYOUTS
     style = opening = None
@@ -118,6 +143,8 @@ def _entries(stream: IO[bytes]) -> Iterator[_Entry]:
                 # A message that opens with a line break, once an editor has trimmed the space.
                 said = f"{said[:-1]} \n"
             opening, began, lines, size = stamp, line_number, [said], len(line)
+        elif opening is None:
+            unstamped += [line_number] if bare_letters(line) else []
         elif size <= MESSAGE_CHARS:
             lines.append(line)
             size += len(line)
@@ -133,13 +160,16 @@ def _survey(
     name = _given_name(path, file)
     senders: set[str] = set()
     first_message = None
-    for count, entry in enumerate(_entries(stream)):
+    pasted_day = ""
+    for count, entry in enumerate(_entries(stream, [])):
         if count == 0:
             name = name or entries.name_in_notice(entry.text) or _chosen_name(path)
         day = entry.stamp["day"]
         # A line with no sender may be a date that somebody typed, so it is no evidence.
-        if (not days or days[-1][1] != day) and entry.names_sender:
+        if (not days or days[-1][1] != day) and entry.names_sender and day != pasted_day:
             days.append((entry.line, day))
+        if day != pasted_day:
+            pasted_day = pasted["day"] if (pasted := entry.pasted_stamp) else ""
         if name is None and (said := entry.spoken()) and said[1] not in ("", UNSHOWN):
             senders.add(said[0])
             first_message = first_message or _digest(entry.stamp[0], *said)
@@ -163,31 +193,76 @@ def _chosen_name(path: Path) -> str | None:
     return None if _IPHONE_NAME.fullmatch(name) else name
 
 
+def _with_pastes(found: Iterator[_Entry], order: stamps.Order, zone: tzinfo) -> Iterator[_Dated]:
+    """Copied messages keep their stamps, which are older than that of the one holding them."""
+    senders: set[str] = set()
+    held: _Dated | None = None
+    older: list[_Dated] = []
+    for entry in found:
+        when = stamps.wall_time(entry.stamp, order)
+        if held and held[1] and when and when < held[1] and len(older) < _TYPED_LINES:
+            older.append((entry, when))
+            continue
+        if held and older:
+            yield from _joined(held, older, senders, zone)
+            older = []
+        elif held:
+            yield held
+        held = entry, when
+        senders.add(entry.sender)
+    if held:
+        yield from _joined(held, older, senders, zone)
+
+
+def _joined(held: _Dated, older: list[_Dated], senders: set[str], zone: tzinfo) -> list[_Dated]:
+    """A message with the older ones that follow it, unless they were only delivered late."""
+    holder, sent = held
+    if not (older and sent and holder.names_sender and holder.stamp["bracket"]):
+        return [held, *older]
+    first, last = older[0][1] or sent, older[-1][1] or sent
+    # In the hour that repeats when clocks go back, the second reading is the later one.
+    behind = sent.replace(tzinfo=zone).timestamp() - first.replace(tzinfo=zone, fold=1).timestamp()
+    is_foreign = sent - last > _CLOCKS_DIFFER and any(
+        entry.names_sender and entry.sender not in senders for entry, _ in older
+    )
+    is_introduced = holder.text.rstrip().endswith(":")
+    is_pasted = holder.pasted_stamp or (
+        len(older) <= _PASTED_ENTRIES
+        and behind
+        > (_CLOCKS_DIFFER if is_foreign or is_introduced else _LATE_DELIVERY).total_seconds()
+    )
+    if not is_pasted or holder.spoken() is None:
+        return [held, *older]
+    pasted = "".join(entry.stamp[0] + entry.text for entry, _ in older)
+    return [(holder._replace(text=holder.text + pasted), sent)]
+
+
 def _dated(found: Iterator[_Entry], order: stamps.Order, options: ReadOptions) -> Iterator[_Dated]:
     """The entries that name a sender, with their times."""
     now = datetime.fromtimestamp(options.now, options.zone).replace(tzinfo=None)
     held: _Dated | None = None
     notices: list[_Dated] = []
-    for entry in found:
-        when = stamps.wall_time(entry.stamp, order)
+    for entry, when in _with_pastes(found, order, options.zone):
         if entry.names_sender:
             if held:
                 yield _with_typed_lines(held, notices, when or now) if notices else held
             held, notices = (entry, when), []
-        elif len(notices) < _TYPED_LINES and len(entry.text) < 4 * KIB:
+        elif held and len(notices) < _TYPED_LINES:
             notices.append((entry, when))
+        elif entries.goes_on(entry.text):
+            yield entry, when
     if held:
         yield _with_typed_lines(held, notices, now)
 
 
 def _with_typed_lines(message: _Dated, notices: list[_Dated], next_time: datetime) -> _Dated:
-    """A line that looks like a notice but is out of order was typed in the message before it."""
+    """A line that looks like a notice but is out of order, or goes on, belongs to the message."""
     entry, sent = message
-    earliest, latest = (sent or next_time) - timedelta(days=1), next_time + timedelta(days=1)
+    earliest, latest = (sent or next_time) - _NOTICE_SLACK, next_time + _NOTICE_SLACK
     typed = (
         notice.stamp[0] + notice.text
         for notice, when in notices
-        if when is None or not earliest <= when <= latest
+        if when is None or not earliest <= when <= latest or entries.goes_on(notice.text)
     )
     return entry._replace(text=entry.text + "".join(typed)), sent
 
@@ -197,13 +272,22 @@ def _messages(
 ) -> Iterator[Found]:
     """An export has no ids. Ours are made of the chat, minute, sender, text and repetition."""
     repeats: Counter[str] = Counter()
+    speakers: set[str] = set()
     day, previous, last_sent = 0, "", 0.0
     for entry, when in _dated(found, order, options):
         if len(entry.text) >= MESSAGE_CHARS - KIB:
             reason = f"a message longer than {MESSAGE_CHARS:,} characters"
             yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
             continue
-        if entries.is_from_chat(entry.text, chat.title) or not (said := entry.spoken()):
+        if entries.is_from_chat(entry.text, chat.title):
+            continue
+        said = entry.spoken()
+        if not said and _is_chats_own(entry, chat, speakers):
+            continue
+        if not (said := said or entries.marked_words(entry.text)):
+            if entries.goes_on(entry.text):
+                reason = "text under what reads as a notice from WhatsApp"
+                yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
             continue
         if when is None:
             reason = f"{one_line(entry.stamp[0])} is no date and time"
@@ -212,6 +296,7 @@ def _messages(
         if when.toordinal() != day:
             day, repeats = when.toordinal(), Counter()
         sender, text = said
+        speakers.add(entry.sender)
         content = _digest(when.isoformat(timespec="minutes"), sender, " ".join(text.split()))
         repeats[content] += 1
         sent_at = when.replace(tzinfo=options.zone).timestamp()
@@ -234,6 +319,15 @@ def _messages(
         if text and text != UNSHOWN:
             previous = content
         last_sent = sent_at
+
+
+def _is_chats_own(entry: _Entry, chat: _Chat, speakers: set[str]) -> bool:
+    """An iPhone writes a notice under the chat's name, and it mostly opens with a member's."""
+    if entry.sender in speakers or not entry.names_sender:
+        return False
+    opening = entry.text.partition(entries.MARK)[2].split()[:1]
+    is_titled = bool(entry.stamp["bracket"]) and entries.is_named(entry.sender, chat.title)
+    return is_titled or any(speaker.split()[:1] == opening for speaker in speakers)
 
 
 def _with_spans(found: Iterator[Found]) -> Iterator[Found]:

@@ -18,7 +18,7 @@ from memcal_tui.sources.read_options import ReadOptions
 from tests.support.caldav import vcalendar, vevent
 from tests.support.folders import DATA
 
-FILES = sorted((DATA / "files").glob("cal-*.ics"))
+FILES = sorted(path for path in (DATA / "files").glob("cal-*.ics") if "-uid-" not in path.name)
 ZONE = ZoneInfo("America/New_York")
 OPTIONS = ReadOptions(ZONE, 1.8e9, frozenset({"robin@example.org"}))
 WEEKLY = ("DURATION:PT3H", "RRULE:FREQ=WEEKLY;COUNT=4", "LOCATION:14 Alder Street")

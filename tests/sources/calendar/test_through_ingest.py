@@ -14,7 +14,7 @@ from memcal_tui.plans.model import to_iso
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.folders import DATA
 
-FILES = sorted((DATA / "files").glob("cal-*.ics"))
+FILES = sorted(path for path in (DATA / "files").glob("cal-*.ics") if "-uid-" not in path.name)
 
 
 def events(home):

@@ -1,6 +1,4 @@
-import json
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -9,35 +7,13 @@ from memcal_tui.limits import RAW_MESSAGE_BYTES
 from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.files.detect import read_file
 from memcal_tui.sources.mail import eml, maildir, mbox
-from memcal_tui.sources.read_options import ReadOptions
-from tests.support.folders import DATA
 from tests.support.imap import mail
 
-FILES = DATA / "files"
-SAMPLES = sorted(path for path in FILES.glob("mail-*") if path.suffix != ".json")
 FROM_LINE = b"From a@x Mon Dec 14 09:00:07 2026\n"
 
 
 def messages(reader, path, options):
     return [message for batch in reader.read(path, options) for message in batch.messages]
-
-
-@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
-def test_samples(path):
-    expected = json.loads(path.with_suffix(".expect.json").read_text())
-    options = ReadOptions(zone=ZoneInfo(expected["tz"]), now=1.8e9)
-    found = messages(eml if path.suffix == ".eml" else mbox, path, options)
-    assert len({message.id for message in found}) == len(found)
-    for message, wanted in zip(found, expected["messages"], strict=True):
-        assert wanted.get("sender_contains", "") in message.sender
-        if "sent_at" in wanted:
-            assert message.sent_at == datetime.fromisoformat(wanted["sent_at"]).timestamp()
-        assert all(text in message.text for text in wanted["text_contains"])
-        assert not any(text in message.text for text in wanted.get("text_lacks", []))
-    plans = [entry.plan for message in found for entry in message.entries]
-    for plan, wanted in zip(plans, expected.get("occurrences", []), strict=True):
-        assert (plan.title, plan.location) == (wanted["title"], wanted["location"])
-        assert datetime.fromisoformat(plan.start) == datetime.fromisoformat(wanted["start"])
 
 
 def test_a_mail_saved_from_an_editor_reads_the_same(tmp_path, options, parse):

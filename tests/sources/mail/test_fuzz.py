@@ -1,3 +1,4 @@
+import re
 from unittest.mock import patch
 
 from hypothesis import given, settings
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 from memcal_tui.sources.mail import mbox
 from memcal_tui.sources.mail.html import html_text
 from memcal_tui.sources.mail.message import add_mail
-from memcal_tui.sources.mail.quotes import mark_history
+from memcal_tui.sources.mail.quotes import Framing, mark_history
 from memcal_tui.sources.records import Batch
 from tests.support.folders import DATA
 from tests.support.imap import mail
@@ -71,10 +72,9 @@ def test_any_fields_are_survived(options, fields, body):
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(LINES)), st.booleans(), st.booleans())
 def test_marking_history_changes_only_the_marks(lines, replies, forwards):
-    marked = mark_history("\n".join(lines), replies=replies, forwards=forwards)
-    assert [line.lstrip("> ") for line in marked.split("\n")] == [
-        line.lstrip("> ") for line in lines or [""]
-    ]
+    framing = Framing("Poker", replies, forwards, replies or forwards, lambda address: False)
+    marked = mark_history("\n".join(lines), framing).text
+    assert re.sub(r"[>\s]", "", marked) == re.sub(r"[>\s]", "", "".join(lines))
 
 
 @given(st.lists(st.tuples(st.sampled_from(["<", "</"]), st.sampled_from(TAGS))), st.booleans())

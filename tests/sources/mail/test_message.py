@@ -343,3 +343,40 @@ def test_a_large_file_in_a_forwarded_mail_cuts_no_text(parse):
     inner = "From: b@x\n" + multipart("mixed", file, "\nSunday", boundary="c")
     outer = multipart("mixed", f"Content-Type: message/rfc822\n\n{inner}")
     assert parse(f"From: a@x\n{outer}").text.endswith("Sunday\n\n[Attachment: a.mp4]")
+
+
+@pytest.mark.parametrize(
+    "written", ["*=''a%62", "*=ab", "*=x-unknown'en'ab", "*0*=''a;\n boundary*1=b"]
+)
+def test_a_boundary_in_rfc_2231_form_is_followed(parse, written):
+    head = f"From: a@x\nContent-Type: multipart/mixed; boundary{written}\n\n"
+    assert parse(f"{head}--ab\nContent-Type: text/plain\n\nSunday\n--ab--\n").text == "Sunday"
+
+
+def test_recipients_and_the_parent_are_read(parse):
+    message = parse(
+        'From: a@x\nTo: "Vale, Robin" <R@x>, jo@x\nCc: team: =?utf-8?q?Zo=C3=AB?= <z@x>;\n'
+        "References: <1@x> <2@x>\n\nHi"
+    )
+    assert message.recipients == ("Vale, Robin <r@x>", "jo@x", "Zoë <z@x>")
+    assert message.replies_to == "2@x"
+
+
+@pytest.mark.parametrize(
+    ("fields", "author"),
+    [
+        ("From: Ana via Choir <choir@x>\nReply-To: Ana <ana@x>", ("Ana", "ana@x")),
+        (
+            "From: Ana via Choir <choir@x>\nReply-To: choir@x\nCc: b@x, Ana <ana@x>",
+            ("Ana", "ana@x"),
+        ),
+        ("From: Ana (Chor) <choir@x>\nX-MailFrom: ana@x", ("ana@x", "ana@x")),
+        ("From: Ana <ana=x@dmarc.x>\nX-Original-From: Ana <ana@x>", ("Ana", "ana@x")),
+        ("From: Ana via Choir <choir@x>\nX-Original-Sender: ana@x", ("Ana", "ana@x")),
+        ("From: Ana <ana@x>\nReply-To: choir@x", ("Ana", "ana@x")),
+        ("From: Choir <choir@x>\nCc: Ben <b@x>", ("Choir", "choir@x")),
+    ],
+)
+def test_list_mail_keeps_its_author(parse, fields, author):
+    message = parse(f"{fields}\nList-Post: <mailto:choir@x>\n\nHi")
+    assert (message.sender, message.address) == author

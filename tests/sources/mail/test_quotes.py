@@ -35,6 +35,31 @@ REPLIES = {
     "to a forward": f"NEW\n\n{WROTE}\n> {BAR}\n> From: OLD\n>\n> OLD",
     "a journey": "NEW\n\nFrom: NEW York\nTo: Boston\nDate: 3 March\n\nNEW",
     "reported speech": "On Monday the school wrote:\n\nNEW",
+    "reported with an hour": "Um 10:15 schrieb die Halle:\n\nNEW\n\nNEW",
+    "reported in full": 'On 28 December 2026 at 10:15, NEW <v@x.org> wrote:\n\n"NEW."\n\nNEW',
+    "reported in french": "Le 28/12/2026 à 10:15, NEW a écrit :\n« NEW »\nNEW",
+    "a sentence before a quote": "We meet on NEW instead, because the venue wrote:\n> OLD\nNEW",
+    "a booking": "NEW\nEvent: Poker\nDate: 6 March 2027 20:00\nContact: jo@x.org\nPlace: NEW\nNEW",
+    "a flight": "From: NEW\nTo: Rome\nDeparts: 6 March 2027 09:40\nSeat: 4A\n\nNEW",
+    "a request": "Write to the desk by 3 March 2027, 10:00, at desk@x.org with this NEW:\n\nNEW",
+    "arrows": ">>> NEW <<<\nNEW",
+    "a heading": "NEW\n\n----- Details -----\nWhen: 6 March 2027 20:00\nWhere: NEW\n\nNEW",
+    "forwarded in passing": "I forwarded this:\n\n> OLD\n\nNEW",
+    "yahoo in greek": "NEW\n   Στις Δευτέρα 1 Μαρτίου 2027 στις 09:00:00 π.μ. EET, ο χρήστης OLD "
+    "<r@x.org> έγραψε:  \n \n OLD",
+    "yahoo in lithuanian": "NEW\n\n2027 m. kovo 1 d. 09:00:00 EET, OLD <r@x.org> rašė:\n\nOLD",
+    "outlook in latvian": "NEW\n\nNo: OLD <r@x.org>\nNosūtīts: 2027. gada 1. marts 09:00\n"
+    "Kam: Jo <j@x.org>\nTēma: Poker\n\nOLD",
+    "outlook in hebrew": "NEW\n________________\nמאת: OLD\nנשלח: 01 מרץ 2027 09:00\nאל: Jo\n"
+    "נושא: Poker\n\nOLD",
+    "outlook in arabic": "NEW\n\n\u200f\u200fمن: OLD <r@x.org>\n\u200f\u200fتم الإرسال: ٠١ مارس، ٢٠٢٧ ٠٩:٠٠\n"
+    "إلى: Jo <j@x.org>\n\u200f\u200fالموضوع: Poker\n\nOLD",
+    "samsung in polish": "NEW-------- Pierwotny list --------Od: OLD <r@x.org> Data: 01.03.2027  "
+    "09:00 Do: Jo Temat: Poker " + "OLD, " * 100,
+    "samsung without an address": "NEW\n-------- Original message --------From: Al " + "OLD " * 200,
+    "on the answer's line": f"NEW. {WROTE}\n> OLD",
+    "outlook for mac, inline": 'On 01/03/2027, 09:00, "OLD" <r@x.org> wrote:\n\n    OLD\n\nNEW\n\n    OLD',
+    "a forward in a reply": "NEW\n\n---------- Pārsūtīts ziņojums ---------\nNo: NEW <s@x.org>\n\nNEW",
 }
 HTML_REPLIES = {
     "gmail": f'<div>NEW</div><br><div class="gmail_quote"><div class="gmail_attr">{WROTE_HTML}<br>'
@@ -48,6 +73,9 @@ HTML_REPLIES = {
     "outlook web": f'<div>NEW</div><hr><div id="divRplyFwdMsg">{OUTLOOK_HTML}</div><div>OLD</div>',
     "outlook": f"<p>NEW<o:p></o:p></p><p>&nbsp;</p><div><p>{OUTLOOK_HTML}</p></div><p>OLD</p>",
     "yahoo": f'<div>NEW</div><div class="yahoo_quoted"><div>{WROTE_HTML}</div><div>OLD</div></div>',
+    "a forward in a reply": f'NEW<div class="gmail_quote"><div>{BAR}<br>From: NEW</div>NEW</div>',
+    "outlook in welsh": 'NEW<hr><div id="divRplyFwdMsg">Oddi wrth: OLD<br>Anfonwyd: 01 Mawrth 2027 '
+    "09:00<br>At: Jo<br>Pwnc: Poker</div><div>OLD</div>",
     "an indent": '<blockquote style="margin:0 0 0 40px;border:none">NEW</blockquote>',
     "very long": '<p>NEW</p><blockquote type="cite">' + "<p>OLD</p>" * 9000 + "</blockquote>NEW",
 }
@@ -59,6 +87,14 @@ FORWARDS = {
     "mac": "NEW\n\n> Begin forwarded message:\n> \n> From: NEW\n> Subject: Trip\n> \n> NEW",
     "outlook": f"NEW\n\n{OUTLOOK.replace('OLD', 'NEW')}\nNEW\n\n{OUTLOOK}\nOLD",
     "original message": f"-----Original Message-----\n{FORWARDED}\nNEW\n\n{OUTLOOK}\nOLD",
+    "apple in any language": "NEW\n\n> Mula mesej yang dimajukan:\n>\n> Daripada: NEW <s@x.org>\n"
+    "> Subjek: Poker\n> Tarikh: 1 Mac 2027 09:00\n> Kepada: j@x.org\n>\n> NEW\n>> OLD",
+    "under an attribution": f"NEW\n\n{WROTE.replace('OLD', 'NEW')}\n> NEW\n> {WROTE}\n>> OLD",
+    "as a bare quote": "NEW\n\n> NEW\n> NEW",
+    "samsung": "NEW-------- Original message --------From: NEW <s@x.org> Date: 3/1/27 NEW"
+    "-------- Original message --------From: OLD <r@x.org> Date: 2/1/27 OLD",
+    "outlook, twice": OUTLOOK.replace("OLD", "NEW").replace("Poker", "FW: Poker")
+    + f"\nNEW\n\n{OUTLOOK.replace('OLD', 'NEW')}\nNEW",
     "with wrapped fields": f"{BAR}\n{FORWARDED}   Al <a@x.org>\n\nNEW\n\n{OUTLOOK}\nOLD",
 }
 HTML_FORWARDS = {
@@ -94,6 +130,34 @@ def test_history_is_marked_and_nothing_else(parse, subject, kind, body):
 def test_a_forward_whose_subject_was_rewritten_is_still_own_text(parse):
     body = f"{BAR}\n{FORWARDED}\nNEW"
     assert own_words(parse(mail(body, subject="Look", references=["a@x"])).text).count("NEW") == 2
+
+
+@pytest.mark.parametrize(
+    ("prefix", "author", "recipient", "is_news"),
+    [
+        ("VS:", "Fra", "jo", True),
+        ("VS:", "Lähettäjä", "jo", False),
+        ("VS:", "From", "jo", True),
+        ("VS:", "From", "al", False),
+        ("Pārs.:", "No", "jo", True),
+        ("Atb.:", "No", "jo", False),
+        ("Ateb:", "Oddi wrth", "al", False),
+    ],
+)
+def test_an_unclear_prefix_is_settled_by_the_mail_beneath(
+    parse, prefix, author, recipient, is_news
+):
+    head = f"From: a@x.org\nTo: {recipient}@x.org\nSubject: {prefix} Poker\nIn-Reply-To: <1@x>\n\n"
+    fields = f"{author}: Al <al@x.org>\nX: 1.3.2027 09:00\nY: a@x.org\nZ: Poker\n"
+    assert ("Sunday" in own_words(parse(f"{head}Hi\n\n{fields}\nSunday").text)) == is_news
+
+
+def test_the_html_form_shows_where_unmarked_history_starts(parse):
+    head = "From: a@x\nSubject: Re: Poker\nContent-Type: multipart/alternative; boundary=b\n\n"
+    plain = "Thanks\n\nAl, Monday\n\nPoker is\non Saturday"
+    html = 'Thanks<div class="yahoo_quoted">Al, Monday<br>Poker is on Saturday</div>'
+    text = parse(f"{head}--b\n\n{plain}\n--b\nContent-Type: text/html\n\n{html}\n--b--").text
+    assert (own_words(text).split(), text.count("Saturday")) == (["Thanks"], 1)
 
 
 def test_flowed_text_is_joined_within_each_depth(parse):

@@ -78,6 +78,13 @@ def test_what_cannot_be_read_is_a_named_gap(slack, follower):
     assert "search:read" in replies and "#shut" in channel
 
 
+def test_any_refusal_of_the_search_is_a_named_gap(slack, follower):
+    slack.deliver("hi")
+    slack.fault = lambda method, _: "method_deprecated" if method == "search.messages" else None
+    assert follower.texts() == ["hi"]
+    assert "method_deprecated" in follower.all("gaps")[0]
+
+
 def test_a_bad_message_is_set_aside_once(slack, follower):
     slack.deliver(["not", "text"])
     slack.deliver("hi")

@@ -269,3 +269,41 @@ def test_a_long_chat_comes_in_batches_with_progress(read):
 
 def test_a_message_that_opens_with_a_line_break_survives_trimming(read):
     assert [each.text for each in read(NAME, "13/12/26, 10:00 - Jo:\nSunday\n")] == ["Sunday"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "[12/18/26, 9:00:00 AM] Cara: Saturday?\n[12/18/26, 9:01:00 AM] Ana: Sunday\nso Sunday",
+        "From the club\n[12/20/26, 9:40:00 AM] Cara: Saturday?\n[12/20/26, 9:41:00 AM] Dan: Sunday",
+        "You said:\n[12/20/26, 8:00:00 AM] Ana: Sunday",
+        "Remember\n[12/1/26, 8:00:00 AM] Ana: Sunday",
+    ],
+)
+def test_pasted_messages_stay_in_the_one_that_holds_them(read, said):
+    chat = f"[12/20/26, 10:00:00 AM] Ana: News?\n[12/20/26, 10:06:00 AM] Ben: {said}\n"
+    for ending in ("", "[12/20/26, 10:08:00 AM] Ana: Fine\n"):
+        messages = read("Club.txt", chat + ending)
+        assert (messages[1].text, len(messages)) == (said, 2 + bool(ending))
+
+
+def test_a_message_that_was_delivered_late_is_no_paste(read):
+    chat = (
+        "[20/12/2026, 08:00:00] Ana: News?\n[20/12/2026, 10:06:00] Ben: None\n"
+        "[20/12/2026, 08:30:00] Ana: Hello?\n[20/12/2026, 10:05:50] Cy: Hi\n"
+    )
+    assert [message.sender for message in read("Club.txt", chat)] == ["Ana", "Ben", "Ana", "Cy"]
+
+
+@pytest.mark.parametrize("stamp", ["20/12/2026, 10:0{} - ", "[20/12/2026, 10:0{}:00] "])
+def test_a_persons_words_may_open_with_the_mark_of_a_notice(read, stamp):
+    said = ["Ana: Samstag?", "Ben: \u200eLieber Sonntag", "Cy: \u200eAna hat Cy hinzugefügt"]
+    chat = "".join(f"{stamp.format(minute)}{line}\n" for minute, line in enumerate(said))
+    assert [message.text for message in read("Club.txt", chat)] == ["Samstag?", "Lieber Sonntag"]
+
+
+def test_no_line_is_dropped_unreported(read):
+    chat = "A title\n20/12/2026, 10:00 - Ana: Plan\n20/12/2026, 10:00 - meet\nthen eat\n"
+    [message] = read("Club.txt", chat)
+    assert message.text == "Plan\n20/12/2026, 10:00 - meet\nthen eat"
+    assert read.set_aside == ["Club.txt, line 1: 1 line before the first date and time"]

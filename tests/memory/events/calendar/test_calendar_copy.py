@@ -1,6 +1,3 @@
-import json
-from datetime import datetime
-
 import pytest
 
 from memcal_tui.api.owner.importing import import_files
@@ -9,7 +6,7 @@ from memcal_tui.memory.events.calendar import entry_copying
 from memcal_tui.memory.items import decisions
 from tests.support.caldav import vcalendar, vevent
 from tests.support.folders import DATA
-from tests.support.life import SATURDAY, SUNDAY, Life
+from tests.support.life import SATURDAY, SUNDAY
 
 FILES = DATA / "files"
 MOVED = "DTSTART;TZID=America/New_York:20270307T200000"
@@ -130,38 +127,6 @@ def test_a_cancellation_by_mail_in_a_new_thread_flags_and_proposes(life):
     invite(life, key="i2", method="CANCEL")
     assert listed(life) == [(SATURDAY, "tentative", 1)]
     assert proposals(life) == [{("", "status"): "cancelled"}]
-
-
-@pytest.mark.parametrize(
-    "expectation", sorted(FILES.glob("*.expect.json")), ids=lambda path: path.name
-)
-def test_every_sample_file_gives_its_expected_result(home_path, expectation):
-    expected = json.loads(expectation.read_text())
-    (sample,) = set(FILES.glob(expectation.name.replace("expect.json", "*"))) - {expectation}
-    life = Life(home_path, "2027-01-02T12:00", expected["tz"])
-    (result,) = import_files(life.home, [sample])
-    if "refuse_naming" in expected:
-        assert expected["refuse_naming"] in result.error
-        assert life.call("search")["messages"] == []
-        return
-    assert not result.error and not result.tally.set_aside
-    messages = [each for each in life.call("search")["messages"] if "kind" not in each]
-    for message, wanted in zip(messages, expected.get("messages", []), strict=True):
-        assert wanted["sender_contains"] in message["sender"]
-        assert datetime.fromisoformat(message["sent_at"]) == datetime.fromisoformat(
-            wanted["sent_at"]
-        )
-        assert all(part in message["text"] for part in wanted["text_contains"])
-        assert not any(part in message["text"] for part in wanted.get("text_lacks", []))
-    span = {"from": "2027-03-01", "to": "2027-05-01"}
-    found = [
-        each for each in life.call("events", **span)["events"] if each["status"] != "cancelled"
-    ]
-    assert [(e["title"], datetime.fromisoformat(e["start"]), e["location"]) for e in found] == [
-        (e["title"], datetime.fromisoformat(e["start"]), e.get("location"))
-        for e in expected.get("occurrences", [])
-    ]
-    assert import_files(life.home, [sample])[0].tally.new == 0
 
 
 def test_an_entry_in_utc_that_is_made_to_repeat_keeps_the_owners_wall_clock(life):

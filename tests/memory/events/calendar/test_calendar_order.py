@@ -283,10 +283,10 @@ def test_mailed_updates_cost_no_more_each_as_they_pile_up(tmp_path):
 
 @pytest.mark.parametrize("name", ["cal-uid-changes", "cal-uid-reused"])
 def test_downloads_that_change_or_reuse_uids(home_path, name):
-    expected = json.loads((DATA / "calendars" / f"{name}.expect.json").read_text())
+    expected = json.loads((DATA / "files" / f"{name}.expect.json").read_text())
     life = Life(home_path, zone=expected["tz"])
     for file_name in [f"{name}.ics", *expected["then_import"]] * 2:
-        import_files(life.home, [DATA / "calendars" / file_name])
+        import_files(life.home, [DATA / "files" / file_name])
     events = life.call("events", **{"from": "2027-03-01", "to": "2027-05-01"})["events"]
     found = [{"title": event["title"], "start": event["start"]} for event in events]
     assert found == expected["occurrences"]
