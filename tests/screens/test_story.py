@@ -118,7 +118,14 @@ async def test_a_first_run_adds_a_mail_account_after_a_live_test(server, home_pa
         await owner.press("j", "enter")
         await owner.type("other mail")
         await owner.press("enter")
-        for text in ("127.0.0.1", imap.USER, "", "echo wrong", str(server.settings["port"]), "None"):
+        for text in (
+            "127.0.0.1",
+            imap.USER,
+            "",
+            "echo wrong",
+            str(server.settings["port"]),
+            "None",
+        ):
             await owner.type(text)
             await owner.press("tab")
         await owner.press("enter")

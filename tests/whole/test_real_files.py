@@ -15,10 +15,8 @@ FILES = DATA / "files"
 
 
 @pytest.mark.parametrize("expectation", sorted(FILES.glob("*.expect.json")), ids=lambda p: p.name)
-def test_a_file_gives_its_expected_result(home_path, expectation, monkeypatch, request):
+def test_a_file_gives_its_expected_result(home_path, expectation, monkeypatch):
     expected = json.loads(expectation.read_text())
-    if expectation.name.startswith(("search-", "contact-")):
-        request.applymarker(pytest.mark.xfail(reason="Search does not yet read these forms"))
     (sample,) = set(FILES.glob(expectation.name.replace("expect.json", "*"))) - {expectation}
     for name, value in {"TZ": expected["tz"], **expected.get("env", {})}.items():
         monkeypatch.setenv(name, value)
