@@ -22,7 +22,8 @@ def insert(db: Database, rows: Sequence[Row]) -> None:
     """Rows have the columns of `_INSERT`, one source, and ascending ids above all stored."""
     db.insert_rows(_INSERT, _MARKS, rows)
     word_index.add(db, "id >= ?", [rows[0][0]])
-    texts = chain.from_iterable(map(itemgetter(slice(-6, -1)), rows))
+    texts = [row[-6] for row in rows]
+    texts += chain.from_iterable(set(map(itemgetter(-5, -4, -3, -2), rows)))
     word_index.list_terms(db, texts, map(itemgetter(-1), rows), map(itemgetter(3), rows))
     _count(db, {rows[0][1]: len(rows)})
 

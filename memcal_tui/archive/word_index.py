@@ -3,7 +3,7 @@
 FTS5 reads every occurrence to answer a prefix query. With the list, a search can name the words.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from memcal_tui.clock import DAY
 from memcal_tui.language.search_forms import TAG, index_words
@@ -33,14 +33,18 @@ def remove(db: Database, condition: str, parameters: Parameters) -> None:
 
 
 def list_terms(
-    db: Database, texts: Iterable[str], stored_forms: Iterable[str], times: Iterable[float] = ()
+    db: Database, texts: Sequence[str], stored_forms: Iterable[str], times: Iterable[float] = ()
 ) -> None:
     """Add the terms of these texts, values of `messages.letters` and times of sending."""
-    terms = set(index_words(" ".join(set(" ".join(texts).split()))))
+    written: set[str] = set()
+    # In pieces that stay in the processor's cache. Each distinct word is then folded once.
+    for first in range(0, len(texts), 300):
+        written.update(" ".join(texts[first : first + 300]).split())
+    terms = index_words(" ".join(written))
     for forms in filter(None, stored_forms):
-        terms.update(from_json(forms)[-1].split())
-    for day in {int(at // DAY) + _DAY_ZERO for at in times}:
-        terms.update(f"{TAG}d{day // size}" for size in (1, 10, 100))
+        terms += from_json(forms)[-1].split()
+    for day in {int(at / DAY + _DAY_ZERO) for at in times}:
+        terms += (f"{TAG}d{day // size}" for size in (1, 10, 100))
     db.run("INSERT OR IGNORE INTO vocabulary SELECT value FROM json_each(?)", [to_json(terms)])
 
 

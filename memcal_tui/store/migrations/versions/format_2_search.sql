@@ -19,6 +19,8 @@ CREATE VIRTUAL TABLE message_words USING fts5(
     text, subject, sender, address, recipients, tags,
     content=indexed_messages, content_rowid=id, columnsize=0,
     tokenize="unicode61 remove_diacritics 2 categories 'L* N* M*' tokenchars '§'");
+-- Room for an import's whole batch, which then makes one segment.
+INSERT INTO message_words (message_words, rank) VALUES ('hashsize', 8000000);
 CREATE VIRTUAL TABLE message_words_terms USING fts5vocab(message_words, row);
 
 CREATE TABLE vocabulary (
