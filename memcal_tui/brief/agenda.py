@@ -38,6 +38,8 @@ class AgendaEntry:
         self.place = self.event is None, self.seen.order
         """Where it stands in the brief: events first, each kind by time."""
         self._footing: unwatched_items.Footing | None = None
+        self.worded: tuple[object, tuple[str, bool]] | None = None
+        """Its last entry in a brief, after what that depended on."""
         self._own_calendar: str | None = None
         self._moves: dict[str, Move] | None = None
 

@@ -30,18 +30,23 @@ class BlindSpot(NamedTuple):
     """The same, to follow the ids of several."""
 
 
-class EntryText(NamedTuple):
-    text: str
-    says_no_lead: bool
-
-
 def entry(
     home: Home, listing: AgendaEntry, flags: Flags, clashes: dict[str, list[str]], *, named: bool
-) -> EntryText:
-    """The item with what must stand with it wherever it is shown.
+) -> tuple[str, bool]:
+    """The item with what must stand with it wherever it is shown, and whether that says "no lead".
 
     A flag without a lead is a few words on the first line, unless the turn has `named` the item.
     """
+    state = flags, clashes, named, listing.moves(home.db, home.clock.now())
+    worded = listing.worded
+    if worded is None or worded[0] != state:
+        worded = listing.worded = state, _entry(home, listing, flags, clashes, named)
+    return worded[1]
+
+
+def _entry(
+    home: Home, listing: AgendaEntry, flags: Flags, clashes: dict[str, list[str]], named: bool
+) -> tuple[str, bool]:
     marks, lines = _schedule_marks(home, listing, clashes)
     if differs := listing.own_calendar(home):
         lines.append(differs)
@@ -59,10 +64,10 @@ def entry(
         checked = counted(total(flags.checked), "message")
         lines.append(f"{checked} checked by the assistant, not yet confirmed.")
     if not (marks or lines):
-        return EntryText(listing.lines, False)
+        return listing.lines, False
     first, line_break, rest = listing.lines.partition("\n")
     below = "".join(f"\n  {line}" for line in lines)
-    return EntryText(" ".join([first, *marks]) + line_break + rest + below, no_lead)
+    return " ".join([first, *marks]) + line_break + rest + below, no_lead
 
 
 def blind_spots(home: Home, listing: AgendaEntry, sources: dict[str, Coverage]) -> list[BlindSpot]:

@@ -28,7 +28,8 @@ class Ranking:
         agenda.listings(home, ())
         self.asked: dict[int, list[tuple[float, float]]] = {}
         """The spans of named days in which each item falls."""
-        by_day, by_month = [], []
+        by_day: list[AgendaEntry] = []
+        by_month: list[AgendaEntry] = []
         for first, after in days:
             span = midnight(first, clock.zone), midnight(after, clock.zone)
             for listing in agenda.within(home, *span):
@@ -45,7 +46,7 @@ class Ranking:
         self._flagged = [self._wanted[item_id] for item_id in raised if item_id in self._wanted]
         horizon = midnight(clock.today() + _SOON, clock.zone)
         urgent = [*takewhile(lambda one: one.seen.order < (False, horizon), self._in_window)]
-        self._without_lead = []
+        self._without_lead: list[AgendaEntry] = []
         for listing in self._flagged:
             flags = self.flags[listing.item.id]
             pressing = flags.leads or flags.possible or flags.holes or flags.proposals

@@ -87,7 +87,8 @@ class Transcript:
 
 
 def _name(message: StoredMessage) -> str:
-    return message.contact_name or message.sender or message.address
+    """Without the address that mail puts after it."""
+    return message.contact_name or message.sender.partition(" <")[0] or message.address
 
 
 def _heading(message: StoredMessage, day: str) -> str:
