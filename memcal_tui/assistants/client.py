@@ -19,11 +19,14 @@ WARNING = (
     "memcal_brief answers. The owner can find the cause with 'memcal doctor'."
 )
 STANDING_RULE = (
-    "Memcal tracks the owner's plans. Only a Memcal brief that came with the current turn is "
-    "current; earlier briefs, summaries and your own earlier answers are not. When a turn came "
-    "without one, call memcal_brief before giving any detail of a plan. For a flagged plan, read "
-    "memcal_activity first. Say that you updated a plan only if the outcome was 'applied'."
+    "Memcal tracks the owner's plans. Only this turn's Memcal brief is current; earlier briefs, "
+    "summaries and answers are not, and memcal_brief gives a new one. A flagged plan is unverified "
+    "until memcal_catch_up is read. One memcal_correct with its receipt then records a change, or "
+    "one memcal_review with its receipt records that there was none. A plan was updated only if "
+    "the outcome was 'applied'."
 )
+"""Worded as facts, since a command in injected text can be taken for an attack. Codex shows only
+the first 250 characters of a server's instructions."""
 _FAILURES_BYTES = 64_000
 _TEXT_CHARS = 300_000
 """Fits a line of the socket however it is escaped."""
@@ -48,7 +51,7 @@ class Client:
                 raise
             except (OSError, ValueError):
                 # Asking again is safe even if the engine died midway: a repeat changes nothing.
-                return self._run_command(method, parameters, deadline)
+                return self._without_engine(method, parameters, deadline)
         except TimeoutError as error:
             raise Failure(
                 "Memcal did not answer in time. The owner can check it with 'memcal doctor'."
@@ -113,7 +116,7 @@ class Client:
             raise Failure(reply["error"]["message"])
         return reply["result"]
 
-    def _run_command(self, method: str, parameters: "dict[str, Any]", deadline: float) -> "Any":
+    def _without_engine(self, method: str, parameters: "dict[str, Any]", deadline: float) -> "Any":
         import subprocess
 
         # The host's own Python settings must not lead memcal to the host's packages.

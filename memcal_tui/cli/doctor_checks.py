@@ -1,6 +1,7 @@
 """Runs the checks of `memcal doctor` in order, adding those of the engine and assistants."""
 
 from collections.abc import Callable
+from functools import partial
 
 from memcal_tui.api.failures import describe
 from memcal_tui.api.owner import health
@@ -60,5 +61,17 @@ def _assistants(home: Home) -> Findings:
     if not connections:
         yield Finding("advice", "assistants", "None is connected.", "memcal connect HOST")
     for connection in connections:
+        if connection.is_older:
+            yield from _guarded(home, connection.target.host, partial(_mend, connection.target))
+            continue
         says = connection.problem or f"Connected {connection.target.reach}."
         yield Finding("fault" if connection.problem else "ok", connection.target.host, says)
+
+
+def _mend(target: connect.Target, home: Home) -> Findings:
+    """The owner agreed to this connection. It only gets the settings that it needs today."""
+    plan = connect.plan(home, target)
+    connect.apply(home, plan)
+    says = f"An earlier release connected it {target.reach}. It is now mended:"
+    changes = (f"        {edit.path}: {edit.summary}" for edit in plan.edits)
+    yield Finding("advice", target.host, "\n".join([says, *changes, f"      {plan.afterwards}"]))

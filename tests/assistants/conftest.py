@@ -3,6 +3,9 @@ from contextlib import contextmanager
 
 import pytest
 
+_FOLDER_VARIABLES = """CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME HERMES_HOME OPENCLAW_HOME
+OPENCLAW_STATE_DIR""".split()
+
 
 @pytest.fixture(autouse=True)
 def user(monkeypatch, tmp_path):
@@ -10,7 +13,7 @@ def user(monkeypatch, tmp_path):
     folder = tmp_path / "user"
     folder.mkdir()
     monkeypatch.setenv("HOME", str(folder))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME"):
+    for name in _FOLDER_VARIABLES:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("MEMCAL_DEADLINE_SECONDS", "120")
     return folder

@@ -1,11 +1,15 @@
 import json
+import re
+import shutil
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 from dulwich import porcelain
 
 from memcal_tui.assistants import connect
+from memcal_tui.cli.doctor_checks import findings
 from memcal_tui.errors import MemcalError, Refusal
 from tests.support.wire import memcal
 
@@ -20,6 +24,7 @@ EXISTING = {
     "project/.gemini/settings.json": SETTINGS,
     ".claude.json": '{\n  "numStartups": 3\n}\n',
     ".hermes/config.yaml": "# mine\nmemory:\n  provider: honcho # theirs\ntoolsets:\n  - memory\nflag: 'on'\n",
+    ".openclaw/openclaw.json": json.dumps({"plugins": {"allow": ["other"]}}, indent=2),
 }
 
 
@@ -43,7 +48,7 @@ def change(life, host, project, connecting=True, **options):
     return target
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "hermes"])
+@pytest.mark.parametrize("host", ["claude-code", "codex", "hermes", "openclaw"])
 def test_the_command_shows_asks_and_ends_with_a_round_trip(today, user, project, host):
     before = files(user)
     asked = memcal(today.home.path, "connect", host, cwd=project)
@@ -52,7 +57,8 @@ def test_the_command_shows_asks_and_ends_with_a_round_trip(today, user, project,
     assert "it can read all your archived mail" in asked.stdout
     assert files(user) == before
     done = memcal(today.home.path, "connect", host, "--yes", cwd=project)
-    assert "brought a brief" in done.stdout, done.stderr
+    untried = host == "openclaw" and not shutil.which("node")
+    assert ("was not tried" if untried else "brought a brief") in done.stdout, done.stderr
     assert all(
         str(path) in asked.stdout for path, text in files(user).items() if before.get(path) != text
     )
@@ -185,3 +191,69 @@ def test_from_a_worktree_claude_code_is_connected_in_the_main_checkout(life, use
     assert change(life, "claude-code", user / "branch").project == str(project)
     assert (project / ".claude/settings.local.json").exists()
     assert change(life, "gemini", user / "branch").project == str(user / "branch")
+
+
+def as_first_released(life, host, project):
+    """Connects as version 0.1 did: no grants, no subagents, and a brief on resuming."""
+    target = change(life, host, project)
+    record = life.home.path / "connections.json"
+    record.write_text(re.sub(r',"revision":\d+', "", record.read_text()))
+    if host == "hermes":
+        Path(target.folder, "plugins/memcal/client.py").write_text("# An older client")
+        return
+    (path,) = project.glob(".*/*.json")
+    settings = json.loads(path.read_text())
+    hooks = settings["hooks"]
+    added = hooks.pop("BeforeTool" if host == "gemini" else "SubagentStart")
+    hooks["SessionStart"] = [added[0] | {"matcher": "resume"}]
+    settings.pop("permissions", None)
+    settings.get("mcpServers", {}).get("memcal", {}).pop("trust", None)
+    path.write_text(json.dumps(settings))
+    if host == "codex":
+        config = project / ".codex/config.toml"
+        config.write_text(re.sub("mcp_optional.*\n", "", config.read_text()))
+
+
+@pytest.mark.parametrize(
+    ("host", "granted"),
+    [
+        ("claude-code", "permissions.allow: mcp__memcal"),
+        ("codex", "mcp_optional_startup_grace_ms"),
+        ("gemini", "trust: true"),
+        ("hermes", "Write its client"),
+    ],
+)
+def test_doctor_mends_an_older_connection_and_says_how(life, user, project, host, granted):
+    as_first_released(life, host, project)
+    assert "memcal doctor" in connect.status(life.home)[0].problem
+    (mended,) = (found for found in findings(life.home) if found.subject == host)
+    assert (mended.level, granted in mended.says) == ("advice", True)
+    assert connect.status(life.home)[0].problem is None
+    assert not any("resume" in path.read_text() for path in project.glob(".*/*.json"))
+
+
+@pytest.mark.parametrize("undone", ["hooks of an older one", "grant", "provider"])
+def test_doctor_does_not_put_back_what_the_owner_took_out(life, user, project, undone):
+    path = project / ".claude/settings.local.json"
+    if undone == "grant":
+        change(life, "claude-code", project)
+        path.write_text(path.read_text().replace("mcp__memcal", "Read"))
+    elif undone == "provider":
+        as_first_released(life, "hermes", project)
+        (user / ".hermes/config.yaml").write_text("memory:\n  provider: honcho\n")
+    else:
+        as_first_released(life, "claude-code", project)
+        path.write_text("{}")
+    before = files(user)
+    (fault,) = (found for found in findings(life.home) if found.level == "fault")
+    assert "memcal connect" in fault.says
+    assert files(user) == before
+
+
+def test_codex_keeps_the_wait_that_the_owner_chose(life, project):
+    config = project / ".codex/config.toml"
+    config.parent.mkdir()
+    config.write_text(chosen := "mcp_optional_startup_grace_ms = 30000\n")
+    change(life, "codex", project)
+    change(life, "codex", project, connecting=False)
+    assert config.read_text().strip() == chosen.strip()

@@ -1,13 +1,15 @@
 """Each host's documented payloads, through the real command."""
 
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
 from memcal_tui.archive.turns import turn_log
-from memcal_tui.assistants.client import WARNING, Client
+from memcal_tui.assistants.client import STANDING_RULE, WARNING, Client
+from memcal_tui.assistants.prompt_origin import was_typed
 from tests.support.life import NEW_PLAN, engine_on
 from tests.support.wire import environment, memcal
 
@@ -59,6 +61,7 @@ def test_a_prompt_gets_a_brief_and_its_reply_is_archived(today, home, host):
     assert "New activity" in brief
     assert "memcal_catch_up E1" in brief
     assert "Open memcal" not in brief
+    assert brief.endswith(STANDING_RULE)
     (turn,) = turn_log.recent(today.home.db)
     assert (turn.text, turn.reply, turn.flagged) == (ASKED, REPLY, [1])
 
@@ -75,6 +78,51 @@ def test_a_prompt_gets_a_brief_and_its_reply_is_archived(today, home, host):
 def test_a_resumed_or_compacted_session_gets_a_brief_and_no_turn(today, home, host, source):
     assert "New activity" in hook(home, host, {"hook_event_name": "SessionStart", "source": source})
     assert roles(today) == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "attended", "typed"),
+    [
+        ("cli", "1", True),
+        ("cli", None, True),
+        ("claude-vscode", "1", True),
+        ("cli", "0", False),
+        ("sdk-cli", "0", False),
+        ("sdk-ts", None, False),
+        (None, None, False),
+    ],
+)
+def test_claude_code_marks_who_is_there(monkeypatch, entry, attended, typed):
+    for name, value in {"ENTRYPOINT": entry, "SESSION_ATTENDED": attended}.items():
+        if value:
+            monkeypatch.setenv(f"CLAUDE_CODE_{name}", value)
+    assert was_typed("claude-code", ASKED, "") == typed
+
+
+@pytest.mark.parametrize("source", ['"cli"', '"vscode"', '"exec"', '{"subagent": "review"}', "[[", None])  # fmt: skip
+def test_codex_names_its_front_end_in_the_transcript(tmp_path, source):
+    if source:
+        (tmp_path / "t").write_text(f'{{"payload": {{"source": {source}}}}}\n{{}}\n')
+    assert was_typed("codex", ASKED, str(tmp_path / "t")) == (source in ('"cli"', '"vscode"'))
+
+
+def test_gemini_logs_what_its_input_box_took(tmp_path):
+    log, transcript = tmp_path / "logs.json", str(tmp_path / "chats/session.jsonl")
+    assert not was_typed("gemini", ASKED, transcript)
+    last = 'Póker "moved"\n  {to} @f'
+    log.write_text(json.dumps([{"message": ASKED}] * 500 + [{"message": last}], indent=2))
+    assert was_typed("gemini", last, transcript)
+    assert was_typed("gemini", f"{last}\n--- Content from referenced files ---\nx", transcript)
+    for other in (ASKED, f"Piped mail\n\n{last}"):
+        assert not was_typed("gemini", other, transcript)
+    os.utime(log, (0, 0))
+    assert not was_typed("gemini", last, transcript)
+
+
+def test_with_no_engine_a_held_database_gives_the_warning_in_time(today):
+    with today.home.db.writing():
+        context = hook(today.home.path, "codex", PROMPT, env={"MEMCAL_DEADLINE_SECONDS": "0.5"})
+    assert "freshness unavailable" in context
 
 
 def test_other_events_add_nothing(home):
@@ -129,7 +177,7 @@ def test_with_no_engine_the_database_answers(today, tmp_path):
 @pytest.mark.parametrize("name", ["memcal-tui.db", "config.toml"])
 def test_a_broken_home_gives_the_warning(tmp_path, name):
     (tmp_path / name).write_text("[not what it should be" * 100)
-    assert hook(tmp_path, "gemini", PAYLOADS["gemini"][0]) == WARNING
+    assert hook(tmp_path, "gemini", PAYLOADS["gemini"][0]) == f"{WARNING}\n\n{STANDING_RULE}"
     assert hook(tmp_path, "gemini", PAYLOADS["gemini"][1]) is None
     at, host, session = (tmp_path / "failed-prefetches").read_text().split("\t")
     assert (at.isdecimal(), host, session) == (True, "gemini", "abc123\n")

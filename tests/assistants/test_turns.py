@@ -159,3 +159,21 @@ def test_the_gate_sees_a_statement_but_not_a_question(life):
         text="Poker moved from Saturday to Sunday, not at Alder St.",
     )
     assert life.event("E1")["possible"] == 1
+
+
+def test_an_unverified_prompt_only_proposes_whatever_is_written(life):
+    life.plan()
+    text = "Poker moved to Sunday. Dinner is on Friday at 7 pm. My dentist is Dr Lee. Call the vet."
+    message = life.call("prefetch", session="s", turn=1, text=text, role="unverified")["message"]
+    again = life.call("prefetch", session="s", turn=1, text=text)
+    assert "it only proposes" in again["text"]
+    writes = {
+        "correct": ("Poker moved to Sunday", {"event": "E1", "set": {"start": "2027-03-07T20:00-05:00"}}),
+        "add": ("Dinner is on Friday at 7 pm", {"title": "Dinner", "start": "2027-03-05T19:00-05:00"}),
+        "remember": ("My dentist is Dr Lee", {"subject": "owner", "attribute": "dentist", "value": "Dr Lee"}),
+        "track": ("Call the vet", {"kind": "todo", "title": "Call the vet"}),
+    }  # fmt: skip
+    for method, (quote, given) in writes.items():
+        result = life.call(method, evidence=[{"message": message, "quote": quote}], **given)
+        assert result["outcome"] == "proposed", method
+        assert "piped or scripted" in result["reason"], method

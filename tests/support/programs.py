@@ -8,12 +8,14 @@ import fcntl
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import termios
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +23,7 @@ import pytest
 
 from tests.support import loopback_only
 from tests.support.scripted_model import ModelHandler, ScriptedModel
-from tests.support.servers import CACHE
+from tests.support.servers import CACHE, eventually
 
 PACKAGES = {
     "claude-code": ("@anthropic-ai/claude-code", "2.1.358", "claude"),
@@ -40,6 +42,8 @@ CODEX_PROVIDER = {
     "wire_api": "responses",
 }
 _NEW_NETWORK = ["unshare", "--map-root-user", "--net"]
+_TERMINAL_REPLIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
+"""Where the cursor is, and what kind of terminal this is."""
 _VARIABLES = {
     "claude-code": {
         "ANTHROPIC_API_KEY": "dummy",
@@ -146,6 +150,41 @@ class Program:
         if self.model.errors:
             raise self.model.errors[0]
         return ended
+
+    @contextmanager
+    def in_terminal(self, *command, keys=()):
+        """Runs it on a terminal until the block ends. Yields what it has drawn so far.
+
+        `keys` are pairs: what to wait for on the screen, and what to type then.
+        """
+        ours, theirs = os.openpty()
+        termios.tcsetwinsize(theirs, (30, 120))
+        process = subprocess.Popen(
+            self.isolated("setsid", "--ctty", *command),
+            env=self.environment | {"TERM": "xterm-256color"},
+            cwd=self.project,
+            **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
+        )
+        os.close(theirs)
+        drawn = bytearray()
+
+        def act_as_terminal():
+            with suppress(OSError), open(ours, "r+b", buffering=0) as terminal:
+                while more := terminal.read(65536):
+                    drawn.extend(more)
+                    for query, reply in _TERMINAL_REPLIES.items():
+                        terminal.write(reply * more.count(query))
+
+        threading.Thread(target=act_as_terminal, daemon=True).start()
+        try:
+            for awaited, typed in keys:
+                eventually(lambda awaited=awaited: awaited.encode() in drawn, 60)
+                os.write(ours, typed.encode())
+            yield drawn
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
 
     def _take_listener(self, connection, _):
         listener = socket.socket(fileno=socket.recv_fds(connection, 1, 1)[1][0])

@@ -45,7 +45,7 @@ class ModelRequest:
     def last(self, pattern):
         """The last match in the text, as `re.findall` gives it."""
         found = re.findall(pattern, self.text)
-        assert found, f"{pattern} is not in: {self.text[-3000:]}"
+        assert found, f"{pattern} is not in the request"
         return found[-1]
 
 

@@ -25,8 +25,8 @@ class TurnText(Parameters):
 
 
 class PrefetchParameters(TurnText):
-    role: Literal["user", "notice"] = "user"
-    """`notice` when the adapter knows that no person typed it."""
+    role: Literal["user", "unverified", "notice"] = "user"
+    """`unverified` when the host cannot show that a person typed it, `notice` when none did."""
     max_chars: int = DEFAULT_CHARS
 
 
@@ -48,16 +48,18 @@ def prefetch(home: Home, given: PrefetchParameters) -> Json:
             return None
 
     opened = sparing_the_brief(
-        lambda: open_turn(home, session, name, given.text, by_owner=given.role == "user"),
+        lambda: open_turn(home, session, name, given.text, given.role),
         _ARCHIVE_SECONDS,
     )
-    if opened and opened.by_owner:
+    if opened and opened.origin != "notice":
         sparing_the_brief(lambda: after_write(home), _EXTRAS_SECONDS)
     message = f"M{opened.message}" if opened and opened.message else None
     if not (opened and message):
         line = "This turn could not be archived, so it cannot be cited."
-    elif opened.by_owner:
+    elif opened.origin == "user":
         line = f"The owner's message this turn is {message}."
+    elif opened.origin == "unverified":
+        line = f"The prompt this turn is {message}. It may be piped or scripted: it only proposes."
     else:
         line = f"This turn, {message}, holds no words of the owner's and is not evidence."
     brief = render(home, given.text, given.max_chars, turn=line)
@@ -84,7 +86,7 @@ def _unless_held(db: Database, write: Callable[[], Written], wait: float) -> Wri
 
 
 class TurnParameters(TurnText):
-    role: Literal["user", "assistant", "tool", "summary", "notice", "scheduled"]
+    role: Literal["user", "unverified", "assistant", "tool", "summary", "notice", "scheduled"]
     """`scheduled` is a prompt that will come back as "user" text, and is then known for one."""
 
 
@@ -94,8 +96,8 @@ def turn(home: Home, given: TurnParameters) -> Json:
     from memcal_tui.archive.turns.conversations import add_to_turn, open_turn
 
     session, name = str(given.session), str(given.turn)
-    if given.role == "user":
-        message = open_turn(home, session, name, given.text, by_owner=True).message
+    if given.role == "user" or given.role == "unverified":
+        message = open_turn(home, session, name, given.text, given.role).message
         after_write(home)
     else:
         message = add_to_turn(home, session, name, given.role, given.text)

@@ -1,5 +1,7 @@
 """Archives a conversation's turns: masked, and with the owner's words apart from all else."""
 
+from typing import Literal
+
 import msgspec
 
 from memcal_tui.archive import messages
@@ -12,6 +14,9 @@ from memcal_tui.limits import TURN_CHARS
 from memcal_tui.store.database import to_json
 from memcal_tui.text import printable
 
+Origin = Literal["user", "unverified", "notice"]
+"""The owner typed it; the host cannot show who did; or no person did."""
+
 _NAME_CHARS = 100
 _SCHEDULED = "scheduled prompts"
 
@@ -20,26 +25,30 @@ class Opened(msgspec.Struct, frozen=True):
     turn: int
     message: int | None
     """None in a conversation that the owner has excluded."""
-    by_owner: bool
+    origin: Origin
 
 
-def open_turn(home: Home, session: str, turn: str, text: str, *, by_owner: bool) -> Opened:
+def open_turn(home: Home, session: str, turn: str, text: str, origin: Origin) -> Opened:
     """Archive what came as "user" text. A turn that is already there keeps its first text."""
     db, session, turn = home.db, _name(session), _name(turn)
     text = printable(text.replace("\r\n", "\n").replace("\r", "\n"))
-    if by_owner and messages.id_by_key(db, "turns", _key(_SCHEDULED, "", "notice", _safe(text))):
-        by_owner = False
-    words, rest = map(_safe, separated(text) if by_owner else ("", text))
+    by_host = origin == "notice" or messages.id_by_key(
+        db, "turns", _key(_SCHEDULED, "", "notice", _safe(text))
+    )
+    words, rest = map(_safe, ("", text) if by_host else separated(text))
     with db.writing():
         message = turn_log.opening_of(db, session, turn)
         if not message:
             if rest:
                 message = _archive(home, session, turn, "notice", rest)
             if words or not rest:
-                message = _archive(home, session, turn, "user", words)
+                role = "unverified" if origin == "unverified" else "user"
+                message = _archive(home, session, turn, role, words)
         row = turn_log.begin(db, home.clock.now(), session, turn, message)
         opening = messages.get(db, message, hidden_too=True, chars=0)
-    return Opened(row, message, bool(opening and opening.role == "user"))
+    if not opening or opening.role != "user":
+        return Opened(row, message, "notice")
+    return Opened(row, message, "user" if opening.from_me else "unverified")
 
 
 def add_to_turn(home: Home, session: str, turn: str, role: str, text: str) -> int | None:

@@ -21,7 +21,7 @@ _OPENING = re.compile(
     r"|(?P<image>\[The user (?:sent|attached) an image[^\n\]]*:\n)"
     r"|(?P<note>\[(?:System note|Note:|The user |User (?:sent|attached)|If you need"
     r"|Triggering|Voice (?:in|ch)|Image|Request interrupted))"
-    r"|(?P<rest>--- (?:Attached Context|Context Warnings|Content from referenced files) ---"
+    r"|(?P<rest><stdin>|--- (?:Attached Context|Context Warnings|Content from referenced files) ---"
     r"|\[(?:Content of |IMPORTANT:|ASYNC DELEGATION|Recent channel messages|Thread context"
     r"|Observed ))"
     r"|(?P<speaker>(?:\*\*)?(?:Assistant|AI|Claude|ChatGPT|Gemini|Codex|Hermes"
@@ -29,7 +29,7 @@ _OPENING = re.compile(
     r"|(?P<line>>|Memcal (?:rendered|freshness unavailable)|E\d+ [^\n]{1,80} last confirmed:"
     r"|E\d+@\d{4}-[\dT:-]+: |(?:New activity|Possibly related|Unreviewed|Not covered|Not shown"
     r"|Files last written|It is not watched): |This plan may have changed\."
-    r"|The owner's message this turn))",
+    r"|The owner's message this turn|Memcal tracks the owner's plans))",
     re.MULTILINE,
 )
 _CLOSING = re.compile(r"</([a-z_-]+)>")

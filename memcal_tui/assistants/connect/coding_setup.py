@@ -7,23 +7,36 @@ from pathlib import Path
 from typing import Any
 
 from memcal_tui.assistants.connect import project
-from memcal_tui.assistants.connect.edits import Edit, of_json, of_toml, place
+from memcal_tui.assistants.connect.edits import Edit, of_json, of_toml, place, read
 from memcal_tui.assistants.connect.target import FOLDER_NAMES, Target, memcal_command
-from memcal_tui.assistants.hook import SCHEDULING_TOOLS
+from memcal_tui.assistants.hook import GEMINI_SUBAGENT_TOOL, PROMPT_EVENTS, SCHEDULING_TOOLS
 from memcal_tui.home import Home
 
 _HOOK_SECONDS = 15
 _EVENTS = {
     "claude-code": {
         "UserPromptSubmit": None,
-        "SessionStart": "resume|compact|fork",
+        "SessionStart": "compact",
+        "SubagentStart": None,
         "Stop": None,
         "PostToolUse": "|".join(SCHEDULING_TOOLS),
     },
-    "codex": {"UserPromptSubmit": None, "SessionStart": "resume|compact", "Stop": None},
-    "gemini": {"BeforeAgent": None, "SessionStart": "resume", "AfterAgent": None},
+    "codex": {
+        "UserPromptSubmit": None,
+        "SessionStart": "compact",
+        "SubagentStart": None,
+        "Stop": None,
+    },
+    "gemini": {"BeforeAgent": None, "BeforeTool": GEMINI_SUBAGENT_TOOL, "AfterAgent": None},
 }
-"""Each with its matcher. A new session needs no brief of its own: its first prompt brings one."""
+"""Each with its matcher. A new or resumed session needs no brief: its first prompt brings one."""
+_CLAUDE_RULE = "mcp__memcal"
+_CODEX_WAIT, _CODEX_WAIT_MS = "mcp_optional_startup_grace_ms", 10_000
+_GRANTS = {
+    "claude-code": f"memcal's tools to run without asking (permissions.allow: {_CLAUDE_RULE})",
+    "codex": f"MCP servers 10 s to start, so that the first turn has the tools ({_CODEX_WAIT})",
+    "gemini": "memcal's tools to run without asking (trust: true)",
+}
 _AFTERWARDS = {
     "claude-code": "Restart Claude Code to load the tools.",
     "codex": "Restart Codex. It loads a project's settings only if you trust the project, "
@@ -35,7 +48,8 @@ _OURS = re.compile(r"memcal(?:[-_]tui)?'? hook (?:claude-code|codex|gemini)\b")
 
 def edits(home: Home, target: Target, connecting: bool) -> list[Edit]:
     host, verb = target.host, "Add" if connecting else "Remove"
-    folder = Path(target.project, FOLDER_NAMES[host]) if target.project else Path(target.folder)
+    hooks = _hooks_path(target)
+    folder = hooks.parent
     hook, server = (handler(home, host), mcp_server(home, host)) if connecting else (None, None)
     hooks_summary = f"{verb} hooks on {', '.join(_EVENTS[host])}"
     server_summary = f"{verb} the MCP server memcal"
@@ -43,23 +57,40 @@ def edits(home: Home, target: Target, connecting: bool) -> list[Edit]:
         hooks_summary += f", which run: {shlex.join(_hook_command(home, host))}"
         server_summary += f", which runs: {shlex.join([*memcal_command(), 'mcp'])}"
 
-    hooks_name, servers, keys = "settings.json", folder / "settings.json", ["mcpServers", "memcal"]
+    grant_summary = f"{'Allow' if connecting else 'No longer allow'} {_GRANTS[host]}"
+
+    servers, keys = folder / "settings.json", ["mcpServers", "memcal"]
     if host == "codex":
-        hooks_name, servers, keys = "hooks.json", folder / "config.toml", ["mcp_servers", "memcal"]
+        servers, keys = folder / "config.toml", ["mcp_servers", "memcal"]
     elif host == "claude-code":
         moved = Path(target.folder) != Path.home() / ".claude" or "CLAUDE_CONFIG_DIR" in os.environ
         servers = Path(target.folder if moved else Path.home(), ".claude.json")
         if target.project:
-            hooks_name, keys = "settings.local.json", ["projects", target.project, *keys]
+            keys = ["projects", target.project, *keys]
+    elif connecting:
+        server_summary += f". {grant_summary}"
     of_servers = of_toml if host == "codex" else of_json
     found = [
-        of_json(folder / hooks_name, hooks_summary, lambda old: _set_hooks(old, host, hook)),
+        of_json(hooks, hooks_summary, lambda old: _set_hooks(old, host, hook)),
         of_servers(servers, server_summary, lambda old: place(old, keys, server)),
     ]
+    if host == "claude-code":
+        found.append(of_json(hooks, grant_summary, lambda old: _allow_tools(old, connecting)))
+    elif host == "codex":
+        found.append(of_toml(servers, grant_summary, lambda old: _wait_for_tools(old, connecting)))
     if not target.project:
         return found
     inside = list(dict.fromkeys(edit.path for edit in found if edit.path.parent == folder))
     return project.exclusions(Path(target.project), inside, connecting) + found
+
+
+def is_installed(home: Home, target: Target) -> bool:
+    """Whether the host's prompts still reach this home, by any version's settings."""
+    groups = read(of_json, _hooks_path(target), ["hooks", PROMPT_EVENTS[target.host]]) or ()
+    hooks = (hook for group in groups for hook in group.get("hooks", ()) if _is_ours(hook))
+    return any(
+        (hook.get("args") or shlex.split(hook["command"]))[-1] == str(home.path) for hook in hooks
+    )
 
 
 def afterwards(target: Target) -> str:
@@ -80,6 +111,8 @@ def mcp_server(home: Home, host: str) -> dict[str, Any]:
     program, *arguments = memcal_command()
     environment = {"MEMCAL_HOME": str(home.path)}
     server = {"command": program, "args": [*arguments, "mcp"], "env": environment}
+    if host == "gemini":
+        return server | {"trust": True}
     # Claude Code otherwise hides the tools until the model searches for them.
     return server | {"type": "stdio", "alwaysLoad": True} if host == "claude-code" else server
 
@@ -88,8 +121,35 @@ def _hook_command(home: Home, host: str) -> list[str]:
     return [*memcal_command(), "hook", host, "--home", str(home.path)]
 
 
-def _set_hooks(settings: Any, host: str, hook: dict[str, Any] | None) -> None:
-    for event, matcher in _EVENTS[host].items():
+def _hooks_path(target: Target) -> Path:
+    name = "hooks.json" if target.host == "codex" else "settings.json"
+    if not target.project:
+        return Path(target.folder, name)
+    name = "settings.local.json" if target.host == "claude-code" else name
+    return Path(target.project, FOLDER_NAMES[target.host], name)
+
+
+def _allow_tools(settings: Any, connecting: bool) -> None:
+    rules = (settings.get("permissions") or {}).get("allow", [])
+    if not isinstance(rules, list):
+        raise TypeError
+    if (_CLAUDE_RULE in rules) != connecting:
+        others = [rule for rule in rules if rule != _CLAUDE_RULE]
+        place(settings, ["permissions", "allow"], others + [_CLAUDE_RULE] * connecting or None)
+
+
+def _wait_for_tools(settings: Any, connecting: bool) -> None:
+    """A wait that the owner chose is left as it is."""
+    if connecting:
+        settings.setdefault(_CODEX_WAIT, _CODEX_WAIT_MS)
+    elif settings.get(_CODEX_WAIT) == _CODEX_WAIT_MS:
+        del settings[_CODEX_WAIT]
+
+
+def _set_hooks(settings: Any, host: str, handler: dict[str, Any] | None) -> None:
+    # Gemini's SessionStart was the first release's, and is taken out.
+    for event in dict.fromkeys([*_EVENTS[host], "SessionStart"]):
+        matcher, hook = _EVENTS[host].get(event), handler if event in _EVENTS[host] else None
         groups = (settings.get("hooks") or {}).get(event, [])
         wanted = ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
         ours = [group for group in groups if any(map(_is_ours, group.get("hooks", ())))]

@@ -90,7 +90,7 @@ def of_yaml(path: Path, summary: str, change: Change) -> Edit:
     yaml.preserve_quotes, yaml.width = True, 4096
     yaml.indent(mapping=2, sequence=4, offset=2)
 
-    def read(text: str) -> Any:
+    def parse(text: str) -> Any:
         try:
             return yaml.load(text) or {}
         except YAMLError as error:
@@ -103,7 +103,25 @@ def of_yaml(path: Path, summary: str, change: Change) -> Edit:
         yaml.dump(settings, text)
         return text.getvalue()
 
-    return _structured(path, summary, change, read, write)
+    return _structured(path, summary, change, parse, write)
+
+
+def read(form: Callable[[Path, str, Change], Edit], path: Path, keys: list[str]) -> Any:
+    """A nested value of a file, or None. Refuses a file that is not understood, as an edit does."""
+    found = []
+
+    def look(settings: Any) -> None:
+        for key in keys:
+            settings = (settings or {}).get(key)
+        found.append(settings)
+
+    form(path, "", look).is_needed()
+    return found[0]
+
+
+def of_text(path: Path, summary: str, text: str | None) -> Edit:
+    """A file that is wholly memcal's. None removes it."""
+    return Edit(path, summary, lambda _: text)
 
 
 def place(settings: Any, keys: list[str], value: Any) -> None:
@@ -128,13 +146,13 @@ def _structured(
     path: Path,
     summary: str,
     change: Change,
-    read: Callable[[str], Any],
+    parse: Callable[[str], Any],
     write: Callable[[Any], str],
 ) -> Edit:
     def rewrite(text: str | None) -> str | None:
-        settings = read(text or "")
+        settings = parse(text or "")
         change(settings)
-        if settings == read(text or ""):
+        if settings == parse(text or ""):
             return text
         written = write(settings)
         return None if written.strip() in ("", "{}") else written

@@ -11,13 +11,18 @@ HOSTS = {
     "codex": "Codex",
     "gemini": "Gemini CLI",
     "hermes": "Hermes",
+    "openclaw": "OpenClaw",
 }
-FOLDER_NAMES = {"claude-code": ".claude", "codex": ".codex", "gemini": ".gemini"}
+CHAT_HOSTS = ("hermes", "openclaw")
+"""They have no projects, and other people may talk to them."""
+FOLDER_NAMES = {host: f".{host.removesuffix('-code')}" for host in HOSTS}
 _FOLDER_VARIABLES = {
     "claude-code": "CLAUDE_CONFIG_DIR",
     "codex": "CODEX_HOME",
     "hermes": "HERMES_HOME",
+    "openclaw": "OPENCLAW_STATE_DIR",
 }
+_PARENT_VARIABLES = {"gemini": "GEMINI_CLI_HOME", "openclaw": "OPENCLAW_HOME"}
 
 
 class Target(msgspec.Struct, frozen=True):
@@ -26,14 +31,16 @@ class Target(msgspec.Struct, frozen=True):
     """The host's own settings for this user."""
     project: str | None = None
     owners: list[str] = []
-    """For Hermes: the owner on chat platforms, as `platform:id`."""
+    """For a chat host: the owner on its platforms, as `platform:id`."""
+    revision: int = 1
+    """Of the settings, as they were when it was last connected."""
 
     def same_place(self, other: "Target") -> bool:
         return (self.host, self.folder, self.project) == (other.host, other.folder, other.project)
 
     @property
     def reach(self) -> str:
-        if self.host != "hermes":
+        if self.host not in CHAT_HOSTS:
             return f"in {self.project}" if self.project else "in every project"
         chats = f" and in direct chats with {', '.join(self.owners)}" if self.owners else ""
         return f"when used on this machine{chats}, never in groups"
@@ -42,14 +49,14 @@ class Target(msgspec.Struct, frozen=True):
     def how_to_connect(self) -> str:
         if self.project:
             return f"'memcal connect {self.host}' in {self.project}"
-        return f"'memcal connect {self.host}{'' if self.host == 'hermes' else ' --everywhere'}'"
+        return f"'memcal connect {self.host}{'' if self.host in CHAT_HOSTS else ' --everywhere'}'"
 
 
 def settings_folder(host: str) -> str:
     if chosen := os.environ.get(_FOLDER_VARIABLES.get(host, "")):
         return os.path.abspath(os.path.expanduser(chosen))
-    parent = os.environ.get("GEMINI_CLI_HOME") if host == "gemini" else None
-    return str(Path(parent or Path.home(), FOLDER_NAMES.get(host, ".hermes")).absolute())
+    parent = os.environ.get(_PARENT_VARIABLES.get(host, ""))
+    return str(Path(parent or Path.home(), FOLDER_NAMES[host]).expanduser().absolute())
 
 
 def memcal_command() -> list[str]:

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import shutil
 import subprocess
 import sys
 
 from memcal_tui.assistants.client import TOOL_SECONDS, WARNING
-from memcal_tui.assistants.connect import coding_setup, hermes_setup
+from memcal_tui.assistants.connect import coding_setup, hermes_setup, openclaw_setup
 from memcal_tui.assistants.connect.target import Target
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
@@ -21,6 +22,21 @@ provider = __import__(folder.name).Provider(folder)
 provider.initialize("connect", platform="cli")
 print(provider.handle_tool_call("memcal_brief", {}))
 """
+_AS_OPENCLAW = """const tools = {};
+(await import(process.argv[1])).default.register({
+  on() {},
+  registerTool(make, { name }) { tools[name] = make({ senderIsOwner: true }); },
+});
+console.log((await tools.memcal_brief.execute("connect", {})).content[0].text);
+"""
+
+
+def of_openclaw(target: Target) -> list[str]:
+    if not (node := shutil.which("node")):
+        return ["The plugin was not tried, since node is not on the PATH."]
+    plugin = (openclaw_setup.plugin_folder(target) / "index.js").as_uri()
+    answer = _run([node, "--input-type=module", "--eval", _AS_OPENCLAW, plugin], "")
+    return [_judged("The plugin", answer)]
 
 
 def of_hermes(target: Target) -> list[str]:
@@ -33,7 +49,7 @@ def of_hermes(target: Target) -> list[str]:
 def of_coding(home: Home, target: Target) -> list[str]:
     hook = coding_setup.handler(home, target.host)
     command = [hook["command"], *hook["args"]] if "args" in hook else ["sh", "-c", hook["command"]]
-    payload = {"session_id": "connect", "hook_event_name": "SessionStart", "source": "resume"}
+    payload = {"session_id": "connect", "hook_event_name": "SessionStart", "source": "compact"}
     # First, because its errors name their cause, and because a new home is slow to open once.
     by_server = _judged("The MCP server", asyncio.run(_ask_server(home, target.host)))
     return [_judged("The hook", _run(command, json.dumps(payload))), by_server]

@@ -8,14 +8,14 @@ from memcal_tui.home import Home
 if TYPE_CHECKING:
     from memcal_tui.assistants.connect import SetupPlan
 
-Host = Annotated[str, typer.Argument(help="hermes, claude-code, codex or gemini.")]
+Host = Annotated[str, typer.Argument(help="claude-code, codex, gemini, hermes or openclaw.")]
 Everywhere = Annotated[
     bool, typer.Option("--everywhere", help="In every project, not just the current one.")
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Owners = Annotated[
     list[str] | None,
-    typer.Option("--owner", help="For Hermes: you on a chat platform, such as telegram:123456789."),
+    typer.Option("--owner", help="For Hermes and OpenClaw: you in chats, as telegram:123456789."),
 ]
 
 
@@ -58,7 +58,7 @@ def disconnect(host: Host, everywhere: Everywhere = False, yes: Yes = False) -> 
         _show(plan)
         require_yes(f"Disconnect {name}?", already=yes)
     connecting.apply(home, plan)
-    where = "" if host == "hermes" else f" {target.reach}"
+    where = "" if host in connecting.CHAT_HOSTS else f" {target.reach}"
     say((f"{name} {'is no longer' if plan.edits else 'was not'} connected{where}.", "bold"))
     for other in connecting.status(home):
         if other.target.host == host:

@@ -10,7 +10,7 @@ def register(app: typer.Typer) -> None:
 
 
 def doctor() -> None:
-    """Check everything, signing in to each source, and say what to type. Exits 1 on a fault."""
+    """Check everything, mend older connections, and say what to type. Exits 1 on a fault."""
     from memcal_tui.cli.doctor_checks import findings
     from memcal_tui.cli.output import say
 

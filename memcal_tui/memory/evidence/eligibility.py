@@ -33,12 +33,14 @@ def of_turn(db: Database, cited: Cited) -> Cited:
     clauses = stance.clauses(cited.text)
     echoes.mark(db, cited.message, clauses)
     quoted = {clause.stance for clause in _under_quote(cited, clauses)}
+    if not cited.from_me:
+        doubt = f"M{cited.message} may be piped or scripted text, not the owner's own words"
+        cited = replace(cited, doubt=doubt)
     if quoted.intersection(ASSERTING):
         return _narrowed(cited, clauses)
     if "unsure" in quoted or quoted == {"filler"}:
-        return replace(
-            cited, doubt=f"it is not clear that the owner asserts this in M{cited.message}"
-        )
+        unclear = f"it is not clear that the owner asserts this in M{cited.message}"
+        return replace(cited, doubt=cited.doubt or unclear)
     what = "repeats or reports an assistant's words" if "reports" in quoted else "asks a question"
     raise Refusal(
         f"In that part of M{cited.message} the owner {what if quoted else 'says nothing'}, "

@@ -20,7 +20,9 @@ async def connect_assistant(app: Shell) -> None:
     if not (host := await choose(app, "Connect an assistant", hosts)):
         return
     reaches = [(False, "Only in this project", str(Path.cwd())), (True, "In every project", "")]
-    everywhere = host == "hermes" or await choose(app, "Where should it get your plans?", reaches)
+    everywhere = host in connect.CHAT_HOSTS or await choose(
+        app, "Where should it get your plans?", reaches
+    )
     if everywhere is None:
         return
     home, name, work = app.home, connect.HOSTS[host], app.background
