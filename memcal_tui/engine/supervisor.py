@@ -1,4 +1,4 @@
-"""Collectors, socket and nightly schedule. A file lock allows one engine a home."""
+"""Collectors, socket, outlets and nightly schedule. A file lock allows one engine a home."""
 
 import gc
 import sys
@@ -14,7 +14,7 @@ from memcal_tui.api.failures import describe
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import messages, passes
 from memcal_tui.config import Config
-from memcal_tui.engine import schedule
+from memcal_tui.engine import outlets, schedule
 from memcal_tui.engine.server import Server, answers
 from memcal_tui.errors import MemcalError, SourceError
 from memcal_tui.flags import definition
@@ -99,6 +99,7 @@ class Engine:
             schedule.tick(self.home, self._stop)
             if next(self._ticks) % _TICKS_A_CHECKPOINT == 0:
                 self.home.db.checkpoint()
+            outlets.tick(self.home)
         except Exception as error:
             return describe(error, self.home.path)
         return None

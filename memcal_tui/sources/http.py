@@ -22,13 +22,17 @@ _RETRIED = "It will be tried again."
 
 
 def client(context: Context, **options: Any) -> "httpx.Client":
+    return guarded_client(options.pop("timeout", context.timeout), **options)
+
+
+def guarded_client(timeout: Any, **options: Any) -> "httpx.Client":
     """Takes the options of `httpx.Client`. Refuses plain http, after a redirect too."""
     import httpx
 
     # It logs every URL, and a private feed's URL is its password.
     logging.getLogger("httpx").setLevel(logging.WARNING)
     defaults: dict[str, Any] = {
-        "timeout": context.timeout,
+        "timeout": timeout,
         "follow_redirects": True,
         "event_hooks": {"request": [lambda sent: require_tls(sent.url.scheme, sent.url.host)]},
         # Plain http must not leave the machine through a proxy either.

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from memcal_tui.api.owner import dreaming
+from memcal_tui.api.views import alerts_view
 from memcal_tui.api.views.time_labels import stamp
 from memcal_tui.archive.turns import turn_log
 from memcal_tui.archive.turns.turn_log import Turn
@@ -33,6 +34,7 @@ def facts(home: Home) -> dict[str, str]:
         "Assistant": f"last brief {stamp(clock, prefetched)}" if prefetched else "no turn yet",
         "Dream": f"{dreamt}; next {stamp(clock, coming) if coming > now else 'is due'}",
         "Model": f"{model.name} at {model.address}" if model else "none: nothing is sent anywhere",
+        **alerts_view.outlet_facts(home),
         "Home": str(home.path),
     }
 

@@ -33,13 +33,15 @@ class Unreadable(SourceError):
 
 
 class _Client(DAVClient):
-    def request(self, url: str, *arguments: Any, **options: Any) -> DAVResponse:
+    def request(
+        self, url: str, method: str = "GET", *arguments: Any, **options: Any
+    ) -> DAVResponse:
         # Discovery goes where the server points, and the password goes with it.
         target = urlsplit(str(url))
         http.require_tls(target.scheme, target.hostname or "")
-        response = super().request(url, *arguments, **options)
+        response = super().request(url, method, *arguments, **options)
         # The library would take a portal's sign-in page for an empty calendar.
-        if response.status != 207 or response.tree is None:
+        if method in ("PROPFIND", "REPORT") and (response.status != 207 or response.tree is None):
             raise DAVError(status=response.status)
         return response
 
@@ -47,6 +49,7 @@ class _Client(DAVClient):
 class RemoteCalendar:
     def __init__(self, calendar: Any) -> None:
         self._calendar = calendar
+        self.url = str(calendar.url).rstrip("/")
         self.path = _path(calendar.url).rstrip("/")
         self.name: str = calendar.get_display_name() or self.path.rpartition("/")[2]
 
@@ -54,7 +57,7 @@ class RemoteCalendar:
         """What changed since `token`, or everything if it has expired or tokens are not kept."""
         for since in dict.fromkeys((token, None)):
             try:
-                with _plain_errors():
+                with plain_errors():
                     found = self._calendar.get_objects_by_sync_token(since, disable_fallback=True)
             except Unreadable:
                 continue
@@ -63,7 +66,7 @@ class RemoteCalendar:
                 etags = {self._name(got.url): got.props.get(GetEtag.tag) for got in found.objects}
                 present = {name: tag for name, tag in etags.items() if name and name not in removed}
                 return ChangedEntries(present, removed if since else None, found.sync_token)
-        with _plain_errors():
+        with plain_errors():
             response = self._calendar.get_properties([GetEtag()], 1, parse_response_xml=False)
             members = response.expand_simple_props([GetEtag()])
         named = ((path.rpartition("/")[2], path, values) for path, values in members.items())
@@ -74,7 +77,7 @@ class RemoteCalendar:
         """The library's `multiget` also runs repairs over each entry, at more than our parse."""
         paths = [Href(value=quote(f"{self.path}/{name}", safe="/@")) for name in names]
         query = CalendarMultiGet() + (Prop() + CalendarData()) + paths
-        with _plain_errors():
+        with plain_errors():
             response = self._calendar.client.report(str(self._calendar.url), str(query), None)
             found = response.expand_simple_props([CalendarData()])
         given = ((path.rpartition("/")[2], got[CalendarData.tag]) for path, got in found.items())
@@ -91,7 +94,7 @@ class CalDavAccount:
         # Its warnings would be written over the app's screen.
         logging.getLogger("caldav").setLevel(logging.CRITICAL + 1)
         self._url = url
-        self._client: Any = _Client(
+        self.client: Any = _Client(
             url,
             username=user,
             password=password,
@@ -101,31 +104,31 @@ class CalDavAccount:
             rate_limit_handle=False,
         )
         # Plain http is for loopback only, and must not leave the machine through a proxy.
-        self._client.session.trust_env = url.startswith("https:")
+        self.client.session.trust_env = url.startswith("https:")
 
     def calendars(self) -> list[RemoteCalendar]:
         """All of the user's, or the one that the URL itself names."""
         try:
             found = self._discovered()
         except Unreadable:
-            self._client.url = self._client.url.join(urljoin(self._url, "/.well-known/caldav"))
+            self.client.url = self.client.url.join(urljoin(self._url, "/.well-known/caldav"))
             found = self._discovered()
         return [
             calendar for calendar in found if calendar.path == _path(self._url).rstrip("/")
         ] or found
 
     def close(self) -> None:
-        self._client.close()
+        self.client.close()
 
     def _discovered(self) -> list[RemoteCalendar]:
-        with _plain_errors():
+        with plain_errors():
             return [
-                RemoteCalendar(calendar) for calendar in self._client.principal().get_calendars()
+                RemoteCalendar(calendar) for calendar in self.client.principal().get_calendars()
             ]
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def plain_errors() -> Iterator[None]:
     try:
         yield
     except DAVError as error:

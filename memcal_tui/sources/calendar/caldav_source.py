@@ -54,7 +54,7 @@ class CalDavSource(Source):
     def __init__(self, settings: Mapping[str, Any], context: Context) -> None:
         super().__init__(settings, context)
         self._settings = read_settings(settings, _Settings, context.name)
-        self._url = _checked_url(self._settings.url.strip())
+        self._url = checked_url(self._settings.url.strip())
         self._password = cache(context.secret)
         self._account: CalDavAccount | None = None
 
@@ -150,7 +150,7 @@ class CalDavSource(Source):
         return withheld
 
 
-def _checked_url(given: str) -> str:
+def checked_url(given: str) -> str:
     url = given if "://" in given else f"https://{given}"
     try:
         parts = urlsplit(url)

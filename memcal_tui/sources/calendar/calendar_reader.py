@@ -12,7 +12,7 @@ from memcal_tui.sources.batches import is_full
 from memcal_tui.sources.calendar.description import describe
 from memcal_tui.sources.calendar.series import changes_following, partial_plan, whole_plan
 from memcal_tui.sources.calendar.vevent import UNTITLED, EventReader, guests, organizers
-from memcal_tui.sources.files.content_lines import Component, components
+from memcal_tui.sources.files.content_lines import OWN_PROPERTY, Component, components
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Entry, Message
 from memcal_tui.text import counted, one_line
@@ -20,6 +20,7 @@ from memcal_tui.text import counted, one_line
 # These speak about an entry, often with a guest's own times, and are not the entry (RFC 5546).
 _ANSWERS = frozenset({"REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH"})
 
+OWN_UID_ENDING = "@published.memcal-tui"
 MOST_ENTRIES = 200_000
 _MARKUP = re.compile(r"<br ?/?>|</(?:a|b|p|div|span|li|html-blob)>")
 
@@ -50,9 +51,18 @@ class CalendarReader:
     """One calendar's entries. They are held packed, and read one at a time."""
 
     def __init__(
-        self, data: bytes | str, options: ReadOptions, what: str, mailer: Mailer | None = None
+        self,
+        data: bytes | str,
+        options: ReadOptions,
+        what: str,
+        mailer: Mailer | None = None,
+        *,
+        own_too: bool = False,
     ) -> None:
-        """Raises `SourceError`, naming `what`, only if the data is no calendar or is too large."""
+        """Raises `SourceError`, naming `what`, only if the data is no calendar or is too large.
+
+        What memcal itself has published is no news, so only the publisher asks for it.
+        """
         self.problems: list[str] = []
         self.uids: set[str] = set()
         """Every entry met so far, whether or not it could be read."""
@@ -68,7 +78,7 @@ class CalendarReader:
             if component.name == "VCALENDAR":
                 calendars[id(component)] = component
                 self._complete &= component.ended
-            elif component.name == "VEVENT":
+            elif component.name == "VEVENT" and (own_too or not _is_own(component)):
                 calendars[id(parent)] = parent
                 identity = _own_id(component)
                 uid = component.text("UID") or identity
@@ -242,6 +252,11 @@ def _message(uid: str, events: list[_Event], mailer: Mailer | None) -> Message:
         calendar=True,
         entries=(entry,),
     )
+
+
+def _is_own(event: Component) -> bool:
+    """A calendar that passes a published entry on may keep only one of its two marks."""
+    return OWN_PROPERTY in event.lines or OWN_UID_ENDING in event.text("UID").lower()
 
 
 def _seems_to_organize(mailer: Mailer, organizer: str, event: Component) -> bool:

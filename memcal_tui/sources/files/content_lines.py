@@ -25,8 +25,10 @@ _BARE_ZONE_HEAD = re.compile(r"([^:]*TZID=\(?(?:UTC|GMT)[+-]\d\d?:\d\d[^:]*):(\d
 _PARAMETER = re.compile(r'([^=;]++)(?:=((?:[^";]++|"[^"]*+")*+))?')
 _ESCAPE = re.compile(r"\\([\\;,:nN\"])")
 ALL_DAY_MARKS = ("X-MICROSOFT-CDO-ALLDAYEVENT", "X-FUNAMBOL-ALLDAY")
+OWN_PROPERTY = "X-MEMCAL-MARKS"
+"""On each entry that memcal has published."""
 # Outlook adds a dozen others to each entry, which would double the memory needed.
-_EXTENSIONS_READ = frozenset({"X-LIC-LOCATION", "X-WR-TIMEZONE", *ALL_DAY_MARKS})
+_EXTENSIONS_READ = frozenset({"X-LIC-LOCATION", "X-WR-TIMEZONE", OWN_PROPERTY, *ALL_DAY_MARKS})
 _ZONE_PARTS = frozenset({"VTIMEZONE", "STANDARD", "DAYLIGHT"})
 _LINE_CHARS = 2 * limits.MESSAGE_CHARS
 """Only an embedded file is longer. The rest of such a line is dropped."""

@@ -1,0 +1,1 @@
+"""Forms for what goes out: the published calendar, alerts and reminders."""
