@@ -90,7 +90,7 @@ def _value(moment: str, zone: ZoneInfo) -> date:
 
 
 def _add_date(series: icalendar.Event, name: str, slot: date) -> None:
-    series.add(name, [slot], parameters=None if isinstance(slot, datetime) else {"VALUE": "DATE"})
+    series.add(name, [slot], parameters={} if isinstance(slot, datetime) else {"VALUE": "DATE"})
 
 
 def _added_slot(plan: Plan, key: str, zone: ZoneInfo) -> date:

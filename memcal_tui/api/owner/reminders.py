@@ -83,7 +83,7 @@ def _read(home: Home, item_id: int, typed: str) -> Reminder | None:
     else:
         start = recurrence.nearest(events.load(home.db, item_id).plan, now, clock.zone).start
     if (seconds := _seconds_before(typed)) is None:
-        moment = loose_end_actions.typed_time(clock, typed, start)
+        moment = loose_end_actions.typed_time(clock, typed)
         assert moment
         local = to_local(moment, clock.zone)
         at = datetime.combine(local, _MORNING, clock.zone) if is_all_day(moment) else local

@@ -6,7 +6,7 @@ from memcal_tui.api.owner import publishing
 from memcal_tui.errors import Refusal
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
-from memcal_tui.screens.sheet import BLANK, Prose
+from memcal_tui.screens.sheet import BLANK, Line, Prose
 from memcal_tui.screens.shell import Shell
 
 _INTRO = (
@@ -51,7 +51,10 @@ class CalDavForm(Form):
             ),
             Field("command", "Or a command", example="that prints it: pass show calendar"),
         ]
-        intro = [Prose("memcal makes a calendar named 'memcal', and writes to no other."), BLANK]
+        intro: list[Line] = [
+            Prose("memcal makes a calendar named 'memcal', and writes to no other."),
+            BLANK,
+        ]
         super().__init__("Publish to a CalDAV account", intro, fields)
 
     async def submit(self) -> bool:
@@ -69,7 +72,10 @@ class CalDavForm(Form):
 
 class CalendarFileForm(Form):
     def __init__(self) -> None:
-        intro = [Prose("memcal writes the whole file anew whenever a plan changes."), BLANK]
+        intro: list[Line] = [
+            Prose("memcal writes the whole file anew whenever a plan changes."),
+            BLANK,
+        ]
         super().__init__(
             "Publish to a file", intro, [Field("path", "File", "~/calendars/memcal.ics")]
         )

@@ -13,7 +13,8 @@ from memcal_tui.home import Home
 from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.calendar import entry_copies
-from memcal_tui.memory.events.calendar.entry_copies import TRUSTED, Copy
+from memcal_tui.memory.events.calendar.entry_copies import TRUSTED as TRUSTED
+from memcal_tui.memory.events.calendar.entry_copies import Copy
 from memcal_tui.memory.events.calendar.entry_standing import EntryStanding
 from memcal_tui.memory.events.event_fold import INHERIT
 from memcal_tui.memory.events.event_kind import EVENTS
