@@ -15,6 +15,7 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.grading import grades
 from memcal_tui.home import Home
 from memcal_tui.memory.events.calendar import entry_copying
+from memcal_tui.memory.loose_ends import UNSETTLED_DAYS, unsettled
 from memcal_tui.memory.notes import note_store
 from memcal_tui.store.dream_status import Run
 from memcal_tui.text import counted
@@ -50,6 +51,7 @@ class NightlyRun:
             "Catching up": self._catch_up,
             "Calendar proposals": self._apply_proposals,
             "Review": lambda: self._review(run),
+            "Loose ends": self._end_unsettled,
             "Grading answers": self._grade,
             "Curation": self._curate,
             "Calibration": lambda: [f"Calibration: {calibration.calibrate(home)}"],
@@ -91,6 +93,11 @@ class NightlyRun:
             )
             self.errors += [failed] if failed else []
         gate.run(self.home)
+
+    def _end_unsettled(self) -> list[str]:
+        unsettled.close_those_planned(self.home)
+        dropped = ", ".join(f"L{item_id}" for item_id in unsettled.drop_untouched(self.home))
+        return [f"Dropped, unsettled for {UNSETTLED_DAYS} days: {dropped}."] if dropped else []
 
     def _grade(self) -> None:
         grades.grade_turns(self.home)

@@ -11,7 +11,7 @@ from memcal_tui.plans.model import SERIES, to_iso
 from memcal_tui.store.database import from_json
 from memcal_tui.text import printable
 
-_FOLDERS = {"E": "events", "N": "notes"}
+_FOLDERS = {"E": "events", "L": "loose_ends", "N": "notes"}
 """By the letter of the id. Any other kind of item goes in `items`, as its snapshot reads."""
 _A_FOLDER = 100
 """Each commit stores its folder's listing again, so folders stay small."""
@@ -27,7 +27,9 @@ def path(subject: str) -> str:
 def content(subject: str, state: str) -> bytes:
     if path(subject).endswith(".toml"):
         return state.encode()
-    shown = _event(from_json(state)) if subject.startswith("E") else from_json(state)
+    shown = from_json(state)
+    if readable := {"E": _event, "L": _loose_end}.get(subject[0]):
+        shown = readable(shown)
     return printable(msgspec.json.format(msgspec.json.encode(shown)).decode() + "\n").encode()
 
 
@@ -42,13 +44,22 @@ def _event(state: dict[str, Any]) -> dict[str, Any]:
             for field, value in fields.items()
             if value or scope
         }
-        stamps = state["evidence"].get(scope, {})
-        evidence = {
-            field: f"M{message}, {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
-            for field, (at, message, _) in sorted(stamps.items())
-            if field in values
-        }
-        return values | {"evidence": evidence}
+        return _with_evidence(values, state["evidence"].get(scope, {}))
 
     overrides = {key: described(key, fields) for key, fields in plan.pop("overrides").items()}
     return described(SERIES, plan) | ({"occurrences": overrides} if overrides else {})
+
+
+def _loose_end(state: dict[str, Any]) -> dict[str, Any]:
+    values = {field: value for field, value in state["plan"].items() if value}
+    return _with_evidence(values, state["evidence"][SERIES])
+
+
+def _with_evidence(values: dict[str, Any], stamps: dict[str, Any]) -> dict[str, Any]:
+    evidence = {
+        field: f"{f'M{message}' if message else 'no message'}, "
+        f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
+        for field, (at, message, _) in sorted(stamps.items())
+        if field in values
+    }
+    return values | {"evidence": evidence}

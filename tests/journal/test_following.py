@@ -30,5 +30,5 @@ def test_a_second_follower_keeps_its_own_position_and_gets_a_failed_batch_again(
 
 
 def test_any_kind_of_item_has_a_file():
-    assert file_format.path("L207") == "items/0200/L207.json"
-    assert file_format.content("L207", '{"title":"Form"}') == b'{\n  "title": "Form"\n}\n'
+    assert file_format.path("R207") == "items/0200/R207.json"
+    assert file_format.content("R207", '{"title":"Form"}') == b'{\n  "title": "Form"\n}\n'

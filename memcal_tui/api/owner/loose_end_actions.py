@@ -28,6 +28,11 @@ def from_message(home: Home, message_id: int) -> int | None:
     message = messages.get(home.db, message_id, hidden_too=True)
     if message is None:
         raise Refusal(f"There is no message M{message_id}. Find one with 'memcal search'.")
+    if messages.get(home.db, message_id) is None:
+        raise Refusal(
+            f"M{message_id} is muted or purged, and a title made of it would reach assistants. "
+            "Write the to-do in your own words."
+        )
     values = msgspec.structs.asdict(suggested(message, home.clock.zone))
     return write(home, values, citing=[message_id]).change_id
 
@@ -54,10 +59,21 @@ def write(
     return Written(result.item_id, result.change if result.outcome == "applied" else None)
 
 
-def became_event(home: Home, item_id: int, event_id: int) -> int | None:
-    """An unsettled plan ends by becoming an event."""
-    loose_ends.load(home.db, item_id)
-    return write(home, {"status": "done", "event": f"E{event_id}"}, item_id).change_id
+def make_event(home: Home, item_id: int, values: Fields) -> list[int]:
+    """An unsettled plan ends as an event that rests on its messages. Returns the changes made."""
+    from memcal_tui.memory.events import event_write
+    from memcal_tui.memory.evidence.citations import Citation, cited_for
+
+    with home.db.writing():
+        cited = cited_for(home.db, loose_ends.load(home.db, item_id).id)
+        outside = [row for row in messages.by_ids(home.db, cited, chars=0) if not row.role]
+        evidence = [Citation(row.id, "") for row in outside]
+        added = event_write.write(
+            home, event_write.Write(writer="owner", values=values, evidence=evidence)
+        )
+        closed = write(home, {"status": "done", "event": f"E{added.item_id}"}, item_id)
+    made = (added.change if added.outcome == "applied" else None, closed.change_id)
+    return [change_id for change_id in made if change_id]
 
 
 def typed_time(clock: Clock, typed: str | None, counted_from: str | None = None) -> str | None:

@@ -12,6 +12,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory import events, loose_ends
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.loose_ends import LooseEnd as LooseEnd
+from memcal_tui.memory.loose_ends import LooseEndStatus as LooseEndStatus
 from memcal_tui.memory.loose_ends import loose_end_kind
 from memcal_tui.memory.loose_ends.loose_end_kind import KIND_WORDS as KIND_WORDS
 

@@ -30,6 +30,7 @@ class NewEvent(_Finding, tag="new_event"):
     status: Status = "confirmed"
     recurrence: str = ""
     zone: str = ""
+    settles: str = ""
 
 
 class FieldValue(msgspec.Struct):
@@ -66,7 +67,31 @@ class Fact(_Finding, tag="fact"):
     corrects: bool = False
 
 
-Finding = NewEvent | Correction | NewOccurrence | NotAttending | SameEvent | Fact
+class NewLooseEnd(_Finding, tag="loose_end"):
+    kind: Literal["todo", "waiting"]
+    title: str
+    due: str = ""
+    who: str = ""
+    event: str = ""
+
+
+class Unsettled(_Finding, tag="unsettled"):
+    title: str
+    loose_end: str = ""
+
+
+class LooseEndValue(msgspec.Struct):
+    field: Literal["status", "due", "kind", "title", "who"]
+    value: str
+
+
+class LooseEndUpdate(_Finding, tag="loose_end_update"):
+    loose_end: str
+    set: list[LooseEndValue]
+
+
+OfLooseEnd = NewLooseEnd | Unsettled | LooseEndUpdate
+Finding = NewEvent | Correction | NewOccurrence | NotAttending | SameEvent | Fact | OfLooseEnd
 
 
 class ThreadAnswer(msgspec.Struct):

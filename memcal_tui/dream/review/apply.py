@@ -15,7 +15,7 @@ from memcal_tui.dream.review.findings import Shown
 from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts, links, reviews
 from memcal_tui.home import Home
-from memcal_tui.memory import events
+from memcal_tui.memory import events, kinds
 from memcal_tui.memory.changes import recent_changes
 from memcal_tui.memory.items.item_drafts import Result
 from memcal_tui.memory.items.reviewing import review
@@ -65,7 +65,8 @@ def verdict(part: ThreadPart, finding: answer_schema.Finding, result: Result | R
     what = f"T{part.thread} {str(finding.__struct_config__.tag).replace('_', ' ')}"
     if isinstance(result, Refusal):
         return f"{what}: refused. {one_line(str(result))}"
-    made = [f"{letter}{n}" for letter, n in (("E", result.item_id), ("C", result.change)) if n]
+    kind = "L" if isinstance(finding, answer_schema.OfLooseEnd) else "E"
+    made = [f"{letter}{n}" for letter, n in ((kind, result.item_id), ("C", result.change)) if n]
     why = f" ({one_line(result.reason)})" if result.reason else ""
     return " ".join([f"{what}: {result.outcome}", *made]) + why
 
@@ -88,7 +89,9 @@ def _settle_thread(
             held.update(_behind(part, finding) or part.messages)
         else:
             held.update(_newer_than_what_stands(db, result, _behind(part, finding)))
-        changed |= isinstance(result, Result) and _altered_an_event(result)
+        # The gate does not look for new loose ends, so finding one says nothing of its rungs.
+        if not isinstance(finding, answer_schema.NewLooseEnd | answer_schema.Unsettled):
+            changed |= isinstance(result, Result) and _altered_an_event(result)
     duplicate_pass.enlist(db, before)
     cleared = messages.visible_ids(db, read - held)
     asked = {message for other in call.parts for message in other.messages}
@@ -136,7 +139,7 @@ def _newer_than_what_stands(db: Database, result: Result, cited: set[int]) -> li
     """A value that lost to newer evidence explains no message that is newer still."""
     if not (result.item_id and result.superseded):
         return []
-    stamps = events.load(db, result.item_id).stamps.values()
+    stamps = kinds.load(db, result.item_id).stamps.values()
     standing = [of[field] for of in stamps for field in result.superseded if field in of]
     oldest = min(((stamp.at, stamp.message) for stamp in standing), default=(0, 0))
     found = messages.by_ids(db, cited, hidden_too=True, chars=0)

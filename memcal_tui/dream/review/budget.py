@@ -9,7 +9,7 @@ import msgspec
 
 from memcal_tui.dream.llm.exchange import Request, tokens
 from memcal_tui.dream.records import ANSWER_SHARE, PlannedCall, ThreadPart
-from memcal_tui.dream.review import prompt_context, prompt_events, retry, unread
+from memcal_tui.dream.review import prompt_context, prompt_events, prompt_loose_ends, retry, unread
 from memcal_tui.dream.review.instructions import INSTRUCTIONS
 from memcal_tui.dream.review.prompt import ThreadPrompt, sheet
 from memcal_tui.dream.review.retry import MOST_THREADS, Limit
@@ -37,7 +37,10 @@ class PromptFrame:
         self, home: Home, context: int, earlier_room: int = prompt_context.MOST_TOKENS
     ) -> None:
         self.home, self.earlier_room = home, earlier_room
-        self.agenda, self.events = prompt_events.agenda(home, min(_AGENDA_TOKENS, context // 6))
+        agenda_room = min(_AGENDA_TOKENS, context // 6)
+        ends, end_ids, self.quoted = prompt_loose_ends.agenda(home, agenda_room // 3)
+        upcoming, event_ids = prompt_events.agenda(home, agenda_room - tokens(ends))
+        self.agenda, self.events = upcoming + ends, event_ids | end_ids
         self.answer_tokens = answer_tokens(context)
         self.prefix = tokens(INSTRUCTIONS + self.agenda)
         self.widest = max(context - self.answer_tokens - self.prefix, 2 * _LEAST_ROOM)
@@ -64,7 +67,7 @@ class PromptFrame:
         return PlannedCall(
             Request(INSTRUCTIONS, self.agenda, prompt, self.answer_tokens),
             [sheet.part for sheet in sheets],
-            {message for sheet in sheets for message in sheet.messages},
+            self.quoted.union(*(sheet.messages for sheet in sheets)),
             self.events.union(*(sheet.events for sheet in sheets)),
         )
 

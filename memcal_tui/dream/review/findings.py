@@ -14,11 +14,13 @@ from memcal_tui.dream.review import answer_schema, merge_guard, prompt_events
 from memcal_tui.dream.review.plan_similarity import is_off, named_alike
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
-from memcal_tui.memory import events
+from memcal_tui.memory import events, loose_ends
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence import citations
 from memcal_tui.memory.evidence.citations import Citation
-from memcal_tui.memory.items.item_drafts import AlreadyRejected, Result
+from memcal_tui.memory.items.item_drafts import AlreadyRejected, ItemWrite, Result
+from memcal_tui.memory.loose_ends import unsettled
+from memcal_tui.memory.loose_ends.loose_end_write import write_loose_end
 from memcal_tui.memory.notes import remembering
 from memcal_tui.plans.model import Fields, Plan, to_instant
 from memcal_tui.plans.recurrence import is_series
@@ -54,12 +56,59 @@ def _apply(home: Home, finding: answer_schema.Finding, shown: Shown) -> Result:
             return _remember(home, finding, cited)
         if isinstance(finding, answer_schema.SameEvent):
             return _merge(home, finding, shown, cited)
+        if isinstance(finding, answer_schema.OfLooseEnd):
+            return _write_loose_end(home, finding, shown, cited)
         request = _request(home, finding, shown)
         request.evidence = cited
         # A calendar's exact values are not for a model to overwrite from the entry's own text.
         request.only_propose = shown.draft or _all_calendar(home, cited)
         request.reason = f"draft: {request.reason}" if shown.draft else request.reason
-        return _write(home, request)
+        result = _write(home, request)
+        if isinstance(finding, answer_schema.NewEvent) and result.item_id and not shown.draft:
+            _settle(home, finding.settles, result.item_id, shown)
+        return result
+
+
+def _settle(home: Home, public: str, event_id: int, shown: Shown) -> None:
+    """A wrong id here is no reason to lose the event."""
+    with suppress(Refusal):
+        unsettled.became(home, loose_ends.load(home.db, _loose_end(public, shown)), event_id)
+
+
+def _write_loose_end(
+    home: Home, finding: answer_schema.OfLooseEnd, shown: Shown, cited: list[Citation]
+) -> Result:
+    given: Fields
+    if isinstance(finding, answer_schema.LooseEndUpdate):
+        item_id, reason = _loose_end(finding.loose_end, shown), "loose end changed"
+        given = {pair.field: pair.value for pair in finding.set}
+    elif isinstance(finding, answer_schema.Unsettled):
+        item_id = _loose_end(finding.loose_end, shown) if finding.loose_end.strip() else None
+        # Saying again what a listed one is adds the messages to it.
+        kind = loose_ends.load(home.db, item_id).plan.kind if item_id else "unsettled"
+        given, reason = {"kind": kind} | ({} if item_id else {"title": finding.title}), "unsettled"
+    else:
+        item_id, reason = None, "new loose end"
+        given = {field: getattr(finding, field) for field in ("kind", "title", "due", "who")}
+        with suppress(Refusal):
+            given["event"] = ids.event_id(*_event(finding.event, shown))
+    request = ItemWrite(
+        writer="dream",
+        values={field: _value(field, value, home.clock.zone) for field, value in given.items()},
+        evidence=cited,
+        reason=f"draft: {reason}" if shown.draft else reason,
+        only_propose=shown.draft,
+    )
+    try:
+        return write_loose_end(home, request, item_id)
+    except AlreadyRejected:
+        return Result("unchanged", item_id, None, _TURNED_DOWN)
+
+
+def _loose_end(public: str, shown: Shown) -> int:
+    if (item_id := ids.number(public, "L")) not in shown.events:
+        raise Refusal(f"L{item_id} was not in the prompt.")
+    return item_id
 
 
 def _request(
@@ -134,7 +183,8 @@ def _event(public: str, shown: Shown) -> tuple[int, str]:
 
 def _given(finding: answer_schema.NewEvent | answer_schema.NewOccurrence) -> Fields:
     given = msgspec.structs.asdict(finding).items()
-    return {field: value for field, value in given if value and field not in ("evidence", "event")}
+    no_values = ("evidence", "event", "settles")
+    return {field: value for field, value in given if value and field not in no_values}
 
 
 def _values(given: Fields, usual_zone: ZoneInfo) -> Fields:
@@ -151,7 +201,7 @@ def _values(given: Fields, usual_zone: ZoneInfo) -> Fields:
 def _value(field: str, value: Any, zone: ZoneInfo) -> Any:
     if field == "people" and isinstance(value, str):
         return value.split(",")
-    if field in ("start", "end") and len(value := _WEEKDAY.sub("", value.strip())) > 10:
+    if field in ("start", "end", "due") and len(value := _WEEKDAY.sub("", value.strip())) > 10:
         # The offset on that date is ours to work out: models get daylight saving wrong.
         with suppress(ValueError):
             moment = datetime.fromisoformat(value)

@@ -1,6 +1,7 @@
 """One thread as a model sees it: its open messages, earlier context and the events beside it."""
 
 import re
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -9,13 +10,15 @@ from memcal_tui.archive import messages, pages
 from memcal_tui.archive.pages import Archived
 from memcal_tui.dream.llm.exchange import tokens
 from memcal_tui.dream.records import ThreadPart
-from memcal_tui.dream.review import prompt_context, prompt_events
+from memcal_tui.dream.review import prompt_context, prompt_events, prompt_loose_ends
 from memcal_tui.dream.review.prompt_events import Json
 from memcal_tui.flags import flagged, links
 from memcal_tui.home import Home
 from memcal_tui.language import stance
-from memcal_tui.memory import events
+from memcal_tui.memory import events, loose_ends
 from memcal_tui.memory.evidence import echoes
+from memcal_tui.memory.evidence.citations import items_citing
+from memcal_tui.memory.items.item_store import Item
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import one_line, own_words, printable
@@ -122,34 +125,34 @@ def _message(zone: ZoneInfo, message: Archived, subject: str, text: str) -> Json
 
 def _concerned(
     db: Database, now: float, thread_id: int, message_ids: list[int]
-) -> list[events.Event]:
+) -> list[Item[Any]]:
     """Flagged by these messages, resting on them, or linked to their thread. Soonest first."""
     raised = flagged.items_flagged_by(db, message_ids)
-    resting = f"SELECT item_id FROM citations WHERE message_id IN {json_list()} AND active"
-    near = raised.union(
-        db.column(resting, [to_json(message_ids)]), links.linked_items(db, [thread_id])
-    )
+    resting = items_citing(db, message_ids)
+    near = raised.union(resting, links.linked_items(db, [thread_id]))
     if not near:
         return []
-    return events.select(
-        db,
-        f"""id IN {json_list()} AND ({lapse.current("+items", "?")} OR id IN {json_list()})
-        ORDER BY +starts_at, id""",
-        [to_json(list(near)), now, to_json(list(raised))],
-    )
+    where = f"""id IN {json_list()} AND ({lapse.current("+items", "?")} OR id IN {json_list()})
+        ORDER BY +starts_at, id"""
+    return [
+        *events.select(db, where, [to_json(list(near)), now, to_json(list(raised))]),
+        # A closed one that rests on these messages is shown, so that it is not opened again.
+        *loose_ends.select(db, where, [to_json(list(near)), now, to_json([*raised, *resting])]),
+    ]
 
 
 def _cards(
-    home: Home, concerned: list[events.Event], room: int
+    home: Home, concerned: list[Item[Any]], room: int
 ) -> tuple[dict[int, Json], list[int]]:
     """Every one is shown, since the review clears them all; with evidence while there is room."""
     shown: dict[int, Json] = {}
     quoted: list[int] = []
-    for event in concerned:
+    for item in concerned:
+        cards = prompt_loose_ends if isinstance(item.plan, loose_ends.Matter) else prompt_events
         if len(shown) < _FULL_CARDS and room > 0:
-            shown[event.id], messages = prompt_events.full(home, event)
+            shown[item.id], messages = cards.full(home, item)
             quoted += messages
         else:
-            shown[event.id] = prompt_events.brief(home, event)
-        room -= tokens(to_json(shown[event.id]))
+            shown[item.id] = cards.brief(home, item)
+        room -= tokens(to_json(shown[item.id]))
     return shown, quoted

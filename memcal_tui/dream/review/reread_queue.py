@@ -51,8 +51,9 @@ def not_yet_queued(home: Home) -> list[int]:
         CROSS JOIN json_each(c.covers) covered CROSS JOIN messages m ON m.id = covered.value
         WHERE c.id > ? AND NOT m.history AND (c.writer = 'assistant'
             OR (c.writer = 'owner' AND c.kind IN ('add', 'correct') AND m.kind != 'calendar')
-            OR (c.writer = 'calendar' AND m.kind = 'message'))""",
-        [after],
+            OR (c.writer = 'calendar' AND m.kind = 'message')
+            OR (c.kind = 'review' AND c.reason = ?))""",
+        [after, reviews.SKIPPED],
     )
     return covered + _entries_with_a_twin(home, after)
 

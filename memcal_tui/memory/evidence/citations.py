@@ -37,6 +37,12 @@ def cited_for(db: Database, item_id: int) -> list[int]:
     return db.column("SELECT message_id FROM citations WHERE item_id = ? AND active", [item_id])
 
 
+def quotes_for(db: Database, item_id: int) -> dict[int, str]:
+    """By message. Empty where the owner cited the whole of it."""
+    quoted = "SELECT message_id, max(quote) FROM citations WHERE item_id = ? AND active GROUP BY 1"
+    return dict(db.rows(quoted, [item_id]))
+
+
 def items_citing(db: Database, message_ids: list[int]) -> list[int]:
     return db.column(
         f"SELECT DISTINCT item_id FROM citations WHERE message_id IN {json_list()} AND active",

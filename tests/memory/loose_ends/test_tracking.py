@@ -8,7 +8,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.items import decisions
 from memcal_tui.memory.items.item_drafts import AlreadyRejected
-from memcal_tui.memory.loose_ends.expiry import drop_untouched
+from memcal_tui.memory.loose_ends.unsettled import drop_untouched
 from tests.support.tracking import FRIDAY, MONDAY, listed, mine, track
 
 

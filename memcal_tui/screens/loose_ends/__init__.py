@@ -1,0 +1,1 @@
+"""To-dos, things waited for and unsettled plans."""
