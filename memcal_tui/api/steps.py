@@ -20,12 +20,6 @@ def after_ingest(home: Home) -> None:
     gate.run(home)
 
 
-def after_decision(home: Home) -> list[str]:
-    """For a command, which may run with no engine. Returns what the owner should know."""
-    after_ingest(home)
-    return update_journal(home)
-
-
 def update_journal(home: Home, *, rebuild: bool = False) -> list[str]:
     """Returns what the owner should know, such as a repair."""
     from memcal_tui import journal

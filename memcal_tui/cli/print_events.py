@@ -1,12 +1,12 @@
-"""Prints one event in full, and the coming days."""
+"""Prints one item in full, the coming days and the loose ends."""
 
-from memcal_tui.api.views import plan_view, time_labels
+from memcal_tui.api.views import loose_end_view, plan_view, time_labels
 from memcal_tui.api.views.plan_view import FlagView
 from memcal_tui.cli.output import Cell, columns, say
 from memcal_tui.cli.print_archive import print_page
 from memcal_tui.cli.print_changes import print_change
 from memcal_tui.home import Home
-from memcal_tui.ids import event_id
+from memcal_tui.ids import event_id, is_loose_end, number
 from memcal_tui.plans.model import own_zone
 from memcal_tui.text import one_line
 
@@ -18,8 +18,11 @@ _MARKS = {
 }
 
 
-def print_event(home: Home, public_id: str, most_changes: int) -> None:
-    plan = plan_view.details(home, public_id, most_changes)
+def print_item(home: Home, public_id: str, most_changes: int) -> None:
+    if is_loose_end(public_id):
+        plan = loose_end_view.details(home, number(public_id, "L"), most_changes)
+    else:
+        plan = plan_view.details(home, public_id, most_changes)
     say((f"{plan.heading}  ", "bold"), _flag_cell(plan.flag))
     columns(((f"  {label}", "dim"), text) for label, text in plan.facts.items())
     say(("\nHistory", "bold"))
@@ -54,6 +57,23 @@ def print_days(home: Home, days: int) -> None:
         say(f"Nothing is recorded for the next {days} days.")
     for line in coming.footer:
         say((line, "dim"))
+
+
+def print_loose_ends(home: Home, closed: int) -> None:
+    rows = loose_end_view.listed(home, closed)
+    columns(
+        (
+            (f"L{row.end.id}", "dim"),
+            (row.standing, "bold" if row.end.plan.status == "open" else "dim"),
+            one_line(row.end.plan.title, 70),
+            (one_line(row.end.plan.who or "", 24), "dim"),
+            (f"overdue: {row.due}", "red") if row.overdue else row.due,
+            _flag_cell(row.flag),
+        )
+        for row in rows
+    )
+    if not rows:
+        say("No loose ends. Open one: memcal todo 'Send the form' --due fri")
 
 
 def _flag_cell(flag: FlagView) -> Cell:

@@ -10,6 +10,7 @@ from memcal_tui.ids import event_id
 from memcal_tui.journal import file_format
 from memcal_tui.journal.repository import FILE_MODE, load
 from memcal_tui.memory.changes.following import LoggedChange
+from memcal_tui.memory.loose_ends import Matter
 from memcal_tui.plans.model import FIELDS, SERIES
 from memcal_tui.store.database import from_json
 from memcal_tui.store.dream_status import RunStatus
@@ -17,6 +18,8 @@ from memcal_tui.text import inert
 
 AUTHORS = {"dream": "Dreaming", "owner": "Owner", "assistant": "Assistant", "calendar": "Calendar"}
 _NAMED = 6
+_ITEMS = ("E", "L")
+_FIELDS = tuple(dict.fromkeys((*FIELDS, *Matter.__struct_fields__)))
 
 
 class Builder:
@@ -76,9 +79,9 @@ class Builder:
 def _message(logged: LoggedChange, dream: RunStatus | None, altered: list[str]) -> str:
     change = logged.change
     changed = [
-        (event_id(int(subject[1:]), key), key, field)
+        (event_id(int(subject[1:]), key) if key else subject, key, field)
         for subject in altered
-        if subject.startswith("E")
+        if subject.startswith(_ITEMS)
         for key, field in _changed_fields(logged.former[subject], logged.states[subject])
     ]
     if change.onward and change.differences and change.item_id:
@@ -88,7 +91,7 @@ def _message(logged: LoggedChange, dream: RunStatus | None, altered: list[str]) 
         changed = [(onward, first, field) for _, key, field in changed if not key or key >= first]
     fields = ", ".join(dict.fromkeys(field for _, _, field in changed))
     what = ", ".join(altered[:_NAMED]) + " and others" * (len(altered) > _NAMED)
-    if len(altered) == 1 and what.startswith("E") and (state := logged.states[what]):
+    if len(altered) == 1 and what.startswith(_ITEMS) and (state := logged.states[what]):
         scopes = {public for public, _, _ in changed}
         what = scopes.pop() if len(scopes) == 1 else what
         what += f' "{inert(from_json(state)["plan"]["title"], 40)}"'
@@ -97,6 +100,7 @@ def _message(logged: LoggedChange, dream: RunStatus | None, altered: list[str]) 
     evidence = sorted({quote.message for quote in change.evidence})
     # Curation, calibration and carrying out a calendar's proposal ask no model.
     asked = change.kind in ("add", "correct", "merge", "remember") and not change.target
+    asked = asked and bool(evidence or change.kind != "correct")
     trailers = {
         "Change": f"C{change.id}",
         "Concerns": change.target and f"C{change.target}",
@@ -122,7 +126,7 @@ def _changed_fields(former: str | None, state: str | None) -> list[tuple[str, st
     return [
         (scope, field)
         for scope in sorted({scope for scope, _ in differing})
-        for field in FIELDS
+        for field in _FIELDS
         if (scope, field) in differing
     ]
 
@@ -134,5 +138,5 @@ def _values(state: str | None) -> dict[tuple[str, str], str]:
         (scope, field): repr(value)
         for scope, fields in scopes.items()
         for field, value in fields.items()
-        if field in FIELDS and (value or scope)
+        if field in _FIELDS and (value or scope)
     }

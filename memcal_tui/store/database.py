@@ -66,6 +66,12 @@ class Database:
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         self.connection.executemany(sql, rows)
 
+    def insert(self, table: str, **values: object) -> int:
+        """Writes one row and returns its id. What is left out takes the column's default."""
+        columns, marks = ", ".join(f'"{name}"' for name in values), ", ".join("?" * len(values))
+        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks})"
+        return self.run(sql, tuple(values.values())).lastrowid or 0
+
     def insert_rows(self, insert: str, marks: str, rows: Sequence[Row]) -> None:
         """Many to a statement, which is several times as fast. So is passing no None or bool."""
         whole = len(rows) - len(rows) % _ROWS_A_STATEMENT

@@ -1,6 +1,5 @@
 """Writes the owner's data in open formats."""
 
-import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from functools import lru_cache, partial
@@ -9,26 +8,27 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from memcal_tui.api.assistant import shapes
+from memcal_tui.api.assistant import loose_end_reads, shapes
+from memcal_tui.api.json_text import encoded
 from memcal_tui.archive import message_export, source_rows, thread_rows
 from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.privacy import sender_rules
 from memcal_tui.home import Home
-from memcal_tui.memory import memory_export
+from memcal_tui.memory import loose_ends, memory_export
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
 from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.text import printable
 
-_UNESCAPED_CONTROLS = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NOTE_FIELDS = ("kind", "subject", "attribute", "value", "status")
 _THREADS_CACHED = 10_000
 _ICS_STATUS = {"confirmed": "CONFIRMED", "tentative": "TENTATIVE"}
+_TASK_STATUS = {"open": "NEEDS-ACTION", "done": "COMPLETED", "dropped": "CANCELLED"}
 
 
 def as_json(home: Home) -> Iterator[bytes]:
-    """Every event, with its changed occurrences and its history; every unrestricted note."""
+    """Every event, with its changed occurrences and its history; loose ends; unrestricted notes."""
     clock, exported = home.clock, []
     with home.db.reading():
         for event in memory_export.events_by_start(home.db):
@@ -46,7 +46,18 @@ def as_json(home: Home) -> Iterator[bytes]:
             | {field: getattr(note, field) for field in _NOTE_FIELDS}
             for note in memory_export.unrestricted_notes(home.db)
         ]
-    yield _encoded({"events": exported, "notes": notes}, indent=2)
+        ends = [
+            loose_end_reads.shape(clock, end, None)
+            | {
+                "changes": [
+                    shapes.change(clock, c) for c in change_history.of_item(home.db, end.id)
+                ]
+            }
+            for end in loose_ends.every(home.db)
+        ]
+    for shape in ends:
+        del shape["new"], shape["possible"], shape["checked"], shape["leads"]
+    yield encoded({"events": exported, "loose_ends": ends, "notes": notes}, indent=2)
 
 
 def as_json_lines(home: Home) -> Iterator[bytes]:
@@ -55,8 +66,8 @@ def as_json_lines(home: Home) -> Iterator[bytes]:
         for sender, rule in sorted(sender_rules.in_force(home.db).items()):
             # Shaped as the withdrawal of an unknown id, which stores nothing.
             line = {"id": f"rule:{sender}", "deleted": True, "sender": sender, "sender_rule": rule}
-            yield _encoded(line)
-        yield from map(_encoded, _message_lines(home))
+            yield encoded(line)
+        yield from map(encoded, _message_lines(home))
 
 
 def _message_lines(home: Home) -> Iterator[dict[str, object]]:
@@ -84,12 +95,6 @@ def _message_lines(home: Home) -> Iterator[dict[str, object]]:
         yield line
 
 
-def _encoded(value: object, indent: int = -1) -> bytes:
-    """JSON escapes only the first 32 controls. A terminal obeys others too."""
-    text = msgspec.json.format(msgspec.json.encode(value).decode(), indent=indent)
-    return _UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"
-
-
 def as_ics(home: Home) -> Iterator[bytes]:
     import icalendar
 
@@ -98,6 +103,12 @@ def as_ics(home: Home) -> Iterator[bytes]:
         uids = memory_export.uids(home.db)
         born = source_rows.first_began_at(home.db)
         chosen = memory_export.events_by_start(home.db)
+        ends = loose_ends.every(home.db)
+    for end in ends:
+        task = icalendar.Todo(UID=f"L{end.id}-{born:.0f}@memcal-tui")
+        for name, value in _task_properties(end):
+            task.add(name, value)
+        calendar.add_component(task)
     for event in chosen:
         uid = uids.get(event.id) or f"E{event.id}-{born:.0f}@memcal-tui"
         for properties in _components(event):
@@ -108,6 +119,21 @@ def as_ics(home: Home) -> Iterator[bytes]:
     calendar.add_missing_timezones()
     lines = calendar.to_ical().decode().split("\r\n")
     yield "\r\n".join(map(printable, lines)).encode()
+
+
+def _task_properties(end: loose_ends.LooseEnd) -> list[tuple[str, Any]]:
+    matter, newest = end.plan, max(stamp.at for stamp in end.stamps[SERIES].values())
+    due = matter.due and to_local(matter.due, UTC)
+    properties = [
+        ("DTSTAMP", datetime.fromtimestamp(newest, UTC)),
+        ("SEQUENCE", end.version),
+        ("SUMMARY", matter.title),
+        ("DUE", due.date() if due and is_all_day(matter.due or "") else due),
+        ("STATUS", _TASK_STATUS[matter.status]),
+        ("CATEGORIES", [matter.kind]),
+        ("CONTACT", matter.who),
+    ]
+    return [(name, value) for name, value in properties if value]
 
 
 def _stated(event: Event) -> list[Occurrence]:

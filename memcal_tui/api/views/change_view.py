@@ -9,11 +9,12 @@ from memcal_tui import ids
 from memcal_tui.api.views import repeat_wording, time_labels
 from memcal_tui.clock import Clock
 from memcal_tui.home import Home
-from memcal_tui.memory import events
+from memcal_tui.memory import events, kinds
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import Difference, LogEntry
 from memcal_tui.memory.events.field_wording import field_value
 from memcal_tui.memory.items import item_store
+from memcal_tui.memory.loose_ends.loose_end_kind import LOOSE_ENDS, MOMENT_FIELDS
 from memcal_tui.memory.notes import note_store
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import is_all_day, to_moment
@@ -26,6 +27,7 @@ LABELS = {
     "location": "Where",
     "people": "With",
     "recurrence": "Repeats",
+    "remind_at": "Remind",
 }
 _VERBS = {
     "add": "added",
@@ -47,6 +49,7 @@ _ON_NOTES = {
     "keep": "kept a note",
     "forget": "forgot a note",
 }
+_NOUNS = {"loose_end": "loose end"}
 _MOST_NAMED = 6
 _NO_ZONE = (None, "UTC", "Etc/UTC")
 
@@ -64,6 +67,10 @@ def load(home: Home, change_id: int) -> LogEntry:
     return change_history.entry(home.db, change_id)
 
 
+def public_id(home: Home, item_id: int) -> str:
+    return kinds.public_id(home.db, item_id)
+
+
 def listed(
     home: Home, about: str | None, limit: int, *, dream: bool, reviews: bool
 ) -> list[LogEntry]:
@@ -74,6 +81,9 @@ def listed(
         change_ids, reviews = [load(home, ids.number(about, "C")).id], True
     elif about and letter == "N":
         change_ids = note_store.changes(db, ids.number(about, "N"))
+    elif about and letter == "L":
+        item_id = ids.number(about, "L")
+        item_ids = [item_id] if kinds.of_item(db, item_id) is LOOSE_ENDS else []
     elif about:
         item_ids = list(
             item_store.family(db, item_store.surviving(db, *ids.event_and_key(about))[0])
@@ -100,13 +110,14 @@ def touched(home: Home, entry: LogEntry) -> tuple[list[str], list[str]]:
 
 def subject(home: Home, entry: LogEntry, *, naming: bool = True) -> str:
     """`2 messages for E1 Poker`. Without `naming` the plan is left out, for its own history."""
-    event = events.find(home.db, entry.item_id) if entry.item_id and naming else None
+    kind = kinds.named(entry.item_kind)
+    item = kind.stored.find(home.db, entry.item_id) if entry.item_id and naming else None
     what = {
         "review": counted(len(entry.covers), "message") if entry.covers else "what went unread",
         "link": f"{entry.differences and entry.differences[0].new}",
         "unlink": f"{entry.differences and entry.differences[0].old}",
     }.get(entry.kind, f"C{entry.target}" if entry.target else "")
-    plan = f"E{event.id} {one_line(event.plan.title, 60)}" if event else ""
+    plan = f"{kind.public_id(item.id)} {one_line(item.plan.title, 60)}" if item else ""
     return " for ".join(filter(None, [what, plan]))
 
 
@@ -117,7 +128,9 @@ def summary(home: Home, entry: LogEntry, *, naming: bool = True) -> str:
         return f"{writer} {_ON_NOTES[entry.kind]}"
     verb = _VERBS.get(entry.kind, entry.kind.replace("_", " "))
     if entry.outcome == "proposed":
-        verb = "proposed a plan" if entry.kind == "add" else "proposed a change"
+        verb = (
+            f"proposed a {'change' if entry.kind != 'add' else _NOUNS.get(entry.item_kind, 'plan')}"
+        )
     elif entry.target and entry.kind in ("add", "correct"):
         verb = "accepted"
     return f"{writer} {verb} {subject(home, entry, naming=naming)}".rstrip()
@@ -160,7 +173,7 @@ def fields(
         )
         for difference in differences
         if (difference.field != "zone" or difference.old not in _NO_ZONE)
-        and not (new and difference.new in (None, [], "confirmed"))
+        and not (new and difference.new in (None, [], "confirmed", "open", "todo"))
     ]
 
 
@@ -172,4 +185,6 @@ def _value(clock: Clock, field: str, value: object, zone: str | None) -> str:
         value = to_moment(date.fromisoformat(value) - timedelta(days=1))
     if field in ("start", "end") and isinstance(value, str) and zone not in _NO_ZONE:
         return wording.when(value, None, clock.zone, clock.today().year, zone)
+    if field in MOMENT_FIELDS:
+        return LOOSE_ENDS.value_words(field, value, clock)
     return field_value(field, value, clock)

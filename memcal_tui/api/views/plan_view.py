@@ -16,7 +16,7 @@ from memcal_tui.flags import counts
 from memcal_tui.flags.counts import Flags, total
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
-from memcal_tui.memory import events
+from memcal_tui.memory import events, kinds
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event, event_listing
@@ -79,8 +79,8 @@ def flag(flags: Flags | None, pending: Sequence[LogEntry] = ()) -> FlagView:
 
 
 def resolve_id(home: Home, public_id: str) -> int:
-    """The event that a typed id names, following merges."""
-    return events.resolve(home.db, public_id)[0].id
+    """The item that a typed id names, following merges."""
+    return kinds.resolve(home.db, public_id)[0].id
 
 
 def current_flag(home: Home, item_id: int) -> FlagView:

@@ -2,8 +2,6 @@ from typing import Annotated
 
 import typer
 
-from memcal_tui.home import Home
-
 
 def register(app: typer.Typer) -> None:
     app.command(rich_help_panel="Plans")(add)
@@ -18,18 +16,6 @@ def add(
     ] = None,
 ) -> None:
     """Add an event, on your word."""
-    from memcal_tui.api.owner.typed_plans import add_plan
-    from memcal_tui.api.views import change_view
-    from memcal_tui.cli.output import say
-    from memcal_tui.cli.print_changes import conclude
+    from memcal_tui.cli import owner_writes
 
-    home = Home()
-    event_id, change_id, is_past = add_plan(home, title, when, where, zone)
-    if change_id:
-        is_new = change_view.load(home, change_id).kind == "add"
-        done = f"Added E{event_id}." if is_new else f"Updated E{event_id}, the same plan."
-        conclude(home, change_id, done, change_id)
-    else:
-        say(f"E{event_id} is that plan already.")
-    if is_past:
-        say(("That is in the past, so the brief will soon leave it out.", "yellow"))
+    owner_writes.add(title, when, where, zone)

@@ -19,11 +19,9 @@ def register(app: typer.Typer) -> None:
 
 def confirm(change: _Change) -> None:
     """Apply a proposal, or stand behind a change that is already applied."""
-    from memcal_tui.api.owner import owner_actions
-    from memcal_tui.cli.print_changes import conclude
+    from memcal_tui.cli import owner_writes
 
-    home, change_id = Home(), ids.number(change, "C")
-    conclude(home, owner_actions.confirm(home, change_id), f"Confirmed C{change_id}.", change_id)
+    owner_writes.confirm(change)
 
 
 def reject(change: _Change) -> None:
@@ -38,7 +36,7 @@ def reject(change: _Change) -> None:
 def review(
     messages: Annotated[list[str] | None, typer.Argument(help="Such as M310 M311.")] = None,
     event: Annotated[
-        str | None, typer.Option(help="Only for this event. By default, for all and the backlog.")
+        str | None, typer.Option(help="Only for this item: E3, L5. By default, for all.")
     ] = None,
 ) -> None:
     """Say that these messages change nothing.
@@ -53,7 +51,7 @@ def review(
     home = Home()
     message_ids = [ids.number(message, "M") for message in messages or ()]
     event_id = None if event is None else plan_view.resolve_id(home, event)
-    scope = f"E{event_id}" if event_id else "every plan"
+    scope = change_view.public_id(home, event_id) if event_id else "every plan"
     if message_ids:
         if change_id := owner_actions.review(home, message_ids, event_id):
             count = counted(len(change_view.load(home, change_id).covers), "message")

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from memcal_tui.cli.json_option import AsJson
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 
@@ -44,11 +45,21 @@ def dream(
         raise MemcalError(run.error)
 
 
-def list_runs(limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10**6)] = 20) -> None:
+def list_runs(
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10**6)] = 20,
+    as_json: AsJson = False,
+) -> None:
     """Past dreams, newest first, and when the next is due."""
+    from memcal_tui.api.owner import dreaming
+    from memcal_tui.api.views import json_lists
     from memcal_tui.cli import print_dreams
+    from memcal_tui.cli.output import print_json
 
-    print_dreams.print_runs(Home(), limit)
+    home = Home()
+    if as_json:
+        print_json(json_lists.dreams(home, dreaming.runs(home, limit)))
+    else:
+        print_dreams.print_runs(home, limit)
 
 
 def show(

@@ -20,7 +20,7 @@ def export(
         Format | None, typer.Option("--format", help="By default the file's ending, or ics.")
     ] = None,
 ) -> None:
-    """Write your events as .ics or .json, or your messages as .jsonl."""
+    """Write your events and loose ends as .ics or .json, or your messages as .jsonl."""
     from memcal_tui.api.owner import exporting
     from memcal_tui.whole_files import new_file
 

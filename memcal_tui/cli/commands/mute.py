@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from memcal_tui.cli.json_option import AsJson
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.text import counted, one_line
@@ -15,14 +16,20 @@ def register(app: typer.Typer) -> None:
         app.command(rich_help_panel="Sources")(command)
 
 
-def mute(target: Annotated[str | None, typer.Argument(help=_HELP)] = None) -> None:
+def mute(
+    target: Annotated[str | None, typer.Argument(help=_HELP)] = None, as_json: AsJson = False
+) -> None:
     """Keep a thread or sender from flags, assistants and models. With none, list the rules."""
     from memcal_tui.api.owner import privacy
-    from memcal_tui.cli.output import columns
+    from memcal_tui.cli.output import columns, print_json
 
     home = Home()
     if target is not None:
         print(f"Muted {_applied(target, privacy.set_rule(home, target, 'mute'))}")
+    elif as_json:
+        fields = ("target", "label", "rule")
+        listed = [{name: getattr(rule, name) for name in fields} for rule in privacy.rules(home.db)]
+        print_json({"rules": listed})
     elif rules := privacy.rules(home.db):
         columns(
             (rule.target, rule.label * (rule.label != rule.target), rule.rule) for rule in rules

@@ -6,6 +6,7 @@ import typer
 from memcal_tui import ids
 from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views import note_view
+from memcal_tui.cli.json_option import AsJson
 from memcal_tui.home import Home
 
 NoteId = Annotated[str, typer.Argument(metavar="NOTE", help="A note such as N3.")]
@@ -46,10 +47,13 @@ def list_notes(
     everything: Everything = False,
     restricted: Annotated[bool, typer.Option("--restricted", help="Only those.")] = False,
     limit: Limit = 50,
+    as_json: AsJson = False,
 ) -> None:
     """List notes, newest first."""
     empty = "No notes yet. Add one: memcal note add Sam address '9 Birch Road'"
-    _print_found("", everything, restricted, limit, "None is restricted." if restricted else empty)
+    _print_found(
+        "", everything, restricted, limit, "None is restricted." if restricted else empty, as_json
+    )
 
 
 @group.command()
@@ -57,9 +61,10 @@ def search(
     query: Annotated[list[str], typer.Argument(metavar="WORD...", help="All must occur.")],
     everything: Everything = False,
     limit: Limit = 50,
+    as_json: AsJson = False,
 ) -> None:
     """Search notes, restricted ones included."""
-    _print_found(" ".join(query), everything, False, limit, "Nothing matches.")
+    _print_found(" ".join(query), everything, False, limit, "Nothing matches.", as_json)
 
 
 @group.command()
@@ -112,11 +117,18 @@ def _act(action: Callable[[Home, int], int], note: str, done: str) -> None:
     print(f"{done} {note.strip().upper()}. To take that back: memcal undo C{change_id}")
 
 
-def _print_found(query: str, everything: bool, restricted: bool, limit: int, empty: str) -> None:
+def _print_found(
+    query: str, everything: bool, restricted: bool, limit: int, empty: str, as_json: bool
+) -> None:
+    from memcal_tui.api.views import json_lists
+    from memcal_tui.cli.output import print_json
     from memcal_tui.cli.print_notes import print_notes
 
     home = Home()
     found = note_view.search(home, query, limit, past=everything, only_restricted=restricted)
+    if as_json:
+        print_json(json_lists.notes(home, found.notes, found.omitted))
+        return
     print_notes(home, found.notes, found.omitted)
     if not found.notes:
         print(empty)

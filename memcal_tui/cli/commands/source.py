@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from memcal_tui.cli.json_option import AsJson
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.text import counted
@@ -75,11 +76,18 @@ def set_settings(
 
 
 @group.command("list")
-def list_sources() -> None:
+def list_sources(
+    as_json: AsJson = False,
+) -> None:
     """Show each source, and how far it has been checked."""
+    from memcal_tui.api.views import json_lists
+    from memcal_tui.cli.output import print_json
     from memcal_tui.cli.print_archive import print_sources
 
-    print_sources(Home())
+    if as_json:
+        print_json(json_lists.sources(Home()))
+    else:
+        print_sources(Home())
 
 
 @group.command()

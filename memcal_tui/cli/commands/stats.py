@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from memcal_tui.cli.json_option import AsJson
 from memcal_tui.home import Home
 from memcal_tui.text import counted, one_line
 
@@ -24,13 +25,17 @@ def register(app: typer.Typer) -> None:
 def stats(
     days: Annotated[int, typer.Option(min=1, max=36500, help="How far to look back.")] = 30,
     turns: Annotated[int, typer.Option(min=0, help="Turns to list under each count.")] = 5,
+    as_json: AsJson = False,
 ) -> None:
     """Count stale, hedged and fresh answers and false claims of an update, with their turns."""
     from memcal_tui.api.views import status_view
-    from memcal_tui.cli.output import columns, say
+    from memcal_tui.cli.output import columns, print_json, say
 
     home = Home()
     total, graded = status_view.graded_turns(home, days, turns)
+    if as_json:
+        print_json({"turns": total, "grades": {name: graded[name].count for name in _MEANINGS}})
+        return
     say((f"{counted(total, 'turn')} in the last {counted(days, 'day')}.", "bold"))
     if not total:
         say("Connect an assistant with 'memcal connect'.")

@@ -17,6 +17,7 @@ def undo(
     """Reverse a change. Dream does not make it again from the same evidence."""
     from memcal_tui import ids
     from memcal_tui.api.owner import owner_actions
+    from memcal_tui.api.steps import update_journal
     from memcal_tui.api.views import change_view
     from memcal_tui.cli.print_changes import conclude
     from memcal_tui.errors import Refusal
@@ -27,3 +28,6 @@ def undo(
         raise Refusal("There is no change C0. List them with 'memcal log'.")
     made = change_view.load(home, owner_actions.undo_change(home, change_id))
     conclude(home, made.id, f"Undid C{made.target}.", made.target)
+    # It may have restricted a note again, which must leave the journal's files at once.
+    for remark in update_journal(home):
+        print(remark)

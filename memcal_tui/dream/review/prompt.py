@@ -123,9 +123,7 @@ def _message(zone: ZoneInfo, message: Archived, subject: str, text: str) -> Json
     }
 
 
-def _concerned(
-    db: Database, now: float, thread_id: int, message_ids: list[int]
-) -> list[Item[Any]]:
+def _concerned(db: Database, now: float, thread_id: int, message_ids: list[int]) -> list[Item[Any]]:
     """Flagged by these messages, resting on them, or linked to their thread. Soonest first."""
     raised = flagged.items_flagged_by(db, message_ids)
     resting = items_citing(db, message_ids)
@@ -141,9 +139,7 @@ def _concerned(
     ]
 
 
-def _cards(
-    home: Home, concerned: list[Item[Any]], room: int
-) -> tuple[dict[int, Json], list[int]]:
+def _cards(home: Home, concerned: list[Item[Any]], room: int) -> tuple[dict[int, Json], list[int]]:
     """Every one is shown, since the review clears them all; with evidence while there is room."""
     shown: dict[int, Json] = {}
     quoted: list[int] = []

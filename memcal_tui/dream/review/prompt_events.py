@@ -134,7 +134,15 @@ def without_repeats(card: Json, *, in_agenda: bool, in_call: bool) -> Json:
     """Leaves out what the same request gives in its agenda, or beside an earlier thread."""
     if not (in_agenda or in_call):
         return card
-    kept = ("id", "title", "start", "zone", "kind", "due", *(() if in_call else ("next", "evidence")))
+    kept = (
+        "id",
+        "title",
+        "start",
+        "zone",
+        "kind",
+        "due",
+        *(() if in_call else ("next", "evidence")),
+    )
     return {key: card[key] for key in kept if card.get(key)}
 
 

@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 from memcal_tui.store.database import Database, to_json
-from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.item_tables import ChangeRow, CitationRow, EffectRow, SnapshotRow
 
 Writer = Literal["owner", "assistant", "dream", "calendar"]
 
@@ -21,9 +19,9 @@ class Cell(NamedTuple):
 class Change:
     """Made by `change_log.changing`, which then brings all that it touched up to date."""
 
-    def __init__(self, db: Database, row: ChangeRow) -> None:
-        self.db, self.now, self.writer = db, row.at, row.writer
-        self.id = insert(db, row)
+    def __init__(self, db: Database, now: float, writer: Writer, **columns: Any) -> None:
+        self.db, self.now, self.writer = db, now, writer
+        self.id = db.insert("changes", at=now, writer=writer, **columns)
         self.cells: dict[str, list[Cell]] = defaultdict(list)
         """What it overwrote, by table."""
         self.touched: dict[str, set[int]] = defaultdict(set)
@@ -36,7 +34,8 @@ class Change:
         if old == value:
             return
         self.db.run(f"UPDATE {table} SET {column} = ? WHERE id = ?", [value, row_id])
-        effect = EffectRow(
+        self.db.insert(
+            "effects",
             change_id=self.id,
             table_name=table,
             row_id=row_id,
@@ -44,7 +43,6 @@ class Change:
             old=to_json(old),
             new=to_json(value),
         )
-        insert(self.db, effect)
         self.cells[table].append(Cell(row_id, column, old, value))
         self.touches(table, row_id)
 
@@ -60,14 +58,14 @@ class Change:
     def cite(self, item_id: int | None, quotes: Iterable[tuple[int, str]], *, active: bool) -> None:
         """`quotes` are message ids with their words. An active one links its thread to the item."""
         for message_id, quote in quotes:
-            row = CitationRow(
+            self.db.insert(
+                "citations",
                 change_id=self.id,
                 item_id=item_id,
                 message_id=message_id,
                 quote=quote,
                 active=active,
             )
-            insert(self.db, row)
             if item_id and active:
                 self.touches("items", item_id)
 
@@ -78,4 +76,4 @@ class Change:
 
     def snapshot(self, subject: str, state: str | None) -> None:
         """What the journal should hold for an item, note or file after this change."""
-        insert(self.db, SnapshotRow(change_id=self.id, subject=subject, state=state))
+        self.db.insert("snapshots", change_id=self.id, subject=subject, state=state)

@@ -10,7 +10,6 @@ from memcal_tui.memory import overrides
 from memcal_tui.memory.changes.change import Change, Writer
 from memcal_tui.memory.items import item_fold
 from memcal_tui.memory.notes import note_follower
-from memcal_tui.store.tables.item_tables import ChangeRow
 
 
 def _snapshot_overrides(change: Change) -> None:
@@ -34,8 +33,7 @@ _AFTER_EACH_CHANGE = (item_fold.follow, note_follower.follow, _snapshot_override
 def changing(home: Home, writer: Writer, kind: str, **columns: Any) -> Iterator[Change]:
     """One entry of the log, with all that follows from it, in one transaction."""
     with home.db.writing():
-        row = ChangeRow(at=home.clock.now(), writer=writer, kind=kind, **columns)
-        change = Change(home.db, row)
+        change = Change(home.db, home.clock.now(), writer, kind=kind, **columns)
         yield change
         for follow in _AFTER_EACH_CHANGE:
             follow(change)

@@ -16,8 +16,6 @@ from memcal_tui.memory.items.claims import UNCARRIED, Claim
 from memcal_tui.memory.items.item_drafts import Draft, Outcome, Result
 from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database, from_json, to_json
-from memcal_tui.store.tables import insert
-from memcal_tui.store.tables.item_tables import ClaimRow, ItemRow
 
 
 def commit(home: Home, draft: Draft) -> Result:
@@ -41,6 +39,7 @@ def commit(home: Home, draft: Draft) -> Result:
         return Result(outcome, draft.item.id, earlier, superseded=superseded)
 
     item_id = draft.item.id if draft.item else _new_item(db, draft)
+    told = _owners_turns(db, draft, won)
     with changing(
         home,
         draft.writer,
@@ -48,7 +47,7 @@ def commit(home: Home, draft: Draft) -> Result:
         item_id=item_id,
         target_id=draft.proposal,
         outcome=outcome,
-        state="open" if won and draft.writer == "assistant" else None,
+        state="open" if won and draft.writer == "assistant" and not told else None,
         reason=draft.reason,
         covers=to_json(cleared if draft.clears else draft.covers),
         differences=to_json([draft.difference(claim) for claim in won or lost]),
@@ -61,7 +60,9 @@ def commit(home: Home, draft: Draft) -> Result:
             _record(change, item_id, claim, verdict != "overruled", verdict == "reaffirms")
         change.cite(item_id, map(astuple, draft.citations), active=True)
         change.touches("items", item_id)
-        change.reviews(cleared, item_id)
+        change.reviews([message_id for message_id in cleared if message_id not in told], item_id)
+        if settled := told.intersection(cleared):
+            reviews.record(db, change.now, change.id, sorted(settled), item_id, "owner")
         if draft.proposal:
             change.set("changes", draft.proposal, "state", "confirmed")
         if draft.item:
@@ -106,9 +107,18 @@ def propose(home: Home, draft: Draft) -> Result:
     return Result("proposed", item_id, change.id, draft.reason)
 
 
+def _owners_turns(db: Database, draft: Draft, won: list[Claim]) -> set[int]:
+    """The turns that give every new value, if turns do: the owner has no need to confirm those."""
+    if draft.writer != "assistant":
+        return set()
+    carriers = {claim.message for claim in won}
+    turns = {row.id for row in messages.by_ids(db, carriers, chars=0) if row.role == "user"}
+    return turns if turns == carriers else set()
+
+
 def _new_item(db: Database, draft: Draft) -> int:
     db.run("UPDATE items SET uid = NULL WHERE uid = ?", [draft.uid])
-    return insert(db, ItemRow(kind=draft.kind.stored.name, uid=draft.uid))
+    return db.insert("items", kind=draft.kind.stored.name, uid=draft.uid)
 
 
 def _state_for_owner(home: Home, draft: Draft) -> None:
@@ -162,7 +172,8 @@ def _adds_a_review(db: Database, draft: Draft, cleared: list[int]) -> bool:
 def _record(
     change: Change, item_id: int | None, claim: Claim, active: bool, reaffirms: bool
 ) -> None:
-    row = ClaimRow(
+    change.db.insert(
+        "claims",
         change_id=change.id,
         item_id=item_id,
         scope=claim.scope,
@@ -174,7 +185,6 @@ def _record(
         reaffirms=reaffirms,
         active=active,
     )
-    insert(change.db, row)
 
 
 def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:

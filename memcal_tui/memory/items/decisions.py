@@ -9,7 +9,7 @@ from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.changes.undoing import withdraw
 from memcal_tui.memory.items import item_store
 from memcal_tui.memory.items.commit import commit, draft_of
-from memcal_tui.memory.notes import note_actions, note_store
+from memcal_tui.memory.notes import note_store
 
 _REMEMBER = "remember"
 
@@ -73,6 +73,8 @@ def undo(home: Home, change_id: int | None = None) -> int:
 
 
 def _confirm_note(home: Home, change_id: int) -> int:
+    from memcal_tui.memory.notes import note_actions  # It loads the ORM.
+
     notes = note_store.of_change(home.db, change_id)
     if not notes:
         raise Refusal(f"C{change_id} added no evidence. Confirm the note with 'memcal note keep'.")

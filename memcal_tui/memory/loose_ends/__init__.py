@@ -46,8 +46,13 @@ def still_open(db: Database, zone: tzinfo) -> list[LooseEnd]:
 
 def closed(db: Database, limit: int) -> list[LooseEnd]:
     """The last to change first."""
+    # Every loose end has a `starts_at` of 0, which lets the index pass over the events.
     where = f"{lapse.lapsed('items', '?')} AND starts_at = 0 ORDER BY touched DESC LIMIT ?"
     return select(db, where, [lapse.NEVER, limit])
+
+
+def every(db: Database) -> list[LooseEnd]:
+    return select(db, "starts_at = 0 ORDER BY id")
 
 
 def due_instant(matter: Matter, zone: tzinfo) -> float:

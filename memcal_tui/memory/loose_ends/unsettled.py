@@ -37,7 +37,9 @@ def became(home: Home, end: LooseEnd, event_id: int) -> None:
         return
     newest = max(cited, key=lambda message: (message.said_at, message.id))
     values = {"status": "done", "event": f"E{event_id}"}
-    claims = [Claim(SERIES, field, value, newest.said_at, newest.id) for field, value in values.items()]
+    claims = [
+        Claim(SERIES, field, value, newest.said_at, newest.id) for field, value in values.items()
+    ]
     with suppress(AlreadyRejected):
         _close(home, end, claims, [Citation(newest.id, quotes[newest.id])], "it became an event")
 

@@ -67,7 +67,9 @@ class LooseEndForm(Form):
             return [Prose(warn(str(unread)))]
         moment = partial(loose_end_view.moment, self._clock)
         return facts(
-            (label, good(moment(values[name]))) for name, label in _TIMES.items() if values.get(name)
+            (label, good(moment(values[name])))
+            for name, label in _TIMES.items()
+            if values.get(name)
         )
 
     async def submit(self) -> bool:

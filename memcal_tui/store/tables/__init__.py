@@ -33,7 +33,4 @@ def starts_as(value: str | float | bool) -> Any:
 def insert(db: Database, row: SQLModel) -> int:
     """Write a row on this connection, inside its transaction, and return the new id."""
     values = {name: value for name, value in vars(row).items() if not name.startswith("_")}
-    columns = ", ".join(f'"{name}"' for name in values)
-    marks = ", ".join("?" * len(values))
-    sql = f"INSERT INTO {row.__tablename__} ({columns}) VALUES ({marks})"
-    return db.run(sql, tuple(values.values())).lastrowid or 0
+    return db.insert(str(row.__tablename__), **values)

@@ -1,12 +1,15 @@
-"""Items, and the log of changes from which they are folded."""
+"""Items, and the log of changes from which they are folded.
+
+They are written with `Database.insert`, so that a command that writes does not load the ORM.
+"""
 
 from sqlalchemy import Index, text
-from sqlmodel import Field
+from sqlmodel import Field, SQLModel
 
-from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, OftenWritten, starts_as
+from memcal_tui.store.tables import KEY_ONLY, NEVER_REUSE_IDS, starts_as
 
 
-class ItemRow(OftenWritten, table=True):
+class ItemRow(SQLModel, table=True):
     __tablename__ = "items"
     __table_args__ = (Index("events_by_touch", "touched"), NEVER_REUSE_IDS)
 
@@ -27,7 +30,7 @@ class ItemRow(OftenWritten, table=True):
     stamps: str = starts_as("{}")
 
 
-class TitleWordRow(OftenWritten, table=True):
+class TitleWordRow(SQLModel, table=True):
     __tablename__ = "title_words"
     __table_args__ = (KEY_ONLY,)
 
@@ -36,7 +39,7 @@ class TitleWordRow(OftenWritten, table=True):
     item_id: int = Field(primary_key=True, index=True)
 
 
-class ChangeRow(OftenWritten, table=True):
+class ChangeRow(SQLModel, table=True):
     __tablename__ = "changes"
     __table_args__ = (
         Index("changes_open", "item_id", sqlite_where=text("state = 'open'")),
@@ -62,7 +65,7 @@ class ChangeRow(OftenWritten, table=True):
     differences: str = starts_as("[]")
 
 
-class ClaimRow(OftenWritten, table=True):
+class ClaimRow(SQLModel, table=True):
     """One value for one field. Of the active ones, that with the newest evidence holds."""
 
     __tablename__ = "claims"
@@ -81,7 +84,7 @@ class ClaimRow(OftenWritten, table=True):
     active: bool
 
 
-class CitationRow(OftenWritten, table=True):
+class CitationRow(SQLModel, table=True):
     """An active one links the message's thread to the item."""
 
     __tablename__ = "citations"
@@ -94,7 +97,7 @@ class CitationRow(OftenWritten, table=True):
     active: bool
 
 
-class EffectRow(OftenWritten, table=True):
+class EffectRow(SQLModel, table=True):
     """One cell that a change overwrote, so that undo can put it back."""
 
     __tablename__ = "effects"
@@ -108,7 +111,7 @@ class EffectRow(OftenWritten, table=True):
     new: str
 
 
-class SnapshotRow(OftenWritten, table=True):
+class SnapshotRow(SQLModel, table=True):
     """An item or note as a change left it: what the journal commits."""
 
     __tablename__ = "snapshots"
