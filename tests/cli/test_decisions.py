@@ -1,12 +1,17 @@
 """The owner's decisions from a shell."""
 
 import json
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
 
+from memcal_tui.api.owner import dreaming, owner_actions, privacy, typed_plans
 from memcal_tui.flags import holes
 from tests.support.life import Life
+from tests.support.tracking import track
 from tests.support.wire import memcal
 
 
@@ -107,3 +112,64 @@ def test_open_gives_repeats_in_words(life):
     poker = life.plan(start="2094-03-06T20:00:00-05:00", text=text, at=None, recurrence=rule)
     shown = run(life, "open", poker) + run(life, "log")
     assert shown.count("weekly on Sat") == 2 and "FREQ" not in shown
+
+
+def test_a_to_do_from_opening_to_undoing_its_closing(life):
+    said = run(life, "todo", "Send the form", "--due", "6 March 2094", "--remind", "the day before")
+    assert "Added L1" in said and "Remind: Fri 5 Mar 2094, 9 am" in said
+    assert "L1 is that already" in run(life, "todo", "send the form")
+    assert "Send the form" in run(life, "todo") and "Due" in run(life, "open", "L1")
+    assert "L1 is done" in run(life, "done", "L1")
+    assert json.loads(run(life, "todo", "--json")) == {"loose_ends": []}
+    assert "Status: open → done" in run(life, "log", "L1")
+    run(life, "undo")
+    assert json.loads(run(life, "open", "L1", "--json"))["status"] == "open"
+    assert "DUE;VALUE=DATE:20940306" in run(life, "export")
+    (exported,) = json.loads(run(life, "export", "--format", "json"))["loose_ends"]
+    assert (exported["due"], len(exported["changes"])) == ("2094-03-06", 3)
+    wrong = memcal(life.home.path, "done", "L1", "L9")
+    assert "no loose end L9" in wrong.stderr and life.event("L1")["status"] == "open"
+
+
+def test_a_loose_end_is_reviewed_and_its_proposal_confirmed(life):
+    track(life)
+    message = life.say("Hmm", "flat", "Robin")
+    proposal = life.correct("L1", message, status="dropped")["change"]
+    assert "reviewed for L1" in run(life, "review", message, "--event", "L1")
+    assert "L1 Send the signed lease" in run(life, "confirm", proposal)
+    assert life.event("L1")["status"] == "dropped"
+
+
+@pytest.mark.parametrize(
+    ("command", "key"),
+    [
+        ("week", "events"),
+        ("log", "changes"),
+        ("note list", "notes"),
+        ("source list", "sources"),
+        ("status", "sources"),
+        ("dream list", "dreams"),
+        ("mute", "rules"),
+        ("stats", "grades"),
+        ("open T1", "messages"),
+    ],
+)
+def test_what_lists_takes_json(life, command, key):
+    life.say("hello")
+    life.say("buy now", "offers")
+    typed_plans.add_plan(life.home, "Tea", "tomorrow", None, None)
+    owner_actions.remember(life.home, "Sam", "diet", "vegan", restricted=False)
+    privacy.set_rule(life.home, "T2", "mute")
+    dreaming.dream(life.home)
+    assert json.loads(run(life, *command.split(), "--json"))[key]
+
+
+def test_the_everyday_writes_load_no_heavy_library(life, poker):
+    script = "import sys; from memcal_tui.__main__ import main; main(); print(*sys.modules)"
+    for command in ("add Tea --when tomorrow", "confirm C1", "todo Pack --due fri", "done L3"):
+        loaded = subprocess.check_output(
+            [sys.executable, "-c", script, *command.split()],
+            env={**os.environ, "MEMCAL_HOME": str(life.home.path)},
+            text=True,
+        ).split()
+        assert not {"sqlalchemy", "typer", "rich", "dulwich"}.intersection(loaded), command

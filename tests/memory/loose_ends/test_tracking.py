@@ -155,3 +155,12 @@ def test_one_is_made_from_a_message_with_no_model(life, text, from_me, kind, tit
 )
 def test_typed_times(life, typed, moment):
     assert loose_end_actions.typed_time(life.clock, typed, MONDAY) == moment
+
+
+def test_what_the_owner_told_the_assistant_awaits_no_confirmation(life):
+    text = "Remind me tomorrow at 9 to call the bank"
+    turn = life.call("prefetch", session="s", turn="1", text=text)["message"]
+    values = {"kind": "todo", "title": "Call the bank", "remind_at": "2027-03-05T09:00-05:00"}
+    result = life.call("track", evidence=[{"message": turn, "quote": text}], **values)
+    assert (result["outcome"], listed(life)["L1"]["checked"]) == ("applied", 0)
+    assert change_history.awaiting_owner(life.home.db, life.clock.now()) == []
