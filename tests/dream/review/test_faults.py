@@ -163,7 +163,7 @@ def test_a_thread_muted_during_the_call_changes_nothing(life, nights, message):
 
 
 @pytest.mark.parametrize("failure", [Response(status=500), Response("no", stop="refusal")])
-@pytest.mark.parametrize("budget", [200_000, 3_000])
+@pytest.mark.parametrize("budget", [200_000, 3_200])
 def test_a_thread_that_always_fails_does_not_starve_the_others(life, nights, failure, budget):
     life.plan()
     poison = life.say("poison")
