@@ -16,6 +16,7 @@ from benchmarks.corpus import Corpus, furnish
 from benchmarks.hook import whole_hook
 from benchmarks.imports import import_archive
 from benchmarks.measure import bare, report
+from benchmarks.search import searches
 from memcal_tui.home import Home
 from tests.support.wire import serving
 
@@ -29,6 +30,7 @@ def at_size(size: int, seed: int) -> float:
         corpus = Corpus(seed, size)
         import_archive(home.path, corpus)
         furnish(home, corpus)
+        searches(home, corpus)
         with serving(home.path):
             whole_hook(home.path, "hook process, engine running", 41, 2)
         return turns.everything(home, corpus)

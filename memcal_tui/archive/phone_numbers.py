@@ -9,7 +9,6 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
-from importlib import resources
 
 from memcal_tui.store.database import Database, json_list, to_json
 
@@ -52,6 +51,8 @@ def _region(own: list[str], zone: str) -> str:
 
 @cache
 def _zone_region(zone: str) -> str:
+    from importlib import resources
+
     folder = resources.files("tzdata") / "zoneinfo"
     regions = (folder / "zone.tab").read_text("utf-8")
     # A former name, such as Asia/Calcutta, links to the one that is listed.
