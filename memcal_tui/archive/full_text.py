@@ -101,9 +101,11 @@ class _Scope:
             self.broad.append(expressions.phrase(word_index.source_tag(source_id)))
         if filters.thread_id is not None:
             thread_id = thread_rows.current_id(db, filters.thread_id)
-            if filters.source == thread_rows.by_ids(db, [thread_id])[thread_id].source:
+            thread = thread_rows.by_ids(db, [thread_id])[thread_id]
+            if filters.source == thread.source:
                 self.broad.clear()
-            self.required.append(expressions.phrase(word_index.thread_tag(thread_id)))
+            tag = expressions.phrase(word_index.thread_tag(thread_id))
+            self.required.append(expressions.NOTHING if thread.hidden and not for_owner else tag)
         if filters.sender:
             self._from_sender(one_line(filters.sender))
         if (filters.since, filters.until) != (-inf, inf):

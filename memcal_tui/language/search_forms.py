@@ -107,7 +107,7 @@ _find_number = re.compile(r"[0-9][0-9 ()./-]{6}").search
 
 def _number_terms(text: str) -> list[str]:
     """One for each group of digits at which a number may end."""
-    terms = {}
+    terms: dict[str, None] = {}
     for run in re.findall(DIGIT_RUN, text):
         digits = ""
         for group in index_words(run.replace("(0)", " ")):
