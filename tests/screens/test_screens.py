@@ -12,7 +12,7 @@ from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 async def test_the_week_moves_and_edits_a_plan(life):
     poker = life.plan()
     life.plan("Opera", "2027-03-13T19:00:00-05:00", "Opera on March 13 at 7 pm", "tickets")
-    async with using(life.home) as owner:
+    async with using(life.home, size=(80, 24)) as owner:
         await owner.press("2")
         assert "Sat 6 Mar" in owner.line("Poker") and "Opera" not in owner.screen
         await owner.press("l")
