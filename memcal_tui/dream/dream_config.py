@@ -17,7 +17,7 @@ _REASONING_TOKENS = 24_000
 
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     provider: str
-    name: Annotated[str, msgspec.Meta(min_length=1)]
+    name: str = ""
     base_url: str | None = None
     key_command: str | None = None
     context_tokens: Annotated[int, msgspec.Meta(ge=2048)] | None = None
@@ -28,9 +28,14 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     def __post_init__(self) -> None:
         if self.provider not in PROVIDERS:
             raise ValueError(f"provider must be one of {', '.join(PROVIDERS)}")
+        msgspec.structs.force_setattr(self, "name", self.name or self.traits.default_name)
+        if not self.name:
+            raise ValueError("give the model's name")
+        if self.traits.program and self.key_command:
+            raise ValueError(f"{self.traits.label} uses its own login, and takes no key")
         if self.provider == "openai" and not self.base_url:
             raise ValueError("give base_url, such as http://localhost:11434/v1 for Ollama")
-        if self.provider == "anthropic" and self.effort in ("none", "minimal"):
+        if self.provider in ("anthropic", "claude-code") and self.effort in ("none", "minimal"):
             raise ValueError("Anthropic's least effort is low")
         url = urlsplit(self.address)
         if url.username or url.query or url.port == 0 or not url.hostname:
@@ -47,6 +52,12 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     @property
     def address(self) -> str:
         return (self.base_url or self.traits.address).rstrip("/")
+
+    @property
+    def described(self) -> str:
+        if self.traits.program:
+            return f"{self.name} through {self.traits.label}"
+        return f"{self.name} at {self.address}"
 
     @property
     def host(self) -> str:
@@ -87,7 +98,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     @property
     def side_by_side(self) -> int:
         """A local server queues its requests, and the last in the queue would time out."""
-        return self.parallel or (1 if self.is_local else 4)
+        return self.parallel or (1 if self.is_local else 2 if self.traits.program else 4)
 
     @property
     def reader(self) -> str:

@@ -1,6 +1,7 @@
 """Dream, as the interfaces call it. Reading is light; the review is loaded when it is run."""
 
 import os
+import shutil
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
@@ -14,6 +15,7 @@ from memcal_tui.archive import thread_rows
 from memcal_tui.dream import records
 from memcal_tui.dream.dream_config import Model, chosen_model
 from memcal_tui.dream.llm import api_keys
+from memcal_tui.dream.llm.providers import PROVIDERS
 from memcal_tui.dream.records import KEPT_DAYS, Call, Texts
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
@@ -164,6 +166,13 @@ def disclosure(chosen: Model | None) -> str:
         where = (
             f"to {chosen.address}, on this machine. It stays here unless that server forwards it"
         )
+    elif chosen.traits.program:
+        where = (
+            f"through {chosen.traits.label} to {chosen.host}, on that program's login, and counts "
+            "against your plan's limits. The program gets no shell and saves no conversation"
+        )
+    if chosen.provider == "codex":
+        where += ". Codex adds your global AGENTS.md, if you have one"
     return (
         f"Each night, and when you ask for a dream or a draft, this goes to the model "
         f"{chosen.name}: the text, senders and times of unreviewed messages and of earlier ones "
@@ -191,8 +200,19 @@ def key_variable_in_use(home: Home) -> str | None:
     return variable if variable and variable in os.environ else None
 
 
+def installed_programs() -> dict[str, str]:
+    """The providers that are programs on this machine, with their names. None is started."""
+    return {
+        provider: traits.label
+        for provider, traits in PROVIDERS.items()
+        if traits.program and shutil.which(traits.program)
+    }
+
+
 def has_key(chosen: Model) -> bool:
-    """Whether it has a key or needs none. May run the key command."""
+    """Whether it has a key or needs none. May run the key command. A missing program raises."""
+    if chosen.traits.program:
+        return api_keys.key_for(chosen) is None
     try:
         api_keys.key_for(chosen)
     except MemcalError:

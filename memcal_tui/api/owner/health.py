@@ -97,8 +97,11 @@ def check_dream(home: Home) -> Findings:
             "None is chosen, so dream reviews nothing.",
             "memcal model set PROVIDER NAME",
         )
+    elif model.traits.program and model.provider not in dreaming.installed_programs():
+        missing = f"'{model.traits.program}' is not on the PATH."
+        yield Finding("fault", "model", missing, "memcal model set PROVIDER NAME")
     elif dreaming.has_key(model):
-        yield Finding("ok", "model", f"{model.name} at {model.address}. It was not called.")
+        yield Finding("ok", "model", f"{model.described}. It was not called.")
     else:
         yield Finding(
             "fault", "model", f"There is no key for {model.name}.", "memcal model set PROVIDER NAME"

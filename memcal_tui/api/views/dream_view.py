@@ -69,7 +69,7 @@ def preview(home: Home) -> DreamPreview:
         f"{counted(sum(exchange.tokens(call.request.text) for call in calls), 'token')}"
     )
     if model:
-        size = f"A dream would send {size}, to {model.name} at {model.address}. Nothing was sent."
+        size = f"A dream would send {size}, to {model.described}. Nothing was sent."
     else:
         size = f"No model is chosen, so a dream sends nothing. One would get {size}."
     return DreamPreview(sections, size, _left_out(dreaming.left_out(home, calls)))

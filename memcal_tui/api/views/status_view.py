@@ -33,7 +33,7 @@ def facts(home: Home) -> dict[str, str]:
         "Unreviewed": f"{counted(messages, 'message')} in {counted(threads, 'thread')}",
         "Assistant": f"last brief {stamp(clock, prefetched)}" if prefetched else "no turn yet",
         "Dream": f"{dreamt}; next {stamp(clock, coming) if coming > now else 'is due'}",
-        "Model": f"{model.name} at {model.address}" if model else "none: nothing is sent anywhere",
+        "Model": model.described if model else "none: nothing is sent anywhere",
         **alerts_view.outlet_facts(home),
         "Home": str(home.path),
     }

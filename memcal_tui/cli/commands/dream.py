@@ -24,25 +24,48 @@ def dream(
     again: Annotated[
         bool, typer.Option("--again", help="Also resend what a dream read and left open.")
     ] = False,
+    catch_up: Annotated[
+        bool, typer.Option("--catch-up", help="Go on past one night's budget until all is read.")
+    ] = False,
 ) -> None:
     """Tonight's pass, now: review new messages, tidy notes and commit the journal."""
-    from memcal_tui.api.owner import dreaming
+    from memcal_tui.api.owner import backlog_catch_up, dreaming
     from memcal_tui.cli import print_dreams
     from memcal_tui.cli.progress_bars import progress_bars
 
-    if (dry_run or again) and (context.invoked_subcommand or dry_run == again):
-        raise Refusal("--dry-run and --again each stand alone. Nothing was sent.")
+    if dry_run + again + catch_up + bool(context.invoked_subcommand) > 1:
+        raise Refusal("--dry-run, --again and --catch-up each stand alone. Nothing was sent.")
     if context.invoked_subcommand:
         return
     home = Home()
     if dry_run:
         print_dreams.print_preview(home)
+        if backlog := backlog_catch_up.estimate(home):
+            print(backlog.offer)
+        return
+    if catch_up:
+        catch_up_now(home)
         return
     with progress_bars() as report:
         run = dreaming.dream(home, report, again=again)
     print_dreams.print_run(home, run)
     if run.error:
         raise MemcalError(run.error)
+    if run.calls and (backlog := backlog_catch_up.estimate(home)):
+        print(backlog.offer)
+
+
+def catch_up_now(home: Home) -> None:
+    from memcal_tui.api.owner import backlog_catch_up
+    from memcal_tui.cli import print_dreams
+    from memcal_tui.cli.progress_bars import progress_bars
+
+    with progress_bars() as report:
+        runs = list(backlog_catch_up.dreams(home, report))
+    for run in runs:
+        print_dreams.print_run(home, run)
+    if runs[-1].error:
+        raise MemcalError(runs[-1].error)
 
 
 def list_runs(

@@ -25,17 +25,22 @@ def model(context: typer.Context) -> None:
     chosen = dreaming.model(Home())
     say(dreaming.disclosure(chosen))
     if chosen is None:
+        say("")
+        for provider, label in dreaming.installed_programs().items():
+            say(f"{f'On {label}:':<18}memcal model set {provider}")
         say(
-            "\nOn this machine:  memcal model set openai NAME --base-url http://localhost:11434/v1"
+            "On this machine:  memcal model set openai NAME --base-url http://localhost:11434/v1"
             "\nAt Anthropic:     memcal model set anthropic claude-sonnet-5-6"
         )
 
 
 def choose(
     provider: Annotated[
-        str, typer.Argument(help="anthropic, or openai for any server with that API.")
+        str, typer.Argument(help="claude-code, codex, anthropic, or openai for any such server.")
     ],
-    name: Annotated[str, typer.Argument(help="The model's name on that server.")],
+    name: Annotated[
+        str, typer.Argument(help="The model's name. Optional for claude-code and codex.")
+    ] = "",
     base_url: Annotated[
         str | None, typer.Option(help="The server. Optional for anthropic.")
     ] = None,
@@ -49,8 +54,9 @@ def choose(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
-    """Choose a model, after being told what will be sent where. Sends nothing itself."""
-    from memcal_tui.api.owner import dreaming
+    """Choose a model, after being told what will be sent where. Sends nothing unasked."""
+    from memcal_tui.api.owner import backlog_catch_up, dreaming
+    from memcal_tui.cli.commands.dream import catch_up_now
     from memcal_tui.cli.output import require_yes, say
     from memcal_tui.cli.source_questions import ask_secret
 
@@ -63,6 +69,8 @@ def choose(
         context_tokens=context_tokens,
         effort=effort,
     )
+    if store_key and chosen.traits.program:
+        raise Refusal(f"{chosen.traits.label} uses its own login. Leave out --store-key.")
     say(dreaming.disclosure(chosen))
     require_yes("Use this model?", already=yes)
     if not store_key and not dreaming.has_key(chosen):
@@ -74,6 +82,10 @@ def choose(
         store_key = True
     dreaming.choose_model(home, chosen, ask_secret("Key") if store_key else None)
     say("Chosen. 'memcal dream --dry-run' shows exactly what it would get.")
+    if backlog := backlog_catch_up.estimate(home):
+        say(backlog.offer)
+        if not yes and sys.stdin.isatty() and typer.confirm("Do that now?"):
+            catch_up_now(home)
 
 
 def none() -> None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from memcal_tui import secrets
 from memcal_tui.dream.dream_config import Model
+from memcal_tui.dream.llm import local_program
 from memcal_tui.errors import MemcalError
 
 
@@ -14,6 +15,10 @@ def account(model: Model) -> str:
 
 
 def key_for(model: Model) -> str | None:
+    """Raises the cause if the model cannot be used for want of a key, or of its program."""
+    if model.traits.program:
+        local_program.executable(model)
+        return None
     key = _found(model)
     if key is None and model.is_providers_own:
         raise MemcalError(

@@ -34,7 +34,12 @@ class Request(msgspec.Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return f"{self.instructions}\n\n{self.agenda}\n\n{self.prompt}"
+        return f"{self.instructions}\n\n{self.own_text}"
+
+    @property
+    def own_text(self) -> str:
+        """The part that holds the owner's data."""
+        return f"{self.agenda}\n\n{self.prompt}"
 
 
 class Dialect(msgspec.Struct, frozen=True):

@@ -12,6 +12,11 @@ class ModelProvider(NamedTuple):
     always_reasons: bool = False
     stores_by_default: bool = False
     """It keeps requests unless it is told not to."""
+    program: str | None = None
+    """A program on this machine that is run on its own login, so that no key is needed."""
+    label: str = ""
+    sign_in: str = ""
+    default_name: str = ""
 
 
 PROVIDERS = {
@@ -24,5 +29,25 @@ PROVIDERS = {
     ),
     "openai": ModelProvider(
         "openai_api", "https://api.openai.com/v1", "OPENAI_API_KEY", 32_000, stores_by_default=True
+    ),
+    "claude-code": ModelProvider(
+        "claude_program",
+        "https://api.anthropic.com",
+        "",
+        100_000,
+        program="claude",
+        label="Claude Code",
+        sign_in="claude auth login",
+        default_name="sonnet",
+    ),
+    "codex": ModelProvider(
+        "codex_program",
+        "https://chatgpt.com",
+        "",
+        100_000,
+        program="codex",
+        label="Codex",
+        sign_in="codex login",
+        default_name="default",
     ),
 }

@@ -3,11 +3,12 @@
 from functools import partial
 from typing import NamedTuple
 
-from memcal_tui.api.owner import dreaming
+from memcal_tui.api.owner import backlog_catch_up, dreaming
 from memcal_tui.errors import Refusal
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
+from memcal_tui.screens.dream.dream_jobs import dream_now
 from memcal_tui.screens.sheet import Prose
 from memcal_tui.screens.shell import Shell
 
@@ -37,12 +38,42 @@ async def choose_model(app: Shell, why: str = "") -> None:
     if app.keeps_nothing():
         return
     intro = why or "Each night, a model can review new messages and update your plans."
-    kind = await choose(app, "Choose a model", [(k, k.label, k.remark) for k in _KINDS], intro)
-    if kind and kind.provider:
-        await app.push_screen_wait(ModelForm(kind))
-    elif kind:
+    found = await app.background.read(dreaming.installed_programs)
+    programs = [
+        Kind(label, "On its own login. Needs no key.", name) for name, label in found.items()
+    ]
+    kinds = _KINDS[0], *programs, *_KINDS[1:]
+    kind = await choose(app, "Choose a model", [(k, k.label, k.remark) for k in kinds], intro)
+    if kind is None:
+        return
+    if not kind.provider:
         job = partial(dreaming.choose_model, app.home, None)
         await app.decide(job, "No model: nothing is sent anywhere.")
+        return
+    before = await app.attempt(partial(dreaming.model, app.home))
+    if kind in programs:
+        await _use(app, dreaming.checked_model(provider=kind.provider))
+    else:
+        await app.push_screen_wait(ModelForm(kind))
+    if await app.attempt(partial(dreaming.model, app.home)) != before:
+        await _offer_catching_up(app)
+
+
+async def _use(app: Shell, chosen: dreaming.Model, key: str | None = None) -> bool:
+    lines = [Prose(dreaming.disclosure(chosen).replace("\n", "\n\n"))]
+    question = Ask("Use this model?", lines, confirm="Use it", reject="Do not")
+    if await app.push_screen_wait(question) != "confirm":
+        return False
+    job = partial(dreaming.choose_model, app.home, chosen, key)
+    await app.carry_out(job, f"Dream will use {chosen.described}.")
+    return True
+
+
+async def _offer_catching_up(app: Shell) -> None:
+    if backlog := await app.attempt(partial(backlog_catch_up.estimate, app.home)):
+        question = Ask("Catch up now?", [Prose(backlog.words)], confirm="Now", reject="By night")
+        if await app.push_screen_wait(question) == "confirm":
+            await dream_now(app, catch_up=True)
 
 
 class ModelForm(Form):
@@ -65,10 +96,4 @@ class ModelForm(Form):
         chosen = dreaming.checked_model(provider=self._provider, **given)
         if not key and not await self.memcal.background.read(partial(dreaming.has_key, chosen)):
             raise Refusal(f"There is no working key for {chosen.host}. Give one, or a command.")
-        lines = [Prose(dreaming.disclosure(chosen).replace("\n", "\n\n"))]
-        question = Ask("Use this model?", lines, confirm="Use it", reject="Do not")
-        if await self.app.push_screen_wait(question) != "confirm":
-            return False
-        job = partial(dreaming.choose_model, self.home, chosen, key)
-        await self.memcal.carry_out(job, f"Dream will use {chosen.name}.")
-        return True
+        return await _use(self.memcal, chosen, key)

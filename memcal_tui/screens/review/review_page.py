@@ -218,7 +218,7 @@ class ReviewPage(Page):
         self.choose(review_actions.mute)
 
     def action_draft(self) -> None:
-        from memcal_tui.screens.dream.dream_jobs import draft
+        from memcal_tui.screens.dream.draft_job import draft
 
         if self.message:
             self.app.run_worker(draft(self.memcal, self.message.thread))
