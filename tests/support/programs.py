@@ -96,6 +96,7 @@ class Program:
         if not _can_isolate():
             pytest.skip("the real assistant programs need a network of their own (Linux's unshare)")
         self.host, self.name, self.model = host, PACKAGES[host][2], ScriptedModel()
+        self.handler = ModelHandler
         self.root = Path(tempfile.mkdtemp(dir="/tmp"))
         self.user, self.project = self.root / "user", self.root / "user/project"
         self.bin = self.root / "bin"
@@ -190,7 +191,7 @@ class Program:
         listener = socket.socket(fileno=socket.recv_fds(connection, 1, 1)[1][0])
         os.set_inheritable(listener.fileno(), False)
         self._listeners.append(listener)
-        _accept_in_background(listener, lambda *client: ModelHandler(*client, self.model))
+        _accept_in_background(listener, lambda *client: self.handler(*client, self.model))
 
 
 def _accept_in_background(listener, serve):
