@@ -55,6 +55,7 @@ class _HookClient(Client):
 def _call_directly(folder: str, method: str, parameters: dict[str, object]) -> object:
     """The result, or the failure."""
     try:
+        _import_msgspec_alone()
         from memcal_tui.api import rpc
         from memcal_tui.home import Home
 
@@ -66,6 +67,16 @@ def _call_directly(folder: str, method: str, parameters: dict[str, object]) -> o
         from memcal_tui.api.failures import describe
 
         return Failure(describe(error, Path(folder)))
+
+
+def _import_msgspec_alone() -> None:
+    """It loads typing_extensions if it can, which takes as long again and adds nothing used here."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import msgspec  # noqa: F401
+        finally:
+            del sys.modules["typing_extensions"]
 
 
 def main(arguments: list[str]) -> None:

@@ -21,6 +21,7 @@ def findings(home: Home) -> Findings:
         "engine": _engine,
         "sources": health.check_sources,
         "assistants": _assistants,
+        "publishing and alerts": health.check_outlets,
         "dream": health.check_dream,
     }
     sound = True

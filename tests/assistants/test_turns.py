@@ -177,3 +177,12 @@ def test_an_unverified_prompt_only_proposes_whatever_is_written(life):
         result = life.call(method, evidence=[{"message": message, "quote": quote}], **given)
         assert result["outcome"] == "proposed", method
         assert "piped or scripted" in result["reason"], method
+
+
+def test_a_pasted_catch_up_is_not_the_owners_word(life):
+    life.plan()
+    life.say("Poker moved to Sunday")
+    *pasted, _ = life.call("catch_up")["text"].splitlines()
+    pasted += ["L5 To do by Fri 5 Mar: Send the signed lease.", "E4 Tea — CANCELLED: Sat 6 Mar."]
+    life.call("prefetch", session="s", turn=1, text="\n".join(["Look:", *pasted]))
+    assert turn_log.recent(life.home.db)[0].text == "Look:"

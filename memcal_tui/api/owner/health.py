@@ -12,6 +12,7 @@ import msgspec
 from memcal_tui import journal, limits
 from memcal_tui.api.failures import describe
 from memcal_tui.api.owner import dreaming, source_admin
+from memcal_tui.api.views import alerts_view
 from memcal_tui.archive.coverage import Coverage, coverage
 from memcal_tui.brief.dream_line import dream_lines
 from memcal_tui.dream.dream_config import dream_settings
@@ -86,6 +87,11 @@ def check_sources(home: Home) -> Findings:
         yield Finding("advice", "sources", "None yet.", "memcal source add")
     with ThreadPoolExecutor(8) as pool:
         yield from pool.map(check, configured)
+
+
+def check_outlets(home: Home) -> Findings:
+    if trouble := alerts_view.trouble(home):
+        yield Finding("fault", "publishing and alerts", trouble)
 
 
 def check_dream(home: Home) -> Findings:

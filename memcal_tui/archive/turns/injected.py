@@ -26,10 +26,13 @@ _OPENING = re.compile(
     r"|Observed ))"
     r"|(?P<speaker>(?:\*\*)?(?:Assistant|AI|Claude|ChatGPT|Gemini|Codex|Hermes"
     r"|Tool (?:output|result))(?: said| wrote)?:|[⏺✦⎿])"
-    r"|(?P<line>>|Memcal (?:rendered|freshness unavailable)|E\d+ [^\n]{1,80} last confirmed:"
+    r"|(?P<line>>|Memcal (?:rendered|freshness unavailable)|Memcal catch-up\."
+    r"|[EL]\d+ [^\n]{1,80} (?:last confirmed|— (?:tentative|CANCELLED|DECLINED)):"
+    r"|L\d+ (?:To do|Waiting|Unsettled)|E\d+(?:, [EL]\d+)+ are not watched"
+    r'|"No lead" means|M\d+ \d\d:\d\d (?:me|")|T\d+ "[^\n]*:$'
     r"|E\d+@\d{4}-[\dT:-]+: |(?:New activity|Possibly related|Unreviewed|Not covered|Not shown"
-    r"|Files last written|It is not watched): |This plan may have changed\."
-    r"|The owner's message this turn|Memcal tracks the owner's plans))",
+    r"|Files last written|It is not watched): |This (?:plan|loose end) may have changed\."
+    r"|The (?:owner's message|prompt) this turn|Memcal tracks the owner's plans))",
     re.MULTILINE,
 )
 _CLOSING = re.compile(r"</([a-z_-]+)>")
