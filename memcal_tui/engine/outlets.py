@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from memcal_tui import priority
@@ -9,9 +10,11 @@ from memcal_tui.alerts import alert_config, alert_log, delivery, raising
 from memcal_tui.api.failures import describe
 from memcal_tui.api.owner.publishing import recording
 from memcal_tui.config import collect_interval
+from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.publish import publish_config
-from memcal_tui.publish.publisher import OUTLET, Publisher
+from memcal_tui.publish.publisher import OUTLET, EntriesBehind, Publisher
+from memcal_tui.store import outlet_problems
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 2, 300
 
@@ -51,6 +54,11 @@ class Duty:
         self.worker.start()
 
 
+def _publish(home: Home, work: Callable[[], object]) -> None:
+    with suppress(EntriesBehind):
+        recording(home, OUTLET, work)
+
+
 class Outlets:
     def __init__(self) -> None:
         names = OUTLET, alert_config.APP, alert_config.DESKTOP, alert_config.NTFY
@@ -74,10 +82,15 @@ class Outlets:
 
     def _reconfigure(self, home: Home) -> None:
         self._publisher, self._alert_outlets = None, []
-        destination = publish_config.destination(home.config)
-        self._publisher = Publisher(home, destination) if destination else None
-        self._alert_outlets = alert_config.read(home.config).outlets
-        self._config, self._published_at = home.config, 0.0
+        config = home.config
+        try:
+            if destination := publish_config.destination(config):
+                self._publisher = Publisher(home, destination)
+        except MemcalError as error:
+            # A slip in [publish] must not silence the alerts.
+            outlet_problems.record(home.db, home.clock.now(), OUTLET, str(error))
+        self._alert_outlets = alert_config.read(config).outlets
+        self._config, self._published_at = config, 0.0
         for duty in self.duties.values():
             duty.pause = 0
 
@@ -88,9 +101,9 @@ class Outlets:
             return
         if duty.pause or not 0 <= now - self._published_at < collect_interval():
             self._published_at = now
-            duty.start(home, partial(recording, home, OUTLET, publisher.publish))
+            duty.start(home, partial(_publish, home, publisher.publish))
         elif publisher.is_behind:
-            duty.start(home, partial(recording, home, OUTLET, publisher.follow))
+            duty.start(home, partial(_publish, home, publisher.follow))
 
     def _raise_if_due(self, home: Home, now: float) -> None:
         def look() -> None:

@@ -4,7 +4,8 @@ An entry's name follows from its event and every write is conditional, so a pass
 any point and run again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from memcal_tui.errors import MemcalError, Refusal, SourceError
 from memcal_tui.home import Home
@@ -41,15 +42,18 @@ class CalDavPass:
         for _ in range(_ATTEMPTS):
             try:
                 self._attempt(again)
-                break
+                return
             except EditedMeanwhile:
                 continue
-        else:
-            raise MemcalError("The published calendar keeps changing. It will be tried again.")
+        raise MemcalError("The published calendar keeps changing. It will be tried again.")
+
+    @property
+    def problem(self) -> str | None:
+        """The first entry that could not be brought up to date, if any."""
         for name, why in self._failed.items():
-            subject = subject_of(self._token, name)
-            assert subject
-            raise MemcalError(f"{event_id(*subject)} is out of date in the calendar. {why}")
+            if subject := subject_of(self._token, name):
+                return f"{event_id(*subject)} is out of date in the calendar. {why}"
+        return None
 
     def _attempt(self, again: bool) -> None:
         self._failed = {}
@@ -62,15 +66,22 @@ class CalDavPass:
             # The row goes first, or a kill would make our deletion look like the owner's.
             sent_entries.drop(self._db, name)
             self._failed.pop(name, None)
-            self._calendar.delete(name, etags[name])
-            self.retracted += 1
+            with self._noting_refusal(name):
+                self._calendar.delete(name, etags[name])
+                self.retracted += 1
         for name, plan in sorted(wanted.items(), key=lambda pair: pair[1].start, reverse=True):
             is_level = name in sent and sent[name].digest == vevents.digest(plan)
             if again or not (is_level or name in self._failed):
-                try:
+                with self._noting_refusal(name):
                     self._send(name, plan, etags)
-                except EntryRefused as error:
-                    self._failed[name] = str(error)
+
+    @contextmanager
+    def _noting_refusal(self, name: str) -> Iterator[None]:
+        """One entry must not hold up the others."""
+        try:
+            yield
+        except EntryRefused as error:
+            self._failed[name] = str(error)
 
     def _take_edits(self, etags: dict[str, str | None]) -> None:
         sent = sent_entries.by_name(self._db)
@@ -85,15 +96,15 @@ class CalDavPass:
                 subject_of(self._token, name),
             )
             try:
-                if not (subject and (plan := phone_edits.read_plan(self._home, text))):
+                if not (subject and (entry := phone_edits.read_entry(self._home, text))):
                     raise Refusal(_UNREADABLE)
-                is_edited = bool(marks) and phone_edits.take_edit(self._home, subject, plan, marks)
+                is_edited = bool(marks) and phone_edits.take_edit(self._home, subject, entry, marks)
             except (Refusal, SourceError):
                 self._failed[name] = _UNREADABLE
                 continue
             self.edits += is_edited
             digest = before.digest if marks == before.marks and not is_edited else ""
-            after = SentEntry(digest, phone_edits.marks_of(plan), etags[name])
+            after = SentEntry(digest, phone_edits.marks_of(entry.plan), etags[name])
             if after != before:
                 sent_entries.save(self._db, name, after)
 
@@ -114,8 +125,8 @@ class CalDavPass:
     def _send(self, name: str, plan: Plan, etags: dict[str, str | None]) -> None:
         entry = vevents.components(name, plan, self._home.clock.now())
         # Marked as it will be read back, so that a change of spelling is not taken for an edit.
-        read_back = phone_edits.read_plan(self._home, vevents.calendar_text(entry))
-        marks = phone_edits.marks_of(read_back or plan)
+        read_back = phone_edits.read_entry(self._home, vevents.calendar_text(entry))
+        marks = phone_edits.marks_of(read_back.plan if read_back else plan)
         entry[0].add(OWN_PROPERTY, marks)
         if name in etags:
             vevents.keep_owners_additions(entry, self._calendar.remote.fetch([name]).get(name, ""))

@@ -10,6 +10,7 @@ from contextlib import suppress
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
+from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.calendar.own_calendar import own_entry
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.plans.model import SERIES, Fields, Plan
@@ -19,6 +20,7 @@ from memcal_tui.publish.vevents import digest
 from memcal_tui.sources.calendar.calendar_reader import CalendarReader
 from memcal_tui.sources.files.content_lines import OWN_PROPERTY, components
 from memcal_tui.sources.read_options import ReadOptions
+from memcal_tui.sources.records import Entry
 
 _OF_OCCURRENCE = ("title", "start", "end", "location", "status", "free")
 _OF_SERIES = (*_OF_OCCURRENCE, "recurrence", "zone")
@@ -26,19 +28,23 @@ _EDITED = "edited in the published calendar"
 _DELETED = "you deleted it from the published calendar"
 
 
-def read_plan(home: Home, text: str) -> Plan | None:
+def read_entry(home: Home, text: str) -> Entry | None:
     """Raises `SourceError` if the text is no calendar."""
     options = ReadOptions(home.clock.zone, home.clock.now(), frozenset())
     reader = CalendarReader(text, options, "A published entry", own_too=True)
     entries = (message.entries[0] for message in reader.messages())
-    return next((entry.plan for entry in entries if not entry.partial), None)
+    return next((entry for entry in entries if not entry.partial), None)
 
 
 def marks_of(plan: Plan) -> str:
     values = {(SERIES, field): getattr(plan, field) for field in _OF_SERIES}
     for key, fields in plan.overrides.items():
         values |= {(key, field): fields[field] for field in _OF_OCCURRENCE if field in fields}
-    return " ".join(f"{key}/{field}/{digest(value)[:8]}" for (key, field), value in values.items())
+    return " ".join(_mark(*place, value) for place, value in values.items())
+
+
+def _mark(key: str, field: str, value: object) -> str:
+    return f"{key}/{field}/{digest(value)[:8]}"
 
 
 def marks_in(text: str) -> str:
@@ -46,19 +52,24 @@ def marks_in(text: str) -> str:
     return max((component.text(OWN_PROPERTY) for _, component in components(text)), default="")
 
 
-def take_edit(home: Home, subject: Subject, edited: Plan, sent_marks: str) -> bool:
+def take_edit(home: Home, subject: Subject, entry: Entry, sent_marks: str) -> bool:
     """Says whether a value differs from what was sent. Raises `Refusal` for one that is no use."""
+    edited, sent = entry.plan, set(sent_marks.split())
     changed: dict[str, set[str]] = defaultdict(set)
-    for mark in set(sent_marks.split()) ^ set(marks_of(edited).split()):
+    for mark in sent ^ set(marks_of(edited).split()):
         key, _, rest = mark.partition("/")
         if (field := rest.partition("/")[0]) in (_OF_OCCURRENCE if key else _OF_SERIES):
             changed[key].add(field)
     event_id, only_key = subject
     with home.db.writing():
+        event = events.load(home.db, event_id)
+        for key, fields in changed.items():
+            fields -= _overtaken(event, only_key or key, key, sent, entry.modified_at)
         if values := _series_values(edited, changed.get(SERIES, set()), only_key):
             write(home, _by_owner(event_id, only_key, values, _EDITED))
         for key in [] if only_key else sorted(changed.keys() - {SERIES}):
-            _take_occurrence(home, event_id, edited, key, changed[key])
+            if changed[key]:
+                _take_occurrence(home, event_id, edited, key, changed[key])
     return bool(changed)
 
 
@@ -72,6 +83,20 @@ def take_deletion(home: Home, subject: Subject) -> None:
         request = _by_owner(*subject, {"status": "cancelled"}, _DELETED)
         request.only_propose = True
         write(home, request)
+
+
+def _overtaken(
+    event: Event, scope: str, key: str, sent: set[str], edited_at: float | None
+) -> set[str]:
+    """The fields that have changed here too, on evidence newer than the edit."""
+    one = occurrence(event.plan, scope)
+    fields = {
+        field
+        for field, stamp in event.stamps.get(scope, {}).items()
+        if edited_at and stamp.at > edited_at and field in _OF_OCCURRENCE
+        if _mark(key, field, getattr(one, field, None)) not in sent
+    }
+    return set(_with_end(fields))
 
 
 def _series_values(edited: Plan, fields: set[str], only_key: str) -> Fields:

@@ -4,6 +4,7 @@ from contextlib import closing
 from functools import cache
 from typing import NamedTuple
 
+from memcal_tui.errors import MemcalError
 from memcal_tui.flags import touches
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
@@ -13,6 +14,10 @@ from memcal_tui.publish.publish_config import Destination, ToCalDav, ToFile
 from memcal_tui.publish.selection import Selection, entry_name
 
 OUTLET = "publish"
+
+
+class EntriesBehind(MemcalError):
+    """The pass went through but for some entries, so there is no reason to back off."""
 
 
 class PublishReport(NamedTuple):
@@ -30,6 +35,7 @@ class Publisher:
         self._published: dict[str, Plan] | None = None
         """As of the last pass, if that went through."""
         self._last_wanted: dict[str, Plan] = {}
+        self._problem: str | None = None
         self._password = cache(ToCalDav.password)
 
     @property
@@ -40,6 +46,8 @@ class Publisher:
         """After a change. One that alters no entry costs no request."""
         if self._wanted() != self._published:
             self.publish()
+        elif self._problem:
+            raise EntriesBehind(self._problem)
 
     def publish(self, *, again: bool = False) -> PublishReport:
         self._published = None
@@ -71,5 +79,7 @@ class Publisher:
             calendar.open(sent_entries.calendar(self._home.db))
             done = CalDavPass(self._home, calendar, self._wanted)
             done.run(again=again)
-        self._published = self._last_wanted
+        self._published, self._problem = self._last_wanted, done.problem
+        if self._problem:
+            raise EntriesBehind(self._problem)
         return PublishReport(len(self._published), done.written, done.retracted, done.edits)

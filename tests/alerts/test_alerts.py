@@ -14,6 +14,7 @@ from memcal_tui.engine.outlets import Outlets
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory.events.event_write import Write, write
 from tests.support.desktop_bus import notification_service, private_bus
+from tests.support.invitations import Routes, copy
 from tests.support.life import NEW_PLAN, SUNDAY, engine_on
 from tests.support.ntfy import ntfy_server
 from tests.support.servers import eventually, free_port
@@ -56,6 +57,14 @@ def test_a_lead_is_told_once_when_its_plan_is_within_two_days(life):
     assert take(life.home) is None
     life.clock.advance(HOUR)
     assert [take(life.home), take(life.home)] == [LEAD, None]
+
+
+def test_a_calendar_entry_that_moves_is_told(life):
+    routes = Routes(life)
+    routes.load(copy(6))
+    life.clock.set("2027-03-05T12:00")
+    routes.load(copy(7, 1))
+    assert take(life.home).title == LEAD[0]
 
 
 def test_chatter_and_a_lead_that_undo_brings_back_are_no_news(friday):

@@ -7,7 +7,7 @@ import icalendar
 import pytest
 
 from memcal_tui.api.collector import Collector
-from memcal_tui.api.owner import owner_actions, privacy, publishing
+from memcal_tui.api.owner import backups, owner_actions, privacy, publishing
 from memcal_tui.api.views import alerts_view, status_view
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory import events
@@ -151,6 +151,47 @@ def test_an_edit_between_listing_and_writing_is_not_overwritten(life, phone, mon
     monkeypatch.setattr(PublishedCalendar, "put", racing)
     phone.publish()
     assert phone.entries() == [("Cards", "Sun 07 20:00")]
+
+
+@pytest.mark.parametrize(
+    ("edited_at", "stands"), [("170030", "Sun 07 20:00"), ("170130", "Sat 06 21:00")]
+)
+def test_where_both_sides_changed_a_field_the_newer_stands(life, phone, edited_at, stands):
+    life.plan()
+    phone.publish()
+    phone.edit(
+        ("20270306T200000", "20270306T210000"),
+        ("DTSTAMP:20270304T170000", f"DTSTAMP:20270304T{edited_at}"),
+    )
+    phone.correct(start=SUNDAY)
+    phone.publish()
+    assert phone.entries() == [("Poker", stands)]
+
+
+def test_an_unreadable_edit_is_named_and_holds_up_no_other_entry(life, phone):
+    life.plan()
+    phone.publish()
+    phone.edit(("SUMMARY:Poker", "SUMMARY:Poker\r\nRRULE:FREQ=MINUTELY;COUNT=2"))
+    with engine_on(life.home):
+        assert "E1 is out of date" in eventually(lambda: alerts_view.trouble(life.home))
+        life.plan("Choir", text="Choir", thread="choir")
+        eventually(lambda: len(phone.files()) == 2)
+    assert "MINUTELY" in "".join(phone.files().values())
+    phone.publish(again=True)
+    assert "MINUTELY" not in "".join(phone.files().values())
+    assert not alerts_view.trouble(life.home)
+
+
+def test_what_a_restore_has_forgotten_is_not_taken_for_the_owners_edit(life, phone, tmp_path):
+    life.plan()
+    phone.publish()
+    backups.back_up(life.home, tmp_path / "before.zip")
+    phone.correct(start=SUNDAY)
+    life.plan("Choir", text="Choir", thread="choir")
+    phone.publish()
+    backups.restore(life.home, tmp_path / "before.zip")
+    assert phone.publish() == (1, 1, 1, 0)
+    assert phone.entries() == [("Poker", "Sat 06 20:00")]
 
 
 def test_edits_to_occurrences_of_a_series(life, phone):

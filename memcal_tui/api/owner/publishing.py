@@ -9,7 +9,7 @@ import msgspec
 from memcal_tui import secrets
 from memcal_tui.api.failures import describe
 from memcal_tui.config import editing
-from memcal_tui.errors import MemcalError, Refusal
+from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.publish import publish_config, sent_entries
 from memcal_tui.publish.publish_config import KEYRING_ACCOUNT, Destination
@@ -26,9 +26,8 @@ def recording(home: Home, outlet: str, work: Callable[[], Result]) -> Result:
     try:
         result = work()
     except Exception as error:
-        problem = describe(error, home.path)
-        outlet_problems.record(home.db, home.clock.now(), outlet, problem)
-        raise MemcalError(problem) from error
+        outlet_problems.record(home.db, home.clock.now(), outlet, describe(error, home.path))
+        raise
     outlet_problems.record(home.db, home.clock.now(), outlet, None)
     return result
 

@@ -4,6 +4,7 @@ from memcal_tui.alerts import alert_config, delivery, raising
 from memcal_tui.alerts.notices import Notice
 from memcal_tui.api.owner import publishing
 from memcal_tui.api.views.time_labels import stamp
+from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 from memcal_tui.publish.publisher import OUTLET
 from memcal_tui.store import outlet_problems
@@ -27,7 +28,10 @@ def trouble(home: Home) -> str:
 
 def outlet_facts(home: Home) -> dict[str, str]:
     """By label, for `status`."""
-    where = publishing.where(home)
+    try:
+        where = publishing.where(home)
+    except MemcalError as error:
+        where = f"nowhere: {error}"
     outlets = [
         ", ".join(filter(None, (outlet, _failure(home, outlet))))
         for outlet in alert_config.read(home.config).outlets
