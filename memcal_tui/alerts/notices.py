@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memcal_tui.alerts import open_news
 from memcal_tui.alerts.alert_log import Alert, AlertKind, Delivery
 from memcal_tui.clock import DAY
-from memcal_tui.flags import leads
 from memcal_tui.home import Home
 from memcal_tui.memory import events, loose_ends
 from memcal_tui.memory.events import Event, clashes
@@ -33,9 +33,11 @@ def notice_of(home: Home, batch: Sequence[Delivery]) -> Notice | None:
     """One for them all. None if each has been settled, muted or overtaken while it waited."""
     lines: dict[AlertKind, dict[str, None]] = {kind: {} for kind in _HEADINGS}
     with home.db.reading():
-        for delivery in batch:
-            if line := _line(home, delivery.alert):
-                lines[delivery.alert.kind][line] = None
+        with_news = open_news.by_item(home.db)
+        for alert in (delivery.alert for delivery in batch):
+            is_settled = alert.kind == "lead" and alert.item_id not in with_news
+            if not is_settled and (line := _line(home, alert)):
+                lines[alert.kind][line] = None
     headings = [
         _HEADINGS[kind][len(found) > 1].format(len(found)) for kind, found in lines.items() if found
     ]
@@ -68,7 +70,7 @@ def _line(home: Home, alert: Alert) -> str | None:
     if recurrence.span(one, clock.zone)[1] < clock.now() - DAY:
         return None
     if alert.kind == "lead":
-        return line if leads.open_leads(db, event.id) else None
+        return line
     other = events.find(db, alert.other_id or 0)
     if other and not rests_on_hidden(db, other) and _overlap(home, event, one, other):
         return f"{line}, clashes with {one_line(other.plan.title, _TITLE_CHARS)}"

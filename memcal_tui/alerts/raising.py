@@ -1,13 +1,12 @@
 """Finds what deserves an alert. It looks at how things stand, so sleep or a kill skips nothing."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from memcal_tui.alerts import alert_config, alert_log, event_reminders
+from memcal_tui.alerts import alert_config, alert_log, event_reminders, open_news
 from memcal_tui.alerts.alert_log import Alert
 from memcal_tui.clock import DAY, HOUR, MINUTE
-from memcal_tui.flags import leads, touches
+from memcal_tui.flags import touches
 from memcal_tui.home import Home
 from memcal_tui.ids import event_and_key
 from memcal_tui.memory import events, loose_ends
@@ -37,9 +36,7 @@ def raise_due(home: Home) -> float:
 
 
 def _leads(home: Home, now: float) -> Iterator[Alert]:
-    by_item: dict[int, list[int]] = defaultdict(list)
-    for lead in leads.open_leads(home.db):
-        by_item[lead.item_id].append(lead.message_id)
+    by_item = open_news.by_item(home.db)
     for event in events.by_ids(home.db, by_item):
         coming = recurrence.occurrences(event.plan, now, now + SOON_SECONDS, home.clock.zone)
         told, told_at = alert_log.last_lead(home.db, event.id)

@@ -185,7 +185,7 @@ def test_an_unreadable_edit_is_named_and_holds_up_no_other_entry(life, phone):
 def test_what_a_restore_has_forgotten_is_not_taken_for_the_owners_edit(life, phone, tmp_path):
     life.plan()
     phone.publish()
-    backups.back_up(life.home, tmp_path / "before.zip")
+    backups.backup(life.home, tmp_path / "before.zip")
     phone.correct(start=SUNDAY)
     life.plan("Choir", text="Choir", thread="choir")
     phone.publish()

@@ -28,7 +28,6 @@ def publish(
     off: Annotated[bool, typer.Option("--off", help="Stop publishing.")] = False,
 ) -> None:
     """Bring the published calendar up to date. The engine does so by itself."""
-    from memcal_tui.api import steps
     from memcal_tui.api.owner import publishing
     from memcal_tui.cli.output import say
     from memcal_tui.text import counted
@@ -53,5 +52,3 @@ def publish(
     work = {"written": report.written, "retracted": report.retracted, "edited by you": report.edits}
     done = ", ".join(f"{count:,} {what}" for what, count in work.items() if count)
     say(f"{counted(report.entries, 'plan')} in {publishing.where(home)}: {done or 'up to date'}.")
-    for remark in steps.after_decision(home) if report.edits else ():
-        say(remark)

@@ -15,7 +15,6 @@ def remind(
     when: Annotated[list[str], typer.Argument(help="'1 hour before', 'fri 9am' or 'off'.")],
 ) -> None:
     """Set the reminder of an event or loose end."""
-    from memcal_tui.api import steps
     from memcal_tui.api.owner.reminders import set_reminder
     from memcal_tui.cli.output import say
     from memcal_tui.engine.supervisor import is_running
@@ -23,7 +22,5 @@ def remind(
     home, name = Home(), item.strip().upper()
     words = set_reminder(home, ids.number(name, "L" if name[:1] == "L" else "E"), " ".join(when))[0]
     say(f"Reminder for {name}: {words}." if words else f"{name} has no reminder now.")
-    for remark in steps.after_decision(home):
-        say(remark)
     if words and not is_running(home):
         say(("It comes only while 'memcal' or 'memcal serve' runs.", "yellow"))

@@ -67,6 +67,16 @@ def is_withdrawn(db: Database, copy: Copy) -> bool:
     return bool(db.value(last, [copy.thread_id]))
 
 
+def behind_open_proposals(db: Database) -> list[tuple[int, int]]:
+    """Each event with a changed entry that awaits a decision, and the message that brought it."""
+    rows = db.rows(
+        f"""SELECT c.item_id, m.id FROM changes c INDEXED BY changes_open
+        CROSS JOIN citations q ON q.change_id = c.id CROSS JOIN messages m ON m.id = q.message_id
+        WHERE c.state = 'open' AND c.writer = 'calendar' AND {visible()}"""
+    )
+    return [(event_id, message_id) for event_id, message_id in rows]
+
+
 def was_seen(db: Database, entry: Entry) -> bool:
     """Whether an earlier copy, not a stranger's, had this very plan."""
     where = f"""c.uid = ? AND c.copied AND c.doubt IS NOT 'foreign'
