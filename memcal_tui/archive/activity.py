@@ -1,6 +1,7 @@
 """The activity reader: unreviewed messages in order of arrival."""
 
 from collections.abc import Iterable
+from itertools import chain, zip_longest
 from typing import Literal
 
 from memcal_tui import ids
@@ -13,6 +14,7 @@ from memcal_tui.store.database import Database, from_json, json_list, to_json
 from memcal_tui.store.visibility import visible
 
 Link = Literal["strong", "possible", "checked"]
+_ANSWERED_WITHIN = 30
 _CONTEXT_THREADS = 3
 _CONTEXT_MESSAGES = 3
 _CONTEXT_CHARS = 400
@@ -54,16 +56,29 @@ def activity(
     return page
 
 
-def around(db: Database, message: StoredMessage, most: int) -> tuple[list[int], list[int]]:
-    """What people said before it and after it in its thread, the nearest first."""
-    earlier = messages.before(db, message.id, most, by_people=True)
-    later = messages.ids_where(
-        db,
-        f"""m.thread_id = ?1 AND m.sent_at >= ?2 AND (m.sent_at > ?2 OR m.id > ?3)
-        AND {visible()} AND {messages.SAID_BY_PEOPLE} ORDER BY m.sent_at, m.id LIMIT ?4""",
-        [message.thread_id, message.sent_at, message.id, most],
+def around(db: Database, message: StoredMessage, most: int) -> list[int]:
+    """The talk around it in its thread, the likeliest to bear on it first.
+
+    That is what it answers and what answers it, the next message, its sender's next, and then
+    up to `most` on each side by distance.
+    """
+    earlier = messages.before(db, message.id, most, by_people=True)[::-1]
+    rows = db.value(
+        f"""SELECT json_group_array(json_array(id, replies_to = ?3, sender = ?4)) FROM (
+            SELECT m.id, m.replies_to, m.sender FROM messages m
+            WHERE m.thread_id = ?1 AND m.sent_at >= ?2 AND (m.sent_at > ?2 OR m.id > ?3)
+            AND {visible()} AND {messages.SAID_BY_PEOPLE}
+            ORDER BY m.sent_at, m.id LIMIT {_ANSWERED_WITHIN})""",
+        [message.thread_id, message.sent_at, message.id, message.sender],
     )
-    return earlier[::-1], later
+    following = from_json(rows)
+    later = [message_id for message_id, _, _ in following[:most]]
+    answers = [message_id for message_id, is_answer, _ in following if is_answer][:most]
+    own = [message_id for message_id, _, same_sender in following if same_sender]
+    answered = db.value("SELECT replies_to FROM messages WHERE id = ?", [message.id])
+    by_distance = chain(*zip_longest(later, earlier))
+    ordered = (answered, *answers, *later[:1], *own[:1], *by_distance)
+    return list(dict.fromkeys(filter(None, ordered)))
 
 
 def previous_ids(db: Database, message_ids: Iterable[int]) -> dict[int, int | None]:

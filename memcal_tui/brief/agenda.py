@@ -20,6 +20,7 @@ from memcal_tui.memory.events.event_listing import EventListing
 from memcal_tui.memory.items.day_window import TOUCHING, window_span
 from memcal_tui.memory.items.item_kind import ItemKind
 from memcal_tui.memory.items.item_store import Item
+from memcal_tui.memory.loose_ends.loose_end_kind import LooseEndListing
 from memcal_tui.plans import recurrence
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
@@ -35,6 +36,7 @@ class AgendaEntry:
         self.kind, self.item, self.public_id = kind, item, kind.public_id(item.id)
         self.seen = kind.listing(item, today, zone)
         self.event = self.seen if isinstance(self.seen, EventListing) else None
+        self.overdue = isinstance(self.seen, LooseEndListing) and self.seen.overdue
         self.place = self.event is None, self.seen.order
         """Where it stands in the brief: events first, each kind by time."""
         self._footing: unwatched_items.Footing | None = None
@@ -78,7 +80,7 @@ class AgendaEntry:
     def falls_in(self, begin: float, finish: float) -> bool:
         """For a span inside the window."""
         due = self.seen.order[1]
-        spans = self.event.spans if self.event else [(due, due)]
+        spans = self.event.spans if self.event else [] if self.overdue else [(due, due)]
         return any(start < finish and (end > begin or start == begin) for start, end in spans)
 
 

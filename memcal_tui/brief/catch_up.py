@@ -25,7 +25,9 @@ _END = 2**62
 _LEADS = 40
 """Put first, over all pages. Further leads come in their turn, still marked."""
 _SHORT_THREAD = 3
-_NEAR, _AROUND = 2, 6
+_KEPT_FOR_TALK = 0.45
+"""Of the room, until the best leads have their nearest talk."""
+_NEAR, _AROUND = 3, 6
 _SAME_TALK = 12 * HOUR
 _LEAD_CHARS, _TALK_CHARS, _CONTEXT_CHARS = 500, 300, 160
 _SHORTEST_LINE = 25
@@ -139,6 +141,7 @@ class _Page:
         """`items` has the public id of each item, the soonest first."""
         self._db, self._items, self._position, self._room = home.db, items, position, room
         self._messages: dict[int, StoredMessage] = {}
+        self._talk: dict[int, list[int]] = {}
         self.transcript = Transcript(home, room)
         self.flagging: dict[int, dict[int, bool]] = {}
         self.unreviewed: set[int] = set()
@@ -148,31 +151,40 @@ class _Page:
         db = self._db
         best = flagging_messages.best_leads(db, self._items, _LEADS)
         ranked = list(dict.fromkeys(filter(None, chain(*zip_longest(*best)))))[:_LEADS]
-        leads = list(self._place(ranked, min(_LEAD_CHARS, self._room // 2)))
-        spoken = [lead for lead in leads if lead.kind == "message"]
-        talk = [activity.around(db, lead, _AROUND) for lead in spoken]
-        for distance in range(_AROUND):
-            if distance == _NEAR:
-                self._complete(leads)
-                alone = flagging_messages.unreviewed_in(db, short_threads[:_LEADS])
-                self._complete(list(self._place(alone[:_LEADS], _TALK_CHARS, flagged_only=True)))
-            ring = {
-                message_id: lead
-                for lead, (earlier, later) in zip(spoken, talk, strict=True)
-                for message_id in (
-                    *later[distance : distance + 1],
-                    *earlier[distance : distance + 1],
-                )
-            }
-            self._add_talk(ring, with_context=distance < _NEAR)
+        most = min(_LEAD_CHARS, self._room // 2)
+        leads: list[StoredMessage] = []
+        for lead in self._place(ranked, most):
+            leads.append(lead)
+            if self.transcript.room < self._room * _KEPT_FOR_TALK:
+                break
+        self._add_talk(leads, 0, _NEAR)
+        further = list(self._place(ranked, most))
+        self._add_talk(further, 0, _NEAR)
+        leads += further
+        self._complete(leads)
+        alone = flagging_messages.unreviewed_in(db, short_threads[:_LEADS])
+        self._complete(list(self._place(alone[:_LEADS], _TALK_CHARS, flagged_only=True)))
+        self._add_talk(leads, _NEAR, 2 * _AROUND)
         self._complete([self._messages[m] for m in sorted(self.transcript.cut & self.unreviewed)])
         self._add_rest()
 
-    def _add_talk(self, ring: dict[int, StoredMessage], *, with_context: bool) -> None:
-        for message in self._fetched(ring):
+    def _add_talk(self, leads: list[StoredMessage], nearest: int, farthest: int) -> None:
+        """Every lead's nearest message, then every lead's second nearest, and so on."""
+        if self.transcript.room < _SHORTEST_LINE:
+            return
+        spoken = [lead for lead in leads if lead.kind == "message"]
+        for lead in spoken:
+            if lead.id not in self._talk:
+                self._talk[lead.id] = activity.around(self._db, lead, _AROUND)
+        lead_of: dict[int, StoredMessage] = {}
+        for distance in range(nearest, farthest):
+            for lead in spoken:
+                for message_id in self._talk[lead.id][distance : distance + 1]:
+                    lead_of.setdefault(message_id, lead)
+        for message in self._fetched(lead_of):
             if message.id in self.unreviewed:
                 self._add(message, _TALK_CHARS)
-            elif with_context and abs(message.sent_at - ring[message.id].sent_at) < _SAME_TALK:
+            elif not nearest and abs(message.sent_at - lead_of[message.id].sent_at) < _SAME_TALK:
                 self.transcript.add(message, ["context"], _CONTEXT_CHARS)
 
     def _add_rest(self) -> None:

@@ -12,6 +12,8 @@ from memcal_tui.memory.items.day_window import midnight
 
 _SOON = timedelta(days=3)
 """Today and the next two days."""
+_OVERDUE_FIRST = 3
+"""A pile of old to-dos must not crowd out tomorrow."""
 _LONGEST_NAMING = timedelta(days=9)
 """A month names too much to go before the leads."""
 
@@ -45,7 +47,9 @@ class Ranking:
 
         self._flagged = [self._wanted[item_id] for item_id in raised if item_id in self._wanted]
         horizon = midnight(clock.today() + _SOON, clock.zone)
-        urgent = [*takewhile(lambda one: one.seen.order < (False, horizon), self._in_window)]
+        soon = [*takewhile(lambda one: one.seen.order < (False, horizon), self._in_window)]
+        urgent = [one for one in soon if not one.overdue]
+        urgent += [one for one in soon if one.overdue][-_OVERDUE_FIRST:]
         self._without_lead: list[AgendaEntry] = []
         for listing in self._flagged:
             flags = self.flags[listing.item.id]

@@ -179,3 +179,12 @@ def test_a_skip_clears_flags_and_can_be_undone(life):
 
 def test_all_tools_fit_their_budget():
     assert len(json.dumps(tools.described())) <= 9500
+
+
+def test_a_reply_to_a_lead_is_shown_however_far_it_is(life):
+    life.plan()
+    life.say("Can we move poker to Sunday at 8 pm?", id="asked")
+    chatter(life, 20)
+    answer = life.say("fine", sender="Sam", replies_to="asked")
+    chatter(life, 100)
+    assert answer in life.call("catch_up", max_chars=800)["shown"]

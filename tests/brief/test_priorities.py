@@ -141,3 +141,16 @@ def test_a_move_is_marked_for_two_days_unless_it_is_undone(life):
     assert "Moved from" in life.brief()
     life.clock.advance(2)
     assert "Moved from" not in life.brief()
+
+
+def test_overdue_to_dos_do_not_crowd_out_tomorrow(life):
+    for n in range(12):
+        message = life.say(f"Please send form {n} by today", f"office {n}")
+        given = {"kind": "todo", "title": f"Send form {n}", "due": "2027-03-04"}
+        life.call("track", **given, evidence=life.quoting(message))
+    life.plan()
+    life.clock.advance(DAY)
+    for query in ("", "what is on tomorrow?"):
+        text = life.brief(query=query, max_chars=650)
+        assert "E13 Poker" in text
+        assert f"Not shown: {12 - text.count('OVERDUE')} loose ends (memcal_loose_ends)" in text
