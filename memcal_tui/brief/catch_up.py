@@ -78,13 +78,17 @@ def catch_up(
         listings = home.kept(Agenda).listings(home, flags)[1]
         ordered = sorted(listings.values(), key=lambda listing: listing.seen.order)
         head = catch_up_lines.opening(ordered, flags, max_chars)
+        threads = _busiest_counts(flags.values())
+        if item_ids and threads:
+            sharing = counts.flagged_items(db, thread_id=max(threads, key=threads.__getitem__))
+            others = home.kept(Agenda).listings(home, sharing.difference(flags))[1]
+            head += catch_up_lines.also_flagged([other.public_id for other in others.values()])
         page = _Page(
             home,
             {listing.item.id: listing.public_id for listing in ordered},
             position,
             max_chars - size(head) - catch_up_lines.CLOSING_CHARS,
         )
-        threads = _busiest_counts(flags.values())
         page.fill([thread for thread, count in threads.items() if count <= _SHORT_THREAD])
         given = page.transcript.ids & page.unreviewed
         cut = sorted(page.transcript.cut.intersection(given))

@@ -109,6 +109,7 @@ def test_a_receipt_cannot_be_stretched(life, tmp_path):
         chatter(one, 5)
     read = life.call("catch_up", events=["E1"])
     receipt = read["receipt"]
+    assert "Same thread, not in this read: E2, E3." in read["text"]
     altered = [
         receipt[:n] + "AB"[receipt[n] == "A"] + receipt[n + 1 :] for n in range(len(receipt))
     ]
@@ -188,3 +189,13 @@ def test_a_reply_to_a_lead_is_shown_however_far_it_is(life):
     answer = life.say("fine", sender="Sam", replies_to="asked")
     chatter(life, 100)
     assert answer in life.call("catch_up", max_chars=800)["shown"]
+
+
+@pytest.mark.parametrize("events", [None, ["E1"]])
+def test_the_smallest_page_still_makes_progress(life, events):
+    for n in range(9):
+        life.plan(f"{'Long title ' * 6}{n}", f"2027-03-1{n}", "plans", "x" * 80)
+    reviewing.review(life.home, "owner", range(1, 10))
+    life.say("words " * 100, "x" * 80, "y" * 80)
+    read = life.call("catch_up", events=events, max_chars=600)
+    assert read["cut"] == ["M10"] and read["next"] is None and len(read["text"]) <= 600

@@ -144,8 +144,8 @@ def test_a_move_is_marked_for_two_days_unless_it_is_undone(life):
 
 
 def test_overdue_to_dos_do_not_crowd_out_tomorrow(life):
+    message = life.say("Please send all the forms by today", "office")
     for n in range(12):
-        message = life.say(f"Please send form {n} by today", f"office {n}")
         given = {"kind": "todo", "title": f"Send form {n}", "due": "2027-03-04"}
         life.call("track", **given, evidence=life.quoting(message))
     life.plan()

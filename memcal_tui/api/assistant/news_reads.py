@@ -9,7 +9,12 @@ from memcal_tui.memory import kinds
 
 
 class CatchUpParameters(Parameters):
-    events: Annotated[list[str] | None, about("Default: all that are flagged.")] = None
+    events: Annotated[
+        list[str] | None,
+        about(
+            "E42, L5. Name all that share a thread to settle them at once. Default: all flagged."
+        ),
+    ] = None
     max_chars: int | None = None
     cursor: str | None = None
 
