@@ -104,6 +104,8 @@ def catch_up(
             omitted = sum(flagging_messages.count(db, flags, *s, position.given) for s in spans)
         else:
             omitted = sum(threads.values()) - len(page.flagging.keys() & given)
+        if omitted and not given:
+            raise Refusal(f"No message fits in {max_chars:,} characters. Raise max_chars.")
         more = omitted and id_tokens.pack(
             db, _CURSOR, [position.high], [position.low], position.given, item_ids
         )
