@@ -75,8 +75,14 @@ def test_it_reviews_on_the_login_and_reads_saves_and_runs_nothing(night):
         assert "private.txt" in request.text and SECRET not in request.text
         assert request.headers["authorization"] == "Bearer the-login"
         assert "billed-apart" not in str(request.headers)
-        assert not re.search(r"mcp__memcal|Memcal rendered|exec_command", request.text)
-        assert not night.is_claude or request.tools == ["StructuredOutput"]
+        assert not re.search(r"mcp__memcal|Memcal rendered", request.text)
+        if night.is_claude:
+            assert request.tools == ["StructuredOutput"]
+        else:
+            # These cannot be turned off. The sandbox is read-only, and there is no MCP server.
+            offered = re.findall(r"declare const tools: \{ (\w+)\(", request.text)
+            kept = [name for name in offered if "mcp_resource" not in name]
+            assert sorted(kept) == ["apply_patch", "clock__curr_time"]
     assert messages.newest_id(night.home.db) == archived
     files = [*program.user.rglob("*"), *(program.root / "tmp").rglob("*")]
     assert [file for file in files if file.is_file() and b"Birch" in file.read_bytes()] == []
