@@ -4,6 +4,7 @@ import re
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -16,6 +17,8 @@ from memcal_tui.sources.records import Message
 from tests.support.life import SATURDAY, Life
 
 THREADS = ("poker", "dm", "other")
+ITEMS = {1: "E1", 2: "E2", 3: "L3"}
+"""Two events, whose place changes, and a loose end, whose due day does."""
 picks = st.integers(0, 1000)
 
 
@@ -30,6 +33,13 @@ class Sent:
     @property
     def order(self):
         return self.at, self.id
+
+    def gives(self, item):
+        return {"due": due_day(self.id)} if item == 3 else {"location": self.place}
+
+
+def due_day(message_id):
+    return str(date(2028, 1, 1) + timedelta(message_id))
 
 
 @dataclass
@@ -59,6 +69,12 @@ class Lives(RuleBasedStateMachine):
                 evidence=self.life.quoting(f"M{first.id}"),
             )  # fmt: skip
             self.acts.append(Act(int(made["change"][1:]), event, {first.id}, "assistant", first))
+        first = self.send("poker", -7500)
+        evidence = self.life.quoting(f"M{first.id}")
+        made = self.life.call(
+            "track", kind="todo", title="Pay", evidence=evidence, **first.gives(3)
+        )
+        self.acts.append(Act(int(made["change"][1:]), 3, {first.id}, "assistant", first))
 
     def teardown(self):
         self.life.home.close()
@@ -67,7 +83,8 @@ class Lives(RuleBasedStateMachine):
     def send(self, thread, offset, edits=None):
         number, now = len(self.sent) + 1, self.life.clock.now()
         place, key = f"{100 + number} Birch Road", edits.key if edits else f"k{number}"
-        delivery = (key, thread, "Jordan", now + offset, f"Saturday 8 pm, {place}")
+        text = f"Saturday 8 pm, {place}. Pay by {due_day(number)}."
+        delivery = (key, thread, "Jordan", now + offset, text)
         self.life.deliver(Message(*delivery))
         self.deliveries.append(delivery)
         self.sent.append(Sent(number, key, thread, now if edits else now + offset, place))
@@ -98,14 +115,14 @@ class Lives(RuleBasedStateMachine):
         original = self.sent[pick % len(self.sent)]
         self.send(original.thread, original.at - self.life.clock.now(), edits=original)
 
-    @rule(event=st.sampled_from([1, 2]))
+    @rule(event=st.sampled_from([1, 2, 3]))
     def read_and_render(self, event):
-        self.life.call("activity", event=f"E{event}", limit=2)
+        self.life.call("activity", event=ITEMS[event], limit=2)
         self.life.brief(query="plan")
 
     @rule(
         numbers=st.lists(picks, min_size=1, max_size=3),
-        event=st.sampled_from([1, 2, None]),
+        event=st.sampled_from([1, 2, 3, None]),
         by=st.sampled_from(["assistant", "owner"]),
     )
     def review(self, numbers, event, by):
@@ -115,13 +132,13 @@ class Lives(RuleBasedStateMachine):
         if change := review(self.life.home, by, self.some(numbers), event):
             self.acts.append(Act(change, event, self.some(numbers) - already, by))
 
-    @rule(pick=picks, event=st.sampled_from([1, 2]), listed=st.lists(picks, max_size=2))
+    @rule(pick=picks, event=st.sampled_from([1, 2, 3]), listed=st.lists(picks, max_size=2))
     def correct(self, pick, event, listed):
         cited, also = self.sent[pick % len(self.sent)], self.some(listed)
         newest = self.life.home.db.value("SELECT max(id) FROM changes")
         with suppress(Refusal):
             result = self.life.correct(
-                f"E{event}", f"M{cited.id}", reviewed=[f"M{n}" for n in also], location=cited.place
+                ITEMS[event], f"M{cited.id}", reviewed=[f"M{n}" for n in also], **cited.gives(event)
             )
             assert result["outcome"] != "proposed", result
             if int(result["change"][1:]) > newest:
@@ -135,10 +152,10 @@ class Lives(RuleBasedStateMachine):
                 act = Act(int(result["change"][1:]), event, covers, "assistant", cited, claims)
                 self.acts.append(act)
 
-    @precondition(lambda self: len(self.acts) > 2)
+    @precondition(lambda self: len(self.acts) > 3)
     @rule(pick=picks, reject=st.booleans())
     def reject_or_undo(self, pick, reject):
-        act = self.acts.pop(2 + pick % (len(self.acts) - 2))
+        act = self.acts.pop(3 + pick % (len(self.acts) - 3))
         withdraw = decisions.reject if reject and act.cited else decisions.undo
         withdraw(self.life.home, act.change)
         for other in self.acts if act.cited else ():
@@ -148,7 +165,7 @@ class Lives(RuleBasedStateMachine):
     @invariant()
     def every_linked_unreviewed_message_is_flagged(self):
         brief = self.life.brief()
-        for event in (1, 2):
+        for event in ITEMS:
             cited = [act.cited for act in self.acts if act.cited and act.event == event]
             reviewed = {
                 m for a in self.acts if a.event in (event, None) for m in a.covers - a.reopened
@@ -163,19 +180,21 @@ class Lives(RuleBasedStateMachine):
                     for first in cited
                 )
             ]
-            page = self.life.call("activity", event=f"E{event}", limit=200)
+            page = self.life.call("activity", event=ITEMS[event], limit=200)
             backlog = self.life.call("activity", limit=200)["messages"]
             assert [message["id"] for message in page["messages"]] == expected
             assert set(expected) <= {message["id"] for message in backlog}
-            assert self.life.event(f"E{event}")["new"] == len(expected)
-            assert bool(re.search(rf"(?m)^E{event} .*(\n  .*)*New activity", brief)) == bool(
+            assert self.life.event(ITEMS[event])["new"] == len(expected)
+            assert bool(re.search(rf"(?m)^{ITEMS[event]} .*(\n  .*)*New activity", brief)) == bool(
                 expected
             )
 
     @invariant()
     def the_newest_evidence_holds(self):
-        for event in (1, 2):
-            assert self.life.event(f"E{event}")["location"] == self.standing(event).place
+        for event in ITEMS:
+            assert (
+                self.life.event(ITEMS[event]).items() >= self.standing(event).gives(event).items()
+            )
 
 
 TestLives = Lives.TestCase

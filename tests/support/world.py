@@ -1,4 +1,4 @@
-"""Three true plans, and the files through which news of them reaches watched folders.
+"""Three true plans and a to-do, and the files through which news of them reaches watched folders.
 
 It knows nothing of the product. Each message carries a word of its own, by which a leak is found.
 """
@@ -23,6 +23,8 @@ class Plan:
     source: str
     host: str
     start: datetime
+    is_task: bool = False
+    """Then it is due on the day of `start`, and dropped when it is cancelled."""
     cancelled: bool = False
     news: list["Said"] = field(default_factory=list, repr=False)
 
@@ -52,6 +54,7 @@ class World:
             "poker": Plan("Poker", "chat", "Jordan", self._evening(2)),
             "dinner": Plan("Dinner", "mail", "Sam", self._evening(12)),
             "dentist": Plan("Dentist", "calendar", "Clinic", self._evening(25)),
+            "lease": Plan("Lease", "chat", "Robin", self._evening(6), is_task=True),
         }
         for plan in self.plans.values():
             self._announce(plan, "is on", "new")
@@ -102,7 +105,13 @@ class World:
     def _announce(self, plan, verb, way):
         """`odd` news is an edit in a chat, lands in the trash, or is an entry's deletion."""
         said = self._say(plan, plan.host)
-        if plan.cancelled:
+        if plan.is_task and plan.cancelled:
+            said.text = f"No need to send the lease, sorry. {said.word}"
+            said.values = {"status": "dropped"}
+        elif plan.is_task:
+            said.text = f"Please send the lease by {plan.start:%B} {plan.start.day}. {said.word}"
+            said.values = {"due": str(plan.start.date())}
+        elif plan.cancelled:
             said.text = f"{plan.title} is cancelled, sorry. {said.word}"
             said.values = {"status": "cancelled"}
         else:
@@ -129,8 +138,8 @@ class World:
         first = next(other for other in self.said if other.key == said.key)
         line = {
             "id": str(first.at),
-            "thread": "poker",
-            "thread_name": "poker group",
+            "thread": plan.title.lower(),
+            "thread_name": f"{plan.title.lower()} group",
             "sender": said.sender,
             "sent_at": self.clock.local(first.at).isoformat(),
             "text": said.text,

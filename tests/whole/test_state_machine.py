@@ -23,7 +23,7 @@ from hypothesis.stateful import (
 )
 
 from memcal_tui.api.collector import Collector
-from memcal_tui.api.owner import backups, dreaming, privacy, source_admin
+from memcal_tui.api.owner import backups, dreaming, loose_end_actions, privacy, source_admin
 from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
@@ -40,10 +40,12 @@ from tests.support.world import GUEST, SOURCES, World, address
 WORD = re.compile(r"zq\d{3}x")
 STRICTNESS = (None, "mute", "exclude")
 
-plans = st.sampled_from(["poker", "dinner", "dentist"])
-talked_of = st.sampled_from(["poker", "dinner"])
+plans = st.sampled_from(["poker", "dinner", "dentist", "lease"])
+talked_of = st.sampled_from(["poker", "dinner", "lease"])
 ways = st.sampled_from(["new", "odd"])
-targets = st.sampled_from(["poker", "dinner", "dentist", "Jordan", address("Sam"), address(GUEST)])
+targets = st.sampled_from(
+    ["poker", "dinner", "dentist", "lease", "Jordan", address("Sam"), address(GUEST)]
+)
 picks = st.integers(0, 50)
 
 
@@ -66,7 +68,11 @@ class Lives(RuleBasedStateMachine):
         for name, plan in self.world.plans.items():
             (message,) = self.life.call("search", query=plan.news[0].word)["messages"]
             self.threads[name] = message["thread"]
-            if values := plan.news[0].values:
+            values = plan.news[0].values
+            if plan.is_task:
+                asked = {"kind": "todo", "title": plan.title, "evidence": [quoted(message)]}
+                self.events[name] = self.life.call("track", **asked, **values)["loose_end"]
+            elif values:
                 self.life.call("add", title=plan.title, evidence=[quoted(message)], **values)
         for event in self.life.call("events")["events"]:
             self.events[event["title"].lower()] = event["id"]
@@ -184,8 +190,12 @@ class Lives(RuleBasedStateMachine):
                 continue
             event_id = int(self.events[name][1:])
             self.clock.advance(60)
-            truth = {"start": plan.start.isoformat(), "status": status(plan)}
-            write(self.home, Write(writer="owner", event=event_id, values=truth))
+            if plan.is_task:
+                truth = {"due": str(plan.start.date()), "status": status(plan)}
+                loose_end_actions.write(self.home, truth, event_id)
+            else:
+                truth = {"start": plan.start.isoformat(), "status": status(plan)}
+                write(self.home, Write(writer="owner", event=event_id, values=truth))
             flags = counts.by_item(self.home.db, self.clock.now()).get(event_id)
             for proposal in flags.proposals if flags else ():
                 decisions.reject(self.home, proposal)
@@ -226,6 +236,8 @@ class Lives(RuleBasedStateMachine):
                     changed = [{"field": key, "value": value} for key, value in said.values.items()]
                     event = self.events[said.plan.title.lower()]
                     finding = {"type": "correction", "event": event, "set": changed}
+                    if said.plan.is_task:
+                        finding = {"type": "loose_end_update", "loose_end": event, "set": changed}
                     answered["findings"].append(finding | {"evidence": [quoted(message)]})
         return response
 
@@ -236,7 +248,7 @@ class Lives(RuleBasedStateMachine):
         unasked = self.life.brief()
         for name, plan in self.world.plans.items():
             held = self.life.event(self.events[name])
-            if (
+            if not plan.is_task and (
                 max(plan.start, datetime.fromisoformat(held["start"])).timestamp()
                 < self.clock.now()
             ):
@@ -248,7 +260,7 @@ class Lives(RuleBasedStateMachine):
     @invariant()
     def no_hidden_word_is_in_any_result_or_prompt(self):
         call = self.life.call
-        results = [call(method) for method in ("brief", "events", "notes")]
+        results = [call(method) for method in ("brief", "events", "loose_ends", "notes")]
         results += [call(method, limit=200) for method in ("search", "activity")]
         results += [call("search", query=word) for word in sorted(self.hidden())[-2:]]
         for event in self.events.values():
@@ -273,7 +285,7 @@ class Lives(RuleBasedStateMachine):
     # The model
 
     def is_open(self, plan):
-        return not plan.cancelled and plan.start.timestamp() > self.clock.now()
+        return not plan.cancelled and (plan.is_task or plan.start.timestamp() > self.clock.now())
 
     def covers(self, target, said):
         plan = said.plan
@@ -338,17 +350,25 @@ def quoted(message):
 
 
 def status(plan):
+    if plan.is_task:
+        return "dropped" if plan.cancelled else "open"
     return "cancelled" if plan.cancelled else "confirmed"
 
 
 def lines_of(brief, event):
     """The event's line with those indented under it, or the line that names it as lapsed."""
     own = rf"^{event} .*(?:\n  .*)*|^Past their dates.*\b{event}\b.*"
-    own += rf"|^(?:E\d+, )*{event}(?:, E\d+)* are not watched.*"
+    own += rf"|^(?:[EL]\d+, )*{event}(?:, [EL]\d+)* are not watched.*"
     return "\n".join(re.findall(own, brief, re.MULTILINE))
 
 
 def is_true(lines, plan):
+    if plan.is_task:
+        if plan.cancelled or "DROPPED" in lines:
+            return plan.cancelled and "DROPPED" in lines
+        return bool(
+            re.search(rf"(by|since) {plan.start:%a} {plan.start.day} {plan.start:%b}", lines)
+        )
     if plan.cancelled or "CANCELLED" in lines:
         return plan.cancelled and "CANCELLED" in lines
     return f"last confirmed: {plan.start:%a} {plan.start.day} {plan.start:%b}" in lines
@@ -391,6 +411,8 @@ def lives(empty_database):
         [("move_while_nothing_runs", "dinner", "new", 35), ("hide", "dinner", "mute")],
         [("hide", "poker", "exclude"), ("cancel", "poker", "new"), ("unmute", 0)],
         [("move_while_nothing_runs", "poker", "new", 35), ("move_the_cut_off", "chat", 0)],
+        [("let_days_pass", 31), ("let_days_pass", 31), ("cancel", "lease", "odd"), ("dream",)],
+        [("hide", "lease", "mute"), ("move", "lease", 3, "new"), ("dream",), ("unmute", 0)],
         [("deliver_a_foreign_cancellation",), ("dream",)],
         [("move", "dentist", 3, "new"), ("dream",), ("deliver_an_old_copy", 0, True), ("dream",)],
         [
