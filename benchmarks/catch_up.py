@@ -1,6 +1,8 @@
 """How much of a change one catch-up shows, on invented lives, and how long one takes."""
 
 import argparse
+import itertools
+import json
 import statistics
 import tempfile
 import time
@@ -38,7 +40,7 @@ def evidence_shown(file: Path) -> Counter[str]:
 
 
 def speed(folder: Path) -> None:
-    home, made = corpus.build(folder, 1000, seed=7)
+    home, made = corpus.build(folder, 1000, seed=7, events_a_thread=5)
     with closing(home):
         thread = "plans 0"
         linked = home.db.column(
@@ -46,8 +48,13 @@ def speed(folder: Path) -> None:
             WHERE t.name = ?""",
             [thread],
         )
-        now = time.time()
-        corpus.deliver(home, (made.message(now - n / 10, thread) for n in range(UNREVIEWED, 0, -1)))
+        # The weeks' own texts are dense in plans, so there are many leads.
+        days = (json.loads(file.read_text())["day"] for file in sorted(weeks.FOLDER.glob("*.json")))
+        texts = itertools.cycle([line["text"] for day in days for line in day])
+        first = time.time() - UNREVIEWED
+        corpus.deliver(
+            home, (made.message(first + n, thread, next(texts)) for n in range(UNREVIEWED))
+        )
         for name, events in (("one event", linked[:1]), ("all flagged events", None)):
             taken = []
             for _ in range(31):

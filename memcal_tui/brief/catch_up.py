@@ -54,12 +54,15 @@ class _Position(msgspec.Struct):
     high: int
     given: set[int]
 
+    def passed(self, message_id: int) -> bool:
+        return self.low <= message_id <= self.high
+
 
 def catch_up(
     home: Home, item_ids: Collection[int], max_chars: int = DEFAULT_CHARS, cursor: str | None = None
 ) -> CatchUp:
     """With no `item_ids`, for all that are flagged. Reading clears nothing."""
-    db, now, max_chars = home.db, home.clock.now(), min(max_chars, limits.PAGE_CHARS)
+    db, max_chars = home.db, min(max_chars, limits.PAGE_CHARS)
     if max_chars < LEAST_CHARS:
         raise Refusal(f"A catch-up needs room. Raise max_chars to {LEAST_CHARS} or more.")
     with db.reading():
@@ -67,14 +70,7 @@ def catch_up(
         position = _Position(newest + 1, newest, set())
         if cursor:
             position, item_ids = _resumed(home, cursor)
-        if item_ids:
-            flags = {
-                item_id: counts.by_item(db, now, item_id).get(item_id, counts.Flags())
-                for item_id in item_ids
-            }
-        else:
-            every = counts.by_item(db, now)
-            flags = {item_id: of_item for item_id, of_item in every.items() if of_item.raised}
+        flags = _flags_of(home, item_ids)
         listings = home.kept(Agenda).listings(home, flags)[1]
         ordered = sorted(listings.values(), key=lambda listing: listing.seen.order)
         head = catch_up_lines.opening(ordered, flags, max_chars)
@@ -93,17 +89,8 @@ def catch_up(
         given = page.transcript.ids & page.unreviewed
         cut = sorted(page.transcript.cut.intersection(given))
         shown = sorted(set(given).difference(cut))
-        position.given = {
-            m for m in (*position.given, *given) if not position.low <= m <= position.high
-        }
-
-        sums = (counts.total(one.strong) + counts.total(one.possible) for one in flags.values())
-        exact = bool(cursor) or sum(sums) <= _COUNTED_EXACTLY or len(flags) == 1
-        if cursor or (exact and len(flags) > 1):
-            spans = ((0, position.low), (position.high, _END))
-            omitted = sum(flagging_messages.count(db, flags, *s, position.given) for s in spans)
-        else:
-            omitted = sum(threads.values()) - len(page.flagging.keys() & given)
+        position.given = {m for m in (*position.given, *given) if not position.passed(m)}
+        omitted, exact = page.left_out(flags.values(), first=not cursor)
         if omitted and not given:
             raise Refusal(f"No message fits in {max_chars:,} characters. Raise max_chars.")
         more = omitted and id_tokens.pack(
@@ -120,6 +107,16 @@ def catch_up(
             next=more or None,
             receipt=receipts.issue(db, shown, listings) if shown else None,
         )
+
+
+def _flags_of(home: Home, item_ids: Collection[int]) -> dict[int, counts.Flags]:
+    db, now = home.db, home.clock.now()
+    if not item_ids:
+        return {item_id: one for item_id, one in counts.by_item(db, now).items() if one.raised}
+    return {
+        item_id: counts.by_item(db, now, item_id).get(item_id, counts.Flags())
+        for item_id in item_ids
+    }
 
 
 def _resumed(home: Home, cursor: str) -> tuple[_Position, list[int]]:
@@ -173,6 +170,19 @@ class _Page:
         self._add_talk(leads, _NEAR, 2 * _AROUND)
         self._complete([self._messages[m] for m in sorted(self.transcript.cut & self.unreviewed)])
         self._add_rest()
+
+    def left_out(self, flags: Collection[counts.Flags], *, first: bool) -> tuple[int, bool]:
+        """How many flagged messages no page has given, and whether that is exact or a minimum."""
+        many = sum(counts.total([*one.strong, *one.possible]) for one in flags) > _COUNTED_EXACTLY
+        given = self.flagging.keys() & self.transcript.ids
+        least = sum(_busiest_counts(flags).values()) - len(given)
+        if first and many and least > 0:
+            return least, len(flags) == 1
+        position = self._position
+        return sum(
+            flagging_messages.count(self._db, self._items, *span, position.given)
+            for span in ((0, position.low), (position.high, _END))
+        ), True
 
     def _add_talk(self, leads: list[StoredMessage], nearest: int, farthest: int) -> None:
         """Every lead's nearest message, then every lead's second nearest, and so on."""
@@ -235,7 +245,7 @@ class _Page:
                 message_id
                 for message_id in wanted[first : first + _FETCHED_AT_ONCE]
                 if message_id not in position.given and message_id not in self.transcript.ids
-                if not position.low <= message_id <= position.high
+                if not position.passed(message_id)
             ]
             found = messages.by_ids(self._db, batch, chars=READ_CHARS) if batch else []
             if found:
