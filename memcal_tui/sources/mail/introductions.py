@@ -31,7 +31,7 @@ _ORIGINAL_BANNER = re.compile(
 _LABEL = r"[^\W\d_][^\d:：<>@,.!?|]{0,24}[:：](?!//)"
 _BANNER = r"-{3,} ?[^\W\d_][^-\n]{1,60}-{3,}"
 _RULE = re.compile(rf"[_=-]{{4,}}|{_BANNER}")
-_RUN_ON = re.compile(rf"(?<!-){_BANNER} ?{_LABEL}(?=.{{0,200}}@)")
+_RUN_ON = re.compile(rf"(?<!-){_BANNER} ?{_LABEL}(?=.{{0,200}}(?:@|\d:\d\d.{{0,200}}:))")
 """Samsung and Yahoo write the banner, the fields and often the whole mail on one line."""
 _ROW = re.compile(rf"[*\u200e\u200f]{{0,4}}{_LABEL}")
 _FIELD = re.compile(
@@ -60,8 +60,11 @@ _DATE = re.compile(r"(?<!\d)(?:19|20|25|٢٠)\d\d(?!\d)|\d[./-]\d\d?[./-]\d\d")
 _CLOCK = re.compile(r"\d[:.h]\d\d(?![\d./])|\d ?[時时시]")
 _ADDRESS = re.compile(r"[\w>]@[\w-]+\.\w")
 _SET_OFF_ADDRESS = re.compile(r"[<(\[] ?[^<>()@]{1,120}@[\w.-]+ ?[>)\]<]")
+_LOWER_CASE_WORD = re.compile(r"\s(?![ap]\.?m\b)[a-z]{2}")
+_RUNS_INTO_MAIL = re.compile(r".{15,250}?@[\w.-]+ ?>[^:<>]{0,30}[:：](?=\s*\w)")
 _SENTENCE_END = re.compile(r"[!?。]\s|[^\W\d]{6}\. [A-Z]")
 _LINE_CHARS = 400
+_BANNER_CHARS = 50
 _BLOCK_LINES = 20
 _WRAP_COLUMN = 70
 
@@ -78,13 +81,22 @@ def says_forwarded(line: str) -> bool:
 
 
 def glued_at(line: str) -> int:
-    """Where an introduction starts in the middle of a line, or 0."""
+    """Where an introduction starts or ends in the middle of a line, or 0."""
     if "---" in line and (run_on := _RUN_ON.search(line, 1)):
         return run_on.start()
     if line.endswith(":") and "@" in line[-_LINE_CHARS:] and _WROTE.search(line[-_LINE_CHARS:]):
         for opener in reversed(list(_OPENER.finditer(line, max(len(line) - _LINE_CHARS, 0)))):
             if _DATE.search(line, opener.start()):
                 return opener.start()
+    if (
+        "@" in line
+        and line[-1] != ":"
+        and (head := _RUNS_INTO_MAIL.match(line))
+        and "---" not in head[0]
+    ):
+        found = _attribution([head[0]], 0, head[0].strip())
+        if found and found.kind == "attribution" and _WROTE.search(head[0]):
+            return head.end()
     return 0
 
 
@@ -97,7 +109,7 @@ def introduction_at(lines: list[str], index: int, topic: str) -> Introduction | 
     if not line or len(line) > _LINE_CHARS:
         return None
     if line[0] == "-" or line[-1] in ":：":
-        forwards = says_forwarded(line)
+        forwards = (line[0] == "-" or len(line) < _BANNER_CHARS) and says_forwarded(line)
         if forwards or _ORIGINAL_BANNER.match(line):
             following = next_text(lines, index + 1)
             end = _block_end(lines, following, index + 1)
@@ -172,20 +184,28 @@ def _attribution(lines: list[str], index: int, line: str) -> Introduction | None
     if not (wrote or address) or _SENTENCE_END.search(whole.partition("<")[0]):
         return None
     if wrote:
-        certain = (dated and (timed or "@" in whole)) or (address and timed)
+        certain = dated and ("@" in whole or (timed and _names_only(whole)))
+        certain = certain or (address and timed)
         certain = certain or (dated and whole.endswith(" you wrote:"))
     else:
         certain = has_colon and dated and timed
     if certain:
         return Introduction(start, index + 1, "attribution")
+    opens_dated = whole[0].isdigit() or _OPENER.match(whole)
     is_short = len(whole.partition("<")[0].split()) <= (5 if wrote else 4)
     if (
         (is_short and (wrote or has_colon or dated))
         or (address and dated and has_colon)
-        or (wrote and _OPENER.match(whole))
+        or (wrote and opens_dated)
     ):
         return Introduction(start, index + 1, "hint")
     return None
+
+
+def _names_only(attribution: str) -> bool:
+    """After the time a program puts a name, where a person would write "the venue"."""
+    tail = _WROTE.sub("", _CLOCK.split(attribution)[-1])
+    return _LOWER_CASE_WORD.search(tail) is None
 
 
 def _wrapped_from(lines: list[str], index: int) -> int:

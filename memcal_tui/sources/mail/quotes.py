@@ -89,9 +89,11 @@ class _Marker:
     def marked(self) -> Marked:
         lines, index = self._lines, 0
         while index < len(lines):
-            if not (line := lines[index]):
+            line = lines[index]
+            is_settled = not (self._is_first or self._forward_is_due)
+            if not line or (is_settled and line[0] == ">" and line[-1] != "<"):
                 index += 1
-            elif line[0] == ">" or line.lstrip()[:1] == ">":
+            elif line.lstrip()[:1] == ">":
                 if line[-1] == "<" and _EMPHASIS.fullmatch(line):
                     lines[index] = f"\\{line}"
                     continue
@@ -99,7 +101,7 @@ class _Marker:
                     index -= 1
                     lines[index] += lines.pop(index + 1)
                     continue
-                if self._is_first or self._forward_is_due:
+                if not is_settled:
                     if self._opens_forward(index) and self._unquote(index):
                         self._forward_is_due = self._expected = True
                         continue
@@ -108,7 +110,8 @@ class _Marker:
             elif _may_introduce(line) and (found := self._introduction(index)):
                 index = max(self._follow(found), index + 1)
             else:
-                if 0 < index < len(lines) - 1 and _is_spill(*lines[index - 1 : index + 2]):
+                is_between = not self._is_first and 0 < index < len(lines) - 1
+                if is_between and _is_spill(*lines[index - 1 : index + 2]):
                     lines[index] = marked_as_history(line)
                 index += 1
         return Marked("\n".join(lines), self._presumed)
