@@ -9,7 +9,6 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from memcal_tui.text import folded, is_unspaced
 
@@ -17,9 +16,17 @@ _DATA = Path(__file__).with_name("data")
 
 
 @cache
-def _languages() -> list[tuple[str, dict[str, Any]]]:
+def _texts() -> list[tuple[str, str]]:
+    paths = sorted(_DATA.glob("*.toml"))
+    return [(path.name.partition(".")[0], "\n" + path.read_text("utf-8")) for path in paths]
+
+
+@cache
+def _section(name: str) -> list[tuple[str, dict[str, str]]]:
+    """Each language's lists in it. Only it is parsed, since a turn waits for a few sections."""
     return [
-        (path.name.partition(".")[0], tomllib.loads(path.read_text("utf-8"))) for path in sorted(_DATA.glob("*.toml"))
+        (code, tomllib.loads(text.partition(f"\n[{name}]\n")[2].partition("\n[")[0]))
+        for code, text in _texts()
     ]
 
 
@@ -28,9 +35,7 @@ def entries(name: str, language: str | None = None) -> frozenset[str]:
     """The list's words and phrases, folded."""
     section, key = name.split(".", 1)
     lists = [
-        sections[section][key]
-        for code, sections in _languages()
-        if language in (None, code) and key in sections.get(section, ())
+        found[key] for code, found in _section(section) if language in (None, code) and key in found
     ]
     if not lists and language is None:
         raise KeyError(f"No language has the word list {name}")
@@ -39,12 +44,7 @@ def entries(name: str, language: str | None = None) -> frozenset[str]:
 
 def names(section: str, language: str) -> list[str]:
     """The lists that a language has in that section."""
-    return [
-        key
-        for code, sections in _languages()
-        if code == language
-        for key in sections.get(section, ())
-    ]
+    return [key for code, found in _section(section) if code == language for key in found]
 
 
 def alternatives(name: str, language: str | None = None) -> str:
