@@ -25,6 +25,8 @@ def evidence_shown(file: Path) -> Counter[str]:
         week = weeks.load(file, Path(folder))
         day = {message["id"] for message in week.scenario["day"]}
         for change in week.scenario["after"]:
+            if change["event"] is None:
+                continue
             needed = {f"M{week.messages[key]}" for key in change["evidence"] if key in day}
             own = [f"E{week.events[change['event']]}"]
             tally["changes"] += 1

@@ -25,8 +25,6 @@ _END = 2**62
 _LEADS = 40
 """Put first, over all pages. Further leads come in their turn, still marked."""
 _SHORT_THREAD = 3
-_KEPT_FOR_TALK = 0.45
-"""Of the room, until the best leads have their nearest talk."""
 _NEAR, _AROUND = 3, 6
 _SAME_TALK = 12 * HOUR
 _LEAD_CHARS, _TALK_CHARS, _CONTEXT_CHARS = 500, 300, 160
@@ -154,16 +152,8 @@ class _Page:
         db = self._db
         best = flagging_messages.best_leads(db, self._items, _LEADS)
         ranked = list(dict.fromkeys(filter(None, chain(*zip_longest(*best)))))[:_LEADS]
-        most = min(_LEAD_CHARS, self._room // 2)
-        leads: list[StoredMessage] = []
-        for lead in self._place(ranked, most):
-            leads.append(lead)
-            if self.transcript.room < self._room * _KEPT_FOR_TALK:
-                break
+        leads = list(self._place(ranked, min(_LEAD_CHARS, self._room // 2)))
         self._add_talk(leads, 0, _NEAR)
-        further = list(self._place(ranked, most))
-        self._add_talk(further, 0, _NEAR)
-        leads += further
         self._complete(leads)
         alone = flagging_messages.unreviewed_in(db, short_threads[:_LEADS])
         self._complete(list(self._place(alone[:_LEADS], _TALK_CHARS, flagged_only=True)))

@@ -39,7 +39,7 @@ def test_the_brief_reads_as_designed(life):
         "clinic",
         location="Elm Dental",
     )
-    for text in (NEW_PLAN, "ok", "fine"):
+    for text in ("lol", "haha", NEW_PLAN):
         life.say(text)
     life.clock.advance(2 * MINUTE)
     assert life.brief() == (
