@@ -14,7 +14,7 @@ from memcal_tui.memory.events.event_write import Write, write
 from tests.support.caldav import caldav_server
 from tests.support.life import ZONE, Life
 from tests.support.servers import eventually
-from tests.support.wire import serving
+from tests.support.wire import memcal, serving
 
 
 def cpu_seconds(pid: int) -> float:
@@ -81,6 +81,7 @@ def main() -> None:
         texts = [path.read_text() for path in account.folder.glob("data/*/me/memcal/*.ics")]
         stale = sum("Room" in text and f"Room {options.kills - 1}" not in text for text in texts)
         mistaken = home.db.value("SELECT count(*) FROM changes WHERE reason LIKE '%published%'")
+        memcal(folder, "ingest", "cal", check=True)
         echoes = len(life.call("search", source="cal")["messages"])
         print(
             f"after {options.kills} kills: {len(texts)} entries for {report.entries} plans, "

@@ -6,7 +6,7 @@ from memcal_tui.api.owner import alert_settings
 from memcal_tui.api.owner.alert_settings import AlertConfig
 from memcal_tui.errors import Refusal
 from memcal_tui.screens.dialogs.form import Field, Form
-from memcal_tui.screens.sheet import BLANK, Prose
+from memcal_tui.screens.sheet import Prose
 from memcal_tui.screens.shell import Shell
 
 _INTRO = (
@@ -30,7 +30,7 @@ class AlertsForm(Form):
             Field("url_command", "Or a command", now.ntfy_url_command or "", "that prints its URL"),
             Field("token", "Token command", now.ntfy_token_command or "", "if it needs a sign-in"),
         ]
-        super().__init__("Where alerts go", [Prose(_INTRO), BLANK], fields)
+        super().__init__("Where alerts go", [Prose(_INTRO)], fields)
 
     async def submit(self) -> bool:
         desktop, url, url_command, token_command = map(self.typed, self.fields)

@@ -3,10 +3,10 @@
 from functools import partial
 
 from memcal_tui.api.owner import publishing
-from memcal_tui.errors import Refusal
+from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
-from memcal_tui.screens.sheet import BLANK, Line, Prose
+from memcal_tui.screens.sheet import Prose
 from memcal_tui.screens.shell import Shell
 
 _INTRO = (
@@ -32,13 +32,24 @@ async def choose_publishing(app: Shell) -> None:
     ]
     match await choose(app, "Publish to your phone's calendar", choices, _INTRO):
         case ("source", name):
-            await app.decide(partial(publishing.use_source, app.home, name), _DONE)
+            await _beside_source(app, name)
         case ("caldav", _):
             await app.push_screen_wait(CalDavForm())
         case ("file", _):
             await app.push_screen_wait(CalendarFileForm())
         case ("off", _):
             await app.decide(partial(publishing.turn_off, app.home), "Publishing is off.")
+
+
+async def _beside_source(app: Shell, name: str) -> None:
+    """Not as a write: those wait their turn, and a server may be slow."""
+    app.say("Signing in…")
+    try:
+        await app.background.read(partial(publishing.use_source, app.home, name))
+    except MemcalError as error:
+        app.complain(error)
+    else:
+        await app.carry_out(lambda: None, _DONE)
 
 
 class CalDavForm(Form):
@@ -51,7 +62,7 @@ class CalDavForm(Form):
             ),
             Field("command", "Or a command", example="that prints it: pass show calendar"),
         ]
-        intro: list[Line] = [
+        intro = [
             Prose("memcal makes a calendar named 'memcal', and writes to no other."),
             BLANK,
         ]
@@ -72,7 +83,7 @@ class CalDavForm(Form):
 
 class CalendarFileForm(Form):
     def __init__(self) -> None:
-        intro: list[Line] = [
+        intro = [
             Prose("memcal writes the whole file anew whenever a plan changes."),
             BLANK,
         ]
