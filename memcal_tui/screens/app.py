@@ -146,11 +146,11 @@ class MemcalApp(Shell):
         self._alerts = self._alerts or Alerts(now)
         self.header, alerts = now, self._alerts.since(now)
         if alerts and self.settings.toast:
-            # One at a time, and two lines high: a message under a toast would count as seen.
+            # One at a time, and one line high: a message under a toast would count as seen.
             self.clear_notifications()
             title = f"{len(alerts)} plans" if alerts[1:] else "A plan"
-            text = plain("; ".join(alerts))
-            self.notify(text, title=f"{title} may have changed", timeout=10, markup=False)
+            text = plain(f"{title} may have changed: {'; '.join(alerts)}")
+            self.notify(text, timeout=10, markup=False)
         if alerts and self.settings.bell:
             self.bell()
         self.page.redraw()

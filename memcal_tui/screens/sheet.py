@@ -28,6 +28,8 @@ class Prose(Struct, frozen=True):
     lead: Words = ""
     ruled: bool = False
     """Repeat the lead on every line."""
+    rule: Words = ""
+    """Repeat only this, with which the lead begins."""
 
 
 class Beside(Struct, frozen=True):

@@ -98,13 +98,14 @@ class Shell(App[str]):
     async def carry_out(
         self, job: Callable[[], object], done: str, undo: Callable[[], object] | None = None
     ) -> None:
-        """A write. A job that returns a change's number can be undone with no more ado."""
+        """A write. A job that returns a change's id, or a list of them, can be undone."""
         change = await self.background.write(partial(owner_actions.do, self.home, job))
+        changes = change if type(change) is list else [change] if type(change) is int else []
         if undo:
             self.undoable.append(partial(owner_actions.reverse, undo, done))
-        elif type(change) is int:
-            self.undoable.append(partial(owner_actions.undo, self.home, change))
-        undoes = undo or type(change) is int
+        elif changes:
+            self.undoable.append(partial(owner_actions.undo_together, self.home, changes))
+        undoes = undo or changes
         self.say((good("✓ "), done, ("  ", Key("undo"), dim(" undoes it")) if undoes else ""))
         self.report_change()
 

@@ -23,17 +23,24 @@ SHORTCUTS = {
     "series": Shortcut("s", "All", "Apply the change to the whole series"),
     "settle": Shortcut("y", "This is right", "Keep this note as your own word"),
     "reject": Shortcut("n", "Reject", "Reject the change"),
+    "reading": Shortcut("o", "Other", "Suggest another time or status"),
+    "place": Shortcut("w", "Place", "Fill in the next place that the messages offer"),
     "open": Shortcut("enter", "Open", "Open what is selected"),
     "submit": Shortcut("enter", "Continue", "Go on with what is typed"),
     "offer": Shortcut("ctrl+n", "Take offer", "Fill the field with the next offer"),
     "edit": Shortcut("e", "Correct", "Correct the plan"),
     "unchanged": Shortcut("x", "No change", "Say that nothing shown changes the plan"),
+    "other_plan": Shortcut("p", "Other plan", "Say which plan the message is about"),
+    "skip_chatter": Shortcut("s", "Skip", "Skip the chatter unread, for all of its plans"),
+    "skip_quiet": Shortcut("S", "Skip all", "Skip everything that needs no decision"),
+    "skip_bulk": Shortcut("B", "Skip bulk", "Skip all bulk mail"),
+    "unfold": Shortcut("f", "Unfold", "Show the folded messages, or fold them again"),
     "all_unchanged": Shortcut("X", "For all plans", "Say so for every plan that they flag"),
     "accept": Shortcut("a", "Link", "Accept a possible link, or link the thread to a plan"),
     "dismiss_link": Shortcut("d", "Unrelated", "Dismiss a possible link"),
     "new": Shortcut("plus,m", "New plan", "Make a plan"),
-    "pick": Shortcut("space", "", "Add the message to the evidence, or take it out"),
-    "skip": Shortcut("full_stop", "Skip", "Go to the next item without deciding"),
+    "pick": Shortcut("space", "", "Select the message or thread, or deselect it"),
+    "skip": Shortcut("full_stop", "Later", "Go to the next item without deciding"),
     "draft": Shortcut("D", "Draft", "Draft a correction with the model"),
     "mute": Shortcut("M", "", "Mute or exclude the thread or its sender"),
     "history": Shortcut("i", "History", "Show the plan's history and evidence"),
@@ -82,9 +89,11 @@ _MOVE_FOCUS = ("next_pane", "previous_pane")
 """They act at once, or keys typed right behind them would go to the pane or field just left."""
 SETUP_STEPS = ("add_source", "connect", "model", "dream_now")
 """The palette offers them on every screen."""
-TABS = ("triage", "week", "search", "brief", "notes", "dream", "sources")
+TABS = {
+    tab: tab.title() for tab in ("triage", "week", "search", "brief", "notes", "dream", "sources")
+}
 SHORTCUTS |= {
-    tab: Shortcut(str(digit), "", f"Go to {tab.title()}", f"app.go('{tab}')")
+    tab: Shortcut(str(digit), "", f"Go to {TABS[tab]}", f"app.go('{tab}')")
     for digit, tab in enumerate(TABS, 1)
 }
 

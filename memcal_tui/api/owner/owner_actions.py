@@ -4,6 +4,7 @@ Each imports its writer when called: the write path loads the ORM, which no firs
 """
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from memcal_tui.api.views import change_view
@@ -28,11 +29,27 @@ def do(home: Home, job: Callable[[], Result]) -> Result:
 
 def undo(home: Home, change_id: int | None) -> str:
     """With None, the owner's last. Returns what was reversed."""
-    made = change_history.entry(home.db, do(home, lambda: undo_change(home, change_id)))
+    return _undone(home, do(home, lambda: undo_change(home, change_id)))
+
+
+def _undone(home: Home, undo_id: int) -> str:
+    made = change_history.entry(home.db, undo_id)
     assert made.target
     return (
         f"C{made.target}: {change_view.summary(home, change_history.entry(home.db, made.target))}"
     )
+
+
+def together(home: Home, *jobs: Callable[[], int | None]) -> list[int]:
+    """One decision that takes several changes: all are made, or none. Returns them."""
+    with home.db.writing():
+        return [change_id for job in jobs if (change_id := job())]
+
+
+def undo_together(home: Home, change_ids: list[int]) -> str:
+    """Returns what the first of them had done."""
+    steps = [partial(undo_change, home, change_id) for change_id in reversed(change_ids)]
+    return _undone(home, do(home, lambda: together(home, *steps))[-1])
 
 
 def reverse(job: Callable[[], object], done: str) -> str:
@@ -69,6 +86,12 @@ def review(home: Home, message_ids: list[int], event_id: int | None) -> int | No
     from memcal_tui.memory.items import reviewing
 
     return reviewing.review(home, "owner", message_ids, event_id)
+
+
+def skip(home: Home, message_ids: list[int]) -> int | None:
+    from memcal_tui.memory.items import reviewing
+
+    return reviewing.skip(home, message_ids)
 
 
 def review_holes(home: Home, event_id: int, causes: Collection[str] | None = None) -> int | None:

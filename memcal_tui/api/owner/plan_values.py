@@ -6,6 +6,8 @@ from datetime import date
 from typing import get_args
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from memcal_tui.api.owner.typed_plans import read_zone
 from memcal_tui.api.views import repeat_wording, time_labels
 from memcal_tui.archive.pages import Archived
@@ -129,6 +131,16 @@ def differences(held: Fields, values: Fields) -> list[Difference]:
         values = values | {"end": shifted_end(held["start"], held["end"], values["start"])}
     order = "title", "start", "end", "zone", "location", "status", "people", "recurrence"
     return [Difference("", name, held.get(name), values[name]) for name in order if name in values]
+
+
+def as_occurrence(one: Occurrence | None, values: Fields) -> Occurrence:
+    """As it would be with this new start."""
+    start = values["start"]
+    if one is None:
+        return Occurrence("", values["title"], start, values.get("end"), None, (), "confirmed")
+    return replace(
+        one, start=start, end=values.get("end") or shifted_end(one.start, one.end, start)
+    )
 
 
 def quote_from(message: Archived, values: Fields) -> str:

@@ -17,11 +17,11 @@ def sender(message: Archived) -> str:
     return "you" if message.from_me else message.sender or message.source
 
 
-def marks(clock: Clock, message: Archived) -> list[str]:
-    """What follows the time in its heading: `arrived 11:58`, `edited`, `deleted`, `muted`."""
+def marks(clock: Clock, message: Archived, *, arrival: bool = True) -> list[str]:
+    """What follows the time in its heading: `arrived 2 pm`, `edited`, `deleted`, `muted`."""
     late = message.arrived_at - message.sent_at > _LATE_SECONDS and not message.history
     applying = {
-        f"arrived {time_labels.stamp(clock, message.arrived_at)}": late,
+        f"arrived {time_labels.stamp(clock, message.arrived_at)}": late and arrival,
         "edited": message.revises and not message.deleted,
         "deleted": message.deleted,
         "bulk": message.bulk,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from memcal_tui.api.views import repeat_wording, time_labels
+from memcal_tui.api.views import plan_marks, repeat_wording, time_labels
 from memcal_tui.archive import activity, coverage
 from memcal_tui.archive.pages import MessagePage
 from memcal_tui.brief import standing_lines, unwatched_items
@@ -23,9 +23,10 @@ from memcal_tui.memory.events import Event, event_listing
 from memcal_tui.memory.items import day_window
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, own_zone
+from memcal_tui.text import counted
 
 CHECKED = "checked by the assistant, not yet confirmed"
-FlagKind = Literal["new", "pending", "unread", "possible", "checked", "calm"]
+FlagKind = Literal["lead", "new", "pending", "unread", "possible", "checked", "calm"]
 
 
 class FlagView(Struct, frozen=True, order=True):
@@ -36,6 +37,10 @@ class FlagView(Struct, frozen=True, order=True):
     label: str
     """Short enough for a column."""
     in_full: str
+
+    @property
+    def needs_decision(self) -> bool:
+        return self.kind in ("lead", "pending", "unread")
 
 
 CALM = FlagView(9, "calm", "", "")
@@ -56,26 +61,37 @@ class ComingDays(Struct, frozen=True):
     """How far the sources are checked, and the backlog."""
 
 
-def flag(flags: Flags | None, pending: Sequence[LogEntry] = ()) -> FlagView:
-    """`pending` are the plan's changes that await the owner, where the caller lists them."""
+def flag(
+    flags: Flags | None, pending: Sequence[LogEntry] = (), leads: int | None = None
+) -> FlagView:
+    """`pending` are the plan's changes that await the owner, where the caller lists them.
+
+    `leads` replaces the count in `flags`, for a list that shows each lead under one plan only.
+    """
     flags = flags or Flags()
-    ready = "proposal" if pending and pending[0].outcome == "proposed" else "to confirm"
-    if flags.strong:
-        label = new = f"{total(flags.strong):,} new"
-        if pending:
-            # A proposal leaves its own messages open. Beside an applied change, they are news.
-            label = ready if ready == "proposal" else f"{new}, {ready}"
-        return FlagView(0, "new", label, new)
+    leads = flags.leads if leads is None else leads
+    new = f"{total(flags.strong):,} new" if flags.strong else ""
+    possible = f"{total(flags.possible):,} possibly related" if flags.possible else ""
+    led = counted(leads, "lead") if leads else ""
+    in_full = ", ".join(filter(None, [new or possible, led]))
+    if pending and pending[0].outcome == "proposed":
+        # A proposal leaves its own messages open. Beside an applied change, they are news.
+        return FlagView(1, "pending", "proposal", in_full or "a change awaits you")
     if pending:
-        return FlagView(1, "pending", ready, "a change awaits you")
+        label = ", ".join(filter(None, [led or new, "to confirm"]))
+        return FlagView(1, "pending", label, in_full or "a change awaits you")
+    if leads:
+        return FlagView(0, "lead", led, in_full)
     if flags.holes:
-        return FlagView(1, "unread", "unread news", f"may have changed: {flags.hole_causes[0]}")
+        why = f"may have changed: {flags.hole_causes[0]}"
+        return FlagView(1, "unread", new or "unread news", new or why)
     if flags.proposals:
-        return FlagView(1, "pending", "proposal", "a change is proposed")
-    if flags.possible:
-        count = total(flags.possible)
-        return FlagView(2, "possible", f"{count:,} possible", f"{count:,} possibly related")
-    return FlagView(3, "checked", "unconfirmed", CHECKED) if flags.checked else CALM
+        return FlagView(1, "pending", "proposal", new or "a change is proposed")
+    if new:
+        return FlagView(2, "new", new, new)
+    if possible:
+        return FlagView(3, "possible", f"{total(flags.possible):,} possible", possible)
+    return FlagView(4, "checked", "unconfirmed", CHECKED) if flags.checked else CALM
 
 
 def resolve_id(home: Home, public_id: str) -> int:
@@ -106,6 +122,8 @@ def facts(home: Home, event: Event, one: Occurrence) -> dict[str, str]:
     sources = {source.name: source for source in coverage.coverage(home)}
     known = {
         "When": time_labels.span(clock, one.start, one.end, own_zone(event.plan)),
+        "Moved": plan_marks.moved(home, [(event, one)]).get((event.id, one.key)),
+        "Clashes": plan_marks.clashes_in_words(home, event, one),
         "Repeats": repeat_wording.in_words(event.plan.recurrence, clock.zone),
         "Where": one.location,
         "With": ", ".join(one.people),

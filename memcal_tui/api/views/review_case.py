@@ -1,13 +1,18 @@
 """Reads all that the owner needs to decide on one subject. Reading clears nothing."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
+from memcal_tui.api.views import leads_view
 from memcal_tui.api.views.review_queue import Subject, pending_by_event
+from memcal_tui.api.views.suggestions.suggestion import Suggestion
 from memcal_tui.archive import messages, pages, thread_rows
 from memcal_tui.archive.pages import Archived
 from memcal_tui.flags import backlog, counts, flagged, links, nominations
 from memcal_tui.flags.counts import Flags
 from memcal_tui.flags.holes import Cause
+from memcal_tui.flags.leads import open_leads
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
@@ -19,6 +24,7 @@ from memcal_tui.store.database import Database, json_list, to_json
 OPEN_MESSAGES = 40
 _CONTEXT = 2
 _AROUND = 12
+_MOST_LEADS = 8
 
 
 class Case(Struct, frozen=True):
@@ -41,6 +47,19 @@ class Case(Struct, frozen=True):
     """The titles of the other plans that the open messages flag."""
     newest: int
     """The last message to have arrived, anywhere."""
+    leads: list[int]
+    """The messages to decide on: this plan's leads, or the one that may hold a new plan."""
+    suggestion: Suggestion | None
+    chatter: list[int]
+    """What a skip would cover: the rest of what is unreviewed in its threads."""
+    checked: list[int]
+    """What only the assistant has read, where that is folded."""
+    folds: bool
+    """Whether open messages are left out, or would be."""
+
+    @property
+    def is_decision(self) -> bool:
+        return bool(self.leads or self.pending or self.holes)
 
     @property
     def messages(self) -> list[Archived]:
@@ -52,10 +71,18 @@ class Case(Struct, frozen=True):
 
     @property
     def settled(self) -> bool:
-        return not (self.open or self.pending or self.holes)
+        return not (self.open or self.pending or self.holes or self.checked)
 
 
-def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
+def read_case(
+    home: Home,
+    subject: Subject,
+    limit: int = OPEN_MESSAGES,
+    picked: Collection[int] = (),
+    *,
+    unfolded: bool = False,
+) -> Case:
+    """A suggestion is read in the `picked` messages or, with none, in the leads."""
     db, now = home.db, home.clock.now()
     with db.reading():
         event = events.find(db, subject.event) if subject.event else None
@@ -65,19 +92,34 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
             pending = _pending_in(home, thread)
         if subject.proposal:
             pending = change_history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
-        opened, omitted = _open(db, event, thread, limit)
+        leads = _leads(db, subject, event, thread)
+        suggestion = None if pending else _suggestion(home, event, leads, picked)
+        checked = _checked(db, event, leads) if event and not pending else []
+        folds = bool(leads or checked) and not pending and not subject.message
+        if folds and not unfolded:
+            talk = _talk(db, leads, suggestion, picked) if leads else []
+            opened, omitted = _open(db, event, thread, limit, but=checked)
+            if leads:
+                opened, omitted = _open_among(db, event, talk, leads), 0
+        else:
+            talk, checked = [], []
+            opened, omitted = _open(db, event, thread, limit)
+            opened |= _open_among(db, event, leads, leads)
         linked = set(links.linked_threads(db, event.id)) if event else set()
         cited = [quote.message for entry in pending[:1] for quote in entry.evidence]
-        ids = _with_context(db, [*cited, *opened])
+        ids = talk or _with_context(db, [*cited, *opened])
         if subject.message:
             ids += _with_context(db, [subject.message], _AROUND)
-        ids = ids or _latest(db, [thread] if thread else sorted(linked))
+        if not (ids or checked):
+            ids = _latest(db, [thread] if thread else sorted(linked))
+        flags = counts.by_item(db, now, event.id).get(event.id) if event else None
+        newest = messages.newest_id(db)
         shown = pages.fetch(db, list(dict.fromkeys(ids)))
         revised = pages.fetch(db, [m.revises for m in shown if m.revises and m.id in opened])
         return Case(
             subject,
             event,
-            counts.by_item(db, now, event.id).get(event.id) if event else None,
+            flags,
             pending,
             _by_thread(shown),
             opened,
@@ -87,8 +129,102 @@ def read_case(home: Home, subject: Subject, limit: int = OPEN_MESSAGES) -> Case:
             {message.id: message.text for message in revised},
             _concerned(db, now, thread) if thread else [],
             _others(db, event, opened) if event else [],
-            messages.newest_id(db),
+            newest,
+            leads,
+            suggestion,
+            chatter_of(home, subject, newest),
+            checked,
+            folds,
         )
+
+
+def likely_plans(home: Home, message_ids: list[int]) -> list[Event]:
+    """Those that the messages are leads on, the best first; then their threads' other plans."""
+    db = home.db
+    with db.reading():
+        led = [lead.item_id for lead in open_leads(db) if lead.message_id in message_ids]
+        threads = sorted(messages.thread_ids_of(db, message_ids))
+        near = [event for thread in threads for event in _concerned(db, home.clock.now(), thread)]
+        return [*filter(None, (events.find(db, item_id) for item_id in led)), *near]
+
+
+def _leads(db: Database, subject: Subject, event: Event | None, thread_id: int | None) -> list[int]:
+    """The best few, oldest first. The others open next."""
+    if subject.leads:
+        return list(subject.leads)
+    if event:
+        found = leads_view.by_likeliest_item(db).get(event.id, [])
+        return sorted(lead.message_id for lead in found[:_MOST_LEADS])
+    if thread_id is None or subject.message:
+        return []
+    noticed = messages.by_ids(db, leads_view.notices(db, -1), chars=0)
+    return [m.id for m in noticed if m.thread_id == thread_id and subject.notice in (None, m.id)][
+        :1
+    ]
+
+
+def _suggestion(
+    home: Home, event: Event | None, leads: list[int], picked: Collection[int]
+) -> Suggestion | None:
+    if not (leads or picked):
+        return None
+    if event is None:
+        return leads_view.plan_in(home, picked or leads)
+    if picked:
+        return leads_view.change_in(home, event, picked, None)
+    return leads_view.change_in(home, event, leads, leads_view.to_decide(home.db))
+
+
+def _checked(db: Database, event: Event, leads: list[int]) -> list[int]:
+    if leads:
+        return []
+    return [flag.message_id for flag in flagged.on_item(db, event.id) if flag.link == "checked"]
+
+
+def _talk(
+    db: Database, leads: list[int], suggestion: Suggestion | None, picked: Collection[int]
+) -> list[int]:
+    """The leads and the suggestion's evidence, with fewer neighbours the more there are."""
+    offers = [*suggestion.readings, *suggestion.places] if suggestion else []
+    core = sorted({*leads, *picked, *(n for offer in offers for n in offer.evidence)})
+    return _with_context(db, core) if len(core) <= 2 else [*core, *messages.after(db, core[-1], 1)]
+
+
+def _open_among(
+    db: Database, event: Event | None, message_ids: list[int], leads: list[int]
+) -> dict[int, str]:
+    """A lead on another plan is only context here."""
+    elsewhere = leads_view.to_decide(db)
+    free = [message_id for message_id in message_ids if message_id not in elsewhere]
+    found: dict[int, str] = dict.fromkeys(leads, "backlog")
+    if event is None:
+        threads = messages.thread_ids_of(db, leads)
+        waiting = {n for thread_id in threads for n in backlog.in_thread(db, thread_id)}
+        return found | dict.fromkeys(waiting.intersection(free), "backlog")
+    flags = flagged.on_messages(db, [*free, *leads])
+    return found | {flag.message_id: flag.link for flag in flags if flag.item_id == event.id}
+
+
+def chatter_of(home: Home, subject: Subject, newest: int) -> list[int]:
+    """What is unreviewed and needs no decision, in the thread or in those that flag the plan."""
+    db = home.db
+    if subject.thread:
+        return leads_view.chatter(home, [thread_rows.current_id(db, subject.thread)], newest)
+    flags = (
+        counts.by_item(db, home.clock.now(), subject.event).get(subject.event)
+        if subject.event
+        else None
+    )
+    if not (subject.event and flags):
+        return []
+    found = set(leads_view.chatter(home, [thread.thread for thread in flags.strong], newest))
+    if flags.possible:
+        flagging = flagged.on_item(db, subject.event)
+        possible = {
+            f.message_id for f in flagging if f.link == "possible" and f.message_id <= newest
+        }
+        found |= possible - leads_view.to_decide(db)
+    return sorted(found)
 
 
 def _pending_in(home: Home, thread_id: int) -> list[LogEntry]:
@@ -101,13 +237,17 @@ def _pending_in(home: Home, thread_id: int) -> list[LogEntry]:
 
 
 def _open(
-    db: Database, event: Event | None, thread_id: int | None, limit: int
+    db: Database, event: Event | None, thread_id: int | None, limit: int, but: Collection[int] = ()
 ) -> tuple[dict[int, str], int]:
     """The first open messages with their links, and how many more there are."""
     found: dict[int, str]
     if event:
-        found = {flag.message_id: flag.link for flag in flagged.on_item(db, event.id, limit)}
-        return found, flagged.count_on_item(db, event.id) - len(found)
+        left_out = set(but)
+        flags = flagged.on_item(db, event.id, limit + len(but))
+        found = {
+            f.message_id: f.link for f in [f for f in flags if f.message_id not in left_out][:limit]
+        }
+        return found, flagged.count_on_item(db, event.id) - len(found) - len(but)
     if thread_id:
         found = dict.fromkeys(backlog.in_thread(db, thread_id, limit), "backlog")
         return found, backlog.count_in_thread(db, thread_id) - len(found)

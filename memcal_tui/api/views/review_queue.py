@@ -1,12 +1,14 @@
 """What waits for the owner, in the order in which it is opened."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from memcal_tui.api.views import plan_view
+from memcal_tui.api.views import leads_view, message_view, plan_view
 from memcal_tui.api.views.plan_view import CALM, FlagView
-from memcal_tui.archive import messages
+from memcal_tui.archive import messages, pages
+from memcal_tui.archive.pages import Archived
 from memcal_tui.brief.agenda import event_listings
 from memcal_tui.flags import backlog, counts
 from memcal_tui.flags.holes import Cause
@@ -14,7 +16,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import LogEntry
-from memcal_tui.memory.events import Event
+from memcal_tui.memory.events import Event, clashes
 from memcal_tui.memory.events.event_listing import EventListing
 
 
@@ -27,6 +29,23 @@ class Subject(Struct, frozen=True):
     occurrence: str = ""
     message: int | None = None
     """Where to open a thread."""
+    notice: int | None = None
+    """In a thread, the message that may hold a new plan."""
+    leads: tuple[int, ...] = ()
+    """Messages that the owner has brought to this plan."""
+    instead_of: "Subject | None" = None
+    """Where they were brought from. A decision settles them there too."""
+
+    @property
+    def listed(self) -> "Subject":
+        """As the queue names it."""
+        origin = self.instead_of or self
+        return Subject(origin.event, origin.thread, origin.proposal, notice=origin.notice)
+
+
+class Notice(Struct, frozen=True):
+    subject: Subject
+    message: Archived
 
 
 class WaitingThread(Struct, frozen=True):
@@ -35,6 +54,7 @@ class WaitingThread(Struct, frozen=True):
     messages: int
     rung: str
     """The gate's, or `strong` if it flags a plan."""
+    sender: str
     sent_at: float
     text: str
 
@@ -63,14 +83,22 @@ def plans(home: Home) -> tuple[list[tuple[FlagView, EventListing]], list[LogEntr
         flags, pending = counts.by_item(home.db, now), pending_by_event(home)
         needing = {*flags, *filter(None, pending)}
         listings = event_listings(home, needing)
+        leads = leads_view.by_likeliest_item(home.db)
     ranked = [
-        (plan_view.flag(flags.get(event_id), pending.get(event_id, ())), listing)
+        (
+            plan_view.flag(
+                flags.get(event_id), pending.get(event_id, ()), len(leads.get(event_id, ()))
+            ),
+            listing,
+        )
         for event_id, listing in listings.items()
     ]
 
     def urgency(pair: tuple[FlagView, EventListing]) -> tuple[object, ...]:
         of_event, listing = pair
-        return of_event is CALM, listing.item.lapses_at < now, of_event.rank, listing.order
+        if of_event.needs_decision:
+            return 0, listing.order
+        return 1 + (of_event is CALM), listing.item.lapses_at < now, of_event.rank, listing.order
 
     return sorted(ranked, key=urgency), pending.get(None, [])
 
@@ -81,13 +109,14 @@ def open_threads(home: Home, limit: int, named: str = "") -> list[WaitingThread]
     with db.reading():
         threads, strong = backlog.open_threads(db, named, limit), counts.strong_threads(db)
         newest_ids = [thread.newest_message_id for thread in threads]
-        newest = messages.by_ids(db, newest_ids, hidden_too=True, chars=160)
+        newest = pages.fetch(db, newest_ids, 160)
     return [
         WaitingThread(
             thread.thread_id,
             last.thread_name,
             thread.messages,
             "strong" if thread.thread_id in strong else thread.rung,
+            message_view.sender(last),
             last.sent_at,
             last.text,
         )
@@ -100,13 +129,32 @@ def backlog_size(home: Home) -> tuple[int, int]:
     return counts.backlog_size(home.db)
 
 
-def following(home: Home, done: Subject, skipped: set[Subject]) -> Subject | None:
-    """After a plan, the next that needs the owner. After a thread, the next thread."""
-    if done.thread:
+def newest_message(home: Home) -> int:
+    return messages.newest_id(home.db)
+
+
+def notices(home: Home) -> list[Notice]:
+    with home.db.reading():
+        found = pages.fetch(home.db, leads_view.notices(home.db), 160)
+    return [Notice(Subject(thread=m.thread, notice=m.id), m) for m in found]
+
+
+def clashing(home: Home, listings: Iterable[EventListing]) -> set[tuple[int, str]]:
+    """The event ids and occurrence keys of those that overlap another."""
+    pairs = [(listing.item, one) for listing in listings for one in listing.occurrences]
+    return set(clashes.clashing(pairs, home.clock.zone))
+
+
+def following(home: Home, done: Subject, skipped: set[Subject], *, decided: bool) -> Subject | None:
+    """After a decision, the next one. Otherwise the next flagged plan, or the next thread."""
+    if done.listed.thread and not decided:
         waiting = [Subject(thread=thread.id) for thread in open_threads(home, len(skipped) + 2)]
     else:
         ranked, proposed = plans(home)
-        waiting = [Subject(event=listing.item.id) for flag, listing in ranked if flag is not CALM]
+        waiting = [Subject(listing.item.id) for flag, listing in ranked if flag.needs_decision]
         waiting += [Subject(proposal=entry.id) for entry in proposed]
-    passed = {*skipped, Subject(done.event, done.thread, done.proposal)}
+        waiting += [notice.subject for notice in notices(home)]
+        if not decided:
+            waiting += [Subject(listing.item.id) for flag, listing in ranked if flag is not CALM]
+    passed = {*skipped, done.listed}
     return next((subject for subject in waiting if subject not in passed), None)

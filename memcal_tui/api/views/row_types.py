@@ -8,6 +8,7 @@ from memcal_tui.flags.counts import Flags
 from memcal_tui.flags.holes import IN_WORDS, Cause
 from memcal_tui.memory.changes.change_history import LogEntry, Quote
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.event_listing import EventListing
 from memcal_tui.memory.notes.note_model import Note
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Cause",
     "Coverage",
     "Event",
+    "EventListing",
     "Flags",
     "LogEntry",
     "Note",

@@ -8,17 +8,25 @@ from memcal_tui.plans.model import is_all_day, to_local
 
 
 def stamp(clock: Clock, instant: float) -> str:
-    """`11:58` today, `Wed 11:58` within a week, otherwise with the date."""
-    local, now = clock.local(instant), clock.local(clock.now())
-    if 0 < abs((local.date() - now.date()).days) < 7:
-        return f"{wording.day(local)[:3]} {local:%H:%M}"
-    return wording.stamp(local, now)
+    """`11:58 am` today, `Wed 11:58 am` within a week, otherwise with the date."""
+    local, today = clock.local(instant), clock.today()
+    date = wording.day(local, today.year)
+    apart = abs((local.date() - today).days)
+    prefix = "" if not apart else f"{date[:3]} " if apart < 7 else f"{date} "
+    return prefix + hours(clock, instant)
 
 
 def day(clock: Clock, moment: str, own_zone: str | None = None) -> str:
     """`own_zone`, here and below, is the plan's. Its clock is used where it is not the owner's."""
     there = wording.differing_zone(moment, clock.zone, own_zone)
     return wording.day(to_local(moment, there or clock.zone), clock.today().year)
+
+
+def day_of(clock: Clock, instant: float) -> str:
+    local, today = clock.local(instant), clock.today()
+    return {0: "today", 1: "yesterday"}.get((today - local.date()).days) or wording.day(
+        local, today.year
+    )
 
 
 def hour(clock: Clock, moment: str, own_zone: str | None = None) -> str:
@@ -53,7 +61,7 @@ def span(clock: Clock, start: str, end: str | None, own_zone: str | None = None)
 
 
 def hours(clock: Clock, instant: float) -> str:
-    return f"{clock.local(instant):%H:%M}"
+    return wording.time_of_day(clock.local(instant))
 
 
 def short(clock: Clock, instant: float) -> str:

@@ -17,7 +17,7 @@ async def read_message(app: Shell, message_id: int) -> None:
         text = message.text[:SHOWN_CHARS]
         about = [
             ("From", (message.sender, dim(f"  {message.address}"))),
-            ("Sent", byline(home.clock, message)),
+            ("Sent", byline(home.clock, message, arrival=True)),
             ("In", f"{message.thread_name} ({message.source}, T{message.thread})"),
         ]
         lines: list[Line] = [

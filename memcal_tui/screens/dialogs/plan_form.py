@@ -1,11 +1,11 @@
 """The form that corrects or adds a plan. Nothing is written until old and new are confirmed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from memcal_tui.api.owner import plan_values
+from memcal_tui.api.owner import owner_actions, plan_values
 from memcal_tui.api.owner.typed_plans import is_past
 from memcal_tui.api.views import (
     change_view,
@@ -43,13 +43,20 @@ class PlanForm(Form):
         evidence: Sequence[Archived] = (),
         reviewed: Sequence[int] = (),
         proposal: LogEntry | None = None,
+        suggested: Fields | None = None,
+        afterwards: Sequence[Callable[[], int | None]] = (),
     ) -> None:
+        """The `afterwards` jobs are done with the write, and undone with it."""
+        self._afterwards = afterwards
         self._clock, self._event = clock, event
         self._evidence, self._reviewed = evidence, reviewed
         proposed = proposal.differences if proposal else []
         occurrence = occurrence or next((d.scope for d in proposed), "")
         self._one = plan_view.occurrence_of(clock, event, occurrence) if event else None
         begun = self._held | {d.field: d.new for d in proposed if not isinstance(d.new, dict)}
+        if suggested and "start" in suggested:
+            begun["end"] = plan_values.as_occurrence(self._one, suggested).end
+        begun |= suggested or {}
         heading = f"Correct E{event.id} {one_line(event.plan.title, 50)}" if event else "New plan"
         super().__init__(heading, self._quoted(), self._fields(plan_values.as_typed(clock, begun)))
 
@@ -204,7 +211,7 @@ class PlanForm(Form):
         key = self._one.key if self._one else SERIES
         if event and self._one and answer == "series":
             key, values = SERIES, plan_values.for_every_date(event, self._one, values)
-        job = partial(
+        write = partial(
             plan_values.write_plan,
             self.home,
             event,
@@ -214,6 +221,7 @@ class PlanForm(Form):
             self._reviewed,
             onward=answer == "onward",
         )
+        job = partial(owner_actions.together, self.home, write, *self._afterwards)
         title = one_line(values.get("title") or self._held["title"], 40)
         try:
             await self.memcal.carry_out(job, f"{'Corrected' if event else 'Added'} {title}.")

@@ -1,12 +1,17 @@
 """The owner's decisions in a review. Each says whether anything was written."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from memcal_tui.api.owner import owner_actions
+from memcal_tui.api.owner import owner_actions, plan_values
+from memcal_tui.api.views import leads_view, review_case, time_labels
 from memcal_tui.api.views.review_case import Case
+from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Archived
+from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
 from memcal_tui.language.times.mentions import speaks_of_time
+from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.show.message_lines import CONTEXT_CHARS
 from memcal_tui.text import counted, one_line, own_words
@@ -23,12 +28,22 @@ class InView(NamedTuple):
     covered: list[int]
     """The open messages that have been seen."""
     seen: set[int]
+    suggestion: Suggestion | None
+
+    @property
+    def chosen(self) -> Offer | None:
+        return self.suggestion.chosen if self.suggestion else None
+
+    @property
+    def suggested_from(self) -> list[Archived]:
+        cited = self.chosen.evidence if self.chosen else ()
+        return [message for message in self.case.messages if message.id in cited]
 
     @property
     def evidence(self) -> list[Archived]:
-        """What is picked or, failing that, the message under the cursor."""
+        """What is picked, or else behind the suggestion, or else under the cursor."""
         picked = [message for message in self.case.messages if message.id in self.picked]
-        return picked or ([self.message] if self.message else [])
+        return picked or self.suggested_from or ([self.message] if self.message else [])
 
     @property
     def replies_seen(self) -> list[Archived]:
@@ -47,6 +62,52 @@ def _of(view: InView) -> str:
     return f" for {one_line(event.plan.title, 30)}" if event else ""
 
 
+def _settling(view: InView, *, new_plan: bool = False) -> list[Callable[[], int | None]]:
+    """A lead is then settled where it came from, and a new plan's message for every plan."""
+    origin, home = view.case.subject.instead_of, view.app.home
+    if not (view.case.leads and (origin or new_plan)):
+        return []
+    return [partial(owner_actions.review, home, view.case.leads, origin.event if origin else None)]
+
+
+def _replies_without_a_time(view: InView) -> list[int]:
+    """One that names a time may be another plan."""
+    return [reply.id for reply in view.replies_seen if not speaks_of_time(own_words(reply.text))]
+
+
+async def take_suggestion(view: InView) -> bool:
+    assert view.suggestion and view.chosen
+    event, values, home = view.case.event, view.chosen.values, view.app.home
+    covered = view.covered if event else _replies_without_a_time(view)
+    write = partial(
+        plan_values.write_plan,
+        home,
+        event,
+        view.suggestion.occurrence,
+        values,
+        view.evidence,
+        covered,
+    )
+    job = partial(owner_actions.together, home, write, *_settling(view, new_plan=event is None))
+    title = one_line(event.plan.title if event else values["title"], 30)
+    start = values.get("start")
+    when = start and time_labels.span(home.clock, start, None, event and own_zone(event.plan))
+    now = ", ".join(filter(None, [when, values.get("status"), values.get("location")]))
+    return await view.app.decide(job, f"{title}: {now}." if event else f"Added {title}: {now}.")
+
+
+async def skip_chatter(view: InView) -> bool:
+    return await skip(view.app, view.case.chatter)
+
+
+async def skip(app: Shell, message_ids: list[int]) -> bool:
+    if not message_ids:
+        app.say("Nothing here can be skipped: leads and likely plans need a decision.")
+        return False
+    job = partial(owner_actions.skip, app.home, message_ids)
+    return await app.decide(job, f"Skipped {counted(len(message_ids), 'message')}.")
+
+
 async def confirm(view: InView) -> bool:
     change = view.case.pending[0].id
     job = partial(owner_actions.confirm, view.app.home, change)
@@ -60,7 +121,7 @@ async def reject(view: InView) -> bool:
 
 
 async def nothing_changed(view: InView) -> bool:
-    return await _review(view, view.covered, "No change")
+    return await _review(view, [*view.covered, *view.case.checked], "No change")
 
 
 async def nothing_changed_anywhere(view: InView) -> bool:
@@ -79,12 +140,9 @@ async def _review(
     if not messages:
         view.app.say("Move to the new messages first: only those that you have seen count.")
         return False
-    job = partial(
-        owner_actions.review,
-        view.app.home,
-        messages,
-        None if everywhere else view.case.subject.event,
-    )
+    home, event_id = view.app.home, None if everywhere else view.case.subject.event
+    review = partial(owner_actions.review, home, messages, event_id)
+    job = partial(owner_actions.together, home, review, *_settling(view))
     scope = " for every plan" if everywhere else _of(view)
     done = f"{verdict}: {counted(len(messages), 'message')} reviewed{scope}."
     return await view.app.decide(job, done)
@@ -116,19 +174,46 @@ async def correct(view: InView) -> bool:
         if event is None:
             return False
         proposal = proposal if proposal and proposal.item_id == event.id else None
+    suggested = view.chosen.values if view.chosen and case.event else {}
+    key = view.suggestion.occurrence if view.suggestion and case.event else case.subject.occurrence
     form = PlanForm(
-        view.app.home.clock, event, case.subject.occurrence, evidence, covered, proposal
+        view.app.home.clock, event, key, evidence, covered, proposal, suggested, _settling(view)
     )
     return bool(await view.app.push_screen_wait(form))
 
 
 async def make_plan(view: InView) -> bool:
-    """It covers the replies seen, except any that names a time: that may be another plan."""
     from memcal_tui.screens.dialogs.plan_form import PlanForm
 
-    replies = [reply.id for reply in view.replies_seen if not speaks_of_time(own_words(reply.text))]
-    form = PlanForm(view.app.home.clock, evidence=view.evidence, reviewed=replies)
+    home, suggestion = view.app.home, view.suggestion
+    is_own = view.case.event is None and view.message in view.evidence
+    if not (suggestion and is_own):
+        # Whatever is suggested here is about something else than the selected message.
+        view = view._replace(suggestion=None)
+        cited = [message.id for message in view.evidence]
+        suggestion = await view.app.attempt(partial(leads_view.plan_in, home, cited))
+    form = PlanForm(
+        home.clock,
+        evidence=view.evidence,
+        reviewed=_replies_without_a_time(view),
+        suggested=suggestion.chosen.values if suggestion and suggestion.chosen else {},
+        afterwards=_settling(view, new_plan=True) if is_own else (),
+    )
     return bool(await view.app.push_screen_wait(form))
+
+
+async def other_plan(view: InView) -> Subject | None:
+    """The same messages, under the plan that the owner picks."""
+    from memcal_tui.screens.dialogs.pickers import pick_plan
+
+    case, home = view.case, view.app.home
+    leads = view.picked or case.leads or [message.id for message in view.evidence]
+    likely = await view.app.attempt(partial(review_case.likely_plans, home, leads))
+    event = await pick_plan(view.app, "Which plan is it about?", likely or (), case.subject.event)
+    origin = case.subject.instead_of or case.subject
+    if event is None or event.id == origin.event:
+        return origin if event else None
+    return Subject(event.id, leads=tuple(leads), instead_of=origin)
 
 
 async def mute(view: InView) -> bool:

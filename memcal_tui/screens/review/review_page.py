@@ -5,12 +5,14 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, ClassVar
 
+from msgspec.structs import replace
 from textual.binding import BindingType
 
 from memcal_tui.api.views import review_queue
 from memcal_tui.api.views.review_case import Case, read_case
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Archived
+from memcal_tui.api.views.suggestions.suggestion import Suggestion
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.review import hole_check, review_actions, review_sheets
 from memcal_tui.screens.review.review_actions import InView
@@ -19,13 +21,14 @@ from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import bindings
 
 _KEPT = "review"
+_ROOMY = 132
 Choice = Callable[[InView], Awaitable[object]]
 
 
 class ReviewPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
         "confirm reject edit unchanged all_unchanged accept dismiss_link "
-        "new pick skip draft mute history open"
+        "reading place other_plan skip_chatter unfold new pick skip draft mute history open"
     )
     PANES = ("messages", "plan")
 
@@ -34,13 +37,21 @@ class ReviewPage(Page):
         self.subject = subject
         self.case: Case | None = None
         self.picked: list[int] = []
+        self._suggested_from: list[int] = []
         self._horizon: int | None = None
         """The newest message when this subject was opened. None until it has been."""
         self._visited: set[int] = set()
         self._skipped: set[Subject] = set()
         self._decided: dict[int, Subject] = {}
         """Where each undoable decision was made, by its place in the app's list."""
-        self._deciding = self._moved_on = False
+        self._deciding = self._moved_on = self._unfolded = False
+        self._steps = 0, 0
+        """How often the owner has asked for another reading, and for another place."""
+
+    @property
+    def suggestion(self) -> Suggestion | None:
+        offered = self.case.suggestion if self.case else None
+        return offered.stepped(*self._steps) if offered else None
 
     @property
     def message(self) -> Archived | None:
@@ -59,21 +70,33 @@ class ReviewPage(Page):
 
     def _in_view(self, case: Case) -> InView:
         seen = {message.id for message in case.messages if self._was_seen(message.id)}
-        return InView(self.memcal, case, self.message, self.picked, self.covered, seen)
+        return InView(
+            self.memcal, case, self.message, self.picked, self.covered, seen, self.suggestion
+        )
+
+    def _plan_sheet(self, case: Case) -> Sheet:
+        suggestion = case.suggestion.stepped(*self._steps) if case.suggestion else None
+        return review_sheets.plan_sheet(
+            self.home, case, suggestion, evidence=self.app.size.width >= _ROOMY
+        )
 
     def _read(self, subject: Subject, horizon: int | None) -> tuple[Case, Sheet, Sheet]:
-        case = read_case(self.home, subject)
-        plan = review_sheets.plan_sheet(self.home, case, evidence=self.app.size.width >= 100)
+        case = read_case(self.home, subject, picked=self.picked, unfolded=self._unfolded)
+        if horizon is not None and self.case and self.picked == self._suggested_from:
+            # `y` must write what the owner read, not what a message changed a moment before.
+            case = replace(case, suggestion=self.case.suggestion)
+        plan = self._plan_sheet(case)
         said = review_sheets.message_sheet(self.home, case, horizon or case.newest, self.picked)
         return case, plan, said
 
     async def reload(self) -> None:
         async with self._turns["sheets"]:
-            subject, horizon = self.subject, self._horizon
+            subject, horizon, picked = self.subject, self._horizon, self.picked
             found = await self.memcal.attempt(partial(self._read, subject, horizon))
             if not found or (subject, horizon) != (self.subject, self._horizon):
                 return
             self.case, plan, said = found
+            self._suggested_from = picked
             if horizon is None:
                 self._horizon = self.case.newest
             self.panes["plan"].show(plan, afresh=horizon is None)
@@ -82,6 +105,7 @@ class ReviewPage(Page):
 
     async def open(self, subject: Subject) -> None:
         self.subject, self._horizon, self.picked = subject, None, []
+        self._steps, self._unfolded = (0, 0), False
         await self.reload()
 
     async def begin_again(self, subject: Subject, unpainted: ExitStack) -> None:
@@ -95,12 +119,19 @@ class ReviewPage(Page):
         if case is None:
             return False
         possible = message is not None and message.thread in case.reasons
+        suggestion = self.suggestion
+        chosen = suggestion and suggestion.chosen
         return bool(
             {
-                "confirm": case.pending,
-                "reject": case.pending,
+                "confirm": case.pending or chosen,
+                "reject": case.pending or chosen,
+                "reading": suggestion and suggestion.stepped(1, 0) != suggestion,
+                "place": suggestion and suggestion.places,
+                "other_plan": message and not case.pending,
+                "skip_chatter": case.chatter,
+                "unfold": case.folds,
                 "edit": case.event or message,
-                "unchanged": case.open or case.holes,
+                "unchanged": case.open or case.holes or case.checked,
                 "all_unchanged": case.others,
                 "accept": possible or (case.subject.thread and message),
                 "dismiss_link": possible,
@@ -117,11 +148,22 @@ class ReviewPage(Page):
         }
         if self.subject.thread and case and case.concerned:
             self.labels["unchanged"] = "No change"
-        if case and case.pending:
+        pending, leads = bool(case and case.pending), bool(case and case.leads)
+        self.labels |= {
+            "confirm": "Confirm" if pending else "Take it" if self.subject.event else "Add it",
+            "reject": "Reject" if pending else "",
+            "edit": "Edit" if self.suggestion else "Correct",
+            "other_plan": "Other plan" if leads and self.subject.event else "",
+            "unfold": "Fold" if self._unfolded else "",
+            **dict.fromkeys(("reading", "place"), ""),
+        }
+        if leads and self.subject.thread:
+            self.labels["unchanged"] = "No plan here"
+        if pending:
             self.labels["unchanged"] = ""
         if case and case.holes and not case.open:
             self.labels["unchanged"] = hole_check.LABEL
-        self.hint = review_sheets.hint(case, self.covered) if case else ""
+        self.hint = review_sheets.hint(case, self.covered, self.suggestion) if case else ""
         if self.message:
             self.panes["messages"].entitle(f"Messages: {self.message.thread_name}")
 
@@ -138,9 +180,9 @@ class ReviewPage(Page):
         async def see_through() -> None:
             subject, place = self.subject, len(self.memcal.undoable)
             try:
-                if self.case and await choice(self._in_view(self.case)):
+                if (case := self.case) and await choice(self._in_view(case)):
                     self._decided[place] = subject
-                    await self._move_on()
+                    await self._move_on(case)
             finally:
                 self._deciding = False
 
@@ -148,15 +190,26 @@ class ReviewPage(Page):
             self._deciding = True
             self.run_worker(see_through())
 
-    async def _move_on(self) -> None:
-        case = await self.memcal.attempt(partial(read_case, self.home, self.subject))
-        if case and case.settled and not self.subject.message:
-            await self._open_next()
+    async def _move_on(self, decided: Case) -> None:
+        """Chatter does not hold the owner once the leads are settled, but an arrival does."""
+        subject = self.subject.instead_of or self.subject
+        case = await self.memcal.attempt(partial(read_case, self.home, subject))
+        if case is None or subject.message:
+            await self.open(subject)
+        elif case.settled or ((decided.leads or subject.notice) and not self._still_waits(case)):
+            await self._open_next(decided)
         else:
-            await self.open(self.subject)
+            await self.open(subject)
 
-    async def _open_next(self) -> None:
-        job = partial(review_queue.following, self.home, self.subject, self._skipped)
+    def _still_waits(self, case: Case) -> bool:
+        arrivals = (n > (self._horizon or 0) for n in (*case.open, *case.chatter))
+        return case.is_decision or any(arrivals)
+
+    async def _open_next(self, left: Case) -> None:
+        decided = bool(self.subject.notice) or (left.is_decision and not self.subject.thread)
+        job = partial(
+            review_queue.following, self.home, self.subject, self._skipped, decided=decided
+        )
         self._moved_on = True
         if following := await self.memcal.attempt(job):
             await self.open(following)
@@ -177,23 +230,54 @@ class ReviewPage(Page):
         await self.open(self._decided.pop(len(self.memcal.undoable), self.subject))
 
     def action_skip(self) -> None:
-        self._skipped.add(Subject(self.subject.event, self.subject.thread, self.subject.proposal))
+        self._skipped.add(self.subject.listed)
         self.memcal.said = ""
-        self.choose(lambda _: self._open_next())
+        self.choose(lambda view: self._open_next(view.case))
 
     def action_pick(self) -> None:
         if self.message:
             self.picked = sorted({*self.picked} ^ {self.message.id})
+            self._steps = 0, 0
             self.follow(self.reload)
 
     def action_confirm(self) -> None:
-        self.choose(review_actions.confirm)
+        pending = self.case and self.case.pending
+        self.choose(review_actions.confirm if pending else review_actions.take_suggestion)
 
     def action_reject(self) -> None:
-        self.choose(review_actions.reject)
+        pending = self.case and self.case.pending
+        self.choose(review_actions.reject if pending else review_actions.nothing_changed)
+
+    async def action_reading(self) -> None:
+        await self._step(1, 0)
+
+    async def action_place(self) -> None:
+        await self._step(0, 1)
+
+    async def _step(self, readings: int, places: int) -> None:
+        if self.case and not self._deciding:
+            self._steps = self._steps[0] + readings, self._steps[1] + places
+            if sheet := await self.memcal.attempt(partial(self._plan_sheet, self.case)):
+                self.panes["plan"].show(sheet)
+            self.memcal.say("")
+
+    def action_other_plan(self) -> None:
+        async def bring(view: InView) -> None:
+            if subject := await review_actions.other_plan(view):
+                await self.open(subject)
+
+        self.choose(bring)
+
+    def action_skip_chatter(self) -> None:
+        self.choose(review_actions.skip_chatter)
+
+    def action_unfold(self) -> None:
+        self._unfolded = not self._unfolded
+        self.follow(self.reload)
 
     def action_edit(self) -> None:
-        self.choose(review_actions.correct)
+        is_new = self.suggestion and not self.subject.event
+        self.choose(review_actions.make_plan if is_new else review_actions.correct)
 
     def action_unchanged(self) -> None:
         case = self.case
@@ -251,6 +335,8 @@ def open_review(app: Shell, subject: Subject) -> None:
 def _start(case: Case) -> Any:
     """The first message that asks for attention or, with none, the last."""
     ids = [message.id for message in case.messages]
-    wanted = case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}
+    wanted = (
+        case.leads or case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}
+    )
     first = next((message_id for message_id in ids if message_id in wanted), None)
     return case.subject.message or first or (ids[-1] if ids else None)

@@ -2,43 +2,65 @@
 
 from collections.abc import Collection
 
+from rich.cells import cell_len
+
 from memcal_tui.api.views import change_view, plan_history, plan_view, time_labels
 from memcal_tui.api.views.review_case import Case
 from memcal_tui.api.views.row_types import IN_WORDS, Archived, LogEntry
+from memcal_tui.api.views.suggestions.suggestion import Suggestion
 from memcal_tui.home import Home
 from memcal_tui.plans.model import own_zone
+from memcal_tui.screens.review.suggestion_lines import suggestion_rows
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose, Row, Sheet, facts, fixed, heading
 from memcal_tui.screens.show import change_lines, message_lines, plan_lines
 from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, good, info, joined, warn
 from memcal_tui.text import counted, one_line
 
 _NAMED = 4
-_TAGS: dict[str, tuple[Words, Words]] = {
-    "strong": (warn("┃ "), bold(warn("● new"))),
-    "backlog": (warn("┃ "), bold(warn("● new"))),
-    "possible": (warn("┇ "), warn("? new")),
-    "checked": (info("┃ "), info("◇ unconfirmed")),
-    "cited": (info("┃ "), info("◆ cited")),
-    "found": (accent("┃ "), ""),
+_RULES: dict[str, Words] = {
+    "strong": warn("┃ "),
+    "backlog": warn("┃ "),
+    "possible": warn("┇ "),
+    "checked": info("┃ "),
+    "cited": info("┃ "),
+    "found": accent("┃ "),
 }
 
 
 def title(case: Case) -> Words:
     if case.event:
         return f"E{case.event.id} {case.event.plan.title}"
-    return "Proposed plan" if case.subject.proposal else "Plans in this thread"
+    return (
+        "Proposed plan"
+        if case.subject.proposal
+        else "A new plan?"
+        if case.leads
+        else "Plans in this thread"
+    )
 
 
-def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
+def plan_sheet(
+    home: Home,
+    case: Case,
+    suggestion: Suggestion | None,
+    *,
+    evidence: bool = False,
+    keys: bool = True,
+) -> Sheet:
+    """`evidence` adds what there is room for only beside the messages."""
     rows = []
     if event := case.event:
-        one = plan_view.occurrence_of(home.clock, event, case.subject.occurrence)
-        lines = plan_lines.plan_facts(home, event, one, case.flags)
+        one = plan_view.occurrence_of(home.clock, event, occurrence_key(case))
+        lines = plan_lines.plan_facts(
+            home, event, one, case.flags, briefly=bool(suggestion) and not evidence
+        )
         rows.append(Row(tuple(lines), copied=plan_view.as_text(home.clock, event, one)))
     if case.holes:
         rows.append(heading(warn("! Unread: this plan may have changed")))
         rows.append(fixed(*(Prose(f"{IN_WORDS[cause].capitalize()}.") for cause in case.holes)))
-    for other in case.concerned:
+    if suggestion:
+        rows += suggestion_rows(home, case, suggestion, spaced=evidence and bool(rows), keys=keys)
+    for other in () if case.leads or suggestion else case.concerned:
         one = plan_view.occurrence_of(home.clock, other)
         where = time_labels.span(home.clock, one.start, one.end, own_zone(other.plan)), one.location
         name = Ends((dim(f"E{other.id} "), bold(plan_lines.titled(one))))
@@ -54,14 +76,20 @@ def plan_sheet(home: Home, case: Case, *, evidence: bool = False) -> Sheet:
             heading(info("◆ the rest of it: not applied, decided next"), dim(f"C{entry.id}"))
         )
         rows.append(fixed(*change_lines.differences_and_why(home, entry)))
-    if others := case.others:
+    if (others := case.others) and not case.leads:
         rest = f" and {len(others) - _NAMED} more" if others[_NAMED:] else ""
         names = ", ".join(one_line(title, 24) for title in others[:_NAMED])
         rows.append(fixed(Prose((dim("These messages also flag "), names, rest, dim(".")))))
     if event and evidence:
         rows += _evidence(home, case)
     empty = ("No plan is linked to it. ", Key("new"), " makes one from the selected message.")
+    if case.leads:
+        empty = ("No day could be read in it. ", Key("new"), " makes a plan of it.")
     return Sheet(title(case), rows, empty=empty if case.subject.thread else "It is decided.")
+
+
+def occurrence_key(case: Case) -> str:
+    return case.suggestion.occurrence if case.suggestion else case.subject.occurrence
 
 
 def _rest_of_the_write(case: Case) -> list[LogEntry]:
@@ -95,54 +123,89 @@ def message_sheet(
     """Open messages past the `horizon` arrived while the owner was reading."""
     rows: list[Row] = []
     for thread in case.threads:
-        rows.append(fixed(*[BLANK] * bool(rows), *_thread_heading(case, thread)))
-        for message in thread:
-            lines = _message(home, case, message, horizon, message.id in picked)
+        rows.append(fixed(*[BLANK] * bool(rows), *_thread_heading(home, case, thread)))
+        width = max(cell_len(message_lines.short_name(message)) for message in thread)
+        for before, message in zip([None, *thread], thread, strict=False):
+            if before and (day := _day(home, message)) != _day(home, before):
+                rows.append(fixed(Ends(dim(f"  {day}"))))
+            is_late = any(m.id < message.id and m.sent_at > message.sent_at for m in thread)
+            lines = _message(home, case, message, horizon, message.id in picked, width, is_late)
             rows.append(Row(tuple(lines), message.id if keyed else None, message, message.text))
     if case.omitted:
         rest = f"{counted(case.omitted, 'more new message')} will follow these."
         rows.append(fixed(BLANK, Prose(dim(rest))))
-    count = len(case.open) + case.omitted
-    note = warn(f"{count:,} to review") if count else dim("nothing to review")
+    if case.checked:
+        read = f"◇ The assistant has read {counted(len(case.checked), 'message')}. "
+        rows.append(
+            fixed(*[BLANK] * bool(rows), Prose((info(read), Key("unfold"), dim(" shows them."))))
+        )
     empty = ("No thread is linked to this plan. ", Key("history"), " opens it, to link one.")
-    return Sheet("Messages", rows, note, empty=empty)
+    return Sheet("Messages", rows, _count(case), empty=empty)
 
 
-def _thread_heading(case: Case, thread: list[Archived]) -> list[Line]:
+def _count(case: Case) -> Words:
+    count = len(case.open) + case.omitted
+    folded = len(set(case.chatter).difference(case.open))
+    if case.leads and folded:
+        keys = Key("unfold"), dim(" shows them, "), Key("skip_chatter"), dim(" skips them")
+        return dim(f"{folded:,} more, with no lead: "), keys
+    return warn(f"{count:,} to review") if count else dim("nothing to review")
+
+
+def _day(home: Home, message: Archived) -> str:
+    return time_labels.day_of(home.clock, message.sent_at)
+
+
+def _thread_heading(home: Home, case: Case, thread: list[Archived]) -> list[Line]:
     first = thread[0]
-    lines: list[Line] = [Ends(bold(first.thread_name), dim(f"{first.source} · T{first.thread}"))]
+    name = bold(first.thread_name), dim(f"  {_day(home, first)}")
+    lines: list[Line] = [Ends(name, dim(f"{first.source} · T{first.thread}"))]
     if first.thread in case.reasons:
         why = "; ".join(case.reasons[first.thread])
         lines.append(Prose((warn("possibly related: "), why), warn("? ")))
-    elif first.thread in case.linked:
-        lines.append(Ends(dim("linked: the plan's evidence is in this thread")))
     return lines
 
 
-def _message(home: Home, case: Case, message: Archived, horizon: int, picked: bool) -> list[Line]:
+def _message(
+    home: Home, case: Case, message: Archived, horizon: int, picked: bool, width: int, is_late: bool
+) -> list[Line]:
+    clock = home.clock
     cited = any(q.message == message.id for entry in case.pending[:1] for q in entry.evidence)
     other = "cited" if cited else "found" if message.id == case.subject.message else None
-    chosen = good("✓ evidence") if picked else ""
-    if not (kind := case.open.get(message.id, other)):
-        return message_lines.context_lines(home.clock, message, chosen)
-    rule, tag = _TAGS[kind]
-    if message.id > horizon:
-        tag = bold(accent("↓ just arrived"))
+    kind, is_lead = case.open.get(message.id, other), message.id in case.leads
+    rule = _RULES[kind] if kind else dim("│ ")
+    lead_mark = bold(warn("●")) if case.event else bold(accent("+"))
+    mark = good("✓") if picked else lead_mark if is_lead else info("◆") if cited else ""
+    fresh = bold(accent("↓ just arrived")) if kind and message.id > horizon else ""
+    if message_lines.is_short(message) and not (kind and is_late and not fresh):
+        said = message.text.strip()
+        text = bold(said) if is_lead else said if kind else dim(said)
+        first = (mark, " ") if mark else rule
+        return [message_lines.chat_line(clock, message, joined([text, fresh]), first, rule, width)]
+    if not kind:
+        return message_lines.context_lines(clock, message, mark)
     was = case.earlier_text.get(message.revises or 0)
-    return message_lines.full_lines(home.clock, message, rule, joined([chosen, tag]), was)
+    return message_lines.full_lines(
+        clock, message, rule, joined([mark, fresh]), was, arrival=is_late
+    )
 
 
 def preview(home: Home, case: Case) -> Sheet:
     """Both in one, for the pane beside a list."""
-    plan = plan_sheet(home, case, evidence=case.settled)
+    plan = plan_sheet(home, case, case.suggestion, evidence=case.settled, keys=False)
     said = message_sheet(home, case, case.newest, keyed=False)
-    if case.subject.thread:
-        return Sheet("Thread", said.rows, said.note)
+    note = (
+        dim(counted(len(case.chatter), "message") + " with no lead")
+        if case.leads and case.chatter
+        else said.note
+    )
+    if case.subject.thread and not case.suggestion:
+        return Sheet("Thread", said.rows, note)
     rows = [*plan.rows, fixed(BLANK), *said.rows] if case.open else plan.rows
-    return Sheet(plan.title, rows, said.note)
+    return Sheet(plan.title, rows, note)
 
 
-def hint(case: Case, seen: Collection[int]) -> Words:
+def hint(case: Case, seen: Collection[int], suggestion: Suggestion | None) -> Words:
     """What to do next, given which of the open messages have been seen."""
     unseen = case.open.keys() - seen
     if case.pending:
@@ -153,9 +216,33 @@ def hint(case: Case, seen: Collection[int]) -> Words:
         return "Check the change against its evidence."
     if case.holes and not case.open:
         return "Check the plan at its source, then press ", Key("unchanged"), "."
+    if case.checked and not case.open:
+        return Key("unchanged"), " takes the assistant's word that they change nothing."
+    if more := unseen.intersection(case.leads):
+        return Key(
+            "down"
+        ), f" shows {counted(len(more), 'more lead')}. A decision covers what you have seen."
+    if suggestion and suggestion.chosen:
+        verb = "makes the change" if case.event else "adds the plan"
+        return (
+            Key("confirm"),
+            f" {verb}, ",
+            Key("edit"),
+            " edits it first, ",
+            Key("unchanged"),
+            " says no.",
+        )
+    if case.leads and case.event:
+        return (
+            "If this changes nothing, press ",
+            Key("unchanged"),
+            ". ",
+            Key("edit"),
+            " corrects the plan.",
+        )
     if not case.open:
         return "Nothing here waits for you."
-    if unseen:
+    if unseen and not case.leads:
         covers = f"covers only the {len(seen)} seen" if seen else "covers only what you have seen"
         return Key("down"), f" shows {len(unseen)} more. A decision {covers}."
     if case.event:

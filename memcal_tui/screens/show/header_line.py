@@ -1,4 +1,4 @@
-"""The header's state: the socket, the last prefetch, and dream."""
+"""The header's state: the engine, the last brief that an assistant got, and dream."""
 
 from memcal_tui.api.views import time_labels
 from memcal_tui.api.views.header_state import HeaderState
@@ -7,10 +7,10 @@ from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.show.source_sheets import progress_bar
 from memcal_tui.screens.styled_text import Words, bad, dim, good, info, joined, warn
 
-_SOCKET: dict[bool | None, Words] = {
-    True: good("● serving"),
-    False: good("◐ served elsewhere"),
-    None: warn("○ not serving"),
+_ENGINE: dict[bool | None, Words] = {
+    True: good("● collecting"),
+    False: good("◐ collecting elsewhere"),
+    None: warn("○ not collecting"),
 }
 
 
@@ -18,12 +18,12 @@ def header_line(app: Shell) -> Words:
     if (state := app.header) is None:
         return ""
     clock, at = app.home.clock, state.prefetched_at
-    prefetch = (dim("prefetch "), time_labels.short(clock, at)) if at else dim("no prefetch yet")
+    briefed = (dim("assistant briefed "), time_labels.short(clock, at)) if at else None
     dream = _dream(clock, state)
     if app.dreaming:
         step, share = app.dreaming
         dream = info(f"↻ {step} "), "" if share is None else progress_bar(share, 8)
-    return joined([_SOCKET[app.engine.serving if app.engine else None], prefetch, dream])
+    return joined([_ENGINE[app.engine.serving if app.engine else None], briefed, dream])
 
 
 def _dream(clock: Clock, state: HeaderState) -> Words:

@@ -8,10 +8,11 @@ from memcal_tui.api.views.row_types import Event, Flags
 from memcal_tui.home import Home
 from memcal_tui.plans.model import Occurrence
 from memcal_tui.screens.sheet import Line, facts
-from memcal_tui.screens.styled_text import Words, bold, dim, info, struck, warn
+from memcal_tui.screens.styled_text import Words, bad, bold, dim, info, struck, warn
 
 _FLAGS: dict[FlagKind, tuple[Words, Callable[[Words], Words]]] = {
-    "new": (bold(warn("●")), lambda label: bold(warn(label))),
+    "lead": (bold(warn("●")), lambda label: bold(warn(label))),
+    "new": (warn("○"), dim),
     "pending": (info("◆"), info),
     "unread": (bold(warn("!")), warn),
     "possible": (warn("?"), warn),
@@ -32,11 +33,18 @@ def titled(one: Occurrence) -> Words:
     return one.title if one.status == "confirmed" else (one.title, dim(" tentative"))
 
 
-def plan_facts(home: Home, event: Event, one: Occurrence, flags: Flags | None) -> list[Line]:
+def plan_facts(
+    home: Home, event: Event, one: Occurrence, flags: Flags | None, *, briefly: bool = False
+) -> list[Line]:
     known = plan_view.facts(home, event, one)
+    for label in ("With", "File") if briefly else ():
+        known.pop(label, None)
     blind = known.pop("Not watched", None)
     status = None if one.status == "confirmed" else warn(one.status)
     shown: dict[str, Words | None] = {**known, "When": bold(known["When"]), "Status": status}
+    for label, style in (("Moved", info), ("Clashes", bad)):
+        if label in known:
+            shown[label] = style(known[label])
     shown["◇"] = info(plan_view.CHECKED) if flags and flags.checked else None
     shown["!"] = warn(f"not watched: {blind}") if blind else None
     return facts(shown.items())

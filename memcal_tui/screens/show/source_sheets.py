@@ -71,6 +71,10 @@ def _remark(source: Coverage) -> Words:
     return warn(f"{source.set_aside:,} set aside") if source.set_aside else ""
 
 
+def is_well(source: Coverage) -> bool:
+    return source.state == "checked" and not _remark(source)
+
+
 def through(clock: Clock, source: Coverage) -> str:
     return (
         "" if source.checked_through is None else time_labels.stamp(clock, source.checked_through)
@@ -117,7 +121,7 @@ def source_sheet(home: Home, source: Coverage) -> Sheet:
         *(("Skipped", problem) for problem in day.problems),
     ]
     first = now // HOUR * HOUR + HOUR - DAY
-    hours = "".join(f"{clock.local(first + n * HOUR):%H:%M}".ljust(12) for n in range(0, 24, 6))
+    hours = "".join(time_labels.hours(clock, first + n * HOUR).ljust(12) for n in range(0, 24, 6))
     pictures = (
         Ends((dim("Messages  "), sparkline(day.arrivals, now, 24, width=2))),
         Ends((dim("Checked   "), coverage_strip(day.checked, now, 48))),

@@ -1,29 +1,35 @@
-"""Plans with the flagged first, unreviewed threads and sources, with a preview where it fits."""
+"""What needs a decision, the other plans, unreviewed threads and sources, with a preview where it fits."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from memcal_tui.api.views import note_tiers, review_queue
+from memcal_tui.api.views import leads_view, note_tiers, review_case, review_queue
 from memcal_tui.api.views.row_types import IN_WORDS, Cause, Coverage, Event
 from memcal_tui.screens.plan_page import PlanPage
 from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import SHORTCUTS, bindings
-from memcal_tui.screens.show.source_sheets import source_sheet, sources_sheet
-from memcal_tui.screens.styled_text import Key, info, warn
-from memcal_tui.screens.triage.triage_sheets import plans_sheet, threads_sheet
+from memcal_tui.screens.show.source_sheets import is_well, source_sheet, sources_sheet
+from memcal_tui.screens.styled_text import Key, Words, info, warn
+from memcal_tui.screens.triage.triage_sheets import TO_DECIDE, plans_sheet, threads_sheet
 from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.text import counted
 
 _OPENING_SECONDS = 15
+_FEW_PLANS = 6
+"""With more, a narrow screen drops the sources while they have nothing to report."""
 
 
 class TriagePage(PlanPage):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("unchanged add_source")
+    BINDINGS: ClassVar[list[BindingType]] = bindings(
+        "unchanged add_source pick skip_chatter skip_quiet skip_bulk"
+    )
     PANES = ("plans", "threads", "sources", "detail")
     FILTER = "Filter plans and threads by name"
 
@@ -32,6 +38,18 @@ class TriagePage(PlanPage):
         self._opening_until = self.home.clock.now() + _OPENING_SECONDS
         self._proposed_notes = 0
         self._holes: dict[int, tuple[Event, list[Cause]]] = {}
+        self._picked: set[int] = set()
+        self._newest = self._unreviewed = 0
+        """The last message that the lists count, and how many. A skip covers no later one."""
+        self._suggesting = False
+        self._sources_well = False
+
+    def on_mount(self) -> None:  # type: ignore[override]
+        self.call_after_refresh(self._begin_suggesting)
+
+    def _begin_suggesting(self) -> None:
+        self._suggesting = True
+        self.follow(self.reload)
 
     def keeps_to_top(self, pane: Pane) -> bool:
         """What came while the app was closed is collected just after it opens, and comes first."""
@@ -48,11 +66,22 @@ class TriagePage(PlanPage):
     def load(self) -> dict[str, Sheet]:
         self._proposed_notes = note_tiers.count_proposed(self.home)
         self._holes = review_queue.holes_by_event(self.home)
+        self._newest = review_queue.newest_message(self.home)
+        self._unreviewed = review_queue.backlog_size(self.home)[0]
         sheets = {
-            "plans": plans_sheet(self.home, self.limits["plans"], self.matches),
-            "threads": threads_sheet(self.home, self.limits["threads"], self.filter),
+            "plans": plans_sheet(
+                self.home,
+                self.limits["plans"],
+                self.matches,
+                filtered=bool(self.filter),
+                suggesting=self._suggesting,
+            ),
+            "threads": threads_sheet(self.home, self.limits["threads"], self.filter, self._picked),
             "sources": sources_sheet(self.home),
         }
+        sources = [row.item for row in sheets["sources"].rows]
+        is_busy = len(sheets["plans"].rows) > _FEW_PLANS
+        self._sources_well = is_busy and bool(sources) and all(map(is_well, sources))
         if not (self.filter or sheets["plans"].rows):
             sheets["plans"] = welcome_sheet(self.home)
         return sheets
@@ -65,6 +94,12 @@ class TriagePage(PlanPage):
     def allows(self, action: str) -> bool:
         if action == "unchanged":
             return self._selected_holes() is not None
+        if action == "pick":
+            return self.list.id == "threads" and self.subject is not None
+        if action == "skip_chatter":
+            return bool(self._picked or (self.subject and self._unreviewed))
+        if action in ("skip_quiet", "skip_bulk"):
+            return bool(self._unreviewed) and not self.filter
         return self.list.row is not None if action == "open" else super().allows(action)
 
     def _selected_holes(self) -> tuple[Event, list[Cause]] | None:
@@ -74,10 +109,67 @@ class TriagePage(PlanPage):
         if selected := self._selected_holes():
             self.run_worker(hole_check.review(self.memcal, *selected))
 
+    def action_pick(self) -> None:
+        if self.subject and self.subject.thread:
+            self._picked = self._picked ^ {self.subject.thread}
+            self.list.action_down()
+            self.follow(self.reload)
+
+    def action_skip_chatter(self) -> None:
+        picked, self._picked = self._picked, set()
+        if picked:
+            self._skip(partial(leads_view.chatter, self.home, picked, self._newest))
+        elif self.subject:
+            self._skip(partial(review_case.chatter_of, self.home, self.subject, self._newest))
+
+    def action_skip_quiet(self) -> None:
+        self._skip(partial(leads_view.chatter, self.home, None, self._newest))
+
+    def action_skip_bulk(self) -> None:
+        self._skip(partial(leads_view.chatter, self.home, None, self._newest, bulk=True))
+
+    def _skip(self, find: Callable[[], list[int]]) -> None:
+        from memcal_tui.screens.review import review_actions
+
+        async def skip() -> None:
+            if (message_ids := await self.memcal.attempt(find)) is not None:
+                await review_actions.skip(self.memcal, message_ids)
+                self.follow(self.reload)
+
+        self.run_worker(skip())
+
+    def _next_step(self) -> Words:
+        if self._picked:
+            return Key(
+                "skip_chatter"
+            ), f" skips {counted(len(self._picked), 'selected thread')} unread."
+        if self.list.id == "threads" and self.subject:
+            return (
+                Key("pick"),
+                " selects threads, and ",
+                Key("skip_chatter"),
+                " skips them unread. Leads stay.",
+            )
+        if self.panes["plans"].sheet.title == TO_DECIDE:
+            return Key(
+                "open"
+            ), " goes through the decisions. A lead is a message that may change a plan."
+        if self._unreviewed and not self.filter:
+            return (
+                "Nothing to decide. ",
+                Key("skip_quiet"),
+                f" skips the other {counted(self._unreviewed, 'message')} unread.",
+            )
+        return Key("next_pane"), " changes pane. ", Key("palette"), " lists every command."
+
     def shown(self) -> None:
+        sources = self.panes["sources"]
+        sources.set_class(self._sources_well and not sources.has_focus, "-all-well")
+        in_threads = self.list.id == "threads"
+        self.labels |= {"skip_bulk": "Skip bulk" * in_threads, "pick": "Select"}
         self.labels["unchanged"] = hole_check.LABEL
         self.labels["add_source"] = "" if self.panes["sources"].sheet.rows else "Add source"
-        self.hint = (Key("next_pane"), " changes pane. ", Key("palette"), " lists every command.")
+        self.hint = self._next_step()
         if self._proposed_notes:
             waiting = counted(self._proposed_notes, "proposed note")
             self.hint = (self.hint, " ", Key("notes"), info(f" shows {waiting}."))

@@ -1,53 +1,133 @@
-"""The rows of the plans and unreviewed panes."""
+"""The rows of the first pane, which opens with what needs a decision, and of the threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from memcal_tui.api.views import plan_view, review_queue, time_labels
-from memcal_tui.api.views.review_queue import Subject
-from memcal_tui.api.views.row_types import LogEntry
-from memcal_tui.clock import Clock
+from memcal_tui.api.views import leads_view, plan_marks, plan_view, review_queue, time_labels
+from memcal_tui.api.views.plan_view import FlagView
+from memcal_tui.api.views.review_queue import Notice, Subject
+from memcal_tui.api.views.row_types import EventListing, LogEntry
+from memcal_tui.clock import DAY, Clock
 from memcal_tui.home import Home
-from memcal_tui.plans.model import own_zone
-from memcal_tui.screens.sheet import Cells, Column, Row, Sheet
-from memcal_tui.screens.show import plan_lines
-from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, good, info, warn
+from memcal_tui.plans.model import own_zone, to_instant
+from memcal_tui.screens.sheet import Cells, Column, Prose, Row, Sheet, fixed, heading
+from memcal_tui.screens.show import message_lines, plan_lines
+from memcal_tui.screens.styled_text import (
+    Key,
+    Words,
+    accent,
+    bad,
+    bold,
+    dim,
+    good,
+    info,
+    joined,
+    warn,
+)
 from memcal_tui.text import counted, one_line
 
 _PLAN_COLUMNS = (
     Column(),
     Column(),
     Column(right=True),
-    Column(2),
-    Column(1, needs=64),
+    Column(3),
+    Column(2, needs=64),
     Column(right=True),
 )
-_THREAD_COLUMNS = (Column(), Column(1, most=32), Column(1), Column(right=True), Column(right=True))
+_THREAD_COLUMNS = (
+    Column(),
+    Column(2, most=24),
+    Column(most=12),
+    Column(3),
+    Column(right=True),
+    Column(right=True),
+)
+TO_DECIDE = "To decide"
+_ROUTINE_SHOWN_SECONDS = 2 * DAY
 
 
 def _nothing_matches() -> Words:
     return "Nothing matches the filter. ", Key("back"), " clears it."
 
 
-def plans_sheet(home: Home, limit: int, matches: Callable[..., bool]) -> Sheet:
-    clock = home.clock
+def plans_sheet(
+    home: Home, limit: int, matches: Callable[..., bool], *, filtered: bool, suggesting: bool
+) -> Sheet:
+    """`suggesting` reads new plans in their messages, which the first paint does not wait for."""
     ranked, proposed = review_queue.plans(home)
-    waiting = sum(flag is not plan_view.CALM for flag, _ in ranked)
-    kept = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
+    notices = review_queue.notices(home)
+    count = sum(flag.needs_decision for flag, _ in ranked) + len(proposed) + len(notices)
+    found = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
+    kept = [pair for pair in found if filtered or not _is_out_of_the_way(home.clock, *pair)]
+    listed = list(zip(kept, _plan_rows(home, kept[:limit], ranked), strict=False))
+    rows = [row for (flag, _), row in listed if flag.needs_decision]
+    rows += [_proposed(home, entry) for entry in proposed[:limit]]
+    rows += [
+        _noticed(home, notice, suggesting)
+        for notice in notices
+        if matches(notice.message.thread_name, notice.message.text)
+    ]
+    flagged = [
+        row for (flag, _), row in listed if flag is not plan_view.CALM and not flag.needs_decision
+    ]
+    calm = [row for (flag, _), row in listed if flag is plan_view.CALM]
+    for name, section in (("New messages, but no lead", flagged), ("Coming up", calm)):
+        if section:
+            rows += [heading(dim(name), first=not rows)] * bool(
+                rows or section is flagged
+            ) + section
+    if (away := len(found) - len(kept)) and len(kept) <= limit:
+        rest = dim(f"{counted(away, 'past or routine plan')}: "), Key("filter"), dim(" finds one.")
+        rows.append(fixed(Prose(rest)))
+    any_flag = any(flag is not plan_view.CALM for flag, _ in ranked)
+    all_clear = good("✓ nothing to decide" if any_flag else "✓ none flagged") if rows else ""
+    note = warn(f"{count:,} to decide") if count else all_clear
+    title = TO_DECIDE if count else "Plans"
+    return Sheet(title, rows, note, _PLAN_COLUMNS, _nothing_matches(), len(kept) > limit)
+
+
+def _is_out_of_the_way(clock: Clock, flag: FlagView, listing: EventListing) -> bool:
+    """Unflagged, and either over or a usual date of a series that is still some days off."""
+    plan, one = listing.item.plan, listing.next
+    is_usual = bool(plan.recurrence) and one.key not in plan.overrides
+    is_later = to_instant(one.start, clock.zone) > clock.now() + _ROUTINE_SHOWN_SECONDS
+    return flag is plan_view.CALM and (bool(listing.order[0]) or (is_usual and is_later))
+
+
+def _plan_rows(
+    home: Home,
+    shown: list[tuple[FlagView, EventListing]],
+    every: list[tuple[FlagView, EventListing]],
+) -> list[Row]:
+    clashing = review_queue.clashing(home, (listing for _, listing in every))
+    moved = plan_marks.moved(home, [(listing.item, listing.next) for _, listing in shown])
     rows = []
-    for flag, listing in kept[:limit]:
-        one, calm = listing.next, flag is plan_view.CALM
-        title = plan_lines.titled(one) if calm else bold(plan_lines.titled(one))
-        when = _when(clock, one.start, own_zone(listing.item.plan))
+    for flag, listing in shown:
+        event, one = listing.item, listing.next
+        title = bold(plan_lines.titled(one)) if flag.needs_decision else plan_lines.titled(one)
         mark, news = plan_lines.marked(flag)
-        cells = (mark, *when, title, dim(one.location or ""), news)
-        over, subject = calm and listing.order[0], Subject(event=listing.item.id)
-        line = Cells(tuple(map(dim, cells)) if over else cells)
-        rows.append(Row((line,), subject, subject, plan_view.as_text(clock, listing.item, one)))
-    place = sum(flag is not plan_view.CALM for flag, _ in kept)
-    rows[place:place] = [_proposed(home, entry) for entry in proposed[:limit]]
-    waiting += len(proposed)
-    note = warn(f"{waiting:,} to check") if waiting else good("✓ none flagged") if rows else ""
-    return Sheet("Plans", rows, note, _PLAN_COLUMNS, _nothing_matches(), len(kept) > limit)
+        move = moved.get((event.id, one.key))
+        remark = info(f"moved {move}") if move else dim(one.location or "")
+        clash = bad("clash") if (event.id, one.key) in clashing else ""
+        when = _when(home.clock, one.start, own_zone(event.plan))
+        cells = (mark, *when, title, remark, joined([clash, news]))
+        line = Cells(
+            tuple(map(dim, cells)) if flag is plan_view.CALM and listing.order[0] else cells
+        )
+        subject = Subject(event=event.id)
+        rows.append(Row((line,), subject, subject, plan_view.as_text(home.clock, event, one)))
+    return rows
+
+
+def _noticed(home: Home, notice: Notice, suggesting: bool) -> Row:
+    message = notice.message
+    suggestion = leads_view.plan_in(home, [message.id]) if suggesting else None
+    when, title = ("", ""), one_line(message.text, 60)
+    if suggestion and suggestion.chosen:
+        values = suggestion.chosen.values
+        when, title = _when(home.clock, values["start"], None), values["title"]
+    who = dim(f"from {message_lines.short_name(message)}")
+    cells = (bold(accent("+")), *when, bold(title), who, accent("new plan?"))
+    return Row((Cells(cells),), notice.subject, notice.subject, message.text)
 
 
 def _when(clock: Clock, start: str, plan_zone: str | None) -> tuple[str, str]:
@@ -63,14 +143,15 @@ def _proposed(home: Home, entry: LogEntry) -> Row:
     return Row((Cells(cells),), subject, subject, values["title"])
 
 
-def threads_sheet(home: Home, limit: int, named: str) -> Sheet:
+def threads_sheet(home: Home, limit: int, named: str, picked: Collection[int]) -> Sheet:
     threads = review_queue.open_threads(home, limit + 1, named)
-    marks: dict[str, Words] = {"notice": accent("+"), "possible": warn("?"), "strong": warn("●")}
+    marks: dict[str, Words] = {"notice": accent("+"), "possible": warn("?"), "strong": warn("○")}
     rows = []
     for thread in threads[:limit]:
         cells = (
-            marks.get(thread.rung, " "),
+            good("✓") if thread.id in picked else marks.get(thread.rung, " "),
             bold(thread.name) if thread.rung == "notice" else thread.name,
+            accent(message_lines.shortened(thread.sender)),
             dim(one_line(thread.text, 160)),
             f"{thread.messages:,}",
             dim(time_labels.stamp(home.clock, thread.sent_at)),

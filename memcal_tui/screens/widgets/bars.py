@@ -44,18 +44,27 @@ class Bar(Owned, Widget):
 
 
 class TopBar(Bar):
+    """The tabs, and under them the engine's state, which a toast may cover."""
+
     def line(self) -> Content:
         app = self.memcal
-        tabs = content(bold(accent(f" {app.title} ")), self.keys)
-        for tab in TABS:
-            label: Words = (" ", dim(Key(tab)), f" {tab.title()} ")
-            if tab == app.current_mode:
+        title = content(bold(accent(f" {app.title} ")), self.keys)
+        state = content((" ", header_line(app)), self.keys)
+        roomy = self._tabs(" ")
+        if title.cell_length + roomy.cell_length <= self.size.width:
+            return title + roomy + "\n" + state
+        tabs = roomy if roomy.cell_length <= self.size.width else self._tabs("")
+        return tabs + "\n" + (title if app.demo else Content()) + state
+
+    def _tabs(self, gap: str) -> Content:
+        tabs = Content()
+        for tab, name in TABS.items():
+            label: Words = (" ", dim(Key(tab)), f" {name}{gap}")
+            if tab == self.memcal.current_mode:
                 key = key_names(tab, self.keys)[0]
-                label = Styled("bold reverse $text-primary", f" {key} {tab.title()} ")
+                label = Styled("bold reverse $text-primary", f" {key} {name} ")
             tabs += self.button(label, tab)
-        state = content(header_line(app), self.keys)
-        spare = max(self.size.width - tabs.cell_length - state.cell_length - 1, 1)
-        return tabs + ("\n " if self.size.height > 1 else " " * spare) + state
+        return tabs
 
 
 class KeyBar(Bar):

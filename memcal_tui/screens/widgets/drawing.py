@@ -70,7 +70,7 @@ class Drawer:
 
     def _prose(self, line: Prose) -> list[Content]:
         lead = self._one(line.lead)
-        hang = lead if line.ruled else Content(" " * lead.cell_length)
+        hang = lead if line.ruled else _fitted(self._one(line.rule), lead.cell_length)
         wrapped = self._wrapped(line.text, self.width - lead.cell_length)
         return [(hang if place else lead) + part for place, part in enumerate(wrapped)]
 

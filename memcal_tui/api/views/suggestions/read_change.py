@@ -1,0 +1,201 @@
+"""Reads a plan's leads together with the replies around them, for the change that they make."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from zoneinfo import ZoneInfo
+
+from memcal_tui.api.views.suggestions import talk
+from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
+from memcal_tui.clock import DAY
+from memcal_tui.home import Home
+from memcal_tui.language import lexicon
+from memcal_tui.language.places import distinctive_terms, offered_names, offered_places
+from memcal_tui.language.status import opening, stated_status
+from memcal_tui.language.times.reading import Held, named_days, read_starts
+from memcal_tui.language.times.roles import Role
+from memcal_tui.language.times.statement import read_statement
+from memcal_tui.language.words import words
+from memcal_tui.memory.events import Event
+from memcal_tui.memory.events.event_kind import EVENTS
+from memcal_tui.memory.events.support.event_case import EventCase, as_said
+from memcal_tui.memory.events.support.event_naming import as_evidence_for
+from memcal_tui.memory.events.support.status_support import read_status, speaks_for_sender
+from memcal_tui.memory.evidence.cited import Carrier, Cited
+from memcal_tui.memory.items.item_drafts import Draft
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import SERIES, Occurrence, own_zone, to_instant, to_local
+from memcal_tui.text import folded
+
+_MOST_STARTS = 4
+_MOST_PLACES = 4
+_ANSWER_WORDS = 10
+_ROOM_NUMBER = re.compile(r"\b[A-Z]?\d*\.\d+\b")
+
+
+def suggested_change(
+    home: Home, event: Event, lead_ids: Collection[int], near_ids: Collection[int]
+) -> Suggestion | None:
+    cited = as_evidence_for(home, event, talk.citable(home.db, {*lead_ids, *near_ids}))
+    leads = [message for message in cited if message.message in lead_ids]
+    if not leads:
+        return None
+    zone = ZoneInfo(name) if (name := own_zone(event.plan)) else home.clock.zone
+    one = _occurrence_meant(event, leads, zone)
+    since = event.stamps[SERIES]["start"].at if "start" in event.stamps[SERIES] else 0
+    news = [message for message in cited if message.at >= since]
+    agreed, others = _starts(news, lead_ids, one, zone, home.clock.now() - DAY)
+    firm, loose = _statuses(home, event, one, news, lead_ids)
+    # What was said last holds. In one message, a new time outweighs a loosely read status.
+    likely = sorted([*firm, *agreed, *loose], key=lambda offer: -max(offer.evidence))
+    last = (leads[-1].message,)
+    own = [(message.message,) for message in leads if message.from_owner]
+    unread = [
+        Offer({"status": "cancelled"}, last),
+        Offer({"status": "declined"}, (own or [last])[-1]),
+    ]
+    rest = [*unread[::-1], *others] if own and not others else [*others, *unread]
+    readings = _distinct([*likely, *rest], one)
+    return Suggestion(
+        readings,
+        _distinct(list(_places(cited, lead_ids, one)), one)[:_MOST_PLACES],
+        reading=0 if _distinct(likely[:1], one) else None,
+        occurrence=one.key,
+    )
+
+
+def _distinct(offers: list[Offer], one: Occurrence) -> list[Offer]:
+    """Without repeats, and without what the plan already says."""
+    kept: list[Offer] = []
+    for offer in offers:
+        alters = any(getattr(one, name) != value for name, value in offer.values.items())
+        if alters and all(offer.values != other.values for other in kept):
+            kept.append(offer)
+    return kept
+
+
+def _occurrence_meant(event: Event, leads: list[Cited], zone: ZoneInfo) -> Occurrence:
+    """Of a series, the first date that the leads name; failing that, the next."""
+    at = leads[0].said_at
+    if recurrence.is_series(event.plan):
+        named = {
+            first
+            for lead in leads
+            for first, last in named_days(lead.said, None, zone)
+            if first == last
+        }
+        for one in recurrence.occurrences(event.plan, at, at + 62 * DAY, zone):
+            if to_local(one.start, zone).date() in named:
+                return one
+    return recurrence.nearest(event.plan, at, zone)
+
+
+def _starts(
+    cited: list[Cited], lead_ids: Collection[int], one: Occurrence, zone: ZoneInfo, earliest: float
+) -> tuple[list[Offer], list[Offer]]:
+    """The start at which the whole talk ends up, and those that parts of it give."""
+
+    def read(said: Sequence[Cited]) -> list[Offer]:
+        return [
+            Offer(
+                {"start": reading.moment} | ({"end": reading.end} if reading.end else {}),
+                tuple(
+                    said[n].message for n in (reading.day_from, reading.clock_from) if n is not None
+                ),
+            )
+            for reading in read_starts(as_said(said), Held(one.start, one.end), zone)
+            if to_instant(reading.moment, zone) >= earliest
+        ]
+
+    leads = [message for message in cited if message.message in lead_ids]
+    whole = [message for message in cited if message in leads or _answers(message, leads)]
+    agreed = read(whole)
+    parts = [
+        leads,
+        *([lead] for lead in reversed(leads)),
+        *(whole[:n] for n in range(len(whole) - 1, 0, -1)),
+    ]
+    others = [*agreed[1:], *(offer for part in parts for offer in read(part))]
+    return agreed[:1], _distinct(others, one)[:_MOST_STARTS]
+
+
+def _answers(message: Cited, leads: list[Cited]) -> bool:
+    """Whether a neighbour takes part in settling the time, and is not chatter that names one."""
+    earlier = [
+        lead for lead in leads if lead.thread == message.thread and lead.order < message.order
+    ]
+    statement = read_statement(message.text, None)
+    if not statement.having(Role.TARGET, Role.PLAIN):
+        return False
+    if lexicon.pattern("status.speaker").match(opening(folded(message.text))):
+        return False
+    brief = len(words(message.text)) <= _ANSWER_WORDS
+    speaks_up = any(lead.sender == message.sender for lead in leads)
+    if not earlier:
+        return speaks_up and "?" in message.text
+    settles = any(token.has("agrees", "instead") for token in statement.tokens)
+    return (
+        bool(statement.having(Role.TARGET)) or brief + speaks_up + settles + message.from_owner >= 2
+    )
+
+
+def _statuses(
+    home: Home, event: Event, one: Occurrence, cited: list[Cited], lead_ids: Collection[int]
+) -> tuple[list[Offer], list[Offer]]:
+    """Those that the evidence check would pass, and those that a lead merely words."""
+    draft = Draft(writer="owner", kind=EVENTS, item=event, claims=[], citations=[], covers=[])
+    first = next((message.order for message in cited if message.message in lead_ids), (0, 0))
+    said = [m for m in cited if m.message in lead_ids or (m.from_owner and m.order > first)]
+    firm = [
+        Offer({"status": status}, (found.cited.message,))
+        for status in ("cancelled", "declined")
+        for case in [EventCase(home.db, home.clock, draft, one.key, {"status": status}, said)]
+        if isinstance(found := read_status(case, status), Carrier)
+    ]
+    loose = [
+        Offer({"status": mention.status}, (message.message,))
+        for message in said
+        for mention in stated_status(message.text)
+        if (mention.wording == "cancelled" and message.message in lead_ids)
+        or (mention.status == "declined" and message.from_owner and speaks_for_sender(mention))
+    ]
+    return firm, loose
+
+
+def _places(cited: list[Cited], lead_ids: Collection[int], one: Occurrence) -> Iterator[Offer]:
+    """Marked places, then bare names; of each, the newest lead's first."""
+    leads = [message for message in reversed(cited) if message.message in lead_ids]
+    known = [one.location or "", one.title, *one.people, *(message.sender for message in cited)]
+    present = distinctive_terms(one.location or "")
+
+    def marked(message: Cited) -> list[str]:
+        found = offered_places(message.text, message.sender, one.location)
+        return [*_other_rooms(message.text, one.location or ""), *found]
+
+    def names(message: Cited) -> list[str]:
+        return offered_names(message.text, [*known, *marked(message)])
+
+    beside = [message for message in reversed(cited) if message not in leads]
+    for said, finder in ((leads, marked), (leads, names), (beside, marked)):
+        for message in said:
+            for place in _joined(finder(message), message.text):
+                if not distinctive_terms(place) <= present:
+                    yield Offer({"location": place}, (message.message,))
+
+
+def _joined(places: list[str], text: str) -> list[str]:
+    """A venue and the address that follows it are one place."""
+    kept = list(places)
+    for venue in places:
+        for address in places:
+            if f"{venue}, {address}" in text and venue in kept and address in kept:
+                kept[kept.index(venue)] = f"{venue}, {address}"
+                kept.remove(address)
+    return kept
+
+
+def _other_rooms(text: str, location: str) -> list[str]:
+    """For a plan in "Room 2.14", a bare "4.02" is a room too."""
+    if not (room := _ROOM_NUMBER.search(location)):
+        return []
+    numbers = _ROOM_NUMBER.findall(text)
+    return [location.replace(room[0], number) for number in numbers if len(number) == len(room[0])]

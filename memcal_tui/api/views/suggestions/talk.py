@@ -1,0 +1,37 @@
+"""The messages to read beside a lead, as the evidence check would get them."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from memcal_tui.archive import messages
+from memcal_tui.clock import HOUR
+from memcal_tui.errors import Refusal
+from memcal_tui.memory.evidence import citations
+from memcal_tui.memory.evidence.asides import near_quotes
+from memcal_tui.memory.evidence.citations import Citation
+from memcal_tui.memory.evidence.cited import Cited
+from memcal_tui.store.database import Database
+
+_BEFORE, _AFTER = 6, 10
+_REACH_SECONDS = 3 * HOUR
+
+
+def neighbours(db: Database, message_ids: Collection[int]) -> set[int]:
+    """What was said shortly before and after these, in their threads. Muted text is left out."""
+    near: set[int] = set()
+    for message in messages.by_ids(db, message_ids, chars=0):
+        near.update(
+            messages.before(db, message.id, _BEFORE, since=message.sent_at - _REACH_SECONDS)
+        )
+        later = messages.by_ids(db, messages.after(db, message.id, _AFTER), chars=0)
+        near.update(m.id for m in later if m.sent_at <= message.sent_at + _REACH_SECONDS)
+    return near.difference(message_ids)
+
+
+def citable(db: Database, message_ids: Iterable[int]) -> list[Cited]:
+    """Oldest first, without those that could not be evidence, such as an assistant's replies."""
+    cited = []
+    for message_id in message_ids:
+        with suppress(Refusal):
+            cited += citations.check(db, [Citation(message_id, "")], "owner")
+    return near_quotes(sorted(cited, key=lambda message: message.order))
