@@ -137,7 +137,7 @@ def as_occurrence(one: Occurrence | None, values: Fields) -> Occurrence:
     """As it would be with this new start."""
     start = values["start"]
     if one is None:
-        return Occurrence("", values["title"], start, values.get("end"), None, (), "confirmed")
+        return Occurrence("", values["title"], start, values.get("end"), None, [], "confirmed")
     return replace(
         one, start=start, end=values.get("end") or shifted_end(one.start, one.end, start)
     )

@@ -91,7 +91,7 @@ async def take_suggestion(view: InView) -> bool:
     job = partial(owner_actions.together, home, write, *_settling(view, new_plan=event is None))
     title = one_line(event.plan.title if event else values["title"], 30)
     start = values.get("start")
-    when = start and time_labels.span(home.clock, start, None, event and own_zone(event.plan))
+    when = start and time_labels.span(home.clock, start, None, own_zone(event.plan) if event else None)
     now = ", ".join(filter(None, [when, values.get("status"), values.get("location")]))
     return await view.app.decide(job, f"{title}: {now}." if event else f"Added {title}: {now}.")
 

@@ -1,0 +1,168 @@
+"""Keys to triage a life to zero in the real app, and how well it suggests changes and new plans.
+
+`python -m benchmarks.triage FOLDER [--verbose]`, with a folder of lives.
+
+The scripted owner knows the right answers and takes the fewest keys that it finds to each. It
+accepts every real new plan that is suggested. `new_plan_days.json` has their days, model-labelled.
+"""
+
+import argparse
+import asyncio
+import json
+import tempfile
+from itertools import product
+from pathlib import Path
+
+from memcal_tui.api.owner import plan_values
+from memcal_tui.api.views import plan_view, review_queue
+from memcal_tui.flags import counts
+from memcal_tui.language.places import distinctive_terms
+from memcal_tui.memory import events
+from memcal_tui.plans.model import to_instant, to_local
+from memcal_tui.screens.review.review_page import ReviewPage
+from tests.support import weeks
+from tests.support.driving import Owner, using
+
+KEYS_A_CHANGE, KEYS_BESIDES = 3, 15
+_MOST_KEYS = 600
+_FIELDS = "start", "location", "status"
+"""In the order of the form."""
+_DAYS = json.loads(Path(__file__).with_name("new_plan_days.json").read_text())
+
+
+class Triage:
+    def __init__(self, week: weeks.Week, owner: Owner, verbose: bool) -> None:
+        self.week, self.home, self.owner, self.verbose = week, week.home, owner, verbose
+        self.keys = self.at_once = self.false_notices = 0
+        self.wanted = {week.events[c["event"]]: c["set"] for c in week.scenario["after"]}
+        day = week.scenario["day"]
+        self.new_plans = {week.messages[m["id"]]: m["id"] for m in day if m.get("new_plan")}
+        self.added: dict[str, str] = {}
+        """The day of each new plan that was accepted, by its message."""
+
+    async def press(self, *keys: str) -> None:
+        self.keys += len(keys)
+        assert self.keys < _MOST_KEYS, self.owner.screen
+        await self.owner.press(*keys)
+        if self.verbose:
+            print(f"  {' '.join(keys):12} {self.owner.screen.splitlines()[-2].strip()}")
+
+    def agrees(self, field: str, value: str | None, wanted: str) -> bool:
+        """A place may be worded otherwise: "Kasia's place" for "Kasia's house"."""
+        zone = self.home.clock.zone
+        if value is None or field == "status":
+            return value == wanted
+        if field == "start":
+            return to_instant(value, zone) == to_instant(wanted, zone)
+        terms = distinctive_terms(wanted.partition(",")[0]) - {"house", "place"}
+        return terms <= distinctive_terms(value)
+
+    def missing(self, event_id: int) -> dict[str, str]:
+        plan = events.load(self.home.db, event_id).plan
+        return {
+            field: value
+            for field, value in self.wanted.get(event_id, {}).items()
+            if not self.agrees(field, getattr(plan, field), value)
+        }
+
+    async def run(self) -> None:
+        await self.decide_all()
+        for event_id in self.wanted:
+            if self.missing(event_id):
+                await self.select(event_id)
+                await self.type_in(event_id)
+        while counts.backlog_size(self.home.db).messages:
+            await self.press("S")
+            await self.decide_all()
+        assert not any(map(self.missing, self.wanted))
+        assert not counts.flagged_items(self.home.db)
+
+    async def decide_all(self) -> None:
+        app = self.owner.app
+        while "To decide" in self.owner.screen:
+            await self.press(*["g"] * (not app.page.list.untouched), "enter")
+            while isinstance(page := app.page, ReviewPage):
+                if self.verbose:
+                    print(page.subject.event or "new?", [m.text[:70] for m in page.case.messages if m.id in page.case.leads])
+                    print("    ", page.suggestion and page.suggestion.chosen)
+                await (self.on_plan(page) if page.subject.event else self.on_notice(page))
+
+    async def on_plan(self, page: ReviewPage) -> None:
+        if not (missing := self.missing(page.subject.event)):
+            await self.press("x")
+            return
+        offered = page.suggestion
+        steps = product(range(len(offered.readings) + 1), range(len(offered.places) + 1)) if offered else ()
+        for readings, places in sorted(steps, key=sum):
+            chosen = offered.stepped(readings, places).chosen
+            values = {f: v for f, v in chosen.values.items() if f in _FIELDS} if chosen else {}
+            if values.keys() == missing.keys() and all(self.agrees(f, v, missing[f]) for f, v in values.items()):
+                self.at_once += not readings
+                await self.press(*"o" * readings, *"w" * places, "y")
+                return
+        await self.type_in(page.subject.event)
+
+    async def on_notice(self, page: ReviewPage) -> None:
+        key, chosen = self.new_plans.get(page.subject.notice), page.suggestion and page.suggestion.chosen
+        if key and chosen:
+            self.added[key] = to_local(chosen.values["start"], self.home.clock.zone).date().isoformat()
+        self.false_notices += not key
+        await self.press("y" if key and chosen else "x")
+
+    async def select(self, event_id: int) -> None:
+        """No lead brought this change up, so the owner is charged for finding the plan."""
+        pane = self.owner.app.page.list
+        keys = [row.key for row in pane.sheet.rows if row.key is not None]
+        steps = keys.index(review_queue.Subject(event_id)) - keys.index(pane.row.key)
+        await self.press(*("j" if steps > 0 else "k") * abs(steps))
+
+    async def type_in(self, event_id: int) -> None:
+        clock, event = self.home.clock, events.load(self.home.db, event_id)
+        held = plan_values.held_values(event, plan_view.occurrence_of(clock, event))
+        right = plan_values.as_typed(clock, held | self.wanted[event_id])
+        await self.press("e")
+        form = self.owner.app.screen
+        wrong = [name for name in ("when", "location", "status") if form.typed(name) != right[name]]
+        for name in wrong:
+            while self.owner.app.focused.name != name:
+                await self.press("tab")
+            offers = list(form.fields[name].offers)
+            if right[name] in offers:
+                while form.typed(name) != right[name]:
+                    await self.press("ctrl+n")
+            else:
+                await self.press(*right[name].replace(",", "").removeprefix(right[name][:4] * (name == "when")))
+        await self.press("enter", "y")
+
+
+async def live(file: Path, verbose: bool) -> tuple[int, int]:
+    """Prints the life's keys. Returns how many new plans had the right day, and of how many."""
+    with tempfile.TemporaryDirectory() as folder:
+        week = weeks.load(file, Path(folder))
+        async with using(week.home, size=(80, 24)) as owner:
+            triage = Triage(week, owner, verbose)
+            await triage.run()
+        week.home.close()
+    changes, added = len(triage.wanted), len(triage.added)
+    days = _DAYS.get(file.stem, {})
+    right = sum(day == days.get(key) for key, day in triage.added.items())
+    print(
+        f"{file.stem}: {triage.keys} keys for {changes} changes and {added} new plans "
+        f"(target {KEYS_A_CHANGE * changes + KEYS_BESIDES} for the changes alone); "
+        f"{triage.at_once} changes filled in rightly at once; {triage.false_notices} false new plans"
+    )
+    return right, len(days)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--verbose", action="store_true")
+    options = parser.parse_args()
+    lives = [asyncio.run(live(file, options.verbose)) for file in sorted(options.folder.glob("*.json"))]
+    right, labelled = map(sum, zip(*lives, strict=True))
+    print(f"New plans suggested with the right day: {right} of {labelled} (target 70%)")
+
+
+if __name__ == "__main__":
+    main()
