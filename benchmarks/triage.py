@@ -83,7 +83,10 @@ class Triage:
             await self.press(*["g"] * (not app.page.list.untouched), "enter")
             while isinstance(page := app.page, ReviewPage):
                 if self.verbose:
-                    print(page.subject.event or "new?", [m.text[:70] for m in page.case.messages if m.id in page.case.leads])
+                    print(
+                        page.subject.event or "new?",
+                        [m.text[:70] for m in page.case.messages if m.id in page.case.leads],
+                    )
                     print("    ", page.suggestion and page.suggestion.chosen)
                 await (self.on_plan(page) if page.subject.event else self.on_notice(page))
 
@@ -92,20 +95,31 @@ class Triage:
             await self.press("x")
             return
         offered = page.suggestion
-        steps = product(range(len(offered.readings) + 1), range(len(offered.places) + 1)) if offered else ()
+        steps = (
+            product(range(len(offered.readings) + 1), range(len(offered.places) + 1))
+            if offered
+            else ()
+        )
         for readings, places in sorted(steps, key=sum):
             chosen = offered.stepped(readings, places).chosen
             values = {f: v for f, v in chosen.values.items() if f in _FIELDS} if chosen else {}
-            if values.keys() == missing.keys() and all(self.agrees(f, v, missing[f]) for f, v in values.items()):
+            if values.keys() == missing.keys() and all(
+                self.agrees(f, v, missing[f]) for f, v in values.items()
+            ):
                 self.at_once += not readings
                 await self.press(*"o" * readings, *"w" * places, "y")
                 return
         await self.type_in(page.subject.event)
 
     async def on_notice(self, page: ReviewPage) -> None:
-        key, chosen = self.new_plans.get(page.subject.notice), page.suggestion and page.suggestion.chosen
+        key, chosen = (
+            self.new_plans.get(page.subject.notice),
+            page.suggestion and page.suggestion.chosen,
+        )
         if key and chosen:
-            self.added[key] = to_local(chosen.values["start"], self.home.clock.zone).date().isoformat()
+            self.added[key] = (
+                to_local(chosen.values["start"], self.home.clock.zone).date().isoformat()
+            )
         self.false_notices += not key
         await self.press("y" if key and chosen else "x")
 
@@ -131,7 +145,9 @@ class Triage:
                 while form.typed(name) != right[name]:
                     await self.press("ctrl+n")
             else:
-                await self.press(*right[name].replace(",", "").removeprefix(right[name][:4] * (name == "when")))
+                await self.press(
+                    *right[name].replace(",", "").removeprefix(right[name][:4] * (name == "when"))
+                )
         await self.press("enter", "y")
 
 
@@ -159,7 +175,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
-    lives = [asyncio.run(live(file, options.verbose)) for file in sorted(options.folder.glob("*.json"))]
+    lives = [
+        asyncio.run(live(file, options.verbose)) for file in sorted(options.folder.glob("*.json"))
+    ]
     right, labelled = map(sum, zip(*lives, strict=True))
     print(f"New plans suggested with the right day: {right} of {labelled} (target 70%)")
 

@@ -195,6 +195,11 @@ class MemcalApp(Shell):
 
         self.run_worker(choose_model(self))
 
+    def action_who(self) -> None:
+        from memcal_tui.screens.triage.owner_dialog import ask_who
+
+        self.run_worker(ask_who(self))
+
     def action_dream_now(self) -> None:
         from memcal_tui.screens.dream.dream_jobs import dream_now
 

@@ -39,6 +39,7 @@ SHORTCUTS = {
     "accept": Shortcut("a", "Link", "Accept a possible link, or link the thread to a plan"),
     "dismiss_link": Shortcut("d", "Unrelated", "Dismiss a possible link"),
     "new": Shortcut("plus,m", "New plan", "Make a plan"),
+    "to_do": Shortcut("t", "To-do", "Keep the message as a to-do, or something to wait for"),
     "pick": Shortcut("space", "", "Select the message or thread, or deselect it"),
     "skip": Shortcut("full_stop", "Later", "Go to the next item without deciding"),
     "draft": Shortcut("D", "Draft", "Draft a correction with the model"),
@@ -68,6 +69,7 @@ SHORTCUTS = {
     "calibration": Shortcut("C", "Revert thresholds", "Revert the calibrated thresholds"),
     "connect": Shortcut("a", "Connect", "Connect an assistant", "app.connect"),
     "disconnect": Shortcut("d", "Disconnect", "Disconnect the assistant"),
+    "who": Shortcut("W", "", "Say who you are", "app.who"),
     "undo_this": Shortcut("U", "Undo this", "Undo the selected change"),
     "filter": Shortcut("slash", "Filter", "Filter the lists, or search the archive"),
     "undo": Shortcut("u,z", "Undo", "Undo your last decision", "app.undo"),
@@ -87,7 +89,7 @@ SHORTCUTS = {
 }
 _MOVE_FOCUS = ("next_pane", "previous_pane")
 """They act at once, or keys typed right behind them would go to the pane or field just left."""
-SETUP_STEPS = ("add_source", "connect", "model", "dream_now")
+SETUP_STEPS = ("add_source", "connect", "model", "dream_now", "who")
 """The palette offers them on every screen."""
 TABS = {
     tab: tab.title() for tab in ("triage", "week", "search", "brief", "notes", "dream", "sources")

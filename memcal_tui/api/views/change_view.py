@@ -8,6 +8,7 @@ from msgspec import Struct
 from memcal_tui import ids
 from memcal_tui.api.views import repeat_wording, time_labels
 from memcal_tui.clock import Clock
+from memcal_tui.flags.reviews import SKIPPED
 from memcal_tui.home import Home
 from memcal_tui.memory import events, kinds
 from memcal_tui.memory.changes import change_history
@@ -127,10 +128,11 @@ def summary(home: Home, entry: LogEntry, *, naming: bool = True) -> str:
     if entry.kind in _ON_NOTES:
         return f"{writer} {_ON_NOTES[entry.kind]}"
     verb = _VERBS.get(entry.kind, entry.kind.replace("_", " "))
-    if entry.outcome == "proposed":
-        verb = (
-            f"proposed a {'change' if entry.kind != 'add' else _NOUNS.get(entry.item_kind, 'plan')}"
-        )
+    if entry.kind == "review" and entry.reason == SKIPPED:
+        verb = "skipped"
+    elif entry.outcome == "proposed":
+        noun = "change" if entry.kind != "add" else _NOUNS.get(entry.item_kind, "plan")
+        verb = f"proposed a {noun}"
     elif entry.target and entry.kind in ("add", "correct"):
         verb = "accepted"
     return f"{writer} {verb} {subject(home, entry, naming=naming)}".rstrip()

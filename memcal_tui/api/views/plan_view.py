@@ -20,6 +20,7 @@ from memcal_tui.memory import events, kinds
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event, event_listing
+from memcal_tui.memory.events.calendar.own_calendar import own_calendar_differs
 from memcal_tui.memory.items import day_window
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, own_zone
@@ -124,6 +125,7 @@ def facts(home: Home, event: Event, one: Occurrence) -> dict[str, str]:
         "When": time_labels.span(clock, one.start, one.end, own_zone(event.plan)),
         "Moved": plan_marks.moved(home, [(event, one)]).get((event.id, one.key)),
         "Clashes": plan_marks.clashes_in_words(home, event, one),
+        "Calendar": own_calendar_differs(home.db, event, clock),
         "Repeats": repeat_wording.in_words(event.plan.recurrence, clock.zone),
         "Where": one.location,
         "With": ", ".join(one.people),

@@ -14,10 +14,11 @@ from memcal_tui.flags.counts import Flags
 from memcal_tui.flags.holes import Cause
 from memcal_tui.flags.leads import open_leads
 from memcal_tui.home import Home
-from memcal_tui.memory import events
+from memcal_tui.memory import events, loose_ends
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event
+from memcal_tui.memory.loose_ends import LooseEnd
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
@@ -30,6 +31,7 @@ _MOST_LEADS = 8
 class Case(Struct, frozen=True):
     subject: Subject
     event: Event | None
+    loose_end: LooseEnd | None
     flags: Flags | None
     pending: list[LogEntry]
     threads: list[list[Archived]]
@@ -56,6 +58,10 @@ class Case(Struct, frozen=True):
     """What only the assistant has read, where that is folded."""
     folds: bool
     """Whether open messages are left out, or would be."""
+
+    @property
+    def item(self) -> Event | LooseEnd | None:
+        return self.event or self.loose_end
 
     @property
     def is_decision(self) -> bool:
@@ -86,49 +92,52 @@ def read_case(
     db, now = home.db, home.clock.now()
     with db.reading():
         event = events.find(db, subject.event) if subject.event else None
+        loose_end = loose_ends.find(db, subject.event) if subject.event and not event else None
+        item = event or loose_end
         thread = thread_rows.current_id(db, subject.thread) if subject.thread else None
-        pending = pending_by_event(home)[event.id] if event else []
+        pending = pending_by_event(home)[item.id] if item else []
         if thread:
             pending = _pending_in(home, thread)
         if subject.proposal:
             pending = change_history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
-        leads = _leads(db, subject, event, thread)
-        suggestion = None if pending else _suggestion(home, event, leads, picked)
-        checked = _checked(db, event, leads) if event and not pending else []
+        leads = _leads(db, subject, item, thread)
+        suggestion = None if pending or loose_end else _suggestion(home, event, leads, picked)
+        checked = _checked(db, item, leads) if item and not pending else []
         folds = bool(leads or checked) and not pending and not subject.message
         if folds and not unfolded:
             talk = _talk(db, leads, suggestion, picked) if leads else []
-            opened, omitted = _open(db, event, thread, limit, but=checked)
+            opened, omitted = _open(db, item, thread, limit, but=checked)
             if leads:
-                opened, omitted = _open_among(db, event, talk, leads), 0
+                opened, omitted = _open_among(db, item, talk, leads), 0
         else:
             talk, checked = [], []
-            opened, omitted = _open(db, event, thread, limit)
-            opened |= _open_among(db, event, leads, leads)
-        linked = set(links.linked_threads(db, event.id)) if event else set()
+            opened, omitted = _open(db, item, thread, limit)
+            opened |= _open_among(db, item, leads, leads)
+        linked = set(links.linked_threads(db, item.id)) if item else set()
         cited = [quote.message for entry in pending[:1] for quote in entry.evidence]
         ids = talk or _with_context(db, [*cited, *opened])
         if subject.message:
             ids += _with_context(db, [subject.message], _AROUND)
         if not (ids or checked):
             ids = _latest(db, [thread] if thread else sorted(linked))
-        flags = counts.by_item(db, now, event.id).get(event.id) if event else None
+        flags = counts.by_item(db, now, item.id).get(item.id) if item else None
         newest = messages.newest_id(db)
         shown = pages.fetch(db, list(dict.fromkeys(ids)))
         revised = pages.fetch(db, [m.revises for m in shown if m.revises and m.id in opened])
         return Case(
             subject,
             event,
+            loose_end,
             flags,
             pending,
             _by_thread(shown),
             opened,
             omitted,
-            _reasons(db, event, opened, shown) if event else {},
+            _reasons(db, item, opened, shown) if item else {},
             linked,
             {message.id: message.text for message in revised},
             _concerned(db, now, thread) if thread else [],
-            _others(db, event, opened) if event else [],
+            _others(db, item, opened) if item else [],
             newest,
             leads,
             suggestion,
@@ -148,12 +157,14 @@ def likely_plans(home: Home, message_ids: list[int]) -> list[Event]:
         return [*filter(None, (events.find(db, item_id) for item_id in led)), *near]
 
 
-def _leads(db: Database, subject: Subject, event: Event | None, thread_id: int | None) -> list[int]:
+def _leads(
+    db: Database, subject: Subject, item: Event | LooseEnd | None, thread_id: int | None
+) -> list[int]:
     """The best few, oldest first. The others open next."""
     if subject.leads:
         return list(subject.leads)
-    if event:
-        found = leads_view.by_likeliest_item(db).get(event.id, [])
+    if item:
+        found = leads_view.by_likeliest_item(db).get(item.id, [])
         return sorted(lead.message_id for lead in found[:_MOST_LEADS])
     if thread_id is None or subject.message:
         return []
@@ -175,10 +186,10 @@ def _suggestion(
     return leads_view.change_in(home, event, leads, leads_view.to_decide(home.db))
 
 
-def _checked(db: Database, event: Event, leads: list[int]) -> list[int]:
+def _checked(db: Database, item: Event | LooseEnd, leads: list[int]) -> list[int]:
     if leads:
         return []
-    return [flag.message_id for flag in flagged.on_item(db, event.id) if flag.link == "checked"]
+    return [flag.message_id for flag in flagged.on_item(db, item.id) if flag.link == "checked"]
 
 
 def _talk(
@@ -191,18 +202,18 @@ def _talk(
 
 
 def _open_among(
-    db: Database, event: Event | None, message_ids: list[int], leads: list[int]
+    db: Database, item: Event | LooseEnd | None, message_ids: list[int], leads: list[int]
 ) -> dict[int, str]:
     """A lead on another plan is only context here."""
     elsewhere = leads_view.to_decide(db)
     free = [message_id for message_id in message_ids if message_id not in elsewhere]
     found: dict[int, str] = dict.fromkeys(leads, "backlog")
-    if event is None:
+    if item is None:
         threads = messages.thread_ids_of(db, leads)
         waiting = {n for thread_id in threads for n in backlog.in_thread(db, thread_id)}
         return found | dict.fromkeys(waiting.intersection(free), "backlog")
     flags = flagged.on_messages(db, [*free, *leads])
-    return found | {flag.message_id: flag.link for flag in flags if flag.item_id == event.id}
+    return found | {flag.message_id: flag.link for flag in flags if flag.item_id == item.id}
 
 
 def chatter_of(home: Home, subject: Subject, newest: int) -> list[int]:
@@ -237,17 +248,21 @@ def _pending_in(home: Home, thread_id: int) -> list[LogEntry]:
 
 
 def _open(
-    db: Database, event: Event | None, thread_id: int | None, limit: int, but: Collection[int] = ()
+    db: Database,
+    item: Event | LooseEnd | None,
+    thread_id: int | None,
+    limit: int,
+    but: Collection[int] = (),
 ) -> tuple[dict[int, str], int]:
     """The first open messages with their links, and how many more there are."""
     found: dict[int, str]
-    if event:
+    if item:
         left_out = set(but)
-        flags = flagged.on_item(db, event.id, limit + len(but))
+        flags = flagged.on_item(db, item.id, limit + len(but))
         found = {
             f.message_id: f.link for f in [f for f in flags if f.message_id not in left_out][:limit]
         }
-        return found, flagged.count_on_item(db, event.id) - len(found) - len(but)
+        return found, flagged.count_on_item(db, item.id) - len(found) - len(but)
     if thread_id:
         found = dict.fromkeys(backlog.in_thread(db, thread_id, limit), "backlog")
         return found, backlog.count_in_thread(db, thread_id) - len(found)
@@ -282,17 +297,17 @@ def _by_thread(shown: list[Archived]) -> list[list[Archived]]:
 
 
 def _reasons(
-    db: Database, event: Event, opened: dict[int, str], shown: list[Archived]
+    db: Database, item: Event | LooseEnd, opened: dict[int, str], shown: list[Archived]
 ) -> dict[int, list[str]]:
     threads = {m.id: m.thread for m in shown if opened.get(m.id) == "possible"}
     found: dict[int, list[str]] = {}
-    for nomination in nominations.of_item(db, event.id, threads):
+    for nomination in nominations.of_item(db, item.id, threads):
         found.setdefault(threads[nomination.message_id], nomination.reasons)
     return found
 
 
-def _others(db: Database, event: Event, opened: dict[int, str]) -> list[str]:
-    ids = list(flagged.items_flagged_by(db, opened) - {event.id})
+def _others(db: Database, item: Event | LooseEnd, opened: dict[int, str]) -> list[str]:
+    ids = list(flagged.items_flagged_by(db, opened) - {item.id})
     others = events.select(db, f"id IN {json_list()} ORDER BY starts_at", [to_json(ids)])
     return [other.plan.title for other in others]
 

@@ -13,17 +13,20 @@ from memcal_tui.brief.agenda import event_listings
 from memcal_tui.flags import backlog, counts
 from memcal_tui.flags.holes import Cause
 from memcal_tui.home import Home
-from memcal_tui.memory import events
+from memcal_tui.memory import events, kinds, loose_ends
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event, clashes
 from memcal_tui.memory.events.event_listing import EventListing
+from memcal_tui.memory.loose_ends import LooseEnd
+from memcal_tui.store.database import json_list, to_json
 
 
 class Subject(Struct, frozen=True):
     """A plan, a thread, or a proposal for a plan that does not exist yet."""
 
     event: int | None = None
+    """Or a loose end."""
     thread: int | None = None
     proposal: int | None = None
     occurrence: str = ""
@@ -66,13 +69,13 @@ def pending_by_event(home: Home) -> dict[int | None, list[LogEntry]]:
     return pending
 
 
-def holes_by_event(home: Home) -> dict[int, tuple[Event, list[Cause]]]:
+def holes_by_event(home: Home) -> dict[int, tuple[Event | LooseEnd, list[Cause]]]:
     with home.db.reading():
         flags = counts.by_item(home.db, home.clock.now())
         return {
-            event_id: (events.load(home.db, event_id), of_event.holes)
-            for event_id, of_event in flags.items()
-            if of_event.holes
+            item_id: (kinds.load(home.db, item_id), of_item.holes)
+            for item_id, of_item in flags.items()
+            if of_item.holes
         }
 
 
@@ -129,6 +132,30 @@ def backlog_size(home: Home) -> tuple[int, int]:
     return counts.backlog_size(home.db)
 
 
+def flagged_loose_ends(home: Home) -> list[tuple[FlagView, LooseEnd]]:
+    """The most urgent first."""
+    db = home.db
+    with db.reading():
+        flags, pending = counts.by_item(db, home.clock.now()), pending_by_event(home)
+        ends = loose_ends.select(
+            db, f"id IN {json_list()}", [to_json([*flags, *filter(None, pending)])]
+        )
+        leads = leads_view.by_likeliest_item(db) if ends else {}
+    ranked = [
+        (
+            plan_view.flag(flags.get(end.id), pending.get(end.id, ()), len(leads.get(end.id, ()))),
+            end,
+        )
+        for end in ends
+    ]
+    return sorted((pair for pair in ranked if pair[0] is not CALM), key=lambda pair: pair[0])
+
+
+def owner_is_unknown(home: Home) -> bool:
+    """No source marks the owner's own messages, and the owner has given no name."""
+    return not (home.config.owner.aliases or messages.own_names(home.db))
+
+
 def newest_message(home: Home) -> int:
     return messages.newest_id(home.db)
 
@@ -152,9 +179,12 @@ def following(home: Home, done: Subject, skipped: set[Subject], *, decided: bool
     else:
         ranked, proposed = plans(home)
         waiting = [Subject(listing.item.id) for flag, listing in ranked if flag.needs_decision]
+        ends = flagged_loose_ends(home)
+        waiting += [Subject(end.id) for flag, end in ends if flag.needs_decision]
         waiting += [Subject(proposal=entry.id) for entry in proposed]
         waiting += [notice.subject for notice in notices(home)]
         if not decided:
             waiting += [Subject(listing.item.id) for flag, listing in ranked if flag is not CALM]
+            waiting += [Subject(end.id) for _, end in ends]
     passed = {*skipped, done.listed}
     return next((subject for subject in waiting if subject not in passed), None)

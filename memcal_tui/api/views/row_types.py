@@ -9,6 +9,7 @@ from memcal_tui.flags.holes import IN_WORDS, Cause
 from memcal_tui.memory.changes.change_history import LogEntry, Quote
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.event_listing import EventListing
+from memcal_tui.memory.loose_ends import LooseEnd
 from memcal_tui.memory.notes.note_model import Note
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "EventListing",
     "Flags",
     "LogEntry",
+    "LooseEnd",
     "Note",
     "Quote",
     "Turn",

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from functools import partial
 
 from memcal_tui.api.owner import owner_actions
-from memcal_tui.api.views.row_types import Event
+from memcal_tui.api.views.row_types import Event, LooseEnd
 from memcal_tui.screens.shell import Shell
 from memcal_tui.text import one_line
 
 LABEL = "I checked it"
 
 
-async def review(app: Shell, event: Event, causes: Collection[str]) -> bool:
-    job = partial(owner_actions.review_holes, app.home, event.id, causes)
-    return await app.decide(job, f"Checked {one_line(event.plan.title, 30)} for unread news.")
+async def review(app: Shell, item: Event | LooseEnd, causes: Collection[str]) -> bool:
+    job = partial(owner_actions.review_holes, app.home, item.id, causes)
+    return await app.decide(job, f"Checked {one_line(item.plan.title, 30)} for unread news.")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from memcal_tui.api.owner import owner_actions, plan_values
+from memcal_tui.api.owner import loose_end_actions, owner_actions, plan_values
 from memcal_tui.api.views import leads_view, review_case, time_labels
 from memcal_tui.api.views.review_case import Case
 from memcal_tui.api.views.review_queue import Subject
@@ -58,8 +58,8 @@ class InView(NamedTuple):
 
 
 def _of(view: InView) -> str:
-    event = view.case.event
-    return f" for {one_line(event.plan.title, 30)}" if event else ""
+    item = view.case.item
+    return f" for {one_line(item.plan.title, 30)}" if item else ""
 
 
 def _settling(view: InView, *, new_plan: bool = False) -> list[Callable[[], int | None]]:
@@ -91,9 +91,34 @@ async def take_suggestion(view: InView) -> bool:
     job = partial(owner_actions.together, home, write, *_settling(view, new_plan=event is None))
     title = one_line(event.plan.title if event else values["title"], 30)
     start = values.get("start")
-    when = start and time_labels.span(home.clock, start, None, own_zone(event.plan) if event else None)
+    when = start and time_labels.span(
+        home.clock, start, None, own_zone(event.plan) if event else None
+    )
     now = ", ".join(filter(None, [when, values.get("status"), values.get("location")]))
     return await view.app.decide(job, f"{title}: {now}." if event else f"Added {title}: {now}.")
+
+
+async def close_loose_end(view: InView) -> bool:
+    end, home = view.case.loose_end, view.app.home
+    assert end
+    cited = [message.id for message in view.evidence]
+    close = partial(loose_end_actions.set_status, home, end.id, "done", cited)
+    job = partial(
+        owner_actions.together,
+        home,
+        close,
+        partial(owner_actions.review, home, view.covered, end.id),
+    )
+    return await view.app.decide(job, f"Done: {one_line(end.plan.title, 50)}.")
+
+
+async def make_loose_end(view: InView) -> bool:
+    assert view.message
+    home, message = view.app.home, view.message
+    jobs = [partial(loose_end_actions.from_message, home, message.id)]
+    settling = _settling(view, new_plan=True) if message.id == view.case.subject.notice else []
+    job = partial(owner_actions.together, home, *jobs, *settling)
+    return await view.app.decide(job, f"Kept as a to-do: {one_line(own_words(message.text), 40)}")
 
 
 async def skip_chatter(view: InView) -> bool:
@@ -153,7 +178,7 @@ async def link(view: InView) -> bool:
 
     assert view.message
     case, message = view.case, view.message
-    event = case.event or await pick_plan(view.app, "Link to which plan?", case.concerned)
+    event = case.item or await pick_plan(view.app, "Link to which plan?", case.concerned)
     if event is None:
         return False
     job = partial(owner_actions.link, view.app.home, event.id, message.thread)

@@ -28,7 +28,7 @@ Choice = Callable[[InView], Awaitable[object]]
 class ReviewPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
         "confirm reject edit unchanged all_unchanged accept dismiss_link "
-        "reading place other_plan skip_chatter unfold new pick skip draft mute history open"
+        "reading place other_plan skip_chatter unfold new to_do pick skip draft mute history open"
     )
     PANES = ("messages", "plan")
 
@@ -123,20 +123,20 @@ class ReviewPage(Page):
         chosen = suggestion and suggestion.chosen
         return bool(
             {
-                "confirm": case.pending or chosen,
+                "confirm": case.pending or chosen or (case.loose_end and case.open),
                 "reject": case.pending or chosen,
                 "reading": suggestion and suggestion.stepped(1, 0) != suggestion,
                 "place": suggestion and suggestion.places,
                 "other_plan": message and not case.pending,
                 "skip_chatter": case.chatter,
                 "unfold": case.folds,
-                "edit": case.event or message,
+                "edit": case.event or (message and not case.loose_end),
                 "unchanged": case.open or case.holes or case.checked,
                 "all_unchanged": case.others,
                 "accept": possible or (case.subject.thread and message),
                 "dismiss_link": possible,
                 "history": case.event,
-                **dict.fromkeys(("new", "pick", "draft", "mute", "open"), message),
+                **dict.fromkeys(("new", "to_do", "pick", "draft", "mute", "open"), message),
             }.get(action, True)
         )
 
@@ -159,6 +159,8 @@ class ReviewPage(Page):
         }
         if leads and self.subject.thread:
             self.labels["unchanged"] = "No plan here"
+        if case and case.loose_end and not pending:
+            self.labels["confirm"] = "Done"
         if pending:
             self.labels["unchanged"] = ""
         if case and case.holes and not case.open:
@@ -241,8 +243,15 @@ class ReviewPage(Page):
             self.follow(self.reload)
 
     def action_confirm(self) -> None:
-        pending = self.case and self.case.pending
-        self.choose(review_actions.confirm if pending else review_actions.take_suggestion)
+        if self.case and self.case.pending:
+            self.choose(review_actions.confirm)
+        elif self.case and self.case.loose_end:
+            self.choose(review_actions.close_loose_end)
+        else:
+            self.choose(review_actions.take_suggestion)
+
+    def action_to_do(self) -> None:
+        self.choose(review_actions.make_loose_end)
 
     def action_reject(self) -> None:
         pending = self.case and self.case.pending
@@ -281,7 +290,7 @@ class ReviewPage(Page):
 
     def action_unchanged(self) -> None:
         case = self.case
-        if case and (event := case.event) and case.holes and not case.open:
+        if case and (event := case.item) and case.holes and not case.open:
             self.choose(lambda view: hole_check.review(view.app, event, case.holes))
         else:
             self.choose(review_actions.nothing_changed)

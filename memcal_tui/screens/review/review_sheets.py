@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from rich.cells import cell_len
 
-from memcal_tui.api.views import change_view, plan_history, plan_view, time_labels
+from memcal_tui.api.views import change_view, loose_end_view, plan_history, plan_view, time_labels
 from memcal_tui.api.views.review_case import Case
 from memcal_tui.api.views.row_types import IN_WORDS, Archived, LogEntry
 from memcal_tui.api.views.suggestions.suggestion import Suggestion
@@ -30,13 +30,11 @@ _RULES: dict[str, Words] = {
 def title(case: Case) -> Words:
     if case.event:
         return f"E{case.event.id} {case.event.plan.title}"
-    return (
-        "Proposed plan"
-        if case.subject.proposal
-        else "A new plan?"
-        if case.leads
-        else "Plans in this thread"
-    )
+    if case.loose_end:
+        return f"L{case.loose_end.id} {case.loose_end.plan.title}"
+    if case.subject.proposal:
+        return "Proposed plan"
+    return "A new plan?" if case.leads else "Plans in this thread"
 
 
 def plan_sheet(
@@ -55,6 +53,10 @@ def plan_sheet(
             home, event, one, case.flags, briefly=bool(suggestion) and not evidence
         )
         rows.append(Row(tuple(lines), copied=plan_view.as_text(home.clock, event, one)))
+    if end := case.loose_end:
+        rows.append(
+            Row(tuple(facts(loose_end_view.facts(home, end).items())), copied=end.plan.title)
+        )
     if case.holes:
         rows.append(heading(warn("! Unread: this plan may have changed")))
         rows.append(fixed(*(Prose(f"{IN_WORDS[cause].capitalize()}.") for cause in case.holes)))
@@ -67,7 +69,7 @@ def plan_sheet(
         rows.append(fixed(name, *facts([("", joined(where))])))
     for entry in case.pending[:1]:
         state = "not applied" if entry.outcome == "proposed" else "applied, to confirm"
-        said = change_view.summary(home, entry, naming=case.event is None)
+        said = change_view.summary(home, entry, naming=case.item is None)
         rest = f"C{entry.id}" + (f", 1 of {len(case.pending)}" if case.pending[1:] else "")
         rows.append(heading(info(("◆ ", said, f": {state}")), dim(rest), first=not rows))
         rows.append(fixed(*_pending_lines(home, case, entry)))
@@ -174,7 +176,7 @@ def _message(
     other = "cited" if cited else "found" if message.id == case.subject.message else None
     kind, is_lead = case.open.get(message.id, other), message.id in case.leads
     rule = _RULES[kind] if kind else dim("│ ")
-    lead_mark = bold(warn("●")) if case.event else bold(accent("+"))
+    lead_mark = bold(warn("●")) if case.item else bold(accent("+"))
     mark = good("✓") if picked else lead_mark if is_lead else info("◆") if cited else ""
     fresh = bold(accent("↓ just arrived")) if kind and message.id > horizon else ""
     if message_lines.is_short(message) and not (kind and is_late and not fresh):
@@ -232,6 +234,8 @@ def hint(case: Case, seen: Collection[int], suggestion: Suggestion | None) -> Wo
             Key("unchanged"),
             " says no.",
         )
+    if case.loose_end and case.open:
+        return Key("confirm"), " if the selected message settles it, ", Key("unchanged"), " if not."
     if case.leads and case.event:
         return (
             "If this changes nothing, press ",

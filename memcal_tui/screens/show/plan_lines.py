@@ -42,7 +42,7 @@ def plan_facts(
     blind = known.pop("Not watched", None)
     status = None if one.status == "confirmed" else warn(one.status)
     shown: dict[str, Words | None] = {**known, "When": bold(known["When"]), "Status": status}
-    for label, style in (("Moved", info), ("Clashes", bad)):
+    for label, style in (("Moved", info), ("Clashes", bad), ("Calendar", warn)):
         if label in known:
             shown[label] = style(known[label])
     shown["◇"] = info(plan_view.CHECKED) if flags and flags.checked else None

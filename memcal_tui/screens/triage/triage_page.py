@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Container
 
 from memcal_tui.api.views import leads_view, note_tiers, review_case, review_queue
-from memcal_tui.api.views.row_types import IN_WORDS, Cause, Coverage, Event
+from memcal_tui.api.views.row_types import IN_WORDS, Cause, Coverage, Event, LooseEnd
 from memcal_tui.screens.plan_page import PlanPage
 from memcal_tui.screens.review import hole_check
 from memcal_tui.screens.sheet import Sheet
@@ -37,12 +37,12 @@ class TriagePage(PlanPage):
         super().__init__()
         self._opening_until = self.home.clock.now() + _OPENING_SECONDS
         self._proposed_notes = 0
-        self._holes: dict[int, tuple[Event, list[Cause]]] = {}
+        self._holes: dict[int, tuple[Event | LooseEnd, list[Cause]]] = {}
         self._picked: set[int] = set()
         self._newest = self._unreviewed = 0
         """The last message that the lists count, and how many. A skip covers no later one."""
         self._suggesting = False
-        self._sources_well = False
+        self._sources_well = self._is_unknown = False
 
     def on_mount(self) -> None:  # type: ignore[override]
         self.call_after_refresh(self._begin_suggesting)
@@ -68,6 +68,7 @@ class TriagePage(PlanPage):
         self._holes = review_queue.holes_by_event(self.home)
         self._newest = review_queue.newest_message(self.home)
         self._unreviewed = review_queue.backlog_size(self.home)[0]
+        self._is_unknown = bool(self._unreviewed) and review_queue.owner_is_unknown(self.home)
         sheets = {
             "plans": plans_sheet(
                 self.home,
@@ -102,7 +103,7 @@ class TriagePage(PlanPage):
             return bool(self._unreviewed) and not self.filter
         return self.list.row is not None if action == "open" else super().allows(action)
 
-    def _selected_holes(self) -> tuple[Event, list[Cause]] | None:
+    def _selected_holes(self) -> tuple[Event | LooseEnd, list[Cause]] | None:
         return self._holes.get(self.subject.event or 0) if self.subject else None
 
     def action_unchanged(self) -> None:
@@ -150,6 +151,8 @@ class TriagePage(PlanPage):
                 Key("skip_chatter"),
                 " skips them unread. Leads stay.",
             )
+        if self._is_unknown:
+            return "Who are you? ", Key("who"), " makes your own messages count as yours."
         if self.panes["plans"].sheet.title == TO_DECIDE:
             return Key(
                 "open"

@@ -2,10 +2,17 @@
 
 from collections.abc import Callable, Collection
 
-from memcal_tui.api.views import leads_view, plan_marks, plan_view, review_queue, time_labels
+from memcal_tui.api.views import (
+    leads_view,
+    loose_end_view,
+    plan_marks,
+    plan_view,
+    review_queue,
+    time_labels,
+)
 from memcal_tui.api.views.plan_view import FlagView
 from memcal_tui.api.views.review_queue import Notice, Subject
-from memcal_tui.api.views.row_types import EventListing, LogEntry
+from memcal_tui.api.views.row_types import EventListing, LogEntry, LooseEnd
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.home import Home
 from memcal_tui.plans.model import own_zone, to_instant
@@ -55,11 +62,15 @@ def plans_sheet(
     """`suggesting` reads new plans in their messages, which the first paint does not wait for."""
     ranked, proposed = review_queue.plans(home)
     notices = review_queue.notices(home)
-    count = sum(flag.needs_decision for flag, _ in ranked) + len(proposed) + len(notices)
+    ends = review_queue.flagged_loose_ends(home)
+    count = sum(flag.needs_decision for flag, _ in (*ranked, *ends)) + len(proposed) + len(notices)
     found = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
     kept = [pair for pair in found if filtered or not _is_out_of_the_way(home.clock, *pair)]
-    listed = list(zip(kept, _plan_rows(home, kept[:limit], ranked), strict=False))
-    rows = [row for (flag, _), row in listed if flag.needs_decision]
+    listed = list(
+        zip((flag for flag, _ in kept), _plan_rows(home, kept[:limit], ranked), strict=False)
+    )
+    listed += [(flag, _loose_end(home, flag, end)) for flag, end in ends if matches(end.plan.title)]
+    rows = [row for flag, row in listed if flag.needs_decision]
     rows += [_proposed(home, entry) for entry in proposed[:limit]]
     rows += [
         _noticed(home, notice, suggesting)
@@ -67,9 +78,9 @@ def plans_sheet(
         if matches(notice.message.thread_name, notice.message.text)
     ]
     flagged = [
-        row for (flag, _), row in listed if flag is not plan_view.CALM and not flag.needs_decision
+        row for flag, row in listed if flag is not plan_view.CALM and not flag.needs_decision
     ]
-    calm = [row for (flag, _), row in listed if flag is plan_view.CALM]
+    calm = [row for flag, row in listed if flag is plan_view.CALM]
     for name, section in (("New messages, but no lead", flagged), ("Coming up", calm)):
         if section:
             rows += [heading(dim(name), first=not rows)] * bool(
@@ -78,7 +89,7 @@ def plans_sheet(
     if (away := len(found) - len(kept)) and len(kept) <= limit:
         rest = dim(f"{counted(away, 'past or routine plan')}: "), Key("filter"), dim(" finds one.")
         rows.append(fixed(Prose(rest)))
-    any_flag = any(flag is not plan_view.CALM for flag, _ in ranked)
+    any_flag = ends or any(flag is not plan_view.CALM for flag, _ in ranked)
     all_clear = good("✓ nothing to decide" if any_flag else "✓ none flagged") if rows else ""
     note = warn(f"{count:,} to decide") if count else all_clear
     title = TO_DECIDE if count else "Plans"
@@ -118,6 +129,20 @@ def _plan_rows(
     return rows
 
 
+def _loose_end(home: Home, flag: FlagView, end: LooseEnd) -> Row:
+    title, subject = end.plan.title, Subject(end.id)
+    when = _when(home.clock, end.plan.due, None) if end.plan.due else ("", "")
+    mark, news = plan_lines.marked(flag)
+    cells = (
+        mark,
+        *when,
+        bold(title) if flag.needs_decision else title,
+        dim(loose_end_view.standing(end).lower()),
+        news,
+    )
+    return Row((Cells(cells),), subject, subject, f"L{end.id} {title}")
+
+
 def _noticed(home: Home, notice: Notice, suggesting: bool) -> Row:
     message = notice.message
     suggestion = leads_view.plan_in(home, [message.id]) if suggesting else None
@@ -137,7 +162,12 @@ def _when(clock: Clock, start: str, plan_zone: str | None) -> tuple[str, str]:
 def _proposed(home: Home, entry: LogEntry) -> Row:
     values = {d.field: d.new for d in entry.differences}
     zone = values.get("zone")
-    when = _when(home.clock, values["start"], None if zone in ("UTC", "Etc/UTC") else zone)
+    start = values.get("start") or values.get("due")
+    when = (
+        _when(home.clock, start, None if zone in ("UTC", "Etc/UTC") else zone)
+        if start
+        else ("", "")
+    )
     place, subject = dim(values.get("location") or ""), Subject(proposal=entry.id)
     cells = (info("◆"), *when, bold(values["title"]), place, info("proposal"))
     return Row((Cells(cells),), subject, subject, values["title"])
