@@ -9,16 +9,26 @@ from memcal_tui.home import Home
 from tests.support.driving import Owner, app_on
 
 SIZES = {"80x24": (80, 24), "140x40": (140, 40)}
+
+
+def _find(title):
+    return ["slash", *title, "enter"]
+
+
 SCENES = {
     "triage": [],
-    "thread": ["enter"],
-    "correct": ["enter", "e", "ctrl+n", "tab", "ctrl+n"],
-    "compare": ["enter", "e", "ctrl+n", "tab", "ctrl+n", "enter"],
-    "confirm": ["j", "j", "j", "enter"],
-    "possible": ["j", "j", "j", "j", "enter"],
-    "unreviewed": ["tab", "enter"],
-    "history": ["j", "j", "j", "i"],
+    "lead": [*_find("lunch"), "enter"],
+    "new-plan": [*_find("brunch"), "enter"],
+    "thread": [*_find("poker"), "enter"],
+    "correct": [*_find("poker"), "enter", "w", "e"],
+    "compare": [*_find("poker"), "enter", "w", "e", "enter"],
+    "confirm": [*_find("dinner"), "enter"],
+    "possible": [*_find("dentist"), "enter"],
+    "unreviewed": ["tab", "j", "enter"],
+    "select": ["tab", "j", "space", "space"],
+    "history": [*_find("dinner"), "i"],
     "week": ["2"],
+    "month": ["2", "v"],
     "search": ["3", *"poker", "enter"],
     "brief": ["4"],
     "turn": ["4", "j"],
