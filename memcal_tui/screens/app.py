@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from memcal_tui import priority
 from memcal_tui.api.failures import describe
 from memcal_tui.api.owner import owner_actions
-from memcal_tui.api.views.header_state import Alerts, read_header
+from memcal_tui.api.views.header_state import read_header, take_alert
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
@@ -76,7 +76,6 @@ class MemcalApp(Shell):
         super().__init__(home, demo=demo)
         self._run_engine = run_engine
         self.type_ahead = TypeAhead(self)
-        self._alerts: Alerts | None = None
         self.title = "memcal demo" if demo else "memcal"
         self.animation_level = "none"
         for theme in THEMES.values():
@@ -143,15 +142,12 @@ class MemcalApp(Shell):
     async def _read_header(self) -> None:
         if not (now := await self.attempt(partial(read_header, self.home))):
             return
-        self._alerts = self._alerts or Alerts(now)
-        self.header, alerts = now, self._alerts.since(now)
-        if alerts and self.settings.toast:
+        self.header, alert = now, await self.attempt(partial(take_alert, self.home))
+        if alert and self.settings.toast:
             # One at a time, and one line high: a message under a toast would count as seen.
             self.clear_notifications()
-            title = f"{len(alerts)} plans" if alerts[1:] else "A plan"
-            text = plain(f"{title} may have changed: {'; '.join(alerts)}")
-            self.notify(text, timeout=10, markup=False)
-        if alerts and self.settings.bell:
+            self.notify(plain(alert), timeout=10, markup=False)
+        if alert and self.settings.bell:
             self.bell()
         self.page.redraw()
 
@@ -199,6 +195,16 @@ class MemcalApp(Shell):
         from memcal_tui.screens.triage.owner_dialog import ask_who
 
         self.run_worker(ask_who(self))
+
+    def action_publish(self) -> None:
+        from memcal_tui.screens.publishing.publish_form import choose_publishing
+
+        self.run_worker(choose_publishing(self))
+
+    def action_alerts(self) -> None:
+        from memcal_tui.screens.publishing.alerts_form import choose_alerts
+
+        self.run_worker(choose_alerts(self))
 
     def action_dream_now(self) -> None:
         from memcal_tui.screens.dream.dream_jobs import dream_now

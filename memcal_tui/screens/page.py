@@ -27,7 +27,7 @@ PAGE_ROWS = 60
 
 class Page(Owned, Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
-        "help palette quit undo check_all who filter copy back next_pane previous_pane "
+        "help palette quit undo check_all who publish alerts filter copy back next_pane previous_pane "
         + " ".join(TABS)
     )
     AUTO_FOCUS = "Pane"

@@ -69,7 +69,7 @@ class Commands(Provider):
             yield f"Use the {theme} theme", "", partial(_set, app, "theme", theme)
         for alert in ("toast", "bell"):
             wanted = not getattr(app.settings, alert)
-            title = f"Turn the {alert} {'on' if wanted else 'off'} for flags within 48 hours"
+            title = f"Turn the {alert} {'on' if wanted else 'off'} for alerts"
             yield title, "", partial(_set, app, alert, wanted)
 
 

@@ -8,6 +8,7 @@ from memcal_tui.api.views import plan_history
 from memcal_tui.api.views.review_case import read_case
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.screens.page import Page
+from memcal_tui.screens.reminding import remind
 from memcal_tui.screens.review.review_sheets import preview
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import bindings
@@ -16,7 +17,7 @@ _PREVIEWED = 8
 
 
 class PlanPage(Page):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("open edit new history")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("open edit new history remind")
 
     @property
     def subject(self) -> Subject | None:
@@ -29,7 +30,7 @@ class PlanPage(Page):
         return preview(self.home, read_case(self.home, item, _PREVIEWED))
 
     def allows(self, action: str) -> bool:
-        if action in ("edit", "history"):
+        if action in ("edit", "history", "remind"):
             return bool(self.subject and self.subject.event)
         return action != "open" or self.subject is not None
 
@@ -42,6 +43,10 @@ class PlanPage(Page):
     def action_history(self) -> None:
         if self.subject:
             self.memcal.open_history(self.subject)
+
+    async def action_remind(self) -> None:
+        if self.subject and self.subject.event:
+            await remind(self.memcal, self.subject.event)
 
     def action_new(self) -> None:
         from memcal_tui.screens.dialogs.plan_form import PlanForm

@@ -45,6 +45,7 @@ SHORTCUTS = {
     "draft": Shortcut("D", "Draft", "Draft a correction with the model"),
     "mute": Shortcut("M", "", "Mute or exclude the thread or its sender"),
     "history": Shortcut("i", "History", "Show the plan's history and evidence"),
+    "remind": Shortcut("r", "Remind", "Set a reminder on the plan or loose end"),
     "merge": Shortcut("m", "Merge", "Merge the plan with another"),
     "link": Shortcut("a", "Link", "Link a thread to the plan"),
     "unlink": Shortcut("d", "Unlink", "Unlink the thread"),
@@ -70,6 +71,8 @@ SHORTCUTS = {
     "connect": Shortcut("a", "Connect", "Connect an assistant", "app.connect"),
     "disconnect": Shortcut("d", "Disconnect", "Disconnect the assistant"),
     "who": Shortcut("W", "", "Say who you are", "app.who"),
+    "publish": Shortcut("P", "", "Publish to your phone's calendar", "app.publish"),
+    "alerts": Shortcut("A", "", "Choose where alerts go", "app.alerts"),
     "undo_this": Shortcut("U", "Undo this", "Undo the selected change"),
     "filter": Shortcut("slash", "Filter", "Filter the lists, or search the archive"),
     "undo": Shortcut("u,z", "Undo", "Undo your last decision", "app.undo"),
@@ -89,7 +92,7 @@ SHORTCUTS = {
 }
 _MOVE_FOCUS = ("next_pane", "previous_pane")
 """They act at once, or keys typed right behind them would go to the pane or field just left."""
-SETUP_STEPS = ("add_source", "connect", "model", "dream_now", "who")
+SETUP_STEPS = ("add_source", "connect", "model", "dream_now", "who", "publish", "alerts")
 """The palette offers them on every screen."""
 TABS = {
     tab: tab.title() for tab in ("triage", "week", "search", "brief", "notes", "dream", "sources")

@@ -6,7 +6,18 @@ from textual import events
 from textual.app import App
 
 _OPENS_A_BOX = frozenset(
-    {"filter", "search", "palette", "edit", "new", "add_note", "add_rule", "secret", "configure"}
+    {
+        "filter",
+        "remind",
+        "search",
+        "palette",
+        "edit",
+        "new",
+        "add_note",
+        "add_rule",
+        "secret",
+        "configure",
+    }
 )
 _WAIT_SECONDS = 2.0
 _POLL_SECONDS = 0.005

@@ -29,16 +29,16 @@ async def test_a_second_app_shows_the_same_state_and_takes_over(life):
     first = engine_on(life.home)
     first.__enter__()
     async with using(second, live=True) as owner:
-        await owner.until("served elsewhere")
+        await owner.until("collecting elsewhere")
         life.say("bring chips")
         await owner.until("1 new")
         first.__exit__(None, None, None)
-        await owner.until("● serving")
+        await owner.until("● collecting")
         assert answers(life.home.path)
 
 
 @pytest.mark.parametrize("alerts", [True, False])
-async def test_a_flag_within_two_days_rings_once(life, alerts, monkeypatch):
+async def test_a_lead_within_two_days_rings_once(life, alerts, monkeypatch):
     life.configure("" if alerts else "[app]\ntoast = false\nbell = false\n")
     life.plan()
     tomorrow(life)
@@ -46,10 +46,12 @@ async def test_a_flag_within_two_days_rings_once(life, alerts, monkeypatch):
         rung = []
         monkeypatch.setattr(owner.app, "bell", lambda: rung.append(1))
         for thread in ("poker group", "singers", "singers"):
-            life.say("news", thread)
+            life.say("Choir and poker are moved to 9 pm", thread)
             await owner.notice()
         toasts = [each.message for each in owner.app._notifications]
-    assert (toasts, len(rung)) == ((["Choir, Fri 5 Mar, 8 pm"], 1) if alerts else ([], 0))
+    assert (toasts, len(rung)) == (
+        (["A plan may have changed: Choir, Fri 5 Mar, 8 pm"], 1) if alerts else ([], 0)
+    )
 
 
 async def test_keys_can_be_remapped_and_are_shown_as_they_are(life):
@@ -169,7 +171,7 @@ async def test_without_colour_every_state_has_its_word(life, monkeypatch):
     life.plan()
     life.say("bring chips")
     async with using(life.home) as owner:
-        assert re.search(r"▌● .*Poker.*1 new", owner.screen) and "✓ checked" in owner.screen
+        assert re.search(r"▌○ .*Poker.*1 new", owner.screen) and "✓ checked" in owner.screen
 
 
 async def test_a_tiny_window_crashes_nothing(life):

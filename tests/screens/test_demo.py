@@ -23,7 +23,7 @@ def test_the_week_is_counted_from_today(home_path, now, zone):
     home = Home(home_path, FixedClock(now, zone))
     stage.furnish(home)
     events = rpc.call(home, "events", {})["events"]
-    assert len({each["title"] for each in events}) == 8
+    assert len({each["title"] for each in events}) == 10
     assert [each["new"] for each in events if each["title"] == "Poker"] == [0]
     awaiting = change_history.awaiting_owner(home.db, home.clock.now())
     assert [change.writer for change in awaiting] == ["calendar", "assistant"]
@@ -36,11 +36,11 @@ async def test_poker_moves_while_you_watch_and_nothing_is_kept(monkeypatch):
     monkeypatch.setattr(stage, "POKER_SECONDS", 3600)
     with stage.staged() as home:
         async with using(home, live=True, demo=True) as owner:
-            await owner.until("● serving")
+            await owner.until("● collecting")
             assert "new" not in owner.line("Poker")
             stage.move_poker(home)
             await owner.until("A plan may have changed")
-            await owner.until(lambda: "2 new" in owner.line("Poker"))
+            await owner.until(lambda: "lead" in owner.line("Poker"))
             await owner.press("7", "a")
             assert "keeps nothing" in owner.screen
     assert not home.path.exists()

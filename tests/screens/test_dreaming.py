@@ -41,7 +41,7 @@ async def test_a_dream_shows_its_changes_and_inputs_and_can_be_undone(life, serv
     async with using(life.home, size=(140, 40)) as owner:
         await owner.press("6", "r")
         assert "14 Alder St" in owner.line("→ 9 Birch Road")
-        assert "dream 12:00, next 03:00" in owner.screen
+        assert "dream 12 pm, next 3 am" in owner.screen
         await owner.press("i", "c")
         assert server.requests[0].body["messages"][-1]["content"] in owner.app.clipboard
         await owner.press("escape", "shift+tab", "U")
@@ -54,7 +54,7 @@ async def test_a_failed_dream_says_so_and_clears_nothing(life, server, poker):
     server.interfere = lambda sent, response: Response("no such model", status=404)
     async with using(life.home) as owner:
         await owner.press("6", "r")
-        assert "✗ dream 12:00 failed" in owner.screen
+        assert "✗ dream 12 pm failed" in owner.screen
     assert life.event(poker)["new"] == 1
 
 
@@ -80,7 +80,7 @@ async def test_a_silent_model_holds_up_neither_keys_nor_quitting(life, server, p
         await owner.until(lambda: server.requests, settled=False)
         await owner.pilot.press("1")
         await owner.until(
-            lambda: "↻ Review" in owner.screen and "Plans" in owner.screen, settled=False
+            lambda: "↻ Review" in owner.screen and "Unreviewed" in owner.screen, settled=False
         )
         await owner.pilot.press("q")
     assert owner.app.return_code == 0

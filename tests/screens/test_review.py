@@ -64,7 +64,7 @@ async def test_a_discarded_correction_writes_nothing(life):
     life.say(NEW_PLAN)
     async with using(life.home) as owner:
         await owner.press("enter", "e", "ctrl+n", "enter", "n")
-        assert "● new" in owner.screen
+        assert "1 to review" in owner.screen
     assert (life.event(poker)["start"], life.event(poker)["new"]) == (SATURDAY, 1)
 
 

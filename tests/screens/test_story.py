@@ -59,8 +59,8 @@ async def until_corrected(owner, server, home):
         return await asyncio.to_thread(calling, method, **parameters)
 
     server.deliver(imap.mail(NEW, subject="Re: Poker", references=["first@x"], sent_at=REPLIED_AT))
-    await owner.until("1 new")
-    assert "●" in owner.line("1 new") and "Poker" in owner.line("1 new")
+    await owner.until("1 lead")
+    assert "●" in owner.line("1 lead") and "Poker" in owner.line("1 lead")
 
     brief = await call("prefetch", session="s", turn="1", text="Where is poker?")
     assert "14 Alder St" in brief["text"] and "New activity" in brief["text"]
@@ -104,7 +104,7 @@ async def test_the_owner_rejects_it_and_the_flag_comes_back(server, home):
     async with using(home, live=True) as owner:
         call = await until_corrected(owner, server, home)
         await owner.press("n")
-        await owner.until("● new")
+        await owner.until("1 to review")
         event = await call("event", event="E1")
         assert (event["location"], event["new"]) == ("14 Alder St", 1)
         assert "New activity" in (await call("brief"))["text"]

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
+from memcal_tui.api.owner import reminders
 from memcal_tui.api.views import plan_marks, repeat_wording, time_labels
 from memcal_tui.archive import activity, coverage
 from memcal_tui.archive.pages import MessagePage
@@ -22,6 +23,7 @@ from memcal_tui.memory.changes.change_history import LogEntry
 from memcal_tui.memory.events import Event, event_listing
 from memcal_tui.memory.events.calendar.own_calendar import own_calendar_differs
 from memcal_tui.memory.items import day_window
+from memcal_tui.memory.items.item_store import Item
 from memcal_tui.plans import recurrence
 from memcal_tui.plans.model import Occurrence, own_zone
 from memcal_tui.text import counted
@@ -100,6 +102,11 @@ def resolve_id(home: Home, public_id: str) -> int:
     return kinds.resolve(home.db, public_id)[0].id
 
 
+def any_item(home: Home, item_id: int) -> Item[Any]:
+    """An event or a loose end."""
+    return kinds.load(home.db, item_id)
+
+
 def current_flag(home: Home, item_id: int) -> FlagView:
     return flag(counts.by_item(home.db, home.clock.now()).get(item_id))
 
@@ -126,6 +133,7 @@ def facts(home: Home, event: Event, one: Occurrence) -> dict[str, str]:
         "Moved": plan_marks.moved(home, [(event, one)]).get((event.id, one.key)),
         "Clashes": plan_marks.clashes_in_words(home, event, one),
         "Calendar": own_calendar_differs(home.db, event, clock),
+        "Reminder": reminders.reminder_words(home, event.id),
         "Repeats": repeat_wording.in_words(event.plan.recurrence, clock.zone),
         "Where": one.location,
         "With": ", ".join(one.people),

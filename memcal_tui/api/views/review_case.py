@@ -26,6 +26,7 @@ OPEN_MESSAGES = 40
 _CONTEXT = 2
 _AROUND = 12
 _MOST_LEADS = 8
+_TALK = 7
 
 
 class Case(Struct, frozen=True):
@@ -195,10 +196,19 @@ def _checked(db: Database, item: Event | LooseEnd, leads: list[int]) -> list[int
 def _talk(
     db: Database, leads: list[int], suggestion: Suggestion | None, picked: Collection[int]
 ) -> list[int]:
-    """The leads and the suggestion's evidence, with fewer neighbours the more there are."""
+    """The leads and the suggestion's evidence, with the nearest neighbours that fit a screen."""
     offers = [*suggestion.readings, *suggestion.places] if suggestion else []
     core = sorted({*leads, *picked, *(n for offer in offers for n in offer.evidence)})
-    return _with_context(db, core) if len(core) <= 2 else [*core, *messages.after(db, core[-1], 1)]
+    sides = [
+        side
+        for message_id in reversed(core)
+        for side in (
+            messages.after(db, message_id, _CONTEXT),
+            messages.before(db, message_id, _CONTEXT)[::-1],
+        )
+    ]
+    near = (side[step] for step in range(_CONTEXT) for side in sides if side[step:])
+    return list(dict.fromkeys([*core, *near]))[: max(len(core), _TALK)]
 
 
 def _open_among(

@@ -14,6 +14,7 @@ from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Archived
 from memcal_tui.api.views.suggestions.suggestion import Suggestion
 from memcal_tui.screens.page import Page
+from memcal_tui.screens.reminding import remind
 from memcal_tui.screens.review import hole_check, review_actions, review_sheets
 from memcal_tui.screens.review.review_actions import InView
 from memcal_tui.screens.sheet import Sheet
@@ -28,7 +29,7 @@ Choice = Callable[[InView], Awaitable[object]]
 class ReviewPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
         "confirm reject edit unchanged all_unchanged accept dismiss_link "
-        "reading place other_plan skip_chatter unfold new to_do pick skip draft mute history open"
+        "reading place other_plan skip_chatter unfold new to_do pick skip draft mute history remind open"
     )
     PANES = ("messages", "plan")
 
@@ -136,6 +137,7 @@ class ReviewPage(Page):
                 "accept": possible or (case.subject.thread and message),
                 "dismiss_link": possible,
                 "history": case.event,
+                "remind": case.item,
                 **dict.fromkeys(("new", "to_do", "pick", "draft", "mute", "open"), message),
             }.get(action, True)
         )
@@ -321,6 +323,10 @@ class ReviewPage(Page):
 
         if self.message:
             self.run_worker(read_message(self.memcal, self.message.id))
+
+    async def action_remind(self) -> None:
+        if self.subject.event:
+            await remind(self.memcal, self.subject.event)
 
     def action_history(self) -> None:
         self.memcal.open_history(self.subject)

@@ -174,7 +174,11 @@ def _places(cited: list[Cited], lead_ids: Collection[int], one: Occurrence) -> I
     def names(message: Cited) -> list[str]:
         return offered_names(message.text, [*known, *marked(message)])
 
-    beside = [message for message in reversed(cited) if message not in leads]
+    beside = [
+        message
+        for message in reversed(cited)
+        if message not in leads and leads[-1].order < message.order < leads[0].order
+    ]
     for said, finder in ((leads, marked), (leads, names), (beside, marked)):
         for message in said:
             for place in _joined(finder(message), message.text):
