@@ -38,11 +38,11 @@ class Minimal(App):
     def on_mount(self):
         table = self.query_one(DataTable)
         table.add_columns("When", "What")
-        table.add_rows((number, "to check") for number in range(50))
+        table.add_rows((number, "Unreviewed") for number in range(50))
 
 Minimal().run()
 """
-DATA = b"to check"
+DATA = b"Unreviewed"
 CURSOR = "▌".encode()
 ROUND = [*[(b"j", CURSOR)] * 8, (b"\r", b"Messages"), (b"j", CURSOR), (b"\x1bOQ", b"Unreviewed")]
 ROUND += [(b"k", CURSOR)] * 8

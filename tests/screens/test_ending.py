@@ -62,7 +62,7 @@ def test_sigterm_in_the_demo_ends_the_app_behind_it_too(home_path):
     ):
         wait_for(terminal, b"Try the demo")
         os.write(terminal, b"\r")
-        wait_for(terminal, b"to check")
+        wait_for(terminal, b"to decide")
         process.send_signal(signal.SIGTERM)
         wait_for(terminal, LEAVES_SCREEN)
         assert process.wait(60) == 0
