@@ -57,6 +57,10 @@ def _tab(name: str) -> Page:
             from memcal_tui.screens.sources.sources_page import SourcesPage
 
             return SourcesPage()
+        case "loose_ends":
+            from memcal_tui.screens.loose_ends.loose_end_page import LooseEndPage
+
+            return LooseEndPage()
     assert name == "triage"
     return TriagePage()
 

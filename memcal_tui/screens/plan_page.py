@@ -1,10 +1,11 @@
 """A screen that lists plans or threads, and opens them."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
-from memcal_tui.api.views import plan_history
+from memcal_tui.api.views import loose_end_view, plan_history
 from memcal_tui.api.views.review_case import read_case
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.screens.page import Page
@@ -61,9 +62,10 @@ class PlanPage(Page):
 async def edit_plan(page: Page, subject: Subject) -> None:
     """With no message behind it: the form itself is the evidence."""
     from memcal_tui.screens.dialogs.plan_form import PlanForm
+    from memcal_tui.screens.loose_ends.loose_end_form import LooseEndForm
 
-    home = page.home
-    if event := await page.memcal.attempt(
-        lambda: plan_history.find_event(home, subject.event or 0)
-    ):
+    home, item_id = page.home, subject.event or 0
+    if event := await page.memcal.attempt(partial(plan_history.find_event, home, item_id)):
         page.app.push_screen(PlanForm(home.clock, event, subject.occurrence))
+    elif end := await page.memcal.attempt(partial(loose_end_view.find, home, item_id)):
+        page.app.push_screen(LooseEndForm(home.clock, end))

@@ -61,6 +61,10 @@ SHORTCUTS = {
     "secret": Shortcut("s", "", "Replace the source's password or token"),
     "add_rule": Shortcut("M", "Mute", "Mute or exclude a sender"),
     "remove": Shortcut("d", "Remove", "Remove the source, or lift the mute or exclusion"),
+    "add_todo": Shortcut("plus,a", "New", "Write a to-do, or something to wait for"),
+    "done": Shortcut("x,space", "Done", "Mark the loose end done, or open it again"),
+    "drop": Shortcut("d", "Drop", "Drop the loose end"),
+    "make_event": Shortcut("m", "Make a plan", "Turn the unsettled plan into an event"),
     "add_note": Shortcut("plus,a", "New note", "Write a note"),
     "restrict": Shortcut("p", "Restrict", "Restrict the note, or lift that"),
     "archive": Shortcut("d", "Forget", "Forget the note, or restore a faded one"),
@@ -97,6 +101,7 @@ SETUP_STEPS = ("add_source", "connect", "model", "dream_now", "who", "publish", 
 TABS = {
     tab: tab.title() for tab in ("triage", "week", "search", "brief", "notes", "dream", "sources")
 }
+TABS["loose_ends"] = "To do"
 SHORTCUTS |= {
     tab: Shortcut(str(digit), "", f"Go to {TABS[tab]}", f"app.go('{tab}')")
     for digit, tab in enumerate(TABS, 1)

@@ -9,6 +9,8 @@ _OPENS_A_BOX = frozenset(
     {
         "filter",
         "remind",
+        "add_todo",
+        "make_event",
         "search",
         "palette",
         "edit",

@@ -40,7 +40,7 @@ async def test_a_past_plans_flag_can_be_read_and_cleared(life):
     life.say("Postponed to the 20th")
     life.clock.advance(10 * DAY)
     async with using(life.home) as owner:
-        assert "1 new" in owner.line("Poker")
+        assert "1 lead" in owner.line("Poker")
         await owner.press("enter")
         assert "Postponed to the 20th" in owner.screen
         await owner.press("x")

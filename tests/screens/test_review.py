@@ -83,14 +83,14 @@ async def test_days_count_from_the_messages_date_and_two_messages_can_be_evidenc
 
 async def test_after_a_decision_the_next_flag_opens_and_undo_goes_back(life):
     poker, other = life.plan(), dentist(life)
-    life.say("bring chips")
-    life.say("See you Monday", "Appointment")
+    life.say("who has my ladder")
+    life.say("Thank you", "Appointment")
     async with using(life.home) as owner:
         await owner.press("enter", "x")
-        assert "See you Monday" in owner.screen
+        assert "Thank you" in owner.screen
         assert (life.event(poker)["new"], life.event(other)["new"]) == (0, 1)
         await owner.press("u")
-        assert "bring chips" in owner.screen and life.event(poker)["new"] == 1
+        assert "my ladder" in owner.screen and life.event(poker)["new"] == 1
         await owner.press("full_stop", "x")
         assert "Plans" in owner.screen
     assert (life.event(poker)["new"], life.event(other)["new"]) == (1, 0)
@@ -108,7 +108,7 @@ async def test_nothing_changed_covers_only_what_was_in_view(life):
         assert f"chatter {shown}." in owner.screen
         await owner.press("G", "x")
     left = [each["text"] for each in life.call("activity", event=poker)["messages"]]
-    assert "chatter 20." in left
+    assert f"chatter {shown + 12}." in left
 
 
 async def test_an_arrival_moves_no_cursor_loses_no_input_and_is_not_cleared(life):
@@ -133,7 +133,7 @@ async def test_a_new_flag_does_not_move_the_cursor_on_the_list(life):
     dentist(life)
     async with using(life.home) as owner:
         life.clock.advance(60)
-        life.say("moved!", "Appointment")
+        life.say("Thank you", "Appointment")
         await owner.notice()
         assert "1 new" in owner.line("Dentist") and "Poker" in owner.line("▌")
 
@@ -217,7 +217,7 @@ async def test_a_possible_link_shows_why_and_can_be_dismissed_or_accepted(life):
     life.say("Poker on Saturday is off, Alder St is flooded", "Jordan (direct)")
     assert life.event(poker)["possible"] == 1
     async with using(life.home) as owner:
-        assert "1 possible" in owner.line("Poker")
+        assert "1 lead" in owner.line("Poker")
         await owner.press("enter")
         assert "poker" in owner.line("possibly related:").lower()
         await owner.press("d")
@@ -258,8 +258,12 @@ async def test_an_edit_and_a_late_arrival_are_shown_as_such(life):
     life.say("make it 10 pm", id="same", edited_at=life.at("2027-03-04T11:59"))
     async with using(life.home) as owner:
         await owner.press("enter")
-        assert "arrived 12:00" in owner.line("08:00")
-        assert "edited" in owner.line("11:59") and "was: make it 9 pm" in owner.screen
+        assert "arrived" not in owner.screen
+        assert "edited" in owner.line("11:59 am") and "was: make it 9 pm" in owner.screen
+        await owner.press("escape")
+        life.say("or make it 7 pm", at="2027-03-04T09:00")
+        await owner.press("enter")
+        assert "arrived 12 pm" in owner.line("9 am")
 
 
 async def test_text_that_is_not_understood_is_explained_and_kept(life):

@@ -70,7 +70,7 @@ async def test_the_brief_is_the_assistants_and_turns_show_their_grades(life):
     life.call("turn", session="s", turn="1", role="assistant", text=stale)
     life.correct(poker, moved, start=SUNDAY, location="9 Birch Road")
     async with using(life.home, size=(140, 40)) as owner:
-        assert "prefetch 12:00" in owner.screen
+        assert "assistant briefed 12 pm" in owner.screen
         await owner.press("4", "c")
         assert owner.app.clipboard == life.brief()
         await owner.press("j")

@@ -11,12 +11,12 @@ SMALL = (80, 24)
 async def test_a_message_that_could_fit_is_not_cleared_half_read(life):
     poker = life.plan()
     life.say("one\ntwo\nthree")
-    life.say("\n".join([*(f"point {n}" for n in range(10)), "so it is off"]))
+    life.say("\n".join([*(f"point {n}" for n in range(10)), "the last one"]))
     async with using(life.home, size=SMALL) as owner:
         await owner.press("enter")
-        assert "point 6" in owner.screen and "so it is off" not in owner.screen
+        assert "point 6" in owner.screen and "the last one" not in owner.screen
         await owner.press("x")
-        assert life.event(poker)["new"] == 1 and "so it is off" in owner.screen
+        assert life.event(poker)["new"] == 1 and "the last one" in owner.screen
         await owner.press("x")
     assert life.event(poker)["new"] == 0
 
@@ -29,11 +29,12 @@ async def test_alerts_share_one_toast_that_hides_no_message(life, size):
     async with using(life.home, size=size) as owner:
         await owner.press("enter")
         for thread in ("Choir", "Yoga", "Quiz"):
-            life.say("news", thread)
+            life.say(f"{thread} is cancelled", thread)
         await owner.notice()
         await owner.until("3 plans may have changed")
         (toast,) = owner.app.screen.query("Toast")
         assert not toast.region.overlaps(owner.app.page.panes["messages"].content_region)
+        assert "Sources" in owner.screen.splitlines()[0]
 
 
 async def test_a_refusal_is_shown_whole_and_hides_nothing(life):
@@ -46,7 +47,7 @@ async def test_a_refusal_is_shown_whole_and_hides_nothing(life):
 async def test_a_change_to_confirm_does_not_hide_newer_messages(life):
     poker = life.plan()
     life.correct(poker, life.say(NEW_PLAN), location="9 Birch Road")
-    life.say("no wait")
+    life.say("who has my ladder")
     async with using(life.home, size=SMALL) as owner:
         assert "1 new, to confirm" in owner.line("Poker")
 
@@ -97,4 +98,4 @@ async def test_a_short_window_still_shows_a_plan_and_its_message(life):
     async with using(life.home, size=(70, 14)) as owner:
         assert "Poker" in owner.line("▌")
         await owner.press("enter")
-        assert f"▌┃ {NEW_PLAN}" in owner.screen
+        assert NEW_PLAN in owner.line("▌")

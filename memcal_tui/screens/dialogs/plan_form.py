@@ -124,7 +124,7 @@ class PlanForm(Form):
             # A new plan has nothing to lose, so it starts from the first offers.
             for field in fields[:2]:
                 field.value = field.value or next(iter(field.offers), "")
-        known = [held.get("location") or "", text["title"], text["people"], *senders]
+        known = [held.get("location") or "", held.get("title") or "", text["people"], *senders]
         for message in reversed(self._evidence):
             # Mere guesses: they come last, and never fill a field unasked.
             where += offered_names(message.text, [*known, *where])

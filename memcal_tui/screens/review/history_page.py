@@ -8,15 +8,16 @@ from textual.binding import BindingType
 from textual.containers import Container
 
 from memcal_tui.api.owner import owner_actions
-from memcal_tui.api.views import plan_history, plan_view
+from memcal_tui.api.views import loose_end_view, plan_history, plan_view
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Event
 from memcal_tui.screens.dialogs.dialog import Ask
 from memcal_tui.screens.dialogs.pickers import pick_plan, pick_thread
+from memcal_tui.screens.loose_ends.loose_end_sheets import fact_lines
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.plan_page import edit_plan
 from memcal_tui.screens.review.review_page import open_review
-from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet
+from memcal_tui.screens.sheet import BLANK, Cells, Column, Line, Prose, Row, Sheet, fixed
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show import change_lines, plan_lines
 from memcal_tui.screens.styled_text import Key, dim
@@ -45,6 +46,10 @@ class HistoryPage(Page):
         self._event = event = found.event
         rows = change_lines.change_rows(home, found.changes, naming=False)
         sheets = {"changes": Sheet("History", rows, more=len(found.changes) == limit)}
+        if event is None and (end := loose_end_view.find(home, event_id)):
+            known = fixed(*fact_lines(home, end))
+            plan_sheet = Sheet(f"L{end.id} {end.plan.title}", [known])
+            return sheets | {"plan": plan_sheet, "links": Sheet("Threads", [])}
         if event is None:
             gone = Sheet(
                 f"E{event_id}", [], empty=("It was withdrawn. ", Key("back"), " goes back.")

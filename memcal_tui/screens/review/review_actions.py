@@ -1,6 +1,6 @@
 """The owner's decisions in a review. Each says whether anything was written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -146,11 +146,13 @@ async def reject(view: InView) -> bool:
 
 
 async def nothing_changed(view: InView) -> bool:
-    return await _review(view, [*view.covered, *view.case.checked], "No change")
+    return await _review(view, view.covered, "No change", checked=view.case.checked)
 
 
 async def nothing_changed_anywhere(view: InView) -> bool:
-    return await _review(view, view.covered, "No change", everywhere=True)
+    return await _review(
+        view, view.covered, "No change", everywhere=True, checked=view.case.checked
+    )
 
 
 async def dismiss(view: InView) -> bool:
@@ -160,16 +162,23 @@ async def dismiss(view: InView) -> bool:
 
 
 async def _review(
-    view: InView, messages: list[int], verdict: str, *, everywhere: bool = False
+    view: InView,
+    messages: list[int],
+    verdict: str,
+    *,
+    everywhere: bool = False,
+    checked: Sequence[int] = (),
 ) -> bool:
-    if not messages:
+    """What the assistant has `checked` was not shown, so it counts for this plan alone."""
+    if not (messages or checked):
         view.app.say("Move to the new messages first: only those that you have seen count.")
         return False
     home, event_id = view.app.home, None if everywhere else view.case.subject.event
     review = partial(owner_actions.review, home, messages, event_id)
-    job = partial(owner_actions.together, home, review, *_settling(view))
+    agree = partial(owner_actions.review, home, list(checked), view.case.subject.event)
+    job = partial(owner_actions.together, home, review, agree, *_settling(view))
     scope = " for every plan" if everywhere else _of(view)
-    done = f"{verdict}: {counted(len(messages), 'message')} reviewed{scope}."
+    done = f"{verdict}: {counted(len(messages) + len(checked), 'message')} reviewed{scope}."
     return await view.app.decide(job, done)
 
 
@@ -204,6 +213,14 @@ async def correct(view: InView) -> bool:
     form = PlanForm(
         view.app.home.clock, event, key, evidence, covered, proposal, suggested, _settling(view)
     )
+    return bool(await view.app.push_screen_wait(form))
+
+
+async def edit_loose_end(view: InView) -> bool:
+    from memcal_tui.screens.loose_ends.loose_end_form import LooseEndForm
+
+    citing = [message.id for message in view.evidence]
+    form = LooseEndForm(view.app.home.clock, view.case.loose_end, citing=citing)
     return bool(await view.app.push_screen_wait(form))
 
 

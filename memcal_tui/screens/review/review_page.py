@@ -131,7 +131,7 @@ class ReviewPage(Page):
                 "other_plan": message and not case.pending,
                 "skip_chatter": case.chatter,
                 "unfold": case.folds,
-                "edit": case.event or (message and not case.loose_end),
+                "edit": case.item or message,
                 "unchanged": case.open or case.holes or case.checked,
                 "all_unchanged": case.others,
                 "accept": possible or (case.subject.thread and message),
@@ -287,8 +287,12 @@ class ReviewPage(Page):
         self.follow(self.reload)
 
     def action_edit(self) -> None:
-        is_new = self.suggestion and not self.subject.event
-        self.choose(review_actions.make_plan if is_new else review_actions.correct)
+        if self.case and self.case.loose_end:
+            self.choose(review_actions.edit_loose_end)
+        elif self.suggestion and not self.subject.event:
+            self.choose(review_actions.make_plan)
+        else:
+            self.choose(review_actions.correct)
 
     def action_unchanged(self) -> None:
         case = self.case

@@ -151,7 +151,9 @@ def _count(case: Case) -> Words:
     if case.leads and folded:
         keys = Key("unfold"), dim(" shows them, "), Key("skip_chatter"), dim(" skips them")
         return dim(f"{folded:,} more, with no lead: "), keys
-    return warn(f"{count:,} to review") if count else dim("nothing to review")
+    return (
+        warn(f"{count:,} to review") if count else "" if case.checked else dim("nothing to review")
+    )
 
 
 def _day(home: Home, message: Archived) -> str:

@@ -16,14 +16,12 @@ from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import SHORTCUTS, bindings
 from memcal_tui.screens.show.source_sheets import is_well, source_sheet, sources_sheet
 from memcal_tui.screens.styled_text import Key, Words, info, warn
-from memcal_tui.screens.triage.triage_sheets import TO_DECIDE, plans_sheet, threads_sheet
+from memcal_tui.screens.triage.triage_sheets import FEW_PLANS, TO_DECIDE, plans_sheet, threads_sheet
 from memcal_tui.screens.triage.welcome import story_sheet, welcome_sheet
 from memcal_tui.screens.widgets.pane import Pane
 from memcal_tui.text import counted
 
 _OPENING_SECONDS = 15
-_FEW_PLANS = 6
-"""With more, a narrow screen drops the sources while they have nothing to report."""
 
 
 class TriagePage(PlanPage):
@@ -81,7 +79,7 @@ class TriagePage(PlanPage):
             "sources": sources_sheet(self.home),
         }
         sources = [row.item for row in sheets["sources"].rows]
-        is_busy = len(sheets["plans"].rows) > _FEW_PLANS
+        is_busy = len(sheets["plans"].rows) > FEW_PLANS
         self._sources_well = is_busy and bool(sources) and all(map(is_well, sources))
         if not (self.filter or sheets["plans"].rows):
             sheets["plans"] = welcome_sheet(self.home)
@@ -175,7 +173,7 @@ class TriagePage(PlanPage):
         self.hint = self._next_step()
         if self._proposed_notes:
             waiting = counted(self._proposed_notes, "proposed note")
-            self.hint = (self.hint, " ", Key("notes"), info(f" shows {waiting}."))
+            self.hint = (Key("notes"), info(f" shows {waiting}. "), self.hint)
         if selected := self._selected_holes():
             self.hint = warn(f"Unread: {'; '.join(IN_WORDS[cause] for cause in selected[1])}.")
 

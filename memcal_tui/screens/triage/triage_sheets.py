@@ -48,6 +48,8 @@ _THREAD_COLUMNS = (
     Column(right=True),
     Column(right=True),
 )
+FEW_PLANS = 6
+"""With more, what is past, routine or in order makes room."""
 TO_DECIDE = "To decide"
 _ROUTINE_SHOWN_SECONDS = 2 * DAY
 
@@ -65,7 +67,8 @@ def plans_sheet(
     ends = review_queue.flagged_loose_ends(home)
     count = sum(flag.needs_decision for flag, _ in (*ranked, *ends)) + len(proposed) + len(notices)
     found = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
-    kept = [pair for pair in found if filtered or not _is_out_of_the_way(home.clock, *pair)]
+    shows_all = filtered or len(found) <= FEW_PLANS
+    kept = [pair for pair in found if shows_all or not _is_out_of_the_way(home.clock, *pair)]
     listed = list(
         zip((flag for flag, _ in kept), _plan_rows(home, kept[:limit], ranked), strict=False)
     )

@@ -1,0 +1,189 @@
+"""Triage around leads: suggestions, folding and skipping."""
+
+import pytest
+
+from memcal_tui.api.views import leads_view
+from memcal_tui.memory import events
+from tests.support.driving import using
+from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
+
+SMALL = (80, 24)
+BRUNCH = "Brunch on March 14 at 11 am, at Juniper Cafe?"
+
+
+def chatter(life, count, thread="poker group"):
+    return [life.say(f"photo number {n}", thread, sender="Theo") for n in range(count)]
+
+
+def unreviewed(life):
+    return life.call("brief")["unreviewed"]
+
+
+def talk(life, lines):
+    """Says each line. Those that begin with `*` are the leads."""
+    leads = []
+    for line in lines:
+        life.clock.advance(60)
+        sender, text = line.lstrip("*").split(": ", 1)
+        said = life.say(text, sender=sender, from_me=sender == "me")
+        leads += [int(said[1:])] * line.startswith("*")
+    return leads
+
+
+@pytest.mark.parametrize(
+    ("lines", "values"),
+    [
+        (
+            [
+                "*Jordan: can we do Sunday instead?",
+                "Theo: I finish at 5 tomorrow",
+                "Jordan: ok, 6?",
+            ],
+            {"start": "2027-03-07T23:00:00+00:00"},
+        ),
+        (["*Jordan: poker on Saturday is off, sorry"], {"status": "cancelled"}),
+        (["*Jordan: who is in for poker?", "me: count me out"], {"status": "declined"}),
+        (["*Theo: I can't make poker"], None),
+        (["*Theo: could we do 9 instead?", "*Jordan: no, 8 as planned"], None),
+        (["*Jordan: poker is at 9 Birch Road now"], None),
+    ],
+)
+def test_a_lead_is_read_with_its_neighbours(life, lines, values):
+    life.plan(people=["Jordan", "Theo"])
+    leads = talk(life, lines)
+    chosen = leads_view.change_in(life.home, events.load(life.home.db, 1), leads, ()).chosen
+    assert (chosen and chosen.values) == values
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "day", "place"),
+    [
+        (BRUNCH, "Brunch with Ines", "2027-03-14", "Juniper Cafe"),
+        ("can you get me to the eye doctor on March 9 at 10am", "Eye doctor", "2027-03-09", None),
+        (
+            "kayaking next tues? 7pm at the boat shed",
+            "Kayaking with Ines",
+            "2027-03-09",
+            "boat shed",
+        ),
+    ],
+)
+def test_a_new_plan_comes_with_title_day_and_place(life, text, title, day, place):
+    message = int(life.say(text, "Ines", sender="Ines")[1:])
+    values = leads_view.plan_in(life.home, [message]).chosen.values
+    assert (values["title"], values.get("location")) == (title, place)
+    assert life.clock.local(life.at(values["start"])).date().isoformat() == day
+
+
+async def test_a_lead_in_a_busy_chat_is_settled_in_four_keys(life):
+    poker = life.plan()
+    chatter(life, 12)
+    life.say(NEW_PLAN)
+    async with using(life.home, size=SMALL) as owner:
+        assert "To decide" in owner.screen and "1 lead" in owner.line("Poker")
+        await owner.press("enter")
+        assert "→ Sun 7 Mar, 8 pm" in owner.screen and "photo number 0" not in owner.screen
+        await owner.press("f", "g")
+        assert "photo number 0" in owner.screen
+        await owner.press("escape", "enter", "w", "y")
+        event = life.event(poker)
+        assert (event["start"], event["location"]) == (SUNDAY, "9 Birch Road")
+        assert "moved from Sat" in owner.line("Poker  ") and event["new"] == 10
+        await owner.press("S")
+        assert unreviewed(life) == 0
+        await owner.press("u", "u")
+    assert (life.event(poker)["start"], life.event(poker)["new"]) == (SATURDAY, 13)
+
+
+async def test_a_skip_serves_every_plan_and_spares_leads_and_later_arrivals(life):
+    poker = life.plan()
+    quiz = life.plan("Quiz", "2027-03-20T20:00:00-04:00", "Quiz on March 20 at 8 pm")
+    chatter(life, 4)
+    life.say(NEW_PLAN)
+    async with using(life.home) as owner:
+        await owner.press("enter")
+        chatter(life, 1)
+        await owner.press("s")
+    assert (life.event(poker)["new"], life.event(quiz)["new"]) == (2, 2)
+
+
+async def test_a_lead_can_be_taken_to_another_plan_and_one_undo_reverses_it(life):
+    poker = life.plan()
+    quiz = life.plan("Quiz", "2027-03-06T18:00:00-05:00", "Quiz on Saturday at 6 pm", "pub")
+    life.say(NEW_PLAN)
+    async with using(life.home) as owner:
+        await owner.press("enter", "p", "enter")
+        assert "Quiz" in owner.screen.splitlines()[2]
+        await owner.press("o", "y")
+        assert life.event(quiz)["status"] == "cancelled" and life.event(poker)["new"] == 0
+        await owner.press("u")
+    assert (life.event(quiz)["status"], life.event(poker)["new"]) == ("confirmed", 1)
+
+
+async def test_an_arrival_does_not_change_what_the_key_would_write(life):
+    poker = life.plan()
+    life.say(NEW_PLAN)
+    async with using(life.home) as owner:
+        await owner.press("enter")
+        life.say("no, poker moves to Monday 7 pm instead")
+        await owner.notice()
+        await owner.press("y")
+        assert life.event(poker)["start"] == SUNDAY and "→ Mon 8 Mar, 7 pm" in owner.screen
+
+
+async def test_one_key_accepts_a_suggested_plan_that_warns_of_its_clash(life):
+    life.plan("Yoga", "2027-03-14T11:00:00-04:00", "Yoga on March 14 at 11 am", "gym")
+    life.say(BRUNCH.replace("?", ", are you in?"), "Ines", sender="Ines")
+    async with using(life.home, size=SMALL) as owner:
+        await owner.press("slash", *"brunch", "enter", "enter")
+        assert "Yoga, 11 am" in owner.line("Clashes")
+        await owner.press("y", "escape")
+        assert "clash" in owner.line("Yoga")
+    assert life.event("E2")["location"] == "Juniper Cafe"
+
+
+async def test_selected_threads_and_bulk_mail_are_skipped(life):
+    for thread in "abc":
+        life.say("hello", thread)
+    life.say("Big savings inside", "shop", bulk=True)
+    async with using(life.home) as owner:
+        await owner.press("tab", "B")
+        assert unreviewed(life) == 3
+        await owner.press("g", "space", "space", "s")
+    assert [m["thread_name"] for m in life.call("activity")["messages"]] == ["a"]
+
+
+async def test_what_the_assistant_read_is_folded(life):
+    poker = life.plan()
+    life.call("review", messages=chatter(life, 3), event=poker)
+    async with using(life.home) as owner:
+        await owner.press("enter")
+        assert "has read 3 messages" in owner.screen and "photo" not in owner.screen
+
+
+async def test_a_message_becomes_a_to_do_which_its_thread_then_flags(life):
+    life.say("Please send the signed lease by Friday", "landlord")
+    async with using(life.home) as owner:
+        await owner.press("tab", "enter", "t", "escape")
+        life.say("got the signed lease, thanks", "landlord")
+        await owner.notice()
+        await owner.press("1", "shift+tab" if owner.app.page.list.id == "threads" else "g")
+        assert "lease" in owner.line("▌")
+        await owner.press("i", "1", "enter", "y")
+    assert life.call("loose_ends")["loose_ends"] == []
+
+
+async def test_past_and_routine_plans_are_found_only_by_the_filter(life):
+    for day in range(10, 16):
+        life.plan(f"Visit {day}", f"2027-03-{day}", f"Visit on March {day}", f"guest {day}")
+    life.plan(
+        "Choir",
+        "2027-03-02T18:00:00-05:00",
+        "Choir on Tuesdays",
+        "singers",
+        recurrence="FREQ=WEEKLY",
+    )
+    async with using(life.home) as owner:
+        assert "Choir" not in owner.screen and "1 past or routine plan" in owner.screen
+        await owner.press("slash", *"cho")
+        assert "Choir" in owner.screen
