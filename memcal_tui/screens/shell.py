@@ -70,7 +70,8 @@ class Shell(App[str]):
         if self.said is self._refusal:
             return self.said
         problem = self._failure or self._engine_failure or (self.engine and self.engine.problem)
-        problem = problem or (not self.said and self.header and self.header.trouble)
+        if self.header and not (problem or self.said):
+            problem = self.header.trouble
         return bad(f"✗ {problem}") if problem else ""
 
     async def attempt(self, job: Callable[[], Result]) -> Result | None:

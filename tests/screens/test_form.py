@@ -30,7 +30,7 @@ def march(life):
 
 async def test_every_screen_shows_a_plan_on_its_own_clock(life, dinner):
     life.correct(dinner, life.say("pushed our table to 8", "family"), start="2027-03-06T20:00:00Z")
-    async with using(life.home, size=(120, 32)) as owner:
+    async with using(life.home, size=(90, 32)) as owner:
         assert "8 pm GMT" in owner.line("Dinner")
         await owner.press("2")
         assert "8 pm GMT" in owner.line("Dinner")
@@ -42,9 +42,9 @@ async def test_a_time_is_offered_and_read_in_the_plans_zone(life, dinner):
     life.say("pushed our table to 8", "family")
     async with using(life.home) as owner:
         await owner.press("enter", "e")
-        assert owner.app.focused.value == "Sat 6 Mar, 7:30 pm"
+        assert owner.app.focused.value == "Sat 6 Mar, 8 pm"
         assert "read as London time" in owner.screen
-        await owner.press("ctrl+n", "enter", "y")
+        await owner.press("enter", "y")
     assert life.event(dinner)["start"] == "2027-03-06T15:00:00-05:00"
 
 

@@ -37,7 +37,7 @@ async def test_in_every_field(life, text):
     privacy.set_rule(home, f"T{muted}", "mute")
 
     async with using(home, size=size) as owner:
-        moved = life.say(f"ok Sunday at 9 Birch Road {text}", text, sender=text)
+        moved = life.say(f"ok Sunday instead, it is moved to 9 Birch Road {text}", text, sender=text)
         evidence = [{"message": moved, "quote": "ok Sunday"}]
         life.call("correct", event="E1", set={"location": f"77 {text}"}, evidence=evidence)
         passes.failed(home, 1, text, None)

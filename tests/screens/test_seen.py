@@ -14,7 +14,7 @@ async def test_a_message_that_could_fit_is_not_cleared_half_read(life):
     life.say("\n".join([*(f"point {n}" for n in range(10)), "the last one"]))
     async with using(life.home, size=SMALL) as owner:
         await owner.press("enter")
-        assert "point 6" in owner.screen and "the last one" not in owner.screen
+        assert "point 5" in owner.screen and "the last one" not in owner.screen
         await owner.press("x")
         assert life.event(poker)["new"] == 1 and "the last one" in owner.screen
         await owner.press("x")

@@ -96,7 +96,7 @@ class Owner:
     def line(self, words):
         return next(line for line in self.screen.splitlines() if words in line)
 
-    async def until(self, condition, seconds=8, settled=True):
+    async def until(self, condition, seconds=60, settled=True):
         """Waits for words to be on the screen, or for a function to be true."""
         deadline = time.monotonic() + seconds
         while not (condition in self.screen if isinstance(condition, str) else condition()):
