@@ -30,7 +30,7 @@ async def test_a_second_app_shows_the_same_state_and_takes_over(life):
     first.__enter__()
     async with using(second, live=True) as owner:
         await owner.until("collecting elsewhere")
-        life.say("bring chips")
+        life.say("who has my ladder")
         await owner.until("1 new")
         first.__exit__(None, None, None)
         await owner.until("● collecting")
@@ -57,7 +57,7 @@ async def test_a_lead_within_two_days_rings_once(life, alerts, monkeypatch):
 async def test_keys_can_be_remapped_and_are_shown_as_they_are(life):
     life.configure('[app.keys]\nunchanged = "w"\ndown = "ctrl+e"\n')
     poker = life.plan()
-    life.say("bring chips")
+    life.say("who has my ladder")
     async with using(life.home) as owner:
         await owner.press("enter", "x")
         assert "w No change" in owner.screen and life.event(poker)["new"] == 1
@@ -91,7 +91,7 @@ async def test_a_config_damaged_meanwhile_is_named_and_the_screen_stays(life):
 
 async def test_help_lists_the_keys_of_the_screen(life):
     life.plan()
-    life.say("bring chips")
+    life.say("who has my ladder")
     async with using(life.home, size=(100, 60)) as owner:
         await owner.press("enter", "question_mark")
         assert re.search(r"x +Say that", owner.screen) and "Confirm the change" not in owner.screen
@@ -99,7 +99,7 @@ async def test_help_lists_the_keys_of_the_screen(life):
 
 async def test_the_palette_runs_actions_and_saves_the_theme(life):
     poker = life.plan()
-    life.say("bring chips")
+    life.say("who has my ladder")
     async with using(life.home) as owner:
         await owner.press("enter", "colon", *"change nothing", "enter")
         assert life.event(poker)["new"] == 0
@@ -133,7 +133,7 @@ async def test_the_palette_lists_only_what_works_and_closes_on_the_owners_key(li
 async def test_the_mouse_selects_opens_and_presses(life):
     poker = life.plan()
     tomorrow(life)
-    life.say("bring chips")
+    life.say("who has my ladder")
     async with using(life.home) as owner:
         await owner.click("Choir")
         assert "Choir" in owner.line("▌")
@@ -169,7 +169,7 @@ async def test_copy_goes_through_the_terminal(life, monkeypatch):
 async def test_without_colour_every_state_has_its_word(life, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     life.plan()
-    life.say("bring chips")
+    life.say("who has my ladder")
     async with using(life.home) as owner:
         assert re.search(r"▌○ .*Poker.*1 new", owner.screen) and "✓ checked" in owner.screen
 

@@ -34,6 +34,7 @@ async def test_every_screen_shows_a_plan_on_its_own_clock(life, dinner):
         assert "8 pm GMT" in owner.line("Dinner")
         await owner.press("2")
         assert "8 pm GMT" in owner.line("Dinner")
+        await owner.pilot.resize_terminal(120, 32)
         await owner.press("enter", "i")
         assert "8 pm GMT (London; 3 pm your time)" in owner.screen and LONDON in owner.screen
 
