@@ -70,7 +70,7 @@ def _call_directly(folder: str, method: str, parameters: dict[str, object]) -> o
 
 
 def _import_msgspec_alone() -> None:
-    """It loads typing_extensions if it can, which takes as long again and adds nothing used here."""
+    """It loads typing_extensions if it can, which doubles its cost and adds nothing we use."""
     if "typing_extensions" not in sys.modules:
         sys.modules["typing_extensions"] = None  # type: ignore[assignment]
         try:

@@ -257,3 +257,15 @@ def test_codex_keeps_the_wait_that_the_owner_chose(life, project):
     change(life, "codex", project)
     change(life, "codex", project, connecting=False)
     assert config.read_text().strip() == chosen.strip()
+
+
+def test_mending_keeps_the_owners_limits_on_the_tools(life, project):
+    as_first_released(life, "gemini", project)
+    path, limits = project / ".gemini/settings.json", {"trust": False, "includeTools": ["a"]}
+    settings = json.loads(path.read_text())
+    settings["mcpServers"]["memcal"] |= limits
+    path.write_text(json.dumps(settings))
+    list(findings(life.home))
+    mended = json.loads(path.read_text())
+    assert "BeforeTool" in mended["hooks"]
+    assert mended["mcpServers"]["memcal"].items() >= limits.items()

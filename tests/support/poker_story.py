@@ -12,7 +12,7 @@ def catch_up_and_correct():
         return Call("memcal_catch_up", {"events": [request.last(r"memcal_catch_up (E\d+)")]})
 
     def correct(request):
-        message = request.last(rf"(M\d+)\b(?:(?!M\d).){{0,200}}{MOVE}")
+        message = request.last(r"(M\d+) [\d:]+ \W+Jordan")
         return _correction(message, receipt=request.last(r'receipt\\*": ?\\*"([^"\\]+)'))
 
     return [catch_up, correct, "Poker is now at 9 Birch Road."]

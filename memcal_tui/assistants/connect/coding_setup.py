@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memcal_tui.assistants.connect import project
-from memcal_tui.assistants.connect.edits import Edit, of_json, of_toml, place, read
+from memcal_tui.assistants.connect.edits import Edit, nested, of_json, of_toml, place, read
 from memcal_tui.assistants.connect.target import FOLDER_NAMES, Target, memcal_command
 from memcal_tui.assistants.hook import GEMINI_SUBAGENT_TOOL, PROMPT_EVENTS, SCHEDULING_TOOLS
 from memcal_tui.home import Home
@@ -56,23 +56,15 @@ def edits(home: Home, target: Target, connecting: bool) -> list[Edit]:
     if connecting:
         hooks_summary += f", which run: {shlex.join(_hook_command(home, host))}"
         server_summary += f", which runs: {shlex.join([*memcal_command(), 'mcp'])}"
-
     grant_summary = f"{'Allow' if connecting else 'No longer allow'} {_GRANTS[host]}"
-
-    servers, keys = folder / "settings.json", ["mcpServers", "memcal"]
-    if host == "codex":
-        servers, keys = folder / "config.toml", ["mcp_servers", "memcal"]
-    elif host == "claude-code":
-        moved = Path(target.folder) != Path.home() / ".claude" or "CLAUDE_CONFIG_DIR" in os.environ
-        servers = Path(target.folder if moved else Path.home(), ".claude.json")
-        if target.project:
-            keys = ["projects", target.project, *keys]
-    elif connecting:
+    if connecting and host == "gemini":
         server_summary += f". {grant_summary}"
+
+    servers, keys = _server_entry(target)
     of_servers = of_toml if host == "codex" else of_json
     found = [
         of_json(hooks, hooks_summary, lambda old: _set_hooks(old, host, hook)),
-        of_servers(servers, server_summary, lambda old: place(old, keys, server)),
+        of_servers(servers, server_summary, lambda old: _set_server(old, keys, server)),
     ]
     if host == "claude-code":
         found.append(of_json(hooks, grant_summary, lambda old: _allow_tools(old, connecting)))
@@ -85,7 +77,9 @@ def edits(home: Home, target: Target, connecting: bool) -> list[Edit]:
 
 
 def is_installed(home: Home, target: Target) -> bool:
-    """Whether the host's prompts still reach this home, by any version's settings."""
+    """Whether the host's prompts still reach this home and it has the tools, by any version."""
+    if not read(of_toml if target.host == "codex" else of_json, *_server_entry(target)):
+        return False
     groups = read(of_json, _hooks_path(target), ["hooks", PROMPT_EVENTS[target.host]]) or ()
     hooks = (hook for group in groups for hook in group.get("hooks", ()) if _is_ours(hook))
     return any(
@@ -127,6 +121,28 @@ def _hooks_path(target: Target) -> Path:
         return Path(target.folder, name)
     name = "settings.local.json" if target.host == "claude-code" else name
     return Path(target.project, FOLDER_NAMES[target.host], name)
+
+
+def _server_entry(target: Target) -> tuple[Path, list[str]]:
+    """The file that names the MCP server, and the keys that lead to it."""
+    folder, keys = _hooks_path(target).parent, ["mcpServers", "memcal"]
+    if target.host == "codex":
+        return folder / "config.toml", ["mcp_servers", "memcal"]
+    if target.host == "gemini":
+        return folder / "settings.json", keys
+    moved = Path(target.folder) != Path.home() / ".claude" or "CLAUDE_CONFIG_DIR" in os.environ
+    path = Path(target.folder if moved else Path.home(), ".claude.json")
+    return path, ["projects", target.project, *keys] if target.project else keys
+
+
+def _set_server(settings: Any, keys: list[str], server: dict[str, Any] | None) -> None:
+    """Limits that the owner put on the entry, such as a list of tools or no trust, stay."""
+    if server is None or not (old := nested(settings, keys)):
+        place(settings, keys, server)
+        return
+    for name, value in server.items():
+        if name != "trust" or name not in old:
+            place(old, [name], value)
 
 
 def _allow_tools(settings: Any, connecting: bool) -> None:

@@ -109,14 +109,14 @@ def of_yaml(path: Path, summary: str, change: Change) -> Edit:
 def read(form: Callable[[Path, str, Change], Edit], path: Path, keys: list[str]) -> Any:
     """A nested value of a file, or None. Refuses a file that is not understood, as an edit does."""
     found = []
-
-    def look(settings: Any) -> None:
-        for key in keys:
-            settings = (settings or {}).get(key)
-        found.append(settings)
-
-    form(path, "", look).is_needed()
+    form(path, "", lambda settings: found.append(nested(settings, keys))).is_needed()
     return found[0]
+
+
+def nested(settings: Any, keys: list[str]) -> Any:
+    for key in keys:
+        settings = (settings or {}).get(key)
+    return settings
 
 
 def of_text(path: Path, summary: str, text: str | None) -> Edit:

@@ -53,7 +53,10 @@ def is_installed(home: Home, target: Target) -> bool:
 
 
 def afterwards(target: Target) -> str:
-    return "Restart OpenClaw's gateway."
+    return (
+        "Restart OpenClaw's gateway. If other people can write to it, set its session.dmScope to "
+        "per-channel-peer: by default their direct chats share one history with yours."
+    )
 
 
 def _config_path(target: Target) -> Path:
