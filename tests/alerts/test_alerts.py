@@ -18,6 +18,7 @@ from tests.support.invitations import Routes, copy
 from tests.support.life import NEW_PLAN, SUNDAY, engine_on
 from tests.support.ntfy import ntfy_server
 from tests.support.servers import eventually, free_port
+from tests.support.wire import memcal
 
 POKER = "Poker, Sat 6 Mar, 8 pm"
 LEAD = ("A plan may have changed", POKER)
@@ -155,6 +156,11 @@ def test_what_may_be_typed(life, start, typed, words):
 def test_what_may_not(friday, typed):
     with pytest.raises(MemcalError):
         set_reminder(friday.home, 1, typed)
+
+
+def test_the_command_takes_only_the_right_kind_of_id(today):
+    assert "1 hour before" in memcal(today.home.path, "remind", "e1", "1", "hour").stdout
+    assert "no loose end L1" in memcal(today.home.path, "remind", "L1", "off").stderr
 
 
 def test_a_clash_is_told_once_even_between_series(life):

@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta
 from functools import partial
 from typing import NamedTuple
 
+from memcal_tui import ids
 from memcal_tui.alerts import event_reminders
 from memcal_tui.alerts.event_reminders import Reminder
 from memcal_tui.api.owner import loose_end_actions, owner_actions
@@ -50,6 +51,12 @@ def set_reminder(home: Home, item_id: int, when_text: str) -> ReminderSet:
         event_reminders.put(db, event_id, reminder)
         undo = partial(_put_back, home, event_id, former)
     return ReminderSet(reminder_words(home, item_id), undo)
+
+
+def item_named(home: Home, public_id: str) -> int:
+    """Refuses an id with the other kind's letter, which is more likely a slip than meant."""
+    reader = loose_ends.READER if public_id.strip()[:1] in ("L", "l") else events.READER
+    return reader.load(home.db, ids.number(public_id, reader.letter)).id
 
 
 def reminder_words(home: Home, item_id: int) -> str:
