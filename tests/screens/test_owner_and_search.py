@@ -1,4 +1,3 @@
-from memcal_tui.screens.triage.owner_dialog import ask_who
 from tests.support.driving import using
 
 
@@ -6,8 +5,7 @@ async def test_the_owner_picks_a_name_types_an_address_and_can_undo(life):
     for thread, sender in ("Sam", "Sam"), ("Sam", "Robin"), ("Ida", "Robin"):
         life.say(f"from {sender}", thread, sender=sender)
     async with using(life.home) as owner:
-        owner.app.run_worker(ask_who(owner.app))
-        await owner.settle()
+        await owner.press("j", "j", "enter")
         assert "writes in 2 chats" in owner.screen
         await owner.press("enter")
         assert "You are Robin" in owner.screen

@@ -39,7 +39,7 @@ SCENES = {
     "help": ["enter", "question_mark"],
     "palette": ["colon"],
     "welcome": [],
-    "model": ["j", "j", "j", "enter"],
+    "model": ["j", "j", "j", "j", "enter"],
     "add-source": ["j", "enter", "enter"],
 }
 FIRST_RUN = {"welcome", "model", "add-source"}

@@ -21,6 +21,12 @@ def welcome_sheet(home: Home) -> Sheet:
         ("demo", False, "Try the demo", "an invented week; no account or network"),
         ("add_source", bool(home.config.sources), "Add a source", "mail, a calendar or a chat"),
         (
+            "who",
+            bool(home.config.owner.aliases),
+            "Say who you are",
+            "so that your words count as yours",
+        ),
+        (
             "connect",
             bool(connect.status(home)),
             "Connect an assistant",
@@ -32,6 +38,7 @@ def welcome_sheet(home: Home) -> Sheet:
             "Choose a model",
             "or none: then nothing is sent anywhere",
         ),
+        ("publish", home.config.has("publish"), "Reach your phone", "publish plans to a calendar"),
     ]
     rows = [fixed(Prose("memcal warns your assistant when a plan may have changed."), BLANK)]
     for flow, done, name, remark in steps:
