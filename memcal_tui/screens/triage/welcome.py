@@ -40,14 +40,12 @@ def welcome_sheet(home: Home) -> Sheet:
         ),
         ("publish", home.config.has("publish"), "Reach your phone", "publish plans to a calendar"),
     ]
-    rows = [fixed(Prose("memcal warns your assistant when a plan may have changed."), BLANK)]
+    rows = [fixed(Prose("memcal warns your assistant when a plan may have changed."))]
     for flow, done, name, remark in steps:
         cells = Cells((good("✓") if done else dim("○"), bold(name), dim(remark)))
         rows.append(Row((cells,), flow, flow))
     keys = (Key("open"), dim(" starts a step. No plans yet: "), Key("new"), dim(" adds one."))
-    return Sheet(
-        "Welcome", [*rows, fixed(BLANK, Prose(keys))], columns=(Column(), Column(), Column(1))
-    )
+    return Sheet("Welcome", [*rows, fixed(Prose(keys))], columns=(Column(), Column(), Column(1)))
 
 
 def story_sheet() -> Sheet:
