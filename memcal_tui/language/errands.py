@@ -8,11 +8,11 @@ from typing import Literal
 from msgspec import Struct
 
 from memcal_tui.language import lexicon
-from memcal_tui.language.negation import is_denied
+from memcal_tui.language.negation import is_denied, negation_words
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.status import opening, opens_a_question
 from memcal_tui.language.times.mentions import find_mentions
-from memcal_tui.language.words import sentences, stem, stop_words, words
+from memcal_tui.language.words import joined_words, sentences, stem, stems, stop_words, words
 from memcal_tui.text import folded
 
 Outcome = Literal["did", "finished", "received", "delivers", "dropped"]
@@ -49,7 +49,11 @@ def reports(text: str, title: str) -> Iterator[Report]:
             polite = lexicon.pattern("status.polite").search(before)
             if has_question_mark(after) and not polite:
                 continue
-            denied = is_denied(sentence, *cue.span())
+            if outcome == "dropped" and _drops_nothing(before, after, title):
+                continue
+            denied = is_denied(sentence, *cue.span()) or bool(
+                outcome != "dropped" and lexicon.pattern("loose_ends.fell_through").search(rest)
+            )
             if denied or _is_fact(
                 outcome, sentence, before[polite.end() if polite else 0 :], after
             ):
@@ -74,6 +78,12 @@ def starts_with_an_act(text: str) -> bool:
     """As an instruction does: "send me the form"."""
     plain = opening(folded(text).strip())
     return any(lexicon.pattern(f"loose_ends.{act}").match(plain) for act in _ACTS)
+
+
+def money_terms(title: str) -> frozenset[str]:
+    """The words by which a payment is spoken of, if the task is one."""
+    is_payment = _acts_in(title) == ["pay"]
+    return frozenset(map(stem, lexicon.entries("loose_ends.money")) if is_payment else ())
 
 
 def same_act(title: str, other: str) -> bool:
@@ -113,6 +123,20 @@ def _past_of(title: str) -> re.Pattern[str]:
     return re.compile("|".join(forms))
 
 
+def _drops_nothing(before: str, after: str, title: str) -> bool:
+    """ "Don't forget the lease", and "no need to print it" where the task is to send it."""
+    if negation_words().intersection(joined_words(before)[-1:]):
+        return True
+    verb = re.match(r"\s*to (\w+)", after)
+    if (
+        verb is None
+        or stem(verb[1]) in stems(title)
+        or not topic_of(verb[1]) | {*_acts_in(verb[1])}
+    ):
+        return False
+    return not set(_acts_in(after)).intersection(_acts_in(title))
+
+
 def _is_fact(outcome: Outcome, sentence: str, before: str, after: str) -> bool:
     condition = lexicon.pattern("loose_ends.conditions")
     if condition.match(opening(sentence)) or condition.search(f"{before} {after}"):
@@ -133,5 +157,5 @@ def _is_fact(outcome: Outcome, sentence: str, before: str, after: str) -> bool:
 @cache
 def _empty_stems() -> frozenset[str]:
     verbs = [f"{act}{form}" for act in _ACTS for form in ("", "_done")]
-    listed = (lexicon.entries(f"loose_ends.{name}") for name in ("filler", *verbs))
+    listed = (lexicon.entries(f"loose_ends.{name}") for name in ("filler", "finished", *verbs))
     return frozenset(stem(word) for entries in listed for word in words(" ".join(entries)))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
+from enum import IntEnum
 from functools import cache
 from zoneinfo import ZoneInfo
 
 from memcal_tui.language import lexicon
-from memcal_tui.language.negation import is_denied
+from memcal_tui.language.negation import has_negation, is_denied
 from memcal_tui.language.times.candidates import Candidate, agrees, from_moment, revised
-from memcal_tui.language.times.mention_values import Amount
+from memcal_tui.language.times.mention_values import Amount, Day
 from memcal_tui.language.times.mentions import scan
 from memcal_tui.language.times.periods import stretches
 from memcal_tui.language.times.reading import Held, Said, read_starts
@@ -28,30 +29,38 @@ _MOST_SENTENCES = 200
 _CLOSE_OF_BUSINESS = (time(17), time(18))
 
 
+class About(IntEnum):
+    """How surely a sentence speaks of the matter."""
+
+    NAMES_IT = 0
+    QUOTED = 1
+    OTHER = 2
+
+
 def read_deadlines(
-    said: Sequence[Said], held: str | None, zone: ZoneInfo, is_about: Callable[[int, str], bool]
+    said: Sequence[Said], held: str | None, zone: ZoneInfo, about: Callable[[int, str], About]
 ) -> dict[str, int]:
     """Each due time that the words support, likeliest first, with the index of its message.
 
-    `is_about` tells whether a sentence of that message speaks of the matter. Failing a deadline
-    in those, one in any other sentence counts. A time with no word of deadline counts last.
+    `about` is given a message's index and one of its sentences. A deadline replaces the earlier
+    messages' times. A time with no word of deadline ("I'll do it tonight") only joins them.
     """
     standing: dict[str, int] = {}
     for index, message in enumerate(said):
         local = datetime.fromtimestamp(message.at, zone)
         base = next(iter(standing), held)
-        ranked: dict[int, list[str]] = {}
+        deadlines: dict[About, list[str]] = {}
+        mentioned: dict[About, list[str]] = {}
         for sentence in list(sentences(message.text))[:_MOST_SENTENCES]:
-            statement, about = read_statement(sentence, None), is_about(index, sentence)
+            statement, rank = read_statement(sentence, None), about(index, sentence)
             for marked, moment in _in_sentence(sentence, statement, local, base, zone):
-                if marked or about:
-                    ranked.setdefault(2 * (not marked) + (not about), []).append(moment)
-            if about:
+                (deadlines if marked else mentioned).setdefault(rank, []).append(moment)
+            if rank is not About.OTHER:
                 standing = _without_denied(standing, statement, local, zone)
-        if ranked:
-            found = [*ranked[min(ranked)], *(ranked.get(2, []) if min(ranked) == 1 else [])]
-            earlier = {} if min(ranked) < 2 else standing
-            standing = earlier | dict.fromkeys(found, index)
+        surest = min(deadlines, default=About.OTHER)
+        nearer = min((rank for rank in mentioned if rank < surest), default=None)
+        found = deadlines.get(surest, []) + (mentioned[nearer] if nearer is not None else [])
+        standing = ({} if deadlines else standing) | dict.fromkeys(found, index)
     return standing
 
 
@@ -63,13 +72,15 @@ def _in_sentence(
     base = from_moment(held, zone) if held else Candidate()
     # "If you don't pay by Friday" denies no deadline.
     threatens = lexicon.pattern("status.conditions").search(plain)
+    # Chat's "ill send it this week" reads as being ill.
+    promises = _says(plain, "promises") and not has_negation(plain)
     gives_a_day = False
     for member in statement.cast:
         lead = _lead(statement, member.phrase)
         marked = bool(lexicon.pattern("loose_ends.deadline").search(lead))
         denied = member.role is Role.DENIED and not (marked and (threatens or _at_latest(lead)))
         gives_a_day |= bool(member.phrase.day and not member.phrase.day.is_period)
-        if denied or member.role is Role.LEFT:
+        if (denied and not promises) or member.role is Role.LEFT:
             continue
         phrase = member.phrase.until or member.phrase
         if phrase.day and phrase.day.is_period:
@@ -79,12 +90,25 @@ def _in_sentence(
                 yield marked or member.role is Role.TARGET, moment
     if gives_a_day:
         return
-    if held and any(amount.use == "shift" for amount in statement.amounts):
-        moved = read_starts([Said(sentence, said.timestamp())], Held(held), zone)
+    longer = _extension().search(plain)
+    if held and ((longer and not has_negation(plain)) or _shifts(statement)):
+        shift = f"{longer[1] or 'one'} {longer[2]} later" if longer else sentence
+        moved = read_starts([Said(shift, said.timestamp())], Held(held), zone)
         yield from ((True, reading.moment) for reading in moved)
     else:
         marked = bool(lexicon.pattern("loose_ends.deadline").search(plain))
         yield from ((marked, moment) for moment in _loose(plain, statement, said, zone))
+
+
+def _shifts(statement: TimeStatement) -> bool:
+    return any(amount.use == "shift" for amount in statement.amounts)
+
+
+@cache
+def _extension() -> re.Pattern[str]:
+    """As in "three more days" and "another week"."""
+    more, units = map(lexicon.alternatives, ("loose_ends.more", "loose_ends.units"))
+    return re.compile(rf"(?:(\w+) {more}|\banother) ({units})")
 
 
 def _lead(statement: TimeStatement, phrase: Phrase) -> str:
@@ -120,13 +144,16 @@ def _loose(plain: str, statement: TimeStatement, said: datetime, zone: ZoneInfo)
     for mention in scan(statement.tokens):
         if isinstance(amount := mention.value, Amount) and amount.use == "from_now":
             yield from _after(amount, said)
-    if statement.having(Role.DENIED):
+    if statement.having(Role.DENIED) and (has_negation(plain) or not _says(plain, "promises")):
         return
     periods = [span for span in stretches(plain, said, None) if span[0] < span[1]]
     if within := _within().search(plain):
-        for mention in scan(read_statement(f"in {plain[within.end() :]}", None).tokens)[:1]:
-            if isinstance(mention.value, Amount) and mention.first <= 1:
-                yield from _after(mention.value, said)
+        span = read_statement(f"in {plain[within.end() :]}", None)
+        for mention in scan(span.tokens)[:1]:
+            if isinstance(value := mention.value, Amount) and mention.first <= 1:
+                yield from _after(value, said)
+            elif isinstance(value, Day) and value.ahead and mention.first <= 1:
+                yield to_moment(today + value.ahead * _DAY)
     if not periods and _says(plain, "end_of_week"):
         periods = [(today, monday_of(today) + 6 * _DAY)]
     if not periods and _says(plain, "end_of_month"):
@@ -185,7 +212,7 @@ def read_typed_deadline(typed: str, now: float, counted_from: str | None, zone: 
     """As the form reads a start, and also a period or a span: `this week`, `in 2 hours`."""
     said = datetime.fromtimestamp(now, zone)
     statement = read_statement(typed, None)
-    is_shift = any(amount.use == "shift" for amount in statement.amounts)
+    is_shift = _shifts(statement)
     names_a_point = any(
         phrase.clock or (phrase.day and not phrase.day.is_period)
         for phrase in statement.having(*Role)

@@ -13,7 +13,7 @@ from memcal_tui.language import errands, lexicon
 from memcal_tui.language.errands import Report
 from memcal_tui.language.literal import find_literal
 from memcal_tui.language.status import takes_back
-from memcal_tui.language.times.deadlines import read_deadlines
+from memcal_tui.language.times.deadlines import About, read_deadlines
 from memcal_tui.language.times.reading import Said
 from memcal_tui.language.words import sentences, stems, words
 from memcal_tui.memory import events
@@ -122,9 +122,9 @@ class MatterCase:
             return self._lifted("no_deadline", "due time")
         said, zone = [message.said for message in self.cited], self.clock.zone
         held = self.matter.due if self.end else None
-        found = read_deadlines(said, held, zone, self._is_about_due)
+        found = read_deadlines(said, held, zone, self._about)
         if due not in found and held:
-            found = read_deadlines(said, None, zone, self._is_about_due) | found
+            found = read_deadlines(said, None, zone, self._about) | found
         return self._moment("due time", due, found)
 
     def _read_remind_at(self, remind_at: str | None) -> Carrier | Unread:
@@ -137,14 +137,16 @@ class MatterCase:
                     continue
                 said = Said(sentence, message.said_at)
                 for anchor in (None, self.given.get("due") or self.matter.due):
-                    for moment in read_deadlines([said], anchor, zone, lambda *_: True):
+                    for moment in read_deadlines([said], anchor, zone, lambda *_: About.NAMES_IT):
                         found[as_reminder(moment, zone)] = index
         return self._moment("reminder", remind_at, found)
 
-    def _is_about_due(self, index: int, sentence: str) -> bool:
+    def _about(self, index: int, sentence: str) -> About:
+        if self.terms & errands.topic_of(sentence):
+            return About.NAMES_IT
         quote, plain = self.cited[index].quote, squeezed(sentence)
         quoted = quote in plain or plain in quote or _overlaps(plain, quote)
-        return quoted or bool(self.terms & errands.topic_of(sentence))
+        return About.QUOTED if quoted else About.OTHER
 
     def _moment(self, what: str, moment: str, found: dict[str, int]) -> Carrier | Unread:
         if moment in found:
@@ -191,10 +193,9 @@ class MatterCase:
 
     def _reports(self, message: Cited) -> list[Report]:
         """Those about this one: they name it, or name nothing in a message about nothing else."""
-        own_id = frozenset([f"l{self.end.id}"] if self.end else [])
-        terms, found = self.terms | own_id, list(errands.reports(message.text, self.matter.title))
+        terms, found = self._names, list(errands.reports(message.text, self.matter.title))
         who = frozenset(stems(f"{self.matter.who or ''} {message.setting.partition(chr(10))[0]}"))
-        thing = (terms - who) or terms
+        thing = ((terms - who) or terms) | errands.money_terms(self.matter.title)
         named = bool(thing & errands.topic_of(f"{message.text}\n{message.setting}"))
         # "Sent the photos. All done!" is about the photos.
         other_topic = any(report.topic - who and not report.topic & thing for report in found)
@@ -207,13 +208,20 @@ class MatterCase:
 
     def _closes_it(self, report: Report, message: Cited) -> bool:
         """Someone else's "done" or "sent" is about their own task, unless it is the one awaited."""
-        if self.matter.kind != "todo":
-            own_act = report.outcome in ("did", "delivers") and _speaks_of_self(report)
-            return not (message.from_owner and own_act and self.matter.kind == "waiting")
-        if message.from_owner:
-            fetches = lexicon.pattern("loose_ends.buy").match(folded(self.matter.title))
-            return report.outcome != "received" or bool(fetches)
-        return report.outcome == "received"
+        of_self = _speaks_of_self(report)
+        if self.matter.kind == "waiting":
+            # What the owner sent, or the other side received, is only the request.
+            only_asked = ("did", "delivers") if message.from_owner else ("received",)
+            return not (of_self and report.outcome in only_asked)
+        if self.matter.kind == "unsettled":
+            return True
+        if not message.from_owner:
+            money = errands.money_terms(self.matter.title)
+            is_payment = not (money and report.topic) or bool(money & report.topic)
+            return report.outcome == "received" and is_payment
+        if report.outcome == "received":
+            return bool(lexicon.pattern("loose_ends.buy").match(folded(self.matter.title)))
+        return of_self or errands.topic_of(report.before) <= self._names
 
     def _has_a_say(self, message: Cited) -> bool:
         """The owner; the person concerned; and, except of a to-do, anyone in its first threads."""
@@ -226,6 +234,10 @@ class MatterCase:
             return True
         beside = [origin for origin in self._origins if origin.thread_id == message.thread]
         return any(origin.from_me or self.matter.kind != "todo" for origin in beside)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return self.terms.union([f"l{self.end.id}"] if self.end else [])
 
     @cached_property
     def _origins(self) -> list[messages.StoredMessage]:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from memcal_tui.archive.messages import StoredMessage
 from memcal_tui.language import errands, lexicon
 from memcal_tui.language.stance import has_question_mark
-from memcal_tui.language.times.deadlines import read_deadlines
+from memcal_tui.language.times.deadlines import About, read_deadlines
 from memcal_tui.language.times.mentions import find_mentions
 from memcal_tui.language.times.reading import Said
 from memcal_tui.language.words import sentences, stop_words, words
@@ -24,13 +24,18 @@ def suggested(message: StoredMessage, zone: ZoneInfo) -> Matter:
     parts = list(sentences(text)) or [message.subject or message.thread_name]
     key = max(parts, key=_weight)
     kind = _kind(key, message.from_me or bool(message.role))
-    found = read_deadlines([Said(text, message.sent_at)], None, zone, lambda _, one: one == key)
+    about = {key: About.NAMES_IT}
+    said = Said(text, message.sent_at)
+    found = read_deadlines([said], None, zone, lambda _, part: about.get(part, About.OTHER))
     due = None if kind == "unsettled" else next(iter(found), None)
     task = _task(key)
     if task is None and len(errands.topic_of(key)) < 3:
         key = max(parts, key=lambda part: len(errands.topic_of(part)))
     title = task or key
     title = one_line(_without_deadline(title) if due else title, _TITLE_CHARS).rstrip(" .,;:!")
+    if message.subject and lexicon.pattern("status.pronouns").search(folded(title)):
+        # "Return it" says little without the mail's subject.
+        title = one_line(f"{title} ({message.thread_name})", _TITLE_CHARS)
     who = None if message.from_me else one_line(message.sender.partition("<")[0], 60).strip('" ')
     return Matter(title[:1].upper() + title[1:] or "Follow up", kind, due=due, who=who or None)
 
@@ -76,8 +81,15 @@ def _without_deadline(title: str) -> str:
     # Folding can change a text's length, and then the offsets are of no use.
     if not mentions or len(plain) != len(title):
         return title
-    kept = title[: len(_deadline_lead().sub("", plain[: mentions[0].begin]))]
+    found = next((one for one in mentions if _deadline_word().search(plain[: one.begin])), None)
+    begin = (found or mentions[-1]).begin
+    kept = title[: len(_deadline_lead().sub("", plain[:begin]))]
     return kept if len(words(kept)) > 1 else title
+
+
+@cache
+def _deadline_word() -> re.Pattern[str]:
+    return re.compile(rf"{lexicon.alternatives('loose_ends.deadline')}(?: \w+){{0,3}} ?\Z")
 
 
 @cache
