@@ -30,6 +30,8 @@ from memcal_tui.text import folded, squeezed
 REMINDER_HOUR = time(9)
 """For a reminder that is given only a day."""
 _READINGS_NAMED = 3
+_REPLY_WORDS = 20
+"""A longer message must name the loose end: its "done" may be about anything."""
 _KIND_CUES: dict[str, tuple[Any, ...]] = {
     "todo": ("asks", "promises"),
     "waiting": ("waits", "promises"),
@@ -199,7 +201,8 @@ class MatterCase:
         named = bool(thing & errands.topic_of(f"{message.text}\n{message.setting}"))
         # "Sent the photos. All done!" is about the photos.
         other_topic = any(report.topic - who and not report.topic & thing for report in found)
-        implied = named or not (other_topic or message.other_item)
+        is_reply = len(words(message.text)) <= _REPLY_WORDS
+        implied = named or (is_reply and not (other_topic or message.other_item))
         return [
             report
             for report in found
@@ -221,6 +224,8 @@ class MatterCase:
             return report.outcome == "received" and is_payment
         if report.outcome == "received":
             return bool(lexicon.pattern("loose_ends.buy").match(folded(self.matter.title)))
+        if lexicon.pattern("status.other_person").search(report.before):
+            return of_self
         return of_self or errands.topic_of(report.before) <= self._names
 
     def _has_a_say(self, message: Cited) -> bool:
