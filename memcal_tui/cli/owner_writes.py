@@ -2,7 +2,7 @@
 
 from memcal_tui import ids
 from memcal_tui.api.owner import loose_end_actions, owner_actions
-from memcal_tui.api.views import change_view, loose_end_view
+from memcal_tui.api.views import change_view
 from memcal_tui.cli.output import say
 from memcal_tui.cli.print_changes import conclude
 from memcal_tui.errors import Refusal
@@ -53,8 +53,10 @@ def todo(
         say(f"L{item_id} is that already.")
 
 
-def close(public_ids: list[str], status: loose_end_view.LooseEndStatus = "done") -> None:
+def close(public_ids: list[str], status: loose_end_actions.LooseEndStatus = "done") -> None:
     """One wrong id refuses them all."""
+    from memcal_tui.api.views import loose_end_view
+
     home, ends = Home(), []
     for item_id in dict.fromkeys(ids.number(public, "L") for public in public_ids):
         if (end := loose_end_view.find(home, item_id)) is None:

@@ -1,6 +1,6 @@
 """Prints changes, and the outcome of a decision."""
 
-from memcal_tui.api.steps import after_ingest
+from memcal_tui.api.owner.after_command import look_through_backlog
 from memcal_tui.api.views import change_view
 from memcal_tui.api.views.row_types import LogEntry
 from memcal_tui.api.views.time_labels import stamp
@@ -44,4 +44,4 @@ def conclude(home: Home, change_id: int, done: str, shown_change_id: int | None 
     if shown_change_id:
         print_change(home, change_view.load(home, shown_change_id))
     say(f"{done} 'memcal undo C{change_id}' takes that back.")
-    after_ingest(home)
+    look_through_backlog(home)

@@ -12,7 +12,7 @@ from memcal_tui.clock import Clock
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import loose_ends
-from memcal_tui.memory.loose_ends import LooseEndStatus
+from memcal_tui.memory.loose_ends import LooseEndStatus as LooseEndStatus
 from memcal_tui.plans.model import Fields
 
 
