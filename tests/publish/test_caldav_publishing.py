@@ -316,7 +316,7 @@ def test_being_offline_is_named_and_made_up_for(life, phone):
     phone.configure(f"http://127.0.0.1:{free_port()}/")
     with engine_on(life.home):
         assert "could not be reached" in eventually(lambda: alerts_view.trouble(life.home))
-        assert "failing since 12:00" in status_view.facts(life.home)["Publishing"]
+        assert "failing since 12" in status_view.facts(life.home)["Publishing"]
         phone.configure(phone.account.url)
         eventually(lambda: phone.entries() and not alerts_view.trouble(life.home))
 

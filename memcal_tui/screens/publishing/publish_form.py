@@ -62,10 +62,7 @@ class CalDavForm(Form):
             ),
             Field("command", "Or a command", example="that prints it: pass show calendar"),
         ]
-        intro = [
-            Prose("memcal makes a calendar named 'memcal', and writes to no other."),
-            BLANK,
-        ]
+        intro = [Prose("memcal makes a calendar named 'memcal', and writes to no other.")]
         super().__init__("Publish to a CalDAV account", intro, fields)
 
     async def submit(self) -> bool:
@@ -83,10 +80,7 @@ class CalDavForm(Form):
 
 class CalendarFileForm(Form):
     def __init__(self) -> None:
-        intro = [
-            Prose("memcal writes the whole file anew whenever a plan changes."),
-            BLANK,
-        ]
+        intro = [Prose("memcal writes the whole file anew whenever a plan changes.")]
         super().__init__(
             "Publish to a file", intro, [Field("path", "File", "~/calendars/memcal.ics")]
         )
