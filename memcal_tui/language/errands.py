@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
@@ -24,6 +25,7 @@ _CLAUSE_END = re.compile(
     r"[,;:!\n()…—–、。，！]|\.(?!\w)| - | (?:and|but|so|und|aber|et|mais|pero) "
 )
 _REACH = 200
+_MOST = 50
 
 
 class Report(Struct, frozen=True):
@@ -39,6 +41,10 @@ class Report(Struct, frozen=True):
 
 def reports(text: str, title: str) -> Iterator[Report]:
     """In order. What is only asked, supposed, promised or half done is left out."""
+    return islice(_reports(text, title), _MOST)
+
+
+def _reports(text: str, title: str) -> Iterator[Report]:
     for sentence in sentences(folded(text)):
         if opens_a_question(opening(sentence)):
             continue
@@ -108,12 +114,13 @@ def _cues(sentence: str, title: str) -> list[tuple[Outcome, re.Match[str]]]:
     patterns = [(outcome, lexicon.pattern(f"loose_ends.{outcome}")) for outcome in _GENERAL]
     found: list[tuple[Outcome, re.Match[str]]] = []
     for outcome, pattern in (*patterns, ("did", _past_of(title))):
-        for cue in pattern.finditer(sentence):
+        for cue in islice(pattern.finditer(sentence), _MOST):
             if not any(cue.start() < old.end() and old.start() < cue.end() for _, old in found):
                 found.append((outcome, cue))
     return sorted(found, key=lambda pair: pair[1].start())
 
 
+@lru_cache(maxsize=64)
 def _past_of(title: str) -> re.Pattern[str]:
     """The past of the title's verb and of those like it. With no known verb, of any."""
     plain = folded(title)

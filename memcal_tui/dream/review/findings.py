@@ -79,6 +79,7 @@ def _write_loose_end(
     home: Home, finding: answer_schema.OfLooseEnd, shown: Shown, cited: list[Citation]
 ) -> Result:
     given: Fields
+    item_id: int | None
     if isinstance(finding, answer_schema.LooseEndUpdate):
         item_id, reason = _loose_end(finding.loose_end, shown), "loose end changed"
         given = {pair.field: pair.value for pair in finding.set}

@@ -52,7 +52,8 @@ class LooseEndListing(ItemListing[Matter]):
             head += f" after {loose_ends.UNSETTLED_DAYS} days unsettled"
         elif matter.due and matter.status == "open":
             due = moment_words(matter.due, self.zone, self.today.year)
-            head += f", OVERDUE since {due}" if self.overdue else f" by {due}"
+            by = ", expected by" if matter.kind == "waiting" else " by"
+            head += f", OVERDUE since {due}" if self.overdue else f"{by} {due}"
         who = matter.who if matter.who and matter.who not in matter.title else None
         about = ", ".join(filter(None, (who and bare(who, 40), matter.event)))
         text = bare(matter.title, 100) + (f" ({about})" if about else "")

@@ -64,6 +64,10 @@ class MatterCase:
         if self.end is None and field in ("title", "kind", "status"):
             return self._opening()
         found: Carrier | Unread = getattr(self, f"_read_{field}")(value)
+        # Whoever could set the person or the kind could then close it.
+        guarded = self.end and field in ("status", "who", "kind")
+        if guarded and isinstance(found, Carrier) and not self._has_a_say(found.cited):
+            return Unread(f"M{found.cited.message} is from nobody whom this loose end concerns")
         return Unread(self.doubts[0]) if isinstance(found, Unread) and self.doubts else found
 
     def _opening(self) -> Carrier | Unread:

@@ -11,13 +11,16 @@ from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.screens.loose_ends import loose_end_sheets
 from memcal_tui.screens.loose_ends.loose_end_form import LooseEndForm, SettleForm
 from memcal_tui.screens.page import Page
+from memcal_tui.screens.reminding import remind
 from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.text import one_line
 
 
 class LooseEndPage(Page):
-    BINDINGS: ClassVar[list[BindingType]] = bindings("open done add_todo edit drop make_event")
+    BINDINGS: ClassVar[list[BindingType]] = bindings(
+        "open done add_todo edit drop make_event remind"
+    )
     PANES = ("loose_ends", "detail")
     FILTER = "Filter the loose ends"
 
@@ -43,6 +46,7 @@ class LooseEndPage(Page):
                 "edit": row,
                 "done": row,
                 "drop": is_open,
+                "remind": is_open,
                 "make_event": row and is_open and row.end.plan.kind == "unsettled",
             }.get(action, True)
         )
@@ -69,6 +73,9 @@ class LooseEndPage(Page):
 
     def action_make_event(self) -> None:
         self.app.push_screen(SettleForm(self.home.clock, self._end))
+
+    async def action_remind(self) -> None:
+        await remind(self.memcal, self._end.id)
 
     def action_done(self) -> None:
         if self._end.plan.status == "open":

@@ -13,8 +13,8 @@ _COLUMNS = (
     Column(),
     Column(),
     Column(3),
-    Column(most=16, needs=70),
-    Column(right=True),
+    Column(most=16, needs=110),
+    Column(right=True, needs=95),
     Column(right=True),
 )
 _CLOSED_SHOWN = 20
@@ -45,7 +45,7 @@ def _row(row: LooseEndRow) -> Row:
     matter = row.end.plan
     mark, flag = plan_lines.marked(row.flag)
     title: Words = matter.title
-    when: Words = bad(f"overdue {row.due}") if row.overdue else row.due
+    when: Words = bad(f"! {row.due}") if row.overdue else row.due
     if matter.status != "open":
         mark = good("✓") if matter.status == "done" else dim("–")
         title = dim(title) if matter.status == "done" else struck(title)

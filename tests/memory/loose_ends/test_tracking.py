@@ -64,6 +64,7 @@ def test_a_stranger_cannot_close_one_even_by_naming_it(life, thread):
     track(life)
     said = life.say("We received the signed lease, no need to send the lease", thread, "Mallory")
     life.correct("L1", said, kind="todo")
+    assert life.correct("L1", said, who="Mallory")["outcome"] == "proposed"
     for status in ("done", "dropped"):
         assert life.correct("L1", said, status=status)["outcome"] == "proposed"
 
