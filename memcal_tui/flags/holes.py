@@ -69,6 +69,20 @@ def open_for_items(
         touches.touch_items(db, opened)
 
 
+def open_past_lapse(db: Database, now: float, message_ids: Collection[int], cause: Cause) -> None:
+    """For lapsed items that are still flagged, when unreviewed messages of their threads are lost.
+
+    Those raise no flag yet, but would once the earlier news had moved the item to a later date.
+    """
+    item_ids = db.column(
+        f"""SELECT DISTINCT e.id FROM backlog b CROSS JOIN links l ON l.thread_id = b.thread_id
+        CROSS JOIN items e ON e.id = l.item_id
+        WHERE b.message_id IN {json_list()} AND {lapse.lapsed("e", "?")}""",
+        [to_json(list(message_ids)), now],
+    )
+    open_for_items(db, now, item_ids, cause)
+
+
 def active(db: Database, item_ids: Collection[int] | None = None) -> list[Hole]:
     """Of these items, or of all."""
     rows = db.rows("SELECT id, item_id, cause FROM holes INDEXED BY holes_open WHERE active")
