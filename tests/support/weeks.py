@@ -22,14 +22,16 @@ from memcal_tui.sources.records import Batch, Message
 from tests.support.folders import DATA
 
 FOLDER = DATA / "weeks"
+LIVES = DATA / "lives"
+"""The same shape, but busy: most events rest on a few group chats."""
 Json = dict[str, Any]
 
 
 class Week:
     """A home in which the history is reviewed and the events stand. `deliver` brings the day."""
 
-    def __init__(self, file: Path, home_path: Path) -> None:
-        self.scenario: Json = json.loads(file.read_text("utf-8"))
+    def __init__(self, file: Path | Json, home_path: Path) -> None:
+        self.scenario: Json = read(file) if isinstance(file, Path) else file
         self.clock = FixedClock(self.scenario["now"], self.scenario["tz"])
         self.home = Home(home_path, self.clock)
         self.messages: dict[str, int] = {}
@@ -92,7 +94,12 @@ class Week:
         self.events[event["key"]] = self.home.db.value(made, [change])
 
 
-def load(file: Path, home_path: Path) -> Week:
+def read(file: Path) -> Json:
+    scenario: Json = json.loads(file.read_text("utf-8"))
+    return scenario
+
+
+def load(file: Path | Json, home_path: Path) -> Week:
     """The whole scenario, with its day unreviewed."""
     week = Week(file, home_path)
     week.deliver()
