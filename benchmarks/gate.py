@@ -1,38 +1,24 @@
-"""The gate's quality on invented weeks, and its speed."""
+"""The gate's speed. `benchmarks.leads` measures its quality."""
 
 import itertools
 import json
 import statistics
 import tempfile
-from collections import Counter
+import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from benchmarks import corpus, measure
 from memcal_tui import gate
+from memcal_tui.api.owner.importing import import_files
 from memcal_tui.archive import passes
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.archive.turns import own_messages
+from memcal_tui.clock import DAY
 from memcal_tui.home import Home
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.sources.records import Batch, Message
 from tests.support import weeks
-from tests.support.gate_quality import SETS, quality
-
-
-def report_quality(name: str, total: Counter[str]) -> None:
-    print(name)
-    for label, part, whole, least in (
-        ("cross-thread recall", total["right"], total["about"], 80),
-        ("cross-thread precision", total["right"], total["nominated"], 55),
-        ("new plans flagged or on notice", total["plans_seen"], total["plans"], 80),
-        ("notice that holds a new plan", total["notice"] - total["noise"], total["notice"], 50),
-    ):
-        share = 100 * part / max(whole, 1)
-        verdict = "met" if share >= least else "MISSED"
-        print(
-            f"  {label:<44} {part:>4} of {whole:<4} {share:>7.0f} %  [at least {least}: {verdict}]"
-        )
 
 
 def _archive(home: Home, messages: Iterable[Message]) -> float:
@@ -53,7 +39,8 @@ def _lifelike(made: corpus.Corpus, count: int) -> Iterator[Message]:
     days = [json.loads(file.read_text())["day"] for file in sorted(weeks.FOLDER.glob("*.json"))]
     texts = itertools.cycle(line["text"] for day in days for line in day)
     for message in _invented(made, count):
-        message.text = next(texts)
+        # No two are alike, since the gate remembers the texts that it has read.
+        message.text = f"{next(texts)} {made.words[made.random.randrange(100, 20_000)]}"
         yield message
 
 
@@ -103,11 +90,27 @@ def speed(folder: Path, unreviewed: int) -> None:
         measure.report(f"gate, {work}", taken, measure.bare(), "bare", None)
 
 
+def flood(folder: Path, size: int) -> None:
+    """CPU time to import into a flagged thread, against importing as many as history."""
+
+    def cpu(home: Home, lines: Iterable[dict[str, object]]) -> float:
+        path = corpus.write_lines(folder / "flood.jsonl", list(lines))
+        began = time.process_time()
+        import_files(home, [path], corpus.SOURCE)
+        return time.process_time() - began
+
+    home, made = corpus.build(folder / "flagged", 1000, seed=7)
+    old = (made.message(made.now - 400 * DAY + second) for second in range(size))
+    unit = cpu(Home(folder / "history"), old)
+    new = (made.message(made.now - 600 + step / size, "plans 0") for step in range(size))
+    taken = cpu(home, new)
+    measure.report_amount(f"{size:,} into a flagged thread, scored", taken / unit, "imports", 8)
+
+
 def main() -> None:
-    for name, folder in SETS.items():
-        report_quality(name, quality(sorted(folder.glob("*.json"))))
     with tempfile.TemporaryDirectory() as scratch:
         speed(Path(scratch), 100_000)
+        flood(Path(scratch), 100_000)
 
 
 if __name__ == "__main__":

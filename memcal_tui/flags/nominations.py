@@ -54,6 +54,8 @@ def replace(db: Database, now: float, message_ids: list[int], wanted: list[Nomin
         RETURNING message_id, item_id""",
         [to_json(message_ids), now],
     )
+    if not (removed or wanted):
+        return
     db.run_many(
         """INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons, is_lead)
         VALUES (?, ?, ?, ?, ?)""",

@@ -29,7 +29,8 @@ def run(home: Home, *, briefly: bool = False) -> None:
     wanted = thresholds.in_force(thresholds.owners(home), calibrated)
     retuned = wanted != Thresholds(state.possible, state.notice)
     due = progress.due_work(db, now)
-    waiting = due.queued_or_touched or messages.owner_turns(db, after_id=state.last_turn, limit=1)
+    turn_ids = messages.owner_turns(db, after_id=state.last_turn)[::-1]
+    waiting = due.queued or due.item_touched or turn_ids
     untidy = due.item_lapsed or now < state.tidied_at or now // DAY != state.tidied_at // DAY
     if waiting or retuned or (not briefly and (due.item_unsearched or untidy)):
         from memcal_tui.gate import work
@@ -37,6 +38,6 @@ def run(home: Home, *, briefly: bool = False) -> None:
         if retuned:
             work.retune(db, wanted)
         if briefly:
-            work.first_look(home)
+            work.first_look(home, turn_ids, due)
         else:
-            work.finish(home, tidy=untidy)
+            work.finish(home, turn_ids, due, tidy=untidy)

@@ -8,6 +8,7 @@ from typing import Any
 from memcal_tui.clock import DAY
 from memcal_tui.flags import touches
 from memcal_tui.gate.profiles import Clue, ItemProfile, build_profile
+from memcal_tui.gate.remarks import Remark
 from memcal_tui.gate.text_features import terms_of
 from memcal_tui.home import Home
 from memcal_tui.memory.items import item_facts
@@ -23,11 +24,13 @@ class Catalogue:
         self._touched = 0
         self.profiles: dict[int, ItemProfile] = {}
         self.by_term: dict[str, dict[int, Clue]] = {}
-        self.by_person: dict[str, dict[int, float]] = {}
-        self.by_first_name: dict[str, dict[int, float]] = {}
+        self.by_person: dict[str, dict[int, int]] = {}
+        self.by_first_name: dict[str, dict[int, int]] = {}
         self.by_thread: dict[int, dict[int, bool]] = {}
         self.by_date: dict[tuple[int, int], dict[int, bool]] = {}
         self.owner_terms: frozenset[str] = frozenset()
+        self.remarks: dict[int, Remark] = {}
+        """Recent messages as read against these items, to spare reading them again as context."""
 
     def catch_up(self, home: Home) -> int:
         """Returns the last write to the items that it now reflects."""
@@ -55,6 +58,7 @@ class Catalogue:
             self._first_lapse = min(
                 (profile.lapses_at for profile in self.profiles.values()), default=inf
             )
+            self.remarks = {}
             self._day, self._now, self._touched = day, now, touched
             return touched
 
@@ -77,8 +81,8 @@ class Catalogue:
                 del self.profiles[gone.item_id]
 
 
-def _first_names(profile: ItemProfile) -> dict[str, float]:
-    return {key.split()[0]: weight for key, weight in profile.people.items() if " " in key}
+def _first_names(profile: ItemProfile) -> dict[str, int]:
+    return {key.split()[0]: role for key, role in profile.people.items() if " " in key}
 
 
 def _reindex(

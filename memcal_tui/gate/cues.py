@@ -28,11 +28,20 @@ class Cue(IntFlag):
     PERIOD = auto()
     """Any other loose stretch of time."""
     DAYPART = auto()
+    AGREEMENT = auto()
+    """Accepts a proposal, or closes the matter."""
+    WITHDRAWAL = auto()
+    """Someone will not come."""
+    TOGETHER = auto()
+    """Speaks of or to the group."""
+    OTHERS = auto()
+    """Speaks of the writer's own affairs, or a third person's."""
 
 
 _STATUS_LISTS = ("cancelled", "cancels", "postponed", "declined", "declined_for_self")
 _SHARED_LISTS = {
     Cue.CHANGE: [f"status.{name}" for name in _STATUS_LISTS],
+    Cue.WITHDRAWAL: ["status.declined_for_self"],
     Cue.NEGATION: ["negation.words"],
 }
 
@@ -43,8 +52,8 @@ class CueTable:
     def __init__(self) -> None:
         self.words: dict[str, int] = {}
         self.starts: dict[str, int] = {}
-        self.phrases: dict[str, list[tuple[str, int]]] = {}
-        """By their first word, each with a space at both ends."""
+        self.phrases: dict[str, dict[str, list[tuple[str, int]]]] = {}
+        """By their first word and their second, each with a space at both ends."""
         self.unspaced: dict[str, int] = {}
         lookalikes = "|".join(map(re.escape, lexicon.entries("gate.lookalikes")))
         self.lookalikes = re.compile(f" (?:{lookalikes}) (?!town)")
@@ -57,7 +66,8 @@ class CueTable:
         if not entry.isascii() and is_unspaced(entry):
             table = self.unspaced
         elif " " in entry:
-            self.phrases.setdefault(entry.split()[0], []).append((f" {entry} ", cue))
+            first, second = entry.split()[:2]
+            self.phrases.setdefault(first, {}).setdefault(second, []).append((f" {entry} ", cue))
             return
         else:
             table = self.starts if entry.endswith("*") else self.words

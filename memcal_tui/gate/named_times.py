@@ -1,11 +1,19 @@
 """The days and times of day that a text names. Compared with an item's; never written to it."""
 
 from datetime import date
+from functools import cache, lru_cache
 
 import msgspec
 
+from memcal_tui.language import lexicon
 from memcal_tui.language.times import mentions
+from memcal_tui.language.times.vocabulary import ENGLISH, vocabulary
 
+_COUNTING = frozenset(
+    "weekday weekdays weekday_short month month_short ahead holiday next last following previous "
+    "unit number ordinal fraction half_hour named_hour count minutes one next_but_one".split()
+)
+"""The tags of words that can give a day or an hour, or alter one."""
 Clock = tuple[int, int]
 """The hour on a 12-hour dial, and the minute."""
 
@@ -29,7 +37,27 @@ class Times(msgspec.Struct, frozen=True):
 NO_TIMES = Times()
 
 
-def times_in(text: str) -> Times:
+def times_in(text: str, words: list[str]) -> Times:
+    """Most chat that names a time has only a word such as "tomorrow", which needs no grammar."""
+    plain = lexicon.entries("gate.plain_days")
+    if text.isascii() and (opening := [word for word in words if _opens(word)]):
+        if len(opening) == 1 and opening[0] in plain:
+            return _of_word(opening[0])
+    return _read(text)
+
+
+@lru_cache(maxsize=1 << 16)
+def _opens(word: str) -> bool:
+    tags = vocabulary(ENGLISH).tags.get(word, ())
+    return not (word.isalpha() and _COUNTING.isdisjoint(tags))
+
+
+@cache
+def _of_word(word: str) -> Times:
+    return _read(word)
+
+
+def _read(text: str) -> Times:
     weekdays, ahead, dates, clocks = set(), set(), set(), set()
     for mention in mentions.find_mentions(text):
         value = mention.value

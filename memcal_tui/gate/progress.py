@@ -6,8 +6,8 @@ from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 
 _STATE = "SELECT touched, last_turn, tidied_at, possible, notice, overrides_file FROM gate_state"
-_DUE = f"""SELECT s.touched != (SELECT coalesce(max(touched), 0) FROM items)
-        OR EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted),
+_DUE = f"""SELECT s.touched != (SELECT coalesce(max(touched), 0) FROM items),
+        EXISTS (SELECT 1 FROM unscored) OR EXISTS (SELECT 1 FROM unrouted),
         EXISTS (SELECT 1 FROM items i
             WHERE {lapse.current("i", "s.tidied_at")} AND {lapse.lapsed("i")}),
         EXISTS (SELECT 1 FROM gate_items WHERE searched = 0)
@@ -25,7 +25,8 @@ class GateState(msgspec.Struct, frozen=True):
 
 
 class DueWork(msgspec.Struct, frozen=True):
-    queued_or_touched: bool
+    item_touched: bool
+    queued: bool
     item_lapsed: bool
     """Since the last tidying."""
     item_unsearched: bool

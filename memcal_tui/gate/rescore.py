@@ -6,7 +6,9 @@ from memcal_tui.flags import backlog, counts, nominations, touches
 from memcal_tui.gate import progress, queues
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.profiles import ItemProfile
+from memcal_tui.gate.scoring import Reader
 from memcal_tui.home import Home
+from memcal_tui.language.search_forms import index_words
 from memcal_tui.store.database import Database
 
 _WHOLE_BACKLOG = 1000
@@ -36,8 +38,10 @@ def notice_items(home: Home, first_look: int, *, every: bool = False) -> list[in
     gone = [item_id for item_id in known if item_id not in present]
     likely: list[int] = []
     for profile in changed if first_look else ():
-        likely += nominations.newest_messages(db, [profile.item_id], first_look // 2)
-        likely += _hits(db, profile, first_look // 2, whole_words=True)
+        likely += nominations.newest_messages(db, [profile.item_id], first_look // 4)
+        # Most hits share a word by chance, and are not worth reading their conversations for.
+        hits = _hits(db, profile, first_look // 4, whole_words=True)
+        likely += Reader(home, catalogue).about_by_itself(hits, profile.item_id) if hits else []
     with db.writing():
         queues.to_score(
             db, likely + nominations.newest_messages(db, gone, first_look or -1), touched
@@ -74,6 +78,12 @@ def _hits(db: Database, profile: ItemProfile, limit: int, *, whole_words: bool) 
     """The newest unreviewed messages with its most telling words, or from its people."""
     own = [(term, clue) for term, clue in profile.terms.items() if clue.kind != "topic"]
     clues = sorted(own, key=lambda entry: -entry[1].weight)[:_SEARCH_WORDS]
-    phrases = [f'"{clue.word}"' if whole_words else f'"{term}"*' for term, clue in clues]
-    phrases += [f'sender:"{key}"' for key in profile.people if key.replace(" ", "").isalnum()]
+    phrases = [_phrase(clue.word) if whole_words else f"{_phrase(term)}*" for term, clue in clues]
+    phrases += [
+        f"sender:{_phrase(key)}" for key in profile.people if key.replace(" ", "").isalnum()
+    ]
     return backlog.search(db, " OR ".join(phrases[: 2 * _SEARCH_WORDS]), limit) if phrases else []
+
+
+def _phrase(words: str) -> str:
+    return f'"{" ".join(index_words(words))}"'

@@ -3,30 +3,43 @@
 from memcal_tui.archive import messages
 from memcal_tui.flags import backlog, counts, nominations
 from memcal_tui.flags.nominations import Nomination
-from memcal_tui.gate import progress, queues, stored_scores
+from memcal_tui.gate import stored_scores, weights
 from memcal_tui.gate.scoring import Scored
 from memcal_tui.store.database import Database
 
 
-def store(db: Database, now: float, asked: list[int], batch: list[Scored], touched: int) -> None:
-    """Take `asked` off the queue, and keep those scores that are not outdated."""
-    taken = queues.take_scored(db, asked, touched)
-    batch = [scored for scored in batch if scored.message_id in taken]
-    _nominate(db, now, batch)
+def store(db: Database, now: float, batch: list[Scored], least: float) -> set[int]:
+    """`least` is the threshold of possible links. Returns the threads to route."""
+    wanted = [
+        Nomination(
+            scored.message_id,
+            match.item_id,
+            match.score,
+            weights.reasons(scored.wording, match, scored.envelope),
+            match.is_lead,
+        )
+        for scored in batch
+        for match in scored.matches
+        # In the item's own thread it raises no flag, so that threshold has no say there.
+        if (match.is_lead if match.item_id in scored.own else match.score >= least)
+    ]
+    if wanted:
+        # Reasons quote the message, which may have been purged while it was scored.
+        unpurged = set(messages.visible_ids(db, (new.message_id for new in wanted), to_owner=True))
+        wanted = [new for new in wanted if new.message_id in unpurged]
+    nominations.replace(db, now, [scored.message_id for scored in batch], wanted)
     stored_scores.save(db, batch)
-    queues.to_route(
-        db, {scored.envelope.thread_id for scored in batch if not scored.envelope.is_turn}
-    )
+    return {scored.envelope.thread_id for scored in batch if not scored.envelope.is_turn}
 
 
-def route(db: Database, now: float, limit: int) -> None:
+def route(db: Database, now: float, thread_ids: list[int], notice: float) -> None:
     """A thread that flags an item, by either link, is on `possible`; the rest go by score.
 
     A lapsed item's flag does not count, or it would hide the thread's new plans from the brief.
     """
-    if not (thread_ids := queues.take_unrouted(db, limit)):
+    if not thread_ids:
         return
-    links, notice = counts.strongest_links(db, now, thread_ids), progress.state(db).notice
+    links = counts.strongest_links(db, now, thread_ids)
     rungs: dict[int, tuple[backlog.Rung, float]] = {}
     for best in stored_scores.best_open(db, thread_ids):
         if link := links.get(best.thread_id):
@@ -34,17 +47,3 @@ def route(db: Database, now: float, limit: int) -> None:
         else:
             rungs[best.thread_id] = "notice" if best.plan >= notice else "quiet", best.plan
     backlog.set_rungs(db, rungs)
-
-
-def _nominate(db: Database, now: float, batch: list[Scored]) -> None:
-    least = progress.state(db).possible
-    wanted = [
-        Nomination(scored.message_id, match.item_id, match.score, match.reasons(scored.envelope))
-        for scored in batch
-        for match in scored.matches
-        if match.score >= least
-    ]
-    # Reasons quote the message, which may have been purged while it was scored.
-    unpurged = set(messages.visible_ids(db, (new.message_id for new in wanted), to_owner=True))
-    wanted = [new for new in wanted if new.message_id in unpurged]
-    nominations.replace(db, now, [scored.message_id for scored in batch], wanted)

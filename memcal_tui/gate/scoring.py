@@ -1,61 +1,90 @@
-"""Reads messages and gives each its matches and its likelihood of holding a new plan."""
+"""Reads messages in their conversations, and gives each its matches and its score as a new plan."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
 
+from memcal_tui.archive import messages
 from memcal_tui.archive.people import CONTACT_NAME
-from memcal_tui.clock import MINUTE
+from memcal_tui.clock import HOUR
+from memcal_tui.gate import conversation, matching, new_plans, weights, wording
 from memcal_tui.gate.catalogue import Catalogue
-from memcal_tui.gate.cues import Cue
-from memcal_tui.gate.matching import BULK, Envelope, Match, matches
-from memcal_tui.gate.text_features import READ_CHARS, TextFeatures, body, read
-from memcal_tui.gate.thresholds import DEFAULT
+from memcal_tui.gate.remarks import Envelope, Match, Remark, Signals
+from memcal_tui.gate.text_features import READ_CHARS, body, quoted, read
 from memcal_tui.home import Home
+from memcal_tui.memory.overrides import FLOOR
 from memcal_tui.store import lapse
-from memcal_tui.store.database import from_json, json_list, to_json
+from memcal_tui.store.database import json_list, to_json
 from memcal_tui.store.visibility import visible
 
-_BURST_SECONDS = 5 * MINUTE
-_BURST_DISCOUNT = 0.05
-_PLAN_CUES = (
-    (Cue.INVITATION.value, 0.17),
-    (Cue.OUTING.value, 0.14),
-    (Cue.CHANGE.value, 0.14),
-)
-_INVITATION, _NO_PLAN = Cue.INVITATION.value, Cue.NO_PLAN.value
-_DAYPART = Cue.DAYPART.value
-_SOME_WEEK = (Cue.WEEKEND | Cue.NEXT_WEEK).value
+_REMEMBERED = 2000
+_LULL_SECONDS = 3 * HOUR
+_ROWS = f"""SELECT json_group_array(json_array(
+        m.thread_id, m.sent_at, m.id, m.arrived_at, substr(m.text, 1, {READ_CHARS * 4}), m.subject,
+        iif(m.subject = '', t.name, m.subject), m.sender, m.address,
+        coalesce({CONTACT_NAME}, ''), m.from_me, m.bulk, m.kind = 'turn',
+        EXISTS (SELECT 1 FROM messages p WHERE p.thread_id = m.thread_id AND p.id < m.id
+            AND p.sent_at BETWEEN m.sent_at - {_LULL_SECONDS} AND m.sent_at AND {visible("p")}),
+        m.replies_to,
+        (SELECT p.id FROM messages p WHERE p.thread_id = m.thread_id AND p.sent_at <= m.sent_at
+            AND (p.sent_at < m.sent_at OR p.id < m.id) ORDER BY p.sent_at DESC, p.id DESC LIMIT 1),
+        EXISTS (SELECT 1 FROM items e WHERE {lapse.current("e", "m.sent_at")}
+            AND {lapse.lapsed("e", "m.arrived_at")})))
+    FROM messages m CROSS JOIN threads t ON t.id = m.thread_id WHERE m.id IN {json_list()} AND"""
 # A turn is scored even while muted, since nothing queues it again; flags ignore it till then.
-_MESSAGES = f"""SELECT json_group_array(json_array(
-        m.id, substr(m.text, 1, {READ_CHARS * 4}), m.subject, min(m.sent_at, m.arrived_at),
-        json((SELECT json_group_array(substr(p.text, 1, 300)) FROM (
-            SELECT message_id FROM backlog WHERE thread_id = m.thread_id AND message_id < m.id
-            ORDER BY 1 DESC LIMIT 2) earlier CROSS JOIN messages p ON p.id = earlier.message_id
-            WHERE p.sender = m.sender AND p.address = m.address AND m.revises IS NULL
-            AND m.sent_at - p.sent_at BETWEEN 0 AND {_BURST_SECONDS})),
-        json(iif(EXISTS (SELECT 1 FROM items e WHERE {lapse.current("e", "m.sent_at")}
-            AND {lapse.lapsed("e", "m.arrived_at")}), json_array(m.sent_at, m.arrived_at), NULL)),
-        m.thread_id, iif(m.subject = '', t.name, m.subject), m.sender, m.address,
-        coalesce({CONTACT_NAME}, ''), m.from_me, m.bulk, m.kind = 'turn'))
-    FROM messages m CROSS JOIN threads t ON t.id = m.thread_id
-    WHERE m.id IN {json_list()} AND m.kind != 'calendar' AND iif(m.kind = 'turn',
-        {visible(to_owner=True)} AND m.source_id = (SELECT id FROM sources WHERE name = 'turns'),
-        EXISTS (SELECT 1 FROM backlog WHERE message_id = m.id))"""
+_OPEN = f"""{_ROWS} m.kind != 'calendar' AND iif(m.kind = 'turn',
+    {visible(to_owner=True)} AND m.source_id = (SELECT id FROM sources WHERE name = 'turns'),
+    EXISTS (SELECT 1 FROM backlog WHERE message_id = m.id))"""
+_CONTEXT = f"{_ROWS} m.kind = 'message' AND {visible()}"
 
 
-class Scored(msgspec.Struct):
-    message_id: int
+class _Row(NamedTuple):
+    thread_id: int
+    sent_at: float
+    id: int
+    arrived_at: float
+    text: str
+    subject: str
+    thread_name: str
+    sender: str
+    address: str
+    contact: str
+    from_me: bool
+    bulk: bool
+    is_turn: bool
+    follows_talk: bool
+    replies_to: int | None
+    previous_id: int | None
+    is_late: bool
+
+
+_DECODER = msgspec.json.Decoder(list[_Row], strict=False)
+
+
+class Scored(msgspec.Struct, gc=False):
     envelope: Envelope
+    wording: Signals
     matches: list[Match]
+    """The best first."""
     plan: float
-    linked: bool
-    delay: list[float] | None
+    own: dict[int, bool]
+    """The items that rest on its thread."""
+    delay: tuple[float, float] | None
     """When it was sent and when it arrived, if an item lapsed in between."""
 
     @property
+    def message_id(self) -> int:
+        return self.envelope.message_id
+
+    @property
     def link(self) -> float:
-        return self.matches[0].score if self.matches else 0
+        """Its best score as a possible link."""
+        for match in self.matches:
+            if match.item_id not in self.own:
+                return match.score
+        return 0
 
 
 def score(
@@ -64,65 +93,131 @@ def score(
     """Those that are still open, and the last write to the items that the scores reflect."""
     catalogue = catalogue or home.kept(Catalogue)
     touched = catalogue.catch_up(home)
-    batch, zone = [], home.clock.zone
-    for message_id, text, subject, sent_at, earlier, delay, *known in from_json(
-        home.db.value(_MESSAGES, [to_json(message_ids)])
-    ):
-        envelope = Envelope(datetime.fromtimestamp(sent_at, zone).date(), *known)
-        # Mail that came as plain lines has its subject only as the thread's name.
-        is_letter = not envelope.is_turn and (subject or "\n\n" in text)
-        text = body(statements(text) if envelope.is_turn else text, envelope.sender)
-        if is_letter and text.strip():
-            text = f"{envelope.thread_name}\n{text}"
-        linked = envelope.thread_id in catalogue.by_thread
-        scored = Scored(message_id, envelope, *_judged(catalogue, text, envelope), linked, delay)
-        if earlier and text:
-            _read_with(scored, catalogue, body("\n".join(reversed(earlier)), envelope.sender), text)
-        batch.append(scored)
+    batch = list(Reader(home, catalogue).candidates(message_ids))
+    for scored in batch:
+        if scored.matches:
+            likely = [match for match in scored.matches if match.score >= FLOOR]
+            likely.sort(key=lambda match: (-match.score, match.item_id))
+            scored.matches = likely[: matching.MOST_ITEMS]
+            for match in scored.matches:
+                match.score = round(match.score, 3)
+                match.is_lead = weights.is_lead(scored.wording, match)
     return touched, batch
 
 
-def _judged(catalogue: Catalogue, text: str, envelope: Envelope) -> tuple[list[Match], float]:
-    if not text.strip():
-        return [], 0
-    features = read(text)
-    found = matches(catalogue, features, envelope) if catalogue.profiles else []
-    return found, _plan_score(features, envelope)
+class Reader:
+    """A score depends on the messages before it, but never on which were read together."""
+
+    def __init__(self, home: Home, catalogue: Catalogue) -> None:
+        self._db, self._zone, self._catalogue = home.db, home.clock.zone, catalogue
+        if len(catalogue.remarks) > _REMEMBERED:
+            catalogue.remarks = {}
+        self._remarks = catalogue.remarks
+
+    def candidates(self, message_ids: list[int]) -> Iterator[Scored]:
+        """Each open message with every item that was weighed for it, in no order."""
+        run: list[Remark] = []
+        """Messages that follow each other in one thread."""
+        has_start = False
+        for row in sorted(self._rows(_OPEN, message_ids)):
+            if not run or row.previous_id != run[-1].envelope.message_id:
+                run, has_start = [], row.previous_id is None
+            remark, signals, matches = self._read(row)
+            earlier: list[Remark] = []
+            if not row.is_turn and (matches or wording.could_be_planning(remark.features)):
+                if not has_start and len(run) < conversation.WINDOW:
+                    run[:0], has_start = self._before(run[0] if run else remark), True
+                earlier = run[-conversation.WINDOW :]
+                while earlier and _is_stale(earlier[0], remark):
+                    del earlier[0]
+                signals = signals or wording.signals(remark.features, remark.envelope)
+                self._read_in_talk(row, remark, signals, matches, earlier)
+            run.append(remark)
+            yield Scored(
+                remark.envelope,
+                signals,
+                list(matches.values()),
+                new_plans.plan_score(remark, earlier) if signals else 0,
+                self._catalogue.by_thread.get(row.thread_id, {}),
+                (row.sent_at, row.arrived_at) if row.is_late else None,
+            )
+
+    def about_by_itself(self, message_ids: list[int], item_id: int) -> list[int]:
+        """Those that may be about the item even without the talk before them."""
+        rows = self._rows(_OPEN, message_ids)
+        return [row.id for row in rows if item_id in self._read(row)[0].about]
+
+    def _read_in_talk(
+        self,
+        row: _Row,
+        remark: Remark,
+        signals: Signals,
+        matches: dict[int, Match],
+        earlier: list[Remark],
+    ) -> None:
+        answered = self._context([row.replies_to]) if row.replies_to else []
+        if not answered and (quote := quoted(row.text)):
+            answered = [self._judged(quote, remark.envelope)[0]]
+        added = False
+        for target in answered:
+            added = conversation.add_reply(matches, remark, target)
+            # What was said since the answered message is other talk.
+            earlier = [
+                before for before in earlier if before.envelope.said_at <= target.envelope.said_at
+            ]
+        if conversation.add_talk(matches, remark, earlier) or added:
+            weights.rank(signals, matches)
+
+    def _read(self, row: _Row) -> tuple[Remark, Signals, dict[int, Match]]:
+        said_at = min(row.sent_at, row.arrived_at)
+        day = datetime.fromtimestamp(said_at, self._zone).date()
+        envelope = Envelope(row.id, said_at, day, row.thread_id, *row[6:14])
+        text = body(statements(row.text) if row.is_turn else row.text, row.sender)
+        # Mail that came as plain lines has its subject only as the thread's name.
+        if not row.is_turn and (row.subject or "\n\n" in row.text) and text.strip():
+            text = f"{row.thread_name}\n{text}"
+        judged = self._judged(text, envelope)
+        if not row.is_turn:
+            self._remarks[row.id] = judged[0]
+        return judged
+
+    def _judged(self, text: str, envelope: Envelope) -> tuple[Remark, Signals, dict[int, Match]]:
+        """Read alone."""
+        features = read(text)
+        remark = Remark(
+            envelope, features, features.gives_details or bool(features.cues & wording.SETTLING)
+        )
+        if not (matches := matching.matches(self._catalogue, remark.features, envelope)):
+            return remark, {}, matches
+        signals = wording.signals(remark.features, envelope)
+        weights.rank(signals, matches)
+        for item_id, match in matches.items():
+            if match.score >= conversation.WORTH_REMEMBERING:
+                remark.about[item_id] = match.score
+                remark.is_taken |= match.score >= conversation.TAKEN
+            if match.words or remark.features.times.dates:
+                if named := weights.naming(match.signals):
+                    remark.names[item_id] = named
+        return remark, signals, matches
+
+    def _before(self, remark: Remark) -> list[Remark]:
+        since = remark.envelope.said_at - conversation.WINDOW_SECONDS
+        first = remark.envelope.message_id
+        return self._context(messages.before(self._db, first, conversation.WINDOW, since=since))
+
+    def _context(self, message_ids: list[int]) -> list[Remark]:
+        """Reviewed messages count, and hidden ones do not."""
+        if missing := [message_id for message_id in message_ids if message_id not in self._remarks]:
+            for row in self._rows(_CONTEXT, missing):
+                self._read(row)
+        return [self._remarks[known] for known in message_ids if known in self._remarks]
+
+    def _rows(self, query: str, message_ids: list[int]) -> list[_Row]:
+        return _DECODER.decode(self._db.value(query, [to_json(message_ids)]))
 
 
-def _read_with(scored: Scored, catalogue: Catalogue, earlier: str, text: str) -> None:
-    """People spread one thought over several messages. It counts for the one that completes it."""
-    joined, plan = _judged(catalogue, f"{earlier}\n{text}", scored.envelope)
-    if plan <= scored.plan and (not joined or joined[0].score <= scored.link):
-        return
-    before, plan_before = _judged(catalogue, earlier, scored.envelope)
-    if plan > plan_before:
-        scored.plan = max(scored.plan, round(plan - _BURST_DISCOUNT, 3))
-    if not joined:
-        return
-    link_before = before[0].score if before else 0
-    # What stood by itself needs no completing.
-    if link_before < DEFAULT and joined[0].score - _BURST_DISCOUNT > max(scored.link, link_before):
-        for match in joined:
-            match.score = round(max(match.score - _BURST_DISCOUNT, 0), 3)
-            match.notes.append("read with the message before")
-        scored.matches = joined
-
-
-def _plan_score(features: TextFeatures, envelope: Envelope) -> float:
-    times = features.times
-    if times.weekdays or times.dates:
-        day = 0.32
-    else:
-        day = 0.26 if times.ahead else 0.18 if features.cues & _SOME_WEEK else 0
-    if not (day or times.clocks):
-        return 0
-    hour = 0.26 if times.clocks else 0.1 * bool(features.cues & _DAYPART)
-    score = day + hour + 0.08 * features.asks + 0.05 * features.has_address
-    score += sum(weight for cue, weight in _PLAN_CUES if features.cues & cue)
-    if features.cues & _NO_PLAN:
-        score -= 0.08 if features.cues & _INVITATION else 0.2
-    return round(min(max(score, 0), 1) * (BULK if envelope.bulk else 1), 3)
+def _is_stale(before: Remark, remark: Remark) -> bool:
+    return remark.envelope.said_at - before.envelope.said_at > conversation.WINDOW_SECONDS
 
 
 def statements(turn: str) -> str:

@@ -1,7 +1,7 @@
 """What the gate takes from a text: its distinctive terms, its cues and its times."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 import msgspec
@@ -11,10 +11,18 @@ from memcal_tui.gate.named_times import NO_TIMES, Times, times_in
 from memcal_tui.language import lexicon
 from memcal_tui.language.addresses import find_addresses
 from memcal_tui.language.times.vocabulary import ENGLISH, vocabulary
-from memcal_tui.language.words import common_words, joined_words, letter_pairs, name_words, stem
+from memcal_tui.language.words import (
+    common_words,
+    joined_words,
+    letter_pairs,
+    name_words,
+    sentences,
+    stem,
+)
 from memcal_tui.text import is_unspaced, own_words
 
 READ_CHARS = 1500
+_QUOTE_CHARS = 500
 _STEM_CHARS = 7
 _ADDRESSES = re.compile(r"https?://\S+|www\.\S+|(?<!\S)[^\s@]+@\S+")
 _GREETING = re.compile(r"\A[^\n\d]{1,40}[,:!]\n\s*\n")
@@ -23,49 +31,79 @@ _DAY_TAGS = frozenset(("weekday", "weekdays", "weekday_short", "ahead"))
 _NAME_TAGS = _DAY_TAGS | {"month", "month_short"}
 _NAMES_DAY, _HAS_DIGIT = 1 << 28, 1 << 29
 """Kept beside a word's cues. A text with neither is spared the readers of times and addresses."""
+_CHANGE, _CONTRAST = Cue.CHANGE.value, Cue.CONTRAST.value
 _MARKS = _NAMES_DAY | _HAS_DIGIT
+_SAYS_HOW = ~(_MARKS | Cue.OUTING.value)
 _SCRIPTS = re.compile(r"[a-z0-9]+|[\u3040-\u309f]+|[\u30a0-\u30ff]+|[^a-z0-9\u3040-\u30ff]+")
 _HIRAGANA = re.compile(r"[\u3040-\u309f]")
 _CODE = re.compile(r"(?=.*\d)(?=.*[a-z])(?!\d+[a-z]{1,4}\d{0,2}$)[a-z\d]{5,12}|\d{6,12}")
 
 
-class TextFeatures(msgspec.Struct, frozen=True):
+class TextFeatures(msgspec.Struct, frozen=True, gc=False):
+    text: str
     terms: dict[str, str]
     """Each stem, to the word in which it came."""
     cues: int
-    times: Times
-    has_address: bool
-    asks: bool
     words: int
+    asks: bool
+    times: Times = NO_TIMES
+    has_number: bool = False
+    has_address: bool = False
+    gives_details: bool = False
+    """A day, a time or an address."""
 
 
+@lru_cache(maxsize=2048)
 def read(text: str) -> TextFeatures:
-    every = joined_words(text)
-    terms: dict[str, str] = {}
-    found, spaced = 0, ""
-    for word in every:
-        term, cue, phrases = _meaning(word)
-        found |= cue
-        if term:
-            terms[term] = word
-        if phrases:
-            spaced = spaced or cue_table().lookalikes.sub(" ", f" {' '.join(every)} ")
-            for phrase, cue in phrases:
-                if phrase in spaced:
-                    found |= cue
+    """The result is shared: do not change it."""
+    terms, found, every = _scan(text)
     length = len(every)
     if not text.isascii() and is_unspaced(text):
-        plain = " ".join(every)
         length = max(length, len(text) // 3)
-        terms.update((piece, piece) for piece in _pieces(every))
-        found |= _NAMES_DAY
-        for entry, cue in cue_table().unspaced.items():
-            found |= cue * (entry in plain)
-    times = times_in(text) if found & _MARKS else NO_TIMES
-    has_address = bool(found & _HAS_DIGIT and find_addresses(text))
+    if not found & _MARKS:
+        return TextFeatures(text, terms, found, length, "?" in text)
+    times, has_number = times_in(text, every), bool(found & _HAS_DIGIT)
+    has_address = has_number and bool(find_addresses(text))
     if times.names_a_day and not lexicon.entries("gate.now").isdisjoint(every):
-        found |= Cue.CONTRAST.value
-    return TextFeatures(terms, found & ~_MARKS, times, has_address, "?" in text, length)
+        found |= _CONTRAST
+    details = has_address or times.names_a_day or bool(times.clocks)
+    cues, asks = found & ~_MARKS, "?" in text
+    return TextFeatures(text, terms, cues, length, asks, times, has_number, has_address, details)
+
+
+def beside_change(features: TextFeatures) -> Collection[str]:
+    """The terms that share a sentence with a word of change."""
+    if not features.cues & _CHANGE:
+        return ()
+    parts = list(sentences(features.text))
+    if len(parts) < 2:
+        return features.terms
+    return {term for part in parts if _scan(part)[1] & _CHANGE for term in terms_in(part)}
+
+
+def objects_of_change(features: TextFeatures) -> list[str]:
+    """What it says was changed: "cancelled the gym", "my standup got pushed".
+
+    Empty if any word of change leaves that open, or has a word that fits any plan.
+    """
+    if not features.cues & _CHANGE:
+        return []
+    every, found = joined_words(features.text), []
+    leading, owning = lexicon.entries("gate.determiners"), lexicon.entries("gate.others")
+    for at, word in enumerate(every):
+        if not _meaning(word)[1] & _CHANGE:
+            continue
+        before = every[max(at - 5, 0) : at]
+        if not leading.isdisjoint(every[at + 1 : at + 2]):
+            named = every[at + 2 : at + 5]
+        elif owned := [start for start, early in enumerate(before) if early in owning]:
+            named = before[owned[0] + 1 :]
+        else:
+            return []
+        if not lexicon.entries("gate.any_plan").isdisjoint(named):
+            return []
+        found += [_meaning(noun)[0] or noun for noun in named]
+    return found
 
 
 def terms_in(text: str) -> dict[str, str]:
@@ -91,15 +129,52 @@ def body(text: str, sender: str) -> str:
     return _ADDRESSES.sub(" ", text) if "@" in text or "/" in text else text
 
 
+def quoted(text: str) -> str:
+    """The start of what a message quotes."""
+    if ">" not in text:
+        return ""
+    lines = (line[1:] for line in text[: READ_CHARS * 4].split("\n") if line.startswith(">"))
+    return "\n".join(lines)[:_QUOTE_CHARS]
+
+
 @lru_cache(maxsize=4096)
 def terms_of(label: str) -> dict[str, str]:
     """Of a name, title or place. The result is shared: do not change it."""
     return terms_in(label[:200])
 
 
+def has_cue(word: str) -> bool:
+    """Such a word says how things stand with any plan, and so tells none from another."""
+    return bool(_meaning(word)[1] & _SAYS_HOW)
+
+
 def is_code(word: str) -> bool:
     """A booking reference or the like, which nothing else shares by chance."""
     return not word.isalpha() and _CODE.fullmatch(word) is not None
+
+
+def _scan(text: str) -> tuple[dict[str, str], int, list[str]]:
+    """Its terms, its cues and marks, and its words."""
+    every = joined_words(text)
+    terms: dict[str, str] = {}
+    found, spaced, seconds = 0, "", None
+    for word in every:
+        if seconds and word in seconds:
+            spaced = spaced or cue_table().lookalikes.sub(" ", f" {' '.join(every)} ")
+            for phrase, cue in seconds[word]:
+                if phrase in spaced:
+                    found |= cue
+        term, cue, seconds = _meaning(word)
+        found |= cue
+        if term:
+            terms[term] = word
+    if not text.isascii() and is_unspaced(text):
+        plain = " ".join(every)
+        terms.update((piece, piece) for piece in _pieces(every))
+        found |= _NAMES_DAY
+        for entry, cue in cue_table().unspaced.items():
+            found |= cue * (entry in plain)
+    return terms, found, every
 
 
 def _signs(line: str, name: set[str]) -> bool:
@@ -122,7 +197,7 @@ def term_of(word: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _meaning(word: str) -> tuple[str, int, list[tuple[str, int]] | None]:
+def _meaning(word: str) -> tuple[str, int, dict[str, list[tuple[str, int]]] | None]:
     """Its term, its cues, and the phrases that start with it."""
     table = cue_table()
     cue = table.words.get(word, 0)

@@ -11,6 +11,7 @@ from memcal_tui.gate import (
     stored_scores,
     tidying,
 )
+from memcal_tui.gate.progress import DueWork
 from memcal_tui.gate.scoring import score, statements
 from memcal_tui.gate.thresholds import Thresholds
 from memcal_tui.home import Home
@@ -20,30 +21,34 @@ _SLICE = 250
 _BRIEF_SLICE = 16
 
 
-def first_look(home: Home) -> None:
-    db = home.db
-    newest_item = progress.newest_item(db)
-    own = _queue_turns(db)[-_BRIEF_SLICE:] + rescore.notice_items(home, _BRIEF_SLICE)
-    most = _BRIEF_SLICE
-    # A new item has no links yet and, with no engine, the next full run may be days away.
-    if progress.newest_item(db) > newest_item and backlog.size(db) <= _SLICE:
-        rescore.search_backlog(home)
-        most = 2 * _SLICE  # Room for recent turns, too.
+def first_look(home: Home, turn_ids: list[int], due: DueWork) -> None:
+    db, most = home.db, _BRIEF_SLICE
+    own = _queue_turns(db, turn_ids)[-_BRIEF_SLICE:]
+    if due.item_touched:
+        newest_item = progress.newest_item(db)
+        own += rescore.notice_items(home, _BRIEF_SLICE)
+        # A new item has no links yet and, with no engine, the next full run may be days away.
+        if progress.newest_item(db) > newest_item and backlog.size(db) <= _SLICE:
+            rescore.search_backlog(home)
+            most = 2 * _SLICE  # Room for recent turns, too.
     waiting = queues.unscored(db, most + 1)
     # A long queue is an import's or a collection's, which will see to it.
     _score_and_route(home, waiting if len(waiting) <= most else own, most)
 
 
-def finish(home: Home, *, tidy: bool) -> None:
+def finish(home: Home, turn_ids: list[int], due: DueWork, *, tidy: bool) -> None:
     db = home.db
-    _queue_turns(db)
-    rescore.notice_items(home, 0, every=tidy)
-    if tidy:
-        tidying.tidy(db, home.clock.now())
-    rescore.search_backlog(home)
-    while (waiting := queues.unscored(db, _SLICE)) or queues.any_unrouted(db):
-        _score_and_route(home, waiting, _SLICE)
-        if not waiting and queues.any_unrouted(db):
+    _queue_turns(db, turn_ids)
+    if due.item_touched or due.item_unsearched or tidy:
+        rescore.notice_items(home, 0, every=tidy)
+        if tidy:
+            tidying.tidy(db, home.clock.now())
+        rescore.search_backlog(home)
+    while True:
+        waiting = queues.unscored(db, _SLICE)
+        if _score_and_route(home, waiting, _SLICE) and len(waiting) < _SLICE:
+            return
+        if not waiting:
             db.give_way()
 
 
@@ -56,20 +61,25 @@ def retune(db: Database, wanted: Thresholds) -> None:
             queues.to_score(db, stored_scores.linking_at_least(db, min(was, wanted.possible)))
 
 
-def _score_and_route(home: Home, message_ids: list[int], most_threads: int) -> None:
+def _score_and_route(home: Home, message_ids: list[int], most_threads: int) -> bool:
+    """Says whether all of these left the queue, and no thread is left to route."""
     db = home.db
     if not message_ids and not queues.any_unrouted(db):
-        return
+        return True
     touched, batch = score(home, message_ids) if message_ids else (0, [])
     late_arrivals.add_matches(home, batch)
     with db.writing():
-        routing.store(db, home.clock.now(), message_ids, batch, touched)
-        routing.route(db, home.clock.now(), most_threads)
+        now, state = home.clock.now(), progress.state(db)
+        taken = queues.take_scored(db, message_ids, touched)
+        batch = [scored for scored in batch if scored.message_id in taken]
+        threads = routing.store(db, now, batch, state.possible)
+        unrouted = queues.take_unrouted(db, most_threads)
+        routing.route(db, now, list(threads.union(unrouted)), state.notice)
+    return len(taken) == len(message_ids) and len(unrouted) < most_threads
 
 
-def _queue_turns(db: Database) -> list[int]:
+def _queue_turns(db: Database, turn_ids: list[int]) -> list[int]:
     """Most turns only ask, and for those the items need not even be loaded."""
-    turn_ids = messages.owner_turns(db, after_id=progress.state(db).last_turn)[::-1]
     if not turn_ids:
         return []
     turns = messages.by_ids(db, turn_ids, hidden_too=True)

@@ -12,8 +12,8 @@ from tests.support.gate_quality import SETS, quality
 def test_each_set_of_weeks_meets_the_targets(name):
     total = quality(sorted(SETS[name].glob("*.json")))
     assert total["about"] >= 20 and total["plans"] >= 9
-    assert total["right"] >= 0.8 * total["about"]
-    assert total["right"] >= 0.55 * total["nominated"]
+    assert total["right"] >= 0.85 * total["about"]
+    assert total["right"] >= 0.6 * total["nominated"]
     assert total["plans_seen"] >= 0.8 * total["plans"]
     assert total["noise"] <= total["notice"] / 2
 

@@ -159,7 +159,7 @@ def test_hidden_evidence_lends_no_terms(life, purge):
 
 
 def test_history_is_scored_when_the_cut_off_moves_back(life):
-    event = life.plan()
+    event = add(life, "Poker")
     old = Message(
         "old", "Casey", "Casey", life.clock.now() - 40 * DAY, "poker is cancelled", "Casey"
     )

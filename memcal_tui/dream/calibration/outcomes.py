@@ -9,6 +9,7 @@ from sqlalchemy.orm import Bundle
 from sqlmodel import Session, col, delete, select
 
 from memcal_tui.archive import messages
+from memcal_tui.flags import reviews
 from memcal_tui.gate.thresholds import REMEMBERED_SECONDS
 from memcal_tui.home import Home
 from memcal_tui.store import orm
@@ -98,6 +99,7 @@ def _reviewed(oldest: float) -> Subquery:
         select(ReviewRow.message_id, ChangeRow.at, literal(False))
         .join(ChangeRow)
         .where(ChangeRow.writer == "owner", ChangeRow.at > oldest, ReviewRow.active)
+        .where(ReviewRow.reviewer != reviews.SKIPPED)
         .where(~exists().where(col(BacklogRow.message_id) == ReviewRow.message_id))
     )
     return union_all(by_dream.where(OutcomeRow.at > oldest), by_owner).subquery()

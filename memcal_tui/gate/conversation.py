@@ -1,0 +1,114 @@
+"""The signals that a message takes from the talk before it.
+
+"Half 7?" names no plan. It is about the one that was raised just before, the more surely if its
+writer has taken part, and if the talk since has kept to days and times.
+"""
+
+from collections.abc import Sequence
+
+from memcal_tui.clock import HOUR, MINUTE
+from memcal_tui.gate import wording
+from memcal_tui.gate.remarks import Match, Remark
+
+WINDOW, WINDOW_SECONDS = 24, 24 * HOUR
+"""How far back the talk is read."""
+WORTH_REMEMBERING = 0.15
+_FADE = 0.85
+"""What is left of a topic after each message of other talk."""
+TAKEN = 0.5
+_HALF_GONE_SECONDS = 6 * HOUR
+BURST_SECONDS = 5 * MINUTE
+
+
+def add_talk(matches: dict[int, Match], remark: Remark, earlier: Sequence[Remark]) -> bool:
+    """Adds matches where needed, and says whether it added any signal. `earlier` is in order."""
+    raised: dict[int, int] = {}
+    for position, before in enumerate(earlier):
+        if before.about:
+            for item_id in before.about:
+                raised.setdefault(item_id, position)
+    # A message that says outright which plan has changed has left any other talk.
+    subjects = {item_id for item_id, match in matches.items() if "says_so" in match.signals}
+    for item_id, position in raised.items():
+        if not subjects or item_id in subjects:
+            _follow(_match(matches, item_id), remark, earlier[position:])
+    named = False
+    # One thought, spread over messages: "about poker", then "have to cancel".
+    for before in burst(remark, earlier) if remark.features.cues & wording.OUTRIGHT else ():
+        for item_id, strength in before.names.items():
+            signals, named = _match(matches, item_id).signals, True
+            if item_id not in remark.names:
+                signals["just_named"] = max(signals.get("just_named", 0), strength)
+    return bool(raised) or named
+
+
+def add_reply(matches: dict[int, Match], remark: Remark, answered: Remark) -> bool:
+    """For a message that the source marks as a reply, or that quotes another."""
+    if not (wording.could_be_planning(remark.features) and (answered.about or answered.names)):
+        return False
+    weight = 1 if remark.advances else 0.4
+    for item_id in sorted(answered.about.keys() | answered.names.keys()):
+        strength = max(answered.about.get(item_id, 0), answered.names.get(item_id, 0))
+        signals = _match(matches, item_id).signals
+        signals["reply"] = weight * strength
+        if remark.advances:
+            signals.pop("small_talk", None)
+    return True
+
+
+def burst(remark: Remark, earlier: Sequence[Remark]) -> list[Remark]:
+    """Of the two messages before, those that its sender wrote just now."""
+    now = remark.envelope
+    return [
+        before
+        for before in earlier[-2:]
+        if before.envelope.sender == now.sender
+        and before.envelope.address == now.address
+        and now.said_at - before.envelope.said_at <= BURST_SECONDS
+    ]
+
+
+def _match(matches: dict[int, Match], item_id: int) -> Match:
+    return matches.get(item_id) or matches.setdefault(item_id, Match(item_id))
+
+
+def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
+    """`talk` starts where the item was raised."""
+    features, sender, item_id = remark.features, remark.envelope.sender, match.item_id
+    heat = upset = took_part = echo = asked = 0.0
+    offers, last, terms = 0, talk[0], features.terms.keys()
+    for before in talk:
+        part = before.about[item_id] if item_id in before.about else 0.0
+        if before.advances and heat > part and not before.is_taken:
+            part = heat
+            offers += before.features.gives_details
+        heat *= _FADE
+        if not part:
+            asked *= 0.5
+            continue
+        said, last, is_own = before.features, before, before.envelope.sender == sender
+        asked = part if said.asks and not is_own else 0
+        if part > heat:
+            heat = part
+        if part > upset and said.cues & wording.UPSET:
+            upset = part
+        if part > took_part and is_own:
+            took_part = part
+        if part > echo and not terms.isdisjoint(said.terms):
+            echo = part
+    fresh = 1 / (1 + (remark.envelope.said_at - last.envelope.said_at) / _HALF_GONE_SECONDS)
+    signals, warmth = match.signals, heat**0.5 * fresh
+    signals["talk"], signals["talk_upset"] = heat * fresh, upset * warmth
+    signals["took_part"], signals["echo"] = took_part * fresh, echo * fresh
+    signals["answers"] = asked * fresh
+    if features.words <= 2 and not (
+        asked or features.gives_details or features.cues & wording.UPSET
+    ):
+        signals["bare_assent"] = 1
+    if remark.advances:
+        if heat >= TAKEN:
+            signals.pop("small_talk", None)
+        signals["haggling"] = warmth * min(offers / 3, 1)
+        signals["offers"] = warmth * features.gives_details
+        if features.cues & wording.SETTLING and "changes_other" not in signals:
+            signals["settles"] = warmth

@@ -1,0 +1,60 @@
+"""Scores how likely a message is to hold a plan that no item has yet."""
+
+from collections.abc import Sequence
+
+from memcal_tui.gate import conversation
+from memcal_tui.gate.cues import Cue
+from memcal_tui.gate.remarks import Remark
+
+_CUES = (
+    (Cue.INVITATION.value, 0.17),
+    (Cue.OUTING.value, 0.14),
+    (Cue.CHANGE.value, 0.14),
+    (Cue.ARRANGEMENT.value, 0.18),
+    (Cue.AGREEMENT.value, 0.07),
+)
+_INVITATION, _NO_PLAN = Cue.INVITATION.value, Cue.NO_PLAN.value
+_CHANGE, _DAYPART = Cue.CHANGE.value, Cue.DAYPART.value
+_SOME_WEEK = (Cue.WEEKEND | Cue.NEXT_WEEK).value
+_BULK = 0.4
+_BURST_DISCOUNT = 0.05
+
+
+def plan_score(remark: Remark, earlier: Sequence[Remark]) -> float:
+    """A thought that is spread over a burst of messages counts for the one that completes it."""
+    score = _of_all([remark]) if _is_dated(remark) else 0
+    burst = conversation.burst(remark, earlier)
+    if (
+        burst
+        and (score or any(map(_is_dated, burst)))
+        and (joined := _of_all([*burst, remark])) > _of_all(burst)
+    ):
+        score = max(score, joined - _BURST_DISCOUNT)
+    return round(score, 3)
+
+
+def _is_dated(remark: Remark) -> bool:
+    return remark.features.gives_details or bool(remark.features.cues & _SOME_WEEK)
+
+
+def _of_all(remarks: Sequence[Remark]) -> float:
+    cues, day, clock, asks, address = 0, 0.0, False, False, False
+    for remark in remarks:
+        features, times = remark.features, remark.features.times
+        cues |= features.cues
+        day = max(day, 0.32 if times.weekdays or times.dates else 0.26 if times.ahead else 0)
+        clock |= bool(times.clocks)
+        asks |= features.asks
+        address |= features.has_address
+    day = day or (0.18 if cues & _SOME_WEEK else 0)
+    if not (day or clock):
+        return 0
+    score = day + (0.26 if clock else 0.1 * bool(cues & _DAYPART)) + 0.08 * asks + 0.05 * address
+    for cue, weight in _CUES:
+        if cues & cue:
+            score += weight
+    if cues & _NO_PLAN:
+        score -= 0.08 if cues & _INVITATION else 0.3
+    # A school's or a club's notice has an unsubscribe header too.
+    is_notice = day and clock and cues & _CHANGE and not cues & _NO_PLAN and not asks
+    return min(max(score, 0), 1) * (_BULK if remarks[-1].envelope.bulk and not is_notice else 1)

@@ -1,0 +1,75 @@
+"""The signals in how a message is put, whichever item it may be about."""
+
+from functools import lru_cache
+
+from memcal_tui.gate.cues import Cue
+from memcal_tui.gate.remarks import Envelope, Signals
+from memcal_tui.gate.text_features import TextFeatures, has_cue
+
+CHANGE, NEGATION, AGREEMENT = Cue.CHANGE.value, Cue.NEGATION.value, Cue.AGREEMENT.value
+LOOSE_TIME = (Cue.WEEKEND | Cue.NEXT_WEEK | Cue.PERIOD).value
+OUTRIGHT = (Cue.CHANGE | Cue.ARRANGEMENT | Cue.WITHDRAWAL).value
+SETTLING = OUTRIGHT | AGREEMENT
+TROUBLE = (Cue.CHANGE | Cue.REGRET | Cue.OBSTACLE).value
+UPSET = OUTRIGHT | TROUBLE | (Cue.CONTRAST | Cue.NEGATION).value
+"""Any sign that things are not as they were."""
+_OF_PLANS = UPSET | LOOSE_TIME | AGREEMENT | Cue.INVITATION.value
+_BY_CUE = {
+    Cue.CHANGE: "change",
+    Cue.WITHDRAWAL: "withdrawal",
+    Cue.REGRET: "regret",
+    Cue.CONTRAST: "contrast",
+    Cue.OBSTACLE: "obstacle",
+    Cue.ARRANGEMENT: "arrangement",
+    Cue.NEGATION: "negation",
+    Cue.INVITATION: "proposal",
+    Cue.AGREEMENT: "agreement",
+    Cue.TOGETHER: "together",
+    Cue.OTHERS: "others",
+    Cue.NO_PLAN: "past",
+}
+_EXPLANATION_WORDS = 25
+
+
+def could_be_planning(features: TextFeatures) -> bool:
+    return bool(features.cues & _OF_PLANS or features.has_number or features.gives_details)
+
+
+def upsets(features: TextFeatures) -> bool:
+    """A word of change, or a day or time beside a lesser sign of one."""
+    return bool(features.cues & OUTRIGHT or (features.cues & UPSET and features.gives_details))
+
+
+def is_small_talk(features: TextFeatures) -> bool:
+    """A lone "sorry", "still" or "Friday" is in any conversation."""
+    signs = (features.cues & (UPSET | LOOSE_TIME)).bit_count()
+    if features.cues & OUTRIGHT or features.times.clocks or features.has_address:
+        return False
+    return signs + features.gives_details < 2
+
+
+def signals(features: TextFeatures, envelope: Envelope) -> Signals:
+    cues = features.cues
+    found = _of_cues(cues).copy()
+    found["length"] = min(features.words / _EXPLANATION_WORDS, 1)
+    if features.times.clocks:
+        found["clock"] = 1
+    if features.has_address:
+        found["address"] = 1
+    if features.asks:
+        found["asks"] = 1
+    # "Have to cancel" leaves its object to be understood. "Cancelled the gym" does not.
+    if cues & CHANGE and all(map(has_cue, features.terms.values())):
+        found["bare_change"] = 1
+    if envelope.bulk:
+        found["bulk"] = 1
+    if envelope.from_me and not envelope.is_turn:
+        found["from_owner"] = 1
+    if envelope.is_turn and (cues & UPSET or features.gives_details):
+        found["owner_states"] = 1
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _of_cues(cues: int) -> Signals:
+    return {"base": 1} | {name: 1 for cue, name in _BY_CUE.items() if cues & cue}
