@@ -33,7 +33,7 @@ SHRINKAGE = 2.0
 CHAT_WEIGHT = 0.7
 """Real chat has only wrong answers. At full weight it would teach that no friend ever cancels."""
 CHANGE_WEIGHT = 8.0
-"""Missing the evidence of a change, or a message in another thread, costs this many false alarms."""
+"""What a missed change or a missed link costs, in false alarms."""
 NEWS_WEIGHT = 10.0
 LIKELY = 0.3
 _BOUNDS = {"up": (0, None), "down": (None, 0), "free": (None, None)}

@@ -22,7 +22,7 @@ def open_leads(db: Database, item_id: int | None = None, limit: int = -1) -> lis
         ORDER BY n.score DESC, n.message_id DESC, n.item_id LIMIT :limit""",
         {"item": item_id, "limit": limit},
     )
-    return [Lead(*row[:4], from_json(row[4])) for row in rows]
+    return [Lead(row[0], row[1], row[2], row[3], from_json(row[4])) for row in rows]
 
 
 def open_notices(db: Database, limit: int) -> list[int]:

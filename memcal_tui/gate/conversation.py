@@ -78,7 +78,7 @@ def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
     heat = upset = took_part = echo = asked = 0.0
     offers, last, terms = 0, talk[0], features.terms.keys()
     for before in talk:
-        part = before.about[item_id] if item_id in before.about else 0.0
+        part = before.about.get(item_id, 0.0)
         if before.advances and heat > part and not before.is_taken:
             part = heat
             offers += before.features.gives_details

@@ -66,9 +66,8 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
         if item_id in own:
             if upsets and "changes_other" not in signals:
                 signals["thread_changes"] = 1 / len(own)
-        elif is_small_talk and signals.keys().isdisjoint(_POINTERS):
-            if signals.get("evidence", 0) < _TELLING_EVIDENCE:
-                signals["small_talk"] = 1
+        elif is_small_talk and not _points_at_it(signals):
+            signals["small_talk"] = 1
         if envelope.bulk and _is_notice(signals):
             signals["bulk_notice"] = 1
     return found
@@ -202,7 +201,7 @@ def _day(profile: ItemProfile, features: TextFeatures, said: date) -> tuple[str,
 
 def _add_plain_cases(signals: Signals, features: TextFeatures, envelope: Envelope) -> None:
     """What any reader would take for news of the item, whoever wrote it."""
-    cues, title = features.cues, signals.get("title", 0)
+    cues, times, title = features.cues, features.times, signals.get("title", 0)
     changes = cues & wording.CHANGE and "changes_other" not in signals
     is_named = title >= NAMED or "code" in signals
     if is_named or title + signals.get("occasion", 0) >= _WHOLE_TITLE:
@@ -215,10 +214,15 @@ def _add_plain_cases(signals: Signals, features: TextFeatures, envelope: Envelop
             signals["says_so"] = 1
         elif is_named and features.gives_details:
             signals["named_with_time"] = 1
-    elif changes and "its_date" in signals:
-        # Beside a second date or a time, it may be where some other plan is going.
-        if len(features.times.dates) == 1 and not features.times.clocks:
-            signals["date_is_off"] = 1
+    # Beside a second date or a time, its date may be where some other plan is going.
+    elif changes and "its_date" in signals and len(times.dates) == 1 and not times.clocks:
+        signals["date_is_off"] = 1
+
+
+def _points_at_it(signals: Signals) -> bool:
+    return (
+        not signals.keys().isdisjoint(_POINTERS) or signals.get("evidence", 0) >= _TELLING_EVIDENCE
+    )
 
 
 def _is_notice(signals: Signals) -> bool:

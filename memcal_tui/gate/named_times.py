@@ -39,10 +39,9 @@ NO_TIMES = Times()
 
 def times_in(text: str, words: list[str]) -> Times:
     """Most chat that names a time has only a word such as "tomorrow", which needs no grammar."""
-    plain = lexicon.entries("gate.plain_days")
-    if text.isascii() and (opening := [word for word in words if _opens(word)]):
-        if len(opening) == 1 and opening[0] in plain:
-            return _of_word(opening[0])
+    opening = [word for word in words if _opens(word)] if text.isascii() else []
+    if len(opening) == 1 and opening[0] in lexicon.entries("gate.plain_days"):
+        return _of_word(opening[0])
     return _read(text)
 
 

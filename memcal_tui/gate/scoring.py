@@ -195,9 +195,8 @@ class Reader:
             if match.score >= conversation.WORTH_REMEMBERING:
                 remark.about[item_id] = match.score
                 remark.is_taken |= match.score >= conversation.TAKEN
-            if match.words or remark.features.times.dates:
-                if named := weights.naming(match.signals):
-                    remark.names[item_id] = named
+            if (match.words or features.times.dates) and (named := weights.naming(match.signals)):
+                remark.names[item_id] = named
         return remark, signals, matches
 
     def _before(self, remark: Remark) -> list[Remark]:
