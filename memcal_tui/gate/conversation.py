@@ -105,9 +105,10 @@ def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
         asked or features.gives_details or features.cues & wording.UPSET
     ):
         signals["bare_assent"] = 1
+    if remark.advances and heat >= TAKEN:
+        signals.pop("small_talk", None)
+        signals.pop("new_plan", None)
     if remark.advances:
-        if heat >= TAKEN:
-            signals.pop("small_talk", None)
         signals["haggling"] = warmth * min(offers / 3, 1)
         signals["offers"] = warmth * features.gives_details
         if features.cues & wording.SETTLING and "changes_other" not in signals:

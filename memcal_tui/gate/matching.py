@@ -40,6 +40,7 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
             found.update({item_id: Match(item_id) for item_id in dated} | found)
     names_a_day = features.times.names_a_day or features.cues & wording.LOOSE_TIME
     upsets, is_small_talk = wording.upsets(features), wording.is_small_talk(features)
+    is_bland, invites = wording.is_bland(features), wording.invites(features)
     objects = objects_of_change(features) if found else ()
     for item_id, match in found.items():
         signals = match.signals
@@ -63,11 +64,12 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
             ] = 1
         if match.words or "its_date" in signals:
             _add_plain_cases(signals, features, envelope)
-        if item_id in own:
-            if upsets and "changes_other" not in signals:
-                signals["thread_changes"] = 1 / len(own)
-        elif is_small_talk and not _points_at_it(signals):
+        if item_id in own and upsets and "changes_other" not in signals:
+            signals["thread_changes"] = 1 / len(own)
+        if (is_bland if item_id in own else is_small_talk) and not _points_at_it(signals):
             signals["small_talk"] = 1
+        if "other_day" in signals and invites and "title" not in signals:
+            signals["new_plan"] = 1
         if envelope.bulk and _is_notice(signals):
             signals["bulk_notice"] = 1
     return found

@@ -6,7 +6,7 @@ from memcal_tui.flags import backlog, counts, nominations, touches
 from memcal_tui.gate import progress, queues
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.profiles import ItemProfile
-from memcal_tui.gate.scoring import Reader
+from memcal_tui.gate.scoring import Reader, is_spoken
 from memcal_tui.home import Home
 from memcal_tui.language.search_forms import index_words
 from memcal_tui.store.database import Database
@@ -62,7 +62,8 @@ def search_backlog(home: Home) -> None:
     whole = backlog.size(db) <= _WHOLE_BACKLOG + _HITS_AN_ITEM * len(waiting)
     found = backlog.newest(db, -1 if whole else _WHOLE_BACKLOG)
     turns = messages.by_ids(db, messages.owner_turns(db, limit=_TURNS), hidden_too=True, chars=0)
-    found += [turn.id for turn in turns if turn.arrived_at > home.clock.now() - _TURN_SECONDS]
+    since = home.clock.now() - _TURN_SECONDS
+    found += [turn.id for turn in turns if is_spoken(turn) and turn.arrived_at > since]
     for item_id in () if whole else waiting:
         if profile := catalogue.profiles.get(item_id):
             found += _hits(db, profile, _HITS_AN_ITEM, whole_words=False)

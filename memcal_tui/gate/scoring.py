@@ -219,6 +219,11 @@ def _is_stale(before: Remark, remark: Remark) -> bool:
     return remark.envelope.said_at - before.envelope.said_at > conversation.WINDOW_SECONDS
 
 
+def is_spoken(turn: messages.StoredMessage) -> bool:
+    """What the owner enters in a form is archived as a turn too, but is already applied."""
+    return turn.source == "turns"
+
+
 def statements(turn: str) -> str:
     from memcal_tui.language.stance import asserted
 

@@ -14,6 +14,7 @@ TROUBLE = (Cue.CHANGE | Cue.REGRET | Cue.OBSTACLE).value
 UPSET = OUTRIGHT | TROUBLE | (Cue.CONTRAST | Cue.NEGATION).value
 """Any sign that things are not as they were."""
 _OF_PLANS = UPSET | LOOSE_TIME | AGREEMENT | Cue.INVITATION.value
+_PROPOSES = (Cue.INVITATION | Cue.OUTING).value
 _BY_CUE = {
     Cue.CHANGE: "change",
     Cue.WITHDRAWAL: "withdrawal",
@@ -32,7 +33,17 @@ _EXPLANATION_WORDS = 25
 
 
 def could_be_planning(features: TextFeatures) -> bool:
-    return bool(features.cues & _OF_PLANS or features.has_number or features.gives_details)
+    return features.has_number or not is_bland(features)
+
+
+def is_bland(features: TextFeatures) -> bool:
+    return not (features.cues & _OF_PLANS or features.gives_details)
+
+
+def invites(features: TextFeatures) -> bool:
+    """It proposes an occasion or an hour, and sets it against nothing."""
+    proposes = features.cues & _PROPOSES or (features.times.clocks and features.times.dates)
+    return bool(proposes) and not features.cues & (OUTRIGHT | Cue.CONTRAST.value)
 
 
 def upsets(features: TextFeatures) -> bool:

@@ -12,7 +12,7 @@ from memcal_tui.gate import (
     tidying,
 )
 from memcal_tui.gate.progress import DueWork
-from memcal_tui.gate.scoring import score, statements
+from memcal_tui.gate.scoring import is_spoken, score, statements
 from memcal_tui.gate.thresholds import Thresholds
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database
@@ -83,7 +83,7 @@ def _queue_turns(db: Database, turn_ids: list[int]) -> list[int]:
     if not turn_ids:
         return []
     turns = messages.by_ids(db, turn_ids, hidden_too=True)
-    stating = [turn.id for turn in turns if statements(turn.text)]
+    stating = [turn.id for turn in turns if is_spoken(turn) and statements(turn.text)]
     with db.writing():
         queues.to_score(db, stating)
         progress.update(db, last_turn=max(progress.state(db).last_turn, turn_ids[-1]))
