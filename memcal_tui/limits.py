@@ -1,4 +1,4 @@
-"""Every stated limit. `docs/limits.md` explains them."""
+"""The limits that several packages share. `docs/limits.md` lists these and the others."""
 
 KIB = 1024
 MIB = 1024 * KIB
