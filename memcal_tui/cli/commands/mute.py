@@ -75,7 +75,7 @@ def purge(
     else:
         raise Refusal(f"Nothing is stored for '{one_line(target)}'. Find ids with 'memcal search'.")
     backups = privacy.purge(home, messages)
-    print(done, "Events and notes made from the messages remain.")
+    print(done, "Events, loose ends and notes made from the messages remain.")
     if backups:
         print("These backups still hold the text:", *backups, sep="\n  ")
 
