@@ -413,6 +413,12 @@ def lives(empty_database):
         [("move_while_nothing_runs", "poker", "new", 35), ("move_the_cut_off", "chat", 0)],
         [("let_days_pass", 31), ("let_days_pass", 31), ("cancel", "lease", "odd"), ("dream",)],
         [("hide", "lease", "mute"), ("move", "lease", 3, "new"), ("dream",), ("unmute", 0)],
+        [
+            ("move_while_nothing_runs", "poker", "new", 5),
+            ("move_while_nothing_runs", "poker", "new", 35),
+            ("purge_a_message", 0),
+            ("assistant_catches_up", "poker", True),
+        ],
         [("deliver_a_foreign_cancellation",), ("dream",)],
         [("move", "dentist", 3, "new"), ("dream",), ("deliver_an_old_copy", 0, True), ("dream",)],
         [

@@ -126,3 +126,4 @@ def _open_holes(db: Database, now: float, message_ids: list[int]) -> None:
         chosen,
     )
     holes.open_for_items(db, now, event_ids, "purged")
+    holes.open_past_lapse(db, now, message_ids, "purged")
