@@ -1,4 +1,5 @@
 """The demo's people, messages and plans. All are invented, and counted from today."""
+# ruff: noqa: E501
 
 from datetime import datetime, time, timedelta
 from typing import Any

@@ -27,8 +27,8 @@ PAGE_ROWS = 60
 
 class Page(Owned, Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
-        "help palette quit undo check_all who publish alerts filter copy back next_pane previous_pane "
-        + " ".join(TABS)
+        "help palette quit undo check_all who publish alerts filter copy back "
+        "next_pane previous_pane " + " ".join(TABS)
     )
     AUTO_FOCUS = "Pane"
     PANES: ClassVar[tuple[str, ...]] = ()

@@ -58,6 +58,7 @@ def test_a_lead_is_read_with_its_neighbours(life, lines, values):
 @pytest.mark.parametrize(
     ("text", "title", "day", "place"),
     [
+        ("still sore lol. boulder on the 9th?", "Boulder with Ines", "2027-03-09", None),
         (BRUNCH, "Brunch with Ines", "2027-03-14", "Juniper Cafe"),
         ("can you get me to the eye doctor on March 9 at 10am", "Eye doctor", "2027-03-09", None),
         (

@@ -29,7 +29,8 @@ Choice = Callable[[InView], Awaitable[object]]
 class ReviewPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = bindings(
         "confirm reject edit unchanged all_unchanged accept dismiss_link "
-        "reading place other_plan skip_chatter unfold new to_do pick skip draft mute history remind open"
+        "reading place other_plan skip_chatter unfold "
+        "new to_do pick skip draft mute history remind open"
     )
     PANES = ("messages", "plan")
 

@@ -1,4 +1,4 @@
-"""What needs a decision, the other plans, unreviewed threads and sources, with a preview where it fits."""
+"""What needs a decision, other plans, threads and sources, with a preview where it fits."""
 
 from collections.abc import Callable
 from functools import partial

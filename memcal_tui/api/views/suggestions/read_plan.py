@@ -3,16 +3,18 @@
 import re
 from collections.abc import Collection
 from functools import cache
+from typing import NamedTuple
 
 from memcal_tui.api.views.suggestions import talk
 from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
 from memcal_tui.archive import messages
 from memcal_tui.archive.messages import StoredMessage
+from memcal_tui.clock import Clock
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.language import lexicon
 from memcal_tui.language.places import offered_names, offered_places
-from memcal_tui.language.times.mentions import find_mentions
+from memcal_tui.language.times.mentions import TimeOfDay, find_mentions
 from memcal_tui.language.times.reading import Reading, read_starts
 from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
@@ -28,6 +30,17 @@ _TITLE_CHARS = 60
 _TITLE_WORDS = 4
 _TOKEN = re.compile(r"\w[\w'’&-]*|[^\w\s]|\n")
 _REPLY_MARKS = re.compile(r"(?i)^(?:(?:re|fwd?|aw|wg|tr)\s*:\s*)+")
+_TIME = "\N{WATCH}"
+"""Stands for a mention of time."""
+
+
+class _Phrase(NamedTuple):
+    """An unbroken run of telling words."""
+
+    lead: str
+    """The word before it, articles aside."""
+    words: list[str]
+    after_time: bool
 
 
 def suggested_plan(
@@ -71,6 +84,8 @@ def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Offer]:
             found.append(Offer(read_when(worded, said, None, clock.zone), ()))
         except Refusal:
             continue
+    if found and (timed := _with_hour(found[0].values["start"], last, clock)):
+        found.insert(0, Offer(timed, ()))
     # "Lunch on Friday?" may get its hour from a reply. It comes first only if it keeps the day.
     for reply in cited:
         if reply.order > last.order and found and len(words(reply.text)) <= 2 * _TITLE_WORDS:
@@ -91,28 +106,44 @@ def _times(reading: Reading) -> Fields:
     return {"start": reading.moment} | ({"end": reading.end} if reading.end else {})
 
 
+def _with_hour(start: str, message: Cited, clock: Clock) -> Fields | None:
+    """A whole day, with the one hour that stands apart from it: "on the 28th? 1 o'clock"."""
+    hours = [m for m in find_mentions(message.text) if isinstance(m.value, TimeOfDay)]
+    if len(hours) != 1 or not is_all_day(start):
+        return None
+    hour = folded(message.text)[hours[0].begin : hours[0].end]
+    try:
+        return read_when(f"{start} {hour}", clock.today(), None, clock.zone)
+    except Refusal:
+        return None
+
+
 def _places(message: Cited) -> list[str]:
-    """Chat drops capitals, so a few plain words after "at" count too: "at bounce barn"."""
+    """Chat drops capitals, so plain words after the time count too: "7pm at bounce barn"."""
     if marked := offered_places(message.text, message.sender, None):
         return marked
     return [
-        " ".join(phrase)
-        for lead, phrase in _phrases(message.text)
-        if lead in lexicon.entries("suggest.before_place") and not _names_occasion(phrase)
+        " ".join(phrase.words)
+        for phrase in _phrases(message.text)
+        if phrase.after_time and phrase.lead in lexicon.entries("suggest.before_place")
     ]
 
 
 def _title(text: str, message: StoredMessage, places: list[str]) -> str:
-    """The phrase that names an occasion; or a mail's subject; or the likeliest other phrase."""
+    """The phrase that names an occasion; or a mail's subject; or the phrase beside the time."""
     elsewhere = {word for place in (*places, message.sender) for word in words(place)}
-    phrases = [p for _, p in _phrases(text) if not elsewhere.issuperset(words(" ".join(p)))]
-    subject = _REPLY_MARKS.sub(
-        "", message.subject or ("@" in message.sender + message.address) * message.thread_name
-    )
-    named = [phrase for phrase in phrases if _names_occasion(phrase)]
+    phrases = [p for p in _phrases(text) if not elsewhere.issuperset(words(" ".join(p.words)))]
+    is_mail = "@" in message.sender + message.address
+    subject = _REPLY_MARKS.sub("", message.subject or is_mail * message.thread_name)
+    # After "to", one word alone is a verb: "to show you".
+    named = [
+        p.words for p in phrases if _names_occasion(p.words) and (p.lead != "to" or p.words[1:])
+    ]
     if subject and (not named or _names_occasion(subject.split())):
         return one_line(subject, _TITLE_CHARS)
-    best = max(named or phrases, key=lambda phrase: min(len(phrase), 2), default=[])
+    before = [phrase.words for phrase in phrases if not phrase.after_time]
+    beside = before[-1:] or [phrase.words for phrase in phrases[:1]]
+    best = max(named or beside, key=lambda phrase: min(len(phrase), 2), default=[])
     title = " ".join(best[-_TITLE_WORDS:]) or "Plan"
     name = "" if message.from_me else (message.contact_name or message.sender).partition(" ")[0]
     if len(best) < 2 and name.isalpha():
@@ -120,24 +151,23 @@ def _title(text: str, message: StoredMessage, places: list[str]) -> str:
     return one_line(title[0].upper() + title[1:], _TITLE_CHARS)
 
 
-def _phrases(text: str) -> list[tuple[str, list[str]]]:
-    """The unbroken runs of telling words, each with the word that leads into it."""
+def _phrases(text: str) -> list[_Phrase]:
     text = text[:_READ_CHARS]
     plain = folded(text)
     # Offsets are in the folded text, whose length can differ.
     text = text if len(plain) == len(text) else plain
     for mention in reversed(find_mentions(text)):
-        text = f"{text[: mention.begin]};{text[mention.end :]}"
-    phrases: list[tuple[str, list[str]]] = [("", [])]
+        if not _names_occasion([text[mention.begin : mention.end]]):
+            text = f"{text[: mention.begin]}{_TIME}{text[mention.end :]}"
+    phrases = [_Phrase("", [], after_time=False)]
     for token in _TOKEN.findall(text):
-        word = folded(token).replace("’", "'")
-        if _names_occasion([word]) or (
-            word[0].isalnum() and word not in _plain_words() and not word.isdigit()
-        ):
-            phrases[-1][1].append(token)
-        elif phrases[-1][1] or word not in lexicon.entries("status.articles"):
-            phrases.append((word, []))
-    return [(lead, phrase) for lead, phrase in phrases if phrase]
+        word, last = folded(token).replace("’", "'"), phrases[-1]
+        is_telling = token[0].isalnum() and not (word in _plain_words() or word.isdigit())
+        if is_telling or _names_occasion([word]):
+            last.words.append(token)
+        elif last.words or word not in lexicon.entries("status.articles"):
+            phrases.append(_Phrase(word, [], last.after_time or token == _TIME))
+    return [phrase for phrase in phrases if phrase.words]
 
 
 def _names_occasion(phrase: list[str]) -> bool:
