@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from memcal_tui.api.views.suggestions.suggestion import Suggestion
 from memcal_tui.archive import messages
-from memcal_tui.flags import backlog, counts, leads
+from memcal_tui.flags import backlog, leads
 from memcal_tui.flags.leads import Lead
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database
@@ -43,8 +43,7 @@ def by_likeliest_item(db: Database) -> dict[int, list[Lead]]:
 
 def notices(db: Database, limit: int = MOST_NOTICES) -> list[int]:
     """The messages most likely to hold a new plan."""
-    reasons = (leads.notice_reason(db, thread.thread) for thread in counts.on_notice(db, limit))
-    return [message_id for message_id in reasons if message_id]
+    return leads.open_notices(db, limit)
 
 
 def to_decide(db: Database) -> set[int]:

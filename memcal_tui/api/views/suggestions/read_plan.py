@@ -130,7 +130,7 @@ def _places(message: Cited) -> list[str]:
 
 
 def _title(text: str, message: StoredMessage, places: list[str]) -> str:
-    """The phrase that names an occasion; or a mail's subject; or the phrase beside the time."""
+    """The phrase that names an occasion; a mail's subject, or the phrase beside the time."""
     elsewhere = {word for place in (*places, message.sender) for word in words(place)}
     phrases = [p for p in _phrases(text) if not elsewhere.issuperset(words(" ".join(p.words)))]
     is_mail = "@" in message.sender + message.address
