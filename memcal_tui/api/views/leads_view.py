@@ -1,20 +1,21 @@
 """Sorts what is unreviewed into leads, likely new plans and chatter."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Hashable, Sequence
+from datetime import date
 
 from memcal_tui.api.views.suggestions.suggestion import Suggestion
 from memcal_tui.archive import messages
-from memcal_tui.flags import backlog, leads
+from memcal_tui.flags import backlog, leads, links
 from memcal_tui.flags.leads import Lead
 from memcal_tui.home import Home
-from memcal_tui.store.database import Database
+from memcal_tui.memory import events
+from memcal_tui.memory.events import Event
+from memcal_tui.plans import recurrence
+from memcal_tui.plans.model import to_local
+from memcal_tui.store import lapse
+from memcal_tui.store.database import Database, json_list, to_json
 
-if TYPE_CHECKING:
-    from memcal_tui.memory.events import Event
-
-MOST_NOTICES = 30
 _MOST_KEPT = 300
 
 
@@ -30,6 +31,10 @@ class _Suggestions(dict[Hashable, Suggestion | None]):
             return self.setdefault(key, read())
 
 
+class _PlanDays(dict[int, tuple[int, tuple[float, float] | None]]):
+    """By message on notice: its thread, and the span of time that it proposes."""
+
+
 def by_likeliest_item(db: Database) -> dict[int, list[Lead]]:
     """Each lead under one item, the best first. Once settled there, it passes to the next."""
     best: dict[int, Lead] = {}
@@ -41,14 +46,51 @@ def by_likeliest_item(db: Database) -> dict[int, list[Lead]]:
     return dict(by_item)
 
 
-def notices(db: Database, limit: int = MOST_NOTICES) -> list[int]:
-    """The messages most likely to hold a new plan."""
-    return leads.open_notices(db, limit)
+def notices(home: Home) -> list[int]:
+    """The messages likely to hold a new plan, the best first. It loads the grammar of times.
+
+    One that names the day of a plan in its own thread is taken to speak of that plan.
+    """
+    db, days, now = home.db, home.kept(_PlanDays), home.clock.now()
+    candidates = leads.open_notices(db, -1)
+    if unread := [message_id for message_id in candidates if message_id not in days]:
+        from memcal_tui.api.views.suggestions import read_plan
+
+        for message in messages.by_ids(db, unread, chars=read_plan.READ_CHARS):
+            days[message.id] = message.thread_id, read_plan.proposed_span(message, home.clock.zone)
+    coming = [
+        (n, thread, span)
+        for n in candidates
+        for thread, span in [days.get(n, (0, None))]
+        if span and span[1] > now
+    ]
+    taken = _days_of_plans(home, {thread for _, thread, _ in coming})
+    return [
+        n for n, thread, span in coming if (thread, home.clock.local(span[0]).date()) not in taken
+    ]
 
 
-def to_decide(db: Database) -> set[int]:
+def _days_of_plans(home: Home, thread_ids: set[int]) -> set[tuple[int, date]]:
+    linked = links.in_threads(home.db, thread_ids)
+    ids = to_json([link.item_id for link in linked])
+    chosen = f"id IN {json_list()} AND {lapse.current('+items', '?')}"
+    plans = {
+        event.id: event.plan for event in events.select(home.db, chosen, [ids, home.clock.now()])
+    }
+    now, zone = home.clock.now(), home.clock.zone
+    return {
+        (
+            link.thread_id,
+            to_local(recurrence.nearest(plans[link.item_id], now, zone).start, zone).date(),
+        )
+        for link in linked
+        if link.item_id in plans
+    }
+
+
+def to_decide(home: Home) -> set[int]:
     """The messages that no skip covers."""
-    return {*(lead.message_id for lead in leads.open_leads(db)), *notices(db, -1)}
+    return {*(lead.message_id for lead in leads.open_leads(home.db)), *notices(home)}
 
 
 def chatter(
@@ -60,7 +102,7 @@ def chatter(
         waiting = backlog.newest(db)
     else:
         waiting = [n for thread_id in thread_ids for n in backlog.in_thread(db, thread_id)]
-    kept = to_decide(db)
+    kept = to_decide(home)
     found = [
         message_id for message_id in waiting if message_id <= newest and message_id not in kept
     ]
@@ -68,13 +110,13 @@ def chatter(
 
 
 def change_in(
-    home: Home, event: "Event", lead_ids: Collection[int], unrelated: Collection[int] | None
+    home: Home, event: Event, lead_ids: Sequence[int], unrelated: Collection[int] | None
 ) -> Suggestion | None:
-    """Their neighbours are read too, except the `unrelated`. With None, no neighbour is."""
+    """The best lead comes first. Neighbours count unless `unrelated` is None or has them."""
     from memcal_tui.api.views.suggestions import read_change, talk
 
     near = set() if unrelated is None else talk.neighbours(home.db, lead_ids).difference(unrelated)
-    key = event.id, event.version, frozenset(lead_ids), frozenset(near), home.clock.today()
+    key = event.id, event.version, tuple(lead_ids), frozenset(near), home.clock.today()
     return home.kept(_Suggestions).reading(
         key, lambda: read_change.suggested_change(home, event, lead_ids, near)
     )

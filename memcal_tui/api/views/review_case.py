@@ -12,7 +12,7 @@ from memcal_tui.archive.pages import Archived
 from memcal_tui.flags import backlog, counts, flagged, links, nominations
 from memcal_tui.flags.counts import Flags
 from memcal_tui.flags.holes import Cause
-from memcal_tui.flags.leads import open_leads
+from memcal_tui.flags.leads import notice_reason, open_leads
 from memcal_tui.home import Home
 from memcal_tui.memory import events, loose_ends
 from memcal_tui.memory.changes import change_history
@@ -26,7 +26,7 @@ OPEN_MESSAGES = 40
 _CONTEXT = 2
 _AROUND = 12
 _MOST_LEADS = 8
-_TALK = 7
+_LINE_CHARS = 50
 
 
 class Case(Struct, frozen=True):
@@ -88,6 +88,7 @@ def read_case(
     picked: Collection[int] = (),
     *,
     unfolded: bool = False,
+    room: int = 10,
 ) -> Case:
     """A suggestion is read in the `picked` messages or, with none, in the leads."""
     db, now = home.db, home.clock.now()
@@ -101,19 +102,19 @@ def read_case(
             pending = _pending_in(home, thread)
         if subject.proposal:
             pending = change_history.select(db, "c.id = ? AND c.state = 'open'", [subject.proposal])
-        leads = _leads(db, subject, item, thread)
+        leads = _leads(home, subject, item, thread)
         suggestion = None if pending or loose_end else _suggestion(home, event, leads, picked)
         checked = _checked(db, item, leads) if item and not pending else []
         folds = bool(leads or checked) and not pending and not subject.message
         if folds and not unfolded:
-            talk = _talk(db, leads, suggestion, picked) if leads else []
+            talk = _talk(db, leads, suggestion, picked, room) if leads else []
             opened, omitted = _open(db, item, thread, limit, but=checked)
             if leads:
-                opened, omitted = _open_among(db, item, talk, leads), 0
+                opened, omitted = _open_among(home, item, talk, leads), 0
         else:
             talk, checked = [], []
             opened, omitted = _open(db, item, thread, limit)
-            opened |= _open_among(db, item, leads, leads)
+            opened |= _open_among(home, item, leads, leads)
         linked = set(links.linked_threads(db, item.id)) if item else set()
         cited = [quote.message for entry in pending[:1] for quote in entry.evidence]
         ids = talk or _with_context(db, [*cited, *opened])
@@ -159,20 +160,22 @@ def likely_plans(home: Home, message_ids: list[int]) -> list[Event]:
 
 
 def _leads(
-    db: Database, subject: Subject, item: Event | LooseEnd | None, thread_id: int | None
+    home: Home, subject: Subject, item: Event | LooseEnd | None, thread_id: int | None
 ) -> list[int]:
-    """The best few, oldest first. The others open next."""
+    """The best few, the best first. The others open next."""
     if subject.leads:
         return list(subject.leads)
     if item:
-        found = leads_view.by_likeliest_item(db).get(item.id, [])
-        return sorted(lead.message_id for lead in found[:_MOST_LEADS])
+        found = leads_view.by_likeliest_item(home.db).get(item.id, [])
+        return [lead.message_id for lead in found[:_MOST_LEADS]]
     if thread_id is None or subject.message:
         return []
-    noticed = messages.by_ids(db, leads_view.notices(db, -1), chars=0)
-    return [m.id for m in noticed if m.thread_id == thread_id and subject.notice in (None, m.id)][
-        :1
-    ]
+    noticed = messages.by_ids(home.db, leads_view.notices(home), chars=0)
+    here = [message.id for message in noticed if message.thread_id == thread_id]
+    if subject.notice:
+        return [subject.notice] if subject.notice in here else []
+    reason = notice_reason(home.db, thread_id)
+    return here[:1] or ([reason] if reason else [])
 
 
 def _suggestion(
@@ -183,8 +186,8 @@ def _suggestion(
     if event is None:
         return leads_view.plan_in(home, picked or leads)
     if picked:
-        return leads_view.change_in(home, event, picked, None)
-    return leads_view.change_in(home, event, leads, leads_view.to_decide(home.db))
+        return leads_view.change_in(home, event, sorted(picked, reverse=True), None)
+    return leads_view.change_in(home, event, leads, leads_view.to_decide(home))
 
 
 def _checked(db: Database, item: Event | LooseEnd, leads: list[int]) -> list[int]:
@@ -194,9 +197,13 @@ def _checked(db: Database, item: Event | LooseEnd, leads: list[int]) -> list[int
 
 
 def _talk(
-    db: Database, leads: list[int], suggestion: Suggestion | None, picked: Collection[int]
+    db: Database,
+    leads: list[int],
+    suggestion: Suggestion | None,
+    picked: Collection[int],
+    room: int,
 ) -> list[int]:
-    """The leads and the suggestion's evidence, with the nearest neighbours that fit a screen."""
+    """The leads and the suggestion's evidence, with the nearest neighbours that fit `room` lines."""
     offers = [*suggestion.readings, *suggestion.places] if suggestion else []
     core = sorted({*leads, *picked, *(n for offer in offers for n in offer.evidence)})
     sides = [
@@ -208,14 +215,20 @@ def _talk(
         )
     ]
     near = (side[step] for step in range(_CONTEXT) for side in sides if side[step:])
-    return list(dict.fromkeys([*core, *near]))[: max(len(core), _TALK)]
+    kept = []
+    for message in messages.by_ids(db, [*core, *near], hidden_too=True, chars=_LINE_CHARS * room):
+        room -= 1 + len(message.text) // _LINE_CHARS + message.text.strip().count("\n")
+        if message.id in core or room >= 0:
+            kept.append(message.id)
+    return kept
 
 
 def _open_among(
-    db: Database, item: Event | LooseEnd | None, message_ids: list[int], leads: list[int]
+    home: Home, item: Event | LooseEnd | None, message_ids: list[int], leads: list[int]
 ) -> dict[int, str]:
     """A lead on another plan is only context here."""
-    elsewhere = leads_view.to_decide(db)
+    db = home.db
+    elsewhere = leads_view.to_decide(home)
     free = [message_id for message_id in message_ids if message_id not in elsewhere]
     found: dict[int, str] = dict.fromkeys(leads, "backlog")
     if item is None:
@@ -244,7 +257,7 @@ def chatter_of(home: Home, subject: Subject, newest: int) -> list[int]:
         possible = {
             f.message_id for f in flagging if f.link == "possible" and f.message_id <= newest
         }
-        found |= possible - leads_view.to_decide(db)
+        found |= possible - leads_view.to_decide(home)
     return sorted(found)
 
 

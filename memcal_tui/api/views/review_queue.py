@@ -160,9 +160,9 @@ def newest_message(home: Home) -> int:
     return messages.newest_id(home.db)
 
 
-def notices(home: Home) -> list[Notice]:
+def notices(home: Home, limit: int) -> list[Notice]:
     with home.db.reading():
-        found = pages.fetch(home.db, leads_view.notices(home.db), 160)
+        found = pages.fetch(home.db, leads_view.notices(home)[:limit], 160)
     return [Notice(Subject(thread=m.thread, notice=m.id), m) for m in found]
 
 
@@ -182,7 +182,7 @@ def following(home: Home, done: Subject, skipped: set[Subject], *, decided: bool
         ends = flagged_loose_ends(home)
         waiting += [Subject(end.id) for flag, end in ends if flag.needs_decision]
         waiting += [Subject(proposal=entry.id) for entry in proposed]
-        waiting += [notice.subject for notice in notices(home)]
+        waiting += [notice.subject for notice in notices(home, len(skipped) + 2)]
         if not decided:
             waiting += [Subject(listing.item.id) for flag, listing in ranked if flag is not CALM]
             waiting += [Subject(end.id) for _, end in ends]

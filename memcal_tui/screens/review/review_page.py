@@ -23,6 +23,8 @@ from memcal_tui.screens.shortcuts import bindings
 
 _KEPT = "review"
 _ROOMY = 132
+_BESIDES_THE_TALK = 14
+"""Lines that the bars, the borders and a suggestion take."""
 Choice = Callable[[InView], Awaitable[object]]
 
 
@@ -83,7 +85,8 @@ class ReviewPage(Page):
         )
 
     def _read(self, subject: Subject, horizon: int | None) -> tuple[Case, Sheet, Sheet]:
-        case = read_case(self.home, subject, picked=self.picked, unfolded=self._unfolded)
+        room = self.app.size.height - _BESIDES_THE_TALK
+        case = read_case(self.home, subject, picked=self.picked, unfolded=self._unfolded, room=room)
         if horizon is not None and self.case and self.picked == self._suggested_from:
             # `y` must write what the owner read, not what a message changed a moment before.
             case = replace(case, suggestion=self.case.suggestion)

@@ -63,7 +63,7 @@ def plans_sheet(
 ) -> Sheet:
     """`suggesting` reads new plans in their messages, which the first paint does not wait for."""
     ranked, proposed = review_queue.plans(home)
-    notices = review_queue.notices(home)
+    notices = review_queue.notices(home, limit) if suggesting else []
     ends = review_queue.flagged_loose_ends(home)
     count = sum(flag.needs_decision for flag, _ in (*ranked, *ends)) + len(proposed) + len(notices)
     found = [pair for pair in ranked if matches(pair[1].next.title, pair[1].next.location)]
@@ -76,7 +76,7 @@ def plans_sheet(
     rows = [row for flag, row in listed if flag.needs_decision]
     rows += [_proposed(home, entry) for entry in proposed[:limit]]
     rows += [
-        _noticed(home, notice, suggesting)
+        _noticed(home, notice)
         for notice in notices
         if matches(notice.message.thread_name, notice.message.text)
     ]
@@ -96,7 +96,14 @@ def plans_sheet(
     all_clear = good("✓ nothing to decide" if any_flag else "✓ none flagged") if rows else ""
     note = warn(f"{count:,} to decide") if count else all_clear
     title = TO_DECIDE if count else "Plans"
-    return Sheet(title, rows, note, _PLAN_COLUMNS, _nothing_matches(), len(kept) > limit)
+    return Sheet(
+        title,
+        rows,
+        note,
+        _PLAN_COLUMNS,
+        _nothing_matches(),
+        len(kept) > limit or len(notices) == limit,
+    )
 
 
 def _is_out_of_the_way(clock: Clock, flag: FlagView, listing: EventListing) -> bool:
@@ -146,9 +153,9 @@ def _loose_end(home: Home, flag: FlagView, end: LooseEnd) -> Row:
     return Row((Cells(cells),), subject, subject, f"L{end.id} {title}")
 
 
-def _noticed(home: Home, notice: Notice, suggesting: bool) -> Row:
+def _noticed(home: Home, notice: Notice) -> Row:
     message = notice.message
-    suggestion = leads_view.plan_in(home, [message.id]) if suggesting else None
+    suggestion = leads_view.plan_in(home, [message.id])
     when, title = ("", ""), one_line(message.text, 60)
     if suggestion and suggestion.chosen:
         values = suggestion.chosen.values

@@ -6,14 +6,14 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
 from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
-from memcal_tui.clock import DAY
+from memcal_tui.clock import DAY, HOUR
 from memcal_tui.home import Home
 from memcal_tui.language import lexicon
 from memcal_tui.language.places import distinctive_terms, offered_names, offered_places
-from memcal_tui.language.status import opening, stated_status
+from memcal_tui.language.status import opening, stated_status, takes_back
 from memcal_tui.language.times.reading import Held, named_days, read_starts
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.statement import read_statement
+from memcal_tui.language.times.statement import changes, read_statement
 from memcal_tui.language.words import words
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.event_kind import EVENTS
@@ -29,12 +29,14 @@ from memcal_tui.text import folded
 _MOST_STARTS = 4
 _MOST_PLACES = 4
 _ANSWER_WORDS = 10
+_ANSWER_SECONDS = HOUR
 _ROOM_NUMBER = re.compile(r"\b[A-Z]?\d*\.\d+\b")
 
 
 def suggested_change(
-    home: Home, event: Event, lead_ids: Collection[int], near_ids: Collection[int]
+    home: Home, event: Event, lead_ids: Sequence[int], near_ids: Collection[int]
 ) -> Suggestion | None:
+    """The best lead comes first."""
     cited = as_evidence_for(home, event, talk.citable(home.db, {*lead_ids, *near_ids}))
     leads = [message for message in cited if message.message in lead_ids]
     if not leads:
@@ -90,7 +92,7 @@ def _occurrence_meant(event: Event, leads: list[Cited], zone: ZoneInfo) -> Occur
 
 
 def _starts(
-    cited: list[Cited], lead_ids: Collection[int], one: Occurrence, zone: ZoneInfo, earliest: float
+    cited: list[Cited], lead_ids: Sequence[int], one: Occurrence, zone: ZoneInfo, earliest: float
 ) -> tuple[list[Offer], list[Offer]]:
     """The start at which the whole talk ends up, and those that parts of it give."""
 
@@ -107,15 +109,35 @@ def _starts(
         ]
 
     leads = [message for message in cited if message.message in lead_ids]
-    whole = [message for message in cited if message in leads or _answers(message, leads)]
+    together = _conversation(leads, lead_ids)
+    whole = [message for message in cited if message in together or _answers(message, together)]
     agreed = read(whole)
     parts = [
-        leads,
         *([lead] for lead in reversed(leads)),
+        leads,
         *(whole[:n] for n in range(len(whole) - 1, 0, -1)),
     ]
-    others = [*agreed[1:], *(offer for part in parts for offer in read(part))]
-    return agreed[:1], _distinct(others, one)[:_MOST_STARTS]
+    sure = agreed[:1] if any(map(_speaks_of_change, whole)) else []
+    others = [*agreed[len(sure) :], *(offer for part in parts for offer in read(part))]
+    return sure, _distinct(others, one)[:_MOST_STARTS]
+
+
+def _conversation(leads: list[Cited], ranked_ids: Sequence[int]) -> list[Cited]:
+    """The best lead, those before it in its thread, and the later ones that take it further."""
+    if not leads:
+        return []
+    best = min(leads, key=lambda lead: ranked_ids.index(lead.message))
+    kept = [lead for lead in leads if lead.order <= best.order and lead.thread == best.thread]
+    for lead in leads:
+        if lead.order > best.order and (_speaks_of_change(lead) or _answers(lead, kept)):
+            kept.append(lead)
+    return kept
+
+
+def _speaks_of_change(message: Cited) -> bool:
+    statement = read_statement(message.text, None)
+    rules_out = statement.having(Role.LEFT, Role.DENIED)
+    return bool(rules_out or statement.amounts or takes_back(message.text) or changes(statement))
 
 
 def _answers(message: Cited, leads: list[Cited]) -> bool:
@@ -126,16 +148,23 @@ def _answers(message: Cited, leads: list[Cited]) -> bool:
     statement = read_statement(message.text, None)
     if not statement.having(Role.TARGET, Role.PLAIN):
         return False
-    if lexicon.pattern("status.speaker").match(opening(folded(message.text))):
+    begins = opening(folded(message.text))
+    if any(
+        lexicon.pattern(name).match(begins) for name in ("status.speaker", "status.someones_own")
+    ):
         return False
-    brief = len(words(message.text)) <= _ANSWER_WORDS
     speaks_up = any(lead.sender == message.sender for lead in leads)
     if not earlier:
-        return speaks_up and "?" in message.text
-    settles = any(token.has("agrees", "instead") for token in statement.tokens)
-    return (
-        bool(statement.having(Role.TARGET)) or brief + speaks_up + settles + message.from_owner >= 2
+        return speaks_up and "?" in message.text and bool(statement.having(Role.TARGET))
+    signs = (
+        speaks_up,
+        message.from_owner,
+        len(words(message.text)) <= _ANSWER_WORDS,
+        message.at - earlier[-1].at <= _ANSWER_SECONDS,
+        bool(statement.having(Role.TARGET)),
+        any(token.has("agrees", "instead") for token in statement.tokens),
     )
+    return sum(signs) >= 3
 
 
 def _statuses(

@@ -4,28 +4,31 @@ import re
 from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
 from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
 from memcal_tui.archive import messages
 from memcal_tui.archive.messages import StoredMessage
-from memcal_tui.clock import Clock
+from memcal_tui.clock import DAY, Clock
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.language import lexicon
 from memcal_tui.language.places import offered_names, offered_places
 from memcal_tui.language.times.mentions import TimeOfDay, find_mentions
-from memcal_tui.language.times.reading import Reading, read_starts
+from memcal_tui.language.times.reading import Reading, Said, named_days, read_starts
+from memcal_tui.language.times.roles import Role
+from memcal_tui.language.times.statement import read_statement
 from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.words import stem, stop_words, words
 from memcal_tui.memory.events.support.event_case import as_said
 from memcal_tui.memory.evidence.cited import Cited
-from memcal_tui.plans.model import Fields, is_all_day, to_local
-from memcal_tui.text import folded, one_line
+from memcal_tui.plans.model import Fields, is_all_day, to_instant, to_local, to_moment
+from memcal_tui.text import folded, one_line, own_words
 
 _MOST_OFFERS = 4
-_READ_CHARS = 2000
+READ_CHARS = 2000
 _TITLE_CHARS = 60
 _TITLE_WORDS = 4
 _TOKEN = re.compile(r"\w[\w'’&-]*|[^\w\s]|\n")
@@ -71,6 +74,27 @@ def suggested_plan(
         reading=0,
         place=0 if marked else None,
     )
+
+
+def proposed_span(message: StoredMessage, zone: ZoneInfo) -> tuple[float, float] | None:
+    """When a message that puts a plan forward would have it begin, and the last moment for that.
+
+    It must give a date, or a day with an hour, and must not turn a time down or move one.
+    """
+    text = own_words(message.text)
+    statement = read_statement(text, None)
+    phrases = statement.having(Role.TARGET, Role.PLAIN, Role.PERSONAL, Role.NAMING)
+    days = [phrase.day for phrase in phrases if phrase.day]
+    is_exact = any(day.is_dated for day in days) or any(phrase.clock for phrase in phrases)
+    if not (days and (is_exact or "?" in text)) or statement.having(Role.DENIED, Role.LEFT):
+        return None
+    said = Said(text, message.sent_at)
+    if starts := read_starts([said], None, zone):
+        begin = to_instant(starts[0].moment, zone)
+        return begin, begin + DAY * is_all_day(starts[0].moment)
+    for first, last in named_days(said, None, zone)[:1]:
+        return to_instant(to_moment(first), zone), to_instant(to_moment(last), zone) + DAY
+    return None
 
 
 def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Offer]:
@@ -152,7 +176,7 @@ def _title(text: str, message: StoredMessage, places: list[str]) -> str:
 
 
 def _phrases(text: str) -> list[_Phrase]:
-    text = text[:_READ_CHARS]
+    text = text[:READ_CHARS]
     plain = folded(text)
     # Offsets are in the folded text, whose length can differ.
     text = text if len(plain) == len(text) else plain
