@@ -129,7 +129,9 @@ def _conversation(leads: list[Cited], ranked_ids: Sequence[int]) -> list[Cited]:
     best = min(leads, key=lambda lead: ranked_ids.index(lead.message))
     kept = [lead for lead in leads if lead.order <= best.order and lead.thread == best.thread]
     for lead in leads:
-        if lead.order > best.order and (_speaks_of_change(lead) or _answers(lead, kept)):
+        goes_on = (lead.sender, lead.thread) == (best.sender, best.thread)
+        goes_on = goes_on and lead.at - best.at <= talk.REACH_SECONDS
+        if lead.order > best.order and (goes_on or _speaks_of_change(lead) or _answers(lead, kept)):
             kept.append(lead)
     return kept
 

@@ -13,18 +13,16 @@ from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.store.database import Database
 
 _BEFORE, _AFTER = 6, 10
-_REACH_SECONDS = 3 * HOUR
+REACH_SECONDS = 3 * HOUR
 
 
 def neighbours(db: Database, message_ids: Collection[int]) -> set[int]:
     """What was said shortly before and after these, in their threads. Muted text is left out."""
     near: set[int] = set()
     for message in messages.by_ids(db, message_ids, chars=0):
-        near.update(
-            messages.before(db, message.id, _BEFORE, since=message.sent_at - _REACH_SECONDS)
-        )
+        near.update(messages.before(db, message.id, _BEFORE, since=message.sent_at - REACH_SECONDS))
         later = messages.by_ids(db, messages.after(db, message.id, _AFTER), chars=0)
-        near.update(m.id for m in later if m.sent_at <= message.sent_at + _REACH_SECONDS)
+        near.update(m.id for m in later if m.sent_at <= message.sent_at + REACH_SECONDS)
     return near.difference(message_ids)
 
 
