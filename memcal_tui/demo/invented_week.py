@@ -139,7 +139,7 @@ class InventedWeek:
             say(3.2, "climbing", "Theo", "does anyone have a spare chalk bag"),
             say(3.1, "climbing", "Noor", "I have three. do not ask"),
             say(2.2, "Change to your cleaning", "Elm Dental", f"Hello Robin,\n\nDr. Okafor is away in the morning. We have moved your cleaning to 2:15 pm on {on(4, 14):%A}, still at Elm Dental."),
-            say(1.4, "ines", "Ines", f"birthday brunch for Theo {on(9, 11):%B} {on(9, 11).day} at 11 am, at Juniper Cafe. it is a surprise!"),
+            say(1.4, "ines", "Ines", f"want to come to a surprise brunch for Theo? {on(9, 11):%B} {on(9, 11).day} at 11 am, at Juniper Cafe"),
             say(0.6, "family", "Dad", "it is the same heron"),
         ]  # fmt: skip
 

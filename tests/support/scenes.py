@@ -32,6 +32,7 @@ SCENES = {
     "search": ["3", *"poker", "enter"],
     "brief": ["4"],
     "turn": ["4", "j"],
+    "to-do": ["8"],
     "notes": ["5"],
     "dream": ["6"],
     "calibration": ["6", "tab", "j"],

@@ -203,7 +203,7 @@ def _talk(
     picked: Collection[int],
     room: int,
 ) -> list[int]:
-    """The leads and the suggestion's evidence, with the nearest neighbours that fit `room` lines."""
+    """The leads and the suggestion's evidence, with the neighbours that fit in `room` lines."""
     offers = [*suggestion.readings, *suggestion.places] if suggestion else []
     core = sorted({*leads, *picked, *(n for offer in offers for n in offer.evidence)})
     sides = [

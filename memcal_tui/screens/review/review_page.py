@@ -274,6 +274,8 @@ class ReviewPage(Page):
             self._steps = self._steps[0] + readings, self._steps[1] + places
             if sheet := await self.memcal.attempt(partial(self._plan_sheet, self.case)):
                 self.panes["plan"].show(sheet)
+            if self.suggestion and (chosen := self.suggestion.chosen):
+                self.panes["messages"].go_to(max(chosen.evidence))
             self.memcal.say("")
 
     def action_other_plan(self) -> None:
@@ -356,7 +358,9 @@ def open_review(app: Shell, subject: Subject) -> None:
 
 
 def _start(case: Case) -> Any:
-    """The first message that asks for attention or, with none, the last."""
+    """What a suggestion rests on, or else the first that asks for attention, or the last."""
+    if case.suggestion and (chosen := case.suggestion.chosen):
+        return max(chosen.evidence)
     ids = [message.id for message in case.messages]
     wanted = (
         case.leads or case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}

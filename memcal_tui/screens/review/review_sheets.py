@@ -223,9 +223,8 @@ def hint(case: Case, seen: Collection[int], suggestion: Suggestion | None) -> Wo
     if case.checked and not case.open:
         return Key("unchanged"), " takes the assistant's word that they change nothing."
     if more := unseen.intersection(case.leads):
-        return Key(
-            "down"
-        ), f" shows {counted(len(more), 'more lead')}. A decision covers what you have seen."
+        rest = counted(len(more), "more lead")
+        return f"{rest} out of view. A decision covers what you have seen."
     if suggestion and suggestion.chosen:
         verb = "makes the change" if case.event else "adds the plan"
         return (

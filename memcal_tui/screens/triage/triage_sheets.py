@@ -36,8 +36,7 @@ _PLAN_COLUMNS = (
     Column(),
     Column(),
     Column(right=True),
-    Column(3),
-    Column(2, needs=64),
+    Column(1),
     Column(right=True),
 )
 _THREAD_COLUMNS = (
@@ -130,7 +129,7 @@ def _plan_rows(
         remark = info(f"moved {move}") if move else dim(one.location or "")
         clash = bad("clash") if (event.id, one.key) in clashing else ""
         when = _when(home.clock, one.start, own_zone(event.plan))
-        cells = (mark, *when, title, remark, joined([clash, news]))
+        cells = (mark, *when, (title, "  ", remark), joined([clash, news]))
         line = Cells(
             tuple(map(dim, cells)) if flag is plan_view.CALM and listing.order[0] else cells
         )
@@ -143,13 +142,8 @@ def _loose_end(home: Home, flag: FlagView, end: LooseEnd) -> Row:
     title, subject = end.plan.title, Subject(end.id)
     when = _when(home.clock, end.plan.due, None) if end.plan.due else ("", "")
     mark, news = plan_lines.marked(flag)
-    cells = (
-        mark,
-        *when,
-        bold(title) if flag.needs_decision else title,
-        dim(loose_end_view.standing(end).lower()),
-        news,
-    )
+    name = bold(title) if flag.needs_decision else title
+    cells = mark, *when, (name, "  ", dim(loose_end_view.standing(end).lower())), news
     return Row((Cells(cells),), subject, subject, f"L{end.id} {title}")
 
 
@@ -161,7 +155,7 @@ def _noticed(home: Home, notice: Notice) -> Row:
         values = suggestion.chosen.values
         when, title = _when(home.clock, values["start"], None), values["title"]
     who = dim(f"from {message_lines.short_name(message)}")
-    cells = (bold(accent("+")), *when, bold(title), who, accent("new plan?"))
+    cells = (bold(accent("+")), *when, (bold(title), "  ", who), accent("new plan?"))
     return Row((Cells(cells),), notice.subject, notice.subject, message.text)
 
 
@@ -179,7 +173,7 @@ def _proposed(home: Home, entry: LogEntry) -> Row:
         else ("", "")
     )
     place, subject = dim(values.get("location") or ""), Subject(proposal=entry.id)
-    cells = (info("◆"), *when, bold(values["title"]), place, info("proposal"))
+    cells = (info("◆"), *when, (bold(values["title"]), "  ", place), info("proposal"))
     return Row((Cells(cells),), subject, subject, values["title"])
 
 

@@ -211,6 +211,9 @@ class Pane(Owned, ScrollView, can_focus=True, inherit_bindings=False):
             self._reveal()
             self.post_message(self.Moved())
 
+    def go_to(self, key: Hashable) -> None:
+        self._move(next((n for n, row in enumerate(self._rows) if row.key == key), None))
+
     def action_down(self) -> None:
         """A row taller than the pane is scrolled through before the cursor leaves it."""
         after = len(self._rows) if self._cursor is None else self._cursor + 1

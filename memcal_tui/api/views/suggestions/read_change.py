@@ -111,7 +111,8 @@ def _starts(
     leads = [message for message in cited if message.message in lead_ids]
     together = _conversation(leads, lead_ids)
     whole = [message for message in cited if message in together or _answers(message, together)]
-    agreed = read(whole)
+    # Chatter among the leads can leave the time open, where the last word alone is plain.
+    agreed = read(whole) or read(whole[-1:])
     parts = [
         *([lead] for lead in reversed(leads)),
         leads,
