@@ -122,6 +122,7 @@ class InventedWeek:
             say(51.5, "poker group", "Robin", "in. I want my twenty back"),
             say(49, "sam", "Sam", f"dinner {dinner:%A}? 7 pm at Osteria Nella, I booked", title="Dinner with Sam", start=dinner, location="Osteria Nella", people=["Sam"]),
             say(48.8, "sam", "Robin", "perfect"),
+            say(48, "Lease renewal", "Harbor Lets", f"Please send the signed lease by {on(7, 12):%B} {on(7, 12).day}."),
             say(47, "sam", "Sam", "for the record I am allergic to walnuts, so no sharing the pesto"),
         ]  # fmt: skip
 
@@ -139,7 +140,7 @@ class InventedWeek:
             say(3.2, "climbing", "Theo", "does anyone have a spare chalk bag"),
             say(3.1, "climbing", "Noor", "I have three. do not ask"),
             say(2.2, "Change to your cleaning", "Elm Dental", f"Hello Robin,\n\nDr. Okafor is away in the morning. We have moved your cleaning to 2:15 pm on {on(4, 14):%A}, still at Elm Dental."),
-            say(1.4, "ines", "Ines", f"want to come to a surprise brunch for Theo? {on(9, 11):%B} {on(9, 11).day} at 11 am, at Juniper Cafe"),
+            say(1.4, "kit", "Kit", f"want to get brunch on {on(9, 11):%B} {on(9, 11).day} at 11 am, at Juniper Cafe?"),
             say(0.6, "family", "Dad", "it is the same heron"),
         ]  # fmt: skip
 

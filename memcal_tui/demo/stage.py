@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memcal_tui.api import rpc
-from memcal_tui.api.owner import dreaming, owner_actions
+from memcal_tui.api.owner import dreaming, loose_end_actions, owner_actions
 from memcal_tui.api.replay import Replay
+from memcal_tui.api.views import review_queue
 from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
 from memcal_tui.demo.invented_week import InventedWeek
@@ -82,6 +83,8 @@ class _Story(Replay):
             if said.plan:
                 line = max(said.message.text.splitlines(), key=len)
                 self._event_ids[said.plan["title"]] = self.write_plan("dream", said.plan, line)
+            elif "lease" in said.message.text:
+                loose_end_actions.from_message(self.home, review_queue.newest_message(self.home))
         self.review_all()
         for fact in self.week.facts():
             self.note(*fact)

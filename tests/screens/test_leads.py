@@ -44,6 +44,11 @@ def talk(life, lines):
         (["*Jordan: poker on Saturday is off, sorry"], {"status": "cancelled"}),
         (["*Jordan: who is in for poker?", "me: count me out"], {"status": "declined"}),
         (["*Theo: I can't make poker"], None),
+        (["*Jordan: for poker use the side door, the front locks at five"], None),
+        (
+            ["*Jordan: poker moves to 9", "Theo: my 11 o'clock got pushed to 12"],
+            {"start": "2027-03-07T02:00:00+00:00"},
+        ),
         (["*Theo: could we do 9 instead?", "*Jordan: no, 8 as planned"], None),
         (["*Jordan: poker is at 9 Birch Road now"], None),
     ],
@@ -74,6 +79,22 @@ def test_a_new_plan_comes_with_title_day_and_place(life, text, title, day, place
     values = leads_view.plan_in(life.home, [message]).chosen.values
     assert (values["title"], values.get("location")) == (title, place)
     assert life.clock.local(life.at(values["start"])).date().isoformat() == day
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("want to get brunch on March 14 at 11 am?", True),
+        ("want to get brunch on March 6 at 11 am?", False),
+        ("we had brunch on March 2 at 11 am", False),
+        ("I can't do brunch on March 14 at 11 am", False),
+    ],
+)
+def test_a_notice_is_listed_only_for_a_free_day_to_come(life, monkeypatch, text, listed):
+    life.plan()
+    message = int(life.say(text)[1:])
+    monkeypatch.setattr(leads_view.leads, "open_notices", lambda db, limit: [message])
+    assert leads_view.notices(life.home) == [message] * listed
 
 
 async def test_a_lead_in_a_busy_chat_is_settled_in_four_keys(life):

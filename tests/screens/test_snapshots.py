@@ -35,7 +35,7 @@ def scripted_gate(home, briefly=False):
             """UPDATE open_threads SET rung = CASE
             WHEN thread_id IN (SELECT thread_id FROM flag_counts WHERE link != 'checked')
                 THEN 'possible'
-            WHEN thread_id IN (SELECT id FROM threads WHERE name = 'ines') THEN 'notice'
+            WHEN thread_id IN (SELECT id FROM threads WHERE name = 'kit') THEN 'notice'
             ELSE 'quiet' END"""
         )
 

@@ -3,6 +3,7 @@
 import os
 
 from memcal_tui.api.collector import Collector
+from memcal_tui.api.views.header_state import take_alert
 from memcal_tui.clock import FixedClock
 from memcal_tui.demo import stage
 from memcal_tui.home import Home
@@ -69,6 +70,8 @@ def furnish(path):
     Collector(home, home.config.sources["chat"]).collect()
     with home.db.writing():
         home.db.run("UPDATE sources SET written_at = NULL")
+    # An alert is shown once, so it would be in whichever picture is taken first.
+    take_alert(home)
     return home
 
 

@@ -139,9 +139,8 @@ class TriagePage(PlanPage):
 
     def _next_step(self) -> Words:
         if self._picked:
-            return Key(
-                "skip_chatter"
-            ), f" skips {counted(len(self._picked), 'selected thread')} unread."
+            picked = counted(len(self._picked), "selected thread")
+            return Key("skip_chatter"), f" skips {picked} unread."
         if self.list.id == "threads" and self.subject:
             return (
                 Key("pick"),
@@ -152,9 +151,8 @@ class TriagePage(PlanPage):
         if self._is_unknown:
             return "Who are you? ", Key("who"), " makes your own messages count as yours."
         if self.panes["plans"].sheet.title == TO_DECIDE:
-            return Key(
-                "open"
-            ), " goes through the decisions. A lead is a message that may change a plan."
+            lead = "A lead is a message that may change a plan."
+            return Key("open"), f" goes through the decisions. {lead}"
         if self._unreviewed and not self.filter:
             return (
                 "Nothing to decide. ",
