@@ -10,7 +10,7 @@ from pathlib import Path
 from memcal_tui.api import rpc
 from memcal_tui.api.owner import dreaming, loose_end_actions, owner_actions
 from memcal_tui.api.replay import Replay
-from memcal_tui.api.views import review_queue
+from memcal_tui.api.views import header_state, review_queue
 from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
 from memcal_tui.demo.invented_week import InventedWeek
@@ -47,6 +47,8 @@ def furnish(home: Home) -> None:
     story = _Story(home.path, home.clock)
     story.last_week()
     story.last_day()
+    # So that the first alert is for what arrives while the owner watches.
+    header_state.take_alert(story.home)
     story.home.close()
 
 

@@ -210,7 +210,7 @@ async def test_a_flag_that_arrives_above_the_cursor_comes_into_view(life):
         life.clock.advance(60)
         life.say("it is off", "runners 24")
         await owner.notice()
-        assert "Run 24" in owner.line("1 new") and "Run 10" in owner.line("▌")
+        assert "Run 24" in owner.line("1 lead") and "Run 10" in owner.line("▌")
 
 
 async def test_a_crash_prints_one_line_and_no_local_variable(life, monkeypatch, capsys):

@@ -73,7 +73,7 @@ async def test_days_count_from_the_messages_date_and_two_messages_can_be_evidenc
     life.say("9 Birch Road from now on", at="2027-03-03T08:00")
     life.say("and make it tomorrow", at="2027-03-03T09:00")
     async with using(life.home) as owner:
-        await owner.press("enter", "space", "j", "space", "e", "ctrl+n", "tab", "ctrl+n")
+        await owner.press("enter", "G", "space", "k", "space", "e", "ctrl+n", "tab", "ctrl+n")
         await owner.press("enter", "y")
     event = life.event(poker)
     assert event["start"] == "2027-03-04T20:00:00-05:00"

@@ -129,10 +129,11 @@ def _conversation(leads: list[Cited], ranked_ids: Sequence[int]) -> list[Cited]:
         return []
     best = min(leads, key=lambda lead: ranked_ids.index(lead.message))
     kept = [lead for lead in leads if lead.order <= best.order and lead.thread == best.thread]
-    for lead in leads:
-        goes_on = (lead.sender, lead.thread) == (best.sender, best.thread)
-        goes_on = goes_on and lead.at - best.at <= talk.REACH_SECONDS
-        if lead.order > best.order and (goes_on or _speaks_of_change(lead) or _answers(lead, kept)):
+    for lead in (lead for lead in leads if lead.order > best.order):
+        here, wait = lead.thread == best.thread, lead.at - kept[-1].at
+        goes_on = here and lead.sender == best.sender and lead.at - best.at <= talk.REACH_SECONDS
+        replies = here and wait <= _ANSWER_SECONDS and len(words(lead.text)) <= _ANSWER_WORDS
+        if goes_on or replies or _speaks_of_change(lead) or _answers(lead, kept):
             kept.append(lead)
     return kept
 
