@@ -1,12 +1,17 @@
 """What a source or file reader hands to ingest."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from memcal_tui.plans.model import Plan
 
 Cursor = dict[str, Any]
+
+NO_PLAN = Plan("", "1970-01-01", "UTC")
+"""Stands in the entry of a notice."""
+READ_FROM = "[Read from "
+"""Opens each section that is added to a mail's text from its markup or its files."""
 
 
 class Revision(Struct, frozen=True, gc=False, array_like=True):
@@ -16,6 +21,19 @@ class Revision(Struct, frozen=True, gc=False, array_like=True):
     modified_at: float | None = None
     stamped_at: float | None = None
     """DTSTAMP, which in an export is often just the time of exporting."""
+
+
+class Booking(Struct, frozen=True):
+    """What makes an entry one leg of a booking."""
+
+    firm: str
+    kind: str
+    reference: str
+    route: tuple[str, ...] = ()
+    """From and to, or the name of the one place or show. It tells the legs apart."""
+    travellers: tuple[str, ...] = ()
+    says: Literal["plan", "rough", "cancelled", "mention"] = "plan"
+    """`rough` is a pass that gives only when to show it. The last two come with no plan."""
 
 
 class Entry(Struct, frozen=True):
@@ -31,6 +49,12 @@ class Entry(Struct, frozen=True):
     organizer: str = ""
     senders: tuple[str, ...] = ()
     """The addresses that, by this copy's own account, speak for the organizer."""
+    booking: Booking | None = None
+
+    @property
+    def is_notice(self) -> bool:
+        """It speaks about an entry without giving its plan."""
+        return self.plan == NO_PLAN
 
 
 class MailFacts(Struct, frozen=True, gc=False):
@@ -65,7 +89,7 @@ class Message(Struct, gc=False):
     calendar: bool = False
     """A calendar entry in itself, with the UID as `id` and `thread`, rather than a message."""
     entries: tuple[Entry, ...] = ()
-    """That entry, or the invitations that a mail carries."""
+    """That entry, or the invitations and bookings that a mail carries."""
     discarded: bool = False
     """Found in the trash or junk. It is kept only if it joins a thread that an item rests on."""
     current: bool = False

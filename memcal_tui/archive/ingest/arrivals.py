@@ -3,7 +3,14 @@
 import msgspec
 
 from memcal_tui.archive import message_writes, people, source_rows, tallies
-from memcal_tui.archive.ingest import discarded, duplicates, earlier_mail, replies, revisions
+from memcal_tui.archive.ingest import (
+    booking_legs,
+    discarded,
+    duplicates,
+    earlier_mail,
+    replies,
+    revisions,
+)
 from memcal_tui.archive.ingest.batch_threads import Thread, Threads
 from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.messages import threads_holding
@@ -65,6 +72,7 @@ class Arrivals:
 
     def archive(self, delivered: list[Message], platform_mutes: dict[str, bool]) -> None:
         earlier_mail.prepare(self.db, self.source, delivered, self.rules)
+        booking_legs.prepare(self.db, delivered, self.now)
         stored = revisions.stored_versions(self.db, self.source, [m.id for m in delivered])
         messages, copied_from = (delivered, {}) if self.role else self._admit(delivered, stored)
         present = [message for message in messages if not message.deleted]

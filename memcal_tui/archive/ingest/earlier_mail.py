@@ -10,7 +10,7 @@ from memcal_tui.archive.privacy import redactions
 from memcal_tui.archive.privacy.passages import Passages, is_quoted
 from memcal_tui.archive.privacy.redactions import HEADING
 from memcal_tui.limits import MESSAGE_CHARS
-from memcal_tui.sources.records import Message
+from memcal_tui.sources.records import READ_FROM, Message
 from memcal_tui.store.database import Database
 from memcal_tui.store.visibility import PURGED
 from memcal_tui.text import bare_letters, marked_as_history, one_line, own_words
@@ -62,10 +62,16 @@ def _message_id(message: Message) -> str:
 
 
 def _earlier(subject: str, text: str) -> _Earlier:
+    text = _as_written(text)
     if not text.startswith(HEADING):
         return _Earlier(subject, text)
     heading, _, body = text.partition("\n")
     return _Earlier(subject or heading.removeprefix(HEADING), body)
+
+
+def _as_written(text: str) -> str:
+    """Without what was read from its markup and files, which no reply quotes."""
+    return text.partition(f"\n\n{READ_FROM}")[0]
 
 
 def _is_copy(message: Message, stored: revisions.Version) -> bool:
@@ -79,7 +85,7 @@ def _is_copy(message: Message, stored: revisions.Version) -> bool:
         return False
     if stored.delivered_as is not None:
         return bool(_message_id(message) or message.sent_at)
-    texts = message.text, stored.text
+    texts = _as_written(message.text), _as_written(stored.text)
     if not all(text.startswith(HEADING) for text in texts):
         texts = _earlier("", message.text).text, _earlier("", stored.text).text
     # Marks take room, so a text that was too long to keep may have been cut at another place.

@@ -23,6 +23,8 @@ def cited_entries(db: Database, message_id: int) -> list[tuple[Entry, str | None
         "SELECT entry, doubt FROM calendar_entries WHERE message_id = ?", [message_id]
     ):
         entry = msgspec.json.decode(stored, type=Entry)
+        if entry.is_notice:
+            continue
         heads = calendar_order.heads(db, entry.uid)
         replaced = any(
             (head := heads.get(scope))

@@ -15,7 +15,7 @@ from memcal_tui.text import one_line
 
 _OFFSET = re.compile(r"([+-])(\d\d?):?(\d\d)?(?:\d\d)?")
 # Of several zones with the same clock, these are the names that most people know.
-_FAMILIAR = (
+FAMILIAR = (
     *("UTC", "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "Australia/Sydney", "Asia/Tokyo"),
 )
@@ -201,7 +201,7 @@ def _matching(definition: _Definition, label: str, year: int) -> ZoneInfo | None
         return [(wall, _at(definition, wall)) for wall in walls]
 
     then, settled = probes(year), probes(max(year, _SETTLED_YEAR))
-    names = (*_cities(label), *_FAMILIAR, *sorted(set(win_tz.values())))
+    names = (*_cities(label), *FAMILIAR, *sorted(set(win_tz.values())))
     for wanted in (then + settled, then, settled):
         for zone in map(ZoneInfo, names):
             if all(zone.utcoffset(wall) == offset for wall, offset in wanted):

@@ -1,6 +1,7 @@
 """A mail's parts as one readable text, with its attachments named and its invitations kept."""
 
 import re
+from typing import NamedTuple
 
 from memcal_tui.language.words import words
 from memcal_tui.limits import MESSAGE_CHARS
@@ -8,7 +9,7 @@ from memcal_tui.sources.mail import headers as fields
 from memcal_tui.sources.mail.charsets import decode_labelled
 from memcal_tui.sources.mail.headers import Headers
 from memcal_tui.sources.mail.html import html_text
-from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PLAIN, MimePart, read_parts
+from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PASS, PLAIN, MimePart, read_parts
 from memcal_tui.sources.mail.quotes import Framing, Marked, mark_history, marked_like, quote_all
 
 _TEXT_BYTES = 4 * MESSAGE_CHARS
@@ -26,9 +27,20 @@ _META_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
 
+class MarkedUp(NamedTuple):
+    headers: Headers
+    text: str
+    pages: list[str]
+    passes: list[bytes]
+
+
 class Body:
     def __init__(self, raw: bytes, headers: Headers, depth: int = 0) -> None:
         self.calendars: list[str] = []
+        self.marked_up: list[MarkedUp] = []
+        """This mail, and those enclosed in it, where they may hold a booking."""
+        self._pages: list[str] = []
+        self._passes: list[bytes] = []
         self._own_texts: list[str] = []
         self._files: list[str] = []
         self._enclosed: list[str] = []
@@ -37,6 +49,8 @@ class Body:
         root = read_parts(raw, depth)
         self._gather(root, "", depth)
         own, self.presumed_history = self._marked(root)
+        if self._pages or self._passes:
+            self.marked_up.append(MarkedUp(headers, own, self._pages, self._passes))
         own = _BLANK_LINES.sub("\n\n", _without_empty_quotes(own))
         self._own_texts.append(own)
         files = "\n".join(f"[Attachment: {name}]" for name in self._files[:_NAMED_FILES])
@@ -86,18 +100,27 @@ class Body:
         elif part.kind == CALENDAR:
             self.calendars.append(decode_labelled(part.content, _charset(part)))
         elif part.kind == MAIL:
-            text = self._enclosed_mail(part.content, depth + 1)
             # A bounce returns the owner's own earlier words.
-            self._enclosed.append(quote_all(text) if parent == "multipart/report" else text)
+            bounced = parent == "multipart/report"
+            text = self._enclosed_mail(part.content, depth + 1, bounced=bounced)
+            self._enclosed.append(quote_all(text) if bounced else text)
+        elif part.kind == HTML and b"Reservation" in part.content:
+            # A reply repeats the microdata of what it quotes, but never its scripts.
+            if not self._replies or b"ld+json" in part.content:
+                self._pages.append(decode_labelled(part.content, _charset(part)))
         elif part.kind not in (PLAIN, HTML) and not part.kind.endswith(_UNNAMED):
+            if part.kind == PASS:
+                self._passes.append(part.content)
             decoration = parent == "multipart/related" and part.kind.startswith("image/")
             if not decoration:
                 self._files.append(part.filename or fields.readable(part.kind, 80))
 
-    def _enclosed_mail(self, raw: bytes, depth: int) -> str:
+    def _enclosed_mail(self, raw: bytes, depth: int, *, bounced: bool) -> str:
         headers = fields.read_headers(raw)
         inner = Body(raw, headers, depth)
         self.calendars += inner.calendars
+        if not bounced:
+            self.marked_up += inner.marked_up
         self._own_texts += inner._own_texts
         named = [name for name in ("from", "date", "subject") if name in headers]
         head = "".join(f"{name.title()}: {fields.readable(headers[name])}\n" for name in named)

@@ -89,10 +89,17 @@ def _message(
         entries, descriptions = found.entries, found.descriptions
         problems += found.problems
         unreadable += found.unreadable
+    if body.marked_up:
+        from memcal_tui.sources.mail.mailed_bookings import bookings_in
+
+        booked, described = bookings_in(body.marked_up, address, options.zone, stored_at)
+        entries += booked
+    else:
+        described = []
     # A new subject is the sender's own words, and often all of them.
     heading = f"Subject: {subject.topic}" if subject.topic and not subject.replies else ""
     cut = _CUT_MAIL if len(raw) > RAW_MESSAGE_BYTES else ""
-    text = "\n\n".join(filter(None, (heading, body.text, *descriptions, cut)))
+    text = "\n\n".join(filter(None, (heading, body.text, *descriptions, cut, *described)))
     if len(text) > MESSAGE_CHARS:
         text = text[: MESSAGE_CHARS - len(_CUT_TEXT)] + _CUT_TEXT
 

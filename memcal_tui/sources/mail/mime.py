@@ -1,4 +1,4 @@
-"""A mail's tree of parts, holding the content of only those that can be read as text."""
+"""A mail's tree of parts, holding the content of only those that can be read."""
 
 import re
 from binascii import a2b_base64, a2b_qp
@@ -13,9 +13,12 @@ from memcal_tui.limits import KIB, MIB, MIME_DEPTH
 from memcal_tui.sources.mail.headers import readable
 
 PLAIN, HTML, CALENDAR, MAIL = "text/plain", "text/html", "text/calendar", "message/rfc822"
+PASS = "application/vnd.apple.pkpass"
 _READABLE = frozenset({PLAIN, HTML, CALENDAR, MAIL})
+_OPENED_FILES = frozenset({PASS})
 _ALIASES = {"application/ics": CALENDAR, "message/global": MAIL, "text": PLAIN, "": PLAIN}
-_SUFFIXES = {".ics": CALENDAR, ".eml": MAIL}
+_ALIASES |= {f"{PASS}es": PASS}
+_SUFFIXES = {"ics": CALENDAR, "eml": MAIL, "pkpass": PASS, "pkpasses": PASS}
 _FILE = "application/octet-stream"
 _TRANSFER = "content-transfer-encoding"
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
@@ -53,7 +56,8 @@ class MimePart(Struct, gc=False):
 
 def _kind(declared: str, filename: str, disposition: str | None) -> str:
     """How to treat a part, whatever its sender called it."""
-    kind = _SUFFIXES.get(filename[-4:].lower()) or _ALIASES.get(declared, declared)
+    suffix = filename.rpartition(".")[2].lower() if "." in filename else ""
+    kind = _SUFFIXES.get(suffix) or _ALIASES.get(declared, declared)
     return _FILE if kind in (PLAIN, HTML) and disposition == "attachment" and filename else kind
 
 
@@ -161,6 +165,8 @@ def _part(node: PyLazyMimePart, raw: bytes, depth: int) -> MimePart:
         return MimePart(kind, children=[_part(child, raw, depth + 1) for child in node.children])
     filename = node.filename
     kind = _kind(kind, filename, node.disposition)
+    if kind in _OPENED_FILES:
+        return MimePart(kind, filename=readable(filename, 200), content=_file_content(node))
     if kind not in _READABLE:
         return MimePart(kind, filename=readable(filename, 200))
     fields = _fields(node)
@@ -176,6 +182,15 @@ def _part(node: PyLazyMimePart, raw: bytes, depth: int) -> MimePart:
     # An enclosed mail is shortened part by part, unless its encoding hides them.
     cut = (node.encoded_size or 0) > PART_BYTES and (kind != MAIL or transfer == "base64")
     return MimePart(kind, fields.get("content-type", ""), filename, content, cut=cut)
+
+
+def _file_content(node: PyLazyMimePart) -> bytes:
+    """Empty if it cannot be decoded, which is no reason to repair the mail around it."""
+    try:
+        content = node.content or b""
+    except ParseError:
+        return b""
+    return _transfer_decoded(content, _fields(node).get(_HIDDEN + _TRANSFER, "").strip().lower())
 
 
 def _transfer_decoded(data: bytes, transfer: str) -> bytes:

@@ -55,9 +55,10 @@ def _layout(node: Any, path: str, depth: int) -> Iterator[str | bytes]:
 
 
 def _text_bytes(node: Any) -> int:
-    """The size of what may be text, an invitation or an enclosed mail, by type or file name."""
+    """The size of what may be text, an invitation, a pass or an enclosed mail."""
     if node.is_multipart:
         return sum(map(_text_bytes, node[0]))
     described = repr(node).lower()
     readable = node[0].lower() in (b"text", b"message") or node[1].lower() == b"ics"
-    return int(node[6]) if readable or ".ics" in described or ".eml" in described else 0
+    is_named = any(suffix in described for suffix in (".ics", ".eml", ".pkpass"))
+    return int(node[6]) if readable or is_named else 0

@@ -1,9 +1,11 @@
 """Reads `calendar_entries` with the messages that brought them, and marks how copying went."""
 
+import re
 from collections.abc import Collection
 
 import msgspec
 
+from memcal_tui.archive.match_expressions import phrase
 from memcal_tui.sources.records import Entry
 from memcal_tui.store.database import Database, Parameters, json_list, to_json
 from memcal_tui.store.visibility import visible
@@ -39,6 +41,28 @@ def waiting(db: Database, uid: str) -> list[Copy]:
 
 def get(db: Database, uid: str, message_id: int) -> Copy | None:
     return next(iter(_select(db, "c.message_id = ? AND c.uid = ?", [message_id, uid])), None)
+
+
+def with_uid(db: Database, uid: str) -> list[Copy]:
+    return _select(db, "c.uid = ? ORDER BY c.rowid", [uid])
+
+
+def queue(db: Database, message_id: int, entry: Entry) -> None:
+    db.run(
+        "INSERT OR IGNORE INTO calendar_entries (message_id, uid, entry) VALUES (?, ?, ?)",
+        [message_id, entry.uid, to_json(entry)],
+    )
+
+
+def later_mail(db: Database, copy: Copy, word: str) -> list[tuple[int, str, str]]:
+    """The id, address and words of the newest messages since the copy that hold this word."""
+    return db.rows(
+        """SELECT m.id, m.address, coalesce(m.subject, '') || char(10) || m.text
+        FROM message_words w CROSS JOIN messages m ON m.id = w.rowid
+        WHERE message_words MATCH ? AND m.sent_at > ? AND m.kind = 'message'
+        ORDER BY w.rowid DESC LIMIT 200""",
+        [phrase(*re.findall(r"[^\W_]+", word)), copy.at],
+    )
 
 
 def last_in_thread(db: Database, copy: Copy) -> Copy | None:

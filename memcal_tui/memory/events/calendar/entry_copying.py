@@ -5,6 +5,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.events.calendar import entry_copies, entry_twins
+from memcal_tui.memory.events.calendar.booking_followups import queue_followups
 from memcal_tui.memory.events.calendar.entry_copies import Copy
 from memcal_tui.memory.events.calendar.entry_news import (
     News,
@@ -67,12 +68,18 @@ def _copy(home: Home, copies: list[Copy]) -> None:
     """All that wait of one UID make one proposal, so that their cost stays linear."""
     db, uid = home.db, copies[0].entry.uid
     standing, news = EntryStanding(db, uid), None
+    # A notice needs its event, and may have been collected first.
+    if not standing.heads:
+        copies = sorted(copies, key=lambda copy: copy.entry.is_notice)
     for copy in copies:
         known = item_store.with_uid(db, uid)
         if news is None and known and (event := events.find(db, known)):
             news = News(home, standing, event, events.surviving(db, known)[1])
         previous = standing.previous(copy) if known else None
-        if news and previous and entry_twins.reuses_uid(home, copy, previous):
+        if copy.entry.is_notice:
+            if news:
+                news.take_notice(copy, previous)
+        elif news and previous and entry_twins.reuses_uid(home, copy, previous):
             news.write()
             news = None
             if not entry_twins.is_copied_already(db, copy):
@@ -104,5 +111,6 @@ def _add(home: Home, standing: EntryStanding, copy: Copy) -> None:
     if standing.heads:
         standing.begin_again()
     standing.accept(copy, scopes_of(copy.entry), vouched=vouched)
+    queue_followups(home, copy)
     if twin and added:
         merge(home, "calendar", twin, added, "the same entry under another UID")

@@ -66,6 +66,13 @@ class News:
             changed = self._changed(copy, previous)
             self._take_doubted(passed_on(copy), changed, "foreign")
 
+    def take_notice(self, copy: Copy, previous: Copy | None) -> None:
+        """A mail that cancels a booking by its reference, or only names it."""
+        if copy.entry.booking and copy.entry.booking.says == "cancelled":
+            self.take(copy, previous)
+        elif previous is None or copy.at > previous.at:
+            self._flag(copy)
+
     def write(self) -> None:
         home, event = self._home, self._event
         outdated = self._withdrawn() + (self._trusted if self._pending_changed else [])
@@ -123,6 +130,9 @@ class News:
             self._pending.add(draft)
             self._pending_changed = True
             self._flag(copy)
+        elif entry.booking and previous and copy.at > previous.at:
+            # Its words may say what its markup does not.
+            self._flag(copy)
         elif not is_disputed and not self._says_more(copy, previous, changed):
             self._agreed.add(draft)
             self._linked.add(copy.thread_id)
@@ -174,6 +184,8 @@ class News:
             self._flag(copy)
 
     def _changed(self, copy: Copy, previous: Copy | None) -> Values:
+        if copy.entry.is_notice:
+            return {(SERIES, "status"): "cancelled"}
         if copy.entry.partial:
             return _of_occurrences(copy.entry.plan, self._event.plan)
         after = all_values(copy.entry.plan)
@@ -194,7 +206,7 @@ class News:
     def _restated(self, copy: Copy, scopes: set[str]) -> Values:
         """A copy that outranks the others replaces their values, though its own did not change."""
         outranked = {scope for scope in scopes if self._standing.outranks(copy, scope)}
-        if copy.entry.partial or self._key or not outranked:
+        if copy.entry.partial or copy.entry.is_notice or self._key or not outranked:
             return {}
         says = all_values(copy.entry.plan)
         places = [place for place in self._places_from_copies(copy) if place[0] in outranked]

@@ -39,6 +39,8 @@ class EntryStanding:
         """A mail cannot name its own sender as the organizer: an earlier copy must have."""
         if not copy.by_mail:
             return True
+        if copy.entry.booking:
+            return copy.address in copy.entry.senders
         known, entry = calendar_order.senders(self._db, self._uid), copy.entry
         if entry.organizer in known:
             return copy.address in known or copy.address in _SERVICES
@@ -83,6 +85,8 @@ class EntryStanding:
             if (head := self.heads.get(scope) or self.heads.get(SERIES))
         ]
         orders = {compare(*pair) for pair in pairs}
+        if entry.booking and "newer" not in orders:
+            return "older" in orders or entry_copies.was_seen(self._db, entry)
         if "newer" in orders or orders <= {"same"}:
             return False
         if entry_copies.was_seen(self._db, entry):

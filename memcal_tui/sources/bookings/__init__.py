@@ -1,0 +1,1 @@
+"""Reads bookings from the markup and passes in a mail."""
