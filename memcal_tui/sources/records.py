@@ -33,7 +33,7 @@ class Booking(Struct, frozen=True):
     """From and to, or the name of the one place or show. It tells the legs apart."""
     travellers: tuple[str, ...] = ()
     says: Literal["plan", "rough", "cancelled", "mention"] = "plan"
-    """`rough` is a pass that gives only when to show it. The last two come with no plan."""
+    """`rough` gives only a time of boarding, or of showing a pass. The last two come with no plan."""
 
 
 class Entry(Struct, frozen=True):

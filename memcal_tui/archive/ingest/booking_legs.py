@@ -88,7 +88,8 @@ def _placed(arrived: list[Entry], known: Legs) -> list[Entry]:
     def pair(is_same: Callable[[Entry, Entry], bool]) -> None:
         pairs = [(new, old) for new in waiting for old in free.values() if is_same(new, old)]
         for new, old in sorted(pairs, key=lambda both: _apart(*both)):
-            if new in waiting and free.pop(old.uid, None):
+            if new in waiting and old.uid in free:
+                del free[old.uid]
                 waiting.remove(new)
                 placed.append(_as_form_of(old, new))
 

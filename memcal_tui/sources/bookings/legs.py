@@ -42,7 +42,9 @@ class Leg(Struct):
 def read_time(text: str) -> date | None:
     """ISO 8601 and its common misspellings. A day and month that could be swapped are refused."""
     text = _SHORT_OFFSET.sub(r"\g<1>0\2", text.strip().upper())
-    if (day_first := _DAY_FIRST.match(text)) and int(day_first[1]) > 12:
+    if (day_first := _DAY_FIRST.match(text)) and (
+        text[2] == "." or int(day_first[1]) > 12 or day_first[1] == day_first[2]
+    ):
         text = _DAY_FIRST.sub(r"\3-\2-\1", text)
     try:
         value = datetime.fromisoformat(text) if len(text) > 10 else date.fromisoformat(text)

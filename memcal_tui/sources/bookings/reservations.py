@@ -54,6 +54,8 @@ def _read_journey(leg: Leg, trip: Thing) -> None:
     goal = text_of(destination, "name", "iataCode")
     leg.title = joined(leg.kind.title(), number, goal and f"to {goal}")
     leg.start, leg.end = _time(trip, "departureTime"), _time(trip, "arrivalTime")
+    if not isinstance(leg.start, datetime):
+        leg.start, leg.is_rough = _time(trip, "boardingTime") or leg.start, True
     leg.route = tuple(text_of(end, "iataCode", "name") for end in (origin, destination))
     name, code = text_of(origin, "name"), text_of(origin, "iataCode")
     leg.location = f"{name} ({code})" if name and code not in name else name or code
