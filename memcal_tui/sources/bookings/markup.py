@@ -18,14 +18,15 @@ _SCRIPT_TAG = re.compile(r"<script\b[^<>]{0,300}?ld\+json[^<>]{0,300}>", re.IGNO
 _SCRIPT_END = re.compile(r"</script|\Z", re.IGNORECASE)
 _WRAPPER = re.compile(r"^\s*(?://\s*)?(?:<!--|<!\[CDATA\[)")
 TRAILING_COMMA = re.compile(r",(?=\s{0,200}[}\]])")
+_MISSING_COMMA = re.compile(r'\}(?=\s{0,200}\{\s{0,200}"@)')
 _BETWEEN_VALUES = re.compile(r"[\s,;]*")
 _ITEM_TYPE = re.compile(r"itemtype\s?=\s?[\"']?[\w:/.]{0,40}Reservation", re.IGNORECASE)
 _VALUE_ATTRIBUTES = ("content", "datetime", "href", "value")
 _SCRIPTS = 100
 _TAGS = 8000
 """Parsing takes time in the square of the nesting."""
-_FORMATTING = re.compile(
-    r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
+_INLINE = re.compile(
+    r"<(/?)(?:b|big|code|em|font|i|nobr|p|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
 )
 _DEPTH = 12
 _PROPERTIES = 2000
@@ -93,7 +94,7 @@ def _walk(value: object, depth: int = 0) -> Iterator[Thing]:
 
 
 def _json_ld(html: str) -> Iterator[object]:
-    """Senders leave trailing commas and raw line ends, and put several values in one script."""
+    """Senders misplace commas, leave raw line ends, and put several values in one script."""
     decoder, position = json.JSONDecoder(strict=False), 0
     for _ in range(_SCRIPTS):
         tag = _SCRIPT_TAG.search(html, position)
@@ -101,7 +102,7 @@ def _json_ld(html: str) -> Iterator[object]:
             return
         position = end.end()
         script = html[tag.end() : min(end.start(), tag.end() + MIB)]
-        script = TRAILING_COMMA.sub("", _WRAPPER.sub("", script))
+        script = TRAILING_COMMA.sub("", _MISSING_COMMA.sub("},", _WRAPPER.sub("", script)))
         at = 0
         while gap := _BETWEEN_VALUES.match(script, at):
             try:
@@ -118,8 +119,8 @@ def _microdata(html: str) -> list[Thing]:
     # A table's parts count only inside one.
     table = "<table>" if html[start : start + 3].lower() in ("<tr", "<td", "<tb") else ""
     tags = html[start : start + MIB].split("<", _TAGS)[:_TAGS]
-    # Unclosed formatting is repeated in every paragraph, and a span is not.
-    tree = LexborHTMLParser(table + _FORMATTING.sub(r"<\1span", "<".join(tags)))
+    # As spans, a paragraph is not ended by a block, nor unclosed formatting repeated in each.
+    tree = LexborHTMLParser(table + _INLINE.sub(r"<\1span", "<".join(tags)))
     scopes: dict[int, Thing] = {}
     roots: list[Thing] = []
     for node in islice(tree.css("[itemscope],[itemprop]"), _PROPERTIES):

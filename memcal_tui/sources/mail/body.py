@@ -9,7 +9,16 @@ from memcal_tui.sources.mail import headers as fields
 from memcal_tui.sources.mail.charsets import decode_labelled
 from memcal_tui.sources.mail.headers import Headers
 from memcal_tui.sources.mail.html import html_text
-from memcal_tui.sources.mail.mime import CALENDAR, HTML, MAIL, PASS, PLAIN, MimePart, read_parts
+from memcal_tui.sources.mail.mime import (
+    CALENDAR,
+    HTML,
+    MAIL,
+    PASS,
+    PDFS,
+    PLAIN,
+    MimePart,
+    read_parts,
+)
 from memcal_tui.sources.mail.quotes import Framing, Marked, mark_history, marked_like, quote_all
 
 _TEXT_BYTES = 4 * MESSAGE_CHARS
@@ -39,6 +48,7 @@ class Body:
         self.calendars: list[str] = []
         self.marked_up: list[MarkedUp] = []
         """This mail, and those enclosed in it, where they may hold a booking."""
+        self.pdfs: list[MimePart] = []
         self._pages: list[str] = []
         self._passes: list[bytes] = []
         self._own_texts: list[str] = []
@@ -111,6 +121,8 @@ class Body:
         elif part.kind not in (PLAIN, HTML) and not part.kind.endswith(_UNNAMED):
             if part.kind == PASS:
                 self._passes.append(part.content)
+            elif part.kind in PDFS:
+                self.pdfs.append(part)
             decoration = parent == "multipart/related" and part.kind.startswith("image/")
             if not decoration:
                 self._files.append(part.filename or fields.readable(part.kind, 80))
@@ -121,6 +133,7 @@ class Body:
         self.calendars += inner.calendars
         if not bounced:
             self.marked_up += inner.marked_up
+            self.pdfs += inner.pdfs
         self._own_texts += inner._own_texts
         named = [name for name in ("from", "date", "subject") if name in headers]
         head = "".join(f"{name.title()}: {fields.readable(headers[name])}\n" for name in named)

@@ -33,7 +33,7 @@ def add_mail(
     problems: list[str] = []
     headers = headers or fields.read_headers(raw)
     try:
-        message = _message(raw, headers, options, stored_at, problems, batch.unreadable)
+        message = _message(raw, headers, options, stored_at, problems, batch.unreadable, discarded)
     except SourceError as error:
         problems.append(str(error))
     except Exception as error:  # No mail, however odd, may hold up those behind it.
@@ -59,6 +59,7 @@ def _message(
     stored_at: float | None,
     problems: list[str],
     unreadable: list[str],
+    discarded: bool,
 ) -> Message:
     if headers.keys().isdisjoint(("from", "to", "subject", "date", "message-id", "received")):
         raise SourceError("it has no mail headers, such as From or Date")
@@ -96,6 +97,10 @@ def _message(
         entries += booked
     else:
         described = []
+    if body.pdfs:
+        from memcal_tui.sources.mail.pdf_text import pdf_sections
+
+        described += pdf_sections(body.pdfs, discarded=discarded)
     # A new subject is the sender's own words, and often all of them.
     heading = f"Subject: {subject.topic}" if subject.topic and not subject.replies else ""
     cut = _CUT_MAIL if len(raw) > RAW_MESSAGE_BYTES else ""

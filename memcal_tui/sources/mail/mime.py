@@ -15,10 +15,11 @@ from memcal_tui.sources.mail.headers import readable
 PLAIN, HTML, CALENDAR, MAIL = "text/plain", "text/html", "text/calendar", "message/rfc822"
 PASS = "application/vnd.apple.pkpass"
 _READABLE = frozenset({PLAIN, HTML, CALENDAR, MAIL})
-_OPENED_FILES = frozenset({PASS})
+PDFS = ("application/pdf", "application/x-pdf")
+_OPENED_FILES = frozenset({PASS, *PDFS})
 _ALIASES = {"application/ics": CALENDAR, "message/global": MAIL, "text": PLAIN, "": PLAIN}
 _ALIASES |= {f"{PASS}es": PASS}
-_SUFFIXES = {"ics": CALENDAR, "eml": MAIL, "pkpass": PASS, "pkpasses": PASS}
+_SUFFIXES = {"ics": CALENDAR, "eml": MAIL, "pdf": PDFS[0], "pkpass": PASS, "pkpasses": PASS}
 _FILE = "application/octet-stream"
 _TRANSFER = "content-transfer-encoding"
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
@@ -27,6 +28,8 @@ _FOOTER = re.compile(rb"\n(?:--|__)")
 _LARGE_BYTES = 512 * KIB
 PART_BYTES = 8 * MIB
 """Of a longer part, as it was sent, only this much of its start and end is parsed."""
+FILE_BYTES = 7 * MIB
+"""A PDF or pass that is longer, as it was sent, is not opened."""
 _SHALLOW_BYTES = 64 * KIB
 _MOST_BOUNDARIES = 1000
 _ENCLOSED_TYPE = re.compile(rb"/(?i:rfc822(?<=message/rfc822))(?=[ \t]*[;\r\n])")
@@ -186,6 +189,8 @@ def _part(node: PyLazyMimePart, raw: bytes, depth: int) -> MimePart:
 
 def _file_content(node: PyLazyMimePart) -> bytes:
     """Empty if it cannot be decoded, which is no reason to repair the mail around it."""
+    if (node.encoded_size or 0) > FILE_BYTES:
+        return b""
     try:
         content = node.content or b""
     except ParseError:

@@ -1,4 +1,4 @@
-"""Downloads a large mail without the content of its attachments."""
+"""Downloads a large mail without the attachments that are never opened."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,6 +7,7 @@ from imapclient import IMAPClient
 
 from memcal_tui.limits import MIB, MIME_DEPTH
 from memcal_tui.sources.mail.message import READ_BYTES
+from memcal_tui.sources.mail.mime import FILE_BYTES
 
 WHOLE_BYTES = MIB
 """Up to this size, one request for everything costs less than picking parts."""
@@ -55,10 +56,15 @@ def _layout(node: Any, path: str, depth: int) -> Iterator[str | bytes]:
 
 
 def _text_bytes(node: Any) -> int:
-    """The size of what may be text, an invitation, a pass or an enclosed mail."""
+    """The size of what may be text, an invitation, a pass, a PDF or an enclosed mail."""
     if node.is_multipart:
         return sum(map(_text_bytes, node[0]))
     described = repr(node).lower()
+    if (node[1].lower().endswith(b"pdf") or ".pdf" in described) and node[0].lower() != b"message":
+        return int(node[6]) if int(node[6]) <= FILE_BYTES else 0
     readable = node[0].lower() in (b"text", b"message") or node[1].lower() == b"ics"
+    # An encoded name hides its ending.
+    if node[1].lower() == b"octet-stream" and "=?" in described and int(node[6]) <= FILE_BYTES:
+        return int(node[6])
     is_named = any(suffix in described for suffix in (".ics", ".eml", ".pkpass"))
     return int(node[6]) if readable or is_named else 0

@@ -146,6 +146,12 @@ def test_microdata_is_read(life):
     assert not read(life, mail("03-02", text=page, subject="Re: Your trip")).entries
 
 
+def test_misplaced_commas_are_forgiven(life):
+    listed = json.dumps([flight(), RETURN]).replace('}, {"@type"', '}{"@type"')[:-1] + ",]"
+    page = f"<script type=application/ld+json>{listed}</script>"
+    assert len(read(life, mail("03-01", text=page)).entries) == 2
+
+
 def test_a_change_from_another_address_of_the_firm_proposes_for_its_leg(life):
     send(life, mail("03-01", flight(), RETURN))
     send(life, mail("03-02", flight(LATER), sender="ops@alerts.meridianair.example"))

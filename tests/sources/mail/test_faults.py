@@ -8,6 +8,7 @@ import pytest
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.mail import imap_pass
 from tests.support.imap import mail
+from tests.support.pdfs import pdf
 
 
 def test_an_unchanged_mailbox_downloads_nothing_and_nothing_is_ever_written(
@@ -147,12 +148,21 @@ def test_a_folder_that_will_not_open_is_a_gap(dovecot, relay, connect, put):
 
 
 def test_large_attachments_are_not_downloaded(dovecot, relay, connect, parse):
-    raw = mail("Sunday.", html="<p>Sunday.</p>", files={"map.pdf": bytes(2_000_000)})
+    raw = mail("Sunday.", html="<p>Sunday.</p>", files={"map.png": bytes(2_000_000)})
     dovecot.deliver(raw)
     answers = []
     relay.on_answer = lambda line: answers.append(line) or line
     assert connect(relay).collect() == [parse(raw)]
     assert sum(map(len, answers)) < 10_000
+
+
+def test_a_pdf_in_a_large_mail_is_read_unless_it_is_too_large(server, connect, parse):
+    raw = mail(files={"a.pdf": pdf("Recital at six"), "b.pdf": bytes(5_600_000)})
+    server.deliver(raw)
+    (message,) = connect(server).collect()
+    assert message == parse(raw)
+    assert "Recital at six" in message.text
+    assert "over 5 MiB" in message.text
 
 
 def test_large_mail_reads_the_same_from_either_server(server, connect, parse):

@@ -166,8 +166,8 @@ def test_html_layout(parse):
 
 
 def test_attachments_are_named_even_when_cut_off(parse):
-    raw = mail("See map.", files={"Straße.pdf": b"secret" * 99, "b.txt": b"secret" * 99})
-    expected = "Subject: Poker\n\nSee map.\n\n[Attachment: Straße.pdf]\n[Attachment: b.txt]"
+    raw = mail("See map.", files={"Straße.png": b"secret" * 99, "b.txt": b"secret" * 99})
+    expected = "Subject: Poker\n\nSee map.\n\n[Attachment: Straße.png]\n[Attachment: b.txt]"
     assert parse(raw).text == parse(raw[:-103]).text == expected
 
 
