@@ -8,6 +8,7 @@ from memcal_tui.plans.model import Plan
 
 Cursor = dict[str, Any]
 
+ABSENT = ("declined", "delegated")
 NO_PLAN = Plan("", "1970-01-01", "UTC")
 """Stands in the entry of a notice."""
 READ_FROM = "[Read from "
@@ -33,7 +34,24 @@ class Booking(Struct, frozen=True):
     """From and to, or the name of the one place or show. It tells the legs apart."""
     travellers: tuple[str, ...] = ()
     says: Literal["plan", "rough", "cancelled", "mention"] = "plan"
-    """`rough` gives only a time of boarding, or of showing a pass. The last two come with no plan."""
+    """`rough` gives only when to board, or to show a pass. The last two come with no plan."""
+
+
+class Guest(Struct, frozen=True, gc=False, array_like=True):
+    name: str
+    """As a plan's people have it."""
+    answer: str = ""
+    """`accepted`, `tentative`, one of `ABSENT`, or nothing yet."""
+
+
+class Reply(Struct, frozen=True):
+    """What the sender of a mail answers to an invitation."""
+
+    address: str
+    answers: dict[str, str]
+    """By the original start of an occurrence, or `SERIES`."""
+    sequence: int | None
+    is_owner: bool
 
 
 class Entry(Struct, frozen=True):
@@ -50,6 +68,9 @@ class Entry(Struct, frozen=True):
     senders: tuple[str, ...] = ()
     """The addresses that, by this copy's own account, speak for the organizer."""
     booking: Booking | None = None
+    guests: dict[str, Guest] = {}
+    """By address. A partial entry, or one stored by format 1, has none."""
+    reply: Reply | None = None
 
     @property
     def is_notice(self) -> bool:

@@ -10,6 +10,7 @@ import msgspec
 from memcal_tui.errors import Refusal, SourceError
 from memcal_tui.sources.batches import is_full
 from memcal_tui.sources.calendar.description import describe
+from memcal_tui.sources.calendar.guest_replies import describe_reply, read_reply
 from memcal_tui.sources.calendar.series import changes_following, partial_plan, whole_plan
 from memcal_tui.sources.calendar.vevent import UNTITLED, EventReader, guests, organizers
 from memcal_tui.sources.files.content_lines import OWN_PROPERTY, Component, components
@@ -42,6 +43,7 @@ class Invitations(msgspec.Struct):
 
     entries: tuple[Entry, ...] = ()
     descriptions: list[str] = []
+    answers: list[str] = []
     problems: list[str] = []
     unreadable: list[str] = []
     """The UIDs of the entries that were set aside."""
@@ -140,6 +142,16 @@ class CalendarReader:
                 self._set_aside(uid, events, why)
             yield message
 
+    def replies(self, sender: str) -> Iterator[Entry]:
+        for uid, group in self._packed.items():
+            events = [
+                (self._readers[key], _unpack(packed))
+                for key, packed in group
+                if self._readers[key].method == "REPLY"
+            ]
+            if reply := read_reply(uid, events, sender):
+                yield reply
+
     def newly_unreadable(self, told: Mapping[str, str]) -> list[str]:
         return [uid for uid, mark in self.unreadable.items() if told.get(uid) != mark]
 
@@ -199,6 +211,7 @@ def read_invitations(
     found = Invitations()
     # An invitation often comes twice: as an alternative, and as a file.
     entries: dict[str, Entry] = {}
+    replies: dict[str, Entry] = {}
     for calendar in dict.fromkeys(calendars):
         try:
             reading = CalendarReader(
@@ -209,11 +222,14 @@ def read_invitations(
             continue
         for message in reading.messages():
             entries.setdefault(message.id, message.entries[0])
+        replies |= {reply.uid: reply for reply in reading.replies(address)}
         found.problems += [f"its invitation: {problem}" for problem in reading.problems]
         found.unreadable += reading.unreadable
     found.entries = tuple(entries.values())
     # In the entry's own zone, so that the text stays the same when the owner travels.
     found.descriptions = [describe(entry, ZoneInfo(entry.plan.zone)) for entry in found.entries]
+    found.entries += tuple(replies.values())
+    found.answers = [describe_reply(entry.reply) for entry in replies.values() if entry.reply]
     return found
 
 
@@ -239,6 +255,7 @@ def _message(uid: str, events: list[_Event], mailer: Mailer | None) -> Message:
         revisions=revisions,
         organizer=organizer,
         senders=tuple(dict.fromkeys(senders)),
+        guests=guests(master) if masters else {},
     )
     own = _notes(master) if masters else ""
     notes = sorted({_notes(change) for change in changes} - {own})

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import Fields, is_all_day, shifted_end, to_local
-from memcal_tui.sources.records import Entry
+from memcal_tui.sources.records import ABSENT, Entry
 
 _MOST_CHANGES = 200
 
@@ -22,6 +22,8 @@ def describe(entry: Entry, zone: ZoneInfo) -> str:
             lines.append(f"Place: {plan.location}")
         if plan.people:
             lines.append(f"People: {', '.join(plan.people)}")
+        if absent := sorted(g.name for g in entry.guests.values() if g.answer in ABSENT):
+            lines.append(f"Declined: {', '.join(absent)}")
         lines.append(f"Status: {plan.status}")
         if plan.free:
             lines.append("Shown as: free")

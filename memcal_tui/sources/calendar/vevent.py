@@ -9,7 +9,7 @@ from memcal_tui.plans.model import Fields, Status, to_moment
 from memcal_tui.sources.calendar.zones import Zones
 from memcal_tui.sources.files.content_lines import ALL_DAY_MARKS, Component, Line
 from memcal_tui.sources.read_options import ReadOptions
-from memcal_tui.sources.records import Revision
+from memcal_tui.sources.records import ABSENT, Guest, Revision
 from memcal_tui.text import one_line
 
 UNTITLED = "Untitled"
@@ -123,7 +123,7 @@ class EventReader:
         return to_moment(end) if type(end) is type(start) and end > start else None
 
     def _people(self, event: Component) -> list[str]:
-        """Sorted, because servers give them in any order."""
+        """Those who have not declined. Sorted, because servers give them in any order."""
         people: dict[str, str] = {}
         for line in event.all("ORGANIZER") + event.all("ATTENDEE"):
             name, address = _person(line)
@@ -132,6 +132,10 @@ class EventReader:
             if not (thing or self._is_owner(line) or address.endswith("calendar.google.com")):
                 key = address if "@" in address else name
                 people[key] = name or people.get(key) or address
+        for line in event.all("ATTENDEE"):
+            if _answer(line) in ABSENT:
+                name, address = _person(line)
+                people.pop(address if "@" in address else name, None)
         return sorted({one_line(name) for name in people.values()} - {""})
 
     def _status(self, event: Component) -> Status:
@@ -147,6 +151,9 @@ class EventReader:
                 answer = "NEEDS-ACTION"
         return _ANSWERS.get(answer) or ("tentative" if stated == "TENTATIVE" else "confirmed")
 
+    def is_owner_address(self, address: str) -> bool:
+        return address in self._me
+
     def _is_owner(self, line: Line) -> bool:
         return bool(self._me) and any(name.casefold() in self._me for name in _person(line))
 
@@ -159,8 +166,20 @@ def organizers(event: Component) -> list[str]:
     return [address.lower().removeprefix("mailto:") for address in given if "@" in address]
 
 
-def guests(event: Component) -> set[str]:
-    return {_person(line)[1] for line in event.all("ATTENDEE")}
+def guests(event: Component) -> dict[str, Guest]:
+    """By address."""
+    organizer = dict(_person(line)[::-1] for line in event.all("ORGANIZER"))
+    return {
+        address: Guest(one_line(name or organizer.get(address) or address), _answer(line))
+        for line in event.all("ATTENDEE")
+        for name, address in [_person(line)]
+        if address
+    }
+
+
+def _answer(line: Line) -> str:
+    answer = line.parameter("PARTSTAT").lower()
+    return answer if answer in ("accepted", "tentative", *ABSENT) else ""
 
 
 def _stamp(event: Component, name: str) -> float | None:

@@ -82,12 +82,13 @@ def _message(
 
     entries: tuple[Entry, ...] = ()
     descriptions: list[str] = []
+    added: list[str] = []
     if body.calendars:
         from memcal_tui.sources.calendar.calendar_reader import read_invitations
 
         passes_on = subject.forwards or subject.replies
         found = read_invitations(body.calendars, options, address, passes_on=passes_on)
-        entries, descriptions = found.entries, found.descriptions
+        entries, descriptions, added = found.entries, found.descriptions, found.answers
         problems += found.problems
         unreadable += found.unreadable
     if body.marked_up:
@@ -95,16 +96,15 @@ def _message(
 
         booked, described = bookings_in(body.marked_up, address, options.zone, stored_at)
         entries += booked
-    else:
-        described = []
+        added += described
     if body.pdfs:
         from memcal_tui.sources.mail.pdf_text import pdf_sections
 
-        described += pdf_sections(body.pdfs, discarded=discarded)
+        added += pdf_sections(body.pdfs, discarded=discarded)
     # A new subject is the sender's own words, and often all of them.
     heading = f"Subject: {subject.topic}" if subject.topic and not subject.replies else ""
     cut = _CUT_MAIL if len(raw) > RAW_MESSAGE_BYTES else ""
-    text = "\n\n".join(filter(None, (heading, body.text, *descriptions, cut, *described)))
+    text = "\n\n".join(filter(None, (heading, body.text, *descriptions, cut, *added)))
     if len(text) > MESSAGE_CHARS:
         text = text[: MESSAGE_CHARS - len(_CUT_TEXT)] + _CUT_TEXT
 

@@ -47,6 +47,17 @@ def with_uid(db: Database, uid: str) -> list[Copy]:
     return _select(db, "c.uid = ? ORDER BY c.rowid", [uid])
 
 
+def replies(db: Database, uid: str) -> list[Copy]:
+    return _select(db, f"c.uid = ? AND c.entry ->> 'reply' IS NOT NULL AND {visible()}", [uid])
+
+
+def queue_replies(db: Database, uid: str) -> None:
+    """For an invitation that was collected after its answers."""
+    again = """UPDATE calendar_entries SET copied = 0
+        WHERE uid = ? AND copied AND entry ->> 'reply' IS NOT NULL"""
+    db.run(again, [uid])
+
+
 def queue(db: Database, message_id: int, entry: Entry) -> None:
     db.run(
         "INSERT OR IGNORE INTO calendar_entries (message_id, uid, entry) VALUES (?, ?, ?)",

@@ -5,6 +5,7 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.memory import events
 from memcal_tui.memory.events.calendar import entry_copies, entry_twins
+from memcal_tui.memory.events.calendar.attendance import Attendance
 from memcal_tui.memory.events.calendar.booking_followups import queue_followups
 from memcal_tui.memory.events.calendar.entry_copies import Copy
 from memcal_tui.memory.events.calendar.entry_news import (
@@ -105,6 +106,8 @@ def _add(home: Home, standing: EntryStanding, copy: Copy) -> None:
     copy = copy if vouched else passed_on(copy)
     if twin := entry_twins.earlier_download(home, copy):
         copy.at = min(copy.at, events.load(home.db, twin).stamps[SERIES]["start"].at)
+    if copy.entry.guests:
+        copy = Attendance(entry_copies.replies(home.db, copy.entry.uid)).without_absent(copy)
     values = all_values(copy.entry.plan)
     given = {place: value for place, value in values.items() if value or place[0]}
     added = commit(home, draft_from(None, copy, given)).item_id
@@ -112,5 +115,7 @@ def _add(home: Home, standing: EntryStanding, copy: Copy) -> None:
         standing.begin_again()
     standing.accept(copy, scopes_of(copy.entry), vouched=vouched)
     queue_followups(home, copy)
+    if copy.entry.guests:
+        entry_copies.queue_replies(home.db, copy.entry.uid)
     if twin and added:
         merge(home, "calendar", twin, added, "the same entry under another UID")

@@ -10,9 +10,11 @@ from memcal_tui.archive.ingest.calendar_order import is_older, revision_of, scop
 from memcal_tui.archive.messages import StoredMessage
 from memcal_tui.flags import links
 from memcal_tui.home import Home
+from memcal_tui.memory import events
 from memcal_tui.memory.changes.change_log import changing
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.calendar import entry_copies
+from memcal_tui.memory.events.calendar.attendance import Attendance
 from memcal_tui.memory.events.calendar.entry_copies import TRUSTED as TRUSTED
 from memcal_tui.memory.events.calendar.entry_copies import Copy
 from memcal_tui.memory.events.calendar.entry_standing import EntryStanding
@@ -52,8 +54,11 @@ class News:
         self._doubted: dict[tuple[int | str, str], Draft] = {}
         """The last from each mail address or calendar thread, for each reason."""
         self._calendars: set[int] = set()
+        self._attendance = Attendance(entry_copies.replies(self._db, standing.uid))
 
     def take(self, copy: Copy, previous: Copy | None) -> None:
+        copy = self._attendance.without_absent(copy)
+        previous = previous and self._attendance.without_absent(previous)
         if not copy.by_mail:
             self._calendars.add(copy.thread_id)
             self._doubted.pop((copy.thread_id, DOUBTS["older"]), None)
@@ -67,8 +72,11 @@ class News:
             self._take_doubted(passed_on(copy), changed, "foreign")
 
     def take_notice(self, copy: Copy, previous: Copy | None) -> None:
-        """A mail that cancels a booking by its reference, or only names it."""
-        if copy.entry.booking and copy.entry.booking.says == "cancelled":
+        """A mail that answers an invitation, cancels a booking by its reference, or names it."""
+        if copy.entry.reply:
+            if previous and not self._key:
+                self._take_reply(copy, previous)
+        elif copy.entry.booking and copy.entry.booking.says == "cancelled":
             self.take(copy, previous)
         elif previous is None or copy.at > previous.at:
             self._flag(copy)
@@ -90,6 +98,22 @@ class News:
             propose(home, pending)
         for draft in self._doubted.values():
             propose(home, draft)
+
+    def _take_reply(self, copy: Copy, invitation: Copy) -> None:
+        """A guest's mail stays flagged, for whatever else it says."""
+        event = self._event
+        if values := self._attendance.changes(copy, invitation, event.plan):
+            draft = draft_from(event, copy, values)
+            # One field holds all the guests, who answer in any order.
+            held = (
+                event.stamps.get(scope, {}).get("people") for scope, f in values if f == "people"
+            )
+            at = max([copy.at, *(stamp.at for stamp in held if stamp)])
+            draft.claims = [replace(claim, evidence_at=at) for claim in draft.claims]
+            if not (copy.entry.reply and copy.entry.reply.is_owner):
+                draft.covers = []
+            commit(self._home, draft)
+            self._event = events.load(self._db, event.id)
 
     def _take_vouched(self, copy: Copy, previous: Copy | None) -> None:
         standing, entry = self._standing, copy.entry

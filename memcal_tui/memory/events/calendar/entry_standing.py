@@ -21,7 +21,7 @@ class EntryStanding:
     """What stands of one UID."""
 
     def __init__(self, db: Database, uid: str) -> None:
-        self._db, self._uid = db, uid
+        self._db, self.uid = db, uid
         self.heads = calendar_order.heads(db, uid)
 
     def previous(self, copy: Copy) -> Copy | None:
@@ -41,7 +41,7 @@ class EntryStanding:
             return True
         if copy.entry.booking:
             return copy.address in copy.entry.senders
-        known, entry = calendar_order.senders(self._db, self._uid), copy.entry
+        known, entry = calendar_order.senders(self._db, self.uid), copy.entry
         if entry.organizer in known:
             return copy.address in known or copy.address in _SERVICES
         return copy.address in known and (copy.address in entry.senders or not entry.organizer)
@@ -106,7 +106,7 @@ class EntryStanding:
 
     def accept(self, copy: Copy, scopes: list[str], *, vouched: bool = True) -> None:
         if SERIES in scopes and self._names_another_organizer(copy, self.heads.get(SERIES)):
-            calendar_order.forget_senders(self._db, self._uid)
+            calendar_order.forget_senders(self._db, self.uid)
         calendar_order.add_senders(self._db, copy.message_id, copy.entry)
         accepted = {
             scope: Head(
@@ -118,12 +118,12 @@ class EntryStanding:
             for scope in scopes
         }
         self.heads |= accepted
-        calendar_order.save_heads(self._db, self._uid, accepted)
+        calendar_order.save_heads(self._db, self.uid, accepted)
 
     def begin_again(self) -> None:
         self.heads = {}
-        calendar_order.forget_heads(self._db, self._uid)
-        calendar_order.forget_senders(self._db, self._uid)
+        calendar_order.forget_heads(self._db, self.uid)
+        calendar_order.forget_senders(self._db, self.uid)
 
     def _against(self, copy: Copy, scope: str, head: Head | None) -> Order:
         if head is None:
@@ -149,4 +149,4 @@ class EntryStanding:
         return bool(held.entry.organizer) and set(held.entry.senders).isdisjoint(copy.entry.senders)
 
     def _of_head(self, head: Head | None) -> Copy | None:
-        return entry_copies.get(self._db, self._uid, head.message_id) if head else None
+        return entry_copies.get(self._db, self.uid, head.message_id) if head else None
