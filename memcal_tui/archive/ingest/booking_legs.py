@@ -121,8 +121,13 @@ def _remember(bookings: dict[str, Legs], entries: Iterable[Entry]) -> None:
     for entry in entries:
         if not entry.is_notice:
             legs = bookings.setdefault(firms.booking_prefix(_booking(entry)), {})
-            if (entry.modified_at or 0) >= (legs.get(entry.uid, entry).modified_at or 0):
+            if _rank(entry) >= _rank(legs.get(entry.uid, entry)):
                 legs[entry.uid] = entry
+
+
+def _rank(entry: Entry) -> tuple[bool, float]:
+    """The firm's own mail comes before a forward, which may claim any date."""
+    return bool(entry.senders), entry.modified_at or 0
 
 
 def _stored(db: Database, prefix: str, limit: int = -1) -> list[Entry]:

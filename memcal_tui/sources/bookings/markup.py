@@ -9,7 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from memcal_tui.limits import MIB
+from memcal_tui.limits import FIELD_CHARS, MIB
 from memcal_tui.text import one_line
 
 Thing = dict[str, Any]
@@ -29,6 +29,7 @@ _INLINE = re.compile(
     r"<(/?)(?:b|big|code|em|font|i|nobr|p|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
 )
 _DEPTH = 12
+_NESTING = 100
 _PROPERTIES = 2000
 
 
@@ -131,7 +132,7 @@ def _microdata(html: str) -> list[Thing]:
         if "itemscope" in attributes:
             value = scopes[node.mem_id] = {"@type": attributes.get("itemtype")}
         else:
-            value = next(filter(None, map(attributes.get, _VALUE_ATTRIBUTES)), "") or node.text()
+            value = next(filter(None, map(attributes.get, _VALUE_ATTRIBUTES)), "") or _text(node)
         names, owner = (attributes.get("itemprop") or "").split(), _owner(node, scopes)
         if owner is not None and names:
             for name in names[: 1 if isinstance(value, dict) else 5]:
@@ -143,7 +144,15 @@ def _microdata(html: str) -> list[Thing]:
 
 
 def _owner(node: LexborNode, scopes: dict[int, Thing]) -> Thing | None:
-    parent = node.parent
-    while parent is not None and parent.mem_id not in scopes:
-        parent = parent.parent
-    return None if parent is None else scopes[parent.mem_id]
+    for _ in range(_NESTING):
+        if (parent := node.parent) is None:
+            break
+        if parent.mem_id in scopes:
+            return scopes[parent.mem_id]
+        node = parent
+    return None
+
+
+def _text(node: LexborNode) -> str:
+    pieces = islice(node.traverse(include_text=True), _NESTING)
+    return "".join((piece.text_content or "")[:FIELD_CHARS] for piece in pieces)[:FIELD_CHARS]

@@ -12,7 +12,7 @@ import threading
 import time
 from contextlib import suppress
 
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 
 
 def serve(pages: int, chars: int, cpu_seconds: float, memory_bytes: int, idle_seconds: int) -> None:
