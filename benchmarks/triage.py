@@ -165,7 +165,7 @@ async def live(file: Path, verbose: bool) -> tuple[int, int]:
     print(
         f"{file.stem}: {triage.keys} keys for {changes} changes and {added} new plans "
         f"(target {KEYS_A_CHANGE * changes + KEYS_BESIDES} for the changes alone); "
-        f"{triage.at_once} changes filled in rightly at once; {triage.false_notices} false new plans"
+        f"{triage.at_once} filled in rightly at once; {triage.false_notices} false new plans"
     )
     return right, len(days)
 

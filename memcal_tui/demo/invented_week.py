@@ -1,14 +1,13 @@
 """The demo's people, messages and plans. All are invented, and counted from today."""
 # ruff: noqa: E501
 
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 from msgspec import Struct
 
 from memcal_tui.clock import HOUR, MINUTE, Clock
-from memcal_tui.plans.model import Plan, to_moment
-from memcal_tui.sources.records import Entry, Message
+from memcal_tui.sources.records import Message
 
 _EVENING = """
 Mom: photos from the lake are in the album
@@ -84,12 +83,16 @@ class InventedWeek:
         return [self._say(hours_ago - n / 15, thread, *line) for n, line in enumerate(lines)]
 
     def _entry(self, hours_ago: float, title: str, start: datetime, place: str) -> DemoMessage:
-        end, sent = start + timedelta(hours=1), self.now - hours_ago * HOUR
-        plan = Plan(title, to_moment(start), self.clock.zone.key, to_moment(end), place)
-        text = f"{title}\n{start:%A %B} {start.day}, {start:%H:%M}\n{place}"
-        message = Message(title, title, "Work", sent, text, title, edited_at=sent, calendar=True)
-        message.entries = (Entry(title, plan, modified_at=sent),)
-        return DemoMessage("calendar", message)
+        """Its text is a calendar file."""
+        sent = datetime.fromtimestamp(self.now - hours_ago * HOUR, UTC)
+        span = {"DTSTART": start, "DTEND": start + timedelta(hours=1)}
+        lines = [
+            f"{name};TZID={self.clock.zone.key}:{at:%Y%m%dT%H%M%S}" for name, at in span.items()
+        ]
+        lines += [f"{name}:{sent:%Y%m%dT%H%M%SZ}" for name in ("DTSTAMP", "LAST-MODIFIED")]
+        lines += [f"UID:{title}", f"SUMMARY:{title}", f"LOCATION:{place}"]
+        text = "\r\n".join(["BEGIN:VCALENDAR", "VERSION:2.0", "BEGIN:VEVENT", *lines, "END:VEVENT", "END:VCALENDAR", ""])  # fmt: skip
+        return DemoMessage("calendar", Message(title, title, "Work", sent.timestamp(), text, title))
 
     def facts(self) -> list[tuple[str, str, str]]:
         return [

@@ -1,13 +1,15 @@
 """Lives the invented week through the real ingest and write paths, then lets poker move."""
 
 import json
+import os
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from memcal_tui.api import rpc
+from memcal_tui.api.collector import Collector
 from memcal_tui.api.owner import dreaming, loose_end_actions, owner_actions
 from memcal_tui.api.replay import Replay
 from memcal_tui.api.views import header_state, review_queue
@@ -15,6 +17,7 @@ from memcal_tui.clock import DAY, HOUR, MINUTE, Clock, FixedClock
 from memcal_tui.config import collect_interval, editing
 from memcal_tui.demo.invented_week import InventedWeek
 from memcal_tui.home import Home
+from memcal_tui.sources.records import Message
 
 SOURCES = ("mail", "chat", "calendar")
 POKER_SECONDS = 6
@@ -78,6 +81,18 @@ class _Story(Replay):
         super().__init__(path, clock, SOURCES)
         self._coming = self.week.since()
         self._event_ids: dict[str, int | None] = {}
+
+    def deliver(self, source: str, message: Message) -> None:
+        """A calendar entry goes into the folder, or the running demo would find it gone."""
+        if source != "calendar":
+            super().deliver(source, message)
+            return
+        self.wind_to(message.sent_at or 0)
+        file = _folder(self.home, source) / f"{message.id}.ics"
+        file.write_text(message.text)
+        os.utime(file, (self.clock.now() - MINUTE,) * 2)
+        with closing(Collector(self.home, self.home.config.sources[source])) as collector:
+            collector.collect()
 
     def last_week(self) -> None:
         for said in self.week.reviewed():

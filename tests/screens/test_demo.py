@@ -3,6 +3,7 @@
 import pytest
 
 from memcal_tui.api import rpc
+from memcal_tui.api.collector import Collector
 from memcal_tui.api.owner import dreaming
 from memcal_tui.clock import FixedClock
 from memcal_tui.demo import stage
@@ -22,9 +23,11 @@ from tests.support.driving import using
 def test_the_week_is_counted_from_today(home_path, now, zone):
     home = Home(home_path, FixedClock(now, zone))
     stage.furnish(home)
+    Collector(home, home.config.sources["calendar"]).collect()
     events = rpc.call(home, "events", {})["events"]
     assert len({each["title"] for each in events}) == 10
     assert [each["new"] for each in events if each["title"] == "Poker"] == [0]
+    assert [each["new"] for each in events if each["title"] == "Bike service"] == [0]
     awaiting = change_history.awaiting_owner(home.db, home.clock.now())
     assert [change.writer for change in awaiting] == ["calendar", "assistant"]
     assert home.db.value("SELECT count(*) FROM changes WHERE outcome = 'proposed'") == 1

@@ -82,7 +82,7 @@ async def test_an_assistant_is_connected_only_after_a_yes(life, tmp_path, monkey
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
     settings = tmp_path / "claude" / "settings.json"
     async with using(life.home) as owner:
-        await owner.press("j", "j", "enter", "enter", "j", "enter")
+        await owner.press("j", "j", "j", "enter", "enter", "j", "enter")
         assert "Connect Claude Code?" in owner.screen and not settings.exists()
         await owner.press("y")
         await owner.until("Claude Code is connected")
