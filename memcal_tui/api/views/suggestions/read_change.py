@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
 from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
+from memcal_tui.archive import messages
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.home import Home
 from memcal_tui.language import lexicon
@@ -59,7 +60,9 @@ def suggested_change(
     readings = _distinct([*likely, *rest], one)
     return Suggestion(
         readings,
-        _distinct(list(_places(cited, lead_ids, one)), one)[:_MOST_PLACES],
+        _distinct(list(_places(cited, lead_ids, one, messages.own_names(home.db))), one)[
+            :_MOST_PLACES
+        ],
         reading=0 if _distinct(likely[:1], one) else None,
         occurrence=one.key,
     )
@@ -194,10 +197,13 @@ def _statuses(
     return firm, loose
 
 
-def _places(cited: list[Cited], lead_ids: Collection[int], one: Occurrence) -> Iterator[Offer]:
+def _places(
+    cited: list[Cited], lead_ids: Collection[int], one: Occurrence, own_names: list[str]
+) -> Iterator[Offer]:
     """Marked places, then bare names; of each, the newest lead's first."""
     leads = [message for message in reversed(cited) if message.message in lead_ids]
     known = [one.location or "", one.title, *one.people, *(message.sender for message in cited)]
+    known += own_names
     present = distinctive_terms(one.location or "")
 
     def marked(message: Cited) -> list[str]:

@@ -70,7 +70,7 @@ def suggested_plan(
     cites = tuple(message.message for message in asked)
     return Suggestion(
         [Offer({"title": title} | start.values, cites + start.evidence) for start in starts],
-        [*marked, *guessed][:_MOST_OFFERS],
+        (marked or guessed)[:_MOST_OFFERS],
         reading=0,
         place=0 if marked else None,
     )
