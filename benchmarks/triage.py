@@ -34,7 +34,12 @@ class Triage:
     def __init__(self, week: weeks.Week, owner: Owner, verbose: bool) -> None:
         self.week, self.home, self.owner, self.verbose = week, week.home, owner, verbose
         self.keys = self.at_once = self.false_notices = 0
-        self.wanted = {week.events[c["event"]]: c["set"] for c in week.scenario["after"]}
+        self.wanted = {
+            week.events[change["event"]]: values
+            for change in week.scenario["after"]
+            if change.get("event")
+            and (values := {f: v for f, v in change["set"].items() if f in _FIELDS})
+        }
         day = week.scenario["day"]
         self.new_plans = {week.messages[m["id"]]: m["id"] for m in day if m.get("new_plan")}
         self.added: dict[str, str] = {}
@@ -161,6 +166,7 @@ async def live(file: Path, verbose: bool) -> tuple[int, int]:
         week.home.close()
     changes, added = len(triage.wanted), len(triage.added)
     days = _DAYS.get(file.stem, {})
+    days = days if days.keys() == set(triage.new_plans.values()) else {}
     right = sum(day == days.get(key) for key, day in triage.added.items())
     print(
         f"{file.stem}: {triage.keys} keys for {changes} changes and {added} new plans "
@@ -179,7 +185,8 @@ def main() -> None:
         asyncio.run(live(file, options.verbose)) for file in sorted(options.folder.glob("*.json"))
     ]
     right, labelled = map(sum, zip(*lives, strict=True))
-    print(f"New plans suggested with the right day: {right} of {labelled} (target 70%)")
+    if labelled:
+        print(f"New plans suggested with the right day: {right} of {labelled} (target 70%)")
 
 
 if __name__ == "__main__":
