@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.support import real_chat, weeks
 from tests.support.gate_quality import SETS, quality
 
+_FOLDERS = [*SETS.values(), weeks.LIVES, weeks.LIVES / "untuned"]
 _SHARES = (
     ("changed plans with a lead about them", "changed_led", "changed"),
     ("changes whose last evidence is a lead", "settling_led", "settling"),
@@ -44,7 +45,7 @@ def report_chat(files: list[Path]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path, default=[*SETS.values(), weeks.LIVES])
+    parser.add_argument("folders", nargs="*", type=Path, default=_FOLDERS)
     parser.add_argument("--chat", nargs="+", type=Path, default=[])
     given = parser.parse_args()
     for folder in given.folders:
