@@ -141,13 +141,17 @@ def before(
     hidden_too: bool = False,
 ) -> list[int]:
     """The ids of the messages just before this one in its thread, oldest first."""
-    return db.column(
-        f"""SELECT m.id FROM messages this CROSS JOIN messages m ON m.thread_id = this.thread_id
-        AND m.sent_at <= this.sent_at AND (m.sent_at < this.sent_at OR m.id < this.id)
-        WHERE this.id = ? AND m.sent_at >= ? AND {_allowed(False, hidden_too, by_people)}
-        ORDER BY m.sent_at DESC, m.id DESC LIMIT ?""",
-        [message_id, since, limit],
-    )[::-1]
+    found: list[int] = []
+    # In two steps, each a range of the index: thousands may share one source time.
+    for earlier in ("m.sent_at = this.sent_at AND m.id < this.id", "m.sent_at < this.sent_at"):
+        found += db.column(
+            f"""SELECT m.id FROM messages this CROSS JOIN messages m INDEXED BY messages_by_thread
+            ON m.thread_id = this.thread_id AND {earlier}
+            WHERE this.id = ? AND m.sent_at >= ? AND {_allowed(False, hidden_too, by_people)}
+            ORDER BY m.sent_at DESC, m.id DESC LIMIT ?""",
+            [message_id, since, limit - len(found)],
+        )
+    return found[::-1]
 
 
 def after(db: Database, message_id: int, limit: int, *, hidden_too: bool = False) -> list[int]:

@@ -21,15 +21,20 @@ from memcal_tui.store.visibility import visible
 
 _REMEMBERED = 2000
 _LULL_SECONDS = 3 * HOUR
+# The message before is sought in two steps, since thousands may share one source time.
 _ROWS = f"""SELECT json_group_array(json_array(
         m.thread_id, m.sent_at, m.id, m.arrived_at, substr(m.text, 1, {READ_CHARS * 4}), m.subject,
         iif(m.subject = '', t.name, m.subject), m.sender, m.address,
         coalesce({CONTACT_NAME}, ''), m.from_me, m.bulk, m.kind = 'turn',
-        EXISTS (SELECT 1 FROM messages p WHERE p.thread_id = m.thread_id AND p.id < m.id
+        EXISTS (SELECT 1 FROM messages p WHERE p.thread_id = m.thread_id
+            AND (p.sent_at < m.sent_at OR p.id < m.id)
             AND p.sent_at BETWEEN m.sent_at - {_LULL_SECONDS} AND m.sent_at AND {visible("p")}),
         m.replies_to,
-        (SELECT p.id FROM messages p WHERE p.thread_id = m.thread_id AND p.sent_at <= m.sent_at
-            AND (p.sent_at < m.sent_at OR p.id < m.id) ORDER BY p.sent_at DESC, p.id DESC LIMIT 1),
+        coalesce(
+            (SELECT max(id) FROM messages INDEXED BY messages_by_thread
+                WHERE thread_id = m.thread_id AND sent_at = m.sent_at AND id < m.id),
+            (SELECT id FROM messages WHERE thread_id = m.thread_id AND sent_at < m.sent_at
+                ORDER BY sent_at DESC, id DESC LIMIT 1)),
         EXISTS (SELECT 1 FROM items e WHERE {lapse.current("e", "m.sent_at")}
             AND {lapse.lapsed("e", "m.arrived_at")})))
     FROM messages m CROSS JOIN threads t ON t.id = m.thread_id WHERE m.id IN {json_list()} AND"""

@@ -6,11 +6,14 @@ from memcal_tui import gate
 from memcal_tui.api.owner import privacy
 from memcal_tui.api.owner.importing import import_files
 from memcal_tui.api.steps import after_ingest
+from memcal_tui.archive import passes
+from memcal_tui.archive.ingest.save import save
 from memcal_tui.flags import counts, leads
 from memcal_tui.gate import named_times
 from memcal_tui.gate.text_features import read
 from memcal_tui.memory.items import decisions
 from memcal_tui.memory.items.reviewing import review
+from memcal_tui.sources.records import Batch, Message
 from tests.support import weeks
 from tests.support.folders import DATA
 from tests.support.gate import FRIDAY, nominated, reasons, rungs, thread_of
@@ -193,3 +196,26 @@ def test_a_plain_day_is_read_as_the_grammar_reads_it():
     for text in (message["text"] for day in days for message in day):
         if (times := read(text).times).names_a_day:
             assert times == named_times.times_in(text, []), text
+
+
+def test_purging_a_second_postponement_leaves_a_hole(life):
+    event = life.plan()
+    life.say("poker is moved to March 12")
+    life.clock.set("2027-03-10T12:00")
+    life.say("poker is moved to April 16", sender="Casey")
+    privacy.purge(life.home, privacy.messages_of(life.home.db, "Casey"))
+    assert counts.by_item(life.home.db, life.clock.now())[int(event[1:])].holes == ["purged"]
+
+
+def test_messages_that_share_one_source_time_cost_no_more_each(life):
+    def steps(count, thread):
+        sent = [
+            Message(f"{thread}{n}", thread, "Ida", life.clock.now(), "not ok") for n in range(count)
+        ]
+        save(life.home, passes.source_id(life.home, "file", "import"), Batch(sent))
+        taken = []
+        life.home.db.connection.set_progress_handler(lambda: taken.append(1), 1000)
+        gate.run(life.home)
+        return len(taken)
+
+    assert steps(2000, "many") < 6 * steps(500, "few")
