@@ -97,6 +97,14 @@ def test_a_notice_is_listed_only_for_a_free_day_to_come(life, monkeypatch, text,
     assert leads_view.notices(life.home) == [message] * listed
 
 
+def test_a_place_in_small_letters_is_offered_but_not_filled_in(life):
+    life.plan()
+    leads = talk(life, ["*Jordan: poker is at auntie jo's this time"])
+    suggestion = leads_view.change_in(life.home, events.load(life.home.db, 1), leads, ())
+    assert suggestion.chosen is None
+    assert suggestion.stepped(0, 1).chosen.values == {"location": "auntie jo's"}
+
+
 async def test_a_lead_in_a_busy_chat_is_settled_in_four_keys(life):
     poker = life.plan()
     chatter(life, 12)

@@ -54,9 +54,9 @@ def notices(home: Home) -> list[int]:
     db, days, now = home.db, home.kept(_PlanDays), home.clock.now()
     candidates = leads.open_notices(db, -1)
     if unread := [message_id for message_id in candidates if message_id not in days]:
-        from memcal_tui.api.views.suggestions import read_plan
+        from memcal_tui.api.views.suggestions import read_plan, word_runs
 
-        for message in messages.by_ids(db, unread, chars=read_plan.READ_CHARS):
+        for message in messages.by_ids(db, unread, chars=word_runs.READ_CHARS):
             days[message.id] = message.thread_id, read_plan.proposed_span(message, home.clock.zone)
     coming = [
         (n, thread, span)

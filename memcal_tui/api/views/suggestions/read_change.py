@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
 from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
+from memcal_tui.api.views.suggestions.word_runs import phrases_in
 from memcal_tui.archive import messages
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.home import Home
@@ -57,13 +58,15 @@ def suggested_change(
         Offer({"status": "declined"}, (own or [last])[-1]),
     ]
     rest = [*unread[::-1], *others] if own and not others else [*others, *unread]
+    is_read = bool(_distinct(likely[:1], one))
+    places = _distinct(list(_places(cited, lead_ids, one, messages.own_names(home.db))), one)
+    if not (places or is_read):
+        places = _distinct(list(_plain_places(leads)), one)
     readings = _distinct([*likely, *rest], one)
     return Suggestion(
         readings,
-        _distinct(list(_places(cited, lead_ids, one, messages.own_names(home.db))), one)[
-            :_MOST_PLACES
-        ],
-        reading=0 if _distinct(likely[:1], one) else None,
+        places[:_MOST_PLACES],
+        reading=0 if is_read else None,
         occurrence=one.key,
     )
 
@@ -223,6 +226,14 @@ def _places(
             for place in _joined(finder(message), message.text):
                 if not distinctive_terms(place) <= present:
                     yield Offer({"location": place}, (message.message,))
+
+
+def _plain_places(leads: list[Cited]) -> Iterator[Offer]:
+    """Chat drops capitals: "it's at auntie jo's". Mere guesses, for when nothing else is read."""
+    for lead in reversed(leads):
+        for run in phrases_in(lead.text):
+            if run.lead in lexicon.entries("suggest.before_place"):
+                yield Offer({"location": " ".join(run.words)}, (lead.message,))
 
 
 def _joined(places: list[str], text: str) -> list[str]:

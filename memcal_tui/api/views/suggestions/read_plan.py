@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
 from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
+from memcal_tui.api.views.suggestions.word_runs import names_occasion, phrases_in
 from memcal_tui.archive import messages
 from memcal_tui.archive.messages import StoredMessage
 from memcal_tui.clock import DAY, Clock
@@ -21,29 +20,16 @@ from memcal_tui.language.times.roles import Role
 from memcal_tui.language.times.statement import read_statement
 from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
-from memcal_tui.language.words import stem, stop_words, words
+from memcal_tui.language.words import words
 from memcal_tui.memory.events.support.event_case import as_said
 from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.plans.model import Fields, is_all_day, to_instant, to_local, to_moment
 from memcal_tui.text import folded, one_line, own_words
 
 _MOST_OFFERS = 4
-READ_CHARS = 2000
 _TITLE_CHARS = 60
 _TITLE_WORDS = 4
-_TOKEN = re.compile(r"\w[\w'’&-]*|[^\w\s]|\n")
 _REPLY_MARKS = re.compile(r"(?i)^(?:(?:re|fwd?|aw|wg|tr)\s*:\s*)+")
-_TIME = "\N{WATCH}"
-"""Stands for a mention of time."""
-
-
-class _Phrase(NamedTuple):
-    """An unbroken run of telling words."""
-
-    lead: str
-    """The word before it, articles aside."""
-    words: list[str]
-    after_time: bool
 
 
 def suggested_plan(
@@ -148,7 +134,7 @@ def _places(message: Cited) -> list[str]:
         return marked
     return [
         " ".join(phrase.words)
-        for phrase in _phrases(message.text)
+        for phrase in phrases_in(message.text)
         if phrase.after_time and phrase.lead in lexicon.entries("suggest.before_place")
     ]
 
@@ -156,14 +142,14 @@ def _places(message: Cited) -> list[str]:
 def _title(text: str, message: StoredMessage, places: list[str]) -> str:
     """The phrase that names an occasion; a mail's subject, or the phrase beside the time."""
     elsewhere = {word for place in (*places, message.sender) for word in words(place)}
-    phrases = [p for p in _phrases(text) if not elsewhere.issuperset(words(" ".join(p.words)))]
+    phrases = [p for p in phrases_in(text) if not elsewhere.issuperset(words(" ".join(p.words)))]
     is_mail = "@" in message.sender + message.address
     subject = _REPLY_MARKS.sub("", message.subject or is_mail * message.thread_name)
     # After "to", one word alone is a verb: "to show you".
     named = [
-        p.words for p in phrases if _names_occasion(p.words) and (p.lead != "to" or p.words[1:])
+        p.words for p in phrases if names_occasion(p.words) and (p.lead != "to" or p.words[1:])
     ]
-    if subject and (not named or _names_occasion(subject.split())):
+    if subject and (not named or names_occasion(subject.split())):
         return one_line(subject, _TITLE_CHARS)
     before = [phrase.words for phrase in phrases if not phrase.after_time]
     beside = before[-1:] or [phrase.words for phrase in phrases[:1]]
@@ -173,39 +159,3 @@ def _title(text: str, message: StoredMessage, places: list[str]) -> str:
     if len(best) < 2 and name.isalpha():
         title += f" with {name}"
     return one_line(title[0].upper() + title[1:], _TITLE_CHARS)
-
-
-def _phrases(text: str) -> list[_Phrase]:
-    text = text[:READ_CHARS]
-    plain = folded(text)
-    # Offsets are in the folded text, whose length can differ.
-    text = text if len(plain) == len(text) else plain
-    for mention in reversed(find_mentions(text)):
-        if not _names_occasion([text[mention.begin : mention.end]]):
-            text = f"{text[: mention.begin]}{_TIME}{text[mention.end :]}"
-    phrases = [_Phrase("", [], after_time=False)]
-    for token in _TOKEN.findall(text):
-        word, last = folded(token).replace("’", "'"), phrases[-1]
-        is_telling = token[0].isalnum() and not (word in _plain_words() or word.isdigit())
-        if is_telling or _names_occasion([word]):
-            last.words.append(token)
-        elif last.words or word not in lexicon.entries("status.articles"):
-            phrases.append(_Phrase(word, [], last.after_time or token == _TIME))
-    return [phrase for phrase in phrases if phrase.words]
-
-
-def _names_occasion(phrase: list[str]) -> bool:
-    return not _occasions().isdisjoint(stem(word) for word in words(" ".join(phrase)))
-
-
-@cache
-def _plain_words() -> frozenset[str]:
-    lists = "status.filler", "status.first_person", "status.other_person", "suggest.not_titles"
-    return stop_words().union(*map(lexicon.entries, lists))
-
-
-@cache
-def _occasions() -> frozenset[str]:
-    return frozenset(
-        map(stem, lexicon.entries("status.occasions") | lexicon.entries("suggest.occasions"))
-    )
