@@ -27,7 +27,7 @@ def poker(life, server):
 
 async def test_a_model_is_chosen_only_after_reading_what_is_sent(life, server):
     async with using(life.home) as owner:
-        await owner.press("G", "enter", "j", "enter", *"stub", "tab")
+        await owner.press("G", "k", "enter", "j", "enter", *"stub", "tab")
         await owner.type(f"{server.url}/v1")
         await owner.press("enter")
         assert "Never sent" in owner.screen and dreaming.model(life.home) is None

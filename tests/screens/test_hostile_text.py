@@ -37,7 +37,9 @@ async def test_in_every_field(life, text):
     privacy.set_rule(home, f"T{muted}", "mute")
 
     async with using(home, size=size) as owner:
-        moved = life.say(f"ok Sunday instead, it is moved to 9 Birch Road {text}", text, sender=text)
+        moved = life.say(
+            f"ok Sunday instead, it is moved to 9 Birch Road {text}", text, sender=text
+        )
         evidence = [{"message": moved, "quote": "ok Sunday"}]
         life.call("correct", event="E1", set={"location": f"77 {text}"}, evidence=evidence)
         passes.failed(home, 1, text, None)
@@ -59,5 +61,7 @@ async def test_a_messages_lines_all_stand_behind_its_rule(life):
     async with using(life.home) as owner:
         await owner.press("enter")
         forged = [line for line in owner.screen.split("\n") if "Forged" in line or "C1." in line]
+        # Its capitalised words may also be offered as places, in quotes after the key's label.
+        forged = [line for line in forged if not line.startswith("│ w place “")]
         assert len(forged) >= 2 and all("┃ " in line[:5] for line in forged)
         assert TEXTS[0] in owner.screen

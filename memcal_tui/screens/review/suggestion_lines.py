@@ -19,7 +19,7 @@ def suggestion_rows(
         return [heading(good("Suggested"), first=not case.event), fixed(*lines)] if lines else []
     if suggestion.places and (suggestion.place is None or suggestion.places[1:]):
         offered = (
-            (bold if index == suggestion.place else dim)(info(offer.values["location"]))
+            (bold if index == suggestion.place else dim)(info(f"“{offer.values['location']}”"))
             for index, offer in enumerate(suggestion.places)
         )
         lines.append(Prose(joined(offered), (Key("place"), dim(" place "))))
