@@ -287,3 +287,25 @@ def test_a_format_1_home_loses_the_name_that_a_hidden_mail_gave(tmp_path, hidden
             [(1, 0, "", "Subject: Hike\n\nSunday?"), (2, hidden, "Zanzibar" * (2 - hidden), "")],
         )
     assert Life(tmp_path).home.db.value("SELECT name FROM threads WHERE id = 99") == "Hike"
+
+
+@pytest.mark.parametrize("hide", [purge, lambda life, to: privacy.set_rule(life.home, to, "mute")])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Från: Sam <sam@example.org>\nKopia: Dr Zanzibar\nÄmne: Zanzibar affair",
+        "*Von:* Sam\n*An:* Kit; Dr Zanzibar\n*Betreff:* AW: Zanzibar affair",
+        "发件人\uff1aSam\n主题\uff1a回复\uff1aZanzibar affair",
+        "De : Sam <sam@example.org>\nCc : Dr Zanzibar\nObjet : Poker",
+    ],
+)
+def test_the_quoted_header_block_of_a_hidden_mail_goes_with_it(life, hide, header):
+    poker_by_mail(life)
+    quoted = "".join(f"\n> {line}" for line in f"{header}\n\n{SECRET}".split("\n"))
+    life.deliver(
+        mail(life, "Sam", "Re: Zanzibar affair", SECRET, "sam", ["root"]),
+        mail(life, "Kit", "Re: Zanzibar affair", f"Noted: yes\n{quoted}", after=["root", "sam"]),
+    )
+    hide(life, "sam@example.org")
+    assert ("zanzibar" in seen(life), "noted: yes" in seen(life)) == (False, True)
+    assert_whole(life.home)

@@ -4,8 +4,9 @@ A muted sender's words are withheld, and come back with the sender. Purged words
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property, partial
+from itertools import groupby, islice
 from math import inf
 
 from memcal_tui.archive.privacy import purge_traces, redactions
@@ -18,6 +19,8 @@ from memcal_tui.text import own_words
 _RECENT = 300
 """An arriving reply is compared with so many of its thread's newest messages."""
 _MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_HEADER_FIELD = r"[>\s*]*[^\W\d][\w .-]{0,24}\*?[:\uff1a]"
+_MOST_PREFIXES = 6
 
 
 class AfterPurge:
@@ -65,7 +68,9 @@ def withhold(
     muted = Passages(own_words(message.text) for message in messages if message.hidden)
     said = Passages(own_words(message.text) for message in messages if not message.hidden)
 
-    def is_muted(line: str, *, quotes_ruled: bool) -> bool:
+    def is_muted(line: str, *, quotes_ruled: bool, headers: set[str]) -> bool:
+        if line in headers:
+            return True
         if not is_quoted(line):
             return line.removeprefix(HEADING).casefold() in muted_subjects
         # What an excluded sender wrote is not stored, so any line could be theirs.
@@ -75,7 +80,8 @@ def withhold(
         text, subject = message.text, message.subject
         if not message.hidden and message.kind == "message":
             by_address = quotes_any_of(text, ruled)
-            text = without_lines(text, partial(is_muted, quotes_ruled=by_address))
+            headers = _hidden_headers(text, is_quoted, muted_subjects, ())
+            text = without_lines(text, partial(is_muted, quotes_ruled=by_address, headers=headers))
             subject = "" if subject.casefold() in muted_subjects else subject
         if message.is_redacted or (text, subject) != (message.text, message.subject):
             redactions.withhold(db, message, text, subject)
@@ -127,7 +133,11 @@ def erase(db: Database, purged: list[WholeMessage], subjects: Mapping[int, set[s
                 if source.hold_most_of(line) or (source and quotes_any_of(line, authors))
                 if not said.hold_all_of(line)
             }
-            if _erase_lines(db, message, lines, subjects.get(thread_id, set())):
+            begun = subjects.get(thread_id, set())
+            lines |= _hidden_headers(
+                message.text, repeated[message.id].__contains__, begun, authors if source else ()
+            )
+            if _erase_lines(db, message, lines, begun):
                 changed.append(message.id)
     return changed + _erase_in_turns(db, purged, everywhere)
 
@@ -162,6 +172,27 @@ def _repeated_lines(text: str, authors: Collection[str]) -> Iterable[str]:
         forwarded = forwarded or (not quoted and "@" in line and quotes_any_of(f">{line}", authors))
         if quoted or forwarded:
             yield line
+
+
+def _hidden_headers(
+    text: str, is_repeated: Callable[[str], bool], subjects: set[str], authors: Collection[str]
+) -> set[str]:
+    """The lines of repeated header blocks with one of these subjects or authors.
+
+    Labels differ by client and language, so a block is known by its shape.
+    """
+
+    def is_field(line: str) -> bool:
+        return is_repeated(line) and bool(re.match(_HEADER_FIELD, line))
+
+    def is_hidden(line: str) -> bool:
+        after_colons = (line[colon.end() :] for colon in re.finditer(r"[:\uff1a]\*?", line))
+        values = (value.strip().casefold() for value in islice(after_colons, _MOST_PREFIXES))
+        return not subjects.isdisjoint(values) or quotes_any_of(f">{line}", authors)
+
+    lines = text.split("\n") if subjects or authors else []
+    blocks = (list(block) for are_fields, block in groupby(lines, is_field) if are_fields)
+    return {line for block in blocks if any(map(is_hidden, block)) for line in block}
 
 
 def _erase_lines(db: Database, message: WholeMessage, lines: set[str], subjects: set[str]) -> bool:
