@@ -118,7 +118,7 @@ def _loose(db: Database, term: QueryTerm, *, alone: bool) -> Iterator[str]:
 
     forms = set(search_query.word_forms(term.typed, last, near))
     respelled = search_query.respellings(term.typed, last)
-    forms.update(word_index.known(db, respelled))
+    forms.update(word_index.known(db, respelled | search_query.other_number(last)))
     for start in filter(search_query.can_start_words, (last, *sorted(respelled))):
         longer = word_index.starting(db, start, _NAMED_WORDS + 1)
         if len(longer) <= _NAMED_WORDS:

@@ -78,6 +78,7 @@ def _pattern(term: QueryTerm, present: frozenset[str]) -> str:
     if not term.quoted:
         near = tuple(sorted(word for word in present if word[:2] == last[:2]))
         endings += _forms(term.typed, last, near)
+        endings += search_query.other_number(last)
         starts = (last, *search_query.respellings(term.typed, last))
         endings += [rf"{start}\S*" for start in starts if search_query.can_start_words(start)]
     choices = [" +".join([*before, f"(?:{'|'.join(endings)})"])]

@@ -28,6 +28,11 @@ _GREEK_VOWELS = "αεηιουω"
 """Snowball leaves one on some forms of a word and not on others."""
 _ARABIC_ARTICLES = ("ال", "وال", "بال", "فال", "كال", "لل", "و", "ب", "ل")
 _HEBREW_ARTICLES = ("ה", "ו", "ב", "ל", "וה", "מה")
+_CHANGING_ENDINGS = (
+    ("ao", "oes"), ("ao", "aes"), ("al", "ais"), ("el", "eis"), ("ol", "ois"), ("z", "ces"),
+    ("al", "aux"), ("ail", "aux"), ("f", "ves"), ("fe", "ves"),
+)  # fmt: skip
+"""Singular and plural in Portuguese, Spanish, French and English, which Snowball keeps apart."""
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
@@ -73,6 +78,16 @@ def respellings(typed: str, word: str) -> set[str]:
         bare = {form for form in bare if len(form) >= SHORTEST_START}
         found |= bare | {article + form for form in bare for article in articles}
     return found - {word}
+
+
+def other_number(word: str) -> set[str]:
+    """The plural or singular, where that changes the end of the stem."""
+    return {
+        word.removesuffix(ending) + other
+        for pair in _CHANGING_ENDINGS
+        for ending, other in (pair, pair[::-1])
+        if word.endswith(ending) and len(word) - len(ending) >= 2
+    }
 
 
 def word_forms(typed: str, word: str, starting: Callable[[str], list[str]]) -> Iterator[str]:

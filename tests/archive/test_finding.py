@@ -25,6 +25,11 @@ appointments|Your [appointment] is confirmed
 cities|in the [city]
 party|two [parties]
 booking|I [booked] it
+reunião|duas [reuniões]
+hotéis|no [hotel]
+journal|les [journaux]
+vez|dos [veces]
+shelves|on the [shelf]
 Zahnarzt|Der [Zahnarzttermin] ist morgen
 Wohnungen|die [Wohnung]
 Ärzte|beim [Arzt]
