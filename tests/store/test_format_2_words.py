@@ -38,3 +38,9 @@ def test_an_old_note_is_found_and_merges_with_a_new_one(upgraded):
     typed(upgraded, "peanut", "Sam", "allergic to")
     assert "merge" in rules(upgraded)
     assert values(upgraded, query="Sam") == ["peanuts"]
+
+
+def test_an_old_flag_warns_in_full_until_the_gate_has_read_it(upgraded):
+    flagged = upgraded.event("E1")
+    assert flagged["leads"] >= flagged["new"] > 0
+    assert "no lead" not in upgraded.brief()
