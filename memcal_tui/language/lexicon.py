@@ -18,7 +18,7 @@ _DATA = Path(__file__).with_name("data")
 @cache
 def _texts() -> list[tuple[str, str]]:
     paths = sorted(_DATA.glob("*.toml"))
-    return [(path.name.partition(".")[0], "\n" + path.read_text("utf-8")) for path in paths]
+    return [(path.stem, "\n" + path.read_text("utf-8")) for path in paths]
 
 
 @cache

@@ -38,14 +38,14 @@ class GridSheet(Sheet, frozen=True):
     blocks: tuple[Block, ...] = ()
 
 
-class Cell(Struct, frozen=True):
+class GridCell(Struct, frozen=True):
     width: int
     words: Words = ""
     block: Block | None = None
 
 
-GridLine = list[Cell]
-_RULE = Cell(1, dim("│"))
+GridLine = list[GridCell]
+_RULE = GridCell(1, dim("│"))
 
 
 def week_lines(sheet: GridSheet, width: int, height: int, selected: Hashable) -> list[GridLine]:
@@ -54,7 +54,7 @@ def week_lines(sheet: GridSheet, width: int, height: int, selected: Hashable) ->
     whole_day = [[block for block in blocks if not block.minutes] for blocks in by_day]
     all_day_lines = min(max(map(len, whole_day)), _ALL_DAY_LINES)
     columns = [
-        [[Cell(size, heading)], *_listed(blocks, size, all_day_lines, selected)]
+        [[GridCell(size, heading)], *_listed(blocks, size, all_day_lines, selected)]
         for heading, blocks, size in zip(sheet.days, whole_day, widths, strict=True)
     ]
     starts = _line_starts(sheet.blocks, height - 1 - all_day_lines)
@@ -62,7 +62,7 @@ def week_lines(sheet: GridSheet, width: int, height: int, selected: Hashable) ->
         column += _hours([block for block in blocks if block.minutes], starts, size, selected)
     labels = ["", *["all day"][:all_day_lines], *[""] * (all_day_lines - 1)]
     labels += ["" if minute % 60 else _hour_label(minute // 60) for minute in starts]
-    margin = [[Cell(_HOUR_LABEL, dim(label.rjust(_HOUR_LABEL - 1)))] for label in labels]
+    margin = [[GridCell(_HOUR_LABEL, dim(label.rjust(_HOUR_LABEL - 1)))] for label in labels]
     return [[*label, *line] for label, line in zip(margin, _side_by_side(columns), strict=True)]
 
 
@@ -74,7 +74,7 @@ def month_lines(sheet: GridSheet, width: int, height: int, selected: Hashable) -
         columns = []
         for day, size in enumerate(widths, week * 7):
             blocks = [block for block in sheet.blocks if block.day == day]
-            heading = Cell(size, (sheet.days[day], " ", dim("─" * size)))
+            heading = GridCell(size, (sheet.days[day], " ", dim("─" * size)))
             columns.append([[heading], *_listed(blocks, size, room, selected)])
         lines += _side_by_side(columns)
     return lines
@@ -94,14 +94,14 @@ def _side_by_side(columns: Sequence[list[GridLine]]) -> list[GridLine]:
 def _listed(blocks: list[Block], width: int, room: int, selected: Hashable) -> list[GridLine]:
     """One a line. Those that do not fit are counted, and the selected one is always shown."""
     shown = _in_view(blocks, max(room, 0), selected)
-    lines = [[Cell(width, block.label, block)] for block in shown]
+    lines = [[GridCell(width, block.label, block)] for block in shown]
     if lines and len(shown) < len(blocks):
         more = f" +{len(blocks) - len(shown)}"
         lines[-1] = [
-            Cell(width - len(more), shown[-1].label, shown[-1]),
-            Cell(len(more), dim(more)),
+            GridCell(width - len(more), shown[-1].label, shown[-1]),
+            GridCell(len(more), dim(more)),
         ]
-    return lines + [[Cell(width)]] * (room - len(lines))
+    return lines + [[GridCell(width)]] * (room - len(lines))
 
 
 def _in_view(blocks: list[Block], room: int, selected: Hashable) -> list[Block]:
@@ -121,7 +121,7 @@ def _line_starts(blocks: Sequence[Block], room: int) -> range:
 
 
 def _hours(blocks: list[Block], starts: range, width: int, selected: Hashable) -> list[GridLine]:
-    lines = [[Cell(width)] for _ in starts]
+    lines = [[GridCell(width)] for _ in starts]
     for group in _overlapping(blocks, starts):
         lanes = _lanes(group, starts)
         fitting = max(width // _NARROWEST_LANE, 1)
@@ -135,7 +135,7 @@ def _hours(blocks: list[Block], starts: range, width: int, selected: Hashable) -
         ]
         for line in covered:
             cells = [_part(lane, line, size) for lane, size in zip(shown, sizes, strict=True)]
-            lines[line] = [*cells, Cell(len(more), dim(more if line == covered[0] else ""))]
+            lines[line] = [*cells, GridCell(len(more), dim(more if line == covered[0] else ""))]
     return lines
 
 
@@ -174,13 +174,13 @@ def _keys(lane: dict[int, Block]) -> set[Hashable]:
     return {block.key for block in lane.values()}
 
 
-def _part(lane: dict[int, Block], line: int, width: int) -> Cell:
+def _part(lane: dict[int, Block], line: int, width: int) -> GridCell:
     if (block := lane.get(line)) is None:
-        return Cell(width)
+        return GridCell(width)
     depth = line - min(at for at, other in lane.items() if other is block)
     texts = block.label, block.hour, block.place
     # The bar shows the length without colour too.
-    return Cell(width, ("▎", texts[depth] if depth < len(texts) else ""), block)
+    return GridCell(width, ("▎", texts[depth] if depth < len(texts) else ""), block)
 
 
 def _hour_label(hour: int) -> str:

@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from memcal_tui.screens.styled_text import content
 from memcal_tui.screens.week import grid_layout
-from memcal_tui.screens.week.grid_layout import Cell, GridLine, GridSheet
+from memcal_tui.screens.week.grid_layout import GridCell, GridLine, GridSheet
 from memcal_tui.screens.widgets.pane import Pane
 
 
@@ -59,7 +59,7 @@ class GridPane(Pane):
             self.size.width, style.rich_style
         )
 
-    def _drawn(self, cell: Cell) -> Content:
+    def _drawn(self, cell: GridCell) -> Content:
         if cell.width <= 0:
             return Content()
         text = content(cell.words, self.keys).truncate(

@@ -14,8 +14,7 @@ down_revision = "1"
 
 
 def upgrade() -> None:
-    for script in sorted(Path(__file__).parent.glob("format_2*.sql")):
-        run_script(script)
+    run_script(Path(__file__).with_suffix(".sql"))
     _stem_titles()
     _refile_notes()
     _index_messages()

@@ -219,3 +219,146 @@ INSERT INTO unfinished_purges (first_arrival)
 SELECT arrived_at FROM messages WHERE hidden = 2 ORDER BY arrived_at LIMIT 1;
 
 CREATE INDEX own_messages ON messages (sender, thread_id) WHERE from_me AND kind = 'message';
+
+-- Stored plans are compared as text, so each gains the new field.
+UPDATE items SET plan = json_set(plan, '$.free', json('false')) WHERE plan IS NOT NULL;
+
+-- Leads. The gate now scores linked threads too, so it reads the backlog again.
+ALTER TABLE nominations ADD COLUMN is_lead BOOLEAN DEFAULT '1' NOT NULL;
+ALTER TABLE flag_counts ADD COLUMN leads INTEGER DEFAULT '0' NOT NULL;
+INSERT OR IGNORE INTO unscored (message_id) SELECT message_id FROM backlog;
+
+UPDATE flag_counts AS c SET leads = (SELECT count(*) FROM nominations n
+    CROSS JOIN flags f ON f.message_id = n.message_id AND f.item_id = n.item_id
+    WHERE n.item_id = c.item_id AND f.thread_id = c.thread_id AND f.link = c.link);
+
+DROP TRIGGER flag_added;
+CREATE TRIGGER flag_added AFTER INSERT ON flags BEGIN
+    INSERT INTO flag_counts (item_id, thread_id, link, messages, leads)
+    VALUES (new.item_id, new.thread_id, new.link, 1, EXISTS (SELECT 1 FROM nominations
+        WHERE message_id = new.message_id AND item_id = new.item_id AND is_lead))
+    ON CONFLICT DO UPDATE SET messages = messages + 1, leads = leads + excluded.leads;
+END;
+
+DROP TRIGGER flag_removed;
+CREATE TRIGGER flag_removed AFTER DELETE ON flags BEGIN
+    UPDATE flag_counts SET messages = messages - 1, leads = leads - EXISTS (SELECT 1 FROM nominations
+        WHERE message_id = old.message_id AND item_id = old.item_id AND is_lead)
+    WHERE item_id = old.item_id AND thread_id = old.thread_id AND link = old.link;
+    DELETE FROM flag_counts WHERE messages = 0
+    AND item_id = old.item_id AND thread_id = old.thread_id AND link = old.link;
+END;
+
+CREATE TRIGGER lead_added AFTER INSERT ON nominations WHEN new.is_lead BEGIN
+    UPDATE flag_counts SET leads = leads + 1 WHERE item_id = new.item_id AND (thread_id, link) = (
+        SELECT thread_id, link FROM flags WHERE message_id = new.message_id AND item_id = new.item_id);
+END;
+
+CREATE TRIGGER lead_removed AFTER DELETE ON nominations WHEN old.is_lead BEGIN
+    UPDATE flag_counts SET leads = leads - 1 WHERE item_id = old.item_id AND (thread_id, link) = (
+        SELECT thread_id, link FROM flags WHERE message_id = old.message_id AND item_id = old.item_id);
+END;
+
+-- Publishing, reminders on events, and alerts. None of these tables holds anyone's words.
+CREATE TABLE publisher (
+    id INTEGER NOT NULL,
+    token VARCHAR NOT NULL,
+    calendar VARCHAR,
+    PRIMARY KEY (id)
+);
+INSERT INTO publisher (id, token) VALUES (1, lower(hex(randomblob(4))));
+
+CREATE TABLE published_entries (
+    name VARCHAR NOT NULL,
+    digest VARCHAR NOT NULL,
+    marks VARCHAR NOT NULL,
+    etag VARCHAR,
+    removed BOOLEAN NOT NULL,
+    PRIMARY KEY (name)
+) WITHOUT ROWID;
+
+CREATE TABLE outlet_problems (
+    outlet VARCHAR NOT NULL,
+    problem VARCHAR NOT NULL,
+    since FLOAT NOT NULL,
+    PRIMARY KEY (outlet)
+) WITHOUT ROWID;
+
+CREATE TABLE event_reminders (
+    event_id INTEGER NOT NULL,
+    at FLOAT NOT NULL,
+    seconds_before INTEGER,
+    PRIMARY KEY (event_id)
+);
+
+CREATE TABLE alerts (
+    id INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    item_id INTEGER NOT NULL,
+    cause VARCHAR NOT NULL,
+    occurrence VARCHAR NOT NULL,
+    other_id INTEGER,
+    raised_at FLOAT NOT NULL,
+    PRIMARY KEY (id)
+);
+CREATE UNIQUE INDEX alerts_once ON alerts (item_id, kind, cause);
+
+CREATE TABLE alert_deliveries (
+    outlet VARCHAR NOT NULL,
+    alert_id INTEGER NOT NULL,
+    attempt VARCHAR,
+    PRIMARY KEY (outlet, alert_id)
+) WITHOUT ROWID;
+
+ALTER TABLE messages ADD COLUMN replies_to INTEGER;
+ALTER TABLE messages ADD COLUMN recipients VARCHAR DEFAULT '' NOT NULL;
+ALTER TABLE contacts ADD COLUMN words VARCHAR DEFAULT '' NOT NULL;
+
+-- What is indexed of each message. The tags let the index apply the filters of a search: thread,
+-- source, and the day of sending with its tens and hundreds.
+CREATE VIEW indexed_messages AS SELECT id,
+    coalesce(nullif(letters, '') ->> 0, text) AS text,
+    coalesce(nullif(letters, '') ->> 1, subject) AS subject,
+    coalesce(nullif(letters, '') ->> 2, sender) AS sender,
+    coalesce(nullif(letters, '') ->> 3, address) AS address,
+    coalesce(nullif(letters, '') ->> 4, recipients) AS recipients,
+    printf('§t%d §s%d §d%d §d%d §d%d %s', thread_id, source_id, sent_at / 86400 + 2000000,
+        sent_at / 864000 + 200000, sent_at / 8640000 + 20000, nullif(letters, '') ->> 5) AS tags
+FROM messages;
+
+DROP TABLE message_words;
+CREATE VIRTUAL TABLE message_words USING fts5(
+    text, subject, sender, address, recipients, tags,
+    content=indexed_messages, content_rowid=id, columnsize=0,
+    tokenize="unicode61 remove_diacritics 2 categories 'L* N* M*' tokenchars '§'");
+-- Room for an import's whole batch, which then makes one segment.
+INSERT INTO message_words (message_words, rank) VALUES ('hashsize', 8000000);
+CREATE VIRTUAL TABLE message_words_terms USING fts5vocab(message_words, row);
+
+CREATE TABLE vocabulary (
+    word VARCHAR NOT NULL,
+    PRIMARY KEY (word)
+)
+ WITHOUT ROWID;
+
+CREATE TABLE source_sizes (
+    source_id INTEGER NOT NULL,
+    messages INTEGER NOT NULL,
+    PRIMARY KEY (source_id)
+);
+INSERT INTO source_sizes SELECT source_id, count(*) FROM messages GROUP BY source_id;
+CREATE INDEX unlisted_by_id ON messages (id, hidden) WHERE hidden != 0 OR role != 'user';
+
+CREATE TABLE number_spellings (
+    number VARCHAR NOT NULL,
+    region VARCHAR NOT NULL,
+    spelling VARCHAR NOT NULL,
+    PRIMARY KEY (number, region, spelling)
+)
+ WITHOUT ROWID;
+CREATE INDEX ix_number_spellings_spelling ON number_spellings (spelling);
+
+-- Until the gate has read it, a flag counts as a lead: the brief must not say that none was found.
+INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons)
+SELECT f.message_id, f.item_id, 0, '[]' FROM flags f JOIN backlog b ON b.message_id = f.message_id
+WHERE f.link = 'strong';
