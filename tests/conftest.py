@@ -31,7 +31,9 @@ def _away_from_the_real_home(monkeypatch, tmp_path):
     monkeypatch.setenv("MEMCAL_HOME", str(tmp_path / "default-home"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.delenv("MEMCAL_COLLECT_INTERVAL_MINUTES", raising=False)
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE"))
+    ]:
         monkeypatch.delenv(name)
 
 

@@ -11,12 +11,12 @@ from memcal_tui.text import counted
 _LOOKED_AT = 50_000
 
 
-class Candidate(msgspec.Struct, frozen=True):
+class LikelyOwner(msgspec.Struct, frozen=True):
     name: str
     reason: str
 
 
-def likely(db: Database, limit: int) -> list[Candidate]:
+def likely(db: Database, limit: int) -> list[LikelyOwner]:
     """The owner writes in the most chats, and receives the most mail. The best of each lead."""
     chats: dict[str, set[int]] = defaultdict(set)
     mails: Counter[str] = Counter()
@@ -38,9 +38,11 @@ def likely(db: Database, limit: int) -> list[Candidate]:
     threads = thread_rows.by_ids(db, set().union(*chats.values()))
     named_after = {name for name in chats if any(name in threads[t].name for t in chats[name])}
     names = sorted(chats, key=lambda name: (-len(chats[name]), name in named_after, -written[name]))
-    by_name = [Candidate(name, f"writes in {counted(len(chats[name]), 'chat')}") for name in names]
+    by_name = [
+        LikelyOwner(name, f"writes in {counted(len(chats[name]), 'chat')}") for name in names
+    ]
     by_address = [
-        Candidate(address, f"on {counted(count, 'mail')}")
+        LikelyOwner(address, f"on {counted(count, 'mail')}")
         for address, count in mails.most_common(limit)
         if "@" in address
     ]

@@ -12,7 +12,7 @@ from memcal_tui.flags import touches
 from memcal_tui.home import Home
 from memcal_tui.memory import kinds
 from memcal_tui.memory.changes import recent_changes
-from memcal_tui.memory.changes.recent_changes import MOVED_MARK_SECONDS, Move
+from memcal_tui.memory.changes.recent_changes import MOVED_MARK_SECONDS, RecentMove
 from memcal_tui.memory.events import event_listing
 from memcal_tui.memory.events.calendar.own_calendar import own_calendar_differs
 from memcal_tui.memory.events.clashes import BusySpan, busy_span, overlapping
@@ -43,7 +43,7 @@ class AgendaEntry:
         self.worded: tuple[object, tuple[str, bool]] | None = None
         """Its last entry in a brief, after what that depended on."""
         self._own_calendar: str | None = None
-        self._moves: dict[str, Move] | None = None
+        self._moves: dict[str, RecentMove] | None = None
 
     @cached_property
     def lines(self) -> str:
@@ -62,7 +62,7 @@ class AgendaEntry:
             ) or ""
         return self._own_calendar
 
-    def moves(self, db: Database, now: float) -> dict[str, Move]:
+    def moves(self, db: Database, now: float) -> dict[str, RecentMove]:
         """Its recent moves, by occurrence key."""
         if self._moves is None:
             changed = self.event and self.item.version > 1

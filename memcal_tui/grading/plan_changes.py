@@ -27,7 +27,7 @@ class FieldChange(msgspec.Struct):
 
 class _Step(msgspec.Struct, frozen=True):
     event_id: int
-    correction: corrections.Correction
+    correction: corrections.AppliedCorrection
     first: float
     last: float
     """With `first`, the times between which a turn could be about it."""

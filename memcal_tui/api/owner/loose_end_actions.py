@@ -23,7 +23,7 @@ class Written(NamedTuple):
 
 def from_message(home: Home, message_id: int) -> int | None:
     """Makes one of the message, with the title, kind and due time that can be read in it."""
-    from memcal_tui.memory.loose_ends.suggestion import suggested
+    from memcal_tui.memory.loose_ends.from_message import suggested
 
     message = messages.get(home.db, message_id, hidden_too=True)
     if message is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import message_writes, owner_candidates, people
 from memcal_tui.archive.ingest.save import spell_numbers
-from memcal_tui.archive.owner_candidates import Candidate
+from memcal_tui.archive.owner_candidates import LikelyOwner
 from memcal_tui.archive.privacy import hiding, sender_rules
 from memcal_tui.config import editing
 from memcal_tui.errors import Refusal
@@ -17,7 +17,7 @@ from memcal_tui.text import one_line
 _OFFERED = 6
 
 
-def likely(home: Home) -> list[Candidate]:
+def likely(home: Home) -> list[LikelyOwner]:
     """Without those that are known already."""
     known = people.owner_identities(home.db, home.config.owner.aliases)
     found = owner_candidates.likely(home.db, _OFFERED + len(known))

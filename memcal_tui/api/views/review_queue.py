@@ -46,7 +46,7 @@ class Subject(Struct, frozen=True):
         return Subject(origin.event, origin.thread, origin.proposal, notice=origin.notice)
 
 
-class Notice(Struct, frozen=True):
+class NoticedThread(Struct, frozen=True):
     subject: Subject
     message: Archived
 
@@ -160,10 +160,10 @@ def newest_message(home: Home) -> int:
     return messages.newest_id(home.db)
 
 
-def notices(home: Home, limit: int) -> list[Notice]:
+def notices(home: Home, limit: int) -> list[NoticedThread]:
     with home.db.reading():
         found = pages.fetch(home.db, leads_view.notices(home)[:limit], 160)
-    return [Notice(Subject(thread=m.thread, notice=m.id), m) for m in found]
+    return [NoticedThread(Subject(thread=m.thread, notice=m.id), m) for m in found]
 
 
 def clashing(home: Home, listings: Iterable[EventListing]) -> set[tuple[int, str]]:

@@ -8,14 +8,14 @@ from memcal_tui.memory.changes.change_history import Difference
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 
-class Correction(msgspec.Struct, frozen=True):
+class AppliedCorrection(msgspec.Struct, frozen=True):
     item_id: int
     difference: Difference
     evidence_at: float
     message_id: int
 
 
-def standing(db: Database, since: float, fields: Collection[str]) -> list[Correction]:
+def standing(db: Database, since: float, fields: Collection[str]) -> list[AppliedCorrection]:
     """Those made from `since` on that were not taken back, the oldest evidence first."""
     rows = db.rows(
         f"""SELECT c.item_id, c.differences, k.scope, k.field, k.evidence_at, k.message_id
@@ -26,7 +26,7 @@ def standing(db: Database, since: float, fields: Collection[str]) -> list[Correc
         [since, to_json(list(fields))],
     )
     return [
-        Correction(item_id, Difference(*difference), evidence_at, message_id)
+        AppliedCorrection(item_id, Difference(*difference), evidence_at, message_id)
         for item_id, differences, scope, field, evidence_at, message_id in rows
         for difference in from_json(differences)
         if difference[:2] == [scope, field]

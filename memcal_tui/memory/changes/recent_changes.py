@@ -10,7 +10,7 @@ from memcal_tui.store.database import Database, from_json, json_list, to_json
 MOVED_MARK_SECONDS = 2 * DAY
 
 
-class Move(NamedTuple):
+class RecentMove(NamedTuple):
     former_start: str
     at: float
 
@@ -32,7 +32,7 @@ def moved_from(db: Database, now: float, item_id: int, key: str = SERIES) -> str
     return move.former_start if move else None
 
 
-def moves(db: Database, now: float, item_ids: Collection[int]) -> dict[tuple[int, str], Move]:
+def moves(db: Database, now: float, item_ids: Collection[int]) -> dict[tuple[int, str], RecentMove]:
     """The last move that stands, by item and occurrence key, if it was made within two days."""
     found = {}
     for item_id, at, differences in db.rows(
@@ -43,7 +43,7 @@ def moves(db: Database, now: float, item_ids: Collection[int]) -> dict[tuple[int
     ):
         for key, field, old, new in from_json(differences):
             if field == "start" and isinstance(old, str) and old != new:
-                found[item_id, key] = Move(old, at)
+                found[item_id, key] = RecentMove(old, at)
     return found
 
 

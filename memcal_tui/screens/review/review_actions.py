@@ -9,7 +9,7 @@ from memcal_tui.api.views import leads_view, review_case, time_labels
 from memcal_tui.api.views.review_case import Case
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Archived
-from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
+from memcal_tui.api.views.suggestions.suggestion import Suggested, Suggestion
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.shell import Shell
@@ -31,7 +31,7 @@ class InView(NamedTuple):
     suggestion: Suggestion | None
 
     @property
-    def chosen(self) -> Offer | None:
+    def chosen(self) -> Suggested | None:
         return self.suggestion.chosen if self.suggestion else None
 
     @property

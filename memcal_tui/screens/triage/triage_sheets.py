@@ -11,7 +11,7 @@ from memcal_tui.api.views import (
     time_labels,
 )
 from memcal_tui.api.views.plan_view import FlagView
-from memcal_tui.api.views.review_queue import Notice, Subject
+from memcal_tui.api.views.review_queue import NoticedThread, Subject
 from memcal_tui.api.views.row_types import EventListing, LogEntry, LooseEnd
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.home import Home
@@ -147,7 +147,7 @@ def _loose_end(home: Home, flag: FlagView, end: LooseEnd) -> Row:
     return Row((Cells(cells),), subject, subject, f"L{end.id} {title}")
 
 
-def _noticed(home: Home, notice: Notice) -> Row:
+def _noticed(home: Home, notice: NoticedThread) -> Row:
     message = notice.message
     suggestion = leads_view.plan_in(home, [message.id])
     when, title = ("", ""), one_line(message.text, 60)

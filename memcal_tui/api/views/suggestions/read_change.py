@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
-from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
+from memcal_tui.api.views.suggestions.suggestion import Suggested, Suggestion
 from memcal_tui.api.views.suggestions.word_runs import phrases_in
 from memcal_tui.archive import messages
 from memcal_tui.clock import DAY, HOUR
@@ -54,8 +54,8 @@ def suggested_change(
     last = (leads[-1].message,)
     own = [(message.message,) for message in leads if message.from_owner]
     unread = [
-        Offer({"status": "cancelled"}, last),
-        Offer({"status": "declined"}, (own or [last])[-1]),
+        Suggested({"status": "cancelled"}, last),
+        Suggested({"status": "declined"}, (own or [last])[-1]),
     ]
     rest = [*unread[::-1], *others] if own and not others else [*others, *unread]
     is_read = bool(_distinct(likely[:1], one))
@@ -71,9 +71,9 @@ def suggested_change(
     )
 
 
-def _distinct(offers: list[Offer], one: Occurrence) -> list[Offer]:
+def _distinct(offers: list[Suggested], one: Occurrence) -> list[Suggested]:
     """Without repeats, and without what the plan already says."""
-    kept: list[Offer] = []
+    kept: list[Suggested] = []
     for offer in offers:
         alters = any(getattr(one, name) != value for name, value in offer.values.items())
         if alters and all(offer.values != other.values for other in kept):
@@ -99,12 +99,12 @@ def _occurrence_meant(event: Event, leads: list[Cited], zone: ZoneInfo) -> Occur
 
 def _starts(
     cited: list[Cited], lead_ids: Sequence[int], one: Occurrence, zone: ZoneInfo, earliest: float
-) -> tuple[list[Offer], list[Offer]]:
+) -> tuple[list[Suggested], list[Suggested]]:
     """The start at which the whole talk ends up, and those that parts of it give."""
 
-    def read(said: Sequence[Cited]) -> list[Offer]:
+    def read(said: Sequence[Cited]) -> list[Suggested]:
         return [
-            Offer(
+            Suggested(
                 {"start": reading.moment} | ({"end": reading.end} if reading.end else {}),
                 tuple(
                     said[n].message for n in (reading.day_from, reading.clock_from) if n is not None
@@ -179,19 +179,19 @@ def _answers(message: Cited, leads: list[Cited]) -> bool:
 
 def _statuses(
     home: Home, event: Event, one: Occurrence, cited: list[Cited], lead_ids: Collection[int]
-) -> tuple[list[Offer], list[Offer]]:
+) -> tuple[list[Suggested], list[Suggested]]:
     """Those that the evidence check would pass, and those that a lead merely words."""
     draft = Draft(writer="owner", kind=EVENTS, item=event, claims=[], citations=[], covers=[])
     first = next((message.order for message in cited if message.message in lead_ids), (0, 0))
     said = [m for m in cited if m.message in lead_ids or (m.from_owner and m.order > first)]
     firm = [
-        Offer({"status": status}, (found.cited.message,))
+        Suggested({"status": status}, (found.cited.message,))
         for status in ("cancelled", "declined")
         for case in [EventCase(home.db, home.clock, draft, one.key, {"status": status}, said)]
         if isinstance(found := read_status(case, status), Carrier)
     ]
     loose = [
-        Offer({"status": mention.status}, (message.message,))
+        Suggested({"status": mention.status}, (message.message,))
         for message in said
         for mention in stated_status(message.text)
         if (mention.wording == "cancelled" and message.message in lead_ids)
@@ -202,7 +202,7 @@ def _statuses(
 
 def _places(
     cited: list[Cited], lead_ids: Collection[int], one: Occurrence, own_names: list[str]
-) -> Iterator[Offer]:
+) -> Iterator[Suggested]:
     """Marked places, then bare names; of each, the newest lead's first."""
     leads = [message for message in reversed(cited) if message.message in lead_ids]
     known = [one.location or "", one.title, *one.people, *(message.sender for message in cited)]
@@ -225,15 +225,15 @@ def _places(
         for message in said:
             for place in _joined(finder(message), message.text):
                 if not distinctive_terms(place) <= present:
-                    yield Offer({"location": place}, (message.message,))
+                    yield Suggested({"location": place}, (message.message,))
 
 
-def _plain_places(leads: list[Cited]) -> Iterator[Offer]:
+def _plain_places(leads: list[Cited]) -> Iterator[Suggested]:
     """Chat drops capitals: "it's at auntie jo's". Mere guesses, for when nothing else is read."""
     for lead in reversed(leads):
         for run in phrases_in(lead.text):
             if run.lead in lexicon.entries("suggest.before_place"):
-                yield Offer({"location": " ".join(run.words)}, (lead.message,))
+                yield Suggested({"location": " ".join(run.words)}, (lead.message,))
 
 
 def _joined(places: list[str], text: str) -> list[str]:

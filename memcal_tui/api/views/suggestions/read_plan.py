@@ -5,7 +5,7 @@ from collections.abc import Collection
 from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
-from memcal_tui.api.views.suggestions.suggestion import Offer, Suggestion
+from memcal_tui.api.views.suggestions.suggestion import Suggested, Suggestion
 from memcal_tui.api.views.suggestions.word_runs import names_occasion, phrases_in
 from memcal_tui.archive import messages
 from memcal_tui.archive.messages import StoredMessage
@@ -42,20 +42,20 @@ def suggested_plan(
     if stored is None or not (starts := _starts(home, asked, cited)):
         return None
     marked = [
-        Offer({"location": place}, (message.message,))
+        Suggested({"location": place}, (message.message,))
         for message in asked
         for place in _places(message)
     ]
     places = [offer.values["location"] for offer in marked]
     title = _title(asked[0].text, stored, places)
     guessed = [
-        Offer({"location": name}, (message.message,))
+        Suggested({"location": name}, (message.message,))
         for message in asked
         for name in offered_names(message.text, [title, message.sender, *places])
     ]
     cites = tuple(message.message for message in asked)
     return Suggestion(
-        [Offer({"title": title} | start.values, cites + start.evidence) for start in starts],
+        [Suggested({"title": title} | start.values, cites + start.evidence) for start in starts],
         (marked or guessed)[:_MOST_OFFERS],
         reading=0,
         place=0 if marked else None,
@@ -83,19 +83,19 @@ def proposed_span(message: StoredMessage, zone: ZoneInfo) -> tuple[float, float]
     return None
 
 
-def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Offer]:
+def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Suggested]:
     clock, last = home.clock, asked[-1]
     found = [
-        Offer(_times(reading), ()) for reading in read_starts(as_said(asked), None, clock.zone)
+        Suggested(_times(reading), ()) for reading in read_starts(as_said(asked), None, clock.zone)
     ]
     said = clock.local(last.said_at).date()
     for worded in offered_times(last.text, said, None, clock.zone, clock.today()):
         try:
-            found.append(Offer(read_when(worded, said, None, clock.zone), ()))
+            found.append(Suggested(read_when(worded, said, None, clock.zone), ()))
         except Refusal:
             continue
     if found and (timed := _with_hour(found[0].values["start"], last, clock)):
-        found.insert(0, Offer(timed, ()))
+        found.insert(0, Suggested(timed, ()))
     # "Lunch on Friday?" may get its hour from a reply. It comes first only if it keeps the day.
     for reply in cited:
         if reply.order > last.order and found and len(words(reply.text)) <= 2 * _TITLE_WORDS:
@@ -103,9 +103,9 @@ def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Offer]:
                 first = found[0].values["start"]
                 completes = is_all_day(first) and reading.moment.startswith(first)
                 found.insert(
-                    0 if completes else len(found), Offer(_times(reading), (reply.message,))
+                    0 if completes else len(found), Suggested(_times(reading), (reply.message,))
                 )
-    coming: dict[str, Offer] = {}
+    coming: dict[str, Suggested] = {}
     for offer in found:
         if to_local(offer.values["start"], clock.zone).date() >= clock.today():
             coming.setdefault(offer.values["start"], offer)

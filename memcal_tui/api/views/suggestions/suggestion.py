@@ -6,28 +6,28 @@ from msgspec.structs import replace
 from memcal_tui.plans.model import Fields
 
 
-class Offer(Struct, frozen=True):
+class Suggested(Struct, frozen=True):
     values: Fields
     evidence: tuple[int, ...]
     """The messages that give them."""
 
 
 class Suggestion(Struct, frozen=True):
-    readings: list[Offer]
+    readings: list[Suggested]
     """Times and statuses, or whole new plans. The likeliest is first."""
-    places: list[Offer]
+    places: list[Suggested]
     reading: int | None = None
     place: int | None = None
     """Which of each is filled in."""
     occurrence: str = ""
 
     @property
-    def chosen(self) -> Offer | None:
+    def chosen(self) -> Suggested | None:
         lists = (self.readings, self.reading), (self.places, self.place)
         parts = [offers[index] for offers, index in lists if index is not None]
         values = {name: value for part in parts for name, value in part.values.items()}
         evidence = sorted({message_id for part in parts for message_id in part.evidence})
-        return Offer(values, tuple(evidence)) if parts else None
+        return Suggested(values, tuple(evidence)) if parts else None
 
     def stepped(self, readings: int, places: int) -> "Suggestion":
         """That many further on in each list. After the last comes none, and then the first."""
