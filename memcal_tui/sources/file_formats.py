@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 IMPORTABLE = (
     "JSON Lines, calendars (.ics), contacts (.vcf), mail (.eml, mbox, Maildir) "
-    "and exports from WhatsApp, Slack or Telegram (made as JSON, not HTML)"
+    "and exports from SMS Backup & Restore, WhatsApp, Slack or Telegram (made as JSON, not HTML)"
 )
 _HEADER = re.compile(r"[A-Za-z][\w-]*:")
 _MAIL_HEADER = re.compile(
@@ -21,6 +21,7 @@ _JSON_LINE = re.compile(r'\{(?![^\n]*(?<!\\)"(messages|chats)"\s*:)[^\n]*"(id|th
 _CALENDAR = re.compile(r"BEGIN:(VCALENDAR|VEVENT)", re.IGNORECASE)
 _CARD = re.compile(r"BEGIN:VCARD", re.IGNORECASE)
 _MAILBOX = re.compile(r"From [^\r\n]*[\r\n]+[!-9;-~]+:")
+_SMS_ROOT = re.compile(r"<smses[\s/>]")
 
 
 class FileFormat(NamedTuple):
@@ -44,6 +45,10 @@ def _opens_a_mail(text: str) -> bool:
     return bool(_HEADER.match(text)) and len(names) > 1
 
 
+def opens_sms_backup(text: str) -> bool:
+    return text.startswith("<") and bool(_SMS_ROOT.search(text))
+
+
 def _is_maildir(path: Path) -> bool:
     return (path / "cur").is_dir() and (path / "new").is_dir()
 
@@ -57,6 +62,7 @@ FORMATS = {
     "telegram": FileFormat("telegram.telegram_export", has_matches=True),
     "whatsapp": FileFormat("whatsapp.whatsapp_export", has_matches=True),
     "ics": FileFormat("calendar.ics", (".ics", ".ical"), _CALENDAR.match, has_matches=True),
+    "sms": FileFormat("android.sms_backup", opening=opens_sms_backup, has_matches=True),
     "vcard": FileFormat("contacts.vcard", (".vcf", ".vcard"), _CARD.match),
     "maildir": FileFormat("mail.maildir", folder=_is_maildir),
     "mbox": FileFormat("mail.mbox", (".mbox",), _MAILBOX.match, _is_apple_mailbox),

@@ -1,0 +1,1 @@
+"""Text messages from an Android phone, as SMS Backup & Restore saves them."""
