@@ -53,13 +53,47 @@ def sent_by(
 
 def save_contacts(db: Database, contacts: Iterable[Contact]) -> None:
     for contact in contacts:
-        addresses = sorted({identity(address) for address in contact.addresses} - {""})
         name = one_line(contact.name)
         words = f" {' '.join(index_words(name))} "
         db.run_many(
             "INSERT OR REPLACE INTO contacts (address, card, name, words) VALUES (?, ?, ?, ?)",
-            [(address, f"{identity(name)} {addresses[0]}", name, words) for address in addresses],
+            [(address, card, name, words) for address, card in _card_rows(contact)],
         )
+
+
+def replace_contacts(
+    db: Database, former: Iterable[Contact], contacts: Iterable[Contact], ruled: Collection[str]
+) -> None:
+    """A card with a `ruled` address keeps its name and only gains addresses, so no rule lifts."""
+    kept = db.rows(
+        f"""SELECT address, card FROM contacts
+        WHERE card IN (SELECT card FROM contacts WHERE address IN {json_list()})""",
+        [to_json(list(ruled))],
+    )
+    cards_of: dict[str, set[str]] = {}
+    for address, card in kept:
+        cards_of.setdefault(address, set()).add(card)
+    gone = {row for contact in former for row in _card_rows(contact)}
+    db.run_many("DELETE FROM contacts WHERE address = ? AND card = ?", gone - set(map(tuple, kept)))
+    # Only a card that has changed is continued. A new one may share a family's number.
+    changed = {card for address, _ in gone for card in cards_of.get(address, ())}
+    for contact in contacts:
+        addresses = [address for address, _ in _card_rows(contact)]
+        owners = (cards_of.get(address, set()) for address in addresses)
+        if continued := [card for cards in owners if len(cards) == 1 for card in cards & changed]:
+            db.run_many(
+                """INSERT OR IGNORE INTO contacts (address, card, name, words)
+                SELECT ?, card, name, words FROM contacts WHERE card = ? LIMIT 1""",
+                [(address, continued[0]) for address in addresses],
+            )
+        else:
+            save_contacts(db, [contact])
+
+
+def _card_rows(contact: Contact) -> list[tuple[str, str]]:
+    """Each address, with the key of its card."""
+    addresses = sorted({identity(address) for address in contact.addresses} - {""})
+    return [(address, f"{identity(contact.name)} {addresses[0]}") for address in addresses]
 
 
 def contact_addresses(db: Database) -> list[str]:

@@ -7,13 +7,9 @@ from caldav.lib.error import DAVError
 
 from memcal_tui.errors import MemcalError
 from memcal_tui.sources import http
-from memcal_tui.sources.calendar.caldav_requests import (
-    CalDavAccount,
-    RemoteCalendar,
-    Unreadable,
-    plain_errors,
-)
+from memcal_tui.sources.calendar.caldav_requests import CALDAV, CalDavAccount, RemoteCalendar
 from memcal_tui.sources.calendar.caldav_source import checked_url
+from memcal_tui.sources.dav_requests import Unreadable
 
 NAME = "memcal"
 _TIMEOUT_SECONDS = 30
@@ -42,7 +38,7 @@ class PublishedCalendar:
             if self.remote.url != last_used:
                 self._refuse_if_owners()
             return
-        with plain_errors():
+        with CALDAV.plain_errors():
             parent = self._account.client.principal().calendar_home_set
         folder, _, last = path.rpartition("/")
         wanted = last if folder == _path(parent.url) else NAME
@@ -68,7 +64,7 @@ class PublishedCalendar:
         self._account.close()
 
     def _write(self, method: str, name: str, body: str, headers: dict[str, str]) -> Any:
-        with plain_errors():
+        with CALDAV.plain_errors():
             try:
                 url = f"{self.remote.url}/{name}"
                 response = self._account.client.request(url, method, body, headers)
@@ -86,8 +82,8 @@ class PublishedCalendar:
 
     def _make(self, parent: Any, last_part: str) -> RemoteCalendar:
         try:
-            with plain_errors():
-                made = RemoteCalendar(parent.make_calendar(NAME, last_part, ["VEVENT"]))
+            with CALDAV.plain_errors():
+                made = RemoteCalendar(parent.make_calendar(NAME, last_part, ["VEVENT"]), CALDAV)
         except Unreadable:
             raise MemcalError(
                 f"The calendar server would not make a calendar. Make one named '{NAME}' "

@@ -50,7 +50,9 @@ def delivered(account):
 
 
 def test_the_suite_covers_every_kind():
-    assert {"imap" if name in ("pymap", "dovecot") else name for name in ACCOUNTS} == set(kinds())
+    covered = {"imap" if name in ("pymap", "dovecot") else name for name in ACCOUNTS}
+    # An address book has no messages. contacts/test_carddav.py holds it to the same rules.
+    assert covered == set(kinds()) - {"carddav"}
 
 
 def test_each_message_arrives_once_across_restarts(home, account):

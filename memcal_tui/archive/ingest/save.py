@@ -11,6 +11,7 @@ from memcal_tui.archive.messages import newest_id
 from memcal_tui.archive.privacy import hiding, sender_rules
 from memcal_tui.flags import unwatched
 from memcal_tui.home import Home
+from memcal_tui.sources.contacts.card_changes import CardChanges
 from memcal_tui.sources.records import Batch, Message
 from memcal_tui.store.database import Database, to_json
 from memcal_tui.text import one_line, printable
@@ -34,10 +35,13 @@ def save(
     messages = _cleaned(batch.messages, problems, unreadable)
     with db.writing():
         now = home.clock.now()
-        if batch.contacts:
+        former = batch.former if isinstance(batch, CardChanges) else ()
+        if former:
+            people.replace_contacts(db, former, batch.contacts, sender_rules.in_force(db))
+        elif batch.contacts:
             people.save_contacts(db, batch.contacts)
         respelled = not role and spell_numbers(home, changed=bool(batch.contacts))
-        if (batch.contacts or respelled) and sender_rules.stated(db):
+        if (batch.contacts or former or respelled) and sender_rules.stated(db):
             hiding.reapply(db, now)
         last_thread, last_message = thread_rows.newest_id(db), newest_id(db)
         revised = tally.revised

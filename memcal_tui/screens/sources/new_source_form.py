@@ -14,7 +14,13 @@ from memcal_tui.screens.styled_text import Key, dim, good, info
 from memcal_tui.sources import presets
 from memcal_tui.sources.presets import Preset
 
-_GROUPS = {"imap": "mail", "caldav": "calendar", "ics": "calendar", "folder": "files"}
+_GROUPS = {
+    "imap": "mail",
+    "caldav": "calendar",
+    "ics": "calendar",
+    "carddav": "contacts",
+    "folder": "files",
+}
 
 
 def _providers(typed: str) -> Sheet:

@@ -1,153 +1,20 @@
-"""The few read-only requests that a CalDAV sync needs. Importing this loads the caldav library."""
+"""The requests that are CalDAV's own. Importing this loads the caldav library."""
 
-import logging
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
-from urllib.parse import quote, unquote, urljoin, urlsplit
-
-from caldav.davclient import DAVClient
 from caldav.elements.cdav import CalendarData, CalendarMultiGet
-from caldav.elements.dav import GetEtag, Href, Prop
-from caldav.lib.error import DAVError
-from caldav.response import DAVResponse
 
-from memcal_tui.errors import SourceError
-from memcal_tui.sources import http
+from memcal_tui.sources.dav_requests import DavAccount, Dialect, RemoteCollection
 
-_WHAT = "The calendar server"
-_REMEDY = "Check the user name and password. iCloud and Fastmail need an app password."
+CALDAV = Dialect("The calendar server", "CalDAV")
 
 
-class ChangedEntries(NamedTuple):
-    etags: dict[str, str | None]
-    """By resource name."""
-    removed: set[str] | None
-    """None when `etags` is the whole calendar, not only what changed."""
-    token: str | None
-
-
-class Unreadable(SourceError):
-    """The server answered, but would not give this one thing."""
-
-
-class _Client(DAVClient):
-    def request(
-        self, url: str, method: str = "GET", *arguments: Any, **options: Any
-    ) -> DAVResponse:
-        # Discovery goes where the server points, and the password goes with it.
-        target = urlsplit(str(url))
-        http.require_tls(target.scheme, target.hostname or "")
-        response = super().request(url, method, *arguments, **options)
-        # The library would take a portal's sign-in page for an empty calendar.
-        if method in ("PROPFIND", "REPORT") and (response.status != 207 or response.tree is None):
-            raise DAVError(status=response.status)
-        return response
-
-
-class RemoteCalendar:
-    def __init__(self, calendar: Any) -> None:
-        self._calendar = calendar
-        self.url = str(calendar.url).rstrip("/")
-        self.path = _path(calendar.url).rstrip("/")
-        self.name: str = calendar.get_display_name() or self.path.rpartition("/")[2]
-
-    def listing(self, token: str | None) -> ChangedEntries:
-        """What changed since `token`, or everything if it has expired or tokens are not kept."""
-        for since in dict.fromkeys((token, None)):
-            try:
-                with plain_errors():
-                    found = self._calendar.get_objects_by_sync_token(since, disable_fallback=True)
-            except Unreadable:
-                continue
-            if not found.truncated:
-                removed = {self._name(url) for url in found.deleted_urls}
-                etags = {self._name(got.url): got.props.get(GetEtag.tag) for got in found.objects}
-                present = {name: tag for name, tag in etags.items() if name and name not in removed}
-                return ChangedEntries(present, removed if since else None, found.sync_token)
-        with plain_errors():
-            response = self._calendar.get_properties([GetEtag()], 1, parse_response_xml=False)
-            members = response.expand_simple_props([GetEtag()])
-        named = ((path.rpartition("/")[2], path, values) for path, values in members.items())
-        etags = {name: got[GetEtag.tag] for name, path, got in named if name and path != self.path}
-        return ChangedEntries(etags, None, None)
-
+class RemoteCalendar(RemoteCollection):
     def fetch(self, names: list[str]) -> dict[str, str]:
-        """The library's `multiget` also runs repairs over each entry, at more than our parse."""
-        paths = [Href(value=quote(f"{self.path}/{name}", safe="/@")) for name in names]
-        query = CalendarMultiGet() + (Prop() + CalendarData()) + paths
-        with plain_errors():
-            response = self._calendar.client.report(str(self._calendar.url), str(query), None)
-            found = response.expand_simple_props([CalendarData()])
-        given = ((path.rpartition("/")[2], got[CalendarData.tag]) for path, got in found.items())
-        return {name: data for name, data in given if data}
-
-    def _name(self, url: object) -> str:
-        """Empty for a collection, such as this one's own row, which may lack its slash."""
-        path = _path(url)
-        return "" if path == self.path else path.rpartition("/")[2]
+        return self._multiget(CalendarMultiGet(), CalendarData(), names)
 
 
-class CalDavAccount:
-    def __init__(self, url: str, user: str, password: str, timeout: float) -> None:
-        # Its warnings would be written over the app's screen.
-        logging.getLogger("caldav").setLevel(logging.CRITICAL + 1)
-        self._url = url
-        self.client: Any = _Client(
-            url,
-            username=user,
-            password=password,
-            timeout=timeout,  # type: ignore[arg-type]
-            ssl_verify_cert=os.environ.get("SSL_CERT_FILE") or True,
-            enable_rfc6764=False,
-            rate_limit_handle=False,
-        )
-        # Plain http is for loopback only, and must not leave the machine through a proxy.
-        self.client.session.trust_env = url.startswith("https:")
-
+class CalDavAccount(DavAccount):
     def calendars(self) -> list[RemoteCalendar]:
-        """All of the user's, or the one that the URL itself names."""
-        try:
-            found = self._discovered()
-        except Unreadable:
-            self.client.url = self.client.url.join(urljoin(self._url, "/.well-known/caldav"))
-            found = self._discovered()
-        return [
-            calendar for calendar in found if calendar.path == _path(self._url).rstrip("/")
-        ] or found
-
-    def close(self) -> None:
-        self.client.close()
+        return self._collections(self._discovered, CALDAV)
 
     def _discovered(self) -> list[RemoteCalendar]:
-        with plain_errors():
-            return [
-                RemoteCalendar(calendar) for calendar in self.client.principal().get_calendars()
-            ]
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except DAVError as error:
-        status, wait = error.status or 0, getattr(error, "retry_after_seconds", None)
-        told = http.status_error(_WHAT, status, wait, _REMEDY)
-        if status in (401, 429, 502, 503, 504):
-            raise told from None
-        raise (Unreadable(str(told)) if status >= 400 else _not_caldav()) from None
-    except OSError as error:
-        raise http.connection_error(_WHAT, error) from None
-    except (SyntaxError, ValueError, AssertionError):
-        raise _not_caldav() from None
-
-
-def _not_caldav() -> Unreadable:
-    return Unreadable(
-        f"{_WHAT} did not answer in CalDAV. Check its URL; if it redirects, give the final one."
-    )
-
-
-def _path(url: object) -> str:
-    return unquote(urlsplit(str(url)).path)
+        return [RemoteCalendar(found, CALDAV) for found in self.client.principal().get_calendars()]

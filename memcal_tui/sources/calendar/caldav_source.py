@@ -59,7 +59,7 @@ class CalDavSource(Source):
         self._account: CalDavAccount | None = None
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
-        from memcal_tui.sources.calendar.caldav_requests import Unreadable
+        from memcal_tui.sources.dav_requests import Unreadable
 
         state, gaps = msgspec.convert(cursor, _State), []
         calendars = self._calendars()

@@ -14,19 +14,25 @@ _SCHEME = re.compile(r"^(mailto|tel):", re.IGNORECASE)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    cards = (card for _, card in components(load(path)) if card.name == "VCARD")
     batch, position = Batch(), 0
-    for position, card in enumerate(cards, 1):
-        name = one_line(_name(card))
-        lines = card.all("EMAIL") + card.all("TEL")
-        addresses = tuple(dict.fromkeys(_SCHEME.sub("", line.text) for line in lines if line.text))
+    for position, card in enumerate(cards_in(load(path)), 1):
         if not card.ended:
             batch.set_aside.append(f"{one_line(path.name)}, card {position}: it is cut off")
-        elif name and addresses:
-            batch.contacts.append(Contact(name, addresses))
+        elif contact := contact_on(card):
+            batch.contacts.append(contact)
     if not position:
         raise SourceError(f"{one_line(path.name)} holds no vCard. Export the contacts again.")
     yield batch
+
+
+def cards_in(data: bytes | str) -> Iterator[Component]:
+    return (card for _, card in components(data) if card.name == "VCARD")
+
+
+def contact_on(card: Component) -> Contact | None:
+    name, lines = one_line(_name(card)), card.all("EMAIL") + card.all("TEL")
+    addresses = tuple(dict.fromkeys(_SCHEME.sub("", line.text) for line in lines if line.text))
+    return Contact(name, addresses) if name and addresses else None
 
 
 def _name(card: Component) -> str:

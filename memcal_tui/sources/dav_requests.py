@@ -1,0 +1,155 @@
+"""The few read-only requests that CalDAV and CardDAV share. It loads the caldav library."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from caldav.davclient import DAVClient
+from caldav.elements.dav import GetEtag, Href, Prop
+from caldav.lib.error import DAVError
+from caldav.response import DAVResponse
+
+from memcal_tui.errors import SourceError
+from memcal_tui.sources import http
+
+_REMEDY = "Check the user name and password. iCloud and Fastmail need an app password."
+
+
+class ChangedEntries(NamedTuple):
+    etags: dict[str, str | None]
+    """By resource name."""
+    removed: set[str] | None
+    """None when `etags` is the whole collection, not only what changed."""
+    token: str | None
+
+
+class Unreadable(SourceError):
+    """The server answered, but would not give this one thing."""
+
+
+class Dialect(NamedTuple):
+    server: str
+    """How an error's sentence opens."""
+    protocol: str
+
+    @contextmanager
+    def plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DAVError as error:
+            status, wait = error.status or 0, getattr(error, "retry_after_seconds", None)
+            told = http.status_error(self.server, status, wait, _REMEDY)
+            if status in (401, 429, 502, 503, 504):
+                raise told from None
+            raise (Unreadable(str(told)) if status >= 400 else self._not_spoken()) from None
+        except OSError as error:
+            raise http.connection_error(self.server, error) from None
+        except (SyntaxError, ValueError, AssertionError):
+            raise self._not_spoken() from None
+
+    def _not_spoken(self) -> Unreadable:
+        return Unreadable(
+            f"{self.server} did not answer in {self.protocol}. "
+            "Check its URL; if it redirects, give the final one."
+        )
+
+
+class _Client(DAVClient):
+    def request(
+        self, url: str, method: str = "GET", *arguments: Any, **options: Any
+    ) -> DAVResponse:
+        # Discovery goes where the server points, and the password goes with it.
+        target = urlsplit(str(url))
+        http.require_tls(target.scheme, target.hostname or "")
+        response = super().request(url, method, *arguments, **options)
+        # The library would take a portal's sign-in page for an empty calendar.
+        if method in ("PROPFIND", "REPORT") and (response.status != 207 or response.tree is None):
+            raise DAVError(status=response.status)
+        return response
+
+
+class RemoteCollection:
+    def __init__(self, collection: Any, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._collection = collection
+        self.url = str(collection.url).rstrip("/")
+        self.path = _path(collection.url).rstrip("/")
+        self.name: str = collection.get_display_name() or self.path.rpartition("/")[2]
+
+    def listing(self, token: str | None) -> ChangedEntries:
+        """What changed since `token`, or everything if it has expired or tokens are not kept."""
+        for since in dict.fromkeys((token, None)):
+            try:
+                with self._dialect.plain_errors():
+                    found = self._collection.get_objects_by_sync_token(since, disable_fallback=True)
+            except Unreadable:
+                continue
+            if not found.truncated:
+                removed = {self._name(url) for url in found.deleted_urls}
+                etags = {self._name(got.url): got.props.get(GetEtag.tag) for got in found.objects}
+                present = {name: tag for name, tag in etags.items() if name and name not in removed}
+                return ChangedEntries(present, removed if since else None, found.sync_token)
+        with self._dialect.plain_errors():
+            response = self._collection.get_properties([GetEtag()], 1, parse_response_xml=False)
+            members = response.expand_simple_props([GetEtag()])
+        named = ((path.rpartition("/")[2], path, values) for path, values in members.items())
+        etags = {name: got[GetEtag.tag] for name, path, got in named if name and path != self.path}
+        return ChangedEntries(etags, None, None)
+
+    def _multiget(self, query: Any, data: Any, names: list[str]) -> dict[str, str]:
+        """The library's `multiget` also runs repairs over each entry, at more than our parse."""
+        paths = [Href(value=quote(f"{self.path}/{name}", safe="/@")) for name in names]
+        body = str(query + (Prop() + data) + paths)
+        with self._dialect.plain_errors():
+            response = self._collection.client.report(str(self._collection.url), body, None)
+            found = response.expand_simple_props([data])
+        given = ((path.rpartition("/")[2], got[data.tag]) for path, got in found.items())
+        return {name: text for name, text in given if text}
+
+    def _name(self, url: object) -> str:
+        """Empty for a collection, such as this one's own row, which may lack its slash."""
+        path = _path(url)
+        return "" if path == self.path else path.rpartition("/")[2]
+
+
+Found = TypeVar("Found", bound=RemoteCollection)
+
+
+class DavAccount:
+    def __init__(self, url: str, user: str, password: str, timeout: float) -> None:
+        # Its warnings would be written over the app's screen.
+        logging.getLogger("caldav").setLevel(logging.CRITICAL + 1)
+        self._url = url
+        self.client: Any = _Client(
+            url,
+            username=user,
+            password=password,
+            timeout=timeout,  # type: ignore[arg-type]
+            ssl_verify_cert=os.environ.get("SSL_CERT_FILE") or True,
+            enable_rfc6764=False,
+            rate_limit_handle=False,
+        )
+        # Plain http is for loopback only, and must not leave the machine through a proxy.
+        self.client.session.trust_env = url.startswith("https:")
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _collections(self, discover: Callable[[], list[Found]], dialect: Dialect) -> list[Found]:
+        """All of the user's, or the one that the URL itself names."""
+        try:
+            with dialect.plain_errors():
+                found = discover()
+        except Unreadable:
+            well_known = f"/.well-known/{dialect.protocol.lower()}"
+            self.client.url = self.client.url.join(urljoin(self._url, well_known))
+            with dialect.plain_errors():
+                found = discover()
+        return [one for one in found if one.path == _path(self._url).rstrip("/")] or found
+
+
+def _path(url: object) -> str:
+    return unquote(urlsplit(str(url)).path)
