@@ -58,7 +58,7 @@ class Fitting:
         """The entries in order of time, then what they refer to."""
         blocks, shared = dict(self._blocks), []
         for spot, listings in self._blind.items():
-            if len(listings) > _REPEATED_AT_MOST:
+            if len(listings) > _REPEATED_AT_MOST or not spot.under_one:
                 ordered = sorted(listings, key=lambda listing: listing.place)
                 shared.append(", ".join(one.public_id for one in ordered) + spot.after_ids)
                 continue
@@ -88,6 +88,8 @@ class Fitting:
         for spot in spots:
             repeats = len(self._blind.get(spot, ())) < _REPEATED_AT_MOST
             needed += len(listing.public_id) + 2 + repeats * len(spot.under_one)
+            if not spot.under_one and spot not in self._blind:
+                needed += len(spot.after_ids)
         if needed > self.room:
             return False
         self.room -= needed

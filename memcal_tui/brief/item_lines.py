@@ -25,7 +25,7 @@ NO_LEAD = '"No lead" means that word rules found none: catch up before giving de
 
 class BlindSpot(NamedTuple):
     under_one: str
-    """A line for one item's entry, with its break."""
+    """A line for one item's entry, with its break. Empty for what is only ever said once."""
     after_ids: str
     """The same, to follow the ids of several."""
 
@@ -78,6 +78,8 @@ def blind_spots(home: Home, listing: AgendaEntry, sources: dict[str, Coverage]) 
         found.append(BlindSpot(f"\n  It is {why}", f" are {why}"))
     if age := unwatched_items.file_age(rests_on, home.clock):
         found.append(BlindSpot(f"\n  Its file was {age}.", f" rest on a file {age}."))
+    if lag := unwatched_items.link_lag(rests_on, sources):
+        found.append(BlindSpot("", f": watched {lag}."))
     return found
 
 

@@ -84,6 +84,14 @@ def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
     return spots
 
 
+def link_lag(rests_on: Footing, sources: dict[str, Coverage]) -> str | None:
+    """A link can be checked this minute and still be a day behind its calendar."""
+    known = (sources[name] for name in rests_on.sources if name in sources)
+    if {source.kind for source in known if source.watched} != {"ics"}:
+        return None
+    return "only through a published link, so the provider may lag by hours"
+
+
 def file_age(rests_on: Footing, clock: Clock) -> str | None:
     """Said for each item, since any fresh file makes its folder as a whole look fresh."""
     if rests_on.file_written_at is None or clock.now() - rests_on.file_written_at < DAY:

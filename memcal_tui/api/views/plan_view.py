@@ -139,6 +139,7 @@ def facts(home: Home, event: Event, one: Occurrence) -> dict[str, str]:
         "With": ", ".join(one.people),
         "Status": one.status,
         "File": unwatched_items.file_age(footing, clock),
+        "Watched": unwatched_items.link_lag(footing, sources),
         "Not watched": "; ".join(unwatched_items.blind_spots(footing, sources)),
     }
     return {label: text for label, text in known.items() if text}
