@@ -1,10 +1,11 @@
 """Turns scores into nominations, and puts threads on their rungs. Call inside a transaction."""
 
 from memcal_tui.archive import messages
-from memcal_tui.flags import backlog, counts, nominations
+from memcal_tui.flags import backlog, counts, flagged, nominations
 from memcal_tui.flags.nominations import Nomination
 from memcal_tui.gate import stored_scores, weights
 from memcal_tui.gate.scoring import Scored
+from memcal_tui.memory.events.calendar import entry_copies
 from memcal_tui.store.database import Database
 
 
@@ -30,6 +31,22 @@ def store(db: Database, now: float, batch: list[Scored], least: float) -> set[in
     nominations.replace(db, now, [scored.message_id for scored in batch], wanted)
     stored_scores.save(db, batch)
     return {scored.envelope.thread_id for scored in batch if not scored.envelope.is_turn}
+
+
+def lead_with_entries(db: Database, now: float, unscored_ids: set[int]) -> None:
+    """A deleted or reworded calendar entry is news of its event, but brings no proposal."""
+    strong = [flag for flag in flagged.on_messages(db, unscored_ids) if flag.link == "strong"]
+    if not strong:
+        return
+    stored = messages.by_ids(db, [flag.message_id for flag in strong], chars=0)
+    entries = {message.id for message in stored if message.kind == "calendar"}
+    entries -= {message_id for _, message_id in entry_copies.behind_open_proposals(db)}
+    wanted = [
+        Nomination(flag.message_id, flag.item_id, 1, ["its calendar entry changed"])
+        for flag in strong
+        if flag.message_id in entries
+    ]
+    nominations.replace(db, now, list(entries), wanted)
 
 
 def route(db: Database, now: float, thread_ids: list[int], notice: float) -> None:

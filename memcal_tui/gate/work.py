@@ -73,6 +73,7 @@ def _score_and_route(home: Home, message_ids: list[int], most_threads: int) -> b
         taken = queues.take_scored(db, message_ids, touched)
         batch = [scored for scored in batch if scored.message_id in taken]
         threads = routing.store(db, now, batch, state.possible)
+        routing.lead_with_entries(db, now, {*taken} - {scored.message_id for scored in batch})
         unrouted = queues.take_unrouted(db, most_threads)
         routing.route(db, now, list(threads.union(unrouted)), state.notice)
     return len(taken) == len(message_ids) and len(unrouted) < most_threads
