@@ -1,5 +1,9 @@
 """The one comparison of `lapses_at`, the instant after which an item's links raise no flag."""
 
+from memcal_tui.clock import DAY
+
+LAPSE_SECONDS = 2 * DAY
+"""How long after its last occurrence an event lapses."""
 NEVER = 1e11
 """The `lapses_at` of an item that stays current until it is closed."""
 

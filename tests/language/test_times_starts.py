@@ -86,6 +86,8 @@ def test_a_new_hour_keeps_the_day(text, meant):
     Tuesday next week => 03-09T20:00
     can we do next week? say Wednesday => 03-10T20:00
     a week on Friday => 03-12T20:00
+    a week tomorrow => 03-12T20:00
+    two weeks today => 03-18T20:00
     the 13th instead => 03-13T20:00
     moved to March 20th => 03-20T20:00
     moved to 3/20 => 03-20T20:00

@@ -18,6 +18,7 @@ from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.words import words
 from memcal_tui.memory.changes.change_history import Difference
+from memcal_tui.memory.changes.recent_changes import last_change_id
 from memcal_tui.memory.events import Event
 from memcal_tui.plans.model import (
     Fields,
@@ -186,6 +187,6 @@ def write_plan(
         version=event.version if event else None,
     )
     with home.db.writing():
-        latest = home.db.value("SELECT coalesce(max(id), 0) FROM changes")
+        latest = last_change_id(home.db)
         change = write(home, request).change
     return change if change and change > latest else None

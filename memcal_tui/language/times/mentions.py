@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from memcal_tui.language.times.amounts import amount_at
 from memcal_tui.language.times.clocks import clock_at
 from memcal_tui.language.times.days import day_at
 from memcal_tui.language.times.mention_values import (
@@ -14,6 +13,7 @@ from memcal_tui.language.times.mention_values import (
     TimeOfDay,
     Value,
 )
+from memcal_tui.language.times.offsets import amount_at
 from memcal_tui.language.times.tokens import EDGE, Token, Tokens, tokenise
 
 __all__ = [

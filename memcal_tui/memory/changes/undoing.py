@@ -1,4 +1,7 @@
-"""Takes back what an earlier change did, as part of a new one."""
+"""Takes back what an earlier change did, as part of a new one.
+
+Links follow from citations, so `items/item_fold.py` restores them when it folds the item again.
+"""
 
 from memcal_tui.memory.changes.change import Change
 from memcal_tui.memory.changes.change_history import WRITES, LogEntry

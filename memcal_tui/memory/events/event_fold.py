@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 
-from memcal_tui.clock import DAY
 from memcal_tui.memory.items.claims import StoredClaim
 from memcal_tui.memory.items.item_kind import stamp_of
 from memcal_tui.memory.items.item_store import Stamps
@@ -19,8 +18,8 @@ from memcal_tui.plans.model import (
 )
 from memcal_tui.plans.recurrence import extent, occurrence
 from memcal_tui.store.database import Database, from_json
+from memcal_tui.store.lapse import LAPSE_SECONDS
 
-LAPSE_SECONDS = 2 * DAY
 INHERIT = {"inherit": True}
 """Claimed for an occurrence's field that follows the series again."""
 

@@ -56,7 +56,9 @@ def _past_hour(tokens: Tokens, at: int) -> Found | None:
 def _from_a_day(tokens: Tokens, at: int, after: int, amount: Amount) -> Found | None:
     """ "A week on Friday", "3 days after 12 January"."""
     link = tokens[after]
-    if not amount.days or not link.has("after", "before", "from", "on", "from_date"):
+    # "A week tomorrow" has no linking word.
+    unlinked = link.has("ahead") and amount.days % 7 == 0
+    if not amount.days or not (unlinked or link.has("after", "before", "from", "on", "from_date")):
         return None
     if (
         (link.has("on") and amount.days % 7)
@@ -64,7 +66,7 @@ def _from_a_day(tokens: Tokens, at: int, after: int, amount: Amount) -> Found | 
         or _signs(tokens, at)
     ):
         return None
-    if not (anchor := day_at(tokens, tokens.skip(after + 1, "the", "date_article"))):
+    if not (anchor := day_at(tokens, tokens.skip(after + (not unlinked), "the", "date_article"))):
         return None
     days = -amount.days if link.has("before") else amount.days
     return replace(anchor[0], plus=anchor[0].plus + days), anchor[1]
