@@ -21,7 +21,7 @@ MESSAGES_A_DAY, TURNS_A_DAY = 150, 20
 def a_day(home: Home, corpus: Corpus, day: int) -> None:
     """An assistant adds a plan and moves it, and talks."""
     now, thread = home.clock.now(), f"outing {day}"
-    start = datetime.fromtimestamp(now + 5 * DAY, UTC)
+    start = datetime.fromtimestamp(now // 60 * 60 + 5 * DAY, UTC)
     said = [f"{corpus.random.choice(PLANS)} on {start:%A at %H:%M}", f"At {day + 1} Elm Road then"]
     chatter = [corpus.message(now - number * 60) for number in range(MESSAGES_A_DAY)]
     deliver(home, [*chatter, *(corpus.message(now, thread, text) for text in said)])
