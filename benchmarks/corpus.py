@@ -121,15 +121,18 @@ def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> None
     pick = corpus.random
     start = datetime.fromtimestamp(corpus.now // 3600 * 3600 + pick.randint(5, 700) * 3600, UTC)
     person = pick.choice(corpus.people)
-    title = f"{pick.choice(PLANS)} with {person.split()[0]}"
+    plan = pick.choice(PLANS)
+    title = f"{plan} with {person.split()[0]}"
     place = f"{pick.randint(1, 200)} {pick.choice(corpus.words[2000:]).title()} Road"
-    text = f"{title} on {start:%A %d %B at %H:%M}, {place}. {corpus.sentence()}"
+    when = f"every {start:%A}, starting {start:%d %B}" if weekly else f"on {start:%A %d %B}"
+    text = f"{plan} with {person} {when} at {start:%H:%M} UTC, at {place}."
     deliver(home, [corpus.message(corpus.now - DAY + 60, thread, text)])
     values = {"title": title, "start": start.isoformat(), "location": place, "people": [person]}
     if weekly:
         values["recurrence"] = "FREQ=WEEKLY"
     message = home.db.value("SELECT max(id) FROM messages")
-    write(home, Write(writer="dream", values=values, evidence=[Citation(message, text)]))
+    made = write(home, Write(writer="dream", values=values, evidence=[Citation(message, text)]))
+    assert made.outcome == "applied", (text, made)
 
 
 def build(path: Path, size: int, seed: int = 1, **furnishing: int) -> tuple[Home, Corpus]:

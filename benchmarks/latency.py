@@ -18,19 +18,22 @@ from tests.support.wire import Client, serving
 def seconds_to_flag(account: Account, home: Path) -> float:
     with closing(Home(home)) as opened:
         source_admin.add(opened, account.config())
-    account.deliver("Poker on Saturday at 8 pm")
+    today = datetime.now(UTC).replace(hour=20, minute=0, second=0, microsecond=0)
+    start = today + timedelta(days=2)
+    said = f"Poker on {start:%A %d %B} at 8 pm UTC"
+    account.deliver(said)
     with serving(home), Client(home) as client:
         (first,) = eventually(lambda: client.call("search")["messages"])
-        start = (datetime.now(UTC) + timedelta(days=2)).isoformat()
-        client.call(
-            "add", title="Poker", start=start, evidence=[{"message": first["id"], "quote": "8 pm"}]
-        )
+        evidence = [{"message": first["id"], "quote": said}]
+        added = client.call("add", title="Poker", start=start.isoformat(), evidence=evidence)
+        assert added["outcome"] == "applied", added
         taken = []
         for number in range(1, 16):
             time.sleep(0.7)
             began = time.perf_counter()
             account.deliver(f"Change {number}")
-            eventually(lambda n=number: f'", {n} message' in client.call("brief")["text"])
+            flag = f'", {number} message'
+            eventually(lambda f=flag: f in client.call("brief", query="poker")["text"])
             taken.append(time.perf_counter() - began)
     return statistics.median(taken)
 

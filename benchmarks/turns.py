@@ -44,7 +44,10 @@ def over_the_socket(home: Home, corpus: Corpus) -> float:
                 "set": {"location": place},
                 "evidence": [{"message": message["id"], "quote": place}],
             }
-            corrections += samples(lambda w=write: client.call("correct", event=event, **w), 1)
+            began = time.perf_counter()
+            corrected = client.call("correct", event=event, **write)
+            corrections.append(time.perf_counter() - began)
+            assert corrected["outcome"] == "applied", corrected
         rows = {
             "first brief after a new message": statistics.median(firsts),
             "correction": statistics.median(corrections),
