@@ -12,6 +12,7 @@ from os import utime
 from uuid import uuid4
 
 from memcal_tui.config import SourceConfig
+from tests.support.beeper import beeper_desktop
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.chat_databases import messages_database, whatsapp_database
 from tests.support.imap import dovecot, mail, pymap
@@ -102,6 +103,7 @@ ACCOUNTS = {
     "folder": _folder,
     "matrix": partial(_chat, _homeserver),
     "slack": partial(_chat, lambda _: slack_workspace(), pushes=False),
+    "beeper": partial(_chat, lambda _: beeper_desktop()),
     "imessage": partial(_chat, messages_database),
     "whatsapp": partial(_chat, whatsapp_database),
 }

@@ -1,0 +1,1 @@
+"""Many chat networks at once, through the local API of Beeper Desktop."""
