@@ -1,8 +1,10 @@
 """Leads: flagged messages that the gate scores as news of one item. They clear nothing."""
 
+from collections.abc import Collection
+
 import msgspec
 
-from memcal_tui.store.database import Database, from_json
+from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 
 class Lead(msgspec.Struct, frozen=True):
@@ -39,6 +41,15 @@ def open_notices(db: Database, limit: int) -> list[int]:
             WHERE n.message_id = s.message_id AND n.is_lead AND f.link != 'checked')
         ORDER BY s.plan DESC, s.message_id DESC LIMIT ?""",
         [limit],
+    )
+
+
+def likely_plans(db: Database, message_ids: Collection[int]) -> list[int]:
+    """Those that score as a new plan, leads included."""
+    return db.column(
+        f"""SELECT message_id FROM scores WHERE message_id IN {json_list()}
+        AND plan >= (SELECT notice FROM gate_state)""",
+        [to_json(list(message_ids))],
     )
 
 

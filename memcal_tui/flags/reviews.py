@@ -52,6 +52,15 @@ def record(
     definition.refresh(db, now, message_ids, item_id)
 
 
+def keep_in_backlog(db: Database, now: float, message_ids: Collection[int]) -> None:
+    """Their reviews so far clear flags only: they still wait as messages of their own."""
+    db.run(
+        f"UPDATE reviews SET concerned = 0 WHERE message_id IN {json_list()} AND active",
+        [to_json(list(message_ids))],
+    )
+    definition.refresh(db, now, message_ids)
+
+
 def dismissed(db: Database, message_ids: Collection[int], reviewers: Collection[str]) -> set[int]:
     """Those that one of these reviewers has reviewed for every item and the backlog."""
     return set(

@@ -44,6 +44,17 @@ def talk(life, lines):
         (["*Jordan: poker on Saturday is off, sorry"], {"status": "cancelled"}),
         (["*Jordan: who is in for poker?", "me: count me out"], {"status": "declined"}),
         (["*Theo: I can't make poker"], None),
+        (
+            [
+                "*Theo: I have a fever. not looking great for saturday",
+                "*Jordan: oh no. ok let's see how you are tomorrow",
+            ],
+            None,
+        ),
+        (
+            ["*Jordan: Saturday's poker is moved upstairs, and starts at 9:00 this week."],
+            {"start": "2027-03-07T02:00:00+00:00"},
+        ),
         (["*Jordan: for poker use the side door, the front locks at five"], None),
         (
             ["*Jordan: poker moves to 9", "Theo: my 11 o'clock got pushed to 12"],
@@ -64,6 +75,12 @@ def test_a_lead_is_read_with_its_neighbours(life, lines, values):
     ("text", "title", "day", "place"),
     [
         ("still sore lol. boulder on the 9th?", "Boulder with Ines", "2027-03-09", None),
+        (
+            "I pay on Friday for the pottery class. March 24, 7pm",
+            "Pottery class",
+            "2027-03-24",
+            None,
+        ),
         (BRUNCH, "Brunch with Ines", "2027-03-14", "Juniper Cafe"),
         ("can you get me to the eye doctor on March 9 at 10am", "Eye doctor", "2027-03-09", None),
         (
@@ -95,6 +112,12 @@ def test_a_notice_is_listed_only_for_a_free_day_to_come(life, monkeypatch, text,
     message = int(life.say(text)[1:])
     monkeypatch.setattr(leads_view.leads, "open_notices", lambda db, limit: [message])
     assert leads_view.notices(life.home) == [message] * listed
+
+
+def test_another_occasion_called_off_suggests_no_cancellation(life):
+    life.plan("Easter brunch", "2027-03-28T11:00:00-04:00", "Easter brunch on March 28 at 11 am")
+    leads = talk(life, ["*Mom: Dolores next door, her granddaughter called off the wedding"])
+    assert leads_view.change_in(life.home, events.load(life.home.db, 1), leads, ()).chosen is None
 
 
 def test_a_place_in_small_letters_is_offered_but_not_filled_in(life):
@@ -217,3 +240,30 @@ async def test_past_and_routine_plans_are_found_only_by_the_filter(life):
         assert "Choir" not in owner.screen and "1 past or routine plan" in owner.screen
         await owner.press("slash", *"cho")
         assert "Choir" in owner.screen
+
+
+async def test_a_plan_mistaken_for_a_lead_is_offered_once_the_lead_is_dismissed(life):
+    poker = life.plan()
+    life.say("Poker people: pottery class on March 24 at 7 pm, 17 Canal Row. Are you in?", "Priya")
+    assert life.event(poker)["leads"] == 1
+    async with using(life.home) as owner:
+        await owner.press("enter", "d")
+        assert life.event(poker)["possible"] == 0 and "A new plan?" in owner.screen
+        await owner.press("y")
+    assert life.event("E2")["start"].startswith("2027-03-24") and unreviewed(life) == 0
+
+
+def test_new_plans_are_listed_soonest_first(life):
+    late = life.say("want to get dinner on March 20 at 7 pm, 4 Oak Street?", "Ines")
+    soon = life.say("want to get brunch on March 9 at 11 am?", "Theo")
+    later = life.say("want to get lunch on March 25 at 1 pm?", "Ana")
+    assert [f"M{n}" for n in leads_view.notices(life.home)] == [soon, late, later]
+
+
+async def test_an_old_mail_is_listed_with_its_words_and_a_short_date(life):
+    life.plan()
+    life.say("Subject: Spring fair\nVolunteers wanted", "Spring fair")
+    life.clock.advance(8 * 86400)
+    async with using(life.home, size=SMALL) as owner:
+        line = owner.line("Spring fair")
+    assert "Volunteers wanted" in line and "Subject" not in line and ":" not in line

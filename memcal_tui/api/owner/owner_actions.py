@@ -88,6 +88,13 @@ def review(home: Home, message_ids: list[int], event_id: int | None) -> int | No
     return reviewing.review(home, "owner", message_ids, event_id)
 
 
+def keep_in_backlog(home: Home, message_ids: list[int]) -> None:
+    """Part of a decision: a review for one plan has not settled what else these hold."""
+    from memcal_tui.flags import reviews
+
+    reviews.keep_in_backlog(home.db, home.clock.now(), message_ids)
+
+
 def skip(home: Home, message_ids: list[int]) -> int | None:
     from memcal_tui.memory.items import reviewing
 

@@ -47,12 +47,20 @@ def by_likeliest_item(db: Database) -> dict[int, list[Lead]]:
 
 
 def notices(home: Home) -> list[int]:
-    """The messages likely to hold a new plan, the best first. It loads the grammar of times.
+    """The messages likely to hold a new plan, the soonest first. It loads the grammar of times.
 
     One that names the day of a plan in its own thread is taken to speak of that plan.
     """
+    return _with_free_day(home, leads.open_notices(home.db, -1))
+
+
+def plans_among(home: Home, lead_ids: Collection[int]) -> list[int]:
+    """The leads that would be listed as new plans, were they no leads."""
+    return _with_free_day(home, leads.likely_plans(home.db, lead_ids))
+
+
+def _with_free_day(home: Home, candidates: list[int]) -> list[int]:
     db, days, now = home.db, home.kept(_PlanDays), home.clock.now()
-    candidates = leads.open_notices(db, -1)
     if unread := [message_id for message_id in candidates if message_id not in days]:
         from memcal_tui.api.views.suggestions import read_plan, word_runs
 
@@ -64,6 +72,7 @@ def notices(home: Home) -> list[int]:
         for thread, span in [days.get(n, (0, None))]
         if span and span[1] > now
     ]
+    coming.sort(key=lambda notice: notice[2][0])
     taken = _days_of_plans(home, {thread for _, thread, _ in coming})
     return [
         n for n, thread, span in coming if (thread, home.clock.local(span[0]).date()) not in taken

@@ -16,6 +16,14 @@ def stamp(clock: Clock, instant: float) -> str:
     return prefix + hours(clock, instant)
 
 
+def age(clock: Clock, instant: float) -> str:
+    """As `stamp`, but after a week only the day and month."""
+    local = clock.local(instant)
+    if (clock.today() - local.date()).days < 7:
+        return stamp(clock, instant)
+    return short(clock, instant)
+
+
 def day(clock: Clock, moment: str, own_zone: str | None = None) -> str:
     """`own_zone`, here and below, is the plan's. Its clock is used where it is not the owner's."""
     there = wording.differing_zone(moment, clock.zone, own_zone)

@@ -223,7 +223,10 @@ def _joined_days(cast: list[Cast]) -> list[Cast]:
                     one.part or other.part,
                     other.until,
                 )
-                earlier.role = Role.TARGET if member.role is Role.TARGET else earlier.role
+                # In "Saturday's game starts at 10 this week" the hour is news, not part of a name.
+                tells = earlier.role is Role.NAMING and member.role is Role.PLAIN and other.clock
+                if member.role is Role.TARGET or (week and tells):
+                    earlier.role = member.role
                 continue
         kept.append(member)
     return kept

@@ -176,7 +176,13 @@ async def _review(
     home, event_id = view.app.home, None if everywhere else view.case.subject.event
     review = partial(owner_actions.review, home, messages, event_id)
     agree = partial(owner_actions.review, home, list(checked), view.case.subject.event)
-    job = partial(owner_actions.together, home, review, agree, *_settling(view))
+    # A lead in which no change was read may hold a plan of its own, which is then offered.
+    unread = [n for n in view.case.leads if n in messages and event_id and not view.chosen]
+
+    def keep_plans() -> None:
+        owner_actions.keep_in_backlog(home, leads_view.plans_among(home, unread))
+
+    job = partial(owner_actions.together, home, review, agree, keep_plans, *_settling(view))
     scope = " for every plan" if everywhere else _of(view)
     done = f"{verdict}: {counted(len(messages) + len(checked), 'message')} reviewed{scope}."
     return await view.app.decide(job, done)

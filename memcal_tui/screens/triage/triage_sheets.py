@@ -186,9 +186,9 @@ def threads_sheet(home: Home, limit: int, named: str, picked: Collection[int]) -
             good("✓") if thread.id in picked else marks.get(thread.rung, " "),
             bold(thread.name) if thread.rung == "notice" else thread.name,
             accent(message_lines.shortened(thread.sender)),
-            dim(one_line(thread.text, 160)),
+            dim(one_line(thread.text.removeprefix(f"Subject: {thread.name}\n"), 160)),
             f"{thread.messages:,}",
-            dim(time_labels.stamp(home.clock, thread.sent_at)),
+            dim(time_labels.age(home.clock, thread.sent_at)),
         )
         subject = Subject(thread=thread.id)
         rows.append(Row((Cells(cells),), subject, subject, f"T{thread.id} {thread.name}"))

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.api.views.suggestions import talk
 from memcal_tui.api.views.suggestions.suggestion import Suggested, Suggestion
-from memcal_tui.api.views.suggestions.word_runs import phrases_in
+from memcal_tui.api.views.suggestions.word_runs import names_occasion, phrases_in
 from memcal_tui.archive import messages
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.home import Home
@@ -31,6 +31,7 @@ from memcal_tui.text import folded
 _MOST_STARTS = 4
 _MOST_PLACES = 4
 _ANSWER_WORDS = 10
+_BARE_ANSWER_WORDS = 6
 _ANSWER_SECONDS = HOUR
 _ROOM_NUMBER = re.compile(r"\b[A-Z]?\d*\.\d+\b")
 
@@ -124,7 +125,8 @@ def _starts(
         leads,
         *(whole[:n] for n in range(len(whole) - 1, 0, -1)),
     ]
-    sure = agreed[:1] if any(map(_speaks_of_change, whole)) else []
+    in_passing = bool(agreed) and _is_in_passing(agreed[0], whole)
+    sure = agreed[:1] if any(map(_speaks_of_change, whole)) and not in_passing else []
     others = [*agreed[len(sure) :], *(offer for part in parts for offer in read(part))]
     return sure, _distinct(others, one)[:_MOST_STARTS]
 
@@ -148,6 +150,19 @@ def _speaks_of_change(message: Cited) -> bool:
     statement = read_statement(message.text, None)
     rules_out = statement.having(Role.LEFT, Role.DENIED)
     return bool(rules_out or statement.amounts or takes_back(message.text) or changes(statement))
+
+
+def _is_in_passing(offer: Suggested, talked: list[Cited]) -> bool:
+    """A bare day in a sentence that neither asks nor moves: "let's see how you are tomorrow"."""
+    giving = [message for message in talked if message.message in offer.evidence]
+    return all(
+        len(words(message.text)) > _BARE_ANSWER_WORDS
+        and "?" not in message.text
+        and not _speaks_of_change(message)
+        and not any(one.clock for one in read_statement(message.text, None).having(*Role))
+        and not any("?" in earlier.text for earlier in talked[: talked.index(message)])
+        for message in giving
+    )
 
 
 def _answers(message: Cited, leads: list[Cited]) -> bool:
@@ -194,10 +209,18 @@ def _statuses(
         Suggested({"status": mention.status}, (message.message,))
         for message in said
         for mention in stated_status(message.text)
+        if not _is_of_another_occasion(message, one)
         if (mention.wording == "cancelled" and message.message in lead_ids)
         or (mention.status == "declined" and message.from_owner and speaks_for_sender(mention))
     ]
     return firm, loose
+
+
+def _is_of_another_occasion(message: Cited, one: Occurrence) -> bool:
+    """ "She called off the wedding" cancels no brunch. A title with no occasion could be either."""
+    said, title = words(message.text), words(one.title)
+    shares_a_word = distinctive_terms(message.text) & distinctive_terms(one.title)
+    return names_occasion(said) and names_occasion(title) and not shares_a_word
 
 
 def _places(

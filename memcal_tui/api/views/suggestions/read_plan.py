@@ -75,7 +75,7 @@ def proposed_span(message: StoredMessage, zone: ZoneInfo) -> tuple[float, float]
     if not (days and (is_exact or "?" in text)) or statement.having(Role.DENIED, Role.LEFT):
         return None
     said = Said(text, message.sent_at)
-    if starts := read_starts([said], None, zone):
+    if starts := _timed_first(read_starts([said], None, zone)):
         begin = to_instant(starts[0].moment, zone)
         return begin, begin + DAY * is_all_day(starts[0].moment)
     for first, last in named_days(said, None, zone)[:1]:
@@ -85,9 +85,8 @@ def proposed_span(message: StoredMessage, zone: ZoneInfo) -> tuple[float, float]
 
 def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Suggested]:
     clock, last = home.clock, asked[-1]
-    found = [
-        Suggested(_times(reading), ()) for reading in read_starts(as_said(asked), None, clock.zone)
-    ]
+    readings = _timed_first(read_starts(as_said(asked), None, clock.zone))
+    found = [Suggested(_times(reading), ()) for reading in readings]
     said = clock.local(last.said_at).date()
     for worded in offered_times(last.text, said, None, clock.zone, clock.today()):
         try:
@@ -110,6 +109,11 @@ def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Suggeste
         if to_local(offer.values["start"], clock.zone).date() >= clock.today():
             coming.setdefault(offer.values["start"], offer)
     return list(coming.values())[:_MOST_OFFERS]
+
+
+def _timed_first(readings: list[Reading]) -> list[Reading]:
+    """A day with its own hour is the plan, and a day mentioned in passing is not."""
+    return sorted(readings, key=lambda reading: is_all_day(reading.moment))
 
 
 def _times(reading: Reading) -> Fields:
