@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 from memcal_tui import secrets
 from memcal_tui.api.failures import describe
@@ -25,11 +26,15 @@ from memcal_tui.store.database import from_json
 
 __all__ = ["IngestTally"]
 
-_SECRET_SETTINGS = {"password", "token", "secret"}
+_SECRET_SETTINGS = {"password", "token", "secret", "recovery_key"}
 
 
 def keyring_account(source: str) -> str:
     return f"source:{source}"
+
+
+def vault_of(home: Home, source: str) -> secrets.Vault:
+    return secrets.Vault(home.path / secrets.FOLDER / f"source-{quote(source, '')}")
 
 
 def pass_lock(home: Home, source: str) -> Path:
@@ -55,6 +60,7 @@ def open_source(
         me=home.config.owner.names(),
         relied_on=partial(_relied_on, home, config.name),
         interrupt=interrupt or threading.Event(),
+        vault=vault_of(home, config.name),
     )
     return source_class(config.kind)(config.settings, context)
 
@@ -65,9 +71,10 @@ def _relied_on(home: Home, source_name: str) -> list[str]:
 
 def refuse_plain_secrets(config: SourceConfig) -> None:
     for name in _SECRET_SETTINGS & config.settings.keys():
+        remedy = f"password_command or run 'memcal source secret {config.name}'"
         raise SourceError(
             f"config.toml must not hold a {name}. Leave it out of [sources.{config.name}], and "
-            f"set password_command or run 'memcal source secret {config.name}'."
+            f"set {'recovery_key_command' if name == 'recovery_key' else remedy}."
         )
 
 

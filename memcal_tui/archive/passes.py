@@ -15,7 +15,16 @@ from memcal_tui.text import one_line
 HISTORY_DAYS = 30
 FIRST_RETRY_SECONDS = 10
 OWN_SOURCES = ("turns", "owner")
-_HOW_TO_READ = ("security", "auth", "certificate", "fingerprint", "me", "date_order")
+_HOW_TO_READ = (
+    "security",
+    "auth",
+    "certificate",
+    "fingerprint",
+    "me",
+    "date_order",
+    "recovery_key_command",
+    "key_export_command",
+)
 """Settings that can change while the cursor stays good."""
 
 

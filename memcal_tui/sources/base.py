@@ -9,6 +9,7 @@ import msgspec
 
 from memcal_tui.clock import Clock
 from memcal_tui.errors import SourceError
+from memcal_tui.secrets import Vault
 from memcal_tui.sources.records import Batch, Cursor
 
 Settings = TypeVar("Settings")
@@ -29,6 +30,8 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     """The ids of this source's messages that current events cite, to watch however old they are."""
     timeout: float = 30.0
     """Seconds to wait on a silent server."""
+    vault: Vault = msgspec.field(default_factory=Vault)
+    """For secrets that the source is given and must keep, such as a refresh token."""
 
 
 class Source(ABC):
@@ -40,6 +43,11 @@ class Source(ABC):
     def __init__(self, settings: Mapping[str, Any], context: Context) -> None:
         """Check the settings. Nothing is opened until `collect` or `check`."""
         self.context = context
+
+    @classmethod
+    def secret_name_for(cls, settings: Mapping[str, Any]) -> str | None:
+        """For a source whose settings choose between kinds of secret."""
+        return cls.secret_name
 
     @abstractmethod
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
@@ -60,6 +68,9 @@ class Source(ABC):
         """
         self.context.interrupt.wait(seconds)
         return False
+
+    def sign_out(self) -> None:  # noqa: B027
+        """The source is being removed: end any sign-in that it keeps in its vault."""
 
     def close(self) -> None:  # noqa: B027
         """Drop any connection. A later `collect` opens another."""

@@ -9,11 +9,12 @@ import httpx
 
 from tests.support.servers import free_port, running, tool_environment
 
+PASSWORD = "a-test-only-password"
 UNLIMITED = {"per_second": 10_000, "burst_count": 10_000}
 
 
 @contextmanager
-def synapse(folder):
+def synapse(folder, **settings):
     """Yields the server's URL. It takes seconds to start, so share one among tests."""
     port = free_port()
     folder.mkdir(parents=True, exist_ok=True)
@@ -45,7 +46,7 @@ def synapse(folder):
         "rc_joins": {"local": UNLIMITED},
         "rc_invites": dict.fromkeys(("per_room", "per_user", "per_issuer"), UNLIMITED),
     }
-    (folder / "synapse.yaml").write_text(json.dumps(config))
+    (folder / "synapse.yaml").write_text(json.dumps(config | settings))
     python = tool_environment("synapse", "matrix-synapse") / "python"
     command = [python, "-m", "synapse.app.homeserver", "-c", folder / "synapse.yaml"]
     subprocess.run([*command, "--generate-keys"], check=True, capture_output=True, cwd=folder)
@@ -56,9 +57,10 @@ def synapse(folder):
 class Person:
     def __init__(self, url, name):
         self.http = httpx.Client(base_url=f"{url}/_matrix/client/v3/", timeout=60, trust_env=False)
-        sign_up = {"username": f"{name.lower()}-{uuid4().hex[:8]}", "password": "test-only"}
+        sign_up = {"username": f"{name.lower()}-{uuid4().hex[:8]}", "password": PASSWORD}
         account = self.call("POST", "register", sign_up | {"auth": {"type": "m.login.dummy"}})
         self.id, self.token = account["user_id"], account["access_token"]
+        self.device = account["device_id"]
         self.http.headers["Authorization"] = f"Bearer {self.token}"
         self.call("PUT", f"profile/{self.id}/displayname", {"displayname": name})
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from memcal_tui import journal, limits
+from memcal_tui import journal, limits, secrets
 from memcal_tui.api.failures import describe
 from memcal_tui.api.owner import dreaming, source_admin
 from memcal_tui.api.views import alerts_view
@@ -40,6 +40,8 @@ def check_home(home: Home) -> Findings:
         yield Finding("advice", "home", "Other users of this machine can look into it.", fix)
     if (free := shutil.disk_usage(home.path).free) < _LOW_DISK:
         yield Finding("fault", "home", f"Only {free // limits.MIB} MiB are free. Make room.")
+    if in_files := secrets.notice_of_files(home.path):
+        yield Finding("advice", "secrets", in_files)
     yield Finding("ok", "home", f"{home.path}, with times in {home.clock.zone.key}.")
 
 

@@ -11,11 +11,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from memcal_tui import secrets
-from memcal_tui.api.collector import keyring_account, open_source
+from memcal_tui.api.collector import keyring_account, open_source, vault_of
 from memcal_tui.archive import passes, source_rows
 from memcal_tui.clock import DAY
 from memcal_tui.config import SECRET_COMMANDS, SourceConfig, editing
-from memcal_tui.errors import Refusal
+from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.sources.registry import source_class
 from memcal_tui.text import one_line
@@ -70,7 +70,7 @@ def add(
 
 def read_setting(key: str, typed: str) -> Any:
     """A typed value as it is stored. A path is made absolute: the engine may run anywhere."""
-    if key in ("path", "certificate") and typed and not typed.startswith("~"):
+    if key in ("path", "certificate", "key_export") and typed and not typed.startswith("~"):
         return str(Path(typed).absolute())
     if key == "port" or typed.startswith("["):
         with suppress(ValueError):
@@ -134,7 +134,7 @@ def set_secret(home: Home, name: str, secret: str) -> None:
 def _table(config: SourceConfig) -> dict[str, Any]:
     table: dict[str, Any] = {"kind": config.kind, **config.settings}
     if config.secret_command:
-        secret_name = source_class(config.kind).secret_name or "password"
+        secret_name = source_class(config.kind).secret_name_for(config.settings) or "password"
         table[f"{secret_name}_command"] = config.secret_command
     return table
 
@@ -154,6 +154,11 @@ def remove(home: Home, name: str) -> None:
     with editing(home.config_path) as document:
         del document["sources"][name]
     passes.start_over(home, name)
+    if (vault := vault_of(home, name)).exists():
+        # A server that cannot be reached must not keep the source from being removed.
+        with suppress(MemcalError), closing(open_source(home, config)) as source:
+            source.sign_out()
+        vault.clear()
     if not config.secret_command:
         secrets.forget(keyring_account(name))
 

@@ -1,1 +1,1 @@
-"""Matrix: an account's unencrypted rooms."""
+"""Matrix: an account's rooms, encrypted ones included."""

@@ -2,7 +2,7 @@
 
 from threading import Event, Thread
 
-from memcal_tui.errors import SourceError
+from memcal_tui.errors import MemcalError
 from memcal_tui.sources.matrix.matrix_api import MatrixApi
 
 _HOLD_SECONDS = 25
@@ -28,7 +28,7 @@ class LongPoll:
                 # A server that never holds its reply must not be asked without pause.
                 if self._abandoned.wait(_PAUSE_SECONDS):
                     return
-        except (SourceError, RuntimeError):
+        except (MemcalError, RuntimeError):
             # httpx raises the second once its client is closed.
             self._abandoned.wait(_PAUSE_SECONDS)
         finally:

@@ -1,16 +1,18 @@
 """Turns a Matrix room's events into messages, each as it now stands."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from memcal_tui.sources.chat_messages import SetAside, sorted_out
 from memcal_tui.sources.matrix.event_text import text_of
 from memcal_tui.sources.records import Batch, Message
 
 _REMEMBERED_EDITS = 200
+_ENCRYPTED = "m.room.encrypted"
 
 
 class Room(Struct, omit_defaults=True):
@@ -41,7 +43,7 @@ class _Unsigned(Struct):
     redacted_because: Any = None
 
 
-class _Event(Struct):
+class Event(Struct):
     event_id: str
     type: str
     sender: str
@@ -81,6 +83,16 @@ class _Event(Struct):
         return relation.event_id if relation and relation.rel_type == "m.replace" else None
 
 
+class _Decrypted(Event):
+    """A type of its own, so that no field of an event can claim it."""
+
+
+class Decrypting(Protocol):
+    def open(self, room: str, event: Event, past: bool) -> tuple[str, dict[str, Any]] | None: ...
+
+    def forget(self, event_id: str) -> None: ...
+
+
 class RoomReader:
     """Reads one room's part of a reply. It keeps `room` and `edits` up to date."""
 
@@ -91,11 +103,13 @@ class RoomReader:
         owner: str,
         edits: dict[str, str],
         fetch: Callable[[str, str], dict[str, Any]],
+        decryptor: Decrypting | None = None,
     ) -> None:
+        self._decryptor = decryptor
         self._id, self._room, self._owner, self._fetch = room_id, room, owner, fetch
         # Each recent edit's original: once an edit is redacted, nothing else tells.
         self._edits = edits
-        self._names: dict[str, str] = {}
+        self.names: dict[str, str] = {}
 
     def note_state(self, events: Iterable[Any], *, current: bool) -> None:
         """State from the past names its senders, but does not rename the room."""
@@ -103,7 +117,7 @@ class RoomReader:
             match event:
                 case {"type": "m.room.member", "state_key": str(user), "content": dict(content)}:
                     if isinstance(name := content.get("displayname"), str) and name.strip():
-                        self._names[user] = name
+                        self.names[user] = name
                         if current and user in self._room.people:
                             self._room.people[user] = name
                 case {"type": kind, "state_key": "", "content": dict(content)} if current:
@@ -119,12 +133,12 @@ class RoomReader:
     def batch(self, events: list[Any], *, past: bool = False) -> Batch:
         """In the `past`, each message comes with its last edit, so edits need no reading."""
         found: dict[str, Message | SetAside] = {}
-        originals: dict[str, _Event | None] = {}
+        originals: dict[str, Event | None] = {}
         is_encrypted = False
         for raw in events:
             try:
-                event = msgspec.convert(raw, _Event)
-                is_encrypted |= event.type == "m.room.encrypted"
+                event = msgspec.convert(raw, Event)
+                is_encrypted |= event.type == _ENCRYPTED and not self._decryptor
                 if message := self._read(event, originals, past):
                     found[message.id] = message
             except (ValueError, OverflowError) as error:
@@ -136,22 +150,23 @@ class RoomReader:
             batch.unreadable.append(self._id)
         return batch
 
-    def _read(
-        self, event: _Event, originals: dict[str, _Event | None], past: bool
-    ) -> Message | None:
+    def _read(self, event: Event, originals: dict[str, Event | None], past: bool) -> Message | None:
         if event.type == "m.room.redaction" and not past:
             target = event.redacts or event.links.redacts or ""
+            if self._decryptor:
+                self._decryptor.forget(target)
             if (edited := self._edits.pop(target, None)) is None:
                 return Message(target, self._id, "", None, "", edited_at=event.time, deleted=True)
             original = originals[edited] = self._original(edited)
             return self._message(original, None, changed_at=event.time) if original else None
-        if event.type in ("m.room.redaction", "m.room.encrypted"):
+        if event.type == "m.room.redaction" or (past and event.replaces and not event.is_state):
             return None
+        if (opened := self._opened(event, past)) is None:
+            return None
+        event = opened
         if event.is_state or (edited := event.replaces) is None:
             originals[event.event_id] = event
-            return self._message(event, None)
-        if past:
-            return None
+            return self._message(event, None, past=past)
         if edited not in originals:
             originals[edited] = self._original(edited)
         original = originals[edited]
@@ -161,18 +176,40 @@ class RoomReader:
         # Anyone can send an edit of anything. Only the author's counts.
         return self._message(original, event) if _revises(event, original) else None
 
-    def _original(self, event_id: str) -> _Event | None:
+    def _original(self, event_id: str) -> Event | None:
         raw = self._fetch(self._id, event_id)
-        return msgspec.convert(raw, _Event) if raw else None
+        return self._opened(msgspec.convert(raw, Event), past=True) if raw else None
+
+    def _opened(self, event: Event, past: bool) -> Event | None:
+        """Decrypted where it must be. None if it cannot be yet, or says nothing to people."""
+        if event.type != _ENCRYPTED or not event.content:
+            return event
+        relation = event.links.relation
+        is_reaction = relation and relation.rel_type == "m.annotation"
+        if not self._decryptor or event.is_state or is_reaction:
+            return None
+        if (opened := self._decryptor.open(self._id, event, past)) is None:
+            return None
+        kind, content = opened
+        # Only the relation outside the ciphertext counts.
+        content["m.relates_to"] = event.content.get("m.relates_to")
+        return _Decrypted(**msgspec.structs.asdict(replace(event, type=kind, content=content)))
+
+    def _bundled_edit(self, event: Event, past: bool) -> Event | None:
+        try:
+            edit = msgspec.convert(event.unsigned.relations.get("m.replace"), Event)
+            return self._opened(edit, past)
+        except ValueError:
+            return None
 
     def _message(
-        self, event: _Event, edit: _Event | None, changed_at: float | None = None
+        self, event: Event, edit: Event | None, changed_at: float | None = None, past: bool = False
     ) -> Message | None:
         if event.unsigned.redacted_because or not event.content:
             return None
         edits = [
             revision
-            for revision in (edit, _bundled_edit(event))
+            for revision in (edit, self._bundled_edit(event, past))
             if revision and _revises(revision, event)
         ]
         last = max(
@@ -188,7 +225,7 @@ class RoomReader:
         return Message(
             event.event_id,
             self._id,
-            self._names.get(event.sender, event.sender),
+            self.names.get(event.sender, event.sender),
             event.time,
             text,
             thread_name=self._room.title,
@@ -220,16 +257,11 @@ def _muted_room(rule: Any) -> str | None:
     return None
 
 
-def _bundled_edit(event: _Event) -> _Event | None:
-    try:
-        return msgspec.convert(event.unsigned.relations.get("m.replace"), _Event)
-    except msgspec.ValidationError:
-        return None
-
-
-def _revises(edit: _Event, event: _Event) -> bool:
+def _revises(edit: Event, event: Event) -> bool:
     return (
         (edit.sender, edit.type) == (event.sender, event.type)
+        and (isinstance(edit, _Decrypted) or not isinstance(event, _Decrypted))
+        and (edit.replaces == event.event_id or not isinstance(edit, _Decrypted))
         and isinstance(edit.content.get("m.new_content"), dict)
         and not (event.is_state or event.replaces)
     )
