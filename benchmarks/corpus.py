@@ -125,7 +125,7 @@ def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> None
     title = f"{plan} with {person.split()[0]}"
     place = f"{pick.randint(1, 200)} {pick.choice(corpus.words[2000:]).title()} Road"
     when = f"every {start:%A}, starting {start:%d %B}" if weekly else f"on {start:%A %d %B}"
-    text = f"{plan} with {person} {when} at {start:%H:%M} UTC, at {place}."
+    text = f"{plan} with {person} {when} at {start:%I:%M %p} UTC, at {place}."
     deliver(home, [corpus.message(corpus.now - DAY + 60, thread, text)])
     values = {"title": title, "start": start.isoformat(), "location": place, "people": [person]}
     if weekly:

@@ -22,7 +22,10 @@ def a_day(home: Home, corpus: Corpus, day: int) -> None:
     """An assistant adds a plan and moves it, and talks."""
     now, thread = home.clock.now(), f"outing {day}"
     start = datetime.fromtimestamp(now // 60 * 60 + 5 * DAY, UTC)
-    said = [f"{corpus.random.choice(PLANS)} on {start:%A at %H:%M}", f"At {day + 1} Elm Road then"]
+    said = [
+        f"{corpus.random.choice(PLANS)} on {start:%A at %I:%M %p}",
+        f"At {day + 1} Elm Road then",
+    ]
     chatter = [corpus.message(now - number * 60) for number in range(MESSAGES_A_DAY)]
     deliver(home, [*chatter, *(corpus.message(now, thread, text) for text in said)])
     last = home.db.value("SELECT max(id) FROM messages")
