@@ -1,6 +1,9 @@
 """The `memcal` command. What runs on every turn is answered before the full parser loads."""
 
+import gc
 import sys
+
+from memcal_tui.startup import import_msgspec_alone
 
 
 def main() -> None:
@@ -10,9 +13,15 @@ def main() -> None:
 
         hook(arguments[1:])
         return
+    # At the default of 700, starting up or saving one batch sets off dozens of collections.
+    gc.set_threshold(20_000)
+    import_msgspec_alone()
     from memcal_tui.cli.run import run
 
     run(arguments)
+    # This closes what is still open. Python's several further searches at exit would find nothing.
+    gc.collect()
+    gc.freeze()
 
 
 if __name__ == "__main__":

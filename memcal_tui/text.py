@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 _ESCAPES = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
@@ -12,7 +13,12 @@ _DELIMITERS = str.maketrans({"<": "‹", ">": "›", '"': "'"})
 _PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"'})
 _MARKS = re.compile(r"[\u0300-\u036f]")
 _QUOTED_LINE = re.compile(r"^[ \t]*>.*$", re.MULTILINE)
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+@cache
+def _unspaced_letter() -> re.Pattern[str]:
+    """Compiling such wide ranges takes 2 ms, which ASCII text does not need."""
+    return re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def printable(text: str) -> str:
@@ -45,14 +51,14 @@ def folded(text: str) -> str:
 
 def is_unspaced(text: str) -> bool:
     """Whether it has a script in which spaces do not mark off the words."""
-    return _UNSPACED.search(text) is not None
+    return not text.isascii() and _unspaced_letter().search(text) is not None
 
 
 def spaced_letters(text: str) -> str:
     """Lets an index of words find any run of such a script, as a phrase. Empty for other text."""
-    if text.isascii() or not is_unspaced(text):
+    if not is_unspaced(text):
         return ""
-    return _UNSPACED.sub(r" \g<0> ", text)
+    return _unspaced_letter().sub(r" \g<0> ", text)
 
 
 def own_words(text: str) -> str:

@@ -1,6 +1,5 @@
 """Turns any failure into words that can be shown."""
 
-import traceback
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,6 +29,8 @@ def describe(error: BaseException, home: Path | None = None) -> str:
 
 
 def _log(error: BaseException, path: Path) -> None:
+    import traceback
+
     # Frames only: an exception's own text can hold a secret or someone's message.
     frames = "".join(traceback.format_tb(error.__traceback__))
     with suppress(OSError):

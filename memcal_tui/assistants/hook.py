@@ -10,6 +10,7 @@ from zlib import crc32
 from memcal_tui.assistants.client import STANDING_RULE, WARNING, Client, Failure
 from memcal_tui.assistants.prompt_origin import was_typed
 from memcal_tui.paths import home_path
+from memcal_tui.startup import import_msgspec_alone
 
 PROMPT_EVENTS = {
     "claude-code": "UserPromptSubmit",
@@ -55,7 +56,7 @@ class _HookClient(Client):
 def _call_directly(folder: str, method: str, parameters: dict[str, object]) -> object:
     """The result, or the failure."""
     try:
-        _import_msgspec_alone()
+        import_msgspec_alone()
         from memcal_tui.api import rpc
         from memcal_tui.home import Home
 
@@ -67,16 +68,6 @@ def _call_directly(folder: str, method: str, parameters: dict[str, object]) -> o
         from memcal_tui.api.failures import describe
 
         return Failure(describe(error, Path(folder)))
-
-
-def _import_msgspec_alone() -> None:
-    """It loads typing_extensions if it can, which doubles its cost and adds nothing we use."""
-    if "typing_extensions" not in sys.modules:
-        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-        try:
-            import msgspec  # noqa: F401
-        finally:
-            del sys.modules["typing_extensions"]
 
 
 def main(arguments: list[str]) -> None:

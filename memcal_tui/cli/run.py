@@ -1,6 +1,5 @@
 """Runs one command, and turns every failure into a line on stderr."""
 
-import gc
 import os
 import sys
 from pathlib import Path
@@ -11,8 +10,6 @@ from memcal_tui.paths import home_path
 
 
 def run(arguments: list[str]) -> None:
-    # At the default of 700, one batch of messages sets off dozens of collections.
-    gc.set_threshold(20_000)
     streams.make_safe()
     try:
         _dispatch(arguments)

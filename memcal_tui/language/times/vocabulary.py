@@ -129,7 +129,7 @@ def _entries(language: str, whole: bool) -> list[tuple[str, str, str]]:
 
 def _spellings(phrase: str) -> set[str]:
     """People leave out apostrophes and hyphens."""
-    if phrase.isascii() and phrase.isalpha():
+    if phrase.isascii() and phrase.replace(" ", "").isalpha():
         return {phrase}
     phrase = phrase.replace("’", "'").replace("ʼ", "'")
     forms = {phrase, phrase.replace("'", ""), phrase.replace("-", " ")}
@@ -165,7 +165,6 @@ def _compounds() -> dict[str, Tags]:
     }
 
 
-@cache
 @cache
 def _markers() -> dict[str, list[str]]:
     """Words that tell a language, each to the languages that have it."""

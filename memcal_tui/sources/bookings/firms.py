@@ -1,7 +1,6 @@
 """A booking is known by its firm and its reference."""
 
 import re
-from hashlib import blake2b
 
 from memcal_tui.sources.records import Booking
 
@@ -50,4 +49,6 @@ def names_reference(text: str, reference: str) -> bool:
 
 
 def _digest(*parts: str) -> str:
+    from hashlib import blake2b  # 2 ms, which archiving a turn does not need.
+
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
