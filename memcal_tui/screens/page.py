@@ -106,11 +106,17 @@ class Page(Owned, Screen[None], inherit_bindings=False):
             sheets = await self.memcal.attempt(self.load)
             for name, pane in self.panes.items():
                 if sheets and name in sheets:
-                    pane.show(sheets[name], afresh=afresh or self.keeps_to_top(pane))
+                    sheet = sheets[name]
+                    at = self.first_key(sheet) if afresh else None
+                    pane.show(sheet, afresh=afresh or self.keeps_to_top(pane), at=at)
                 elif not (sheets or pane.sheet.title):
                     pane.show(Sheet("", [], empty="Not loaded. The reason is below."))
         await self._load_detail()
         self.redraw()
+
+    def first_key(self, sheet: Sheet) -> Hashable:
+        """Where the cursor starts afresh. None is the top."""
+        return None
 
     def start_afresh(self) -> None:
         """For other content, such as a new filter's: the cursor goes back to the top."""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from memcal_tui.api.owner import reminders
 from memcal_tui.api.views import leads_view
 from memcal_tui.memory import events
 from tests.support.driving import using
@@ -267,3 +268,15 @@ async def test_an_old_mail_is_listed_with_its_words_and_a_short_date(life):
     async with using(life.home, size=SMALL) as owner:
         line = owner.line("Spring fair")
     assert "Volunteers wanted" in line and "Subject" not in line and ":" not in line
+
+
+async def test_a_change_to_confirm_is_in_view_on_a_small_screen(life):
+    poker = life.plan(people=["Jordan", "Theo"], recurrence="FREQ=WEEKLY", location="4 Oak Street")
+    life.plan("Recital", SUNDAY, "Recital on Sunday at 8 pm", "school")
+    reminders.set_reminder(life.home, 1, "1 hour before")
+    said = life.say(NEW_PLAN)
+    evidence = [{"message": said, "quote": NEW_PLAN}]
+    life.call("correct", event=f"{poker}@2027-03-06", set={"start": SUNDAY}, evidence=evidence)
+    async with using(life.home, size=SMALL) as owner:
+        await owner.press("enter")
+        assert "to confirm" in owner.screen and "→ Sun 7 Mar" in owner.screen

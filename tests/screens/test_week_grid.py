@@ -30,11 +30,22 @@ async def test_a_wide_week_shows_lengths_and_clashes(life):
         assert "Recital" in owner.screen
 
 
-async def test_a_narrow_week_is_a_list_that_names_the_clash(life):
+async def test_a_narrow_week_is_a_list_whose_clashes_leave_room_for_titles(life):
     busy_saturday(life)
     async with using(life.home, size=(80, 24)) as owner:
         await owner.press("2")
-        await owner.until("× clashes with E2")
+        await owner.until("× clash")
+        assert owner.screen.count("× clash ") == 2 and "clashes with E" not in owner.screen
+
+
+async def test_the_month_opens_on_the_selected_day_and_returns_to_it(life):
+    busy_saturday(life)
+    life.clock.advance(20 * 86400)
+    async with using(life.home, size=(80, 24)) as owner:
+        await owner.press("2", "v")
+        await owner.until("Dentist, Thu 25 Mar")
+        await owner.press("v")
+        await owner.until("Wed 24 Mar to Tue 30 Mar")
 
 
 async def test_the_month_shows_later_plans_and_leads_back_to_their_week(life):

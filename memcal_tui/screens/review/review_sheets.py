@@ -17,6 +17,9 @@ from memcal_tui.screens.styled_text import Key, Words, accent, bold, dim, good, 
 from memcal_tui.text import counted, one_line
 
 _NAMED = 4
+_BESIDE_A_SUGGESTION = "With", "File"
+_BESIDE_A_CHANGE = "File", "Moved", "Calendar", "Reminder"
+"""The facts that make room on a narrow screen."""
 _RULES: dict[str, Words] = {
     "strong": warn("┃ "),
     "backlog": warn("┃ "),
@@ -49,8 +52,10 @@ def plan_sheet(
     rows = []
     if event := case.event:
         one = plan_view.occurrence_of(home.clock, event, occurrence_key(case))
+        # Above the messages there are few lines, and what is to be decided must be among them.
+        spared = _BESIDE_A_CHANGE if case.pending else _BESIDE_A_SUGGESTION if suggestion else ()
         lines = plan_lines.plan_facts(
-            home, event, one, case.flags, briefly=bool(suggestion) and not evidence
+            home, event, one, case.flags, without=() if evidence else spared
         )
         rows.append(Row(tuple(lines), copied=plan_view.as_text(home.clock, event, one)))
     if end := case.loose_end:

@@ -34,10 +34,10 @@ def titled(one: Occurrence) -> Words:
 
 
 def plan_facts(
-    home: Home, event: Event, one: Occurrence, flags: Flags | None, *, briefly: bool = False
+    home: Home, event: Event, one: Occurrence, flags: Flags | None, *, without: tuple[str, ...] = ()
 ) -> list[Line]:
     known = plan_view.facts(home, event, one)
-    for label in ("With", "File") if briefly else ():
+    for label in without:
         known.pop(label, None)
     blind = known.pop("Not watched", None)
     status = None if one.status == "confirmed" else warn(one.status)

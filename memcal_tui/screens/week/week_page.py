@@ -1,6 +1,7 @@
 """A week or a month of plans, with their flags and clashes."""
 
 from calendar import Calendar, month_name
+from collections.abc import Hashable
 from datetime import date, timedelta
 from typing import ClassVar
 
@@ -34,6 +35,7 @@ class WeekPage(PlanPage):
         self._shows_month = False
         self._ahead = 0
         """Weeks or months after today's."""
+        self._opens_on: date | None = None
 
     def load(self) -> dict[str, Sheet]:
         title, days = self._period()
@@ -90,7 +92,7 @@ class WeekPage(PlanPage):
 
     def _row(self, day: date, label: Words, plan: DayPlan) -> Row:
         one, (mark, news) = plan.occurrence, plan_lines.marked(plan.flag)
-        clash = bad(f"× clashes with {', '.join(plan.clashes)}") if plan.clashes else None
+        clash = bad("× clash") if plan.clashes else None
         title, place = plan_lines.titled(one), dim(one.location or "")
         cells = Cells(
             (
@@ -122,8 +124,15 @@ class WeekPage(PlanPage):
         # A cell has little room, so the line below spells out what is selected.
         self.hint = selected.copied if selected else (keys, Key("new"), " adds a plan.")
 
-    def _go(self, ahead: int) -> None:
-        self._ahead = ahead
+    def first_key(self, sheet: Sheet) -> Hashable:
+        """The first plan from the day that the owner came from; failing that, the last."""
+        keys = [row.key for row in sheet.rows if isinstance(row.key, tuple)]
+        if not (keys and self._opens_on):
+            return None
+        return next((key for key in keys if key[0] >= self._opens_on), keys[-1])
+
+    def _go(self, ahead: int, day: date | None = None) -> None:
+        self._ahead, self._opens_on = ahead, day
         self.start_afresh()
 
     def action_earlier(self) -> None:
@@ -133,7 +142,7 @@ class WeekPage(PlanPage):
         self._go(self._ahead + 1)
 
     def action_today(self) -> None:
-        self._go(0)
+        self._go(0, self.home.clock.today())
 
     def action_month(self) -> None:
         """Stays around the selected day."""
@@ -143,4 +152,4 @@ class WeekPage(PlanPage):
         day = row.key[0] if row and isinstance(row.key, tuple) else days[len(days) // 2]
         self._shows_month = not self._shows_month
         months = (day.year - today.year) * 12 + day.month - today.month
-        self._go(months if self._shows_month else (day - today).days // 7)
+        self._go(months if self._shows_month else (day - today).days // 7, day)
