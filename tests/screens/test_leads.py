@@ -121,6 +121,16 @@ def test_another_occasion_called_off_suggests_no_cancellation(life):
     assert leads_view.change_in(life.home, events.load(life.home.db, 1), leads, ()).chosen is None
 
 
+def test_a_later_invitation_by_someone_else_moves_nothing(life):
+    life.plan()
+    leads = talk(life, ["*Jordan: I can't have everyone here on Saturday, the stove died"])
+    life.clock.advance(4 * 3600)
+    fry = "nobody over there can cook now: knights fish fry friday the 12th, 5:30. you guys in?"
+    leads = talk(life, [f"*Theo: {fry}"]) + leads
+    suggestion = leads_view.change_in(life.home, events.load(life.home.db, 1), leads, ())
+    assert suggestion.chosen is None and "start" in suggestion.stepped(1, 0).chosen.values
+
+
 def test_a_place_in_small_letters_is_offered_but_not_filled_in(life):
     life.plan()
     leads = talk(life, ["*Jordan: poker is at auntie jo's this time"])

@@ -255,11 +255,14 @@ def proposed(statement: TimeStatement, is_held: IsHeld | None, settled: bool) ->
 
 
 def changes(statement: TimeStatement) -> bool:
-    """Whether it has any word of changing or correcting."""
-    worded = any(
+    """Whether it has any word of changing or correcting, or a time that is moved to or left."""
+    return words_a_change(statement) or bool(statement.having(Role.TARGET, Role.LEFT))
+
+
+def words_a_change(statement: TimeStatement) -> bool:
+    return any(
         token.has("move", "delay", "advance", "correction", "instead") for token in statement.tokens
     )
-    return worded or bool(statement.having(Role.TARGET, Role.LEFT))
 
 
 def _is_full(member: Cast) -> bool:

@@ -70,6 +70,13 @@ def _settling(view: InView, *, new_plan: bool = False) -> list[Callable[[], int 
     return [partial(owner_actions.review, home, view.case.leads, origin.event if origin else None)]
 
 
+def _keeping_plans(view: InView, reviewed: Sequence[int]) -> Callable[[], None]:
+    """A lead in which no change was read may hold a plan of its own, which is then offered."""
+    home, read = view.app.home, view.chosen.evidence if view.chosen else ()
+    rest = [lead for lead in view.case.leads if lead in reviewed and lead not in read]
+    return lambda: owner_actions.keep_in_backlog(home, leads_view.plans_among(home, rest))
+
+
 def _replies_without_a_time(view: InView) -> list[int]:
     """One that names a time may be another plan."""
     return [reply.id for reply in view.replies_seen if not speaks_of_time(own_words(reply.text))]
@@ -88,7 +95,9 @@ async def take_suggestion(view: InView) -> bool:
         view.evidence,
         covered,
     )
-    job = partial(owner_actions.together, home, write, *_settling(view, new_plan=event is None))
+    keep = _keeping_plans(view, covered if event else [])
+    settling = _settling(view, new_plan=event is None)
+    job = partial(owner_actions.together, home, write, keep, *settling)
     title = one_line(event.plan.title if event else values["title"], 30)
     start = values.get("start")
     when = start and time_labels.span(
@@ -176,13 +185,8 @@ async def _review(
     home, event_id = view.app.home, None if everywhere else view.case.subject.event
     review = partial(owner_actions.review, home, messages, event_id)
     agree = partial(owner_actions.review, home, list(checked), view.case.subject.event)
-    # A lead in which no change was read may hold a plan of its own, which is then offered.
-    unread = [n for n in view.case.leads if n in messages and event_id and not view.chosen]
-
-    def keep_plans() -> None:
-        owner_actions.keep_in_backlog(home, leads_view.plans_among(home, unread))
-
-    job = partial(owner_actions.together, home, review, agree, keep_plans, *_settling(view))
+    keep = _keeping_plans(view, messages if event_id else [])
+    job = partial(owner_actions.together, home, review, agree, keep, *_settling(view))
     scope = " for every plan" if everywhere else _of(view)
     done = f"{verdict}: {counted(len(messages) + len(checked), 'message')} reviewed{scope}."
     return await view.app.decide(job, done)

@@ -15,7 +15,7 @@ from memcal_tui.language.places import distinctive_terms, offered_names, offered
 from memcal_tui.language.status import opening, stated_status, takes_back
 from memcal_tui.language.times.reading import Held, named_days, read_starts
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.statement import changes, read_statement
+from memcal_tui.language.times.statement import changes, read_statement, words_a_change
 from memcal_tui.language.words import words
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.event_kind import EVENTS
@@ -125,7 +125,9 @@ def _starts(
         leads,
         *(whole[:n] for n in range(len(whole) - 1, 0, -1)),
     ]
-    in_passing = bool(agreed) and _is_in_passing(agreed[0], whole)
+    in_passing = bool(agreed) and (
+        _is_in_passing(agreed[0], whole) or _is_a_fresh_start(agreed[0], whole, one)
+    )
     sure = agreed[:1] if any(map(_speaks_of_change, whole)) and not in_passing else []
     others = [*agreed[len(sure) :], *(offer for part in parts for offer in read(part))]
     return sure, _distinct(others, one)[:_MOST_STARTS]
@@ -162,6 +164,20 @@ def _is_in_passing(offer: Suggested, talked: list[Cited]) -> bool:
         and not any(one.clock for one in read_statement(message.text, None).having(*Role))
         and not any("?" in earlier.text for earlier in talked[: talked.index(message)])
         for message in giving
+    )
+
+
+def _is_a_fresh_start(offer: Suggested, talked: list[Cited], one: Occurrence) -> bool:
+    """Long after the talk of a change, someone else puts forward a time and not this plan."""
+    last = next(message for message in reversed(talked) if message.message in offer.evidence)
+    earlier = talked[: talked.index(last)]
+    statement = read_statement(last.text, None)
+    return (
+        bool(earlier)
+        and all(m.sender != last.sender and last.at - m.at > talk.REACH_SECONDS for m in earlier)
+        and len(words(last.text)) > _ANSWER_WORDS
+        and not distinctive_terms(last.text) & distinctive_terms(one.title)
+        and not (words_a_change(statement) or statement.having(Role.LEFT, Role.DENIED))
     )
 
 
