@@ -140,6 +140,7 @@ def test_offered_places(text, offers):
     ("text", "offers"),
     [
         ("Nella is shut, lets do Cafe Lune tomorrow 8pm", ["Cafe Lune"]),
+        ("Your house then. But I am making the ham, anjali WHAT", []),
         ("Blue Door Sunday?", ["Blue Door"]),
         ("Try Spoke & Wheel, I think", ["Spoke & Wheel"]),
         ("Luigi's instead? Jordan knows it", ["Luigi's"]),

@@ -131,6 +131,13 @@ def test_a_later_invitation_by_someone_else_moves_nothing(life):
     assert suggestion.chosen is None and "start" in suggestion.stepped(1, 0).chosen.values
 
 
+def test_a_mails_subject_is_a_better_title_than_one_word_of_it(life):
+    text = "Enjoy the show! Saturday March 20 2027 2:00 PM"
+    said = life.say(text, "Your order: Bluey Live", sender="Boxoffice <t@tm.example>")
+    values = leads_view.plan_in(life.home, [int(said[1:])]).chosen.values
+    assert values["title"] == "Your order: Bluey Live"
+
+
 def test_a_place_in_small_letters_is_offered_but_not_filled_in(life):
     life.plan()
     leads = talk(life, ["*Jordan: poker is at auntie jo's this time"])

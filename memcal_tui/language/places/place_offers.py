@@ -11,6 +11,7 @@ from memcal_tui.language.places.passage import Passage
 from memcal_tui.language.places.support import place_carrier
 from memcal_tui.language.places.terms import listed
 from memcal_tui.language.times.mentions import speaks_of_time
+from memcal_tui.language.words import stop_words
 from memcal_tui.text import folded, own_words
 
 _READ_CHARS = 4000
@@ -44,6 +45,7 @@ def offered_names(text: str, known: Iterable[str]) -> list[str]:
         for is_name, part in groupby(words, _may_be_a_name):
             if is_name and (name := " ".join(part))[0].isupper():
                 names.append(name)
+    names = [name for name in names if not stop_words().issuperset(folded(name).split())]
     return _other_than(list(known), names, text)
 
 

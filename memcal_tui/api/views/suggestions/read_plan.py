@@ -153,7 +153,9 @@ def _title(text: str, message: StoredMessage, places: list[str]) -> str:
     named = [
         p.words for p in phrases if names_occasion(p.words) and (p.lead != "to" or p.words[1:])
     ]
-    if subject and (not named or names_occasion(subject.split())):
+    # "Enjoy the show" names less than the subject does.
+    is_named = any(phrase[1:] for phrase in named) or (named and not subject.split()[2:])
+    if subject and (not is_named or names_occasion(subject.split())):
         return one_line(subject, _TITLE_CHARS)
     before = [phrase.words for phrase in phrases if not phrase.after_time]
     beside = before[-1:] or [phrase.words for phrase in phrases[:1]]
