@@ -275,7 +275,7 @@ def test_new_plans_are_listed_soonest_first(life):
     late = life.say("want to get dinner on March 20 at 7 pm, 4 Oak Street?", "Ines")
     soon = life.say("want to get brunch on March 9 at 11 am?", "Theo")
     later = life.say("want to get lunch on March 25 at 1 pm?", "Ana")
-    assert [f"M{n}" for n in leads_view.notices(life.home)] == [soon, late, later]
+    assert [f"M{n}" for n in leads_view.notices_by_date(life.home)] == [soon, late, later]
 
 
 async def test_an_old_mail_is_listed_with_its_words_and_a_short_date(life):

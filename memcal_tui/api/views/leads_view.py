@@ -47,11 +47,16 @@ def by_likeliest_item(db: Database) -> dict[int, list[Lead]]:
 
 
 def notices(home: Home) -> list[int]:
-    """The messages likely to hold a new plan, the soonest first. It loads the grammar of times.
+    """The messages likely to hold a new plan, the best first. It loads the grammar of times.
 
     One that names the day of a plan in its own thread is taken to speak of that plan.
     """
     return _with_free_day(home, leads.open_notices(home.db, -1))
+
+
+def notices_by_date(home: Home) -> list[int]:
+    found, days = notices(home), home.kept(_PlanDays)
+    return sorted(found, key=lambda message_id: days[message_id][1] or ())
 
 
 def plans_among(home: Home, lead_ids: Collection[int]) -> list[int]:
@@ -72,7 +77,6 @@ def _with_free_day(home: Home, candidates: list[int]) -> list[int]:
         for thread, span in [days.get(n, (0, None))]
         if span and span[1] > now
     ]
-    coming.sort(key=lambda notice: notice[2][0])
     taken = _days_of_plans(home, {thread for _, thread, _ in coming})
     return [
         n for n, thread, span in coming if (thread, home.clock.local(span[0]).date()) not in taken

@@ -162,7 +162,7 @@ def newest_message(home: Home) -> int:
 
 def notices(home: Home, limit: int) -> list[NoticedThread]:
     with home.db.reading():
-        found = pages.fetch(home.db, leads_view.notices(home)[:limit], 160)
+        found = pages.fetch(home.db, leads_view.notices_by_date(home)[:limit], 160)
     return [NoticedThread(Subject(thread=m.thread, notice=m.id), m) for m in found]
 
 
