@@ -27,3 +27,5 @@ TURN_CHARS = 64_000
 TOOL_RESULT_CHARS = 60_000
 """Under what hosts pass on whole. A result that a host cut would look complete."""
 BRIEFS_KEPT = 500
+SCORED_CHARS = 1500
+"""Of a message's own words, how many the gate reads."""

@@ -7,6 +7,7 @@ from memcal_tui.brief import item_lines
 from memcal_tui.brief.agenda import Agenda, AgendaEntry
 from memcal_tui.brief.item_lines import NO_LEAD, BlindSpot
 from memcal_tui.brief.ranking import Ranking
+from memcal_tui.brief.unwatched_items import Footing
 from memcal_tui.flags import counts
 from memcal_tui.home import Home
 from memcal_tui.text import counted
@@ -29,6 +30,8 @@ class Fitting:
         self._blocks: dict[AgendaEntry, str] = {}
         self._related: list[str] = []
         self._blind: dict[BlindSpot, list[AgendaEntry]] = {}
+        self._spots: dict[Footing, list[BlindSpot]] = {}
+        """Most items rest on the same few sources."""
         self._says_no_lead = False
         self.shown: dict[int, bool] = {}
         """Each item, and whether it is flagged."""
@@ -84,7 +87,10 @@ class Fitting:
         needed = size([block, *possible])
         if no_lead and not self._says_no_lead:
             needed += size([NO_LEAD])
-        spots = item_lines.blind_spots(self._home, listing, self._sources)
+        rests_on = listing.footing(self._home.db)
+        if (spots := self._spots.get(rests_on)) is None:
+            spots = item_lines.blind_spots(self._home, rests_on, self._sources)
+            self._spots[rests_on] = spots
         for spot in spots:
             repeats = len(self._blind.get(spot, ())) < _REPEATED_AT_MOST
             needed += len(listing.public_id) + 2 + repeats * len(spot.under_one)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from memcal_tui.archive.coverage import Coverage
 from memcal_tui.brief import unwatched_items
 from memcal_tui.brief.agenda import AgendaEntry
+from memcal_tui.brief.unwatched_items import Footing
 from memcal_tui.flags.counts import Flags, ThreadCount, total
 from memcal_tui.home import Home
 from memcal_tui.ids import event_id
@@ -70,9 +71,9 @@ def _entry(
     return " ".join([first, *marks]) + line_break + rest + below, no_lead
 
 
-def blind_spots(home: Home, listing: AgendaEntry, sources: dict[str, Coverage]) -> list[BlindSpot]:
-    """Why a change to the item could pass unseen."""
-    rests_on, found = listing.footing(home.db), []
+def blind_spots(home: Home, rests_on: Footing, sources: dict[str, Coverage]) -> list[BlindSpot]:
+    """Why a change to an item could pass unseen."""
+    found = []
     if spots := unwatched_items.blind_spots(rests_on, sources):
         why = f"not watched: {'; '.join(spots[:3])}."
         found.append(BlindSpot(f"\n  It is {why}", f" are {why}"))

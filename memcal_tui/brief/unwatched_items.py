@@ -29,13 +29,13 @@ _NOT_BROUGHT: dict[Origin, str] = {
 class Footing(msgspec.Struct, frozen=True):
     """What an item rests on."""
 
-    sources: list[str]
+    sources: tuple[str, ...]
     muted: str | None
     """`thread` or `host`."""
     file_written_at: float | None
     """Of the watched files that bring its threads, when the oldest was last written."""
     file_gone: bool
-    unwatched: dict[str, Origin]
+    unwatched: tuple[tuple[str, Origin], ...]
     """Each source that has not brought one of its threads, and where that came from instead."""
 
 
@@ -55,11 +55,11 @@ def footing(db: Database, item: Item[Any], kind: ItemKind[Any] = EVENTS) -> Foot
         muted = "host"
     written_at = min((row[3] for row in rows if row[3]), default=None)
     return Footing(
-        sorted({row[0] for row in rows}),
+        tuple(sorted({row[0] for row in rows})),
         muted,
         written_at,
         any(row[4] for row in rows),
-        {row[0]: row[5] for row in rows if row[5]},
+        tuple({row[0]: row[5] for row in rows if row[5]}.items()),
     )
 
 
@@ -72,7 +72,7 @@ def blind_spots(rests_on: Footing, sources: dict[str, Coverage]) -> list[str]:
     ]
     spots += [
         _NOT_BROUGHT[origin].format(bare(name, 30))
-        for name, origin in rests_on.unwatched.items()
+        for name, origin in rests_on.unwatched
         if name in sources and sources[name].watched
     ]
     if rests_on.muted:

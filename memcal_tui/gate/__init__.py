@@ -2,7 +2,7 @@
 
 from memcal_tui.archive import messages
 from memcal_tui.clock import DAY
-from memcal_tui.gate import progress, thresholds
+from memcal_tui.gate import progress, spoken_turns, thresholds
 from memcal_tui.gate.thresholds import Thresholds
 from memcal_tui.home import Home
 from memcal_tui.memory.overrides import overrides
@@ -30,7 +30,8 @@ def run(home: Home, *, briefly: bool = False) -> None:
     retuned = wanted != Thresholds(state.possible, state.notice)
     due = progress.due_work(db, now)
     turn_ids = messages.owner_turns(db, after_id=state.last_turn)[::-1]
-    waiting = due.queued or due.item_touched or turn_ids
+    stating = spoken_turns.queue_statements(db, turn_ids)
+    waiting = due.queued or due.item_touched or stating
     untidy = due.item_lapsed or now < state.tidied_at or now // DAY != state.tidied_at // DAY
     if waiting or retuned or (not briefly and (due.item_unsearched or untidy)):
         from memcal_tui.gate import work
@@ -38,6 +39,6 @@ def run(home: Home, *, briefly: bool = False) -> None:
         if retuned:
             work.retune(db, wanted)
         if briefly:
-            work.first_look(home, turn_ids, due)
+            work.first_look(home, stating, due)
         else:
-            work.finish(home, turn_ids, due, tidy=untidy)
+            work.finish(home, due, tidy=untidy)

@@ -6,7 +6,8 @@ from memcal_tui.flags import backlog, counts, nominations, touches
 from memcal_tui.gate import progress, queues
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.profiles import ItemProfile
-from memcal_tui.gate.scoring import Reader, is_spoken
+from memcal_tui.gate.scoring import Reader
+from memcal_tui.gate.spoken_turns import is_spoken
 from memcal_tui.home import Home
 from memcal_tui.language.search_forms import index_words
 from memcal_tui.store.database import Database

@@ -12,8 +12,10 @@ from memcal_tui.clock import HOUR
 from memcal_tui.gate import conversation, matching, new_plans, weights, wording
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.remarks import Envelope, Match, Remark, Signals
-from memcal_tui.gate.text_features import READ_CHARS, body, quoted, read
+from memcal_tui.gate.spoken_turns import statements
+from memcal_tui.gate.text_features import body, quoted, read
 from memcal_tui.home import Home
+from memcal_tui.limits import SCORED_CHARS
 from memcal_tui.memory.overrides import FLOOR
 from memcal_tui.store import lapse
 from memcal_tui.store.database import json_list, to_json
@@ -23,8 +25,8 @@ _REMEMBERED = 2000
 _LULL_SECONDS = 3 * HOUR
 # The message before is sought in two steps, since thousands may share one source time.
 _ROWS = f"""SELECT json_group_array(json_array(
-        m.thread_id, m.sent_at, m.id, m.arrived_at, substr(m.text, 1, {READ_CHARS * 4}), m.subject,
-        iif(m.subject = '', t.name, m.subject), m.sender, m.address,
+        m.thread_id, m.sent_at, m.id, m.arrived_at, substr(m.text, 1, {SCORED_CHARS * 4}),
+        m.subject, iif(m.subject = '', t.name, m.subject), m.sender, m.address,
         coalesce({CONTACT_NAME}, ''), m.from_me, m.bulk, m.kind = 'turn',
         EXISTS (SELECT 1 FROM messages p WHERE p.thread_id = m.thread_id
             AND (p.sent_at < m.sent_at OR p.id < m.id)
@@ -222,14 +224,3 @@ class Reader:
 
 def _is_stale(before: Remark, remark: Remark) -> bool:
     return remark.envelope.said_at - before.envelope.said_at > conversation.WINDOW_SECONDS
-
-
-def is_spoken(turn: messages.StoredMessage) -> bool:
-    """What the owner enters in a form is archived as a turn too, but is already applied."""
-    return turn.source == "turns"
-
-
-def statements(turn: str) -> str:
-    from memcal_tui.language.stance import asserted
-
-    return asserted(turn[: READ_CHARS * 4])

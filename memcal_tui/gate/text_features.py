@@ -19,9 +19,9 @@ from memcal_tui.language.words import (
     sentences,
     stem,
 )
+from memcal_tui.limits import SCORED_CHARS
 from memcal_tui.text import is_unspaced, own_words
 
-READ_CHARS = 1500
 _QUOTE_CHARS = 500
 _STEM_CHARS = 7
 _ADDRESSES = re.compile(r"https?://\S+|www\.\S+|(?<!\S)[^\s@]+@\S+")
@@ -117,7 +117,7 @@ def terms_in(text: str) -> dict[str, str]:
 
 def body(text: str, sender: str) -> str:
     """The sender's own words, without the greeting and signature that all their mail shares."""
-    text = own_words(text[: READ_CHARS * 4])[:READ_CHARS]
+    text = own_words(text[: SCORED_CHARS * 4])[:SCORED_CHARS]
     if "\n" in text:
         lines = _GREETING.sub("", text).split("\n")
         name = set(name_words(sender))
@@ -133,7 +133,7 @@ def quoted(text: str) -> str:
     """The start of what a message quotes."""
     if ">" not in text:
         return ""
-    lines = (line[1:] for line in text[: READ_CHARS * 4].split("\n") if line.startswith(">"))
+    lines = (line[1:] for line in text[: SCORED_CHARS * 4].split("\n") if line.startswith(">"))
     return "\n".join(lines)[:_QUOTE_CHARS]
 
 

@@ -1,6 +1,5 @@
 """Works through the gate's queues. It scores outside transactions, and writes in short ones."""
 
-from memcal_tui.archive import messages
 from memcal_tui.flags import backlog
 from memcal_tui.gate import (
     late_arrivals,
@@ -12,7 +11,7 @@ from memcal_tui.gate import (
     tidying,
 )
 from memcal_tui.gate.progress import DueWork
-from memcal_tui.gate.scoring import is_spoken, score, statements
+from memcal_tui.gate.scoring import score
 from memcal_tui.gate.thresholds import Thresholds
 from memcal_tui.home import Home
 from memcal_tui.store.database import Database
@@ -21,9 +20,10 @@ _SLICE = 250
 _BRIEF_SLICE = 16
 
 
-def first_look(home: Home, turn_ids: list[int], due: DueWork) -> None:
+def first_look(home: Home, stating: list[int], due: DueWork) -> None:
+    """`stating` are the turns that were just queued."""
     db, most = home.db, _BRIEF_SLICE
-    own = _queue_turns(db, turn_ids)[-_BRIEF_SLICE:]
+    own = stating[-_BRIEF_SLICE:]
     if due.item_touched:
         newest_item = progress.newest_item(db)
         own += rescore.notice_items(home, _BRIEF_SLICE)
@@ -36,9 +36,8 @@ def first_look(home: Home, turn_ids: list[int], due: DueWork) -> None:
     _score_and_route(home, waiting if len(waiting) <= most else own, most)
 
 
-def finish(home: Home, turn_ids: list[int], due: DueWork, *, tidy: bool) -> None:
+def finish(home: Home, due: DueWork, *, tidy: bool) -> None:
     db = home.db
-    _queue_turns(db, turn_ids)
     if due.item_touched or due.item_unsearched or tidy:
         rescore.notice_items(home, 0, every=tidy)
         if tidy:
@@ -77,15 +76,3 @@ def _score_and_route(home: Home, message_ids: list[int], most_threads: int) -> b
         unrouted = queues.take_unrouted(db, most_threads)
         routing.route(db, now, list(threads.union(unrouted)), state.notice)
     return len(taken) == len(message_ids) and len(unrouted) < most_threads
-
-
-def _queue_turns(db: Database, turn_ids: list[int]) -> list[int]:
-    """Most turns only ask, and for those the items need not even be loaded."""
-    if not turn_ids:
-        return []
-    turns = messages.by_ids(db, turn_ids, hidden_too=True)
-    stating = [turn.id for turn in turns if is_spoken(turn) and statements(turn.text)]
-    with db.writing():
-        queues.to_score(db, stating)
-        progress.update(db, last_turn=max(progress.state(db).last_turn, turn_ids[-1]))
-    return stating

@@ -214,3 +214,13 @@ def test_the_hook_loads_nothing_heavy(home):
         [sys.executable, "-c", script, "hook", "codex"], input=json.dumps(PROMPT), env=environment(home), text=True
     ).splitlines()[-1].split()  # fmt: skip
     assert {"msgspec", "typer", "sqlite3", "subprocess", "memcal_tui.home"}.isdisjoint(loaded)
+
+
+def test_a_question_with_no_engine_loads_no_scoring(tmp_path):
+    script = "import sys; from memcal_tui.__main__ import main; main(); print(*sys.modules)"
+    for number, prompt in enumerate(("Dinner moved to Friday at 8.", "Where is dinner?")):
+        asked = json.dumps(PROMPT | {"prompt": prompt, "turn_id": str(number)})
+        command = [sys.executable, "-c", script, "hook", "codex"]
+        shown = subprocess.check_output(command, input=asked, env=environment(tmp_path), text=True)
+        assert "Memcal rendered" in shown
+        assert ("memcal_tui.gate.scoring" in shown.split()) == (number == 0)
