@@ -60,6 +60,13 @@ def starts(texts, held=SATURDAY, at=NOW, earlier=(), zone=ZONE):
     make it half past => 03-06T20:30
     let's say quarter to => 03-06T19:45
     7 at mine then => 03-06T19:00
+    No, just later. Be at the gate for 10. I've told Dev. => 03-06T22:00
+    please be there for 7 => 03-06T19:00
+    it's 9 or nothing => 03-06T21:00
+    come for 7 => 03-06T19:00
+    they are grand with it. 9 so, same cage => 03-06T21:00
+    sorted with the ref. 7 throw in. Thumbs up if you can travel => 03-06T19:00
+    we are going with a 7 kick off => 03-06T19:00
 """)
 def test_a_new_hour_keeps_the_day(text, meant):
     assert starts(text) == meant
@@ -100,6 +107,9 @@ def test_a_new_hour_keeps_the_day(text, meant):
     Sunday evening => 03-07T20:00
     Sunday morning =>
     postponed until Monday => 03-08T20:00
+    Come round Good Friday => 03-26T20:00
+    I'm good friday => 03-05T20:00
+    locked in. april fools day, same time => 04-01T20:00
     Sorry I can't make Saturday - could we try Sunday => 03-07T20:00
     Sat is no good for me, sun? => 03-07T20:00
     swap Saturday for Sunday? => 03-07T20:00
@@ -153,6 +163,8 @@ def test_a_new_day_keeps_the_hour(text, meant):
     in two hours => 03-04T13:00
     tonight at 9 => 03-04T21:00
     sunday at 6. no wait, 7 => 03-07T19:00
+    I'm in court on Saturday so I'll come through on Monday 8 March at 3pm instead => 03-08T15:00
+    I'll pop through on Monday at 3pm instead => 03-08T15:00
     sunday at 6, sorry, 7pm => 03-07T19:00
     sunday at 6, actually monday => 03-08T18:00
     shame, sunday was better =>
@@ -217,6 +229,9 @@ def test_days_and_hours_pair_as_the_text_pairs_them(text, meant):
     the 8pm game is delayed 45 min => 03-06T20:45
     we'll start 15 minutes late => 03-06T20:15
     push ours back a week, to Saturday 13 March at 3pm => 03-13T15:00
+    she and I have agreed you will begin an hour earlier than the posters say => 03-06T19:00
+    yeah it got worse. bumping it a day, same gate same hour => 03-07T20:00
+    they lost our slot but can give us the hour after or nothing => 03-06T21:00
 """)
 def test_shifts_count_from_the_plan(text, meant):
     assert starts(text) == meant
@@ -295,6 +310,14 @@ def test_shifts_count_from_the_plan(text, meant):
     he told her and she quit the next day =>
     ok =>
     have a good weekend, see you next week =>
+    I'll begin an hour earlier at work =>
+    shall we get drinks the hour before? =>
+    be there for 10 minutes =>
+    the table will be at the back for 6 =>
+    there should be enough in there for 6 =>
+    9 so far, more to come =>
+    only 2 start, the rest are subs =>
+    the fair runs through Monday =>
 """)
 def test_other_roles_and_other_numbers_give_no_start(text, meant):
     assert starts(text) == meant
@@ -503,3 +526,7 @@ def test_a_reading_names_the_message_behind_each_part():
         Reading(moment("03-07T18:00"), 0, 1, moment("03-07T21:00"))
     ]
     assert read_starts(said[:1], plan, ZONE) == [Reading(moment("03-07T20:00"), 0, None)]
+
+
+def test_an_eager_answer_refuses_nothing():
+    assert starts("Sunday at 6pm? | wild horses wouldn't stop me") == "03-07T18:00"

@@ -29,6 +29,8 @@ def find_homes(
             yield index, kind_end
         if any(same_word(owner, term.word) for owner in part.owners[-1:]):
             yield from _by_name(part, passage, index)
+        elif speaks and part.is_home and _is_own_home(passage, index, sender):
+            yield index, index
     if not part.is_home:
         return
     for cues in ("speakers_home", "listeners_home", "others_home"):
@@ -48,6 +50,15 @@ def own_homes(passage: Passage) -> Iterator[tuple[int, int]]:
         is_own = term.word in listed("homes") and passage.follows("speakers", index)
         if is_own and (passage.is_led_to(index) or passage.precedes("after", index)):
             yield index - 1, index
+
+
+def _is_own_home(passage: Passage, index: int, sender: Sequence[str]) -> bool:
+    """ "Ours, Sunday at 4", or "chez" with the sender's surname."""
+    word = passage.terms[index].word
+    if word in listed("speakers_own"):
+        alone = passage.opens_clause(index) and passage.opens_clause(index + 1)
+        return alone and passage.is_near_a_time(index)
+    return word in sender and passage.follows("home_of", index)
 
 
 def _phrases(cues: str, passage: Passage) -> Iterator[tuple[int, int]]:

@@ -66,8 +66,8 @@ def _part(group: list[Term]) -> PlacePart:
 
 
 def _is_filler(group: list[Term], index: int) -> bool:
-    """The A of "Room A" and the D of "Building D" are no articles."""
+    """The A of "Room A" and the D of "Building D" are no articles. Nor is the Des of "Des's"."""
     word = group[index].word
-    if is_label(word) and index == len(group) - 1:
+    if group[index].possessive or (is_label(word) and index == len(group) - 1):
         return False
     return word in listed("articles", "joiners")

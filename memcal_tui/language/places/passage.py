@@ -177,7 +177,11 @@ class Passage:
         for index in range(first, max(first - _CUE_TERMS, 0), -1):
             if self.follows("left_to", index):
                 return self.follows("left_before", index - 1) and not self.is_name(index - 2)
-            if self.follows("left_before", index) or self.follows("replacing", index):
+            # In "seed swap at the hall" nothing is swapped for the hall.
+            is_object = self.terms[index].word not in listed("joiners")
+            if self.follows("left_before", index) or (
+                is_object and self.follows("replacing", index)
+            ):
                 return True
             if self.follows("left_from", index):
                 before, after = self._around(index)
@@ -269,7 +273,7 @@ class Passage:
         if not self.opens_clause(last + 1):
             after = self.terms[last + 1].word
             if self.in_time(last + 1):
-                return after[0].isdigit() or after == "at"
+                return has_kind or after[0].isdigit() or after == "at"
             if (has_kind or (not short and self.in_time(first - 1))) and after in stop_words():
                 return True
             goes_on = after in ("at", "in", "on") or after in listed("rooms") or after[0].isdigit()

@@ -16,6 +16,7 @@ _DIGITS = re.compile(r"(\d\d?)(?:([:.]?)(\d\d)(?::\d\d)?)?")
 _DAY = ("weekday", "weekdays", "weekday_short", "ahead")
 _RANGE = ("dash", "to", "until", "arrow")
 _VERB_REACH = 14
+_SUMMONS_REACH = 7
 
 
 def clock_at(tokens: Tokens, at: int, after_day: bool, after_clock: bool) -> FoundClock | None:
@@ -229,7 +230,7 @@ def _is_led(tokens: Tokens, at: int, after: int, clock: TimeOfDay, after_day: bo
     before, following = tokens[at - 1], tokens[after]
     if before.has("for"):
         beside_day = tokens[at - 2].has(*_DAY) or following.has(*_DAY)
-        timely = clock.minute > 0 or beside_day or _moves(tokens, at)
+        timely = clock.minute > 0 or beside_day or _moves(tokens, at) or _summons(tokens, at)
         return timely and not _earlier_in_sentence(tokens, at, "headcount")
     if before.has("to", "from", "arrow"):
         return clock.minute > 0 or after_day or _moves(tokens, at) or following.has("to", "until")
@@ -259,8 +260,14 @@ def _is_trailed(tokens: Tokens, at: int, after: int, clock: TimeOfDay) -> bool:
         return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
     if _day_follows(tokens, after) or following.has("instead", "agrees"):
         return token.digits is not None or not before.text[:1].isalpha() or clock.minute > 0
+    closes = not tokens[after + 1].text[:1].isalnum()
+    if following.has("start_noun") and (closes or _day_follows(tokens, after + 1)):
+        return before.has("one") or not before.text[:1].isalnum()
     if before.text[:1].isalnum() and not before.has("agrees", "turn"):
         return False
+    # "9 so, same place" is Irish for "9 then".
+    if following.has("then") and tokens[after + 1].text in ("", ",", ".", "!", "?"):
+        return not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
     whole = tokens.length <= after - at + 3 and not following.text[:1].isalnum()
     return (
         whole
@@ -278,6 +285,19 @@ def numbers_a_list(tokens: Tokens, at: int) -> bool:
         return tokens[at + 2].text[:1].isalnum()
     opens = tokens[at - 1].text in ("", "\n", ":")
     return opens and tokens[at + 1].text in (".", ":") and tokens[at + 2].text[:1].isalnum()
+
+
+def _summons(tokens: Tokens, at: int) -> bool:
+    """Whether its clause tells people when to come: "be at the gate for 10", "come for 7"."""
+    if tokens[at - 2].has("summons"):
+        return True
+    for place in range(at - 2, max(at - _SUMMONS_REACH, 0) - 1, -1):
+        if not tokens[place].text[:1].isalnum():
+            break
+        if tokens[place].has("be") and tokens[place + 1].has("present_at"):
+            lead = tokens[place - 1]
+            return not lead.text[:1].isalnum() or lead.has("polite", "turn")
+    return False
 
 
 def _moves(tokens: Tokens, at: int) -> bool:

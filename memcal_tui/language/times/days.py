@@ -34,7 +34,7 @@ def day_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay | N
         return None
     return (
         _date_at(tokens, at, previous)
-        or _weekday(tokens, at)
+        or _holiday_or_weekday(tokens, at)
         or _period(tokens, at)
         or _named(tokens, at)
         or _day_alone(tokens, at, previous)
@@ -275,6 +275,14 @@ def _weekday_number(tokens: Tokens, at: int) -> int | None:
         or tokens[place + 1].text == "."
     )
     return weekday if timed and (token.capital or token.text != "so") else None
+
+
+def _holiday_or_weekday(tokens: Tokens, at: int) -> FoundDay | None:
+    """ "On Good Friday" is a holiday. In "I'm good friday" it is any Friday."""
+    token = tokens[at]
+    if token.has("holiday") and (token.capital or tokens[at - 1].has("on", "to", "for")):
+        return _named(tokens, at)
+    return _weekday(tokens, at)
 
 
 def _weekday(tokens: Tokens, at: int) -> FoundDay | None:

@@ -20,6 +20,7 @@ _FOLLOWERS = (
         "personal",
         "now",
         "unavailable",
+        "start_noun",
     ),
 )
 

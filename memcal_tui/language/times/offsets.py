@@ -140,9 +140,11 @@ def _neighbour(tokens: Tokens, at: int) -> Found | None:
     else:
         return None
     unit = "week" if named.has("weekend") else named.tags.get("unit")
-    if unit not in ("day", "week", "month"):
+    # "They can give us the hour after" moves a plan. "Drinks the hour before?" does not.
+    offered = unit == "hour" and tokens[at - 2].has("offers", "to", "cue")
+    if unit is None or not (offered or unit in ("day", "week", "month")):
         return None
-    _, days, months = _UNITS[unit]
+    minutes, days, months = _UNITS[unit]
     anchor = day_at(tokens, tokens.skip(at + 2, "the", "date_article"))
     if anchor and days and second.has("after", "before"):
         return replace(anchor[0], plus=anchor[0].plus + (days if later else -days)), anchor[1]
@@ -151,7 +153,7 @@ def _neighbour(tokens: Tokens, at: int) -> Found | None:
         not stands_alone(tokens, after) or tokens[after].has("the")
     ):
         return None
-    return Amount("shift", days=days, months=months, signs=_LATER if later else _EARLIER), after
+    return Amount("shift", minutes, days, months, signs=_LATER if later else _EARLIER), after
 
 
 def _count(tokens: Tokens, at: int) -> tuple[float, int] | None:

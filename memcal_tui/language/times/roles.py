@@ -69,10 +69,17 @@ def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
         return Role.TARGET
     if _only_names(tokens, phrase):
         return Role.NAMING
-    return (
-        Role.PERSONAL
-        if _has(clause, "personal") and not _has(clause, "cue", *MOVING)
-        else Role.PLAIN
+    return Role.PERSONAL if _is_personal(clause) else Role.PLAIN
+
+
+def _is_personal(clause: list[Token]) -> bool:
+    """ "I'll start at 9" is the speaker's own affair. "I have agreed we start at 9" is not."""
+    own = next((place for place, token in enumerate(clause) if token.has("personal")), None)
+    if own is None or _has(clause, "cue", *MOVING):
+        return False
+    return not any(
+        clause[place].has("starts") and _has(clause[place + 1 : own][:2], "subject")
+        for place in range(own)
     )
 
 
@@ -189,8 +196,8 @@ def _is_refused(tokens: Tokens, at: int, ceiling: int) -> bool:
         if token.has("refusal"):
             return True
         if token.has("negation"):
-            # "5 pm not 10 am" denies what follows.
-            if tokens.skip(place + 1, *GLUE) >= ceiling:
+            # "5 pm not 10 am" denies what follows, and "5 pm or nothing" insists.
+            if tokens.skip(place + 1, *GLUE) >= ceiling or tokens[place - 1].has("or"):
                 return False
             closes = not tokens[place + 1].text.isalpha() or tokens[place + 1].has("turn")
             return closes or (tokens.language != "en" and not tokens[place + 1].has(*GLUE))

@@ -87,7 +87,8 @@ def _arranges(tokens: Tokens, phrase: Phrase) -> bool:
         return True
     near = [*clause_before(tokens, phrase.first), tokens[phrase.last]]
     return any(
-        token.has("cue", "starts", "agrees", "instead") or token.text == "?" for token in near
+        token.has("cue", "starts", "agrees", "instead", "offers") or token.text == "?"
+        for token in near
     )
 
 
