@@ -297,3 +297,17 @@ async def test_a_change_to_confirm_is_in_view_on_a_small_screen(life):
     async with using(life.home, size=SMALL) as owner:
         await owner.press("enter")
         assert "to confirm" in owner.screen and "→ Sun 7 Mar" in owner.screen
+
+
+async def test_a_to_do_is_not_flagged_by_the_replies_that_were_in_view(life):
+    life.say("Please send the signed lease by Friday", "landlord")
+    life.say("the lease is the blue one", "landlord")
+    async with using(life.home) as owner:
+        await owner.press("tab", "enter", "g", "t")
+    assert [end["new"] for end in life.call("loose_ends")["loose_ends"]] == [0]
+
+
+async def test_publishing_is_offered_after_the_welcome_has_gone(life):
+    life.plan()
+    async with using(life.home, size=SMALL) as owner:
+        assert "P puts your plans on your phone" in owner.screen

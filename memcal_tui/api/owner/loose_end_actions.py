@@ -21,7 +21,7 @@ class Written(NamedTuple):
     change_id: int | None
 
 
-def from_message(home: Home, message_id: int) -> int | None:
+def from_message(home: Home, message_id: int, reviewed: Sequence[int] = ()) -> int | None:
     """Makes one of the message, with the title, kind and due time that can be read in it."""
     from memcal_tui.memory.loose_ends.from_message import suggested
 
@@ -34,7 +34,7 @@ def from_message(home: Home, message_id: int) -> int | None:
             "Write the to-do in your own words."
         )
     values = msgspec.structs.asdict(suggested(message, home.clock.zone))
-    return write(home, values, citing=[message_id]).change_id
+    return write(home, values, citing=[message_id], reviewed=reviewed).change_id
 
 
 def set_status(
@@ -45,7 +45,11 @@ def set_status(
 
 
 def write(
-    home: Home, values: Fields, item_id: int | None = None, citing: Sequence[int] = ()
+    home: Home,
+    values: Fields,
+    item_id: int | None = None,
+    citing: Sequence[int] = (),
+    reviewed: Sequence[int] = (),
 ) -> Written:
     """With no `item_id`, it opens one. Times are moments, as `typed_time` gives them."""
     from memcal_tui.memory.evidence.citations import Citation
@@ -53,7 +57,7 @@ def write(
     from memcal_tui.memory.loose_ends.loose_end_write import write_loose_end
 
     evidence = [Citation(message_id, "") for message_id in citing]
-    request = ItemWrite(writer="owner", values=values, evidence=evidence)
+    request = ItemWrite(writer="owner", values=values, evidence=evidence, reviewed=list(reviewed))
     result = write_loose_end(home, request, item_id)
     assert result.item_id
     return Written(result.item_id, result.change if result.outcome == "applied" else None)

@@ -124,7 +124,8 @@ async def close_loose_end(view: InView) -> bool:
 async def make_loose_end(view: InView) -> bool:
     assert view.message
     home, message = view.app.home, view.message
-    jobs = [partial(loose_end_actions.from_message, home, message.id)]
+    read = _replies_without_a_time(view._replace(picked=[message.id]))
+    jobs = [partial(loose_end_actions.from_message, home, message.id, read)]
     settling = _settling(view, new_plan=True) if message.id == view.case.subject.notice else []
     job = partial(owner_actions.together, home, *jobs, *settling)
     return await view.app.decide(job, f"Kept as a to-do: {one_line(own_words(message.text), 40)}")

@@ -159,6 +159,9 @@ class TriagePage(PlanPage):
                 Key("skip_quiet"),
                 f" skips the other {counted(self._unreviewed, 'message')} unread.",
             )
+        if self.subject and not self.home.config.has("publish"):
+            rest = Key("palette"), " lists every command."
+            return Key("publish"), " puts your plans on your phone. ", *rest
         return Key("next_pane"), " changes pane. ", Key("palette"), " lists every command."
 
     def shown(self) -> None:
