@@ -103,7 +103,9 @@ def furnish(
     passes.move_cutoff(home, source, corpus.now - DAY)
     threads = [f"plans {number // events_a_thread}" for number in range(events)]
     for number, thread in enumerate(threads):
-        _add_event(home, corpus, thread, weekly=number % 8 == 7)
+        # Rarely, an invented name is a word of time in some language.
+        tries = (_add_event(home, corpus, thread, weekly=number % 8 == 7) for _ in range(3))
+        assert any(tries), "The evidence check refuses these events."
     first, step = corpus.now - DAY / 2, DAY / 2 / max(unreviewed, 1)
     in_plans = list(dict.fromkeys(threads[:flagged])) * 3
     chosen = itertools.chain(in_plans, itertools.repeat(None))
@@ -117,7 +119,7 @@ def furnish(
     after_ingest(home)
 
 
-def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> None:
+def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> bool:
     pick = corpus.random
     start = datetime.fromtimestamp(corpus.now // 3600 * 3600 + pick.randint(5, 700) * 3600, UTC)
     person = pick.choice(corpus.people)
@@ -132,7 +134,7 @@ def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> None
         values["recurrence"] = "FREQ=WEEKLY"
     message = home.db.value("SELECT max(id) FROM messages")
     made = write(home, Write(writer="dream", values=values, evidence=[Citation(message, text)]))
-    assert made.outcome == "applied", (text, made)
+    return made.outcome == "applied"
 
 
 def build(path: Path, size: int, seed: int = 1, **furnishing: int) -> tuple[Home, Corpus]:
