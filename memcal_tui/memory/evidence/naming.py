@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from memcal_tui.archive import messages
-from memcal_tui.clock import DAY
+from memcal_tui.clock import DAY, MINUTE
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.times.mentions import find_mentions
 from memcal_tui.language.times.reading import Said, named_days
@@ -22,6 +22,7 @@ from memcal_tui.text import folded, is_unspaced, own_words
 _CLAUSE_START = re.compile(r"(?<=[,;\n])|(?= (?:and|but|und|aber|et|mais|pero) )")
 _TALK_MESSAGES = 8
 _TALK_CHARS = 600
+_REPLY_SECONDS = 30 * MINUTE
 
 
 class Described(msgspec.Struct, frozen=True):
@@ -122,6 +123,20 @@ def last_spoken_of(
     """One of the others, if the messages just before this one speak of it and not of the item."""
     if not others:
         return None
+    talk = _talk_before(db, message)
+    if any(speaks_of(said, item) for said in talk):
+        return None
+    return next((other for said in talk for other in others if speaks_of(said, other)), None)
+
+
+def joins_other_talk(db: Database, message: Cited, item: Described) -> bool:
+    """Whether the message comes in the middle of a conversation that never speaks of the item."""
+    talk = _talk_before(db, message)
+    is_running = any(message.said_at - said.at <= _REPLY_SECONDS for said in talk)
+    return is_running and not any(speaks_of(said, item) for said in talk)
+
+
+def _talk_before(db: Database, message: Cited) -> list[Said]:
     earlier = messages.latest_in_thread(
         db,
         message.thread,
@@ -130,13 +145,10 @@ def last_spoken_of(
         until=message.said_at,
         below_id=message.message,
     )
-    talk = [
+    return [
         Said(own_words(row.text), row.sent_at)
         for row in messages.by_ids(db, earlier, chars=_TALK_CHARS)
     ]
-    if any(speaks_of(said, item) for said in talk):
-        return None
-    return next((other for said in talk for other in others if speaks_of(said, other)), None)
 
 
 def _not_in_passing(clause: str) -> str:

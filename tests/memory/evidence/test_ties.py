@@ -60,3 +60,14 @@ def test_a_bare_answer_is_of_the_plan_last_spoken_of(life):
     said = life.say("sorry, count me out", from_me=True)
     assert life.correct(poker, said, status="declined")["outcome"] == "proposed"
     assert life.correct(gig, said, status="declined")["outcome"] == "applied"
+
+
+@pytest.mark.parametrize("text", ["it got cancelled, teacher's off", "Postponed."])
+def test_a_bare_status_in_other_talk_is_not_of_the_plan(life, text):
+    poker = life.plan()
+    life.clock.advance(2 * 86400)
+    life.say("why are you home so early?", from_me=True)
+    result = life.correct(poker, life.say(text), status="cancelled")
+    assert (result["outcome"], "something else" in result["reason"]) == ("proposed", True)
+    life.say("is poker still on?", from_me=True)
+    assert life.correct(poker, life.say(text), status="cancelled")["outcome"] == "applied"

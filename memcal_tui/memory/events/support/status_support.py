@@ -13,12 +13,12 @@ from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import sentences, stem, stop_words, words
 from memcal_tui.memory.events.support.event_case import EventCase
-from memcal_tui.memory.events.support.event_naming import last_spoken_of
+from memcal_tui.memory.events.support.event_naming import described, last_spoken_of
 from memcal_tui.memory.events.support.series_reach import covers
 from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
 from memcal_tui.memory.evidence.naming import (
-    Described,
     any_plan_stems,
+    joins_other_talk,
     occasion_stems,
     present,
     title_terms,
@@ -48,10 +48,8 @@ def read_status(case: EventCase, status: str) -> Carrier | Unread:
                 return Unread(f"M{message.message} says that it is {mention.status}")
             elif status == "cancelled" and _is_rebooked(message, mention):
                 return Unread(f"M{message.message} moves it to another time")
-            elif other := _talk_is_of_another(case, message):
-                return Unread(
-                    f"M{message.message} follows talk of {other.public_id}, and names no plan"
-                )
+            elif topic := _other_topic(case, message):
+                return Unread(f"M{message.message} follows talk of {topic}, and names no plan")
             else:
                 return Carrier(message)
         if _withdraws(message, status):
@@ -122,8 +120,8 @@ def _is_rebooked(message: Cited, mention: StatusMention) -> bool:
     return bool(moved and speaks_of_time(next(sentences(rest[moved.start() :]))))
 
 
-def _talk_is_of_another(case: EventCase, message: Cited) -> Described | None:
-    """In a chat that holds several plans, a bare "count me out" answers what was last spoken of."""
+def _other_topic(case: EventCase, message: Cited) -> str | None:
+    """A bare "count me out" or "it got cancelled" answers what was last spoken of."""
     if case.event is None or message.is_turn:
         return None
     day = _day_meant(case, message)
@@ -131,7 +129,10 @@ def _talk_is_of_another(case: EventCase, message: Cited) -> Described | None:
         dated = named_days(cited.said, day, case.zone)
         if case.is_named_in(cited.text) or covers(dated, day):
             return None
-    return last_spoken_of(case.db, case.event, message, case.zone)
+    if other := last_spoken_of(case.db, case.event, message, case.zone):
+        return other.public_id
+    plan = described(case.event, case.zone)
+    return "something else" if joins_other_talk(case.db, message, plan) else None
 
 
 def is_about_plan(case: EventCase, message: Cited, mention: StatusMention) -> bool:
