@@ -24,10 +24,12 @@ def import_now(
     date_order: DateOrder | None = None,
 ) -> None:
     from memcal_tui.api.owner import importing
+    from memcal_tui.cli import owner_question
 
+    home = Home()
     with progress_bars() as report:
         results = importing.import_files(
-            Home(),
+            home,
             files,
             source,
             me,
@@ -43,10 +45,12 @@ def import_now(
             print(f"memcal: {one_line(named + result.error, 2000)}", file=sys.stderr)
     if any(result.error for result in results):
         sys.exit(1)
+    owner_question.ask_if_unknown(home)
 
 
 def ingest_now(name: str) -> None:
     from memcal_tui.api.owner.source_admin import configured
+    from memcal_tui.cli import owner_question
 
     home = Home()
     if name != "all" and configured(home, name).paused:
@@ -54,6 +58,7 @@ def ingest_now(name: str) -> None:
     sources = home.config.sources.values()
     if names := [one.name for one in sources if name in ("all", one.name) and not one.paused]:
         collect_now(home, names)
+        owner_question.ask_if_unknown(home)
     else:
         print("There is no source to collect. Add one with 'memcal source add'.")
 

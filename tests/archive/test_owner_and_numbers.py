@@ -5,7 +5,7 @@ import pytest
 
 from memcal_tui.api.owner import owner_names, privacy
 from memcal_tui.archive import phone_numbers
-from memcal_tui.cli import owner_question
+from memcal_tui.cli import collecting, owner_question
 from memcal_tui.clock import FixedClock
 from memcal_tui.errors import Refusal
 from memcal_tui.sources.records import Message
@@ -123,6 +123,7 @@ def test_the_command_asks_once(collected, monkeypatch, answer):
     answers = iter([answer])
     monkeypatch.setattr(owner_question, "_is_terminal", lambda: True)
     monkeypatch.setattr("builtins.input", lambda _: next(answers))
-    owner_question.ask_if_unknown(collected.home)
-    owner_question.ask_if_unknown(collected.home)
+    monkeypatch.setattr(collecting, "Home", lambda: collected.home)
+    collecting.ingest_now("all")
+    collecting.ingest_now("all")
     assert own_texts(collected) == ["by Robin", "by Robin", "sent"]
