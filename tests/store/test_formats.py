@@ -46,7 +46,7 @@ def test_the_migrations_make_the_tables_that_the_code_declares(life):
     assert life.home.db.column("SELECT version_num FROM alembic_version") == [str(database.FORMAT)]
 
 
-@pytest.mark.parametrize("number", [1])
+@pytest.mark.parametrize("number", range(1, database.FORMAT + 1))
 def test_a_stored_home_of_every_format_opens_whole_and_goes_on(tmp_path, number):
     with tarfile.open(HOMES / f"format-{number}.tar.gz") as stored:
         stored.extractall(tmp_path, filter="data")
