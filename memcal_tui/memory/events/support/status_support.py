@@ -132,7 +132,8 @@ def _other_topic(case: EventCase, message: Cited) -> str | None:
     if other := last_spoken_of(case.db, case.event, message, case.zone):
         return other.public_id
     plan = described(case.event, case.zone)
-    return "something else" if joins_other_talk(case.db, message, plan) else None
+    opening = next(cited for cited in case.cited if cited.thread == message.thread)
+    return "something else" if joins_other_talk(case.db, opening, plan) else None
 
 
 def is_about_plan(case: EventCase, message: Cited, mention: StatusMention) -> bool:
