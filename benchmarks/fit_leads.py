@@ -1,6 +1,6 @@
 """Fits the gate's table of weights, and writes it.
 
-    uv run --with scipy python -m benchmarks.fit_leads [--chat FILE...]
+    uv run --with scipy python -m benchmarks.fit_leads [--chat FILE...] [--leave-one-out]
 
 It learns from the project's weeks and lives, and takes each message of a real chat (REALTALK's
 files) as being about no event. The data is small, so each pair of weights is drawn towards
@@ -10,11 +10,14 @@ for signals that the data has too few examples of.
 `about` is a choice between a message's candidate items and none. `news` is a logistic regression
 over the pairs that `about` finds likely. The signals of a conversation rest on the scores of its
 earlier messages, so the fit is repeated.
+
+`--leave-one-out` writes nothing. It measures each life with weights fitted without it.
 """
 
 import argparse
 import csv
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -22,16 +25,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
+from benchmarks.leads import report
 from memcal_tui.gate import weights
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.remarks import Signals
 from memcal_tui.gate.scoring import Reader
 from tests.support import real_chat, weeks
+from tests.support.gate_quality import quality
 
 ROUNDS = 4
 SHRINKAGE = 2.0
 CHAT_WEIGHT = 0.7
 """Real chat has only wrong answers. At full weight it would teach that no friend ever cancels."""
+LINKED_CHAT_WEIGHT = 0.2
+"""The same chat again, with the events resting on it."""
 CHANGE_WEIGHT = 8.0
 """What a missed change or a missed link costs, in false alarms."""
 NEWS_WEIGHT = 10.0
@@ -59,6 +66,8 @@ def pairs_by_message(week: weeks.Week) -> Iterator[list[Pair]]:
     weight = 1 if any(message["about"] for message in day.values()) else CHAT_WEIGHT
     catalogue = Catalogue()
     catalogue.catch_up(week.home)
+    if weight != 1 and week.thread(week.scenario["day"][0]["id"]) in catalogue.by_thread:
+        weight = LINKED_CHAT_WEIGHT
     for scored in Reader(week.home, catalogue).candidates(list(day)):
         about = {week.events[key] for key in day[scored.message_id]["about"]}
         found = []
@@ -144,23 +153,42 @@ def write_table(rows: list[dict[str, str]]) -> None:
     weights.FILE.write_text("".join(lines), "utf-8")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--chat", nargs="+", type=Path, default=[])
-    chats = parser.parse_args().chat
-    scenarios = [
-        *sorted(weeks.FOLDER.rglob("*.json")),
-        *sorted(weeks.LIVES.glob("*.json")),
-        *(week for file in chats for week in real_chat.scenarios(file)),
-    ]
+def fitted(homes: list[weeks.Week]) -> list[dict[str, str]]:
+    """The table's rows. The gate in this process uses them from now on."""
     rows = read_table()
     for row in rows:
         weights.table().about[row["signal"]] = float(row["guess"].split()[0])
+    for _ in range(ROUNDS):
+        fit(rows, [message for week in homes for message in pairs_by_message(week)])
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--chat", nargs="+", type=Path, default=[])
+    parser.add_argument("--leave-one-out", action="store_true")
+    given = parser.parse_args()
+    lives = sorted(weeks.LIVES.glob("*.json"))
+    scenarios = [
+        *lives,
+        *sorted(weeks.FOLDER.rglob("*.json")),
+        *(
+            week
+            for file in given.chat
+            for linked in (False, True)
+            for week in real_chat.scenarios(file, linked=linked)
+        ),
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         homes = [weeks.load(file, Path(scratch, str(at))) for at, file in enumerate(scenarios)]
-        for _ in range(ROUNDS):
-            fit(rows, [message for week in homes for message in pairs_by_message(week)])
-    write_table(rows)
+        if not given.leave_one_out:
+            write_table(fitted(homes))
+            return
+        total: Counter[str] = Counter()
+        for at, life in enumerate(lives):
+            fitted(homes[:at] + homes[at + 1 :])
+            total += quality([life])
+        report("Each life, left out of the fit", total)
 
 
 if __name__ == "__main__":

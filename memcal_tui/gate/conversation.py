@@ -15,6 +15,8 @@ WINDOW, WINDOW_SECONDS = 24, 24 * HOUR
 WORTH_REMEMBERING = 0.15
 _FADE = 0.85
 """What is left of a topic after each message of other talk."""
+_ASIDE = 0.3
+"""How far a message with no yes, no, day or number answers the question before it."""
 TAKEN = 0.5
 _HALF_GONE_SECONDS = 6 * HOUR
 BURST_SECONDS = 5 * MINUTE
@@ -75,8 +77,8 @@ def _match(matches: dict[int, Match], item_id: int) -> Match:
 def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
     """`talk` starts where the item was raised."""
     features, sender, item_id = remark.features, remark.envelope.sender, match.item_id
-    heat = upset = took_part = echo = asked = 0.0
-    offers, last, terms = 0, talk[0], features.terms.keys()
+    heat = upset = took_part = asked = 0.0
+    offers, last = 0, talk[0]
     for before in talk:
         part = before.about.get(item_id, 0.0)
         if before.advances and heat > part and not before.is_taken:
@@ -94,17 +96,19 @@ def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
             upset = part
         if part > took_part and is_own:
             took_part = part
-        if part > echo and not terms.isdisjoint(said.terms):
-            echo = part
     fresh = 1 / (1 + (remark.envelope.said_at - last.envelope.said_at) / _HALF_GONE_SECONDS)
     signals, warmth = match.signals, heat**0.5 * fresh
     signals["talk"], signals["talk_upset"] = heat * fresh, upset * warmth
-    signals["took_part"], signals["echo"] = took_part * fresh, echo * fresh
-    signals["answers"] = asked * fresh
+    could_answer = remark.advances or features.has_number or features.cues & wording.UPSET
+    signals["took_part"] = took_part * fresh
+    signals["answers"] = asked * fresh * (1 if could_answer else _ASIDE)
     if features.words <= 2 and not (
         asked or features.gives_details or features.cues & wording.UPSET
     ):
         signals["bare_assent"] = 1
+    # Someone goes off to ask, and comes back hours later with the outcome.
+    if (took_part or "its_person" in signals) and "changes_other" not in signals:
+        signals["reports_back"] = upset * wording.outcome(features)
     if remark.advances and heat >= TAKEN:
         signals.pop("small_talk", None)
         signals.pop("new_plan", None)

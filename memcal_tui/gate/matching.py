@@ -10,13 +10,14 @@ from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.profiles import HOST, PROVIDER, ItemProfile, keys_of
 from memcal_tui.gate.remarks import Envelope, Match, Signals
 from memcal_tui.gate.text_features import TextFeatures, beside_change, objects_of_change, terms_of
-from memcal_tui.gate.weights import NAMED
+from memcal_tui.gate.weights import NAMED, naming
 from memcal_tui.language.words import name_words
 
 MOST_ITEMS = 3
 _WIDESPREAD = 12
 """A term, person or thread of more items than this adds to a match, and starts none."""
 _SHORT_WORDS, _WHOLE_TITLE = 20, 0.9
+_NEAR_DAYS, _FAR_DAYS = 7, 28
 _LABELS = ("title", "occasion", "place", "code")
 _POINTERS, _TELLING_EVIDENCE = (*_LABELS, "name", "topic", "its_date"), 0.5
 _WEEKEND, _NEXT_WEEK, _CONTRAST = Cue.WEEKEND.value, Cue.NEXT_WEEK.value, Cue.CONTRAST.value
@@ -39,7 +40,8 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
         if len(dated := catalogue.by_date.get(named, ())) <= MOST_ITEMS:
             found.update({item_id: Match(item_id) for item_id in dated} | found)
     names_a_day = features.times.names_a_day or features.cues & wording.LOOSE_TIME
-    upsets, is_small_talk = wording.upsets(features), wording.is_small_talk(features)
+    excuses = envelope.from_me and features.cues & wording.EXCUSE
+    is_small_talk = wording.is_small_talk(features)
     is_bland, invites = wording.is_bland(features), wording.invites(features)
     objects = objects_of_change(features) if found else ()
     for item_id, match in found.items():
@@ -64,11 +66,13 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
             ] = 1
         if match.words or "its_date" in signals:
             _add_plain_cases(signals, features, envelope)
-        if item_id in own and upsets and "changes_other" not in signals:
-            signals["thread_changes"] = 1 / len(own)
+        if item_id in own and excuses and "changes_other" not in signals:
+            signals["owner_excuses"] = len(own) ** -0.5
+        if (far := _far_off(profile, envelope.day)) and naming(signals) < NAMED:
+            signals["far_off"] = far
         if (is_bland if item_id in own else is_small_talk) and not _points_at_it(signals):
             signals["small_talk"] = 1
-        if "other_day" in signals and invites and "title" not in signals:
+        if "other_day" in signals and invites and signals.get("title", 0) < NAMED:
             signals["new_plan"] = 1
         if envelope.bulk and _is_notice(signals):
             signals["bulk_notice"] = 1
@@ -185,6 +189,8 @@ def _add_day(signals: Signals, profile: ItemProfile, features: TextFeatures, sai
 def _day(profile: ItemProfile, features: TextFeatures, said: date) -> tuple[str, float]:
     """The closest way in which the message names one of the item's days."""
     times, best = features.times, (0, "", 0.0)
+    # "I'm away on Tuesday, so the 25th instead" gives the old day by its weekday alone.
+    reach = 21 if not times.dates else 8 if features.cues & wording.OUTRIGHT else 0
     for day in profile.days:
         ahead = (day - said).days
         weeks = (ahead + said.weekday()) // 7
@@ -192,13 +198,21 @@ def _day(profile: ItemProfile, features: TextFeatures, said: date) -> tuple[str,
             return "its_date", 1
         if ahead in times.ahead:
             best = max(best, (4, "its_day", 0.8) if ahead else (3, "today", 1))
-        elif day.weekday() in times.weekdays and not times.dates and 0 <= ahead < 21:
+        elif day.weekday() in times.weekdays and 0 <= ahead < reach:
             best = max(best, (5, "its_day", 1) if ahead <= 7 else (2, "its_day", 0.6))
         elif features.cues & _WEEKEND and day.weekday() >= 4 and ahead >= 0 and weeks <= 1:
             best = max(best, (1, "its_week", 0.6 if weeks else 1))
         elif features.cues & _NEXT_WEEK and weeks == 1:
             best = max(best, (1, "its_week", 0.6))
     return best[1:]
+
+
+def _far_off(profile: ItemProfile, said: date) -> float:
+    """Talk that does not name its plan is mostly of one that is near."""
+    if not profile.days:
+        return 0
+    ahead = (min(profile.days) - said).days
+    return min((ahead - _NEAR_DAYS) / (_FAR_DAYS - _NEAR_DAYS), 1) if ahead > _NEAR_DAYS else 0
 
 
 def _add_plain_cases(signals: Signals, features: TextFeatures, envelope: Envelope) -> None:

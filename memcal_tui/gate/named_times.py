@@ -20,6 +20,7 @@ Clock = tuple[int, int]
 
 class Times(msgspec.Struct, frozen=True):
     weekdays: frozenset[int] = frozenset()
+    """Those that come without a date."""
     ahead: frozenset[int] = frozenset()
     """Today is 0 and tomorrow 1."""
     dates: frozenset[tuple[int, int]] = frozenset()
@@ -63,7 +64,7 @@ def _read(text: str) -> Times:
         if isinstance(value, mentions.TimeOfDay):
             clocks.add((value.hour % 12, value.minute))
         elif isinstance(value, mentions.Day):
-            if value.weekday is not None:
+            if value.weekday is not None and not value.day:
                 weekdays.add(value.weekday)
             if value.ahead is not None and value.ahead >= 0:
                 ahead.add(value.ahead)

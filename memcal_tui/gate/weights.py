@@ -17,8 +17,8 @@ FILE = Path(__file__).with_name("weights.csv")
 NAMED = 0.7
 """With this much of its title, a message names the item."""
 _WORTH_SAYING = 0.1
-_LEAD = 0.4
-"""Lower than the threshold of possible links, since a lead raises no flag."""
+_LEAD = 0.2
+"""The least chance of being news of the item. It is low, since a lead raises no flag."""
 _SURE = 0.99
 
 
@@ -69,7 +69,8 @@ def rank(wording: Signals, matches: dict[int, Match]) -> None:
 
 def is_lead(wording: Signals, match: Match) -> bool:
     weights = table().news
-    return match.score >= _LEAD and total(weights, wording) + total(weights, match.signals) >= 0
+    news = total(weights, wording) + total(weights, match.signals)
+    return match.score / (1 + exp(-news)) >= _LEAD
 
 
 def reasons(wording: Signals, match: Match, envelope: Envelope) -> list[str]:

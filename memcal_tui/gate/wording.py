@@ -11,6 +11,7 @@ LOOSE_TIME = (Cue.WEEKEND | Cue.NEXT_WEEK | Cue.PERIOD).value
 OUTRIGHT = (Cue.CHANGE | Cue.ARRANGEMENT | Cue.WITHDRAWAL).value
 SETTLING = OUTRIGHT | AGREEMENT
 TROUBLE = (Cue.CHANGE | Cue.REGRET | Cue.OBSTACLE).value
+EXCUSE = (Cue.CHANGE | Cue.WITHDRAWAL | Cue.REGRET).value
 UPSET = OUTRIGHT | TROUBLE | (Cue.CONTRAST | Cue.NEGATION).value
 """Any sign that things are not as they were."""
 _OF_PLANS = UPSET | LOOSE_TIME | AGREEMENT | Cue.INVITATION.value
@@ -46,17 +47,18 @@ def invites(features: TextFeatures) -> bool:
     return bool(proposes) and not features.cues & (OUTRIGHT | Cue.CONTRAST.value)
 
 
-def upsets(features: TextFeatures) -> bool:
-    """A word of change, or a day or time beside a lesser sign of one."""
-    return bool(features.cues & OUTRIGHT or (features.cues & UPSET and features.gives_details))
-
-
 def is_small_talk(features: TextFeatures) -> bool:
     """A lone "sorry", "still" or "Friday" is in any conversation."""
     signs = (features.cues & (UPSET | LOOSE_TIME)).bit_count()
     if features.cues & OUTRIGHT or features.times.clocks or features.has_address:
         return False
     return signs + features.gives_details < 2
+
+
+def outcome(features: TextFeatures) -> float:
+    """How much it reads as the end of a matter: assent, a change and details are a third each."""
+    cues = features.cues
+    return (bool(cues & AGREEMENT) + bool(cues & UPSET) + features.gives_details) / 3
 
 
 def signals(features: TextFeatures, envelope: Envelope) -> Signals:
