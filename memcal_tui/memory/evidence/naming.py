@@ -15,6 +15,7 @@ from memcal_tui.language import lexicon, places
 from memcal_tui.language.times.mentions import find_mentions
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
+from memcal_tui.memory.evidence.citations import cited_for
 from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.store.database import Database
 from memcal_tui.text import folded, is_unspaced, own_words
@@ -123,7 +124,7 @@ def last_spoken_of(
     """One of the others, if the messages just before this one speak of it and not of the item."""
     if not others:
         return None
-    talk = _talk_before(db, message)
+    talk = _talk_before(db, message).values()
     if any(speaks_of(said, item) for said in talk):
         return None
     return next((other for said in talk for other in others if speaks_of(said, other)), None)
@@ -132,11 +133,14 @@ def last_spoken_of(
 def joins_other_talk(db: Database, message: Cited, item: Described) -> bool:
     """Whether the message comes in the middle of a conversation that never speaks of the item."""
     talk = _talk_before(db, message)
-    is_running = any(message.said_at - said.at <= _REPLY_SECONDS for said in talk)
-    return is_running and not any(speaks_of(said, item) for said in talk)
+    return (
+        any(message.said_at - said.at <= _REPLY_SECONDS for said in talk.values())
+        and not any(speaks_of(said, item) for said in talk.values())
+        and talk.keys().isdisjoint(cited_for(db, item.id))
+    )
 
 
-def _talk_before(db: Database, message: Cited) -> list[Said]:
+def _talk_before(db: Database, message: Cited) -> dict[int, Said]:
     earlier = messages.latest_in_thread(
         db,
         message.thread,
@@ -145,10 +149,10 @@ def _talk_before(db: Database, message: Cited) -> list[Said]:
         until=message.said_at,
         below_id=message.message,
     )
-    return [
-        Said(own_words(row.text), row.sent_at)
+    return {
+        row.id: Said(own_words(row.text), row.sent_at)
         for row in messages.by_ids(db, earlier, chars=_TALK_CHARS)
-    ]
+    }
 
 
 def _not_in_passing(clause: str) -> str:

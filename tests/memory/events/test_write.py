@@ -286,7 +286,8 @@ def test_a_later_pleasantry_does_not_date_a_cancellation(life):
 
 def test_cancelling_a_series_cancels_its_exceptions(life):
     event = life.plan(recurrence="FREQ=WEEKLY;COUNT=2", status="tentative")
-    life.correct(f"{event}@2027-03-13", life.say("13th confirmed"), status="confirmed")
+    said = life.say("the 13th is confirmed")
+    assert life.correct(f"{event}@2027-03-13", said, status="confirmed")["outcome"] == "applied"
     life.correct(event, life.say("cancelled for good"), status="cancelled")
     assert [each["status"] for each in life.call("events")["events"]] == ["cancelled"] * 2
 
