@@ -18,7 +18,7 @@ async def ask_who(app: Shell) -> None:
     """Asks again after each answer, since people have a name in chats and an address in mail."""
     while True:
         offered = await app.attempt(partial(owner_names.likely, app.home))
-        known = ", ".join(app.home.config.owner.aliases)
+        known = ", ".join(await app.attempt(lambda: app.home.config.owner.aliases) or ())
         intro = f"You are {known}. Is any of these you too?" if known else _WHY
         choices: list[tuple[str | None, Words, Words]] = [(None, "That is all", "")] * bool(known)
         choices += [(one.name, one.name, one.reason) for one in offered or ()]

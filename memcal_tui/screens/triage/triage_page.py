@@ -40,7 +40,7 @@ class TriagePage(PlanPage):
         self._newest = self._unreviewed = 0
         """The last message that the lists count, and how many. A skip covers no later one."""
         self._suggesting = False
-        self._sources_well = self._is_unknown = False
+        self._sources_well = self._is_unknown = self._publishes = False
 
     def on_mount(self) -> None:  # type: ignore[override]
         self.call_after_refresh(self._begin_suggesting)
@@ -67,6 +67,7 @@ class TriagePage(PlanPage):
         self._newest = review_queue.newest_message(self.home)
         self._unreviewed = review_queue.backlog_size(self.home)[0]
         self._is_unknown = bool(self._unreviewed) and review_queue.owner_is_unknown(self.home)
+        self._publishes = self.home.config.has("publish")
         sheets = {
             "plans": plans_sheet(
                 self.home,
@@ -159,7 +160,7 @@ class TriagePage(PlanPage):
                 Key("skip_quiet"),
                 f" skips the other {counted(self._unreviewed, 'message')} unread.",
             )
-        if self.subject and not self.home.config.has("publish"):
+        if self.subject and not self._publishes:
             rest = Key("palette"), " lists every command."
             return Key("publish"), " puts your plans on your phone. ", *rest
         return Key("next_pane"), " changes pane. ", Key("palette"), " lists every command."
