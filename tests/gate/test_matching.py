@@ -73,6 +73,7 @@ def test_someone_in_every_event_chatting_about_something_else_nominates_none(lif
         "I have been reading about octopuses and honestly they are not from this planet, three hearts and blue blood and they taste with their arms",
         "nice weather today",
         "we're out of milk",
+        "it is the same heron",
         "sorry, this only just arrived. it was the dark green one, I will look at the bottle",
     ]
     if events > 1:
