@@ -70,7 +70,7 @@ def test_real_hermes_goes_through_the_story(hermes_python, today, user, hung_eng
         asked = hermes.order(open={"session_id": "long"}, say="ok")
         assert "When is poker?" in json.dumps(asked[0]["messages"])
         assert "9 Birch Road" in this_turn(asked)
-        assert "1 message since" in this_turn(asked)
+        assert "New activity" in this_turn(asked) and "Unreviewed: 1 message" in this_turn(asked)
 
         with engine_on(today.home):
             for number in range(6):
@@ -80,7 +80,7 @@ def test_real_hermes_goes_through_the_story(hermes_python, today, user, hung_eng
             today.say("and a chair")
             asked = hermes.order(say="where again?")
             assert "CONTEXT COMPACTION" in json.dumps(asked[0]["messages"])
-            assert "2 messages since" in this_turn(asked)
+            assert "Unreviewed: 2 messages" in this_turn(asked)
 
             stored = db.value("SELECT count(*) FROM messages")
             speaker = {"platform": "telegram", "user_id": "42"}
