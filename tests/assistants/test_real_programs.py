@@ -127,7 +127,9 @@ def test_the_body_of_a_custom_command_only_proposes(today, program):
     (program.project / ".gemini/commands/game.toml").write_text(
         f'prompt = "{MOVE}"\ndescription = "Cards"'
     )
-    keys = [("Type your message", "/game"), ("Cards", "\r")]
+    # Unlike a prompt, a command does not wait for the tools. Reloading them does.
+    keys = [("Type your message", "/mcp reload"), ("Reloads MCP", "\r")]
+    keys += [("Ready", "/game"), ("Cards", "\r")]
     assert cite_in_terminal(program, today, "gemini", keys=keys) == "proposed"
 
 
