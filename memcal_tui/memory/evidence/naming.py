@@ -132,12 +132,14 @@ def last_spoken_of(
 
 def joins_other_talk(db: Database, message: Cited, item: Described) -> bool:
     """Whether the message comes in the middle of a conversation that never speaks of the item."""
-    talk = _talk_before(db, message)
-    return (
-        any(message.said_at - said.at <= _REPLY_SECONDS for said in talk.values())
-        and not any(speaks_of(said, item) for said in talk.values())
-        and talk.keys().isdisjoint(cited_for(db, item.id))
-    )
+    rests_on, answered_at, is_running = cited_for(db, item.id), message.said_at, False
+    for number, said in sorted(_talk_before(db, message).items(), key=lambda each: -each[1].at):
+        if answered_at - said.at > _REPLY_SECONDS:
+            break
+        if number in rests_on or speaks_of(said, item):
+            return False
+        answered_at, is_running = said.at, True
+    return is_running
 
 
 def _talk_before(db: Database, message: Cited) -> dict[int, Said]:

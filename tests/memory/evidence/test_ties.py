@@ -71,3 +71,12 @@ def test_a_bare_status_in_other_talk_is_not_of_the_plan(life, text):
     assert (result["outcome"], "something else" in result["reason"]) == ("proposed", True)
     life.say("is poker still on?", from_me=True)
     assert life.correct(poker, life.say(text), status="cancelled")["outcome"] == "applied"
+
+
+def test_talk_of_the_plan_hours_before_does_not_reach_into_other_talk(life):
+    poker = life.plan()
+    life.say("who is bringing chips to poker?")
+    life.clock.advance(3 * 3600)
+    life.say("hold the button on the remote", from_me=True)
+    said = life.say("Now it is off")
+    assert life.correct(poker, said, status="cancelled")["outcome"] == "proposed"
