@@ -130,13 +130,13 @@ def test_a_card_that_is_not_given_is_a_gap_until_it_is(home, user, monkeypatch):
 
 
 def test_a_check_stores_nothing_and_faults_name_their_remedy(home, user):
-    add_book(user, "work")
+    add_book(user, "team")
     put(user, "jo", "Jo", JO)
-    assert "2 address books: friends, work" in source_admin.check(home, config(user))
-    one = config(user, url=f"{user.url}{user.user}/work/")
-    assert "1 address book: work" in source_admin.check(home, one)
+    assert "2 address books: friends, team" in source_admin.check(home, config(user))
+    one = config(user, url=f"{user.url}{user.user}/team/")
+    assert "1 address book: team" in source_admin.check(home, one)
     assert people.contact_names(home.db) == []
-    with pytest.raises(SourceError, match="some of: friends, work"):
+    with pytest.raises(SourceError, match="some of: friends, team"):
         names(home, config(user, address_books=["home"]))
     with pytest.raises(SourceError, match="contacts server refused the sign-in"):
         names(home, config(user, "wrong-secret"))
