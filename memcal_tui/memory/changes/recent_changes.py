@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from memcal_tui.clock import DAY
-from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database, from_json, json_list, to_json
 
 MOVED_MARK_SECONDS = 2 * DAY
@@ -24,12 +23,6 @@ def added_since(db: Database, after_change: int, writer: str) -> dict[int, int]:
     added = """SELECT item_id, covers ->> 0 FROM changes
         WHERE id > ? AND writer = ? AND kind = 'add' AND item_id IS NOT NULL"""
     return dict(db.rows(added, [after_change, writer]))
-
-
-def moved_from(db: Database, now: float, item_id: int, key: str = SERIES) -> str | None:
-    """The start that the event, or that occurrence, had before a move of the last two days."""
-    move = moves(db, now, [item_id]).get((item_id, key))
-    return move.former_start if move else None
 
 
 def moves(db: Database, now: float, item_ids: Collection[int]) -> dict[tuple[int, str], RecentMove]:
