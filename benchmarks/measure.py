@@ -1,8 +1,11 @@
 """Timing and reporting. Every figure is a ratio to a baseline taken in the same run."""
 
+import random
+import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -34,6 +37,40 @@ def bare() -> float:
     """Seconds for a Python process that imports only `socket` and `json`."""
     command = [sys.executable, "-c", "import socket, json"]
     return median(lambda: subprocess.run(command, check=True), 21)
+
+
+def cpu(work: Callable[[], object]) -> float:
+    """CPU seconds of one call, in this process and in any children that it waits for."""
+
+    def used() -> float:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    began = used()
+    work()
+    return used() - began
+
+
+def memcal_cpu(home: Path, *arguments: str) -> float:
+    """CPU seconds of one whole command."""
+    command = [MEMCAL, *arguments]
+    env = environment(home)
+    return cpu(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=env))
+
+
+@cache
+def unit() -> float:
+    """CPU seconds for `memcal import` of 100,000 plain messages, old enough to be history."""
+    # Imported here so that timing a small process does not load the whole product.
+    from benchmarks.corpus import Corpus, write_lines
+
+    corpus = Corpus(random.randrange(10**6), 100_000)
+    corpus.now -= 60 * 86_400
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder, "home")
+        lines = write_lines(Path(folder, "history.jsonl"), corpus.archive())
+        memcal_cpu(home, "brief")
+        return memcal_cpu(home, "import", str(lines))
 
 
 def report(work: str, value: float, baseline: float, against: str, most: float | None) -> None:
