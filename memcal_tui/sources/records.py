@@ -128,6 +128,8 @@ class Message(Struct, gc=False):
     """The id of the message that it answers. For a mail, only the part before the id's last `#`."""
     mail: MailFacts | None = None
     """A mail is never edited: its id holds a digest of what it says."""
+    expires_at: float | None = None
+    """When a disappearing message must be gone. Of all deliveries of an id, the earliest holds."""
 
 
 def withdrawal(uid: str) -> Message:

@@ -66,3 +66,12 @@ class UnfinishedPurgeRow(SQLModel, table=True):
     id: int | None = Field(default=None, primary_key=True)
     first_arrival: float
     rewritten: bool = starts_as(False)
+
+
+class ExpiryRow(SQLModel, table=True):
+    """A disappearing message that has not been erased yet."""
+
+    __tablename__ = "expiries"
+
+    message_id: int = Field(primary_key=True)
+    expires_at: float = Field(index=True)

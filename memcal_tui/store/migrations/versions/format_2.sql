@@ -362,3 +362,10 @@ CREATE INDEX ix_number_spellings_spelling ON number_spellings (spelling);
 INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons)
 SELECT f.message_id, f.item_id, 0, '[]' FROM flags f JOIN backlog b ON b.message_id = f.message_id
 WHERE f.link = 'strong';
+
+CREATE TABLE expiries (
+    message_id INTEGER NOT NULL,
+    expires_at FLOAT NOT NULL,
+    PRIMARY KEY (message_id)
+);
+CREATE INDEX ix_expiries_expires_at ON expiries (expires_at);
