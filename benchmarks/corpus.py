@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from memcal_tui.api.owner import loose_end_actions
 from memcal_tui.api.owner.importing import import_files
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import passes
@@ -20,6 +21,12 @@ COMMON = """the you and to is it we for on that at this have be are with not so 
 yes no what when lol good thanks see going know think get time love sorry home work today
 tomorrow tonight dinner later call""".split()
 PLANS = "Dinner Lunch Poker Dentist Climbing Choir Vet Review Recital Football Haircut Hike".split()
+ERRANDS = "Send the lease,Book the van,Pay the plumber,Renew the permit,Return the drill".split(",")
+NEWS = (
+    "Change of plan, can we move it to Friday at 7pm instead?",
+    "Sorry all, I have to cancel. Could we reschedule for next week?",
+    "New address for this one: we are at 14 Alder Street now.",
+)
 SOURCE = "jsonl"
 
 
@@ -97,19 +104,28 @@ def furnish(
 ) -> None:
     """On top of an imported archive, which becomes history: events, flags and a backlog.
 
+    Two events in ten clash, there is a loose end for every five, and half the flags have a lead.
     The source then becomes an empty watched folder, so that it counts as live.
     """
     source = passes.source_id(home, SOURCE, "import")
     passes.move_cutoff(home, source, corpus.now - DAY)
     threads = [f"plans {number // events_a_thread}" for number in range(events)]
+    hours = 0
     for number, thread in enumerate(threads):
+        hours = hours if number % 10 == 1 else corpus.random.randint(5, 700)
         # Rarely, an invented name is a word of time in some language.
-        tries = (_add_event(home, corpus, thread, weekly=number % 8 == 7) for _ in range(3))
+        tries = (_add_event(home, corpus, thread, hours, weekly=number % 8 == 7) for _ in range(3))
         assert any(tries), "The evidence check refuses these events."
+    for number in range(events // 5):
+        _add_loose_end(home, corpus, number)
     first, step = corpus.now - DAY / 2, DAY / 2 / max(unreviewed, 1)
     in_plans = list(dict.fromkeys(threads[:flagged])) * 3
     chosen = itertools.chain(in_plans, itertools.repeat(None))
-    deliver(home, (corpus.message(first + n * step, next(chosen)) for n in range(unreviewed)))
+    news = itertools.cycle(NEWS)
+    texts = (None if n % 2 or n >= len(in_plans) // 3 else next(news) for n in range(unreviewed))
+    deliver(
+        home, (corpus.message(first + n * step, next(chosen), text) for n, text in enumerate(texts))
+    )
     (home.path / "exports").mkdir(exist_ok=True)
     home.config_path.write_text(
         f'[sources.{SOURCE}]\nkind = "folder"\npath = "{home.path}/exports"\n'
@@ -119,9 +135,9 @@ def furnish(
     after_ingest(home)
 
 
-def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> bool:
+def _add_event(home: Home, corpus: Corpus, thread: str, hours: int, *, weekly: bool) -> bool:
     pick = corpus.random
-    start = datetime.fromtimestamp(corpus.now // 3600 * 3600 + pick.randint(5, 700) * 3600, UTC)
+    start = datetime.fromtimestamp(corpus.now // 3600 * 3600 + hours * 3600, UTC)
     person = pick.choice(corpus.people)
     plan = pick.choice(PLANS)
     title = f"{plan} with {person.split()[0]}"
@@ -135,6 +151,15 @@ def _add_event(home: Home, corpus: Corpus, thread: str, *, weekly: bool) -> bool
     message = home.db.value("SELECT max(id) FROM messages")
     made = write(home, Write(writer="dream", values=values, evidence=[Citation(message, text)]))
     return made.outcome == "applied"
+
+
+def _add_loose_end(home: Home, corpus: Corpus, number: int) -> None:
+    person = corpus.random.choice(corpus.people)
+    title = f"{ERRANDS[number % len(ERRANDS)]} for {person}"
+    due = datetime.fromtimestamp(corpus.now + corpus.random.randint(-2, 20) * DAY, UTC).date()
+    deliver(home, [corpus.message(corpus.now - DAY + 60, f"errands {number}", f"{title}, please")])
+    values = {"title": title, "kind": "waiting" if number % 3 == 2 else "todo", "due": str(due)}
+    loose_end_actions.write(home, values, citing=[home.db.value("SELECT max(id) FROM messages")])
 
 
 def build(path: Path, size: int, seed: int = 1, **furnishing: int) -> tuple[Home, Corpus]:
