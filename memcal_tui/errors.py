@@ -15,3 +15,7 @@ class SourceError(MemcalError):
     def __init__(self, message: str, *, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class SecretRefused(SourceError):
+    """A server did not take the password or token."""

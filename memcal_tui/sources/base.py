@@ -39,6 +39,8 @@ class Source(ABC):
 
     secret_name: ClassVar[str | None] = None
     """`password`, `token` or `url`. The setting `<secret_name>_command` can supply it."""
+    oauth_scopes: ClassVar[Mapping[str, str]] = {}
+    """By provider, the least that it must ask for. The setting `oauth` chooses the provider."""
 
     def __init__(self, settings: Mapping[str, Any], context: Context) -> None:
         """Check the settings. Nothing is opened until `collect` or `check`."""

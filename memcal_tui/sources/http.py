@@ -11,7 +11,7 @@ from email.utils import parsedate_to_datetime
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
-from memcal_tui.errors import SourceError
+from memcal_tui.errors import SecretRefused, SourceError
 from memcal_tui.sources.base import Context
 
 if TYPE_CHECKING:
@@ -88,7 +88,8 @@ def status_error(
         told = f"has a fault of its own (HTTP {status}). {_RETRIED}"
     else:
         told = f"has nothing to read at that address (HTTP {status}). Check its URL."
-    return SourceError(f"{what} {told}", retry_after=retry_after)
+    kind = SecretRefused if status == 401 else SourceError
+    return kind(f"{what} {told}", retry_after=retry_after)
 
 
 def connection_error(what: str, error: BaseException) -> SourceError:

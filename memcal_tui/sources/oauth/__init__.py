@@ -1,0 +1,1 @@
+"""Signing in with a browser or a device code, and keeping the tokens fresh."""
