@@ -66,6 +66,8 @@ class UnfinishedPurgeRow(SQLModel, table=True):
     id: int | None = Field(default=None, primary_key=True)
     first_arrival: float
     rewritten: bool = starts_as(False)
+    not_before: float | None = None
+    """Set for an expiry, whose rewrite of the file may wait until then for others."""
 
 
 class ExpiryRow(SQLModel, table=True):
@@ -75,3 +77,16 @@ class ExpiryRow(SQLModel, table=True):
 
     message_id: int = Field(primary_key=True)
     expires_at: float = Field(index=True)
+
+
+class ExpiredMessageRow(SQLModel, table=True):
+    """An id under which nothing is stored again, whatever its source later says of its timer."""
+
+    __tablename__ = "expired_messages"
+    __table_args__ = (KEY_ONLY,)
+
+    source_id: int = Field(primary_key=True)
+    external_id: str = Field(primary_key=True)
+    known_through: float
+    """The source time of its last version. A later edit is news that goes unread."""
+    was_muted: bool

@@ -190,6 +190,7 @@ CREATE TABLE unfinished_purges (
     id INTEGER NOT NULL,
     first_arrival FLOAT NOT NULL,
     rewritten BOOLEAN DEFAULT '0' NOT NULL,
+    not_before FLOAT,
     PRIMARY KEY (id)
 );
 
@@ -369,3 +370,11 @@ CREATE TABLE expiries (
     PRIMARY KEY (message_id)
 );
 CREATE INDEX ix_expiries_expires_at ON expiries (expires_at);
+
+CREATE TABLE expired_messages (
+    source_id INTEGER NOT NULL,
+    external_id VARCHAR NOT NULL,
+    known_through FLOAT NOT NULL,
+    was_muted BOOLEAN NOT NULL,
+    PRIMARY KEY (source_id, external_id)
+) WITHOUT ROWID;
