@@ -14,13 +14,12 @@ def main() -> None:
         hook(arguments[1:])
         return
     # At the default of 700, starting up or saving one batch sets off dozens of collections.
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000)
     import_msgspec_alone()
     from memcal_tui.cli.run import run
 
     run(arguments)
-    # This closes what is still open. Python's several further searches at exit would find nothing.
-    gc.collect()
+    # What was open has been closed, so Python's several searches for garbage at exit are wasted.
     gc.freeze()
 
 

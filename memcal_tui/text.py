@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+from memcal_tui.precomputed import fixed_pattern
+
 _ESCAPES = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
     r"|(?:\x1b\]|\x9d)[^\x07\x1b\x9c\n]{0,2048}(?:\x07|\x1b\\|\x9c)"
@@ -18,7 +20,7 @@ _QUOTED_LINE = re.compile(r"^[ \t]*>.*$", re.MULTILINE)
 @cache
 def _unspaced_letter() -> re.Pattern[str]:
     """Compiling such wide ranges takes 2 ms, which ASCII text does not need."""
-    return re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+    return fixed_pattern(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def printable(text: str) -> str:

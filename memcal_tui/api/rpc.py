@@ -3,8 +3,7 @@
 import msgspec
 
 from memcal_tui.api.assistant import OPERATIONS
-from memcal_tui.api.assistant.operation import BadParameters, Json
-from memcal_tui.api.assistant.writes import Stale
+from memcal_tui.api.assistant.operation import BadParameters, Json, Stale
 from memcal_tui.api.failures import describe
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home

@@ -1,13 +1,14 @@
 """The steps after ingest. Each finds its own work in the database, so a crash skips nothing."""
 
 from memcal_tui import gate
-from memcal_tui.archive.privacy import erase
 from memcal_tui.home import Home
-from memcal_tui.memory.events.calendar import entry_copies
 
 
 def after_ingest(home: Home) -> None:
     """Finish all that is waiting."""
+    from memcal_tui.archive.privacy import erase
+    from memcal_tui.memory.events.calendar import entry_copies
+
     erase.finish(home, patient=False)
     if (home.path / "backups").is_dir():
         from memcal_tui.api.owner.backups import remove_leftovers

@@ -57,11 +57,14 @@ def _call_directly(folder: str, method: str, parameters: dict[str, object]) -> o
     """The result, or the failure."""
     try:
         import_msgspec_alone()
-        from memcal_tui.api import rpc
-        from memcal_tui.home import Home
+        from memcal_tui import precomputed
 
-        with closing(Home(folder)) as home:
-            return rpc.call(home, method, rpc.decode(json.dumps(parameters).encode()))
+        with precomputed.kept_in(folder):
+            from memcal_tui.api import rpc
+            from memcal_tui.home import Home
+
+            with closing(Home(folder)) as home:
+                return rpc.call(home, method, rpc.decode(json.dumps(parameters).encode()))
     except Exception as error:
         from pathlib import Path
 

@@ -9,10 +9,11 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 
 
-def add(title: str, when: str, where: str | None = None, zone: str | None = None) -> None:
+def add(
+    home: Home, title: str, when: str, where: str | None = None, zone: str | None = None
+) -> None:
     from memcal_tui.api.owner.typed_plans import add_plan
 
-    home = Home()
     event_id, change_id, is_past = add_plan(home, title, when, where, zone)
     if change_id:
         is_new = change_view.load(home, change_id).kind == "add"
@@ -24,19 +25,19 @@ def add(title: str, when: str, where: str | None = None, zone: str | None = None
         say(("That is in the past, so the brief will soon leave it out.", "yellow"))
 
 
-def confirm(change: str) -> None:
-    home, change_id = Home(), ids.number(change, "C")
+def confirm(home: Home, change: str) -> None:
+    change_id = ids.number(change, "C")
     conclude(home, owner_actions.confirm(home, change_id), f"Confirmed C{change_id}.", change_id)
 
 
 def todo(
+    home: Home,
     title: str,
     due: str | None = None,
     remind: str | None = None,
     who: str | None = None,
     waiting: bool = False,
 ) -> None:
-    home = Home()
     due_at = loose_end_actions.typed_time(home.clock, due)
     values = {
         "title": title,
@@ -53,11 +54,13 @@ def todo(
         say(f"L{item_id} is that already.")
 
 
-def close(public_ids: list[str], status: loose_end_actions.LooseEndStatus = "done") -> None:
+def close(
+    home: Home, public_ids: list[str], status: loose_end_actions.LooseEndStatus = "done"
+) -> None:
     """One wrong id refuses them all."""
     from memcal_tui.api.views import loose_end_view
 
-    home, ends = Home(), []
+    ends = []
     for item_id in dict.fromkeys(ids.number(public, "L") for public in public_ids):
         if (end := loose_end_view.find(home, item_id)) is None:
             raise Refusal(f"There is no loose end L{item_id}. List them with 'memcal todo'.")

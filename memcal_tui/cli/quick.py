@@ -1,6 +1,7 @@
 """The commands that scripts run often. Nothing here loads the parser."""
 
 import sys
+from contextlib import closing
 
 import msgspec
 
@@ -17,7 +18,8 @@ def open_app() -> None:
 
 
 def print_brief(query: str = "", max_chars: int | None = None) -> None:
-    print(quick_reads.brief_text(Home(), query, max_chars))
+    with closing(Home()) as home:
+        print(quick_reads.brief_text(home, query, max_chars))
 
 
 def ingest_due(name: str = "all") -> None:
@@ -47,11 +49,11 @@ def call(method: str, parameters: str = "{}") -> None:
         raise Refusal(
             f'The parameters are not JSON ({error}). Try \'{{"event": "E42"}}\'.'
         ) from error
-    home = Home()
-    result = msgspec.json.encode(rpc.call(home, method, given))
-    if method in ("add", "correct", "track"):
-        # With no engine, nothing else would look through the backlog for this event.
-        after_ingest(home)
+    with closing(Home()) as home:
+        result = msgspec.json.encode(rpc.call(home, method, given))
+        if method in ("add", "correct", "track"):
+            # With no engine, nothing else would look through the backlog for this event.
+            after_ingest(home)
     sys.stdout.buffer.write(
         msgspec.json.format(result, indent=2 if sys.stdout.isatty() else 0) + b"\n"
     )

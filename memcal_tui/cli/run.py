@@ -1,18 +1,29 @@
 """Runs one command, and turns every failure into a line on stderr."""
 
+import gc
 import os
 import sys
+from collections.abc import Callable
+from contextlib import closing, nullcontext
 from pathlib import Path
 from types import ModuleType
 
+from memcal_tui import precomputed
 from memcal_tui.cli import quick, streams
+from memcal_tui.home import Home
 from memcal_tui.paths import home_path
+
+_SHORT_COMMANDS = """add brief call changes confirm done import note open reject remind review
+search todo undo week""".split()
+"""They read text, and end at once."""
 
 
 def run(arguments: list[str]) -> None:
     streams.make_safe()
     try:
-        _dispatch(arguments)
+        is_short = arguments[:1] and arguments[0] in _SHORT_COMMANDS
+        with precomputed.kept_in(home_path()) if is_short else nullcontext():
+            _dispatch(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(130)
@@ -24,27 +35,34 @@ def run(arguments: list[str]) -> None:
 
 def _dispatch(arguments: list[str]) -> None:
     """What is run most has no option to parse, and skips loading the parser."""
-    completing = "_MEMCAL_COMPLETE" in os.environ
     plain = not any(word.startswith("-") and word != "-" for word in arguments)
     match arguments:
-        case [] if not completing:
-            quick.open_app()
         case ["brief"]:
             quick.print_brief()
-        case ["ingest", "all", "--due"]:
-            quick.ingest_due()
         case ["call", _] | ["call", _, _] if plain:
             quick.call(*arguments[1:])
         case ["confirm", change] if plain:
-            _owner_writes().confirm(change)
+            _write(_owner_writes().confirm, change)
         case ["done", _, *_] if plain:
-            _owner_writes().close(arguments[1:])
+            _write(_owner_writes().close, arguments[1:])
         case ["add", title, *rest] if "when" in (given := _options(title, rest, "when where zone")):
-            _owner_writes().add(title, **given)
+            _write(_owner_writes().add, title, **given)
         case ["todo", title, *rest] if given := _options(title, rest, "due remind who"):
-            _owner_writes().todo(title, **given)
+            _write(_owner_writes().todo, title, **given)
         case ["todo", title] if plain:
-            _owner_writes().todo(title)
+            _write(_owner_writes().todo, title)
+        case _:
+            _dispatch_others(arguments, plain=plain)
+            # This closes what they left open, in milliseconds that the commands above cannot spare.
+            gc.collect()
+
+
+def _dispatch_others(arguments: list[str], *, plain: bool) -> None:
+    match arguments:
+        case [] if "_MEMCAL_COMPLETE" not in os.environ:
+            quick.open_app()
+        case ["ingest", "all", "--due"]:
+            quick.ingest_due()
         case ["import", _, *_] if plain:
             from memcal_tui.cli.collecting import import_now
 
@@ -68,6 +86,11 @@ def _options(title: str, words: list[str], names: str) -> dict[str, str]:
     if any(word.startswith("-") for word in (title, *values)):
         return {}
     return {flag[2:]: value for flag, value in zip(flags, values, strict=True)}
+
+
+def _write(command: Callable[..., None], *arguments: object, **options: str) -> None:
+    with closing(Home()) as home:
+        command(home, *arguments, **options)
 
 
 def _owner_writes() -> ModuleType:

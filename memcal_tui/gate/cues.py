@@ -1,10 +1,12 @@
 """How people say that a plan has changed, or propose one. The words are the `[gate]` lists."""
 
 import re
+from collections.abc import Iterator
 from enum import IntFlag, auto
 from functools import cache
 
 from memcal_tui.language import lexicon
+from memcal_tui.precomputed import fixed_pattern, precomputed
 from memcal_tui.text import is_unspaced
 
 
@@ -44,34 +46,43 @@ _SHARED_LISTS = {
     Cue.WITHDRAWAL: ["status.declined_for_self"],
     Cue.NEGATION: ["negation.words"],
 }
+_Cues = dict[str, int]
+_Phrases = dict[str, dict[str, list[tuple[str, int]]]]
 
 
 class CueTable:
     """Each entry's cues, arranged so that a text is read in one pass over its words."""
 
     def __init__(self) -> None:
-        self.words: dict[str, int] = {}
-        self.starts: dict[str, int] = {}
-        self.phrases: dict[str, dict[str, list[tuple[str, int]]]] = {}
-        """By their first word and their second, each with a space at both ends."""
-        self.unspaced: dict[str, int] = {}
-        lookalikes = "|".join(map(re.escape, lexicon.entries("gate.lookalikes")))
-        self.lookalikes = re.compile(f" (?:{lookalikes}) (?!town)")
-        for name, cue in Cue.__members__.items():
-            for listed in (f"gate.{name.lower()}", *_SHARED_LISTS.get(cue, ())):
-                for entry in lexicon.entries(listed) - lexicon.entries("gate.too_common"):
-                    self._add(entry.replace("'", ""), cue.value)
+        self.words, self.starts, self.unspaced, self.phrases = _arranged()
+        self.heads = {start[:4] for start in self.starts}
+        """A word that has none of these first letters has none of `starts`."""
+        lookalikes = "|".join(map(re.escape, sorted(lexicon.entries("gate.lookalikes"))))
+        self.lookalikes = fixed_pattern(f" (?:{lookalikes}) (?!town)")
 
-    def _add(self, entry: str, cue: int) -> None:
-        if not entry.isascii() and is_unspaced(entry):
-            table = self.unspaced
-        elif " " in entry:
+
+@precomputed
+def _arranged() -> tuple[_Cues, _Cues, _Cues, _Phrases]:
+    """Phrases go by their first word and their second, each with a space at both ends."""
+    words: _Cues = {}
+    starts: _Cues = {}
+    unspaced: _Cues = {}
+    phrases: _Phrases = {}
+    for entry, cue in _entries():
+        if " " in entry and not is_unspaced(entry):
             first, second = entry.split()[:2]
-            self.phrases.setdefault(first, {}).setdefault(second, []).append((f" {entry} ", cue))
-            return
+            phrases.setdefault(first, {}).setdefault(second, []).append((f" {entry} ", cue))
         else:
-            table = self.starts if entry.endswith("*") else self.words
-        table[entry.rstrip("*")] = table.get(entry.rstrip("*"), 0) | cue
+            table = unspaced if is_unspaced(entry) else starts if entry.endswith("*") else words
+            table[entry.rstrip("*")] = table.get(entry.rstrip("*"), 0) | cue
+    return words, starts, unspaced, phrases
+
+
+def _entries() -> Iterator[tuple[str, int]]:
+    for name, cue in Cue.__members__.items():
+        for listed in (f"gate.{name.lower()}", *_SHARED_LISTS.get(cue, ())):
+            for entry in lexicon.entries(listed) - lexicon.entries("gate.too_common"):
+                yield entry.replace("'", ""), cue.value
 
 
 @cache

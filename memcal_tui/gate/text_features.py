@@ -1,6 +1,5 @@
 """What the gate takes from a text: its distinctive terms, its cues and its times."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
@@ -20,13 +19,14 @@ from memcal_tui.language.words import (
     stem,
 )
 from memcal_tui.limits import SCORED_CHARS
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import is_unspaced, own_words
 
 _QUOTE_CHARS = 500
 _STEM_CHARS = 7
-_ADDRESSES = re.compile(r"https?://\S+|www\.\S+|(?<!\S)[^\s@]+@\S+")
-_GREETING = re.compile(r"\A[^\n\d]{1,40}[,:!]\n\s*\n")
-_FOREIGN_ENDING = re.compile(r"(?<=\w{4})(?:en|[aeiouy])$")
+_ADDRESSES = fixed_pattern(r"https?://\S+|www\.\S+|(?<!\S)[^\s@]+@\S+")
+_GREETING = fixed_pattern(r"\A[^\n\d]{1,40}[,:!]\n\s*\n")
+_FOREIGN_ENDING = fixed_pattern(r"(?<=\w{4})(?:en|[aeiouy])$")
 _DAY_TAGS = frozenset(("weekday", "weekdays", "weekday_short", "ahead"))
 _NAME_TAGS = _DAY_TAGS | {"month", "month_short"}
 _NAMES_DAY, _HAS_DIGIT = 1 << 28, 1 << 29
@@ -34,9 +34,9 @@ _NAMES_DAY, _HAS_DIGIT = 1 << 28, 1 << 29
 _CHANGE, _CONTRAST = Cue.CHANGE.value, Cue.CONTRAST.value
 _MARKS = _NAMES_DAY | _HAS_DIGIT
 _SAYS_HOW = ~(_MARKS | Cue.OUTING.value)
-_SCRIPTS = re.compile(r"[a-z0-9]+|[\u3040-\u309f]+|[\u30a0-\u30ff]+|[^a-z0-9\u3040-\u30ff]+")
-_HIRAGANA = re.compile(r"[\u3040-\u309f]")
-_CODE = re.compile(r"(?=.*\d)(?=.*[a-z])(?!\d+[a-z]{1,4}\d{0,2}$)[a-z\d]{5,12}|\d{6,12}")
+_SCRIPTS = fixed_pattern(r"[a-z0-9]+|[\u3040-\u309f]+|[\u30a0-\u30ff]+|[^a-z0-9\u3040-\u30ff]+")
+_HIRAGANA = fixed_pattern(r"[\u3040-\u309f]")
+_CODE = fixed_pattern(r"(?=.*\d)(?=.*[a-z])(?!\d+[a-z]{1,4}\d{0,2}$)[a-z\d]{5,12}|\d{6,12}")
 
 
 class TextFeatures(msgspec.Struct, frozen=True, gc=False):
@@ -201,7 +201,7 @@ def _meaning(word: str) -> tuple[str, int, dict[str, list[tuple[str, int]]] | No
     """Its term, its cues, and the phrases that start with it."""
     table = cue_table()
     cue = table.words.get(word, 0)
-    for length in range(4, min(len(word), 11) + 1):
+    for length in range(4, min(len(word), 11) + 1) if word[:4] in table.heads else ():
         cue |= table.starts.get(word[:length], 0)
     cue |= _HAS_DIGIT * (not word.isalpha()) | _NAMES_DAY * _has_tag(word, _DAY_TAGS)
     return term_of(word), cue, table.phrases.get(word)

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from memcal_tui.language import lexicon
+from memcal_tui.precomputed import fixed_pattern
 
 _NO_STREET_NAME = (
     r"[ap]\.?m|at|in|on|by|to|or|and|for|is|if|so|my|our|your|the|a|min\w*|hours?|hrs?|o|uhr"
@@ -21,10 +22,10 @@ def find_addresses(text: str) -> list[tuple[int, int]]:
 @cache
 def _address() -> re.Pattern[str]:
     leading = [_spellings(language) for language in ("fr", "es", "it", "pt")]
-    endings = "|".join(lexicon.entries("place.street_endings")) + "|straße"
+    endings = "|".join(sorted(lexicon.entries("place.street_endings"))) + "|straße"
     number = r"\d{1,5}[a-z]?\b(?![:.]\d| ?(?:[ap]\.?m|uhr)\b)"
     name = rf"(?!(?:{_NO_STREET_NAME})\b)(?:[^\W\d][\w'’-]*\.?|\d+(?:st|nd|rd|th))"
-    return re.compile(
+    return fixed_pattern(
         rf"(?<![:.\d])\b{number} (?:{name} ){{1,3}}(?:{_spellings('en')})\b"
         r"(?:,? (?:apt|unit|suite|flat)\.? \w+)?"
         rf"|\b[^\W\d][\w-]{{2,40}}(?:{endings}| stra(?:ß|ss)e| str)\.? {number}"
@@ -35,4 +36,4 @@ def _address() -> re.Pattern[str]:
 
 
 def _spellings(language: str) -> str:
-    return "|".join(" ".join(lexicon.entries("place.streets", language)).split())
+    return "|".join(sorted(" ".join(lexicon.entries("place.streets", language)).split()))

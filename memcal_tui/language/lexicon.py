@@ -10,6 +10,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from memcal_tui.precomputed import fixed_pattern, precomputed
 from memcal_tui.text import folded, is_unspaced
 
 _DATA = Path(__file__).with_name("data")
@@ -30,7 +31,7 @@ def _section(name: str) -> list[tuple[str, dict[str, str]]]:
     ]
 
 
-@cache
+@precomputed
 def entries(name: str, language: str | None = None) -> frozenset[str]:
     """The list's words and phrases, folded."""
     section, key = name.split(".", 1)
@@ -42,11 +43,13 @@ def entries(name: str, language: str | None = None) -> frozenset[str]:
     return frozenset(" ".join(entry.split()) for entry in folded(",".join(lists)).split(",")) - {""}
 
 
+@precomputed
 def names(section: str, language: str) -> list[str]:
     """The lists that a language has in that section."""
     return [key for code, found in _section(section) if code == language for key in found]
 
 
+@precomputed
 def alternatives(name: str, language: str | None = None) -> str:
     """A regular expression for any entry as whole words, longest first. It reads folded text."""
     ordered = sorted(entries(name, language), key=lambda entry: (-len(entry), entry))
@@ -57,7 +60,7 @@ def alternatives(name: str, language: str | None = None) -> str:
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    return re.compile(alternatives(name))
+    return fixed_pattern(alternatives(name))
 
 
 def _expression(entry: str) -> str:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from memcal_tui.language import lexicon
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded
 
 _REACH_WORDS = 5
@@ -44,15 +45,15 @@ def _last_negation(text: str, before: int | None = None) -> re.Match[str] | None
 def _negations() -> re.Pattern[str]:
     # Idioms match first, and so use up the negation that they hold: "don't forget".
     idioms, words = map(lexicon.alternatives, ("negation.idioms", "negation.words"))
-    return re.compile(rf"(?P<idiom>{idioms})|{words}")
+    return fixed_pattern(rf"(?P<idiom>{idioms})|{words}")
 
 
 @cache
 def _clause_break() -> re.Pattern[str]:
-    return re.compile(rf"{_PUNCTUATION}|{lexicon.alternatives('negation.scope_ends')}")
+    return fixed_pattern(rf"{_PUNCTUATION}|{lexicon.alternatives('negation.scope_ends')}")
 
 
 @cache
 def _trailing_negation() -> re.Pattern[str]:
     """As in "annule pas", "abgesagt ist es nicht" and "中止じゃない"."""
-    return re.compile(rf"\s?{lexicon.alternatives('negation.trailing')}")
+    return fixed_pattern(rf"\s?{lexicon.alternatives('negation.trailing')}")

@@ -10,20 +10,21 @@ import msgspec
 from memcal_tui.language import lexicon
 from memcal_tui.language import stance_cues as cues
 from memcal_tui.language.words import sentences, words
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded, squeezed
 
 Stance = Literal["states", "instructs", "unsure", "asks", "reports", "filler"]
 ASSERTING = ("states", "instructs")
 _OPEN = ("states", "unsure")
 
-_CLAUSE_END = re.compile(
+_CLAUSE_END = fixed_pattern(
     r"[,;:]\s+|\s[-–—]+\s|[—\n，、]\s*|\s(?=\()|\s(?=(?:but|so|and) (?:can|could|would|is|are|do"
     r"|does|what|when|where|who|how|please|actually|tell|let me|show|check|remind)\b|but\b|(?:can"
     r"|could) (?:you|u)\b)",
     re.IGNORECASE,
 )
-_QUESTION_MARK = re.compile(r"[?？؟](?![\w=])|¿")
-_IN_QUOTES = re.compile(r'^"|"\W*$')
+_QUESTION_MARK = fixed_pattern(r"[?？؟](?![\w=])|¿")
+_IN_QUOTES = fixed_pattern(r'^"|"\W*$')
 _CUE_CHARS = 600
 
 

@@ -7,6 +7,7 @@ import re
 from functools import cache, cached_property
 
 from memcal_tui.language import lexicon
+from memcal_tui.precomputed import fixed_pattern, precomputed
 
 
 class StanceCue:
@@ -21,7 +22,7 @@ class StanceCue:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(_expanded(self._source))
+        return fixed_pattern(_expanded(self._source))
 
     def match(self, text: str) -> re.Match[str] | None:
         return self.pattern.match(text) if self._may_match(text) else None
@@ -36,6 +37,7 @@ class StanceCue:
         return self._needs is None or self._needs.search(text) is not None
 
 
+@precomputed
 def _expanded(source: str) -> str:
     return re.sub(r"<([a-z_]+)>", lambda name: _expansion(name[1]), source)
 

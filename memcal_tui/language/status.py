@@ -12,6 +12,7 @@ from memcal_tui.language.negation import is_denied
 from memcal_tui.language.stance import has_question_mark
 from memcal_tui.language.words import sentences
 from memcal_tui.plans.model import Status
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded
 
 TakeBack = Literal["to first", "to before", "retracts"]
@@ -31,7 +32,7 @@ _LISTS: dict[str, Status | None] = {
     "absence": "cancelled",
 }
 """Word list to status. Where two match at one place, the earlier list counts."""
-_CLAUSE_END = re.compile(r"[,;!?()…—–、，\u2600-\u27bf\U0001f300-\U0001faff]|[.:](?!\w)| - |\n")
+_CLAUSE_END = fixed_pattern(r"[,;!?()…—–、，\u2600-\u27bf\U0001f300-\U0001faff]|[.:](?!\w)| - |\n")
 _READ_CHARS = 20_000
 _CLAUSE_REACH = 200
 
@@ -174,16 +175,16 @@ def _split_phrases() -> re.Pattern[str]:
         lexicon.alternatives, ("status.split_verbs", "people.takes", "status.off_calendar")
     )
     thing = r"((?: [\w'’]+){1,4}?)"
-    return re.compile(rf"{calls}{thing} off\b(?! (?:of|the|my)\b)|{takes}{thing} {calendar}")
+    return fixed_pattern(rf"{calls}{thing} off\b(?! (?:of|the|my)\b)|{takes}{thing} {calendar}")
 
 
 @cache
 def _lead_in() -> re.Pattern[str]:
-    return re.compile(rf"\A\W*(?:{lexicon.alternatives('status.lead_ins')}\W*)*")
+    return fixed_pattern(rf"\A\W*(?:{lexicon.alternatives('status.lead_ins')}\W*)*")
 
 
 @cache
 def _phrases() -> re.Pattern[str]:
-    return re.compile(
+    return fixed_pattern(
         "|".join(f"(?P<{name}>{lexicon.alternatives(f'status.{name}')})" for name in _LISTS)
     )

@@ -6,9 +6,10 @@ from functools import cache, lru_cache
 from itertools import dropwhile
 
 from memcal_tui.language import lexicon
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = fixed_pattern(r"[^\W_]+")
 _POSSESSIVE = r"['’]s\b"
 _CONTRACTION = r"(?<=\w)['’](?=(?:t|m|s|re|ll|ve|d|est|ai|eau|clock)\b)"
 _SENTENCE_END = r"""(?<![.!?…])[.!?…]++["')\]*]*\s+|[。？！؟]+\s*|\n\s*\n"""
@@ -91,12 +92,17 @@ def common_words() -> frozenset[str]:
 def sentences(text: str) -> Iterator[str]:
     """As written, each with the space after it. A single line break ends none: mail is wrapped."""
     start = 0
-    for end in re.finditer(_SENTENCE_END, text):
+    for end in _sentence_end().finditer(text):
         if not _is_abbreviation_stop(text, start, end):
             yield text[start : end.end()]
             start = end.end()
     if text[start:].strip():
         yield text[start:]
+
+
+@cache
+def _sentence_end() -> re.Pattern[str]:
+    return fixed_pattern(_SENTENCE_END)
 
 
 def _is_abbreviation_stop(text: str, start: int, stop: re.Match[str]) -> bool:
@@ -112,4 +118,4 @@ def _is_abbreviation_stop(text: str, start: int, stop: re.Match[str]) -> bool:
 
 @cache
 def _abbreviation() -> re.Pattern[str]:
-    return re.compile(rf"(?:{lexicon.alternatives('common.abbreviations')}|(?<![\w'’])[a-z])\Z")
+    return fixed_pattern(rf"(?:{lexicon.alternatives('common.abbreviations')}|(?<![\w'’])[a-z])\Z")

@@ -16,7 +16,7 @@ WRITER = """
 import sys
 from memcal_tui.home import Home
 from memcal_tui.api import rpc
-from memcal_tui.api.assistant.writes import Stale
+from memcal_tui.api.assistant.operation import Stale
 home, name, each = Home(), sys.argv[1], int(sys.argv[2])
 for n in range(each):
     while True:

@@ -1,14 +1,33 @@
 """Each operation, defined once. The socket, the tools and `memcal call` are derived from here."""
 
-from memcal_tui.api.assistant import (
-    loose_end_reads,
-    news_reads,
-    note_operations,
-    reads,
-    tools,
-    turns,
-    writes,
-)
-from memcal_tui.api.assistant.operation import declared_in
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 
-OPERATIONS = declared_in(reads, news_reads, loose_end_reads, writes, note_operations, turns, tools)
+from memcal_tui.api.assistant.operation import Operation, declared_in
+
+_MODULES = ("turns", "reads", "news_reads", "loose_end_reads", "writes", "note_operations", "tools")
+
+
+class _Operations(Mapping[str, Operation]):
+    """Imports modules only until it finds the name, so a hook loads no more than its own."""
+
+    def __getitem__(self, name: str) -> Operation:
+        for module in _MODULES:
+            if found := _declared(module).get(name):
+                return found
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for module in _MODULES for name in _declared(module))
+
+    def __len__(self) -> int:
+        return sum(len(_declared(module)) for module in _MODULES)
+
+
+@cache
+def _declared(module: str) -> dict[str, Operation]:
+    return declared_in(import_module(f"{__name__}.{module}"))
+
+
+OPERATIONS = _Operations()

@@ -20,6 +20,14 @@ class BadParameters(Refusal):
     pass
 
 
+class Stale(Refusal):
+    """Carries the event as it is now."""
+
+    def __init__(self, message: str, current: Json) -> None:
+        super().__init__(f"{message} Current state: {msgspec.json.encode(current).decode()}")
+        self.current = current
+
+
 def about(description: str, **constraints: Any) -> msgspec.Meta:
     return msgspec.Meta(description=description, **constraints)
 

@@ -9,7 +9,14 @@ from msgspec import UNSET, UnsetType
 
 from memcal_tui import ids, limits
 from memcal_tui.api.assistant import reads, shapes
-from memcal_tui.api.assistant.operation import BadParameters, Json, Parameters, about, operation
+from memcal_tui.api.assistant.operation import (
+    BadParameters,
+    Json,
+    Parameters,
+    Stale,
+    about,
+    operation,
+)
 from memcal_tui.api.steps import after_write
 from memcal_tui.archive import incidents
 from memcal_tui.errors import Refusal
@@ -37,14 +44,6 @@ Evidence = Annotated[
     list[EvidenceParameter],
     about("Outside messages or the owner's statements, never your words.", max_length=50),
 ]
-
-
-class Stale(Refusal):
-    """Carries the event as it is now."""
-
-    def __init__(self, message: str, current: Json) -> None:
-        super().__init__(f"{message} Current state: {msgspec.json.encode(current).decode()}")
-        self.current = current
 
 
 class AddParameters(Parameters):

@@ -1,14 +1,17 @@
 """Short hashes, by which text that is not kept can be known again."""
 
+try:
+    # What hashlib offers under this name, without the milliseconds that it takes to load OpenSSL.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
+
 DIGEST_BYTES = 8
 SEALED = "\x01"
 """Starts a sealed thread key. No source's key can, since those are printable."""
 
 
 def digest(text: str, key: bytes = b"") -> bytes:
-    # Loading OpenSSL takes milliseconds, which a turn that hashes nothing should not pay.
-    from hashlib import blake2b
-
     return blake2b(text.encode(errors="replace"), key=key, digest_size=DIGEST_BYTES).digest()
 
 

@@ -2,17 +2,19 @@
 
 import re
 
-_WHOLE_TURN = re.compile(
+from memcal_tui.precomputed import fixed_pattern
+
+_WHOLE_TURN = fixed_pattern(
     r"\s*(?:\[(?:IMPORTANT:|ASYNC DELEGATION|Continuing toward|CONTEXT (?:COMPACTION|SUMMARY)"
     r"|Session was just handed off|SYSTEM NOTIFICATION|System:|(?i:scheduled|cron|kanban)\b"
     r"|CRITICAL — |Background process |Delivered from |Your active task list)"
     r"|This session is being continued from a previous conversation|Stop hook feedback:"
     r"|Another language model started to solve|System: Please continue)"
 )
-_BACKFILL_END = re.compile(
+_BACKFILL_END = fixed_pattern(
     r"^\[(?:New message|Current addressed message[^\]\n]*)\]\n", re.MULTILINE
 )
-_OPENING = re.compile(
+_OPENING = fixed_pattern(
     # Hosts name their tags with a hyphen or an underscore: system-reminder, hook_context.
     r"<(?P<tag>[a-z]++(?:[-_][a-z]++)+|context|summary|assistant|result|output|heartbeat|channel"
     r"|system)(?:\s[^<>]{0,500})?>"
@@ -35,14 +37,14 @@ _OPENING = re.compile(
     r"|The (?:owner's message|prompt) this turn|Memcal tracks the owner's plans))",
     re.MULTILINE,
 )
-_CLOSING = re.compile(r"</([a-z_-]+)>")
+_CLOSING = fixed_pattern(r"</([a-z_-]+)>")
 _ENDINGS = {
     # The quoted reply may hold brackets, so the last ending within its 500 characters counts.
-    "reply": re.compile(r'.{0,560}"\](?=\s*\n|\s*\Z)|.*?"\]', re.DOTALL),
-    "image": re.compile(r".*?\]\n(?=\[If you need)|.*\]$", re.DOTALL | re.MULTILINE),
-    "note": re.compile(r".*?\](?=\s|\Z)", re.DOTALL),
-    "speaker": re.compile(r"\s*.*?(?=\n\s*\n|\n(?:Me|User|You):)", re.DOTALL),
-    "line": re.compile(r"[^\n]*"),
+    "reply": fixed_pattern(r'.{0,560}"\](?=\s*\n|\s*\Z)|.*?"\]', re.DOTALL),
+    "image": fixed_pattern(r".*?\]\n(?=\[If you need)|.*\]$", re.DOTALL | re.MULTILINE),
+    "note": fixed_pattern(r".*?\](?=\s|\Z)", re.DOTALL),
+    "speaker": fixed_pattern(r"\s*.*?(?=\n\s*\n|\n(?:Me|User|You):)", re.DOTALL),
+    "line": fixed_pattern(r"[^\n]*"),
 }
 
 

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from memcal_tui.precomputed import fixed_pattern
+
 MASK = "[masked]"
 
 _NAME = (
@@ -36,7 +38,7 @@ _OPTIONS = {
     r"ssh-keygen": "-N|-P",
 }
 _PROGRAMS = "|".join(_OPTIONS)
-_WHOLE = re.compile(
+_WHOLE = fixed_pattern(
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\Z)"
     r"|(?<![\w-])(?:(?:sk|pk|rk)[-_](?=[\w-]*[\dA-Z])[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
     r"|glpat-[\w-]{16,}|x(?:ox[a-z]|app)-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}"
@@ -77,7 +79,7 @@ _AFTER_A_LABEL = (
     rf"--[\w-]{{0,20}}{_NAME} +{_VALUE}",
     rf"{_NAME}(?: to)? +(?P<secret>(?=\S{{0,40}}\d)(?!\d+(?::\d\d|[ap]m))\S{{4,}})",
 )
-_LABEL = re.compile(
+_LABEL = fixed_pattern(
     rf"{_NAME}|{_WIFI}|{_PROGRAMS}|://|bearer|basic|phrase|pass|key|login|cookie|curl|mysql|mariadb"
     r"|auth|identified|mnemonic|seed|words|cv[cv]|security code",
     re.IGNORECASE,
@@ -94,34 +96,36 @@ _FURTHER_WORDS = (
     r"(?:pass(?:word|wort)|kennwort|wachtwoord|mot de passe|contraseña|senha|пароль|\bpw"
     rf"|{_WIFI})[^\n.]{{0,60}}?(?P<secret>\[masked\](?: [^\W_][\w'’-]{{0,30}}+){{1,12}})"
 )
-_NEXT_CLAUSE = re.compile(
+_NEXT_CLAUSE = fixed_pattern(
     r"[,;] | [–—(-]| (?:and|but|so|then|also|if|please|btw|thanks|und|aber|et|mais|y|pero)\b",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(
+_SENTENCE = fixed_pattern(
     r"\d[:.]\d\d|\d ?[ap]m\b|\b(?:i|it|me|we|you|is|ist|please|today|tomorrow|tonight|now|again)\b"
     r"|\b(?:at|on|to|for|by|until|am|um|à|le|el) (?:the |next )?"
     r"(?:\d|\w+(?:day|tag)\b|(?-i:[A-Z]))",
     re.IGNORECASE,
 )
 """Tells what the owner goes on to say from further words of a secret."""
-_PREPOSITION = re.compile(r"\b(?:at|on|in|to|for|by|until|from|with|für|pour|para) ", re.IGNORECASE)
-_DIGIT_GROUPS = re.compile(
+_PREPOSITION = fixed_pattern(
+    r"\b(?:at|on|in|to|for|by|until|from|with|für|pour|para) ", re.IGNORECASE
+)
+_DIGIT_GROUPS = fixed_pattern(
     r"(?<![\w+/#=.-])(?:\d{13,19}|\d{4}(?P<gap>[ \xa0.-])(?:\d{6}(?P=gap)\d{4,5}"
     r"|\d{4}(?P=gap)\d{4}(?P=gap)\d{3,4}))(?![\w@]|-\d)"
 )
-_ISSUER = re.compile(r"(?:4|5|2[2-7]|35|6)\d{15,18}|3[47]\d{13}|3[068]\d{12}")
-_NUMBER_LABEL = re.compile(
+_ISSUER = fixed_pattern(r"(?:4|5|2[2-7]|35|6)\d{15,18}|3[47]\d{13}|3[068]\d{12}")
+_NUMBER_LABEL = fixed_pattern(
     r"\b(?:(?P<card>card|visa|mastercard|amex|maestro|cc|(?:kredit)?karte\w*|carte|tarjeta|cartão)"
     r"|booking|order|ref(?:erence)?|confirmation|reservation|ticket|tracking|parcel|meeting|id"
     r"|tel|phone|call|buchung\w*|réservation|reserva|pedido|commande)\b",
     re.IGNORECASE,
 )
-_BASE64_KEY = re.compile(r"(?<![\w/.:+=-])[A-Za-z0-9+][A-Za-z0-9/+]{39}(?![\w/+=-]|\.\w)")
+_BASE64_KEY = fixed_pattern(r"(?<![\w/.:+=-])[A-Za-z0-9+][A-Za-z0-9/+]{39}(?![\w/+=-]|\.\w)")
 """As AWS writes its secret keys. A path can be as long, but changes case less often."""
-_LONG_RUN = re.compile(r"[A-Za-z0-9+_=-]{32,}")
-_KIND_CHANGES = re.compile(r"[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z]")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_LONG_RUN = fixed_pattern(r"[A-Za-z0-9+_=-]{32,}")
+_KIND_CHANGES = fixed_pattern(r"[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z]")
+_UUID = fixed_pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
 def masked(text: str) -> str:

@@ -2,6 +2,8 @@ from typing import Annotated
 
 import typer
 
+from memcal_tui.home import Home
+
 
 def register(app: typer.Typer) -> None:
     app.command(rich_help_panel="Plans")(add)
@@ -18,4 +20,4 @@ def add(
     """Add an event, on your word."""
     from memcal_tui.cli import owner_writes
 
-    owner_writes.add(title, when, where, zone)
+    owner_writes.add(Home(), title, when, where, zone)

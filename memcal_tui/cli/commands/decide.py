@@ -21,7 +21,7 @@ def confirm(change: _Change) -> None:
     """Apply a proposal, or stand behind a change that is already applied."""
     from memcal_tui.cli import owner_writes
 
-    owner_writes.confirm(change)
+    owner_writes.confirm(Home(), change)
 
 
 def reject(change: _Change) -> None:

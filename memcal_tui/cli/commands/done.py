@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from memcal_tui.errors import Refusal
+from memcal_tui.home import Home
 
 
 def register(app: typer.Typer) -> None:
@@ -19,4 +20,4 @@ def done(
 
     if drop and reopen:
         raise Refusal("Give --drop or --reopen, not both.")
-    owner_writes.close(loose_ends, "dropped" if drop else "open" if reopen else "done")
+    owner_writes.close(Home(), loose_ends, "dropped" if drop else "open" if reopen else "done")

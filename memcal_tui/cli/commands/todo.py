@@ -31,7 +31,7 @@ def todo(
     if title is not None:
         if closed or as_json:
             raise Refusal("--closed and --json are for listing. Leave them or the title out.")
-        owner_writes.todo(title, due, remind, who, waiting)
+        owner_writes.todo(Home(), title, due, remind, who, waiting)
     elif due or remind or who or waiting:
         raise Refusal("Give a title, as in: memcal todo 'Send the form' --due fri")
     elif as_json:

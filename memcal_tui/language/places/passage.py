@@ -13,10 +13,11 @@ from memcal_tui.language.negation import is_denied
 from memcal_tui.language.places.terms import is_label, is_venue, listed, split_terms
 from memcal_tui.language.times.mentions import find_mentions
 from memcal_tui.language.words import common_words, sentences, stop_words
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded
 
 Span = tuple[int, int]
-_CLAUSE_BREAK = re.compile(r"[,;:!?()\n–—]| - |[^\x00-\u25ff]")
+_CLAUSE_BREAK = fixed_pattern(r"[,;:!?()\n–—]| - |[^\x00-\u25ff]")
 _CUE_CHARS = 40
 _CUE_TERMS = 5
 _SENTENCE_CHARS = 200
@@ -326,4 +327,4 @@ class Passage:
 
 @cache
 def _ending_with(cues: str) -> re.Pattern[str]:
-    return re.compile(rf"{lexicon.alternatives(f'place.{cues}')}[ \t:'\"“]*\n?\Z")
+    return fixed_pattern(rf"{lexicon.alternatives(f'place.{cues}')}[ \t:'\"“]*\n?\Z")

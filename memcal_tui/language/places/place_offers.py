@@ -12,13 +12,14 @@ from memcal_tui.language.places.support import place_carrier
 from memcal_tui.language.places.terms import listed
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.language.words import stop_words
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded, own_words
 
 _READ_CHARS = 4000
 _MOST_OFFERS = 12
 _NAME = r"(?:(?:St|Mt|Dr)\. )?[A-ZÀ-Þ][\w'’&-]*"
-_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:\n])\W*$")
-_CHOSEN = re.compile(r" (?:instead|then)\b")
+_OPENS_SENTENCE = fixed_pattern(r"(?:^|[.!?:\n])\W*$")
+_CHOSEN = fixed_pattern(r" (?:instead|then)\b")
 
 
 def offered_places(text: str, sender: str, current: str | None) -> list[str]:
@@ -75,7 +76,8 @@ def _names_a_day(place: str) -> bool:
 
 
 def _any_of(*lists: str) -> str:
-    return "|".join(entry for name in lists for entry in lexicon.entries(f"place.{name}", "en"))
+    listed = (entry for name in lists for entry in lexicon.entries(f"place.{name}", "en"))
+    return "|".join(sorted(listed, key=lambda entry: (-len(entry), entry)))
 
 
 def _venue() -> str:
@@ -84,7 +86,7 @@ def _venue() -> str:
 
 @cache
 def _capitals() -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w'’]){_NAME}(?: (?:(?:&|of|de|du|la) )?{_NAME})*{_venue()}")
+    return fixed_pattern(rf"(?<![\w'’]){_NAME}(?: (?:(?:&|of|de|du|la) )?{_NAME})*{_venue()}")
 
 
 @cache
@@ -96,4 +98,4 @@ def _place_patterns() -> list[re.Pattern[str]]:
         rf"(?i)\b((?:{_any_of('rooms')}) (?:\d\w*|[b-hj-z]\d*|(?-i:A)\d*)\b)",
         rf"(?i)\b(\w+['’]s (?:{_any_of('homes')}|office))",
     )
-    return [re.compile(pattern) for pattern in patterns]
+    return [fixed_pattern(pattern) for pattern in patterns]

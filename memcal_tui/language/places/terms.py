@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from memcal_tui.language import lexicon
 from memcal_tui.language.words import stem
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded
 
-_TOKEN = re.compile(r"\d+(?:[.:]\d+)+|[^\W_]+(?:(?<=[^\W\d])['’][^\W\d_]+)*")
-_ELISION = re.compile(r"[ldLD]['’](?=\w)")
-_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
-_GERMAN_ENDING = re.compile(r"(?<=[a-z]{4})e[nrms]?$")
-_RUSSIAN_ENDING = re.compile(r"(?<=[а-я]{3})(?:ого|ому|ами|[аеоыиуя][ийяюемх]|[аеиоуыьюя])$")
+_TOKEN = fixed_pattern(r"\d+(?:[.:]\d+)+|[^\W_]+(?:(?<=[^\W\d])['’][^\W\d_]+)*")
+_ELISION = fixed_pattern(r"[ldLD]['’](?=\w)")
+_ORDINAL = fixed_pattern(r"(\d+)(?:st|nd|rd|th)")
+_GERMAN_ENDING = fixed_pattern(r"(?<=[a-z]{4})e[nrms]?$")
+_RUSSIAN_ENDING = fixed_pattern(r"(?<=[а-я]{3})(?:ого|ому|ами|[аеоыиуя][ийяюемх]|[аеиоуыьюя])$")
 
 
 class Term(NamedTuple):
@@ -118,4 +119,5 @@ def _spellings() -> dict[str, str]:
 
 @cache
 def _street_compound() -> re.Pattern[str]:
-    return re.compile(rf"([a-z]{{3,}}?)({'|'.join(lexicon.entries('place.street_endings'))})")
+    endings = "|".join(sorted(lexicon.entries("place.street_endings")))
+    return fixed_pattern(rf"([a-z]{{3,}}?)({endings})")

@@ -21,6 +21,7 @@ from memcal_tui.language.times.time_phrases import Phrase
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.words import sentences
 from memcal_tui.plans.model import is_all_day, to_local, to_moment
+from memcal_tui.precomputed import fixed_pattern
 from memcal_tui.text import folded
 
 _DAY = timedelta(days=1)
@@ -108,7 +109,7 @@ def _shifts(statement: TimeStatement) -> bool:
 def _extension() -> re.Pattern[str]:
     """As in "three more days" and "another week"."""
     more, units = map(lexicon.alternatives, ("loose_ends.more", "loose_ends.units"))
-    return re.compile(rf"(?:(\w+) {more}|\banother) ({units})")
+    return fixed_pattern(rf"(?:(\w+) {more}|\banother) ({units})")
 
 
 def _lead(statement: TimeStatement, phrase: Phrase) -> str:
@@ -187,7 +188,7 @@ def _says(plain: str, name: str) -> bool:
 
 @cache
 def _within() -> re.Pattern[str]:
-    return re.compile(rf"{lexicon.alternatives('loose_ends.within')} ")
+    return fixed_pattern(rf"{lexicon.alternatives('loose_ends.within')} ")
 
 
 def _without_denied(

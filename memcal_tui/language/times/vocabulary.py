@@ -4,7 +4,6 @@ An entry `noon=12` in the list `named_hour` gives the word "noon" the tag `named
 value "12". docs/language.md says what each list is for.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from memcal_tui.language import lexicon
+from memcal_tui.precomputed import fixed_pattern, precomputed
 from memcal_tui.text import folded
 
 Tags = dict[str, str]
@@ -30,7 +30,7 @@ _BORROWED = {
 }
 """Tags whose words other readers' lists supply."""
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-PIECE = re.compile(
+PIECE = fixed_pattern(
     r"(?:https?://|www\.)\S+|\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?-\d\d?-\d{4}(?!\d)"
     r"|\d{3}-\d{3}-\d{4}|(?!\d(?:[03]0|[14]5))\d{3}-\d{4}|\d+(?:,\d{3})+(?!\d)"
     r"|\d+(?:[:.]\d+)+|\d+(?:/\d+(?![:\d]|\ ?[ap]m))*"
@@ -57,30 +57,39 @@ _MARKS: dict[str, Tags] = {
 
 class Vocabulary:
     def __init__(self, language: str) -> None:
-        self.tags: dict[str, Tags] = {key: dict(tags) for key, tags in _MARKS.items()}
+        self.tags = _tags(language)
         """By phrase, with a space between its pieces."""
-        for code in languages():
-            whole = code == language or code not in GRAMMARS
-            for tag, phrase, value in _entries(code, whole):
-                for key in _spellings(phrase):
-                    if code == language or tag not in self.tags.get(key, ()):
-                        self.tags.setdefault(key, {})[tag] = value
-        self.tags.update(_compounds())
-        if language == ENGLISH:
-            self.tags = _misspellings() | self.tags
-        for key, tags in self.tags.items():
-            # "Does not" is matched whole, which would hide its "not".
-            if "refusal" in tags and any(
-                "negation" in self.tags.get(word, ()) for word in key.split()
-            ):
-                tags["negation"] = ""
-        self.prefixes = {key[:cut] for key in self.tags if " " in key for cut in _spaces(key)}
+        self.prefixes = _prefixes(language)
         """What a longer phrase begins with."""
 
 
 @cache
 def vocabulary(language: str) -> Vocabulary:
     return Vocabulary(language)
+
+
+@precomputed
+def _tags(language: str) -> dict[str, Tags]:
+    found = {key: dict(tags) for key, tags in _MARKS.items()}
+    for code in languages():
+        whole = code == language or code not in GRAMMARS
+        for tag, phrase, value in _entries(code, whole):
+            for key in _spellings(phrase):
+                if code == language or tag not in found.get(key, ()):
+                    found.setdefault(key, {})[tag] = value
+    found.update(_compounds())
+    if language == ENGLISH:
+        found = _misspellings() | found
+    for key, tags in found.items():
+        # "Does not" is matched whole, which would hide its "not".
+        if "refusal" in tags and any("negation" in found.get(word, ()) for word in key.split()):
+            tags["negation"] = ""
+    return found
+
+
+@precomputed
+def _prefixes(language: str) -> set[str]:
+    return {key[:cut] for key in _tags(language) if " " in key for cut in _spaces(key)}
 
 
 def language_of(pieces: list[str]) -> str:
@@ -165,7 +174,7 @@ def _compounds() -> dict[str, Tags]:
     }
 
 
-@cache
+@precomputed
 def _markers() -> dict[str, list[str]]:
     """Words that tell a language, each to the languages that have it."""
     markers: dict[str, list[str]] = {}

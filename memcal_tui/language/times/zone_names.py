@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from pkgutil import get_data
 
 from memcal_tui.language.times.numbers import follows_iso_date
 from memcal_tui.language.times.tokens import Tokens, tokenise
@@ -85,6 +84,8 @@ def _place(tokens: Tokens, at: int) -> tuple[str, int] | None:
 
 
 def _rows(name: str) -> list[list[str]]:
+    from pkgutil import get_data
+
     lines = (get_data("tzdata", f"zoneinfo/{name}") or b"").decode().splitlines()
     return [line.split("\t") for line in lines if not line.startswith("#")]
 
