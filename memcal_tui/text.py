@@ -25,7 +25,7 @@ def _unspaced_letter() -> re.Pattern[str]:
 
 def printable(text: str) -> str:
     """Drop terminal escapes, control characters and invisible overrides. Lines and tabs stay."""
-    return _ESCAPES.sub("", text)
+    return text if text.replace("\n", "").isprintable() else _ESCAPES.sub("", text)
 
 
 def one_line(text: str, limit: int = 200) -> str:

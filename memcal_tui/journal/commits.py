@@ -1,14 +1,13 @@
 """Turns changes into Git objects, in memory. The same log always gives the same commits."""
 
-import stat
-
 from dulwich.object_store import BaseObjectStore
-from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
-from dulwich.pack import UnpackedObject, full_unpacked_object
+from dulwich.objects import Commit, ObjectID, hex_to_sha
 
 from memcal_tui.ids import event_id
 from memcal_tui.journal import file_format
-from memcal_tui.journal.repository import FILE_MODE, load
+from memcal_tui.journal.folders import Folder
+from memcal_tui.journal.packs import NewPack
+from memcal_tui.journal.repository import load
 from memcal_tui.memory.changes.following import LoggedChange
 from memcal_tui.memory.loose_ends import Matter
 from memcal_tui.plans.model import FIELDS, SERIES
@@ -23,57 +22,32 @@ _FIELDS = tuple(dict.fromkeys((*FIELDS, *Matter.__struct_fields__)))
 
 
 class Builder:
+    """Makes one pack of commits on top of a stored head."""
+
     def __init__(self, store: BaseObjectStore, head: ObjectID | None) -> None:
-        self.head = head
-        self.made: dict[ObjectID, UnpackedObject] = {}
-        self._store = store
-        self._root = Tree()
-        self._folders: dict[tuple[bytes, ...], Tree] = {}
-        if head:
-            self._root = self._tree(load(store, head, Commit).tree)
+        self.head, self.pack = head, NewPack()
+        self.files: dict[bytes, bytes | None] = {}
+        """By path, what the commits leave in each file that they alter. None if they delete it."""
+        self._root = Folder(store, hex_to_sha(load(store, head, Commit).tree) if head else None)
 
     def commit(self, logged: LoggedChange, dream: RunStatus | None) -> None:
         """Makes none for a change that alters no file."""
         altered = [subject for subject, state in logged.states.items() if self._put(subject, state)]
         if not altered:
             return
-        commit = Commit()
-        commit.tree = self._keep(self._root)
-        commit.parents = [self.head] if self.head else []
-        author = AUTHORS[logged.change.writer]
-        commit.author = commit.committer = f"{author} <{author.lower()}@memcal.invalid>".encode()
-        commit.author_time = commit.commit_time = max(int(logged.change.at), 1)
-        commit.author_timezone = commit.commit_timezone = 0
-        commit.message = _message(logged, dream, altered).encode()
-        self.head = self._keep(commit)
+        name, at = AUTHORS[logged.change.writer], max(int(logged.change.at), 1)
+        author = f"{name} <{name.lower()}@memcal.invalid> {at} +0000"
+        parent = f"parent {self.head.decode()}\n" if self.head else ""
+        header = f"tree {self._root.id.hex()}\n{parent}author {author}\ncommitter {author}\n"
+        commit = f"{header}\n{_message(logged, dream, altered)}"
+        self.head = ObjectID(self.pack.add(Commit, commit.encode()).hex().encode())
 
     def _put(self, subject: str, state: str | None) -> bool:
-        *names, name = file_format.path(subject).encode().split(b"/")
-        trail = [self._root]
-        for depth, folder in enumerate(names, 1):
-            if (key := tuple(names[:depth])) not in self._folders:
-                known = folder in trail[-1]
-                self._folders[key] = self._tree(trail[-1][folder][1]) if known else Tree()
-            trail.append(self._folders[key])
-        blob = None if state is None else Blob.from_string(file_format.content(subject, state))
-        if (trail[-1][name][1] if name in trail[-1] else None) == (blob.id if blob else None):
-            return False
-        child: ShaFile | None = blob
-        for tree, entry in zip(reversed(trail), reversed([*names, name]), strict=True):
-            if child is None:
-                del tree[entry]
-            else:
-                tree[entry] = FILE_MODE if child is blob else stat.S_IFDIR, self._keep(child)
-            child = tree if len(tree) else None
-        return True
-
-    def _tree(self, identity: ObjectID) -> Tree:
-        return load(self._store, identity, Tree)
-
-    def _keep(self, made: ShaFile) -> ObjectID:
-        # Trees go on changing, so what is kept is their bytes.
-        self.made[made.id] = full_unpacked_object(made)
-        return made.id
+        path = file_format.path(subject).encode()
+        content = None if state is None else file_format.content(subject, state)
+        if altered := self._root.put(self.pack, path, content):
+            self.files[path] = content
+        return altered
 
 
 def _message(logged: LoggedChange, dream: RunStatus | None, altered: list[str]) -> str:
@@ -121,22 +95,18 @@ def _changed_fields(former: str | None, state: str | None) -> list[tuple[str, st
     """Each scope and field that differs. A write can alter more than it sets, such as the end."""
     if state is None:
         return []
-    old, new = _values(former), _values(state)
-    differing = {place for place, _ in old.items() ^ new.items()}
+    old, new = _scopes(former), _scopes(state)
     return [
         (scope, field)
-        for scope in sorted({scope for scope, _ in differing})
+        for scope in sorted(old.keys() | new.keys())
+        for before, after in [(old.get(scope, {}), new.get(scope, {}))]
         for field in _FIELDS
-        if (scope, field) in differing
+        if before.get(field, ...) != after.get(field, ...)
     ]
 
 
-def _values(state: str | None) -> dict[tuple[str, str], str]:
+def _scopes(state: str | None) -> dict[str, dict[str, object]]:
+    """An occurrence can be given an empty value, but a series' empty value is no value."""
     plan = from_json(state)["plan"] if state else {}
-    scopes = {SERIES: plan, **plan.get("overrides", {})}
-    return {
-        (scope, field): repr(value)
-        for scope, fields in scopes.items()
-        for field, value in fields.items()
-        if field in _FIELDS and (value or scope)
-    }
+    series = {field: value for field, value in plan.items() if value}
+    return {SERIES: series, **plan.get("overrides", {})}

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,19 +14,20 @@ from memcal_tui.text import printable
 
 _FOLDERS = {"E": "events", "L": "loose_ends", "N": "notes"}
 """By the letter of the id. Any other kind of item goes in `items`, as its snapshot reads."""
+_ID = re.compile(r"[A-Z]\d+")
 _A_FOLDER = 100
 """Each commit stores its folder's listing again, so folders stay small."""
 
 
 def path(subject: str) -> str:
-    if not re.fullmatch(r"[A-Z]\d+", subject):
+    if not _ID.fullmatch(subject):
         return f"{subject}.toml"
     first = int(subject[1:]) // _A_FOLDER * _A_FOLDER
     return f"{_FOLDERS.get(subject[0], 'items')}/{first:04}/{subject}.json"
 
 
 def content(subject: str, state: str) -> bytes:
-    if path(subject).endswith(".toml"):
+    if not _ID.fullmatch(subject):
         return state.encode()
     shown = from_json(state)
     if readable := {"E": _event, "L": _loose_end}.get(subject[0]):
@@ -57,9 +59,15 @@ def _loose_end(state: dict[str, Any]) -> dict[str, Any]:
 
 def _with_evidence(values: dict[str, Any], stamps: dict[str, Any]) -> dict[str, Any]:
     evidence = {
-        field: f"{f'M{message}' if message else 'no message'}, "
-        f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
+        field: _stamp(at, message)
         for field, (at, message, _) in sorted(stamps.items())
         if field in values
     }
     return values | {"evidence": evidence}
+
+
+@lru_cache(maxsize=16)
+def _stamp(at: float, message_id: int) -> str:
+    """Most of an item's fields have the same one."""
+    source = f"M{message_id}" if message_id else "no message"
+    return f"{source}, {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"

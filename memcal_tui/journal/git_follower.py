@@ -58,17 +58,18 @@ def _advance(db: Database, path: Path, *, verify: bool) -> list[str]:
         aside = repo.publish(head)
         if verify:
             repo.restore_files(head)
-        builder = Builder(repo.store, head)
 
         def store(batch: list[LoggedChange]) -> str | None:
+            builder = Builder(repo.store, _head(db))
             for logged in batch:
                 builder.commit(logged, _dream_behind(db, logged.change))
-            repo.add(builder.made)
-            builder.made.clear()
+            repo.add(builder.pack)
+            for name, content in builder.files.items():
+                repo.write_file(name, content)
             return builder.head.decode() if builder.head else None
 
         JOURNAL.catch_up(db, store)
-        repo.publish(builder.head)
+        repo.move_branch(_head(db))
         repo.gather_small_packs()
     remark = f"The journal had commits that the database lacks. They are on the branch {aside}."
     return [remark] if aside else []

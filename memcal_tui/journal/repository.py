@@ -1,25 +1,26 @@
 """The repository on disk. Its objects are written first, then its files, and last its branch."""
 
+import os
 import re
 import shutil
-import stat
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from dulwich.diff_tree import tree_changes
-from dulwich.index import Index, index_entry_from_stat
 from dulwich.object_store import BaseObjectStore, iter_tree_contents
-from dulwich.objects import Blob, Commit, ObjectID, ShaFile
-from dulwich.pack import UnpackedObject, full_unpacked_object
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile, hex_to_sha
 from dulwich.refs import HEADREF, Ref
 from dulwich.repo import Repo
 
-FILE_MODE = stat.S_IFREG | 0o644
+from memcal_tui.journal.git_index import GitIndex
+from memcal_tui.journal.packs import NewPack, object_id
+
 _MAIN = Ref(b"refs/heads/main")
 _A_HEAD = re.compile(rb"ref: refs/.+|[0-9a-f]{40}")
-_SMALL_PACK_BYTES, _SMALL_PACKS = 300_000, 16
+_SMALL_PACK_OBJECTS, _SMALL_PACKS = 1000, 16
 _VERIFIED_COMMITS = 1000
 _LEFT_BY_A_KILL = ("index.lock", "refs/heads/*.lock", "objects/pack/*.lock", "objects/pack/tmp*")
 
@@ -51,14 +52,15 @@ class Repository:
             for left in (path / ".git").glob(pattern):
                 left.unlink()
         self._repo = Repo(path)
+        self._folders: set[str] = set()
         self.store = self._repo.object_store
 
     def close(self) -> None:
         self._repo.close()
 
-    def add(self, objects: dict[ObjectID, UnpackedObject]) -> None:
+    def add(self, pack: NewPack) -> str | None:
         """As one pack: loose, each object would take a block of the disk."""
-        self.store.add_pack_data(len(objects), iter(objects.values()))
+        return pack.write(Path(self.store.pack_dir), fsync=self.store.fsync_object_files)
 
     def publish(self, head: ObjectID | None) -> str | None:
         """Make `main` and the files match the head. Returns a branch made for other commits."""
@@ -70,12 +72,37 @@ class Repository:
         if current and not any(commit.id == current for commit in self._ancestry(head)):
             aside = f"set-aside-{current[:8].decode()}"
             refs[Ref(f"refs/heads/{aside}".encode())] = current
-        self._check_out(current, head)
+        for change in tree_changes(self.store, self._tree_of(current), self._tree_of(head)):
+            entry = change.new or change.old
+            assert entry and entry.path and entry.sha
+            self.write_file(entry.path, self._content(entry.sha) if change.new else None)
+        self.move_branch(head)
+        return aside
+
+    def write_file(self, name: bytes, content: bytes | None) -> None:
+        """None deletes it. `move_branch` saves the index."""
+        path = os.path.join(self.path, name.decode())
+        if content is None:
+            Path(path).unlink(missing_ok=True)
+            self._index.entries.pop(name, None)
+            return
+        if (folder := os.path.dirname(path)) not in self._folders:
+            os.makedirs(folder, exist_ok=True)
+            self._folders.add(folder)
+        with open(path, "wb") as file:
+            file.write(content)
+        self._index.add(name, object_id(Blob, content), os.stat(path))
+
+    def move_branch(self, head: ObjectID | None) -> None:
+        """Once the files match the head."""
+        refs = self._repo.refs
+        if refs.follow(_MAIN)[1] == head:
+            return
+        self._index.write()
         if head:
             refs[_MAIN] = head
         else:
             del refs[_MAIN]
-        return aside
 
     def verify(self, head: ObjectID | None) -> None:
         """Raises if HEAD or a pack is damaged, or a recent commit or a present blob is missing."""
@@ -86,35 +113,41 @@ class Repository:
             pack.data.check()
         for _ in islice(self._ancestry(head), _VERIFIED_COMMITS):
             pass
-        for entry in iter_tree_contents(self.store, self._tree_of(head)):
-            if entry.sha not in self.store:
-                raise KeyError(entry.sha)
+        listed = {entry.sha for entry in iter_tree_contents(self.store, self._tree_of(head))}
+        # In one sweep: looking each one up would try every pack for it.
+        listed.difference_update(self.store)
+        if listed:
+            raise KeyError(listed.pop())
 
     def restore_files(self, head: ObjectID | None) -> None:
         """Write again those that were edited or deleted, or that the index has lost."""
-        index = Index(self._repo.index_path())
+        index, restored = self._index, False
         for entry in iter_tree_contents(self.store, self._tree_of(head)):
             assert entry.path and entry.sha
-            file = self.path / entry.path.decode()
-            intact = file.exists() and Blob.from_string(file.read_bytes()).id == entry.sha
-            if not (intact and entry.path in index):
-                self._write(index, entry.path, entry.sha)
-        index.write()
+            intact = self._stored_id(entry.path) == hex_to_sha(entry.sha)
+            if not (intact and entry.path in index.entries):
+                self.write_file(entry.path, self._content(entry.sha))
+                restored = True
+        if restored:
+            index.write()
 
     def gather_small_packs(self) -> None:
         """Every catch-up leaves one, and each must be opened to find any object."""
-        packs = (self.path / ".git" / "objects" / "pack").glob("pack-*.pack")
-        sizes = {path.stem.removeprefix("pack-").encode(): path.stat().st_size for path in packs}
-        small = [p for p in self.store.packs if sizes.get(p.name(), 2**63) < _SMALL_PACK_BYTES]
+        small = {
+            Path(p.data.path).stem: p for p in self.store.packs if len(p) < _SMALL_PACK_OBJECTS
+        }
+        # What Git has packed under other names is left to Git.
+        small = {name: pack for name, pack in small.items() if name.startswith("pack-")}
         if len(small) <= _SMALL_PACKS:
             return
-        objects = {obj.id: full_unpacked_object(obj) for p in small for obj in p.iterobjects()}
-        gathered = self.store.add_pack_data(len(objects), iter(objects.values()))
-        assert gathered
-        for name in {pack.name() for pack in small} - {gathered.name()}:
+        gathered = NewPack()
+        for pack in small.values():
+            for stored in pack.iterobjects():
+                gathered.add(type(stored), stored.as_raw_string())
+        for name in small.keys() - {self.add(gathered)}:
             # The index first: Git passes over a pack that has none.
             for ending in ("idx", "pack"):
-                Path(self.store.pack_dir, f"pack-{name.decode()}.{ending}").unlink()
+                Path(self.store.pack_dir, f"{name}.{ending}").unlink()
 
     def _ancestry(self, head: ObjectID | None) -> Iterator[Commit]:
         while head:
@@ -125,21 +158,16 @@ class Repository:
     def _tree_of(self, commit: ObjectID | None) -> ObjectID | None:
         return load(self.store, commit, Commit).tree if commit else None
 
-    def _check_out(self, current: ObjectID | None, head: ObjectID | None) -> None:
-        index = Index(self._repo.index_path())
-        for change in tree_changes(self.store, self._tree_of(current), self._tree_of(head)):
-            entry = change.new or change.old
-            assert entry and entry.path and entry.sha
-            if change.new:
-                self._write(index, entry.path, entry.sha)
-            else:
-                (self.path / entry.path.decode()).unlink(missing_ok=True)
-                if entry.path in index:
-                    del index[entry.path]
-        index.write()
+    def _stored_id(self, name: bytes) -> bytes | None:
+        try:
+            with open(os.path.join(self.path, name.decode()), "rb") as file:
+                return object_id(Blob, file.read())
+        except FileNotFoundError:
+            return None
 
-    def _write(self, index: Index, name: bytes, blob: ObjectID) -> None:
-        file = self.path / name.decode()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(load(self.store, blob, Blob).data)
-        index[name] = index_entry_from_stat(file.stat(), blob, FILE_MODE)
+    def _content(self, blob: ObjectID) -> bytes:
+        return load(self.store, blob, Blob).data
+
+    @cached_property
+    def _index(self) -> GitIndex:
+        return GitIndex(Path(self._repo.index_path()))

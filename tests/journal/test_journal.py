@@ -2,9 +2,11 @@ import json
 import shutil
 
 import pytest
+from dulwich.object_store import DiskObjectStore
 
 from memcal_tui import journal
 from memcal_tui.api.owner import backups
+from memcal_tui.memory.changes import following
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.items import decisions
 from memcal_tui.memory.notes import note_actions, remembering
@@ -188,3 +190,37 @@ def test_a_commit_names_the_dream_the_model_the_occurrence_and_every_field(life,
     head = git(life.home, "rev-parse", "HEAD")
     journal.catch_up(life.home, rebuild=True)
     assert git(life.home, "rev-parse", "HEAD") == head
+
+
+def test_a_long_log_makes_small_packs_that_git_accepts_and_reads_no_file_back(life, monkeypatch):
+    """Each lookup tries every pack, so one for each file would take quadratic time."""
+    monkeypatch.setattr(following, "_BATCH", 70)
+    made = [
+        write(life.home, Write(writer="owner", values={"title": f"Plan {n}", "start": SATURDAY}))
+        for n in range(130)
+    ]
+    for gone in (*made[5:8], *made[99:]):
+        decisions.undo(life.home, gone.change)
+    move(life, "Elm Hall")
+    lookups, get_raw = [], DiskObjectStore.get_raw
+    monkeypatch.setattr(
+        DiskObjectStore, "get_raw", lambda *given: lookups.append(given) or get_raw(*given)
+    )
+    assert journal.catch_up(life.home) == []
+    assert len(lookups) < 20
+    assert len(sound_journal(life.home)) == 165
+    assert len(git(life.home, "ls-files").split()) == 96
+    assert git(life.home, "ls-tree", "--name-only", "HEAD:events").split() == ["0000"]
+    assert sum(p.stat().st_size for p in life.home.path.glob("journal/.git/**/*.pack")) < 165_000
+
+
+@pytest.mark.parametrize("version", ["2", "4"])
+def test_git_may_rewrite_the_index(life, version):
+    life.plan()
+    write(life.home, Write(writer="owner", values={"title": "Choir", "start": SUNDAY}))
+    journal.catch_up(life.home)
+    git(life.home, "read-tree", "HEAD")
+    git(life.home, "update-index", "--index-version", version)
+    move(life, "Elm Hall")
+    assert journal.catch_up(life.home, verify=version != "2") == []
+    assert len(sound_journal(life.home)) == 3
