@@ -1,6 +1,6 @@
 """Chooses the events and notes that an export holds. Loads the ORM."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlmodel import col, select
 
@@ -10,16 +10,16 @@ from memcal_tui.store.database import Database
 from memcal_tui.store.tables.item_tables import ItemRow
 from memcal_tui.store.tables.note_tables import NoteRow
 
-
-def events_by_start(db: Database) -> list[events.Event]:
-    return events.select(db, "1 ORDER BY starts_at")
+_EVENTS_HELD = 200
 
 
-def uids(db: Database) -> dict[int | None, str | None]:
-    """The calendar UID of each item that has one."""
+def events_by_start(db: Database) -> Iterator[tuple[events.Event, str | None]]:
+    """Each with its calendar UID, if it has one. Only a few are held at a time."""
+    query = select(ItemRow.id, ItemRow.uid).order_by(col(ItemRow.starts_at), col(ItemRow.id))
     with orm.session(db) as session:
-        query = select(ItemRow.id, ItemRow.uid).where(col(ItemRow.uid).is_not(None))
-        return dict(session.exec(query).all())
+        for rows in session.connection().execute(query).partitions(_EVENTS_HELD):
+            found = {event.id: event for event in events.by_ids(db, [row.id for row in rows])}
+            yield from ((found[item_id], uid) for item_id, uid in rows if item_id in found)
 
 
 def unrestricted_notes(db: Database) -> Sequence[NoteRow]:

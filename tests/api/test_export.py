@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memcal_tui.api.owner import exporting, privacy
+from memcal_tui.memory import events, memory_export
 from memcal_tui.sources.files import jsonl
 from memcal_tui.sources.read_options import ReadOptions
 from tests.support.life import Life
@@ -65,3 +66,15 @@ def test_no_export_holds_a_terminal_escape(life, write):
     life.home.db.run("UPDATE citations SET quote = ?", [odd])
     written = b"".join(write(life.home)).decode()
     assert ("Poker" in written, set(written) & set("\x1b\x07\x9b")) == (True, set())
+
+
+@pytest.mark.parametrize("write", [exporting.as_ics, exporting.as_json])
+def test_events_are_read_only_as_they_are_written(life, monkeypatch, write):
+    for day in range(6, 0, -1):
+        life.plan(f"Plan {day}", start=f"2027-03-1{day}T20:00:00-05:00")
+    monkeypatch.setattr(memory_export, "_EVENTS_HELD", 2)
+    held, by_ids = [], events.by_ids
+    monkeypatch.setattr(events, "by_ids", lambda db, ids: held.append(ids) or by_ids(db, ids))
+    chunks = [(chunk.decode(), len(held)) for chunk in write(life.home)]
+    reads = [next(n for text, n in chunks if f"Plan {day}" in text) for day in range(1, 7)]
+    assert [count - reads[0] for count in reads] == [0, 0, 1, 1, 2, 2]

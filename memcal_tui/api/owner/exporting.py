@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 import msgspec
 
 from memcal_tui.api.assistant import loose_end_reads, shapes
+from memcal_tui.api.assistant.operation import Json
 from memcal_tui.api.json_text import encoded
 from memcal_tui.archive import message_export, source_rows, thread_rows
 from memcal_tui.archive.ingest.thread_keys import spelled_out
@@ -17,9 +18,12 @@ from memcal_tui.home import Home
 from memcal_tui.memory import loose_ends, memory_export
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.events import Event
-from memcal_tui.plans.model import SERIES, Occurrence, is_all_day, to_local
+from memcal_tui.plans.model import SERIES, Occurrence, Plan, is_all_day, to_local
 from memcal_tui.plans.recurrence import occurrence
 from memcal_tui.text import printable
+
+if TYPE_CHECKING:
+    from icalendar import Component
 
 _NOTE_FIELDS = ("kind", "subject", "attribute", "value", "status")
 _THREADS_CACHED = 10_000
@@ -29,35 +33,47 @@ _TASK_STATUS = {"open": "NEEDS-ACTION", "done": "COMPLETED", "dropped": "CANCELL
 
 def as_json(home: Home) -> Iterator[bytes]:
     """Every event, with its changed occurrences and its history; loose ends; unrestricted notes."""
-    clock, exported = home.clock, []
     with home.db.reading():
-        for event in memory_export.events_by_start(home.db):
-            first, *changed = (shapes.event(clock, event, one, None) for one in _stated(event))
-            for shape in (first, *changed):
-                del shape["new"], shape["possible"], shape["checked"]
-            changes = [
-                shapes.change(clock, change) for change in change_history.of_item(home.db, event.id)
-            ]
-            exported.append(
-                first | {"zone": event.plan.zone, "occurrences": changed, "changes": changes}
-            )
-        notes = [
-            {"id": f"N{note.id}", "evidence_at": shapes.instant(clock, note.evidence_at)}
-            | {field: getattr(note, field) for field in _NOTE_FIELDS}
-            for note in memory_export.unrestricted_notes(home.db)
-        ]
-        ends = [
-            loose_end_reads.shape(clock, end, None)
-            | {
-                "changes": [
-                    shapes.change(clock, c) for c in change_history.of_item(home.db, end.id)
-                ]
-            }
-            for end in loose_ends.every(home.db)
-        ]
-    for shape in ends:
+        yield b"{\n"
+        yield from _json_list("events", _event_shapes(home), b",")
+        yield from _json_list("loose_ends", _loose_end_shapes(home), b",")
+        yield from _json_list("notes", _note_shapes(home), b"")
+        yield b"}\n"
+
+
+def _json_list(name: str, members: Iterator[Json], comma: bytes) -> Iterator[bytes]:
+    """One key of the outer object, indented as if the whole had been encoded at once."""
+    yield f'  "{name}": ['.encode()
+    separator = b""
+    for member in members:
+        yield separator + (b"\n" + encoded(member, indent=2).rstrip()).replace(b"\n", b"\n    ")
+        separator = b","
+    yield (b"\n  ]" if separator else b"]") + comma + b"\n"
+
+
+def _event_shapes(home: Home) -> Iterator[Json]:
+    for event, _ in memory_export.events_by_start(home.db):
+        first, *changed = (shapes.event(home.clock, event, one, None) for one in _stated(event))
+        for shape in (first, *changed):
+            del shape["new"], shape["possible"], shape["checked"]
+        yield first | {"occurrences": changed, "changes": _history(home, event.id)}
+
+
+def _loose_end_shapes(home: Home) -> Iterator[Json]:
+    for end in loose_ends.every(home.db):
+        shape = loose_end_reads.shape(home.clock, end, None)
         del shape["new"], shape["possible"], shape["checked"], shape["leads"]
-    yield encoded({"events": exported, "loose_ends": ends, "notes": notes}, indent=2)
+        yield shape | {"changes": _history(home, end.id)}
+
+
+def _note_shapes(home: Home) -> Iterator[Json]:
+    for note in memory_export.unrestricted_notes(home.db):
+        shape = {"id": f"N{note.id}", "evidence_at": shapes.instant(home.clock, note.evidence_at)}
+        yield shape | {field: getattr(note, field) for field in _NOTE_FIELDS}
+
+
+def _history(home: Home, item_id: int) -> list[Json]:
+    return [shapes.change(home.clock, entry) for entry in change_history.of_item(home.db, item_id)]
 
 
 def as_json_lines(home: Home) -> Iterator[bytes]:
@@ -96,29 +112,42 @@ def _message_lines(home: Home) -> Iterator[dict[str, object]]:
 
 
 def as_ics(home: Home) -> Iterator[bytes]:
+    yield b"BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//memcal-tui//EN\r\n"
+    with home.db.reading():
+        for component in _calendar_parts(home):
+            lines = component.to_ical().decode().split("\r\n")
+            yield "\r\n".join(map(printable, lines)).encode()
+    yield b"END:VCALENDAR\r\n"
+
+
+def _calendar_parts(home: Home) -> Iterator["Component"]:
     import icalendar
 
-    calendar = icalendar.Calendar(PRODID="-//memcal-tui//EN", VERSION="2.0")
-    with home.db.reading():
-        uids = memory_export.uids(home.db)
-        born = source_rows.first_began_at(home.db)
-        chosen = memory_export.events_by_start(home.db)
-        ends = loose_ends.every(home.db)
-    for end in ends:
+    # Some programs need a zone's definition before its first use.
+    zones = {
+        event.plan.zone
+        for event, _ in memory_export.events_by_start(home.db)
+        if _has_a_time(event.plan)
+    }
+    for zone in sorted(zones - {"UTC"}):
+        yield icalendar.Timezone.from_tzid(zone)
+    born = source_rows.first_began_at(home.db)
+    for end in loose_ends.every(home.db):
         task = icalendar.Todo(UID=f"L{end.id}-{born:.0f}@memcal-tui")
         for name, value in _task_properties(end):
             task.add(name, value)
-        calendar.add_component(task)
-    for event in chosen:
-        uid = uids.get(event.id) or f"E{event.id}-{born:.0f}@memcal-tui"
+        yield task
+    for event, uid in memory_export.events_by_start(home.db):
         for properties in _components(event):
-            component = icalendar.Event(UID=spelled_out(uid))
+            component = icalendar.Event(UID=spelled_out(uid or f"E{event.id}-{born:.0f}@memcal-tui"))
             for name, value in properties:
                 component.add(name, icalendar.vRecur.from_ical(value) if name == "RRULE" else value)
-            calendar.add_component(component)
-    calendar.add_missing_timezones()
-    lines = calendar.to_ical().decode().split("\r\n")
-    yield "\r\n".join(map(printable, lines)).encode()
+            yield component
+
+
+def _has_a_time(plan: Plan) -> bool:
+    moved = (fields["start"] for fields in plan.overrides.values() if "start" in fields)
+    return not all(map(is_all_day, (plan.start, *moved)))
 
 
 def _task_properties(end: loose_ends.LooseEnd) -> list[tuple[str, Any]]:
