@@ -6,14 +6,14 @@ from importlib import import_module
 
 from memcal_tui.api.assistant.operation import Operation, declared_in
 
-_MODULES = ("turns", "reads", "news_reads", "loose_end_reads", "writes", "note_operations", "tools")
+_MODULES = ("reads", "news_reads", "loose_end_reads", "writes", "note_operations", "turns", "tools")
 
 
 class _Operations(Mapping[str, Operation]):
     """Imports modules only until it finds the name, so a hook loads no more than its own."""
 
     def __getitem__(self, name: str) -> Operation:
-        for module in _MODULES:
+        for module in ("turns", *_MODULES):
             if found := _declared(module).get(name):
                 return found
         raise KeyError(name)
