@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memcal_tui.api.owner import loose_end_actions
+from memcal_tui.api import rpc
+from memcal_tui.api.owner import loose_end_actions, owner_actions
 from memcal_tui.api.owner.importing import import_files
 from memcal_tui.api.steps import after_ingest
 from memcal_tui.archive import passes
@@ -167,4 +168,17 @@ def build(path: Path, size: int, seed: int = 1, **furnishing: int) -> tuple[Home
     home, corpus = Home(path), Corpus(seed, size)
     deliver(home, corpus.archive())
     furnish(home, corpus, **furnishing)
+    return home, corpus
+
+
+def lived_in(path: Path, scale: int, seed: int) -> tuple[Home, Corpus]:
+    """`scale` times a usual home: 10,000 messages, 40 events, 50 notes and 50 turns."""
+    sizes = {"events": 40 * scale, "flagged": 10 * scale, "unreviewed": 330 * scale}
+    home, corpus = build(path, 10_000 * scale, seed, **sizes)
+    for number in range(50 * scale):
+        person, attribute = corpus.people[number // 2], ("diet", "address")[number % 2]
+        owner_actions.remember(home, person, attribute, corpus.sentence()[:60], restricted=False)
+        turn = {"session": f"talk {number // 10}", "turn": str(number)}
+        rpc.call(home, "prefetch", turn | {"text": f"{corpus.sentence()}?"})
+        rpc.call(home, "turn", turn | {"role": "assistant", "text": corpus.sentence()})
     return home, corpus
