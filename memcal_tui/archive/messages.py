@@ -95,9 +95,11 @@ def by_ids(
     return _ROWS.decode(rows)
 
 
-def visible_ids(db: Database, message_ids: Iterable[int], *, to_owner: bool = False) -> list[int]:
+def visible_ids(
+    db: Database, message_ids: Iterable[int], *, to_owner: bool = False, hidden_too: bool = False
+) -> list[int]:
     """Those that exist and may be read, in order of arrival."""
-    chosen = f"m.id IN {json_list()} AND {visible(to_owner=to_owner)} ORDER BY m.id"
+    chosen = f"m.id IN {json_list()} AND {_allowed(to_owner, hidden_too)} ORDER BY m.id"
     return ids_where(db, chosen, [to_json(list(message_ids))])
 
 
@@ -152,6 +154,15 @@ def before(
             [message_id, since, limit - len(found)],
         )
     return found[::-1]
+
+
+def in_thread_order(db: Database, message_ids: list[int]) -> list[int]:
+    """Thread by thread, each in order of sending. An unknown id comes first."""
+    return db.column(
+        """SELECT value FROM json_each(?) LEFT JOIN messages m ON m.id = value
+        ORDER BY m.thread_id, m.sent_at, m.id""",
+        [to_json(message_ids)],
+    )
 
 
 def after(db: Database, message_id: int, limit: int, *, hidden_too: bool = False) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from memcal_tui.store import lapse
-from memcal_tui.store.database import Database, to_json
+from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.visibility import visible
 
 _LISTED = "json_each(:messages) listed CROSS JOIN messages m ON m.id = listed.value"
@@ -93,19 +93,24 @@ def refresh(
             values,
         )
     )
-    gone = [row[:2] for row in present - due]
-    db.run_many("DELETE FROM flags WHERE message_id = ? AND item_id = ?", gone)
-    db.run_many(f"{_ADD_FLAG} VALUES (?, ?, ?, ?)", sorted(due - present))
+    gone: dict[int, list[int]] = {}
+    for message_id, flagged_id, *_ in present - due:
+        gone.setdefault(flagged_id, []).append(message_id)
+    db.run_many(
+        f"DELETE FROM flags WHERE item_id = ? AND message_id IN {json_list()}",
+        [(flagged_id, to_json(listed)) for flagged_id, listed in gone.items()],
+    )
+    db.insert_rows(_ADD_FLAG, "(?, ?, ?, ?)", sorted(due - present))
 
-    for message_id, listed_under, belongs_under in db.rows(
+    misplaced = db.rows(
         f"""SELECT m.id, b.thread_id, iif({_UNREVIEWED}, m.thread_id, NULL) AS due
         FROM {_LISTED} LEFT JOIN backlog b ON b.message_id = m.id WHERE due IS NOT b.thread_id""",
         values,
-    ):
-        if listed_under:
-            db.run("DELETE FROM backlog WHERE message_id = ?", [message_id])
-        if belongs_under:
-            db.run(f"{_ADD_TO_BACKLOG} VALUES (?, ?)", [message_id, belongs_under])
+    )
+    if closed := [message_id for message_id, listed_under, _ in misplaced if listed_under]:
+        db.run(f"DELETE FROM backlog WHERE message_id IN {json_list()}", [to_json(closed)])
+    opened = [(message_id, thread_id) for message_id, _, thread_id in misplaced if thread_id]
+    db.insert_rows(_ADD_TO_BACKLOG, "(?, ?)", opened)
 
 
 def refresh_item(db: Database, now: float, item_id: int) -> None:

@@ -19,6 +19,11 @@ def unscored(db: Database, limit: int) -> list[int]:
     return db.column("SELECT message_id FROM unscored ORDER BY 1 DESC LIMIT ?", [limit])
 
 
+def still_unscored(db: Database, message_ids: list[int]) -> list[int]:
+    listed = f"SELECT message_id FROM unscored WHERE message_id IN {json_list()}"
+    return db.column(listed, [to_json(message_ids)])
+
+
 def take_scored(db: Database, message_ids: list[int], touched: int) -> set[int]:
     """Leaves out those that another run took meanwhile, or a newer write queued again."""
     return set(

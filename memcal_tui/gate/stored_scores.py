@@ -21,22 +21,17 @@ class ThreadScores(msgspec.Struct, frozen=True):
 def save(db: Database, batch: list[Scored]) -> None:
     # A thread that became a strong link keeps the routing that led there, for calibration.
     delete(db, (scored.message_id for scored in batch if not scored.own))
-    db.run_many(
-        """INSERT INTO scores (message_id, thread_id, link, plan, linked) VALUES (?, ?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET thread_id = excluded.thread_id,
+    db.insert_rows(
+        "INSERT INTO scores (message_id, thread_id, link, plan, linked)",
+        "(?, ?, ?, ?, ?)",
+        [
+            (scored.message_id, scored.envelope.thread_id, link, scored.plan, int(bool(scored.own)))
+            for scored in batch
+            if (link := scored.link) >= FLOOR or scored.own or scored.plan >= FLOOR
+        ],
+        """ON CONFLICT DO UPDATE SET thread_id = excluded.thread_id,
             link = iif(linked, excluded.link, max(link, excluded.link)),
             plan = iif(linked, excluded.plan, plan)""",
-        [
-            (
-                scored.message_id,
-                scored.envelope.thread_id,
-                scored.link,
-                scored.plan,
-                bool(scored.own),
-            )
-            for scored in batch
-            if scored.own or scored.plan >= FLOOR or scored.link >= FLOOR
-        ],
     )
 
 

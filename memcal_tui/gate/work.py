@@ -1,5 +1,6 @@
 """Works through the gate's queues. It scores outside transactions, and writes in short ones."""
 
+from memcal_tui.archive import messages
 from memcal_tui.flags import backlog
 from memcal_tui.gate import (
     late_arrivals,
@@ -17,6 +18,7 @@ from memcal_tui.home import Home
 from memcal_tui.store.database import Database
 
 _SLICE = 250
+_ROUND = 40 * _SLICE
 _BRIEF_SLICE = 16
 
 
@@ -44,8 +46,15 @@ def finish(home: Home, due: DueWork, *, tidy: bool) -> None:
             tidying.tidy(db, home.clock.now())
         rescore.search_backlog(home)
     while True:
-        waiting = queues.unscored(db, _SLICE)
-        if _score_and_route(home, waiting, _SLICE) and len(waiting) < _SLICE:
+        # A slice that is one stretch of one thread is its own context, and is read only once.
+        waiting = messages.in_thread_order(db, queues.unscored(db, _ROUND))
+        for start in range(0, max(len(waiting), 1), _SLICE):
+            # Another thread or process may be working through the same queue.
+            chosen = waiting[start : start + _SLICE]
+            is_done = _score_and_route(
+                home, queues.still_unscored(db, chosen) if start else chosen, _SLICE
+            )
+        if is_done and len(waiting) < _SLICE:
             return
         if not waiting:
             db.give_way()

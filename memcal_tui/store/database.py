@@ -72,14 +72,15 @@ class Database:
         sql = f"INSERT INTO {table} ({columns}) VALUES ({marks})"
         return self.run(sql, tuple(values.values())).lastrowid or 0
 
-    def insert_rows(self, insert: str, marks: str, rows: Sequence[Row]) -> None:
+    def insert_rows(self, insert: str, marks: str, rows: Sequence[Row], upsert: str = "") -> None:
         """Many to a statement, which is several times as fast. So is passing no None or bool."""
         whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
         if whole:
-            statement = f"{insert} VALUES {', '.join([marks] * _ROWS_A_STATEMENT)}"
+            statement = f"{insert} VALUES {', '.join([marks] * _ROWS_A_STATEMENT)} {upsert}"
             for first in range(0, whole, _ROWS_A_STATEMENT):
                 self.run(statement, [*chain.from_iterable(rows[first : first + _ROWS_A_STATEMENT])])
-        self.run_many(f"{insert} VALUES {marks}", rows[whole:])
+        if whole < len(rows):
+            self.run_many(f"{insert} VALUES {marks} {upsert}", rows[whole:])
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         return self.connection.execute(sql, parameters).fetchall()

@@ -24,11 +24,12 @@ _MAIL_ID = re.compile(r"(.+@.+)#[0-9a-f]{16}")
 _ZONE_STEP = 15 * MINUTE
 _FARTHEST_ZONE = 23 * HOUR
 _TELLING_CHARS = 20
-_STORED = """SELECT m.id, m.source_id, m.thread_id, CAST(m.sent_at AS INTEGER), m.hidden, m.text,
+_SECOND = "CAST(m.sent_at AS INTEGER)"
+_STORED = f"""SELECT m.id, m.source_id, m.thread_id, {_SECOND}, m.hidden, m.text,
     coalesce(p.text, r.fingerprint), m.external_id
-    FROM {} LEFT JOIN redactions r ON r.message_id = m.id
+    FROM {{}} LEFT JOIN redactions r ON r.message_id = m.id
     LEFT JOIN purged_fingerprints p ON p.message_id = m.id
-    WHERE m.kind = 'message' AND NOT m.deleted AND {}"""
+    WHERE m.kind = 'message' AND NOT m.deleted AND {{}}"""
 
 
 class Original(NamedTuple):
@@ -191,14 +192,25 @@ def _is_same(db: Database, thread_id: int, other_times: list[float], copies: int
 
 
 def _stored_copies(db: Database, where: str, listed: list[int]) -> list[Original]:
-    originals = _by_content(_originals(db, "messages m", where, listed))
-    at_those_times = f"CAST(m.sent_at AS INTEGER) IN {json_list()}"
+    # Copies share a second and not a thread, which spares reading nearly every text.
+    shared = db.column(
+        f"""SELECT {_SECOND} FROM messages m
+        WHERE {_SECOND} IN (SELECT {_SECOND} FROM messages m WHERE {where})
+        GROUP BY 1 HAVING min(thread_id) != max(thread_id)""",
+        [to_json(listed)],
+    )
+    if not shared:
+        return []
+    at_those_times = f"{_SECOND} IN {json_list()}"
+    originals = _by_content(
+        _originals(db, "messages m", f"{where} AND {at_those_times}", listed, shared)
+    )
     renamable = set(
         db.column("SELECT thread_id FROM thread_keys WHERE key GLOB ?", [f"{_KEYED_BY_NAME}*"])
     )
     return [
         other
-        for other in _originals(db, "messages m", at_those_times, [at for at, _ in originals])
+        for other in _originals(db, "messages m", at_those_times, shared)
         if any(
             one.source_id != other.source_id
             or (one.thread_id != other.thread_id and other.thread_id in renamable)
@@ -207,8 +219,8 @@ def _stored_copies(db: Database, where: str, listed: list[int]) -> list[Original
     ]
 
 
-def _originals(db: Database, tables: str, where: str, listed: list[int]) -> Iterable[Original]:
-    for *columns, text, known, key in db.run(_STORED.format(tables, where), [to_json(listed)]):
+def _originals(db: Database, tables: str, where: str, *lists: list[int]) -> Iterable[Original]:
+    for *columns, text, known, key in db.run(_STORED.format(tables, where), [*map(to_json, lists)]):
         if text or known is not None:
             yield Original._make([*columns, _content(key, text, known), key])
 

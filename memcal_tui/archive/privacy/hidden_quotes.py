@@ -78,7 +78,7 @@ def withhold(
 
     for message in (message for message in messages if not arrived or message.id in arrived):
         text, subject = message.text, message.subject
-        if not message.hidden and message.kind == "message":
+        if not message.hidden and message.kind == "message" and (muted_subjects or ">" in text):
             by_address = quotes_any_of(text, ruled)
             headers = _hidden_headers(text, is_quoted, muted_subjects, ())
             text = without_lines(text, partial(is_muted, quotes_ruled=by_address, headers=headers))

@@ -44,8 +44,9 @@ def of_messages(db: Database, thread_id: int) -> list[BorneName]:
 def subject_authors(borne: list[BorneName]) -> dict[str, BorneName]:
     """Each subject, in lower case, to the first mail with it."""
     subjects = {one.name.casefold() for one in borne if one.is_subject}
-    newest_first = sorted(borne, key=lambda one: (one.sent_at, one.message_id), reverse=True)
-    return {one.name.casefold(): one for one in newest_first if one.name.casefold() in subjects}
+    mails = (one for one in borne if one.name.casefold() in subjects)
+    newest_first = sorted(mails, key=lambda one: (one.sent_at, one.message_id), reverse=True)
+    return {one.name.casefold(): one for one in newest_first}
 
 
 def note_change(db: Database, thread_id: int, message_id: int, name: str) -> None:

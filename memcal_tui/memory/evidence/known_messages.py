@@ -15,8 +15,7 @@ def unknown(message_id: int) -> Refusal:
 
 def require_known(db: Database, message_ids: Collection[int], writer: str) -> None:
     """A muted message does not exist for anyone but the owner."""
-    found = messages.by_ids(db, message_ids, hidden_too=writer == "owner", chars=0)
-    known = {message.id for message in found}
+    known = set(messages.visible_ids(db, message_ids, hidden_too=writer == "owner"))
     for message_id in message_ids:
         if message_id not in known:
             raise unknown(message_id)
