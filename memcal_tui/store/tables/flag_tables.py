@@ -119,6 +119,28 @@ class ThreadFileRow(SQLModel, table=True):
     gone_at: float | None = None
 
 
+class MaildirRow(SQLModel, table=True):
+    """A watched Maildir, whose times hold for all its threads. One of the two is set."""
+
+    __tablename__ = "maildirs"
+    __table_args__ = (KEY_ONLY,)
+
+    source_id: int = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    written_at: float | None = None
+    gone_at: float | None = None
+
+
+class MaildirThreadRow(SQLModel, table=True):
+    """A thread that a watched Maildir of its source has brought."""
+
+    __tablename__ = "maildir_threads"
+    __table_args__ = (KEY_ONLY,)
+
+    thread_id: int = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+
+
 class UnwatchedThreadRow(SQLModel, table=True):
     """A thread under a live source's name that its present account has not brought."""
 

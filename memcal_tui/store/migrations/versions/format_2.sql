@@ -122,6 +122,22 @@ CREATE TABLE thread_files (
     PRIMARY KEY (thread_id)
 );
 
+CREATE TABLE maildirs (
+    source_id INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    written_at FLOAT,
+    gone_at FLOAT,
+    PRIMARY KEY (source_id, name)
+)
+ WITHOUT ROWID;
+
+CREATE TABLE maildir_threads (
+    thread_id INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    PRIMARY KEY (thread_id, name)
+)
+ WITHOUT ROWID;
+
 ALTER TABLE sources ADD COLUMN untraced INTEGER DEFAULT '0' NOT NULL;
 ALTER TABLE sources ADD COLUMN cut_off_at FLOAT;
 ALTER TABLE sources ADD COLUMN account VARCHAR;
