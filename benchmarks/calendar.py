@@ -25,7 +25,7 @@ _RULES = ("FREQ=WEEKLY", "FREQ=WEEKLY;COUNT=12", "FREQ=MONTHLY;INTERVAL=2", "FRE
 _RUNS = 3
 
 
-def _entries(count: int, seed: int) -> Iterator[str]:
+def entries(count: int, seed: int) -> Iterator[str]:
     """Two years back and one ahead. A tenth repeat, and a third have guests."""
     corpus = Corpus(seed, count)
     pick, now = corpus.random, datetime.fromtimestamp(corpus.now, UTC)
@@ -59,7 +59,7 @@ def _collector(path: Path, account: CalendarAccount) -> Collector:
 
 def syncing(count: int, seed: int) -> None:
     with caldav_server() as account, tempfile.TemporaryDirectory() as folder:
-        account.fill(vcalendar(*_entries(count, seed)))
+        account.fill(vcalendar(*entries(count, seed)))
         _bare_multiget(account, count)  # The server indexes its files on first use.
         bare = median(lambda: _bare_multiget(account, count), _RUNS)
         collectors = [_collector(Path(folder, str(run)), account) for run in range(_RUNS)]
