@@ -4,6 +4,7 @@ import argparse
 import json
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from benchmarks.measure import report, report_amount, run_memcal
 from memcal_tui.store.driver import sqlite3
 
 
-def raw_insert(lines: Path, target: Path) -> float:
+def raw_insert(lines: Path, target: Path, timer: Callable[[], float] = time.perf_counter) -> float:
     """One transaction into one table and its index. Reading and parsing are not counted."""
     taken = 0.0
     with closing(sqlite3.connect(target)) as db, lines.open() as file:
@@ -24,13 +25,13 @@ def raw_insert(lines: Path, target: Path) -> float:
         while chunk := file.readlines(50_000_000):
             parsed = map(json.loads, chunk)
             rows = [(m["id"], m["thread"], m["sender"], m["sent_at"], m["text"]) for m in parsed]
-            began = time.perf_counter()
+            began = timer()
             db.executemany("INSERT INTO m VALUES (NULL, ?, ?, ?, ?, ?)", rows)
-            taken += time.perf_counter() - began
-        began = time.perf_counter()
+            taken += timer() - began
+        began = timer()
         db.execute("INSERT INTO f (rowid, text) SELECT id, text FROM m")
         db.commit()
-    return taken + time.perf_counter() - began
+    return taken + timer() - began
 
 
 def import_archive(home: Path, corpus: Corpus) -> None:

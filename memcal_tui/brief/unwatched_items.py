@@ -11,6 +11,7 @@ from memcal_tui.archive.people import identity
 from memcal_tui.archive.privacy import sender_rules
 from memcal_tui.clock import DAY, Clock
 from memcal_tui.flags.unwatched import Origin
+from memcal_tui.flags.watched_files import GONE_AT, WRITTEN_AT
 from memcal_tui.memory.events.event_kind import EVENTS
 from memcal_tui.memory.items.item_kind import ItemKind
 from memcal_tui.memory.items.item_store import Item
@@ -41,10 +42,9 @@ class Footing(msgspec.Struct, frozen=True):
 
 def footing(db: Database, item: Item[Any], kind: ItemKind[Any] = EVENTS) -> Footing:
     rows = db.rows(
-        f"""SELECT s.name, {THREAD_HIDDEN}, l.since_message, f.written_at, f.gone_at, u.origin
+        f"""SELECT s.name, {THREAD_HIDDEN}, l.since_message, {WRITTEN_AT}, {GONE_AT}, u.origin
         FROM links l
         CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
-        LEFT JOIN thread_files f ON f.thread_id = l.thread_id
         LEFT JOIN unwatched_threads u ON u.thread_id = l.thread_id WHERE l.item_id = ?""",
         [item.id],
     )

@@ -173,6 +173,10 @@ class Batch(Struct):
     """Keys of the threads (or calendar UIDs) in which something could not be read."""
     threads_written_at: dict[str, float | None] = {}
     """Thread key to when the file that brings it was last written; None if that file is gone."""
+    maildir_threads: list[tuple[str, str]] = []
+    """The name of a watched Maildir, and the key of a thread that it has brought."""
+    maildirs_written_at: dict[str, float] | None = None
+    """All the source's Maildirs, by name. None keeps the last."""
     all_uids: list[str] | None = None
     """Every entry that a source holds, when it has no cursor to tell it which have gone."""
     spans: list[Span] = []
@@ -184,4 +188,5 @@ class Batch(Struct):
         self.contacts += other.contacts
         self.unreadable += other.unreadable
         self.spans += other.spans
+        self.maildir_threads += other.maildir_threads
         self.muted |= other.muted

@@ -139,7 +139,9 @@ def _calendar_parts(home: Home) -> Iterator["Component"]:
         yield task
     for event, uid in memory_export.events_by_start(home.db):
         for properties in _components(event):
-            component = icalendar.Event(UID=spelled_out(uid or f"E{event.id}-{born:.0f}@memcal-tui"))
+            component = icalendar.Event(
+                UID=spelled_out(uid or f"E{event.id}-{born:.0f}@memcal-tui")
+            )
             for name, value in properties:
                 component.add(name, icalendar.vRecur.from_ical(value) if name == "RRULE" else value)
             yield component

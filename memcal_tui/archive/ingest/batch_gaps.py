@@ -34,6 +34,14 @@ def note_files(db: Database, source: int, now: float, written_at: dict[str, floa
     watched_files.note_written(db, now, {thread_ids[key]: written_at[key] for key in oldest_first})
 
 
+def note_maildir_threads(db: Database, source: int, brought: list[tuple[str, str]]) -> None:
+    keyed = {(name, thread_keys.spelled_out(key)) for name, key in brought}
+    thread_ids = thread_keys.thread_ids(db, source, {key for _, key in keyed})
+    watched_files.note_in_maildirs(
+        db, {(thread_ids[key], name) for name, key in keyed if key in thread_ids}
+    )
+
+
 def note_brought(db: Database, source: int, now: float, messages: list[Message]) -> None:
     """For a live source's own deliveries."""
     if not unwatched.any_in(db, source):

@@ -8,7 +8,7 @@ from memcal_tui.archive import message_writes, messages, thread_rows
 from memcal_tui.archive.ingest import thread_keys
 from memcal_tui.archive.privacy import hiding, thread_names
 from memcal_tui.archive.privacy.fingerprints import sealed
-from memcal_tui.flags import backlog, definition, links, touches
+from memcal_tui.flags import backlog, definition, links, touches, watched_files
 from memcal_tui.sources.records import Message
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.visibility import MUTED, PURGED
@@ -148,6 +148,7 @@ class Threads:
             pair,
         )
         links.move(db, other.id, kept.id)
+        watched_files.move(db, other.id, kept.id)
         self._by_key.update({key: kept for key, was in self._by_key.items() if was is other})
         # A platform's mute becomes the owner's: the platform's word on one half must not lift it.
         rules = (thread.rule or ("mute" if thread.muted else None) for thread in (kept, other))

@@ -9,7 +9,7 @@ from memcal_tui.archive.ingest.arrivals import Arrivals, IngestTally
 from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.messages import newest_id
 from memcal_tui.archive.privacy import hiding, sender_rules
-from memcal_tui.flags import unwatched
+from memcal_tui.flags import unwatched, watched_files
 from memcal_tui.home import Home
 from memcal_tui.sources.contacts.card_changes import CardChanges
 from memcal_tui.sources.records import Batch, Message
@@ -72,6 +72,10 @@ def save(
             batch_gaps.note_files(
                 db, source, now, {spelled_out(key): at for key, at in written_at.items()}
             )
+        if batch.maildir_threads:
+            batch_gaps.note_maildir_threads(db, source, batch.maildir_threads)
+        if batch.maildirs_written_at is not None:
+            watched_files.note_maildirs(db, now, source, batch.maildirs_written_at)
         _note_progress(db, source, batch)
     tally.contacts += len(batch.contacts)
     tally.set_aside += len(problems)

@@ -8,6 +8,7 @@ from memcal_tui.errors import SourceError
 from memcal_tui.limits import MIB
 from memcal_tui.sources.files.detect import UnknownFormat, detect, file_errors, read_file
 from memcal_tui.sources.files.jsonl import LineReader
+from memcal_tui.sources.folder.folder_listings import packed, unpacked
 from memcal_tui.sources.folder.folder_scan import ScannedFile
 from memcal_tui.sources.folder.folder_state import FileState, FolderState, Lost
 from memcal_tui.sources.read_options import ReadOptions
@@ -23,9 +24,10 @@ _THREADS_SAVED_MIDWAY = 1000
 
 
 def read_changes(
-    found: ScannedFile, options: ReadOptions, read: FileState, state: FolderState
+    name: str, found: ScannedFile, options: ReadOptions, state: FolderState
 ) -> Iterator[Batch]:
-    """Keeps `read` and `state` in step with what has been yielded."""
+    """Keeps `state` in step with what has been yielded."""
+    read = state.files[name]
     path, before = found.path, read.threads or []
     read.gap = ""
     try:
@@ -34,6 +36,8 @@ def read_changes(
                 yield from _new_lines(path, options, read)
             elif kind == "ics":
                 yield from _entries(path, options, read, state)
+            elif kind == "maildir":
+                yield from _new_mails(name, found, options, read)
             else:
                 yield from _whole_file(path, kind, options, read)
     except SourceError as error:
@@ -73,12 +77,46 @@ def _new_lines(path: Path, options: ReadOptions, read: FileState) -> Iterator[Ba
     read.threads, read.told = sorted(threads), sorted(told)
 
 
+def _new_mails(
+    name: str, found: ScannedFile, options: ReadOptions, read: FileState
+) -> Iterator[Batch]:
+    from memcal_tui.sources.mail import maildir
+
+    listed, told = found.listings, set(read.told)
+    if error := next(filter(None, (listing.error for listing in listed.values())), None):
+        raise error
+    before, files = read.mails or {}, []
+    read.mails, read.threads = {}, []
+    done: dict[str, set[int]] = {}
+    for folder in maildir.mail_folders(found.path, listed):
+        listing = listed[folder]
+        known = read.mails[ascii(folder)] = before.get(ascii(folder), b"")
+        if known != listing.marks:
+            marks = unpacked(known)
+            fresh = [mail for mail, file in listing.files.items() if file.mark not in marks]
+            mails = list(maildir.mail_files(found.path, folder, fresh))
+            # Drafts and the like count as read.
+            done[folder] = unpacked(listing.marks) - {listing.files[m.name].mark for m in mails}
+            files += mails
+    for batch, opened in (
+        maildir.read_mails(found.path, files, options) if files else [(Batch(), [])]
+    ):
+        for file in opened:
+            done[file.folder].add(listed[file.folder].files[file.name].mark)
+        for folder, marks in done.items():
+            is_whole = len(marks) == len(listed[folder].files)
+            read.mails[ascii(folder)] = listed[folder].marks if is_whole else packed(marks)
+        batch.maildir_threads = [(name, message.thread) for message in batch.messages]
+        yield _told_once(batch, told)
+    read.told = sorted(told)
+
+
 def _whole_file(path: Path, kind: str, options: ReadOptions, read: FileState) -> Iterator[Batch]:
     threads, told = set[str](), set(read.told)
     for batch in read_file(path, options):
         threads.update(message.thread for message in batch.messages)
         yield _told_once(batch, told)
-    if kind in ("mbox", "maildir"):
+    if kind == "mbox":
         # Mail that has been filed elsewhere is still answered here.
         threads.update(read.threads or ())
     # One saved mail is not meant to be written again.

@@ -39,13 +39,18 @@ class FolderSource(Source):
         names = [given.me] if isinstance(given.me, str) else given.me
         self._me = context.me | {name.casefold() for name in names}
         self._seen: Scan | None = None
+        self._changed: set[Path] = set()
+        self._is_prompted = False
+        """The watch called for the coming pass. Any other pass looks at every file afresh."""
         self._watcher: Generator[set[tuple[Any, str]], None, None] | None = None
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
         state = msgspec.convert(cursor, FolderState)
         state.relisting |= not cursor
         seen, self._seen = self._seen, None
-        self._seen = now = scan(self._root)
+        changed, self._changed = self._changed, set()
+        is_prompted, self._is_prompted = self._is_prompted, False
+        self._seen = now = scan(self._root, seen if is_prompted else None, changed)
         if seen is None or seen.identity != now.identity:
             self.close()
         retry = state.date_order != self._date_order
@@ -63,7 +68,7 @@ class FolderSource(Source):
             if is_unchanged and not (retry and read.gap):
                 continue
             reread.add(name)
-            for batch in read_changes(found, options, read, state):
+            for batch in read_changes(name, found, options, state):
                 held.add(batch)
                 if is_full(held):
                     held.cursor, held.progress = state.saved(), batch.progress
@@ -80,7 +85,7 @@ class FolderSource(Source):
             state.relisting = False
         state.date_order, state.lost, state.rewritten = self._date_order, {}, set()
         if (after := state.saved()) != cursor:
-            held.cursor = after
+            held.cursor, held.maildirs_written_at = after, state.maildirs_written_at()
         yield held
 
     def check(self) -> str:
@@ -107,10 +112,12 @@ class FolderSource(Source):
                     yield_on_timeout=True,
                     ignore_permission_denied=True,
                 )
+                # What changed before it started was not reported.
                 if self._stirs() or scan(self._root) != self._seen:
                     return True
             while not self.context.interrupt.is_set() and time.monotonic() < deadline:
                 if self._stirs():
+                    self._is_prompted = self._watcher is not None
                     return True
         except (OSError, RuntimeError, SourceError):
             # The folder is gone, or the system has no watches left: passes take their place.
@@ -126,6 +133,7 @@ class FolderSource(Source):
     def _stirs(self) -> bool:
         assert self._watcher
         changed = [Path(path) for _, path in next(self._watcher)]
+        self._changed.update(changed)
         if self._root in changed:
             # A folder made in its place can have the same inode, but not this watch.
             self.close()

@@ -26,6 +26,8 @@ class FileState(msgspec.Struct, omit_defaults=True):
     """Each UID to a checksum of its text."""
     identities: dict[str, str] = {}
     unreadable: dict[str, str] = {}
+    mails: dict[str, bytes] | None = None
+    """For each folder of a Maildir, the packed marks of the files that have been read."""
 
 
 class Lost(msgspec.Struct, array_like=True):
@@ -48,6 +50,13 @@ class FolderState(msgspec.Struct):
     def saved(self) -> Cursor:
         cursor: Cursor = msgspec.to_builtins(self)
         return cursor
+
+    def maildirs_written_at(self) -> dict[str, float]:
+        return {
+            name: read.written_at
+            for name, read in self.files.items()
+            if read.mails is not None and read.written_at
+        }
 
     def deleted_uids(self, reread: set[str]) -> list[str]:
         """An entry that another file took over has moved. An old copy of it proves nothing."""
