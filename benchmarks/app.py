@@ -79,6 +79,17 @@ class Terminal:
         os.write(self.screen, key)
         return self.wait_for(words) - began
 
+    def settled(self, key: bytes) -> tuple[float, bytes]:
+        """Seconds from the key to the last paint before the app falls idle, and all it painted."""
+        began = painted = time.perf_counter()
+        os.write(self.screen, key)
+        seen, used = b"", -1.0
+        while used < (used := self.cpu_seconds()) - 0.015 or not seen:
+            assert time.perf_counter() < began + 30, f"{key!r} painted nothing, or never stopped"
+            while select.select([self.screen], [], [], 0.08)[0]:
+                seen, painted = seen + os.read(self.screen, 1 << 16), time.perf_counter()
+        return painted - began, seen
+
     def cpu_seconds(self) -> float:
         if (stat := Path(f"/proc/{self.process.pid}/stat")).exists():
             return sum(map(int, stat.read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
@@ -137,7 +148,7 @@ def during_first_collection(terminal: Terminal, home: Home, messages: int) -> No
         document["sources"]["first"] = {"kind": "folder", "path": str(folder)}
     terminal.wait_for(b"catching up")
     keys(terminal, "during a first collection", 3)
-    report_amount("memory during it", terminal.megabytes(), "MB")
+    report_amount("memory during it", terminal.megabytes(), "MB", 120)
     if home.db.value("SELECT first_done FROM sources WHERE name = 'first'"):
         print("  The collection ended before the keys did. Raise --collected.")
 

@@ -35,7 +35,7 @@ todo Pack{n} --due fri; done {end}; remind E2 {n}1 minutes before; note add Sam 
 review {message}; mute {thread}; unmute {thread}; publish --file {folder}/plans.ics"""
 """In this order, so that each write has what it needs."""
 WHOLE_ARCHIVE = "export --format jsonl; backup; purge {thread} --yes; dream"
-_ROUNDS, _CALLS = 2, 9
+_ROUNDS, _CALLS = 2, 5
 _STEADY, _LINEAR = 3, 12
 _GROWING = re.compile(r"events|loose_ends|week|export|backup|dream|publish|purge|doctor|todo$")
 
@@ -61,7 +61,7 @@ def commands(home: Home, corpus: Corpus, folder: Path) -> Timings:
     return {line: [min(seconds)] for line, seconds in taken.items()}
 
 
-def operations(home: Home, corpus: Corpus, ask: Call) -> Timings:
+def operations(home: Home, corpus: Corpus, names: Iterator[str], ask: Call) -> Timings:
     """Elapsed time, as the caller sees it."""
     taken: Timings = defaultdict(list)
 
@@ -86,9 +86,10 @@ def operations(home: Home, corpus: Corpus, ask: Call) -> Timings:
         assert call("loose_ends")["loose_ends"] and call("notes", query="diet")["notes"]
         assert call("activity")["messages"] and call("search", query="dinner")["messages"]
         assert call("catch_up")["shown"]
-        read = call("catch_up, one event", events=[f"E{number + 1}"])
-        assert not read["receipt"] or call("review", receipt=read["receipt"])["reviewed"]
-        name = corpus.random.choice([word for word in corpus.words if len(word) == 8]).title()
+        flagged = home.db.value("SELECT min(item_id) FROM flag_counts WHERE link != 'checked'")
+        read = call("catch_up, one event", events=[f"E{flagged}"])
+        assert call("review", receipt=read["receipt"])["reviewed"]
+        name = next(word for word in names if len(word) == 8).title()
         day = datetime.now(UTC).date() + timedelta(corpus.random.randint(2, 300))
         said = f"Picnic with {name} on {day:%d %B %Y}"
         event = applies("add", said, title=f"Picnic with {name}", start=str(day))["event"]
@@ -133,11 +134,12 @@ def timed(interface: str, scale: int, seed: int) -> Timings:
             if interface == "commands":
                 return commands(home, corpus, Path(folder))
             with serving(home.path), Client(home.path) as client, mcp_tools(home.path) as tool:
+                names = reversed(corpus.words)
                 callers = {"socket": client.call, "MCP": tool}
                 return {
                     f"{name}: {work}": seconds
                     for name, ask in callers.items()
-                    for work, seconds in operations(home, corpus, ask).items()
+                    for work, seconds in operations(home, corpus, names, ask).items()
                 }
 
 

@@ -52,7 +52,7 @@ _store: _Store | None = None
 
 @contextmanager
 def kept_in(home: str) -> Iterator[None]:
-    """Only for a short process: a long one could outlive an upgrade, and save old tables."""
+    """Around a whole command. Outside it, everything is made afresh in each process."""
     global _path, _store
     _path = os.path.join(home, FILE_NAME)
     try:
@@ -71,9 +71,9 @@ def precomputed(function: "Pure") -> "Pure":
     @wraps(function)
     def recalled(*arguments: object) -> object:
         global _store
-        if _path is None:
+        if (path := _path) is None:
             return function(*arguments)
-        store = _store = _store or _Store(_path)
+        store = _store = _store or _Store(path)
         if (stored := store.entries.get((name, arguments))) is not None:
             return marshal.loads(stored)
         value = function(*arguments)

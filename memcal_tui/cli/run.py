@@ -13,16 +13,12 @@ from memcal_tui.cli import quick, streams
 from memcal_tui.home import Home
 from memcal_tui.paths import home_path
 
-_SHORT_COMMANDS = """add brief call changes confirm done import note open reject remind review
-search todo undo week""".split()
-"""They read text, and end at once."""
-
 
 def run(arguments: list[str]) -> None:
     streams.make_safe()
     try:
-        is_short = arguments[:1] and arguments[0] in _SHORT_COMMANDS
-        with precomputed.kept_in(home_path()) if is_short else nullcontext():
+        # The demo must leave the real home alone.
+        with nullcontext() if arguments[:1] == ["demo"] else precomputed.kept_in(home_path()):
             _dispatch(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
