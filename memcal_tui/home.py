@@ -12,7 +12,7 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.locks import locked
 from memcal_tui.paths import home_path
 from memcal_tui.store.database import Database
-from memcal_tui.store.opening import open_database
+from memcal_tui.store.opening import CACHE_KIB, open_database
 
 Kept = TypeVar("Kept")
 _IDLE_CONNECTIONS = 8
@@ -26,6 +26,8 @@ class Home:
         self.clock = clock or Clock()
         self.config_path = self.path / "config.toml"
         self.database_path = self.path / "memcal-tui.db"
+        self.cache_kib = CACHE_KIB
+        """The page cache of each connection that is opened from now on."""
         self._local = threading.local()
         self._idle: list[Database] = []
         self._config: tuple[object, Config] | None = None
@@ -46,7 +48,7 @@ class Home:
             try:
                 database = self._idle.pop()
             except IndexError:
-                database = open_database(self.database_path)
+                database = open_database(self.database_path, self.cache_kib)
             self._local.database = database
         return database
 

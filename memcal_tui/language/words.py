@@ -38,7 +38,7 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(dropwhile(lexicon.entries("people.titles").__contains__, every)) or every
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """Of a folded word. A message names no language, so Latin script is read as English."""
     import Stemmer  # 3 ms, which a brief with no query does not need.

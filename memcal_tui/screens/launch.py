@@ -3,12 +3,16 @@
 import gc
 import sys
 import threading
+from contextlib import suppress
 
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
 
 _YOUNG_OBJECTS = 2_000
 _LOADED_SECONDS = 4
+_M_ARENA_MAX = -8
+_CACHE_KIB = 1_500
+"""The app keeps some seven connections all day, and the system caches the file anyway."""
 
 
 def open_app(home: Home) -> None:
@@ -26,10 +30,12 @@ def open_demo() -> None:
 
 def _run(home: Home, *, demo: bool = False) -> str | None:
     _require_terminal()
+    home.cache_kib = _CACHE_KIB
     # A database that cannot be opened is reported here, as a line, before the screen is taken.
     _ = home.db
     home.release()
     _shorten_gc_pauses()
+    _share_one_heap()
     from memcal_tui.screens.app import MemcalApp
 
     app = MemcalApp(home, demo=demo)
@@ -45,6 +51,15 @@ def _shorten_gc_pauses() -> None:
     once_loaded = threading.Timer(_LOADED_SECONDS, gc.freeze)
     once_loaded.daemon = True
     once_loaded.start()
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and what one frees the others cannot use."""
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _require_terminal() -> None:

@@ -6,14 +6,16 @@ from memcal_tui.errors import MemcalError
 from memcal_tui.store import database
 from memcal_tui.store.driver import journal_mode
 
+CACHE_KIB = 16_000
 
-def open_database(path: Path) -> database.Database:
+
+def open_database(path: Path, cache_kib: int = CACHE_KIB) -> database.Database:
     db = database.Database(path)
     try:
         _require_newest_format(db)
         db.connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
-            "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 67108864;"
+            f"PRAGMA cache_size = -{cache_kib}; PRAGMA journal_size_limit = 67108864;"
             f"PRAGMA synchronous = {'NORMAL' if journal_mode() == 'wal' else 'FULL'};"
         )
     except BaseException:
