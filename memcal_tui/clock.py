@@ -36,13 +36,14 @@ class Clock:
     def today(self) -> date:
         return self.local(self.now()).date()
 
+    def stopped(self) -> "Clock":
+        """This instant and zone, for work that asks often. Each look at the zone costs a `stat`."""
+        return _StoppedClock(self.now(), self.zone)
 
-class FixedClock(Clock):
-    """A clock that moves only when told to, for scenarios and tests."""
 
-    def __init__(self, start: str, zone: str) -> None:
-        self._fixed_zone = ZoneInfo(zone)
-        self.set(start)
+class _StoppedClock(Clock):
+    def __init__(self, now: float, zone: ZoneInfo) -> None:
+        self._now, self._fixed_zone = now, zone
 
     def now(self) -> float:
         return self._now
@@ -50,6 +51,14 @@ class FixedClock(Clock):
     @property
     def zone(self) -> ZoneInfo:
         return self._fixed_zone
+
+
+class FixedClock(_StoppedClock):
+    """A clock that moves only when told to, for scenarios and tests."""
+
+    def __init__(self, start: str, zone: str) -> None:
+        self._fixed_zone = ZoneInfo(zone)
+        self.set(start)
 
     def set(self, moment: str) -> None:
         parsed = datetime.fromisoformat(moment)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from memcal_tui.brief import unwatched_items
@@ -29,6 +29,16 @@ Clashes = dict[int, dict[str, list[str]]]
 """By event id and occurrence key, the public ids of what it overlaps."""
 
 
+class Entry(NamedTuple):
+    """An item as a brief words it."""
+
+    block: str
+    """With what must stand with it wherever it is shown."""
+    says_no_lead: bool
+    possible_line: str
+    """Names the threads that may be related, if there are any."""
+
+
 class AgendaEntry:
     """An item as its kind sees it today, with what the brief has since worked out about it."""
 
@@ -40,7 +50,7 @@ class AgendaEntry:
         self.place = self.event is None, self.seen.order
         """Where it stands in the brief: events first, each kind by time."""
         self._footing: unwatched_items.Footing | None = None
-        self.worded: tuple[object, tuple[str, bool]] | None = None
+        self.worded: tuple[object, Entry] | None = None
         """Its last entry in a brief, after what that depended on."""
         self._own_calendar: str | None = None
         self._moves: dict[str, RecentMove] | None = None
@@ -68,7 +78,7 @@ class AgendaEntry:
             changed = self.event and self.item.version > 1
             found = recent_changes.moves(db, now, [self.item.id]) if changed else {}
             self._moves = {key: move for (_, key), move in found.items()}
-        return {
+        return self._moves and {
             key: move for key, move in self._moves.items() if move.at > now - MOVED_MARK_SECONDS
         }
 
@@ -107,7 +117,8 @@ class Agenda:
         self, home: Home, also: Collection[int]
     ) -> tuple[list[AgendaEntry], dict[int, AgendaEntry]]:
         """Those in the window, in order; and those of `also`, wherever they fall."""
-        db, day = home.db, (home.clock.today(), home.clock.zone)
+        db, clock = home.db, home.clock.stopped()
+        day = clock.today(), clock.zone
         touched = touches.latest(db)
         with self._lock:
             if (day, touched) != (self._day, self._touched):

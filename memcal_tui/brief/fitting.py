@@ -26,6 +26,7 @@ def size(lines: Sequence[str]) -> int:
 class Fitting:
     def __init__(self, home: Home, ranking: Ranking, sources: list[Coverage], room: int) -> None:
         self._home, self._ranking, self.room = home, ranking, room
+        self._db = home.db
         self._sources = {source.name: source for source in sources}
         self._blocks: dict[AgendaEntry, str] = {}
         self._related: list[str] = []
@@ -74,20 +75,20 @@ class Fitting:
         ranking, item_id = self._ranking, listing.item.id
         flags, clashes = ranking.flags.get(item_id, _UNFLAGGED), ranking.clashes.get(item_id, {})
         named = item_id in ranking.named
-        block, no_lead = item_lines.entry(self._home, listing, flags, clashes, named=named)
+        block, no_lead, possible = item_lines.entry(
+            self._home, listing, flags, clashes, named=named
+        )
         if listing.event and item_id in ranking.asked:
             within = listing.event.lines_within
             dates = (line for span in ranking.asked[item_id] for line in within(*span))
             block = "\n".join([block, *dict.fromkeys(dates)])
-        possible = []
-        if flags.possible and len(self._related) < _POSSIBLE_LINES:
-            possible = [item_lines.possible_line(listing.public_id, flags.possible)]
-        elif flags.possible:
+        if possible and len(self._related) >= _POSSIBLE_LINES:
+            possible = ""
             block += f"\n  Possibly related: {counted(counts.total(flags.possible), 'message')}."
-        needed = size([block, *possible])
+        needed = len(block) + 1 + len(possible) + bool(possible)
         if no_lead and not self._says_no_lead:
             needed += size([NO_LEAD])
-        rests_on = listing.footing(self._home.db)
+        rests_on = listing.footing(self._db)
         if (spots := self._spots.get(rests_on)) is None:
             spots = item_lines.blind_spots(self._home, rests_on, self._sources)
             self._spots[rests_on] = spots
@@ -100,7 +101,7 @@ class Fitting:
             return False
         self.room -= needed
         self._blocks[listing] = block
-        self._related += possible
+        self._related += [possible] * bool(possible)
         self._says_no_lead |= no_lead
         self.shown[item_id] = flags.raised
         for spot in spots:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from memcal_tui.archive.coverage import Coverage
 from memcal_tui.brief import unwatched_items
-from memcal_tui.brief.agenda import AgendaEntry
+from memcal_tui.brief.agenda import AgendaEntry, Entry
 from memcal_tui.brief.unwatched_items import Footing
 from memcal_tui.flags.counts import Flags, ThreadCount, total
 from memcal_tui.home import Home
@@ -33,15 +33,14 @@ class BlindSpot(NamedTuple):
 
 def entry(
     home: Home, listing: AgendaEntry, flags: Flags, clashes: dict[str, list[str]], *, named: bool
-) -> tuple[str, bool]:
-    """The item with what must stand with it wherever it is shown, and whether that says "no lead".
-
-    A flag without a lead is a few words on the first line, unless the turn has `named` the item.
-    """
+) -> Entry:
+    """A flag without a lead is a few words on the first line, unless the turn `named` the item."""
     state = flags, clashes, named, listing.moves(home.db, home.clock.now())
     worded = listing.worded
     if worded is None or worded[0] != state:
-        worded = listing.worded = state, _entry(home, listing, flags, clashes, named)
+        possible = _possible_line(listing.public_id, flags.possible) if flags.possible else ""
+        made = Entry(*_entry(home, listing, flags, clashes, named), possible)
+        worded = listing.worded = state, made
     return worded[1]
 
 
@@ -144,7 +143,7 @@ def lapsed_line(named: list[AgendaEntry], count: int) -> str:
     )
 
 
-def possible_line(public_id: str, threads: list[ThreadCount]) -> str:
+def _possible_line(public_id: str, threads: list[ThreadCount]) -> str:
     threads = _leads_first(threads)
     named = ", ".join(
         f'T{one.thread} "{in_quotes(one.name, 40)}" ({counted(one.messages, "message")})'

@@ -25,7 +25,7 @@ class Ranking:
         self, home: Home, titled: list[int], days: list[tuple[date, date]], lapsed: counts.Lapsed
     ) -> None:
         """`titled` and `days` are what the turn names."""
-        clock, agenda = home.clock, home.kept(Agenda)
+        clock, agenda = home.clock.stopped(), home.kept(Agenda)
         now = clock.now()
         agenda.listings(home, ())
         self.asked: dict[int, list[tuple[float, float]]] = {}
@@ -53,7 +53,7 @@ class Ranking:
         self._without_lead: list[AgendaEntry] = []
         for listing in self._flagged:
             flags = self.flags[listing.item.id]
-            pressing = flags.leads or flags.possible or flags.holes or flags.proposals
+            pressing = flags.possible or flags.holes or flags.proposals or flags.leads
             (urgent if pressing else self._without_lead).append(listing)
         self.first = [*named, *_soonest_first(urgent), *by_month]
         """These go before the notes. An item may come more than once."""

@@ -30,7 +30,8 @@ class Brief(msgspec.Struct, frozen=True):
 
 def render(home: Home, query: str = "", max_chars: int = DEFAULT_CHARS, turn: str = "") -> Brief:
     """`turn` is a line about the turn that this brief is for."""
-    db, clock, now = home.db, home.clock, home.clock.now()
+    db, clock = home.db, home.clock.stopped()
+    now = clock.now()
     days = days_named_in(query, clock.local(now))
     with db.reading():
         sources = coverage.coverage(home)

@@ -19,8 +19,8 @@ _TAG_OPENING = re.compile(r"<(?=[/|]|[\w-]+[\s>])")
 
 class Transcript:
     def __init__(self, home: Home, room: int) -> None:
-        self._db, self._clock, self.room = home.db, home.clock, room
-        self._year = home.clock.today().year
+        self._db, self._clock, self.room = home.db, home.clock.stopped(), room
+        self._year = self._clock.today().year
         self._lines: dict[int, tuple[StoredMessage, str, str]] = {}
         """By message id, with its day and its line."""
         self._headings: set[str] = set()

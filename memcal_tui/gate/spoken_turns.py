@@ -1,5 +1,7 @@
 """Picks the owner's turns that are worth scoring. It loads none of the scoring itself."""
 
+from functools import lru_cache
+
 from memcal_tui.archive import messages
 from memcal_tui.gate import progress, queues
 from memcal_tui.limits import SCORED_CHARS
@@ -23,7 +25,9 @@ def is_spoken(turn: messages.StoredMessage) -> bool:
     return turn.source == "turns"
 
 
+@lru_cache(maxsize=4)
 def statements(turn: str) -> str:
+    """A turn is read once to queue it, and at once again to score it."""
     from memcal_tui.language.stance import asserted
 
     return asserted(turn[: SCORED_CHARS * 4])
