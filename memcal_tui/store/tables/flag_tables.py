@@ -22,7 +22,10 @@ class NominationRow(SQLModel, table=True):
     """What the gate takes a message to be about. Outside the item's threads, a possible link."""
 
     __tablename__ = "nominations"
-    __table_args__ = (KEY_ONLY,)
+    __table_args__ = (
+        Index("leads_by_score", "item_id", "score", "message_id", sqlite_where=text("is_lead")),
+        KEY_ONLY,
+    )
 
     message_id: int = Field(primary_key=True)
     item_id: int = Field(primary_key=True, index=True)

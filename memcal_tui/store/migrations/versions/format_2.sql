@@ -242,6 +242,7 @@ UPDATE items SET plan = json_set(plan, '$.free', json('false')) WHERE plan IS NO
 
 -- Leads. The gate now scores linked threads too, so it reads the backlog again.
 ALTER TABLE nominations ADD COLUMN is_lead BOOLEAN DEFAULT '1' NOT NULL;
+CREATE INDEX leads_by_score ON nominations (item_id, score, message_id) WHERE is_lead;
 ALTER TABLE flag_counts ADD COLUMN leads INTEGER DEFAULT '0' NOT NULL;
 INSERT OR IGNORE INTO unscored (message_id) SELECT message_id FROM backlog;
 
