@@ -40,6 +40,11 @@ class SourceConfig(msgspec.Struct, frozen=True):
     secret_command: str | None
     settings: dict[str, Any]
 
+    @property
+    def oauth(self) -> str:
+        """The provider that it signs in with, in place of a secret. Otherwise empty."""
+        return str(self.settings.get("oauth", ""))
+
 
 class Config:
     def __init__(self, path: Path) -> None:

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from memcal_tui.errors import MemcalError
@@ -131,9 +131,13 @@ class Vault:
         return self._folder.is_dir()
 
     def clear(self) -> None:
-        for entry in self._folder.glob(f"*{_IN_KEYRING}"):
-            forget(self._read(entry.name))
-        shutil.rmtree(self._folder, ignore_errors=True)
+        if not self.exists():
+            return
+        # A token that is being renewed would otherwise be stored after this.
+        with self.locked():
+            for entry in self._folder.glob(f"*{_IN_KEYRING}"):
+                forget(self._read(entry.name))
+            shutil.rmtree(self._folder, ignore_errors=True)
 
     @property
     def _folder(self) -> Path:
@@ -161,6 +165,23 @@ class Vault:
             file.flush()
             os.fsync(descriptor)
         draft.replace(self._folder / file_name)
+
+
+class TrialVault(Vault):
+    """In memory, for trying a sign-in before anything is saved."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._held: dict[str, str] = {}
+
+    def locked(self) -> AbstractContextManager[bool]:
+        return nullcontext(True)
+
+    def get(self, name: str) -> str | None:
+        return self._held.get(name)
+
+    def put(self, name: str, secret: str) -> None:
+        self._held[name] = secret
 
 
 def notice_of_files(home: Path) -> str:

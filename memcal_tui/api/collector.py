@@ -47,8 +47,9 @@ def open_source(
     config: SourceConfig,
     interrupt: threading.Event | None = None,
     secret: str | None = None,
+    vault: secrets.Vault | None = None,
 ) -> Source:
-    """With `secret`, that is used in place of the command or the keyring."""
+    """`secret` is used in place of the command or the keyring, and `vault` in place of its own."""
     refuse_plain_secrets(config)
     stored = source_rows.named(home.db, config.name)
     cutoff = stored.history_before if stored else None
@@ -60,7 +61,7 @@ def open_source(
         me=home.config.owner.names(),
         relied_on=partial(_relied_on, home, config.name),
         interrupt=interrupt or threading.Event(),
-        vault=vault_of(home, config.name),
+        vault=vault or vault_of(home, config.name),
     )
     return source_class(config.kind)(config.settings, context)
 
@@ -70,6 +71,11 @@ def _relied_on(home: Home, source_name: str) -> list[str]:
 
 
 def refuse_plain_secrets(config: SourceConfig) -> None:
+    if "client_secret" in config.settings:
+        raise SourceError(
+            f"config.toml must not hold a client_secret. Leave it out of [sources.{config.name}]: "
+            "signing in asks for it."
+        )
     for name in _SECRET_SETTINGS & config.settings.keys():
         remedy = f"password_command or run 'memcal source secret {config.name}'"
         raise SourceError(

@@ -40,6 +40,8 @@ class Coverage(msgspec.Struct):
     """Set aside in no known thread, and not yet reviewed."""
     due_at: float = 0
     gaps: list[str] = []
+    signs_in: bool = False
+    """With a browser or a device code."""
 
     @property
     def watched(self) -> bool:
@@ -66,6 +68,7 @@ def coverage(home: Home) -> list[Coverage]:
             # The clock was set back, so nobody knows when that pass really was.
             source.checked_through = None
         source.kind, source.state = config.kind, _state(source, config, now)
+        source.signs_in = bool(config.oauth)
     return list(found.values())
 
 

@@ -18,6 +18,10 @@ OWN_SOURCES = ("turns", "owner")
 _HOW_TO_READ = (
     "security",
     "auth",
+    "oauth",
+    "client_id",
+    "tenant",
+    "scope",
     "certificate",
     "fingerprint",
     "me",

@@ -6,8 +6,10 @@ from typing import Any
 import typer
 
 from memcal_tui import secrets
-from memcal_tui.api.owner import source_admin
+from memcal_tui.api.owner import signing_in, source_admin
 from memcal_tui.cli.output import columns, say
+from memcal_tui.cli.sign_in_questions import sign_in
+from memcal_tui.config import SourceConfig
 from memcal_tui.engine.supervisor import is_running
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
@@ -28,6 +30,7 @@ def add(
     review_days: int,
     *,
     test: bool,
+    device: bool | None,
 ) -> None:
     preset, asking = presets.preset(provider), sys.stdin.isatty()
     name = name or preset.name
@@ -37,19 +40,38 @@ def add(
     for key, prompt in preset.asks.items():
         if key not in answers and asking:
             answers[key] = source_admin.read_setting(key, typer.prompt(prompt).strip())
-    secret = None
-    if preset.secret and not command and not (preset.kind == "ics" and "url" in answers):
-        if asking and (preset.needs_command or not _has_keyring()):
-            command = typer.prompt(f"Command that prints the {preset.secret.lower()}")
-        elif not preset.needs_command:
-            _require_keyring()
-            secret = ask_secret(preset.secret)
-    config = preset.config(name, answers, command)
-    if test:
-        say(("✓ ", "green"), source_admin.check(home, config, secret))
-    source_admin.add(home, config, secret, review_days)
+    config, secret = preset.config(name, answers, command), None
+    if config.oauth and test:
+        sign_in(home, config, device).add(review_days)
+    else:
+        if preset.secret and not (command or config.oauth or _link_given(config)):
+            if asking and not _has_keyring():
+                command = typer.prompt(f"Command that prints the {preset.secret.lower()}")
+                config = preset.config(name, answers, command)
+            else:
+                _require_keyring()
+                secret = ask_secret(preset.secret)
+        if test:
+            say(("✓ ", "green"), source_admin.check(home, config, secret))
+        source_admin.add(home, config, secret, review_days)
     then = "It is being collected now." if is_running(home) else "Run 'memcal' to start collecting."
+    if config.oauth and not test:
+        then = f"Sign in with 'memcal source login {name}'."
     say(f"Added {name}. {then}")
+
+
+def _link_given(config: SourceConfig) -> bool:
+    return config.kind == "ics" and "url" in config.settings
+
+
+def log_in(home: Home, name: str, device: bool | None, *, new_client: bool) -> None:
+    config = source_admin.configured(home, name)
+    starts_over = sign_in(home, config, device, new_client=new_client).save()
+    say(f"Signed {name} in. {_what_follows(starts_over)}")
+
+
+def _what_follows(starts_over: bool) -> str:
+    return source_admin.STARTS_OVER if starts_over else "It goes on where it was."
 
 
 def list_settings(home: Home, name: str) -> None:
@@ -63,18 +85,20 @@ def change(
 ) -> None:
     if new_secret and command:
         raise Refusal("Give either --secret or --secret-command.")
+    before = source_admin.configured(home, name)
     config = source_admin.with_changes(
-        source_admin.configured(home, name),
-        dict(map(_setting, settings)),
-        "" if new_secret else command,
+        before, dict(map(_setting, settings)), "" if new_secret else command
     )
-    secret = ask_secret("Password, token or link") if new_secret else None
-    if test:
-        say(("✓ ", "green"), source_admin.check(home, config, secret))
-    starts_over = source_admin.change(home, config, secret)
-    say(
-        f"Changed {name}. {source_admin.STARTS_OVER if starts_over else 'It goes on where it was.'}"
-    )
+    if config.oauth and (new_secret or command):
+        raise Refusal(f"{name} signs in with a browser. To use a secret instead, also give oauth=")
+    if test and signing_in.needs_new_grant(before, config):
+        starts_over = sign_in(home, config, None).save()
+    else:
+        secret = ask_secret("Password, token or link") if new_secret else None
+        if test:
+            say(("✓ ", "green"), source_admin.check(home, config, secret))
+        starts_over = source_admin.change(home, config, secret)
+    say(f"Changed {name}. {_what_follows(starts_over)}")
 
 
 def ask_secret(prompt: str) -> str:

@@ -8,8 +8,8 @@ from caldav.lib.error import DAVError
 from memcal_tui.errors import MemcalError
 from memcal_tui.sources import http
 from memcal_tui.sources.calendar.caldav_requests import CALDAV, CalDavAccount, RemoteCalendar
-from memcal_tui.sources.calendar.caldav_source import checked_url
 from memcal_tui.sources.dav_requests import Unreadable
+from memcal_tui.sources.dav_source import checked_url
 
 NAME = "memcal"
 _TIMEOUT_SECONDS = 30
@@ -32,7 +32,7 @@ class PublishedCalendar:
 
     def open(self, last_used: str | None) -> None:
         """The calendar that the URL names, or else the account's `memcal`, made if missing."""
-        found, path = self._account.calendars(), _path(self._url)
+        found, path = self._account.collections(), _path(self._url)
         if named := [calendar for calendar in found if calendar.path == path]:
             self.remote = named[0]
             if self.remote.url != last_used:

@@ -2,20 +2,27 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from caldav.davclient import DAVClient
 from caldav.elements.dav import GetEtag, Href, Prop
-from caldav.lib.error import DAVError
+from caldav.lib.error import AuthorizationError, DAVError
+from caldav.requests import HTTPBearerAuth
 from caldav.response import DAVResponse
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
+from memcal_tui.sources.oauth.access_tokens import AccessTokens
 
 _REMEDY = "Check the user name and password. iCloud and Fastmail need an app password."
+
+
+class _Tagged(Protocol):
+    etag: str | None
 
 
 class ChangedEntries(NamedTuple):
@@ -25,9 +32,23 @@ class ChangedEntries(NamedTuple):
     """None when `etags` is the whole collection, not only what changed."""
     token: str | None
 
+    def gone(self, held: Mapping[str, _Tagged]) -> set[str]:
+        return held.keys() - self.etags if self.removed is None else held.keys() & self.removed
+
+    def stale(self, held: Mapping[str, _Tagged]) -> list[str]:
+        return [
+            name
+            for name, etag in self.etags.items()
+            if not etag or name not in held or held[name].etag != etag
+        ]
+
 
 class Unreadable(SourceError):
     """The server answered, but would not give this one thing."""
+
+
+class _Forbidden(Unreadable):
+    """The token is good, but does not open this."""
 
 
 class Dialect(NamedTuple):
@@ -58,17 +79,34 @@ class Dialect(NamedTuple):
 
 
 class _Client(DAVClient):
+    dialect: Dialect
+    tokens: AccessTokens | None = None
+
     def request(
         self, url: str, method: str = "GET", *arguments: Any, **options: Any
     ) -> DAVResponse:
         # Discovery goes where the server points, and the password goes with it.
         target = urlsplit(str(url))
         http.require_tls(target.scheme, target.hostname or "")
-        response = super().request(url, method, *arguments, **options)
+        send = partial(super().request, url, method, *arguments, **options)
+        tokens = self.tokens
+        response = tokens.using(partial(self._as_bearer, send, tokens.remedy)) if tokens else send()
         # The library would take a portal's sign-in page for an empty calendar.
         if method in ("PROPFIND", "REPORT") and (response.status != 207 or response.tree is None):
             raise DAVError(status=response.status)
         return response
+
+    def _as_bearer(self, send: Callable[[], DAVResponse], remedy: str, token: str) -> DAVResponse:
+        self.auth = HTTPBearerAuth(token)
+        try:
+            return send()
+        except AuthorizationError as error:
+            if error.status == 401:
+                raise http.status_error(self.dialect.server, 401, None, remedy) from None
+            raise _Forbidden(
+                f"{self.dialect.server} forbids it (HTTP 403). Check that the account signed in is "
+                f"the source's user, and that the {self.dialect.protocol} API is on for the client."
+            ) from None
 
 
 class RemoteCollection:
@@ -118,37 +156,46 @@ class RemoteCollection:
 Found = TypeVar("Found", bound=RemoteCollection)
 
 
-class DavAccount:
-    def __init__(self, url: str, user: str, password: str, timeout: float) -> None:
+class DavAccount(Generic[Found]):
+    dialect: ClassVar[Dialect]
+
+    def __init__(self, url: str, user: str, secret: str | AccessTokens, timeout: float) -> None:
         # Its warnings would be written over the app's screen.
         logging.getLogger("caldav").setLevel(logging.CRITICAL + 1)
         self._url = url
         self.client: Any = _Client(
             url,
             username=user,
-            password=password,
+            password=secret if isinstance(secret, str) else None,
             timeout=timeout,  # type: ignore[arg-type]
             ssl_verify_cert=os.environ.get("SSL_CERT_FILE") or True,
             enable_rfc6764=False,
             rate_limit_handle=False,
         )
+        self.client.dialect = self.dialect
+        self.client.tokens = None if isinstance(secret, str) else secret
         # Plain http is for loopback only, and must not leave the machine through a proxy.
         self.client.session.trust_env = url.startswith("https:")
 
     def close(self) -> None:
         self.client.close()
 
-    def _collections(self, discover: Callable[[], list[Found]], dialect: Dialect) -> list[Found]:
+    def collections(self) -> list[Found]:
         """All of the user's, or the one that the URL itself names."""
         try:
-            with dialect.plain_errors():
-                found = discover()
+            with self.dialect.plain_errors():
+                found = self._discovered()
+        except _Forbidden:
+            raise
         except Unreadable:
-            well_known = f"/.well-known/{dialect.protocol.lower()}"
+            well_known = f"/.well-known/{self.dialect.protocol.lower()}"
             self.client.url = self.client.url.join(urljoin(self._url, well_known))
-            with dialect.plain_errors():
-                found = discover()
+            with self.dialect.plain_errors():
+                found = self._discovered()
         return [one for one in found if one.path == _path(self._url).rstrip("/")] or found
+
+    def _discovered(self) -> list[Found]:
+        raise NotImplementedError
 
 
 def _path(url: object) -> str:

@@ -40,17 +40,21 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     settings: dict[str, Any] = {}
     secret: str | None = None
     """The prompt for its secret, if it has one."""
-    needs_command: bool = False
-    """The secret expires, so only a command can supply it."""
+    or_command: bool = False
+    """It signs in, unless the owner has a command that prints access tokens."""
 
     def config(
         self, name: str, answers: dict[str, Any], secret_command: str | None
     ) -> SourceConfig:
         if missing := [key for key in self.asks if not answers.get(key)]:
             raise Refusal(f"{self.label} needs these settings: {', '.join(missing)}.")
-        if self.needs_command and not secret_command:
-            raise Refusal(f"{self.label} needs a command that prints a token. {self.sign_in}")
-        return SourceConfig(name, self.kind, False, secret_command, self.settings | answers)
+        settings = self.settings | answers
+        if self.or_command and secret_command:
+            settings = {key: value for key, value in settings.items() if key != "oauth"}
+            settings["auth"] = "xoauth2"
+        elif secret_command and settings.get("oauth"):
+            raise Refusal(f"{self.label} signs in with a browser, so it takes no secret command.")
+        return SourceConfig(name, self.kind, False, secret_command, settings)
 
 
 class _PresetFile(msgspec.Struct):

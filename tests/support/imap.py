@@ -41,6 +41,7 @@ ssl_cert = <{root}/server.pem
 ssl_key = <{root}/server.key
 mail_location = maildir:~/Maildir
 mail_fsync = never
+{token_check}
 passdb {{
   driver = passwd-file
   args = {root}/users
@@ -77,6 +78,20 @@ namespace inbox {{
     special_use = \\All
   }}
 }}
+"""
+DOVECOT_TOKEN_CHECK = """
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2
+  args = {root}/oauth2
+}}
+"""
+DOVECOT_OAUTH2 = """
+introspection_mode = post
+introspection_url = {url}
+username_attribute = sub
+active_attribute = active
+active_value = true
 """
 
 
@@ -177,8 +192,11 @@ def pymap():
 
 
 @contextmanager
-def dovecot():
-    """With TLS. Outgoing, Rubbish and Everything get special-use flags once they are made."""
+def dovecot(introspection_url=None):
+    """With TLS. Outgoing, Rubbish and Everything get special-use flags once they are made.
+
+    It asks `introspection_url` about tokens. Without one, the password serves as a token.
+    """
     program = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
     if program is None:
         assert os.environ.get("CI") != "true", "CI needs Dovecot: install dovecot-imapd."
@@ -196,9 +214,11 @@ def dovecot():
         authority.cert_pem.write_to_path(root / "ca.pem")
         issued.cert_chain_pems[0].write_to_path(root / "server.pem")
         issued.private_key_pem.write_to_path(root / "server.key")
+        (root / "oauth2").write_text(DOVECOT_OAUTH2.format(url=introspection_url))
         (root / "config").write_text(
             DOVECOT_CONFIG.format(
                 root=root,
+                token_check=DOVECOT_TOKEN_CHECK.format(root=root) if introspection_url else "",
                 user=account.pw_name,
                 group=grp.getgrgid(account.pw_gid).gr_name,
                 plain_port=plain_port,

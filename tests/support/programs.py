@@ -4,7 +4,6 @@ Each gets a scratch home, an empty environment, a dummy key and a network with o
 `python -m tests.support.programs` installs the three command-line programs ahead of the tests.
 """
 
-import fcntl
 import json
 import os
 import shutil
@@ -23,7 +22,7 @@ import pytest
 
 from tests.support import loopback_only
 from tests.support.scripted_model import ModelHandler, ScriptedModel
-from tests.support.servers import CACHE, eventually
+from tests.support.servers import eventually, npm_package
 
 PACKAGES = {
     "claude-code": ("@anthropic-ai/claude-code", "2.1.358", "claude"),
@@ -63,17 +62,8 @@ _VARIABLES = {
 
 def installed(host):
     """The program's executable. Skips the test where there is no npm."""
-    if not (shutil.which("npm") and shutil.which("node")):
-        pytest.skip("npm is not installed, so the real assistant programs are not run")
     package, version, name = PACKAGES[host]
-    root = CACHE / f"{package.rpartition('/')[2]}-{version}"
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with open(CACHE / f"{host}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (root / "installed.txt").exists():
-            install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]
-            subprocess.run([*install, root, f"{package}@{version}"], check=True)
-            (root / "installed.txt").write_text(version)
+    root = npm_package(package, version)
     if host == "claude-code":
         # Its install script would only link this file, from the package for this platform.
         return next(root.glob(f"node_modules/{package}-*/claude"))

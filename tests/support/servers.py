@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from uv import find_uv_bin
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "memcal-tui-tests"
@@ -28,6 +30,22 @@ def tool_environment(name, *requirements):
             subprocess.run([*install, *requirements], check=True)
             ready.write_text(" ".join(requirements))
     return root / "bin"
+
+
+def npm_package(package, version):
+    """The cached folder that it is installed in. Skips the test where there is no npm."""
+    if not (shutil.which("npm") and shutil.which("node")):
+        pytest.skip(f"npm is not installed, so {package} is not run")
+    name = package.rpartition("/")[2]
+    root = CACHE / f"{name}-{version}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (root / "installed.txt").exists():
+            install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]
+            subprocess.run([*install, root, f"{package}@{version}"], check=True)
+            (root / "installed.txt").write_text(version)
+    return root
 
 
 def free_port():

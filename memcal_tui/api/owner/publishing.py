@@ -81,6 +81,8 @@ def caldav_sources(home: Home) -> dict[str, ToCalDav]:
         name: ToCalDav(source.settings["url"], source.settings["user"], source.secret_command)
         for name, source in home.config.sources.items()
         if source.kind == "caldav" and {"url", "user"} <= source.settings.keys()
+        # A sign-in is for reading only.
+        if not source.oauth
     }
 
 
@@ -89,6 +91,9 @@ def use_source(home: Home, name: str) -> None:
     from memcal_tui.api.collector import keyring_account
 
     if (destination := caldav_sources(home).get(name)) is None:
-        raise Refusal(f"'{name}' is not a CalDAV source. 'memcal source list' shows the sources.")
+        raise Refusal(
+            f"'{name}' is not a CalDAV source with a password. "
+            "'memcal source list' shows the sources."
+        )
     stored = None if destination.password_command else secrets.from_keyring(keyring_account(name))
     turn_on(home, destination, stored)

@@ -97,7 +97,9 @@ def with_changes(
     return replace(config, settings=merged, secret_command=command)
 
 
-def change(home: Home, config: SourceConfig, secret: str | None = None) -> bool:
+def change(
+    home: Home, config: SourceConfig, secret: str | None = None, *, signed_in: bool = False
+) -> bool:
     """Save a source's new settings. Says whether it starts over, as it may be another account."""
     before = configured(home, config.name)
     open_source(home, config, secret=secret).close()
@@ -109,8 +111,10 @@ def change(home: Home, config: SourceConfig, secret: str | None = None) -> bool:
         for key in (old.keys() | SECRET_COMMANDS) - new.keys():
             table.pop(key, None)
         table.update({key: value for key, value in new.items() if table.get(key) != value})
+    if before.oauth and not config.oauth:
+        vault_of(home, config.name).clear()
     starts_over = passes.account_of(config) != passes.account_of(before) or (
-        secret is not None and passes.secret_names_account(config)
+        (signed_in or secret is not None) and passes.secret_names_account(config)
     )
     if starts_over:
         passes.start_over(home, config.name)
@@ -118,13 +122,21 @@ def change(home: Home, config: SourceConfig, secret: str | None = None) -> bool:
     return starts_over
 
 
-def set_secret(home: Home, name: str, secret: str) -> None:
-    config = configured(home, name)
+def check_has_secret(config: SourceConfig) -> None:
+    """One that the owner can replace."""
+    name = config.name
+    if config.oauth:
+        raise Refusal(f"{name} has no secret: it signs in. Run 'memcal source login {name}'.")
     if config.secret_command:
         raise Refusal(
             f"{name} gets its secret from a command. "
             f"Change that with 'memcal source set {name} --secret-command'."
         )
+
+
+def set_secret(home: Home, name: str, secret: str) -> None:
+    config = configured(home, name)
+    check_has_secret(config)
     secrets.to_keyring(keyring_account(name), secret)
     if passes.secret_names_account(config):
         passes.start_over(home, name)

@@ -10,6 +10,14 @@ from memcal_tui.home import Home
 from memcal_tui.text import counted
 
 Name = Annotated[str, typer.Argument(help="The source's name.")]
+Device = Annotated[
+    bool | None,
+    typer.Option(
+        "--device/--browser",
+        help="Sign in with a code or a link. A code by default where there is no browser.",
+        show_default=False,
+    ),
+]
 group = typer.Typer(
     help="Add, change, test, pause and remove the accounts that are read.", no_args_is_help=True
 )
@@ -35,6 +43,7 @@ def add(
         int, typer.Option(min=0, help="Older messages are history: searchable, not reviewed.")
     ] = 30,
     test: Annotated[bool, typer.Option(help="Sign in before saving.")] = True,
+    device: Device = None,
 ) -> None:
     """Connect an account. It asks for whatever is missing."""
     from memcal_tui.cli import source_questions
@@ -45,8 +54,29 @@ def add(
             return
         provider = typer.prompt("Provider")
     source_questions.add(
-        Home(), str(provider), name, settings or [], secret_command, review_days, test=test
+        Home(),
+        str(provider),
+        name,
+        settings or [],
+        secret_command,
+        review_days,
+        test=test,
+        device=device,
     )
+
+
+@group.command()
+def login(
+    name: Name,
+    device: Device = None,
+    new_client: Annotated[
+        bool, typer.Option("--new-client", help="Ask for the client id and its secret again.")
+    ] = False,
+) -> None:
+    """Sign in again, with a browser or a device code."""
+    from memcal_tui.cli import source_questions
+
+    source_questions.log_in(Home(), name, device, new_client=new_client)
 
 
 @group.command("set")
@@ -141,7 +171,7 @@ def secret(name: Name) -> None:
     from memcal_tui.cli.source_questions import ask_secret
 
     home = Home()
-    source_admin.configured(home, name)
+    source_admin.check_has_secret(source_admin.configured(home, name))
     source_admin.set_secret(home, name, ask_secret("Password, token or link"))
     print(f"Saved. Try it with 'memcal source test {name}'.")
 

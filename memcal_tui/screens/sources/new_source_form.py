@@ -4,11 +4,13 @@ from functools import partial
 from itertools import count
 
 from memcal_tui.api.owner import source_admin
+from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import Finder
 from memcal_tui.screens.sheet import Cells, Column, Line, Prose, Row, Sheet
 from memcal_tui.screens.shell import Shell
+from memcal_tui.screens.sources import sign_in_dialogs
 from memcal_tui.screens.sources.source_forms import how_far_back
 from memcal_tui.screens.styled_text import Key, dim, good, info
 from memcal_tui.sources import presets
@@ -44,29 +46,41 @@ async def add_source(app: Shell) -> None:
     ):
         taken = await app.attempt(lambda: app.home.config.sources) or {}
         names = (preset.name + f"-{number}" * (number > 1) for number in count(1))
-        await app.push_screen_wait(SourceForm(preset, next(n for n in names if n not in taken)))
+        draft = SourceConfig(
+            next(name for name in names if name not in taken),
+            preset.kind,
+            False,
+            None,
+            preset.settings,
+        )
+        client = await sign_in_dialogs.choose_client(app, draft) if draft.oauth else {}
+        if client is not None:
+            await app.push_screen_wait(SourceForm(preset, draft, client))
 
 
 class SourceForm(Form):
-    def __init__(self, preset: Preset, name: str) -> None:
+    def __init__(self, preset: Preset, draft: SourceConfig, client: dict[str, str]) -> None:
         fields = [Field(key, prompt) for key, prompt in preset.asks.items()]
-        if preset.secret and not preset.needs_command:
-            fields.append(
-                Field("secret", preset.secret, example="goes to the keyring", secret=True)
-            )
+        if draft.oauth:
+            fields += sign_in_dialogs.client_fields(draft, client)
+        if preset.or_command:
+            fields.append(Field("command", "Or a command", example="that prints an access token"))
         if preset.secret:
-            label = "Command" if preset.needs_command else "Or a command"
-            fields.append(Field("command", label, example="that prints it: pass show mail"))
+            fields += [
+                Field("secret", preset.secret, example="goes to the keyring", secret=True),
+                Field("command", "Or a command", example="that prints it: pass show mail"),
+            ]
         fields += [
             Field(key, offer.label, example=offer.example) for key, offer in preset.offers.items()
         ]
-        fields.append(Field("name", "Call it", name))
+        fields.append(Field("name", "Call it", draft.name))
         super().__init__(preset.label, [Prose(preset.sign_in)], fields)
         self._preset = preset
-        self.labels["submit"] = "Test the connection"
+        self.labels["submit"] = "Sign in" if draft.oauth else "Test the connection"
 
     def understood(self) -> list[Line]:
-        return [Prose((Key("submit"), dim(" tests it. Nothing is saved until that works.")))]
+        does = "signs in" if "client_id" in self.fields else "tests it"
+        return [Prose((Key("submit"), dim(f" {does}. Nothing is saved until that works.")))]
 
     async def submit(self) -> bool:
         home, preset, name = self.home, self._preset, self.typed("name")
@@ -81,6 +95,8 @@ class SourceForm(Form):
             filled |= {key: offer.checked(given[key])} if given[key] else {}
         answers = {key: source_admin.read_setting(key, typed) for key, typed in filled.items()}
         config = preset.config(name, answers, command)
+        if config.oauth:
+            return await self._sign_in(*sign_in_dialogs.with_client(self, config))
 
         def test() -> str:
             source_admin.check_name(home, name)
@@ -93,4 +109,17 @@ class SourceForm(Form):
             return False
         job = partial(source_admin.add, home, config, secret, days)
         await self.memcal.carry_out(job, f"Added {name}. It is being collected now.")
+        return True
+
+    async def _sign_in(self, config: SourceConfig, client_secret: str) -> bool:
+        app = self.memcal
+        await app.background.read(partial(source_admin.check_name, self.home, config.name))
+        if (signed_in := await sign_in_dialogs.sign_in(app, config, client_secret)) is None:
+            return False
+        attempt, found = signed_in
+        if (days := await how_far_back(app, good(f"✓ {found}\n\n"))) is None:
+            return False
+        done = f"Added {config.name}. It is being collected now."
+        await app.carry_out(partial(attempt.add, days), done)
+        await sign_in_dialogs.tell_where_kept(app, attempt)
         return True

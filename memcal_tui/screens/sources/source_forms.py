@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from memcal_tui.api.owner import source_admin
+from memcal_tui.api.owner import signing_in, source_admin
 from memcal_tui.api.views.row_types import HISTORY_DAYS
 from memcal_tui.clock import DAY
 from memcal_tui.config import SourceConfig
@@ -12,6 +12,7 @@ from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.sheet import Prose
 from memcal_tui.screens.shell import Shell
+from memcal_tui.screens.sources import sign_in_dialogs
 from memcal_tui.screens.styled_text import Words, dim, info
 from memcal_tui.sources.registry import source_class
 
@@ -51,10 +52,18 @@ async def remove(app: Shell, name: str) -> None:
 async def change_settings(app: Shell, name: str) -> None:
     def read() -> tuple[SourceConfig, bool]:
         config = source_admin.configured(app.home, name)
-        return config, source_class(config.kind).secret_name is not None
+        return config, not config.oauth and source_class(config.kind).secret_name is not None
 
     if found := await app.attempt(read):
         app.push_screen(SettingsForm(*found))
+
+
+async def renew_access(app: Shell, name: str) -> None:
+    if config := await app.attempt(partial(source_admin.configured, app.home, name)):
+        if config.oauth:
+            await sign_in_dialogs.sign_in_again(app, config)
+        else:
+            app.push_screen(SecretForm(name))
 
 
 class SettingsForm(Form):
@@ -91,6 +100,9 @@ class SettingsForm(Form):
         secret = (self.typed(_SECRET) or None) if _SECRET in self.fields else None
         if secret and config.secret_command:
             raise Refusal("Give either a new secret or a command that prints it.")
+        if signing_in.needs_new_grant(before, config):
+            await sign_in_dialogs.sign_in_again(self.memcal, config)
+            return True
         self.remark(info("↻ Testing the connection…"))
         await self.memcal.background.read(partial(source_admin.check, home, config, secret))
         job = partial(source_admin.change, home, config, secret)

@@ -16,6 +16,7 @@ from memcal_tui.screens.sheet import Sheet
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.show.source_sheets import source_sheet, sources_sheet
 from memcal_tui.screens.sources import mute_dialogs, source_forms
+from memcal_tui.screens.styled_text import Key
 
 
 class SourcesPage(Page):
@@ -62,6 +63,10 @@ class SourcesPage(Page):
         self.labels["unchanged"] = hole_check.LABEL
         self.labels["add_source"] = "Add"
         self.hint = "Sources are only read: nothing is sent, moved or marked as seen."
+        signs_in = isinstance(item, Coverage) and item.signs_in
+        self.labels["secret"] = "Sign in" if signs_in else ""
+        if signs_in and item.state == "failed":
+            self.hint = (Key("secret"), f" signs {item.name} in again.")
 
     def action_check(self) -> None:
         job = partial(owner_actions.check_now, self.home, self._source.name)
@@ -87,7 +92,7 @@ class SourcesPage(Page):
         await source_forms.change_settings(self.memcal, self._source.name)
 
     def action_secret(self) -> None:
-        self.app.push_screen(source_forms.SecretForm(self._source.name))
+        self.run_worker(source_forms.renew_access(self.memcal, self._source.name))
 
     def action_add_rule(self) -> None:
         self.app.push_screen(mute_dialogs.RuleForm())

@@ -12,9 +12,8 @@ class RemoteCalendar(RemoteCollection):
         return self._multiget(CalendarMultiGet(), CalendarData(), names)
 
 
-class CalDavAccount(DavAccount):
-    def calendars(self) -> list[RemoteCalendar]:
-        return self._collections(self._discovered, CALDAV)
+class CalDavAccount(DavAccount[RemoteCalendar]):
+    dialect = CALDAV
 
     def _discovered(self) -> list[RemoteCalendar]:
         return [RemoteCalendar(found, CALDAV) for found in self.client.principal().get_calendars()]

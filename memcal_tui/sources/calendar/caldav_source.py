@@ -1,18 +1,15 @@
 """A CalDAV account, kept in step by sync tokens or, failing those, by ETags."""
 
 from collections.abc import Generator, Iterator, Mapping
-from functools import cache
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, ClassVar
 from zlib import crc32
 
 import msgspec
 from msgspec.structs import replace
 
 from memcal_tui.errors import SourceError
-from memcal_tui.sources import http
-from memcal_tui.sources.base import Context, Source, read_settings
 from memcal_tui.sources.calendar.calendar_reader import CalendarReader
+from memcal_tui.sources.dav_source import DavSettings, DavSource
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Cursor, withdrawal
 from memcal_tui.text import counted, one_line
@@ -23,10 +20,8 @@ if TYPE_CHECKING:
 _FETCHED_TOGETHER = 500
 
 
-class _Settings(msgspec.Struct, forbid_unknown_fields=True):
-    url: str
-    user: str
-    calendars: list[str] = []
+class _Settings(DavSettings, frozen=True):
+    calendars: tuple[str, ...] = ()
 
 
 class _Resource(msgspec.Struct, array_like=True):
@@ -48,21 +43,22 @@ class _State(msgspec.Struct):
     """Whether a pass has ever seen all that the account holds."""
 
 
-class CalDavSource(Source):
-    secret_name = "password"
+class CalDavSource(DavSource["RemoteCalendar"]):
+    oauth_scopes: ClassVar[Mapping[str, str]] = {
+        "google": "https://www.googleapis.com/auth/calendar.readonly"
+    }
+    settings_shape, noun, choice_setting = _Settings, "calendar", "calendars"
 
-    def __init__(self, settings: Mapping[str, Any], context: Context) -> None:
-        super().__init__(settings, context)
-        self._settings = read_settings(settings, _Settings, context.name)
-        self._url = checked_url(self._settings.url.strip())
-        self._password = cache(context.secret)
-        self._account: CalDavAccount | None = None
+    def account_class(self) -> type["CalDavAccount"]:
+        from memcal_tui.sources.calendar.caldav_requests import CalDavAccount
+
+        return CalDavAccount
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
         from memcal_tui.sources.dav_requests import Unreadable
 
         state, gaps = msgspec.convert(cursor, _State), []
-        calendars = self._calendars()
+        calendars = self._collections()
         for calendar in self._chosen(calendars):
             name = f"The calendar '{one_line(calendar.name, 60)}'"
             try:
@@ -84,49 +80,14 @@ class CalDavSource(Source):
             all_uids=all_uids,
         )
 
-    def check(self) -> str:
-        chosen = self._chosen(self._calendars())
-        return f"Would read {counted(len(chosen), 'calendar')}: {_names(chosen)}."
-
-    def close(self) -> None:
-        if self._account:
-            self._account.close()
-        self._account = None
-
-    def _calendars(self) -> list["RemoteCalendar"]:
-        from memcal_tui.sources.calendar.caldav_requests import CalDavAccount
-
-        # Servers drop idle connections between passes.
-        self.close()
-        user, timeout = self._settings.user, self.context.timeout
-        self._account = CalDavAccount(self._url, user, self._password(), timeout)
-        if found := self._account.calendars():
-            return found
-        raise SourceError("The calendar server lists no calendars. Check its URL and the user.")
-
-    def _chosen(self, calendars: list["RemoteCalendar"]) -> list["RemoteCalendar"]:
-        wanted = {name.casefold(): name for name in self._settings.calendars}
-        if missing := wanted.keys() - {calendar.name.casefold() for calendar in calendars}:
-            raise SourceError(
-                f"There is no calendar '{wanted[min(missing)]}'. "
-                f"Set `calendars` to some of: {_names(calendars)}."
-            )
-        return [
-            calendar for calendar in calendars if not wanted or calendar.name.casefold() in wanted
-        ]
-
     def _sync(self, calendar: "RemoteCalendar", state: _State) -> Generator[Batch, None, int]:
         """Returns how many resources were listed but not given. They are asked for again."""
         known = state.calendars.setdefault(calendar.path, _Known())
         resources = known.resources
-        etags, removed, token = calendar.listing(known.token)
-        for name in resources.keys() - etags if removed is None else resources.keys() & removed:
+        listed = calendar.listing(known.token)
+        for name in listed.gone(resources):
             state.left += resources.pop(name).uids
-        stale = [
-            name
-            for name, etag in etags.items()
-            if not etag or name not in resources or resources[name].etag != etag
-        ]
+        stale = listed.stale(resources)
         clock, me = self.context.clock, self.context.me | {self._settings.user.casefold()}
         options, withheld = ReadOptions(clock.zone, clock.now(), me), 0
         for at in range(0, len(stale), _FETCHED_TOGETHER):
@@ -140,27 +101,14 @@ class CalDavSource(Source):
                 after, problems = _read(fetched[name], options, name, before, batch)
                 batch.set_aside += (f"{one_line(calendar.name)}: {why}" for why in problems)
                 state.left += set(before.uids) - set(after.uids)
-                after.etag, resources[name] = etags[name], after
+                after.etag, resources[name] = listed.etags[name], after
             batch.cursor = msgspec.to_builtins(state)
             if len(stale) > _FETCHED_TOGETHER:
                 batch.progress = at + len(names), len(stale)
             yield batch
         if not withheld:
-            known.token = token
+            known.token = listed.token
         return withheld
-
-
-def checked_url(given: str) -> str:
-    url = given if "://" in given else f"https://{given}"
-    try:
-        parts = urlsplit(url)
-        usable = parts.hostname and parts.port != 0 and not parts.password
-    except ValueError:
-        usable = False
-    if not usable:
-        raise SourceError("Give `url` as https://host/path, without a password in it.")
-    http.require_tls(parts.scheme, parts.hostname or "")
-    return url
 
 
 def _read(
@@ -183,7 +131,3 @@ def _read(
 
 def _uids(known: _Known) -> list[str]:
     return [uid for resource in known.resources.values() for uid in resource.uids]
-
-
-def _names(calendars: list["RemoteCalendar"]) -> str:
-    return one_line(", ".join(sorted(calendar.name for calendar in calendars)), 400)

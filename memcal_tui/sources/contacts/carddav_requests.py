@@ -29,9 +29,8 @@ class AddressBook(RemoteCollection):
         return self._multiget(_MultiGet(), _AddressData(), names)
 
 
-class CardDavAccount(DavAccount):
-    def address_books(self) -> list[AddressBook]:
-        return self._collections(self._discovered, _CARDDAV)
+class CardDavAccount(DavAccount[AddressBook]):
+    dialect = _CARDDAV
 
     def _discovered(self) -> list[AddressBook]:
         principal = self.client.principal().url

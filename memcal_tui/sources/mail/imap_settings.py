@@ -4,16 +4,17 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import read_settings
 from memcal_tui.sources.http import is_loopback
+from memcal_tui.sources.oauth.oauth_client import OAuthSettings
 
 _Text = Annotated[str, Meta(min_length=1)]
 
 
-class ImapSettings(Struct, frozen=True, forbid_unknown_fields=True):
+class ImapSettings(OAuthSettings, frozen=True):
     host: _Text
     user: _Text
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None

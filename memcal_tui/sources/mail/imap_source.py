@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar
+
+from imapclient import IMAPClient
 
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context, Source
@@ -12,6 +15,8 @@ from memcal_tui.sources.mail.imap_settings import read_account
 from memcal_tui.sources.mail.imap_watch import Watch
 from memcal_tui.sources.mail.mailbox import Mailbox
 from memcal_tui.sources.mail.signin import plain_errors, sign_in
+from memcal_tui.sources.oauth.access_tokens import AccessTokens
+from memcal_tui.sources.oauth.oauth_client import OWN_SERVER
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Cursor
 from memcal_tui.text import counted, one_line
@@ -19,10 +24,17 @@ from memcal_tui.text import counted, one_line
 
 class ImapSource(Source):
     secret_name = "password"
+    # Neither has a scope for IMAP that only reads.
+    oauth_scopes: ClassVar[Mapping[str, str]] = {
+        "google": "https://mail.google.com/",
+        "microsoft": "https://outlook.office.com/IMAP.AccessAsUser.All",
+        OWN_SERVER: "openid email",
+    }
 
     def __init__(self, settings: Mapping[str, Any], context: Context) -> None:
         super().__init__(settings, context)
-        self._account = read_account(settings, context.name)
+        self._account = account = read_account(settings, context.name)
+        self._tokens = AccessTokens(account, self.oauth_scopes, context) if account.oauth else None
         self._mailbox: Mailbox | None = None
         self._watch: Watch | None = None
 
@@ -69,9 +81,12 @@ class ImapSource(Source):
             # A kept connection may have died unseen, which says nothing about the server now.
             with suppress(SourceError), self._talking():
                 return self._mailbox, self._mailbox.folders()
-        client = sign_in(self._account, self.context.secret(), self.context.timeout)
-        self._mailbox = Mailbox(client, self._account)
+        self._mailbox = Mailbox(self._signed_in(), self._account)
         return self._mailbox, self._mailbox.folders()
+
+    def _signed_in(self) -> IMAPClient:
+        connect = partial(sign_in, self._account, timeout=self.context.timeout)
+        return self._tokens.using(connect) if self._tokens else connect(self.context.secret())
 
     @contextmanager
     def _talking(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ from imapclient.exceptions import (
 )
 
 from memcal_tui.clock import MINUTE
-from memcal_tui.errors import SourceError
+from memcal_tui.errors import SecretRefused, SourceError
 from memcal_tui.sources.mail.imap_settings import ImapSettings
 from memcal_tui.text import one_line
 
@@ -101,7 +101,7 @@ def _check_fingerprint(client: IMAPClient, account: ImapSettings) -> None:
 
 def _log_in(client: IMAPClient, account: ImapSettings, secret: str) -> None:
     try:
-        if account.auth == "xoauth2":
+        if account.oauth or account.auth == "xoauth2":
             client.oauth2_login(account.user, secret)
         elif _ATOM.fullmatch(account.user) and secret.isascii() and secret.isprintable():
             client.login(account.user, secret)
@@ -113,13 +113,15 @@ def _log_in(client: IMAPClient, account: ImapSettings, secret: str) -> None:
             raise ConnectionResetError from None
         if BUSY.search(str(error)):
             raise _busy(account, error) from None
-        if account.auth == "xoauth2":
+        if account.oauth:
+            remedy = "sign-in. Check that IMAP is on, and sign in as that account"
+        elif account.auth == "xoauth2":
             remedy = "token. Check that token_command prints a current access token for IMAP"
         elif "PRIVACYREQUIRED" in str(error) or client.has_capability("LOGINDISABLED"):
             remedy = 'password without encryption. Set security to "starttls" or "tls"'
         else:
             remedy = "password. Check the user and password; many providers need an app password"
-        raise SourceError(f"{account.server} refused {account.user}'s {remedy}.") from None
+        raise SecretRefused(f"{account.server} refused {account.user}'s {remedy}.") from None
 
 
 def _busy(account: ImapSettings, error: Exception) -> SourceError:

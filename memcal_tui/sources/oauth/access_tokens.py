@@ -9,8 +9,6 @@ from memcal_tui.sources.oauth import grants
 from memcal_tui.sources.oauth.grants import Denied, Grant
 from memcal_tui.sources.oauth.oauth_client import OAuthSettings, oauth_client
 
-_PASSING = ("temporarily_unavailable", "server_error", "slow_down")
-
 Result = TypeVar("Result")
 
 
@@ -20,10 +18,8 @@ class AccessTokens:
     ) -> None:
         self._client = oauth_client(settings, scopes, context.name)
         self._context = context
-        self._grant: Grant | None = None
-        self.remedy = (
-            f"Sign in again: run 'memcal source login {context.name}', or use Sources in the app."
-        )
+        # Short, so that the brief shows it whole.
+        self.remedy = f"Sign in again, in the app or with 'memcal source login {context.name}'."
 
     def using(self, request: Callable[[str], Result]) -> Result:
         """Calls it with a token, and once more with a new one if it raises `SecretRefused`.
@@ -37,28 +33,24 @@ class AccessTokens:
             return request(self._current(refused=token))
 
     def _current(self, refused: str = "") -> str:
-        if self._grant is None or not self._serves(self._grant, refused):
-            vault = self._context.vault
-            # A refresh token may serve only once, and a second use can end the grant.
-            with vault.locked():
-                grant = grants.kept(vault)
-                if grant is None or grant.client != self._client:
-                    raise SourceError(f"This source is not signed in. {self.remedy}")
-                if not self._serves(grant, refused):
-                    grant = self._refreshed(grant)
-                    grants.keep(vault, grant)
-            self._grant = grant
-        return self._grant.access_token
-
-    def _serves(self, grant: Grant, refused: str) -> bool:
-        return grant.access_token != refused and self._context.clock.now() < grant.renew_at
+        """Read afresh each time, as another process may have renewed it or signed in again."""
+        vault = self._context.vault
+        # A refresh token may serve only once, and a second use can end the grant.
+        with vault.locked():
+            grant = grants.kept(vault)
+            if grant is None or grant.client != self._client:
+                raise SourceError(f"This source is not signed in. {self.remedy}")
+            if grant.access_token == refused or self._context.clock.now() >= grant.renew_at:
+                grant = self._refreshed(grant)
+                grants.keep(vault, grant)
+        return grant.access_token
 
     def _refreshed(self, grant: Grant) -> Grant:
         form = {"grant_type": "refresh_token", "refresh_token": grant.refresh_token}
         try:
             return grants.redeemed(grant, form, self._context.clock.now(), self._context.timeout)
         except Denied as denied:
-            if denied.code in _PASSING:
+            if denied.passing:
                 raise SourceError(f"{denied} It will be tried again.") from None
             # The token is kept: a refusal under a firm's rules can end when the network changes.
             raise SourceError(f"The sign-in has ended. {self.remedy} ({denied.codes})") from None

@@ -1,10 +1,11 @@
 """What a sign-in leaves in the vault, and the requests that get and renew it (RFC 6749)."""
 
 import re
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from memcal_tui.clock import HOUR, MINUTE
@@ -23,12 +24,18 @@ class Grant(Struct, frozen=True):
     client: OAuthClient
     token_url: str
     client_secret: str = ""
+    token_scope: str = ""
+    """For a provider that wants the scope again with each request for a token."""
     refresh_token: str = ""
     access_token: str = ""
     renew_at: float = 0.0
 
     def __repr__(self) -> str:
         return f"Grant({self.client})"
+
+
+Redeem = Callable[[dict[str, str]], Grant]
+"""Trades a request's form for tokens."""
 
 
 class Denied(SourceError):
@@ -40,6 +47,7 @@ class Denied(SourceError):
         self.detail = detail[0] if detail else ""
         """Microsoft's finer code."""
         self.codes = f"{self.code}, {self.detail}" if detail else self.code
+        self.passing = code in ("temporarily_unavailable", "server_error", "slow_down")
         super().__init__(f"{SERVER} refused ({self.codes}).")
 
 
@@ -49,7 +57,7 @@ class _Failure(Struct):
 
 
 class _Tokens(Struct):
-    access_token: str
+    access_token: Annotated[str, Meta(pattern=r"\A[!-~]+\Z")]
     refresh_token: str | None = None
     expires_in: float = HOUR
 
@@ -68,6 +76,8 @@ def keep(vault: Vault, grant: Grant) -> None:
 
 def redeemed(grant: Grant, form: dict[str, str], now: float, timeout: float) -> Grant:
     """The grant with the tokens that `form` is traded for."""
+    if grant.token_scope:
+        form = form | {"scope": grant.token_scope}
     tokens = post(grant, grant.token_url, form, _Tokens, timeout)
     return replace(
         grant,
@@ -90,7 +100,8 @@ def post(
         http.guarded_client(timeout, follow_redirects=False) as client,
     ):
         reply = client.post(url, data=form, headers={"Accept": "application/json"})
-        if reply.status_code < 500 and (failure := _decoded(reply.content, _Failure)):
+        busy = reply.status_code == 429 or reply.is_server_error
+        if not busy and (failure := _decoded(reply.content, _Failure)):
             raise Denied(failure.error, failure.error_description or "")
         reply.raise_for_status()
     return answer_in(reply.content, shape)

@@ -33,11 +33,11 @@ class OAuthClient(Struct, frozen=True):
 
 
 def oauth_client(settings: OAuthSettings, scopes: Mapping[str, str], name: str) -> OAuthClient:
-    provider = settings.oauth.strip().rstrip("/")
+    provider = settings.oauth
     scope = scopes.get(OWN_SERVER, "openid") if "://" in provider else scopes.get(provider)
     if scope is None:
-        choices = ", ".join(f'"{known}"' for known in scopes if known != OWN_SERVER)
-        fault = f"Set oauth to {choices} or the URL of an OpenID Connect issuer"
+        choices = [f'"{known}"' for known in scopes if known != OWN_SERVER]
+        fault = f"Set oauth to {' or '.join([*choices, 'the URL of an OpenID Connect issuer'])}"
     elif not settings.client_id.strip():
         fault = "Signing in needs a client id. Set client_id"
     else:
