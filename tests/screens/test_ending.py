@@ -1,44 +1,16 @@
 """Every way out restores the terminal, exits with 0 and leaves nothing behind."""
 
 import os
-import pty
-import select
 import signal
-import subprocess
 import tempfile
-import termios
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
 from tests.support.driving import using
-from tests.support.wire import MEMCAL, environment
+from tests.support.terminal import in_terminal, wait_for
 
 LEAVES_SCREEN = b"\x1b[?1049l"
-
-
-@contextmanager
-def in_terminal(home, *arguments, **settings):
-    terminal, far = pty.openpty()
-    termios.tcsetwinsize(far, (24, 80))
-    env = environment(home, TERM="xterm-256color", COLUMNS="80", LINES="24", **settings)
-    process = subprocess.Popen([MEMCAL, *arguments], stdin=far, stdout=far, stderr=far, env=env)
-    os.close(far)
-    try:
-        yield process, terminal
-    finally:
-        process.kill()
-        process.wait()
-        with suppress(OSError):
-            os.close(terminal)
-
-
-def wait_for(terminal, words):
-    painted = b""
-    while words not in painted:
-        assert select.select([terminal], [], [], 45)[0], f"{words} was never painted"
-        painted += os.read(terminal, 1 << 16)
 
 
 @pytest.mark.parametrize("keys", [b"q", b"\x03"])
