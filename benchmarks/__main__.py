@@ -1,8 +1,6 @@
 """Every benchmark, with a new seed each time. The whole run takes about 15 minutes."""
 
 import argparse
-import compileall
-import os
 import random
 import subprocess
 import sys
@@ -10,12 +8,11 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-import memcal_tui
 from benchmarks import turns
 from benchmarks.corpus import Corpus, furnish
 from benchmarks.hook import whole_hook
 from benchmarks.imports import import_archive
-from benchmarks.measure import bare, report
+from benchmarks.measure import bare, compile_bytecode, report
 from benchmarks.search import searches
 from memcal_tui.home import Home
 from tests.support.wire import serving
@@ -44,7 +41,11 @@ def others(seed: int, largest: int) -> dict[str, list[object]]:
         "latency": [],
         "mail": seeded,
         "calendar": seeded,
-        "hook": [],
+        "hook": seeded,
+        "catch_up": [],
+        "commands": seeded,
+        "operations": seeded,
+        "pages": seeded,
         "gate": [],
         "curation": [],
         "dream": [*seeded, "--messages", largest],
@@ -58,9 +59,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--only-sizes", action="store_true", help="Skip the other benchmarks.")
     options = parser.parse_args()
-    # As in normal use, where only the first start compiles anything.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    compileall.compile_dir(Path(memcal_tui.__file__).parent, quiet=1)
+    compile_bytecode()
     print(f"Seed {options.seed}. A bare Python start takes {bare() * 1000:.1f} ms.")
     briefs = [at_size(size, options.seed) for size in options.sizes]
     print()

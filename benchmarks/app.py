@@ -20,7 +20,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks import corpus
-from benchmarks.measure import percentile, report, report_amount
+from benchmarks.measure import compile_bytecode, percentile, report, report_amount
 from memcal_tui.config import editing
 from memcal_tui.home import Home
 
@@ -154,6 +154,7 @@ def during_first_collection(terminal: Terminal, home: Home, messages: int) -> No
 
 
 def main() -> None:
+    compile_bytecode()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=1_000_000)
     parser.add_argument("--unreviewed", type=int, default=10_000)

@@ -1,5 +1,7 @@
 """Timing and reporting. Every figure is a ratio to a baseline taken in the same run."""
 
+import compileall
+import os
 import random
 import resource
 import statistics
@@ -11,6 +13,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
+from tests.support.folders import ROOT
 from tests.support.wire import MEMCAL, environment
 
 
@@ -30,6 +33,12 @@ def median(work: Callable[[], object], runs: int) -> float:
 
 def percentile(taken: Sequence[float], share: float) -> float:
     return sorted(taken)[min(int(len(taken) * share), len(taken) - 1)]
+
+
+def compile_bytecode() -> None:
+    """As in normal use, where only the first start compiles anything."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    compileall.compile_dir(ROOT / "memcal_tui", quiet=1)
 
 
 @cache

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.corpus import SOURCE, Corpus, build, deliver, write_lines
-from benchmarks.measure import bare, median, percentile, report, run_memcal, samples
+from benchmarks.measure import bare, median, percentile, report, report_amount, run_memcal, samples
 from memcal_tui.archive import passes
 from memcal_tui.home import Home
 from tests.support.model_server import ModelServer
@@ -24,16 +24,23 @@ def prefetch(client: Client, corpus: Corpus) -> None:
     client.call("prefetch", session="benchmark", turn=str(next(_turns)), text=text)
 
 
-def over_the_socket(home: Home, corpus: Corpus) -> float:
+def over_the_socket(home: Home, corpus: Corpus, *, usual: bool = False) -> float:
     """Returns the brief's median."""
     linked = """SELECT 'E' || l.item_id FROM links l JOIN threads t ON t.id = l.thread_id
         WHERE t.name = 'plans 0' ORDER BY l.item_id LIMIT 1"""
     event = home.db.value(linked)
     with serving(home.path), Client(home.path) as client:
         time.sleep(3)
+        events, text = client.call("events")["events"], client.call("brief")["text"]
+        assert any(one["leads"] for one in events) and any(one["clashes"] for one in events)
+        assert client.call("loose_ends")["loose_ends"] and "may have changed" in text
         brief = median(lambda: client.call("brief", query=f"dinner {corpus.sentence()}"), 300)
         report("brief, a new query each time", brief, bare(), "bare", 0.1)
-        report("prefetch", median(lambda: prefetch(client, corpus), 100), bare(), "bare", 0.5)
+        turn = median(lambda: prefetch(client, corpus), 100)
+        report("prefetch", turn, bare(), "bare", 0.5)
+        if usual:
+            report_amount("brief with leads, loose ends and clashes", brief * 1000, "ms", 0.7)
+            report_amount("prefetch with them", turn * 1000, "ms", 2)
         firsts, corrections = [], []
         for number in range(1, 31):
             place = f"{number} Birch Road"
@@ -107,7 +114,7 @@ def prefetches_while(busy: Callable[[], object], client: Client, corpus: Corpus)
 
 def everything(home: Home, corpus: Corpus) -> float:
     """Returns the brief's median."""
-    brief = over_the_socket(home, corpus)
+    brief = over_the_socket(home, corpus, usual=True)
     without_an_engine(home)
     during_a_dream(home, corpus)
     during_a_first_collection(home, corpus)
