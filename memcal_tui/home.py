@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from memcal_tui.clock import Clock
 from memcal_tui.config import Config
@@ -20,6 +20,9 @@ _IDLE_CONNECTIONS = 8
 
 class Home:
     """Shared between threads. Each gets a database connection of its own."""
+
+    on_opening: ClassVar[Callable[["Home"], None] | None] = None
+    """Run whenever a home opens its database. A command sets it, so that no read can come first."""
 
     def __init__(self, path: str | Path | None = None, clock: Clock | None = None) -> None:
         self.path = Path(path or home_path())
@@ -48,7 +51,9 @@ class Home:
             try:
                 database = self._idle.pop()
             except IndexError:
-                database = open_database(self.database_path, self.cache_kib)
+                database = self._local.database = open_database(self.database_path, self.cache_kib)
+                if Home.on_opening:
+                    Home.on_opening(self)
             self._local.database = database
         return database
 
@@ -63,6 +68,12 @@ class Home:
         if self._config is None or self._config[0] != version:
             self._config = version, Config(self.config_path)
         return self._config[1]
+
+    def reading_from(self, copy: Database) -> "Home":
+        """For this thread alone."""
+        home = Home(self.path, self.clock)
+        home._local.database = copy
+        return home
 
     def lock_path(self, name: str) -> Path:
         return self.path / "locks" / name

@@ -1,6 +1,7 @@
 """The steps after ingest. Each finds its own work in the database, so a crash skips nothing."""
 
 from memcal_tui import gate
+from memcal_tui.api.expiring import erase_expired
 from memcal_tui.home import Home
 
 
@@ -9,6 +10,7 @@ def after_ingest(home: Home) -> None:
     from memcal_tui.archive.privacy import erase
     from memcal_tui.memory.events.calendar import entry_copies
 
+    erase_expired(home)
     erase.finish(home, patient=False)
     if (home.path / "backups").is_dir():
         from memcal_tui.api.owner.backups import remove_leftovers

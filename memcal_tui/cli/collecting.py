@@ -104,6 +104,7 @@ def print_tally(label: str, tally: "IngestTally") -> None:
         "edited or deleted": tally.revised,
         "already archived": tally.known,
         "excluded": tally.excluded,
+        "expired": tally.expired,
         "set aside": tally.set_aside,
     }
     parts += [f"{count:,} {what}" for what, count in others.items() if count]

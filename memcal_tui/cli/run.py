@@ -9,13 +9,19 @@ from pathlib import Path
 from types import ModuleType
 
 from memcal_tui import precomputed
+from memcal_tui.api.expiring import erase_from_files
 from memcal_tui.cli import quick, streams
 from memcal_tui.home import Home
 from memcal_tui.paths import home_path
 
+_ERASE_FOR_THEMSELVES = ("brief", "call", "mcp", "serve", "restore", "doctor")
+"""Of expired messages. They serve turns, or must work on a damaged database, as must the app."""
+
 
 def run(arguments: list[str]) -> None:
     streams.make_safe()
+    erases = arguments and arguments[0] not in _ERASE_FOR_THEMSELVES
+    Home.on_opening = erase_from_files if erases else None
     try:
         # The demo must leave the real home alone.
         with nullcontext() if arguments[:1] == ["demo"] else precomputed.kept_in(home_path()):

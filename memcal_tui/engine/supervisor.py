@@ -5,10 +5,11 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import count
 
 from memcal_tui import gate, priority
+from memcal_tui.api import expiring
 from memcal_tui.api.collector import Collector
 from memcal_tui.api.failures import describe
 from memcal_tui.api.steps import after_ingest
@@ -53,6 +54,7 @@ class Engine:
         self._config: Config | None = None
         self._last_tick = 0.0
         self._ticks = count(1)
+        self._erasing = outlets.Duty()
 
     def run(self, on_change: Callable[[], None] = lambda: None) -> None:
         """Until `stop`. While another engine runs, stand by to take over."""
@@ -90,6 +92,7 @@ class Engine:
 
     def _tick(self) -> str | None:
         try:
+            self._erase_expired()
             self._notice_clock_set_back()
             if self.home.config is not self._config:
                 self._reconfigure(self.home.config)
@@ -127,6 +130,10 @@ class Engine:
                 collector.stopped = True
                 collector.interrupt.set()
         self._collectors = kept
+
+    def _erase_expired(self) -> None:
+        if self._erasing.is_free(self.home.clock.now()) and expiring.has_work(self.home):
+            self._erasing.start(self.home, partial(expiring.erase_from_files, self.home))
 
     def _notice_clock_set_back(self) -> None:
         """While the clock was ahead, links seemed to have lapsed and flagged nothing."""

@@ -15,6 +15,7 @@ from memcal_tui.store.database import Database, json_list, to_json
 Cause = Literal[
     "excluded",
     "purged",
+    "expired",
     "unreadable",
     "restored",
     "re-added",
@@ -25,6 +26,7 @@ Cause = Literal[
 IN_WORDS: dict[Cause, str] = {
     "excluded": "messages that could bear on it were excluded",
     "purged": "messages that could bear on it were purged",
+    "expired": "disappearing messages that could bear on it expired unreviewed",
     "unreadable": "something in its thread or calendar entry could not be read",
     "restored": "a backup was restored, and later news may be lost",
     "re-added": "its source was set up again, and changes in between may be missing",

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from memcal_tui.api.expiring import erase_expired
 from memcal_tui.api.failures import describe
 from memcal_tui.api.views.home_version import home_version
 from memcal_tui.errors import MemcalError
@@ -49,6 +50,7 @@ class Background:
 
     def _described(self, job: Callable[[], Result]) -> Result:
         try:
+            erase_expired(self._home)
             return job()
         except MemcalError:
             raise

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -177,28 +177,42 @@ class Database:
             self.run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
     @contextmanager
-    def checked_copy(self, folder: Path) -> Iterator[IO[bytes]]:
-        """A consistent copy, safe while others write. Raises if it shows damage.
+    def nameless_copy(self, folder: Path) -> Iterator[tuple["Database", IO[bytes]]]:
+        """A consistent copy, safe while others write, and its file.
 
-        Its file has no name while it holds anything, so that no kill can leave it behind.
+        That has no name while it holds anything, so that no kill can leave it behind.
         """
         from tempfile import mkstemp
 
         descriptor, name = mkstemp(dir=folder, prefix="empty-")
-        with open(descriptor, "rb") as file:
-            with closing(sqlite3.connect(name, isolation_level=None)) as copy:
-                try:
-                    # With these, SQLite needs no second file beside the first.
-                    copy.execute("PRAGMA locking_mode = EXCLUSIVE")
-                    copy.execute("PRAGMA journal_mode = OFF")
-                finally:
-                    os.unlink(name)
-                with self.reading():
-                    if self.value("PRAGMA integrity_check(1)") != "ok":
-                        raise sqlite3.DatabaseError("database disk image is malformed")
-                    self.connection.backup(copy)
+        with open(descriptor, "rb") as file, closing(Database(Path(name))) as copy:
+            try:
+                # With these, SQLite needs no second file beside the first.
+                copy.run("PRAGMA locking_mode = EXCLUSIVE")
+                copy.run("PRAGMA journal_mode = OFF")
+            finally:
+                os.unlink(name)
+            with self.reading():
+                self.connection.backup(copy.connection)
             # These two bytes of the header say that the file has no write-ahead log.
             os.pwrite(descriptor, b"\1\1", 18)
+            # That drops the cached header.
+            copy.run("PRAGMA shrink_memory")
+            copy.run("PRAGMA temp_store = MEMORY")
+            # What lies beside the original, such as the key to purged lines, serves the copy too.
+            copy.path = self.path
+            yield copy, file
+
+    @contextmanager
+    def checked_copy(
+        self, folder: Path, edit: Callable[["Database"], None] | None = None
+    ) -> Iterator[IO[bytes]]:
+        """The file of a `nameless_copy`, after any edit of it. Raises if it shows damage."""
+        with self.nameless_copy(folder) as (copy, file):
+            if copy.value("PRAGMA integrity_check(1)") != "ok":
+                raise sqlite3.DatabaseError("database disk image is malformed")
+            if edit:
+                edit(copy)
             yield file
 
     def close(self) -> None:

@@ -42,7 +42,7 @@ def stop(home_path, sent, owner, name, *arguments, nameless=True):
 @pytest.mark.parametrize(
     ("owner", "name"),
     [
-        ("memcal_tui.archive.privacy.erase", "_rewrite"),
+        ("memcal_tui.archive.privacy.erase", "rewrite"),
         ("memcal_tui.store.database:Database", "empty_log"),
     ],
 )
@@ -65,7 +65,7 @@ def test_a_purge_that_cannot_be_finished_does_not_stop_collecting(life, monkeypa
 
     life.plan()
     secret = int(life.say("zanzibar", "dm")[1:])
-    monkeypatch.setattr(erase, "_rewrite", no_room)
+    monkeypatch.setattr(erase, "rewrite", no_room)
     with pytest.raises(sqlite3.OperationalError):
         privacy.purge(life.home, [secret])
     life.say("Cancelled, sorry")

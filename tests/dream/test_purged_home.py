@@ -35,3 +35,21 @@ def test_a_purged_home_holds_the_words_nowhere(life, server, nights):
     assert "zanzibar" not in git(life.home, "log", "--all", "--patch").lower()
     assert files_with("zanzibar", life.home.path) == []
     assert_whole(life.home)
+
+
+def test_an_expired_message_leaves_dreams_saved_calls_and_reaches_no_later_one(
+    life, server, nights
+):
+    life.plan()
+    life.say(SAID, expires_at=life.clock.now() + 60)
+    nights.dream()
+    assert "zanzibar" in server.requests[0].text
+    server.requests.clear()
+    life.say("Zanzibar it is", expires_at=life.clock.now() + 60)
+    life.say("see you all")
+    life.clock.advance(60)
+    nights.dream()
+    assert "see you" in server.requests[0].text
+    assert "zanzibar" not in "".join(sent.text for sent in server.requests).lower()
+    life.say("bye")
+    assert files_with("zanzibar", life.home.path) == []

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from memcal_tui.api.expiring import erase_expired
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 
@@ -41,6 +42,8 @@ class Operation(msgspec.Struct, frozen=True):
     read_only: bool
     tool: bool
     """Whether assistants are offered it. Only adapters call the others."""
+    erase: Callable[[Home], None]
+    """Gets expired messages out of its way."""
 
     def __call__(self, home: Home, given: object) -> Json:
         try:
@@ -49,15 +52,22 @@ class Operation(msgspec.Struct, frozen=True):
             fields = msgspec.structs.fields(self.parameters)
             names = ", ".join(field.encode_name + "?" * (not field.required) for field in fields)
             raise BadParameters(f"{error}. '{self.name}' takes: {names}.") from error
+        self.erase(home)
         return self.function(home, parameters)
 
 
 def operation(
-    parameters: type[Parameters], *, read_only: bool = False, tool: bool = True
+    parameters: type[Parameters],
+    *,
+    read_only: bool = False,
+    tool: bool = True,
+    erase: Callable[[Home], None] = erase_expired,
 ) -> Callable[[Callable[[Home, Any], Json]], Operation]:
     def declare(function: Callable[[Home, Any], Json]) -> Operation:
         description = " ".join((function.__doc__ or "").split())
-        return Operation(function.__name__, description, parameters, function, read_only, tool)
+        return Operation(
+            function.__name__, description, parameters, function, read_only, tool, erase
+        )
 
     return declare
 

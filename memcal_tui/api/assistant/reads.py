@@ -8,6 +8,7 @@ import msgspec
 from memcal_tui import ids, limits
 from memcal_tui.api.assistant import loose_end_reads, shapes
 from memcal_tui.api.assistant.operation import Json, Parameters, about, operation
+from memcal_tui.api.expiring import erase_before_brief
 from memcal_tui.api.search_filters import read_filters
 from memcal_tui.archive import activity as activity_reader
 from memcal_tui.archive import full_text as searching
@@ -35,7 +36,7 @@ class BriefParameters(Parameters):
     max_chars: int | None = None
 
 
-@operation(BriefParameters, read_only=True)
+@operation(BriefParameters, read_only=True, erase=erase_before_brief)
 def brief(home: Home, given: BriefParameters) -> Json:
     """Current plans, with a flag on each that may have changed. Call it before answering about
     plans if this turn came without a Memcal brief."""

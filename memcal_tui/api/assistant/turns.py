@@ -5,6 +5,7 @@ from typing import Literal, TypeVar
 
 from memcal_tui.api.assistant import shapes
 from memcal_tui.api.assistant.operation import Json, Parameters, operation
+from memcal_tui.api.expiring import erase_before_turn
 from memcal_tui.api.failures import describe
 from memcal_tui.api.steps import after_write
 from memcal_tui.brief.render import DEFAULT_CHARS, render
@@ -30,7 +31,7 @@ class PrefetchParameters(TurnText):
     max_chars: int = DEFAULT_CHARS
 
 
-@operation(PrefetchParameters, tool=False)
+@operation(PrefetchParameters, tool=False, erase=erase_before_turn)
 def prefetch(home: Home, given: PrefetchParameters) -> Json:
     """Archive the owner's turn, once, and return a brief that names it."""
     from memcal_tui.archive.turns import turn_log
@@ -90,7 +91,7 @@ class TurnParameters(TurnText):
     """`scheduled` is a prompt that will come back as "user" text, and is then known for one."""
 
 
-@operation(TurnParameters, tool=False)
+@operation(TurnParameters, tool=False, erase=erase_before_turn)
 def turn(home: Home, given: TurnParameters) -> Json:
     """Archive a turn under its role, for audit."""
     from memcal_tui.archive.turns.conversations import add_to_turn, open_turn

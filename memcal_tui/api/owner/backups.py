@@ -7,10 +7,12 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memcal_tui import whole_files
+from memcal_tui.api.owner.lasting_copy import scrub
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
@@ -47,7 +49,7 @@ def _write(home: Home, target: Path | None, label: str) -> Path:
                 with (folder / _LIST).open("a") as listed:
                     listed.write(f"{target.resolve()}\n")
             with (
-                home.db.checked_copy(folder) as copy,
+                home.db.checked_copy(folder, partial(scrub, now=home.clock.now())) as copy,
                 zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
             ):
                 with archive.open(_DATABASE, "w", force_zip64=True) as member:

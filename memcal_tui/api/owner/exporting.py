@@ -11,6 +11,7 @@ import msgspec
 from memcal_tui.api.assistant import loose_end_reads, shapes
 from memcal_tui.api.assistant.operation import Json
 from memcal_tui.api.json_text import encoded
+from memcal_tui.api.owner.lasting_copy import lasting
 from memcal_tui.archive import message_export, source_rows, thread_rows
 from memcal_tui.archive.ingest.thread_keys import spelled_out
 from memcal_tui.archive.privacy import sender_rules
@@ -33,7 +34,7 @@ _TASK_STATUS = {"open": "NEEDS-ACTION", "done": "COMPLETED", "dropped": "CANCELL
 
 def as_json(home: Home) -> Iterator[bytes]:
     """Every event, with its changed occurrences and its history; loose ends; unrestricted notes."""
-    with home.db.reading():
+    with lasting(home) as home:
         yield b"{\n"
         yield from _json_list("events", _event_shapes(home), b",")
         yield from _json_list("loose_ends", _loose_end_shapes(home), b",")
@@ -78,7 +79,7 @@ def _history(home: Home, item_id: int) -> list[Json]:
 
 def as_json_lines(home: Home) -> Iterator[bytes]:
     """Outside messages, in the form that `memcal import` reads, with the rules that hide them."""
-    with home.db.reading():
+    with lasting(home) as home:
         for sender, rule in sorted(sender_rules.in_force(home.db).items()):
             # Shaped as the withdrawal of an unknown id, which stores nothing.
             line = {"id": f"rule:{sender}", "deleted": True, "sender": sender, "sender_rule": rule}

@@ -65,11 +65,10 @@ def purge(home: Home, messages: list[int]) -> list[Path]:
     Also completes any purge that was interrupted.
     """
     from memcal_tui.api.owner.backups import known_backups
-    from memcal_tui.dream.records import call_records
 
     db = home.db
     with locked(home.lock_path("rules")), db.writing():
-        call_records.forget(db, erase.erase(db, home.clock.now(), messages))
+        erase.erase(db, home.clock.now(), messages)
         first_arrival = erase.unfinished_since(db)
     if not erase.finish(home):
         raise MemcalError(

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import msgspec
 
-from memcal_tui.archive.privacy import erase, hiding, restored_privacy
-from memcal_tui.dream.records import call_records
+from memcal_tui.archive import source_rows
+from memcal_tui.archive.privacy import disappearing, erase, expiries, hiding, restored_privacy
 from memcal_tui.flags import holes
 from memcal_tui.home import Home
 from memcal_tui.memory.items import restore_losses
@@ -61,6 +61,7 @@ def carry_over(home: Home, restored: Home) -> Carried:
         _carry_thread_rules,
         _carry_restrictions,
         _carry_purges,
+        _carry_expiries,
     )
     db, now = restored.db, restored.clock.now()
     for step in steps:
@@ -77,6 +78,7 @@ def carry_over(home: Home, restored: Home) -> Carried:
             holes.open_for_items(db, now, event_ids, "restored", restored_privacy.last_written(db))
         if carried.rules:
             hiding.reapply(db, now)
+        disappearing.erase_due(db, now)
     erase.finish(restored)
     carried.warned_events = sum(hole.cause == "restored" for hole in holes.active(db))
     return carried
@@ -109,5 +111,13 @@ def _carry_restrictions(current: Database, restored: Home, carried: Carried) -> 
 def _carry_purges(current: Database, restored: Home, carried: Carried) -> None:
     db = restored.db
     added, to_erase = restored_privacy.carry_purges(current, db)
-    call_records.forget(db, erase.erase(db, restored.clock.now(), to_erase))
+    erase.erase(db, restored.clock.now(), to_erase)
     carried.purged = added + len(to_erase)
+
+
+def _carry_expiries(current: Database, restored: Home, _: Carried) -> None:
+    then = source_rows.ids_by_name(restored.db)
+    same = {
+        now: then[name] for name, now in source_rows.ids_by_name(current).items() if name in then
+    }
+    expiries.carry(current, restored.db, same)

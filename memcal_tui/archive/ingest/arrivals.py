@@ -39,6 +39,7 @@ class IngestTally(msgspec.Struct):
     revised: int = 0
     known: int = 0
     excluded: int = 0
+    expired: int = 0
     contacts: int = 0
     set_aside: int = 0
     problems: list[str] = []

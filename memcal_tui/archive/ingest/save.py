@@ -7,6 +7,7 @@ from memcal_tui.archive import people, phone_numbers, thread_rows
 from memcal_tui.archive.ingest import batch_gaps, revisions
 from memcal_tui.archive.ingest.arrivals import Arrivals, IngestTally
 from memcal_tui.archive.ingest.thread_keys import spelled_out
+from memcal_tui.archive.ingest.timers import Timers
 from memcal_tui.archive.messages import newest_id
 from memcal_tui.archive.privacy import hiding, sender_rules
 from memcal_tui.flags import unwatched, watched_files
@@ -47,8 +48,12 @@ def save(
         revised = tally.revised
         if batch.spans:
             messages += revisions.vanished_messages(db, source, batch.spans)
+        timers = Timers(db, source, now)
+        messages = messages if role else timers.admitted(messages)
         if messages or batch.muted:
             Arrivals(home, source, now, role, tally).archive(messages, batch.muted)
+        timers.note(batch.lifetimes)
+        tally.expired += timers.expired
         if batch.all_uids is not None:
             held = batch.all_uids + unwatched.imported_uids(db, source)
             if gone := revisions.vanished_entries(db, source, held):

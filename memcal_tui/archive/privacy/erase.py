@@ -1,16 +1,30 @@
 """Erases messages. An empty row stays, so that a source cannot deliver the text again."""
 
+from math import inf
+
 from memcal_tui.archive import message_writes, messages, word_index
 from memcal_tui.archive.ingest import calendar_order, thread_keys
-from memcal_tui.archive.privacy import hidden_quotes, hiding, purge_traces, redactions, thread_names
+from memcal_tui.archive.privacy import (
+    expiries,
+    hidden_quotes,
+    hiding,
+    purge_traces,
+    redactions,
+    thread_names,
+)
 from memcal_tui.archive.turns import turn_log
+from memcal_tui.clock import DAY
 from memcal_tui.flags import definition, holes, nominations, touches
 from memcal_tui.home import Home
+from memcal_tui.limits import MIB
 from memcal_tui.locks import locked
+from memcal_tui.store import dream_texts
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.driver import sqlite3
 from memcal_tui.store.visibility import visible
 
+_REWRITTEN_AT_ONCE_BYTES = 10 * MIB
+_WAIT_SECONDS_A_MIB = 30
 _CHOSEN = f"IN {json_list(':chosen')}"
 _NEVER_STOOD = f"""SELECT c.id FROM citations q CROSS JOIN changes c ON c.id = q.change_id
     WHERE q.message_id {_CHOSEN} AND c.kind IN ('add', 'correct')
@@ -29,32 +43,36 @@ _STATEMENTS = (
 )
 
 
-def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
+def erase(db: Database, now: float, message_ids: list[int], *, expired: bool = False) -> None:
     """Call inside a write transaction, and `finish` after it.
 
-    Returns all messages that lost words: these, and those that repeated them or their subject.
+    Messages that have `expired` leave their chat its name, and items that they did not concern
+    untouched: they go all day long, from a conversation that carries on.
     """
     originals = redactions.by_ids(db, message_ids)
     if not originals:
-        return []
+        return
     message_ids = [message.id for message in originals]
     chosen = {"chosen": to_json(message_ids)}
     thread_ids = {message.thread_id for message in originals}
-    _open_holes(db, now, message_ids)
+    _open_holes(db, now, message_ids, "expired" if expired else "purged")
     subjects = purge_traces.remember(db, now, originals)
     first_arrival = messages.first_arrival(db, message_ids)
-    db.run("INSERT INTO unfinished_purges (first_arrival) VALUES (?)", [first_arrival])
+    not_before = now + _rewrite_delay(db) if expired else None
+    db.insert("unfinished_purges", first_arrival=first_arrival, not_before=not_before)
+    citing = db.column(f"SELECT item_id FROM citations WHERE message_id {_CHOSEN}", chosen)
     message_writes.blank(db, message_ids)
     redactions.drop_withheld(db, message_ids)
     calendar_order.forget_senders_named_in(db, message_ids)
     nominations.erase(db, message_ids)
-    turn_log.forget_briefs(db)
+    if citing or not expired:
+        turn_log.forget_briefs(db)
     for statement in _STATEMENTS:
         db.run(statement, chosen)
-    changed = hidden_quotes.erase(db, originals, subjects)
+    changed = hidden_quotes.erase(db, originals, subjects, min(message_ids) if expired else 0)
     renamed = [
         thread_id
-        for thread_id in thread_ids
+        for thread_id in (subjects if expired else thread_ids)
         if thread_names.forget(db, thread_id, subjects.get(thread_id, set()))
     ]
     in_renamed = f"thread_id IN {json_list()} AND {visible(to_owner=True)}"
@@ -66,24 +84,38 @@ def erase(db: Database, now: float, message_ids: list[int]) -> list[int]:
         thread_keys.seal(db, thread_id)
     hiding.withhold_again(db, changed)
     definition.refresh(db, now, message_ids)
-    touches.touch_unlapsed(db, now, or_flagged=True)
-    return [*message_ids, *changed, *bearers]
+    if expired:
+        touches.touch_items(db, [item_id for item_id in citing if item_id])
+    else:
+        touches.touch_unlapsed(db, now, or_flagged=True)
+    dream_texts.forget(db, [*message_ids, *changed, *bearers])
+
+
+def _rewrite_delay(db: Database) -> float:
+    """A rewrite holds up every writer, for a time that grows with the file. One serves many."""
+    size: int = db.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    return min(max(size - _REWRITTEN_AT_ONCE_BYTES, 0) / MIB * _WAIT_SECONDS_A_MIB, DAY)
 
 
 def unfinished_since(db: Database) -> float | None:
-    """When the oldest message arrived that is erased, but may still lie in the files."""
-    since: float | None = db.value("SELECT min(first_arrival) FROM unfinished_purges")
+    """When the oldest message arrived that is purged, but may still lie in the files."""
+    purges = "SELECT min(first_arrival) FROM unfinished_purges WHERE not_before IS NULL"
+    since: float | None = db.value(purges)
     return since
+
+
+def needs_rewrite(db: Database, now: float) -> bool:
+    return unfinished_since(db) is not None or expiries.rewrite_is_due(db, now)
 
 
 def finish(home: Home, *, patient: bool = True) -> bool:
     """Remove erased text from the index's old segments, free pages and the write-ahead log.
 
     It can be stopped at any point and run again. Says whether nothing is left to do, which a
-    long reader can prevent.
+    long reader can prevent. Unless `patient`, it leaves an expiry whose rewrite may still wait.
     """
     db = home.db
-    if unfinished_since(db) is None:
+    if not needs_rewrite(db, inf if patient else home.clock.now()):
         return True
     if db.connection.in_transaction:
         return False
@@ -93,7 +125,7 @@ def finish(home: Home, *, patient: bool = True) -> bool:
         last, rewritten = db.rows("SELECT max(id), min(rewritten) FROM unfinished_purges")[0]
         if last and not rewritten:
             try:
-                _rewrite(db)
+                rewrite(db)
             except sqlite3.OperationalError:
                 # A disk with no room for the rewrite must not stop collecting and flagging.
                 if patient:
@@ -108,22 +140,26 @@ def finish(home: Home, *, patient: bool = True) -> bool:
     return True
 
 
-def _rewrite(db: Database) -> None:
+def rewrite(db: Database) -> None:
     with db.writing():
         word_index.compact(db)
     db.run("VACUUM")
 
 
-def _open_holes(db: Database, now: float, message_ids: list[int]) -> None:
-    """For the events that these messages flag, or would if they were not muted."""
+def _open_holes(db: Database, now: float, message_ids: list[int], cause: holes.Cause) -> None:
+    """For the events that these messages flag, or would if they were not muted.
+
+    An expiry, which is nobody's choice, takes an assistant's review for enough.
+    """
+    reviewed = "AND link != 'checked'" if cause == "expired" else ""
     chosen = {"chosen": to_json(message_ids)}
     definition.refresh(db, now, message_writes.unmute(db, message_ids))
     event_ids = db.column(
-        f"""SELECT item_id FROM flags WHERE message_id {_CHOSEN}
+        f"""SELECT item_id FROM flags WHERE message_id {_CHOSEN} {reviewed}
         UNION SELECT item_id FROM changes WHERE id IN ({_NEVER_STOOD}) AND state = 'open'
         UNION SELECT coalesce(e.merged_into, e.id) FROM calendar_entries c
         CROSS JOIN items e ON e.uid = c.uid WHERE c.message_id {_CHOSEN} AND NOT c.copied""",
         chosen,
     )
-    holes.open_for_items(db, now, event_ids, "purged")
-    holes.open_past_lapse(db, now, message_ids, "purged")
+    holes.open_for_items(db, now, event_ids, cause)
+    holes.open_past_lapse(db, now, message_ids, cause)

@@ -1,4 +1,4 @@
-"""Opens a hole for each event that an excluded message could have changed."""
+"""Opens a hole for each event that an excluded or expired message could have changed."""
 
 from typing import Any
 
@@ -21,6 +21,7 @@ def open_holes(
     messages: list[Message],
     *,
     by_sender: bool = False,
+    cause: holes.Cause = "excluded",
 ) -> None:
     """Those that rest on its thread or UID, and those whose whole title it has.
 
@@ -51,10 +52,9 @@ def open_holes(
             event_ids.update(by_uid.get(entry.uid, ()))
         for person in people.identity(message.sender), people.identity(message.address):
             event_ids.update(by_person.get(person, ()))
-        if event_ids and _is_first_delivery(db, source_id, message):
-            holes.open_for_items(
-                db, now, event_ids, "excluded", message.edited_at or message.sent_at
-            )
+        # Of an expired message not even a fingerprint is kept. Its id tells a redelivery.
+        if event_ids and (cause == "expired" or _is_first_delivery(db, source_id, message)):
+            holes.open_for_items(db, now, event_ids, cause, message.edited_at or message.sent_at)
 
 
 class _Titles:

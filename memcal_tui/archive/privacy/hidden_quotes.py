@@ -100,10 +100,13 @@ def quotes_any_of(text: str, addresses: Collection[str]) -> bool:
     return any(address in addresses for address in found)
 
 
-def erase(db: Database, purged: list[WholeMessage], subjects: Mapping[int, set[str]]) -> list[int]:
+def erase(
+    db: Database, purged: list[WholeMessage], subjects: Mapping[int, set[str]], after_id: int
+) -> list[int]:
     """Erase the repetitions of these messages, once they themselves are erased.
 
-    `subjects` are those that they began, by thread. Returns the messages that changed.
+    `subjects` are those that they began, by thread. Other threads and turns are searched from
+    `after_id` on. Returns the messages that changed.
     """
     by_thread: dict[int, list[WholeMessage]] = {}
     for message in purged:
@@ -111,7 +114,7 @@ def erase(db: Database, purged: list[WholeMessage], subjects: Mapping[int, set[s
     authors = {message.address for message in purged if "@" in message.address}
     everywhere = Passages(own_words(message.text) for message in purged)
     elsewhere: dict[int, set[int]] = {}
-    for message in redactions.with_quotes(db):
+    for message in redactions.with_quotes(db, after_id):
         lines = set(_repeated_lines(message.text, authors))
         if any(map(everywhere.surely_hold, lines)):
             elsewhere.setdefault(message.thread_id, set()).add(message.id)
@@ -139,15 +142,17 @@ def erase(db: Database, purged: list[WholeMessage], subjects: Mapping[int, set[s
             )
             if _erase_lines(db, message, lines, begun):
                 changed.append(message.id)
-    return changed + _erase_in_turns(db, purged, everywhere)
+    return changed + _erase_in_turns(db, purged, everywhere, after_id)
 
 
-def _erase_in_turns(db: Database, purged: list[WholeMessage], everywhere: Passages) -> list[int]:
+def _erase_in_turns(
+    db: Database, purged: list[WholeMessage], everywhere: Passages, after_id: int
+) -> list[int]:
     """An assistant retells a message in its own sentences, with no mark of quoting."""
     changed = []
     short = {own for message in purged if 12 <= len(own := own_words(message.text).strip()) <= 40}
     opening = {text[:12] for text in short}
-    for message in redactions.turns(db):
+    for message in redactions.turns(db, after_id):
         lines = {
             line
             for line in message.text.split("\n")

@@ -52,12 +52,13 @@ def latest(db: Database, thread_id: int, until: float, limit: int) -> Iterator[W
     return _select(db, newest_first, [thread_id, until, limit])
 
 
-def with_quotes(db: Database) -> Iterator[WholeMessage]:
-    return _select(db, f"m.kind = 'message' AND instr({_WHOLE_TEXT}, '>')")
+def with_quotes(db: Database, after_id: int) -> Iterator[WholeMessage]:
+    quoting = f"m.id > ? AND m.kind = 'message' AND instr({_WHOLE_TEXT}, '>')"
+    return _select(db, quoting, [after_id])
 
 
-def turns(db: Database) -> list[WholeMessage]:
-    return list(_select(db, "m.kind = 'turn'"))
+def turns(db: Database, after_id: int) -> list[WholeMessage]:
+    return list(_select(db, "m.id > ? AND m.kind = 'turn'", [after_id]))
 
 
 def withheld_ids(db: Database) -> list[int]:

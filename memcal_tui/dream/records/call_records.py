@@ -1,18 +1,18 @@
 """Owns `dream_calls` and `dream_shown`: what each call sent, what came back and what it settled."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Executable, Row, bindparam
+from sqlalchemy import Executable, Row, bindparam
 from sqlmodel import col, delete, not_, select, text, update
 
 from memcal_tui.clock import DAY
 from memcal_tui.dream.llm.exchange import Reply
 from memcal_tui.dream.records import KEPT_DAYS, Call, PlannedCall, Texts
 from memcal_tui.errors import Refusal
-from memcal_tui.store import orm
-from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store import dream_texts, orm
+from memcal_tui.store.database import Database, from_json, to_json
 from memcal_tui.store.tables.dream_tables import DreamCallRow, DreamRunRow, DreamShownRow
 
 _ID, _RUN_ID = col(DreamCallRow.id), col(DreamCallRow.run_id)
@@ -125,24 +125,11 @@ def mark_part_settled(db: Database, call_id: int, verdicts: list[str], reviewed:
     )
 
 
-def forget(db: Database, message_ids: Collection[int]) -> None:
-    """Erase the saved inputs and answers that hold these messages. Call inside a transaction."""
-    # As JSON, since a purge can name more messages than SQLite takes parameters.
-    listed = text(f"message_id IN {json_list(':ids')}").bindparams(ids=to_json(list(message_ids)))
-    _erase(db, _ID.in_(select(DreamShownRow.call_id).where(listed)))
-
-
 def expire(db: Database, now: float) -> None:
     """Erase the text of old calls. Their counts stay, and what was read is recorded elsewhere."""
     old = select(DreamRunRow.id).where(DreamRunRow.began_at < now - KEPT_DAYS * DAY)
-    _erase(db, _RUN_ID.in_(old) & not_(DreamCallRow.erased))
-
-
-def _erase(db: Database, which: ColumnElement[bool]) -> None:
-    emptied = dict.fromkeys(Texts.__struct_fields__, "") | {"events": "[]", "verdicts": "[]"}
-    for (call_id,) in _rows(db, select(_ID).where(which)):
-        _run(db, _UPDATE, call_id=call_id, erased=True, settled=True, **emptied)
-        _run(db, delete(DreamShownRow).where(_SHOWN_IN_CALL), call_id=call_id)
+    kept = select(_ID).where(_RUN_ID.in_(old) & not_(DreamCallRow.erased))
+    dream_texts.erase_calls(db, [call_id for (call_id,) in _rows(db, kept)])
 
 
 def _calls(db: Database, statement: Executable, **parameters: object) -> list[Call]:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from memcal_tui import gate
 from memcal_tui.archive import messages
+from memcal_tui.archive.privacy import disappearing
 from memcal_tui.dream.dream_config import Model, chosen_model, dream_settings
 from memcal_tui.dream.llm.model_client import ModelClient
 from memcal_tui.dream.records import Call, PlannedCall, ThreadPart, call_records, run_records
@@ -61,6 +62,8 @@ def review(
         if chosen_model(home.config) != model:
             # The owner has withdrawn this choice since the run began.
             break
+        with db.writing():
+            disappearing.erase_due(db, home.clock.now())
         gate.run(home)
         report(max(1 - backlog.size(db) / max(at_first, 1), 0))
         # The first goes alone: it fills the cache, and finds out whether the server works.

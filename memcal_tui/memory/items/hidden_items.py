@@ -3,6 +3,7 @@
 from typing import Any
 
 from memcal_tui.archive import messages
+from memcal_tui.archive.privacy import expiries
 from memcal_tui.memory.items.claims import UNCARRIED
 from memcal_tui.memory.items.item_store import Item
 from memcal_tui.store.database import Database
@@ -15,6 +16,8 @@ def rests_on_hidden(db: Database, item: Item[Any]) -> bool:
     carriers.discard(UNCARRIED)
     muted = f"""SELECT 1 FROM links l CROSS JOIN threads t ON t.id = l.thread_id
         WHERE l.item_id = ? AND {THREAD_HIDDEN}"""
-    return len(messages.visible_ids(db, carriers)) < len(carriers) or bool(
-        db.value(muted, [item.id])
-    )
+    if hidden := carriers.difference(messages.visible_ids(db, carriers)):
+        expired = expiries.expired_unmuted(db, hidden)
+        if len(expired) < len(hidden) or messages.any_sender_muted(db, expired):
+            return True
+    return bool(db.value(muted, [item.id]))

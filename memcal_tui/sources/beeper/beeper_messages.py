@@ -61,7 +61,9 @@ def deletion(chat_id: str, message_id: str) -> Message:
     return Message(archive_id(chat_id, message_id), chat_id, "", None, "", deleted=True)
 
 
-def record(posted: Posted, chat: BeeperChat, people: Mapping[str, Participant]) -> Message | None:
+def record(
+    posted: Posted, chat: BeeperChat, people: Mapping[str, Participant], expires_at: float | None
+) -> Message | None:
     if posted.is_deleted:
         return deletion(chat.id, posted.id)
     if posted.is_hidden or posted.type == "REACTION":
@@ -82,6 +84,7 @@ def record(posted: Posted, chat: BeeperChat, people: Mapping[str, Participant]) 
         edited_at=posted.edited_timestamp.timestamp() if posted.edited_timestamp else None,
         current=True,
         replies_to=archive_id(chat.id, posted.answers) if posted.answers else "",
+        expires_at=expires_at,
     )
 
 

@@ -14,7 +14,7 @@ from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context, Source, read_settings
 from memcal_tui.sources.beeper.beeper_api import BeeperApi, BeeperChat, Refused
 from memcal_tui.sources.beeper.beeper_messages import split_id
-from memcal_tui.sources.beeper.chat_changes import ChatPlace, ChatReader, Disappearing
+from memcal_tui.sources.beeper.chat_changes import ChatPlace, ChatReader
 from memcal_tui.sources.records import Batch, Cursor
 from memcal_tui.text import counted, inert
 
@@ -46,13 +46,8 @@ class BeeperSource(Source):
     def check(self) -> str:
         with closing(BeeperApi(self._url, self.context)) as api:
             chats = [chat for chat in api.chats() if not chat.merge]
-        kept = [chat for chat in chats if not chat.message_expiry_seconds]
-        networks = inert(", ".join(sorted({chat.network for chat in kept})), 200)
-        told = f"Would read {counted(len(kept), 'chat')}{f' on {networks}' * bool(networks)}"
-        left_out = len(chats) - len(kept)
-        return (
-            f"{told}, and not {left_out:,} with disappearing messages." if left_out else f"{told}."
-        )
+        networks = inert(", ".join(sorted({chat.network for chat in chats})), 200)
+        return f"Would read {counted(len(chats), 'chat')}{f' on {networks}' * bool(networks)}."
 
     def collect(self, cursor: Cursor) -> Iterator[Batch]:
         self._api = self._api or BeeperApi(self._url, self.context)
@@ -116,13 +111,11 @@ class _Pass:
                 at.chats[key] = ChatPlace(self._context.history_before, older="")
             elif key not in at.chats and not chat.merge:
                 at.chats[key] = ChatPlace(now - _JOINED_LATER_SECONDS)
-            if key in at.chats:
-                yield from self._follow_timer(key, bool(chat.message_expiry_seconds))
         at.first = at.first and not at.chats
         for key, place in at.chats.items():
             fresh = (place.checked or 0) > now - _COMPARED_EVERY_SECONDS
             quiet = only_stirred and fresh and place.latest == self.listed[key].latest
-            if not (place.disappearing or quiet):
+            if not quiet:
                 yield from self._read(key, self._reader(key).recent(now, cited[key]))
 
     def _list(self) -> Iterator[Batch]:
@@ -139,16 +132,6 @@ class _Pass:
         with_messages = (key for key, chat in self.listed.items() if not chat.merge)
         yield Batch(muted={key: self._is_muted(key) for key in with_messages})
 
-    def _follow_timer(self, key: str, is_set: bool) -> Iterator[Batch]:
-        """Each message that goes unread warns the items that rest on its chat."""
-        place, latest = self._at.chats[key], self.listed[key].latest
-        if not (is_set or place.disappearing):
-            return
-        if not place.disappearing or place.latest != latest:
-            yield Batch(unreadable=[key])
-        place.disappearing, place.barred_until = is_set, self._context.clock.now()
-        place.latest, place.older, place.seen = latest, None, {}
-
     def _read(
         self, key: str, batches: Iterator[Batch], progress: tuple[int, int] | None = None
     ) -> Iterator[Batch]:
@@ -158,8 +141,6 @@ class _Pass:
                 yield batch
         except Refused:
             self._refused.add(key)
-        except Disappearing:
-            yield from self._follow_timer(key, True)
         # The cursor covers every chat, and reading one again doubles nothing.
         if time.monotonic() - self._saved > _SAVED_EVERY_SECONDS:
             yield Batch(cursor=msgspec.to_builtins(self._at))
@@ -172,10 +153,9 @@ class _Pass:
             for account in self._api.accounts()
             if account.status != "connected"
         ]
-        for key, place in self._at.chats.items():
-            if (place.disappearing or key in self._refused) and not self._is_muted(key):
-                why = "has disappearing messages" if place.disappearing else "cannot be read"
-                gaps.append(f'"{inert(self.listed[key].name, 60)}" {why}')
+        for key in self._at.chats:
+            if key in self._refused and not self._is_muted(key):
+                gaps.append(f'"{inert(self.listed[key].name, 60)}" cannot be read')
         return gaps
 
     def _is_muted(self, key: str) -> bool:
@@ -184,4 +164,4 @@ class _Pass:
         return bool(chat.is_muted or (merged and merged.is_muted))
 
     def _reader(self, key: str) -> ChatReader:
-        return ChatReader(self._api, self.listed[key], self._at.chats[key])
+        return ChatReader(self._api, self.listed[key], self._at.chats[key], self._context.clock)

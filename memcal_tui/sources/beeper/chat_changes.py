@@ -1,18 +1,27 @@
 """What has changed in one chat. No request lists changes, so recent messages are compared."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from memcal_tui.clock import DAY
+from memcal_tui.clock import DAY, Clock
 from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.beeper.beeper_api import BeeperApi, BeeperChat, Refused
 from memcal_tui.sources.beeper.beeper_messages import Posted, deletion, record
 from memcal_tui.sources.records import Batch
 
 WATCHED_SECONDS = 7 * DAY
+
+
+class _Timer(Struct, array_like=True):
+    """It may have held for what was sent after `since` and before `until`."""
+
+    seconds: float
+    since: float
+    until: float | None = None
 
 
 class ChatPlace(Struct, omit_defaults=True):
@@ -24,27 +33,42 @@ class ChatPlace(Struct, omit_defaults=True):
     latest: tuple[float | None, str] = (None, "")
     seen: dict[str, tuple[float, int]] = {}
     """Each recent or cited message's time and digest."""
-    disappearing: bool = False
+    timers: list[_Timer] = []
     barred_until: float = 0
-    """What was sent before this may have been meant to disappear."""
+    """What is older had outlived the timer that the chat came with, or was never under it."""
 
+    def note_timer(self, seconds: float | None, now: float) -> None:
+        """Beeper tells only the present one. What came since the last look gets old and new."""
+        running = next((timer for timer in self.timers if timer.until is None), None)
+        if running and running.seconds == seconds:
+            return
+        if running:
+            running.until = now
+        if seconds and seconds > 0:
+            self.timers.append(_Timer(seconds, since=self.latest[0] or 0))
+            if self.checked is None:
+                self.barred_until = now - seconds
 
-class Disappearing(Exception):
-    """The chat's timer was set while it was being read."""
+    def expiry(self, sent_at: float) -> float | None:
+        held = (t.seconds for t in self.timers if t.since < sent_at <= (t.until or sent_at))
+        return min((sent_at + seconds for seconds in held), default=None)
 
 
 class ChatReader:
     """The place moves only after the batches that it accounts for have been given."""
 
-    def __init__(self, api: BeeperApi, chat: BeeperChat, place: ChatPlace) -> None:
-        self._api, self._chat, self._place = api, chat, place
+    def __init__(self, api: BeeperApi, chat: BeeperChat, place: ChatPlace, clock: Clock) -> None:
+        self._api, self._chat, self._place, self._clock = api, chat, place, clock
         self._damaged = Batch()
 
     def recent(self, now: float, cited: Sequence[str]) -> Iterator[Batch]:
         chat, place = self._chat, self._place
+        place.note_timer(chat.message_expiry_seconds, now)
         floor = self._floor()
         found = self._listed_after(floor)
         missing = {key for key, (at, _) in place.seen.items() if at > floor}.union(cited)
+        # An expired message is erased here anyway, and a chat that has only those is truly empty.
+        missing -= {key for key, (at, _) in place.seen.items() if (place.expiry(at) or inf) <= now}
         gone = []
         for message_id in sorted(missing - found.keys()):
             if (raw := self._api.message(chat.id, message_id)) is None:
@@ -67,7 +91,11 @@ class ChatReader:
         place, held, older = self._place, list[Posted](), None
         try:
             for page in self._api.messages(self._chat.id, place.older or ""):
-                held += (one for one in self._parsed(page.items) if one.sent_at <= place.cut)
+                held += (
+                    one
+                    for one in self._parsed(page.items)
+                    if place.barred_until < one.sent_at <= place.cut
+                )
                 if page.has_more and len(held) >= BATCH_MESSAGES:
                     older = page.oldest_cursor
                     break
@@ -117,12 +145,14 @@ class ChatReader:
             self._damaged = Batch()
         if not changed:
             return
-        # Asked after the messages, so that none sent under a new timer gets through.
+        # Asked after the messages, so that none sent under a new timer goes without it.
         chat = self._api.chat(self._chat.id)
-        if chat.message_expiry_seconds:
-            raise Disappearing
+        self._place.note_timer(chat.message_expiry_seconds, self._clock.now())
         people = {person.id: person for person in chat.participants.items}
         changed.sort(key=lambda posted: posted.sent_at)
         for at in range(0, len(changed), BATCH_MESSAGES):
-            records = (record(one, chat, people) for one in changed[at : at + BATCH_MESSAGES])
+            records = (
+                record(one, chat, people, self._place.expiry(one.sent_at))
+                for one in changed[at : at + BATCH_MESSAGES]
+            )
             yield Batch([message for message in records if message])

@@ -41,6 +41,7 @@ class _Line(msgspec.Struct, gc=False):
     from_me: bool | None = None
     bulk: bool | None = None
     edited_at: str | float | None = None
+    expires_at: str | float | None = None
     deleted: bool | None = None
     thread_rule: Any = None
     sender_rule: Any = None
@@ -132,6 +133,7 @@ class LineReader:
             from_me=bool(from_me),
             bulk=bool(given.bulk),
             edited_at=_instant(given.edited_at, zone),
+            expires_at=None if given.expires_at is None else _instant(given.expires_at, zone),
             deleted=bool(given.deleted),
             forms=self._count_form(given),
             thread_rule=given.thread_rule if given.thread_rule in _RULES else "",

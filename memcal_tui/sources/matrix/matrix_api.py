@@ -12,6 +12,7 @@ from msgspec import Struct, field
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
 from memcal_tui.sources.base import Context
+from memcal_tui.sources.matrix.room_timers import BRIDGE_TIMER, RETENTION
 
 if TYPE_CHECKING:
     import httpx
@@ -22,6 +23,7 @@ _Write = Literal["keys/upload", "keys/signatures/upload", "logout"]
 SERVER = "The Matrix server"
 _PAGE_EVENTS = 500
 _ROOM_STATE = ["m.room.name", "m.room.canonical_alias", "m.room.encryption", "m.room.member"]
+_ROOM_STATE += [RETENTION, BRIDGE_TIMER]
 _EVENTS = {
     # All but what is frequent and says nothing, so that a type unknown today still arrives.
     "not_types": [
@@ -183,6 +185,9 @@ class MatrixApi:
         """Empty for one that the owner may not see."""
         path = f"rooms/{quote(room, '')}/event/{quote(event_id, '').replace('.', '%2E')}"
         return self._call(path, dict[str, Any], hidden={})
+
+    def room_state(self, room: str) -> list[Any]:
+        return self._call(f"rooms/{quote(room, '')}/state", list[Any], hidden=[])
 
     def members(self, room: str) -> dict[str, str]:
         """Each member's id and name."""

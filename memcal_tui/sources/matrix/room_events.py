@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from memcal_tui.sources.chat_messages import SetAside, sorted_out
 from memcal_tui.sources.matrix.event_text import text_of
+from memcal_tui.sources.matrix.room_timers import BRIDGE_TIMER, RETENTION, RoomTimers
 from memcal_tui.sources.records import Batch, Message
 
 _REMEMBERED_EDITS = 200
@@ -21,6 +22,7 @@ class Room(Struct, omit_defaults=True):
     people: dict[str, str] = {}
     """The few members that name a room which has no name."""
     encrypted: bool = False
+    timers: RoomTimers = field(default_factory=RoomTimers)
 
     @property
     def title(self) -> str:
@@ -120,6 +122,8 @@ class RoomReader:
                         self.names[user] = name
                         if current and user in self._room.people:
                             self._room.people[user] = name
+                case {"type": kind, "state_key": ""} if kind in (RETENTION, BRIDGE_TIMER):
+                    self._room.timers.note(event, current=current)
                 case {"type": kind, "state_key": "", "content": dict(content)} if current:
                     if kind == "m.room.name":
                         self._room.name = str(content.get("name") or "")
@@ -234,6 +238,7 @@ class RoomReader:
             bulk=content.get("msgtype") == "m.notice",
             edited_at=changed_at or (last.time if last else None),
             replies_to=event.answers,
+            expires_at=self._room.timers.expiry(event.time, event.content, past=past),
         )
 
 

@@ -36,6 +36,8 @@ _OPENING = re.compile(r'\s*\{\s*"(?:name|type|id|messages|about|personal_informa
 _CHAT_PLACES = ("", "chats.list.item", "left_chats.list.item")
 _DEEPEST_PATH = 400
 _DELETIONS_SECONDS = 365 * DAY
+_SETS_TIMER = "set_messages_ttl"
+_VIEW_ONCE = 2**31 - 1
 # Service messages that hold a person's words or plan.
 _ACTIONS = {
     "poll_append_answer": "Added to a poll",
@@ -48,6 +50,8 @@ class _Chat(Struct):
     place: str
     fields: dict[str, Any] = {}
     size: int = 0
+    timer: float = 0
+    """Seconds of auto-delete, as last set in what has been read of it."""
 
     @property
     def kind(self) -> str:
@@ -115,6 +119,8 @@ class _Item(Struct):
     actor_id: str | int | None = None
     option: _Text = None
     items: list[_Answer] = []
+    period: float = 0
+    self_destruct_period_seconds: float = 0
 
 
 class _Utf8:
@@ -249,7 +255,7 @@ def _message(
     raw: Any, chat: _Chat, owner: str, options: ReadOptions, path: Path
 ) -> Message | SetAside | None:
     is_service = isinstance(raw, dict) and raw.get("type") == "service"
-    if is_service and str(raw.get("action")) not in _ACTIONS:
+    if is_service and str(raw.get("action")) not in (*_ACTIONS, _SETS_TIMER):
         return None
     kind, title, thread = chat.kind, chat.title, chat.thread
     try:
@@ -260,6 +266,9 @@ def _message(
     except ValueError as error:
         message_id = raw.get("id") if isinstance(raw, dict) else "without an id"
         return SetAside(thread, f"{path.name}, {title}, message {message_id}: {error}")
+    if item.action == _SETS_TIMER:
+        chat.timer = item.period
+        return None
     user = str(item.from_id or item.actor_id or "").removeprefix("user")
     sender = item.sender or item.actor or "Deleted account"
     # A private chat's id is the other person's.
@@ -279,7 +288,16 @@ def _message(
         bulk=kind.endswith("channel"),
         edited_at=item.edited_unixtime,
         replies_to=f"{thread}:{answered}" if answered else "",
+        expires_at=_expiry(item, chat, sent_at),
     )
+
+
+def _expiry(item: _Item, chat: _Chat, sent_at: float) -> float | None:
+    """A picture's own timer starts when it is opened, which an export does not tell."""
+    if item.self_destruct_period_seconds == _VIEW_ONCE:
+        return sent_at
+    timers = [timer for timer in (chat.timer, item.self_destruct_period_seconds) if timer > 0]
+    return sent_at + min(timers) if timers else None
 
 
 def _local_time(text: str, options: ReadOptions) -> float:

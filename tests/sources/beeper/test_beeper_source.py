@@ -137,30 +137,48 @@ def test_mutes_are_followed_through_merged_chats(app, reader):
     assert reader.muted == {POKER: True, "signal": False}
 
 
-def test_nothing_sent_under_a_timer_is_read_even_once_it_is_off(app, reader):
+def lasting(reader):
+    return {m.text: m.expires_at and round(m.expires_at - m.sent_at) for m in reader.collect()}
+
+
+def test_a_message_keeps_the_shortest_timer_that_it_may_have_been_sent_under(app, reader):
+    early = app.deliver("before")
+    assert lasting(reader) == {"before": None}
     app.chats[POKER]["messageExpirySeconds"] = 86400
-    app.deliver("secret history", ago=60 * DAY)
-    for _ in range(2):
-        app.deliver("secret")
-        assert (reader.collect(), reader.all("unreadable")) == ([], [POKER])
-        assert reader.all("gaps") == ['"Poker (WhatsApp)" has disappearing messages']
-    assert (reader.collect(), reader.all("unreadable")) == ([], [])
-    assert "not 1 with disappearing" in reader.source.check()
-    app.deliver("last secret")
+    timed = app.deliver("under")
+    assert (lasting(reader), reader.all("gaps")) == ({"under": 86400}, [])
+    app.deliver("either")
     app.chats[POKER]["messageExpirySeconds"] = 0
-    assert (reader.collect(), reader.all("unreadable"), reader.all("gaps")) == ([], [POKER], [])
-    app.deliver("open")
-    assert reader.texts() == ["open"]
+    assert lasting(reader) == {"either": 86400}
+    app.deliver("after")
+    early["text"], timed["text"] = "before, edited", "under, edited"
+    assert lasting(reader) == {"after": None, "before, edited": None, "under, edited": 86400}
 
 
-def test_a_timer_set_during_a_pass_lets_nothing_through(app, reader):
+def test_a_chat_first_seen_with_a_timer_gives_nothing_older_than_it(app, reader):
+    app.chats[POKER]["messageExpirySeconds"] = 7 * 86400
+    for days in 60, 8, 6:
+        app.deliver(f"{days} days", ago=days * DAY)
+    assert lasting(reader) == {"6 days": 7 * 86400}
+
+
+def test_a_chat_whose_messages_have_all_disappeared_is_no_gap(app, reader, clock):
+    app.chats[POKER]["messageExpirySeconds"] = 60
+    app.deliver("secret")
+    reader.collect()
+    clock.advance(60)
+    app.messages[POKER].clear()
+    assert (reader.collect(), reader.all("gaps")) == ([], [])
+
+
+def test_a_timer_set_during_a_pass_holds_for_that_pass(app, reader):
     def set_timer(parts):
-        if parts[-1] == "messages":
+        if parts[-1] == "messages" and not app.messages[POKER]:
             app.chats[POKER]["messageExpirySeconds"] = 60
             app.deliver("secret")
 
     app.on_request = set_timer
-    assert (reader.collect(), len(reader.all("gaps"))) == ([], 1)
+    assert lasting(reader) == {"secret": 60}
 
 
 def test_a_damaged_message_is_set_aside(app, reader):

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -251,3 +252,48 @@ def test_no_event_of_another_sender_harms_a_message(content, kind):
     reader = RoomReader("!room", Room(), "@me:x", {}, lambda room, event: {})
     reader.note_state(events, current=True)
     assert reader.batch(events).messages[0].text == "hi"
+
+
+def lasting(messages):
+    return {m.text: m.expires_at and round(m.expires_at - m.sent_at) for m in messages}
+
+
+def set_state(account, kind, **content):
+    account.friend.call("PUT", f"rooms/{account.room}/state/{kind}", content)
+
+
+def test_a_bridges_timer_holds_as_it_was_when_each_was_sent(account, follower, follow, small_pages):
+    timer = "com.beeper.disappearing_timer"
+    account.deliver("before")
+    set_state(account, timer, type="after_send", timer=60_000)
+    edited = account.deliver("typo")
+    for text, own in {"own": {"type": "after_read", "timer": 5000}, "exempt": {}}.items():
+        account.friend.send(account.room, {"msgtype": "m.text", "body": text, timer: own})
+    for number in range(4):
+        account.deliver(f"filler {number}")
+    set_state(account, timer)
+    account.edit(edited, "under")
+    account.friend.send(account.room, {"msgtype": "m.text", "body": "odd", timer: {"timer": "x"}})
+    account.deliver("after")
+    expected = {"before": None, "under": 60, "own": 5, "exempt": None, "odd": None, "after": None}
+    expected |= {f"filler {number}": 60 for number in range(4)}
+    assert lasting(follower.collect()).items() >= expected.items()
+    assert lasting(follow(account).collect()) == expected
+
+
+def test_retention_holds_for_the_whole_room(account, follower, follow, small_pages):
+    account.deliver("old")
+    follower.collect()
+    saved_without = json.loads(follower.cursor)
+    set_state(account, "m.room.retention", max_lifetime=86_400_000)
+    for number in range(3):
+        account.deliver(f"{number}")
+    assert set(lasting(follower.collect()).values()) == {86400}
+    assert follower.all("lifetimes") == [account.room]
+    assert lasting(follow(account).collect())["old"] == 86400
+
+    del saved_without["timers_read"]
+    follower.cursor = json.dumps(saved_without | {"since": json.loads(follower.cursor)["since"]})
+    account.deliver("upgraded")
+    assert lasting(follower.collect()) == {"upgraded": 86400}
+    assert follower.all("lifetimes") == [account.room]

@@ -135,3 +135,22 @@ def test_formatted_polls_checklists_and_unknown_kinds_arrive(read):
         UNSHOWN,
         UNSHOWN,
     ]
+
+
+def test_auto_delete_holds_from_where_it_is_set_and_in_that_chat_alone(read):
+    def timer(number, period):
+        return item(number, "", type="service", action="set_messages_ttl", period=period)
+
+    timed = chat(
+        item(1),
+        timer(2, 86400),
+        item(3),
+        item(4, self_destruct_period_seconds=10),
+        timer(5, 0),
+        item(6),
+        item(7, self_destruct_period_seconds=2**31 - 1),
+        timer(8, 60),
+    )
+    messages = read("result.json", json.dumps(account(timed, chat(item(9), id=42))))
+    lasting = [m.expires_at and m.expires_at - m.sent_at for m in messages]
+    assert lasting == [None, 86400, 10, None, 0, None]
