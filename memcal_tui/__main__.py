@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from memcal_tui.startup import import_msgspec_alone
+from memcal_tui.startup import ending_at_once, import_msgspec_alone
 
 
 def main() -> None:
@@ -14,14 +14,18 @@ def main() -> None:
         hook(arguments[1:])
         return
     # At the default of 700, starting up or saving one batch sets off dozens of collections.
-    gc.set_threshold(50_000)
+    gc.set_threshold(20_000)
     import_msgspec_alone()
     from memcal_tui.cli.run import run
 
     run(arguments)
-    # What was open has been closed, so Python's several searches for garbage at exit are wasted.
-    gc.freeze()
+
+
+def program() -> None:
+    """`main`, as the whole of a process."""
+    with ending_at_once():
+        main()
 
 
 if __name__ == "__main__":
-    main()
+    program()

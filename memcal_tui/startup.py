@@ -1,6 +1,10 @@
-"""What a short process does to start sooner."""
+"""What a short process does to start and end sooner."""
 
+import atexit
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 
 def import_msgspec_alone() -> None:
@@ -11,3 +15,21 @@ def import_msgspec_alone() -> None:
             import msgspec  # noqa: F401
         finally:
             del sys.modules["typing_extensions"]
+
+
+@contextmanager
+def ending_at_once() -> Iterator[None]:
+    """After work that succeeded and closed what it opened, freeing each object is wasted time."""
+    succeeded = False
+
+    # Registered first, so that it runs after the libraries' own exit handlers.
+    @atexit.register
+    def end() -> None:
+        if succeeded:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                with suppress(OSError, ValueError):
+                    stream.flush()
+            os._exit(0)
+
+    yield
+    succeeded = True

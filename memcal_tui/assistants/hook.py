@@ -35,7 +35,7 @@ class _HookClient(Client):
         import gc
         import threading
 
-        # The process is about to end, so looking for garbage is wasted, at its exit too.
+        # The process is about to end, so looking for garbage is wasted.
         gc.disable()
         answers: list[object] = []
         # A thread, since nothing interrupts SQLite while it waits for a lock or a disk.
@@ -45,7 +45,6 @@ class _HookClient(Client):
         )
         worker.start()
         worker.join(deadline - time.monotonic())
-        gc.freeze()
         if not answers:
             raise TimeoutError
         if isinstance(answers[0], Failure):

@@ -91,6 +91,8 @@ def _options(title: str, words: list[str], names: str) -> dict[str, str]:
 
 
 def _write(command: Callable[..., None], *arguments: object, **options: str) -> None:
+    # It ends too soon for a search for garbage to pay.
+    gc.set_threshold(200_000)
     with closing(Home()) as home:
         command(home, *arguments, **options)
 
