@@ -13,6 +13,7 @@ from memcal_tui.cli.output import say
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+from memcal_tui.sources.oauth.oauth_providers import SetupStep
 
 
 def sign_in(
@@ -40,13 +41,10 @@ def _ask_client(home: Home, config: SourceConfig) -> dict[str, str]:
     other, known = signing_in.client_in_use(home, config) or ("", {})
     offered = known and not config.settings.get("client_id")
     if offered and (not asking or typer.confirm(f"Use the same client as {other}?", True)):
+        _list_steps(signing_in.setup_steps(config, has_client=True), "That client also needs:")
         return known
-    if steps := signing_in.setup_steps(config):
-        say(f"\nYou need a client id of your own from {provider.label}. To get one:")
-    for number, step in enumerate(steps, 1):
-        say((f"{number}. {step.title}. ", "bold"), step.text)
-        if step.link:
-            say(("   ", ""), (step.link, "cyan"))
+    heading = f"You need a client id of your own from {provider.label}. To get one:"
+    _list_steps(signing_in.setup_steps(config), heading)
     if not asking:
         raise Refusal("Give the client id as a setting, client_id=ID, or run this in a terminal.")
     say("")
@@ -56,6 +54,15 @@ def _ask_client(home: Home, config: SourceConfig) -> dict[str, str]:
         prompt = "Tenant, if the app is for one organisation"
         answers["tenant"] = typer.prompt(prompt, tenant, show_default=bool(tenant)).strip()
     return answers
+
+
+def _list_steps(steps: list[SetupStep], heading: str) -> None:
+    if steps:
+        say(f"\n{heading}")
+    for number, step in enumerate(steps, 1):
+        say((f"{number}. {step.title}. ", "bold"), step.text)
+        if step.link:
+            say("   ", (step.link, "cyan"))
 
 
 def _ask_client_secret(prompt: str) -> str:

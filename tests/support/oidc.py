@@ -6,11 +6,13 @@
 import html
 import re
 import shutil
+import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tests.support.imap import USER
 from tests.support.servers import free_port, npm_package, running
@@ -21,6 +23,14 @@ CLIENT_SECRET = "desktop-secret"
 
 def installed():
     return npm_package("oidc-provider", "9.16.1")
+
+
+def _node():
+    node = shutil.which("node")
+    version = subprocess.check_output([node, "--version"], env={}, text=True)
+    if [int(part) for part in version[1:].split(".")[:2]] < [20, 18]:
+        pytest.skip("oidc-provider needs Node 20.18 or later")
+    return node
 
 
 class Issuer:
@@ -73,7 +83,7 @@ class Issuer:
 @contextmanager
 def issuer():
     root, port = installed(), free_port()
-    command = [shutil.which("node"), Path(__file__).with_suffix(".mjs"), root, str(port)]
+    command = [_node(), Path(__file__).with_suffix(".mjs"), root, str(port)]
     with tempfile.TemporaryDirectory() as folder, running(command, port, f"{folder}/log", env={}):
         yield Issuer(port)
 

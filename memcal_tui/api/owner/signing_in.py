@@ -43,10 +43,11 @@ def provider_of(config: SourceConfig) -> OAuthProvider:
     return provider_named(config.oauth)
 
 
-def setup_steps(config: SourceConfig) -> list[SetupStep]:
-    """How to get a client id that serves this source."""
+def setup_steps(config: SourceConfig, *, has_client: bool = False) -> list[SetupStep]:
+    """How to get a client id that serves this source, or what one in use may still lack."""
     scope = source_class(config.kind).oauth_scopes.get(config.oauth, "")
-    return [step for step in provider_of(config).steps if step.for_scope in scope]
+    steps = (step for step in provider_of(config).steps if step.for_scope in scope)
+    return [step for step in steps if step.for_scope or not has_client]
 
 
 def client_in_use(home: Home, config: SourceConfig) -> tuple[str, dict[str, str]] | None:

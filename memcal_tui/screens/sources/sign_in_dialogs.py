@@ -14,6 +14,7 @@ from memcal_tui.api.owner import browser, signing_in, source_admin
 from memcal_tui.api.owner.signing_in import SignIn
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import MemcalError, Refusal
+from memcal_tui.home import Home
 from memcal_tui.screens.dialogs.dialog import Answer, Ask, Dialog
 from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.dialogs.pickers import choose
@@ -22,35 +23,39 @@ from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.styled_text import Key, Styled, Words, accent, bad, bold, dim, info, warn
 from memcal_tui.screens.widgets.pane import Pane
+from memcal_tui.sources.oauth.oauth_providers import SetupStep
 
-CLIENT_SECRET = "client secret"
+_CLIENT_SECRET = "client secret"
+_Way = tuple[list[SetupStep], dict[str, str]]
+"""The steps to go through, and the settings to fill in."""
 
 
 async def choose_client(app: Shell, config: SourceConfig) -> dict[str, str] | None:
     """The settings to fill in: those of a client in use, or none yet. None if the owner left."""
-
-    def read() -> tuple[Any, ...]:
-        return signing_in.setup_steps(config), signing_in.client_in_use(app.home, config)
-
-    if (found := await app.attempt(read)) is None:
+    if (found := await app.attempt(partial(_client_choices, app.home, config))) is None:
         return None
-    steps, (other, known) = found[0], found[1] or ("", {})
     label = signing_in.provider_of(config).label
-    choices = [
-        *([("same", f"Use the same client as {other}", "")] if known else []),
-        *([("steps", "Show me how to get one", f"{len(steps)} steps, once.")] if steps else []),
-        ("own", "I have a client id", ""),
-    ]
-    intro = f"You sign in with a client of your own, so your data passes only between {label} and"
-    while choice := await choose(app, f"A client id from {label}", choices, f"{intro} you."):
+    intro = f"You sign in with a client of your own, so nobody stands between {label} and you."
+    while choice := await choose(app, f"A client id from {label}", found, intro):
+        steps, settings = choice
         place = 0
-        while choice == "steps" and 0 <= place < len(steps):
-            step, heading = steps[place], f"Step {place + 1} of {len(steps)}"
-            dialog = _Step(f"{heading}: {step.title}", step.text, step.link)
+        while 0 <= place < len(steps):
+            step = steps[place]
+            dialog = _Step(f"Step {place + 1} of {len(steps)}: {step.title}", step.text, step.link)
             place += 1 if await app.push_screen_wait(dialog) else -1
         if place >= 0:
-            return known if choice == "same" else {}
+            return settings
     return None
+
+
+def _client_choices(home: Home, config: SourceConfig) -> list[tuple[_Way, Words, Words]]:
+    choices: list[tuple[_Way, Words, Words]] = []
+    if in_use := signing_in.client_in_use(home, config):
+        way = signing_in.setup_steps(config, has_client=True), in_use[1]
+        choices.append((way, f"Use the same client as {in_use[0]}", ""))
+    if steps := signing_in.setup_steps(config):
+        choices.append(((steps, {}), "Show me how to get one", f"{len(steps)} steps, once."))
+    return [*choices, (([], {}), "I have a client id", "")]
 
 
 def client_fields(config: SourceConfig, known: Mapping[str, Any]) -> list[Field]:
@@ -58,7 +63,7 @@ def client_fields(config: SourceConfig, known: Mapping[str, Any]) -> list[Field]
     fields = [Field("client_id", "Client id", str(known.get("client_id", "")))]
     if provider.needs_secret or not provider.endpoints:
         example = "empty keeps the last" if known.get("client_id") else "kept with the sign-in"
-        fields.append(Field(CLIENT_SECRET, "Client secret", example=example, secret=True))
+        fields.append(Field(_CLIENT_SECRET, "Client secret", example=example, secret=True))
     if provider.has_tenants:
         example = "only if the app is for one organisation"
         fields.append(Field("tenant", "Tenant", str(known.get("tenant", "")), example))
@@ -70,7 +75,7 @@ def with_client(form: Form, config: SourceConfig) -> tuple[SourceConfig, str]:
     if not form.typed("client_id"):
         raise Refusal("Fill in: Client id.")
     typed = {key: form.typed(key) for key in form.fields if key in signing_in.CLIENT_SETTINGS}
-    secret = form.typed(CLIENT_SECRET) if CLIENT_SECRET in form.fields else ""
+    secret = form.typed(_CLIENT_SECRET) if _CLIENT_SECRET in form.fields else ""
     return source_admin.with_changes(config, typed), secret
 
 

@@ -66,7 +66,7 @@ class SourcesPage(Page):
         signs_in = isinstance(item, Coverage) and item.signs_in
         self.labels["secret"] = "Sign in" if signs_in else ""
         if signs_in and item.state == "failed":
-            self.hint = (Key("secret"), f" signs {item.name} in again.")
+            self.hint = ("If its sign-in has ended, ", Key("secret"), " signs it in again.")
 
     def action_check(self) -> None:
         job = partial(owner_actions.check_now, self.home, self._source.name)

@@ -55,7 +55,7 @@ _GOOGLE = OAuthProvider(
         ),
         SetupStep(
             "Turn on the CalDAV API",
-            "With that project selected, choose Enable. The Google Calendar API is another one.",
+            "With your project selected, choose Enable. The Google Calendar API is another one.",
             f"{_CLOUD}/apis/library/caldav.googleapis.com",
             for_scope="/auth/calendar",
         ),

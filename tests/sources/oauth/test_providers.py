@@ -5,6 +5,7 @@ from contextlib import closing
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
+import keyring
 import pytest
 
 from memcal_tui.api.collector import Collector
@@ -59,6 +60,22 @@ def test_microsoft_is_told_the_scope_with_every_request(life, issuer, sign_in, d
     attempt.add(30)
     issuer.control(drop="access")
     assert "Signed in" in source_admin.check(life.home, life.home.config.sources["outlook"])
+
+
+def test_a_keyring_holds_the_grant_until_the_source_is_removed(life, issuer, sign_in, monkeypatch):
+    held = {}
+    monkeypatch.setattr(keyring, "get_password", lambda _, name: held.get(name))
+    monkeypatch.setattr(keyring, "set_password", lambda _, name, text: held.update({name: text}))
+    monkeypatch.setattr(keyring, "delete_password", lambda _, name: held.pop(name, None))
+    config = config_of("gmail-oauth", "desktop")
+    attempt = sign_in(life.home, config, CLIENT_SECRET)
+    attempt.add(30)
+    issuer.control(drop="access")
+    assert "Signed in" in source_admin.check(life.home, config) and attempt.notice() == ""
+    (entry,) = held.values()
+    assert issuer.control()["tokens"][-1] in entry and not list(life.home.path.rglob("*.secret"))
+    source_admin.remove(life.home, config.name)
+    assert held == {}
 
 
 def test_a_stray_visit_to_the_port_does_not_end_the_wait(life, issuer):

@@ -25,6 +25,8 @@ async def fill(owner, *values):
 async def copied_link(owner):
     await owner.until("Waiting for you")
     await owner.press("c")
+    drawn = (part for strip in owner.app.screen._compositor.render_strips() for part in strip)
+    assert {part.style.link for part in drawn if part.style} == {None, owner.app.clipboard}
     return owner.app.clipboard
 
 
@@ -91,7 +93,7 @@ async def test_one_key_signs_in_again_when_the_grant_has_ended(life, issuer, gma
         Collector(life.home, gmail).collect()
     async with using(life.home, size=(80, 24)) as owner:
         await owner.press("7")
-        assert "The sign-in has ended" in owner.screen and "s signs mail in again" in owner.screen
+        assert "The sign-in has ended" in owner.screen and "s signs it in again" in owner.screen
         await owner.press("s")
         issuer.approve(await copied_link(owner), decline=True)
         await owner.until("was declined")
@@ -107,6 +109,10 @@ async def test_one_key_signs_in_again_when_the_grant_has_ended(life, issuer, gma
 async def test_a_second_source_is_offered_the_client_of_the_first(life, issuer, gmail):
     async with using(life.home, size=(80, 24)) as owner:
         await owner.press("7", "a")
+        await owner.type("google calendar (sign")
+        await owner.press("enter", "enter")
+        assert "Step 1 of 1: Turn on the CalDAV API" in owner.screen
+        await owner.press("escape", "escape", "a")
         await owner.type("gmail (sign")
         await owner.press("enter")
         assert "Use the same client as mail" in owner.screen
