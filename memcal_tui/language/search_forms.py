@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 
@@ -75,34 +79,59 @@ def number_term(digits: str) -> str:
 
 def symbol_terms(text: str) -> list[str]:
     """For emoji and other signs."""
-    signs = (sign for sign in set(text) if not sign.isascii())
+    signs = set(_possible_signs(text)) if not text.isascii() else ()
     return sorted(f"{TAG}u{ord(s):x}" for s in signs if unicodedata.category(s) in ("So", "Sc"))
 
 
-def stored_forms(*fields: str) -> str:
+def stored_forms(text: str, *envelope: str) -> str:
     """`messages.letters` for a text, subject, sender, address and recipients.
 
     A JSON list of each field's words (null where the tokenizer finds the same), then the terms
     for numbers and symbols. Empty if there is nothing to add.
     """
-    whole = "\n".join(fields)
-    if whole.isascii():
-        if not _find_number(whole):
-            return ""
-        folded: list[str | None] = [None] * len(fields)
-        terms = _number_terms(whole)
-    else:
-        folded = [
-            " ".join(index_words(field)) if re.search(_NEEDS_FOLDING, field) else None
-            for field in fields
-        ]
-        terms = _number_terms(whole) + symbol_terms(whole)
-        if not terms and folded.count(None) == len(fields):
-            return ""
-    return msgspec.json.encode([*folded, " ".join(terms)]).decode()
+    if _is_plain(text):
+        return _with_plain_text(*envelope)
+    return _joined([_field_forms(text), *map(_repeated_forms, envelope)])
 
 
+class _FieldForms(NamedTuple):
+    folded: str | None = None
+    numbers: Sequence[str] = ()
+    symbols: Sequence[str] = ()
+
+
+_PLAIN = _FieldForms()
 _find_number = re.compile(r"[0-9][0-9 ()./-]{6}").search
+_possible_signs = re.compile(r"[^\0-\x7f]").findall
+
+
+def _is_plain(field: str) -> bool:
+    return field.isascii() and not _find_number(field)
+
+
+def _field_forms(field: str) -> _FieldForms:
+    if _is_plain(field):
+        return _PLAIN
+    needs_folding = not field.isascii() and re.search(_NEEDS_FOLDING, field)
+    folded = " ".join(index_words(field)) if needs_folding else None
+    return _FieldForms(folded, _number_terms(field), symbol_terms(field))
+
+
+# The same senders, addresses and subjects come again and again.
+_repeated_forms = lru_cache(maxsize=4096)(_field_forms)
+
+
+@lru_cache(maxsize=4096)
+def _with_plain_text(*envelope: str) -> str:
+    return _joined([_PLAIN, *map(_repeated_forms, envelope)])
+
+
+def _joined(fields: list[_FieldForms]) -> str:
+    folded, numbers, symbols = zip(*fields, strict=True)
+    terms = [*dict.fromkeys(chain(*numbers)), *sorted(set(chain(*symbols)))]
+    if not terms and folded.count(None) == len(fields):
+        return ""
+    return msgspec.json.encode([*folded, " ".join(terms)]).decode()
 
 
 def _number_terms(text: str) -> list[str]:

@@ -41,8 +41,9 @@ class FileFormat(NamedTuple):
 
 
 def _opens_a_mail(text: str) -> bool:
-    names = {name.lower() for name in _MAIL_HEADER.findall(text)}
-    return bool(_HEADER.match(text)) and len(names) > 1
+    names = (found[1].lower() for found in _MAIL_HEADER.finditer(text))
+    first = next(names, None) if _HEADER.match(text) else None
+    return first is not None and any(name != first for name in names)
 
 
 def opens_sms_backup(text: str) -> bool:

@@ -10,7 +10,7 @@ from memcal_tui.archive.ingest import duplicates
 from memcal_tui.clock import DAY
 from memcal_tui.flags import backlog
 from memcal_tui.memory.items import reviewing
-from memcal_tui.sources.records import Message
+from memcal_tui.sources.records import Message, Span
 from memcal_tui.store.database import Database
 
 MANY = 3000
@@ -81,3 +81,15 @@ def test_interleaved_threads_are_scored_without_seeking_their_talk_in_every_slic
     assert backlog.size(life.home.db) == MANY
     assert not life.home.db.value("SELECT count(*) FROM unscored")
     assert max(statements.values()) <= 2 * 60
+
+
+def test_a_groups_deletions_are_sought_once_and_not_for_each_member(life, statements):
+    now = life.clock.now()
+    sent = [Message(f"m{n}", "group", f"Member {n % 50}", now - n, "hi") for n in range(200)]
+    life.deliver(*sent)
+    statements.clear()
+    kept = frozenset(message.id for message in sent) - {"m7", "m49"}
+    spans = [Span("group", f"Member {n}", now - 200, now, kept) for n in range(49)]
+    assert life.deliver(spans=spans).revised == 1
+    assert life.home.db.column("SELECT external_id FROM messages WHERE deleted") == ["m7"]
+    assert max(statements.values()) < 25

@@ -63,12 +63,13 @@ def _import(
     options: ReadOptions,
     on_progress: Callable[[Path, float], None] | None,
 ) -> None:
-    name, source_id = source or detect(result.path), None
+    kind = detect(result.path)
+    name, source_id = source or kind, None
     if not source and name in home.config.sources:
         name += " import"
     # Large transactions are faster, but a running engine's turns would wait for them.
     size = 1 if home.is_held("engine") else _LARGE_BATCH
-    for batch in _at_least(size, read_file(result.path, options)):
+    for batch in _at_least(size, read_file(result.path, options, kind)):
         origin = "live" if name in home.config.sources else "import"
         source_id = source_id or passes.source_id(home, name, origin)
         result.source = name

@@ -1,5 +1,7 @@
 """Turns a batch's deliveries into rows of the archive."""
 
+from operator import itemgetter
+
 import msgspec
 
 from memcal_tui.archive import message_writes, people, source_rows, tallies
@@ -74,14 +76,15 @@ class Arrivals:
     def archive(self, delivered: list[Message], platform_mutes: dict[str, bool]) -> None:
         earlier_mail.prepare(self.db, self.source, delivered, self.rules)
         booking_legs.prepare(self.db, delivered, self.now)
-        stored = revisions.stored_versions(self.db, self.source, [m.id for m in delivered])
+        external_ids = {message.id for message in delivered}
+        repeats = len(external_ids) < len(delivered)
+        stored = revisions.stored_versions(self.db, self.source, external_ids)
         messages, copied_from = (delivered, {}) if self.role else self._admit(delivered, stored)
         present = [message for message in messages if not message.deleted]
         self.threads = Threads(self.db, self.now, self.source, present, copied_from)
         self.threads.set_platform_mutes(platform_mutes)
         if not self.role:
-            self._find_hidden({self.threads[message.thread].id for message in present})
-        repeats = len({message.id for message in messages}) < len(messages)
+            self._find_hidden(self.threads.ids)
         history_before = self.tally.history
         for message in messages:
             if versions := stored.get(message.id):
@@ -106,7 +109,7 @@ class Arrivals:
             hiding.withhold(db, thread_id, self.rules)
         for thread_id in self.quoting.keys() - self.to_withhold:
             hidden_quotes.withhold(db, thread_id, set(), self.rules, self.quoting[thread_id])
-        tallies.count_messages(db, self.source, self.now, (row[3] for row in self.rows))
+        tallies.count_messages(db, self.source, self.now, map(itemgetter(3), self.rows))
         definition.admit(db, self.now, self.first, self.rows[-1][0])
         if self.tally.history > history_before:
             db.run("UPDATE sources SET has_history = 1 WHERE id = ?", [self.source])
@@ -128,11 +131,9 @@ class Arrivals:
             ]
         messages = duplicates.without_rezoned(db, self.source, messages, stored)
         self.tally.known += delivered - len(messages)
-        replies.place(db, self.source, self.now, [m for m in messages if m.id not in stored])
+        replies.place(db, self.source, self.now, _unknown(messages, stored))
         messages = discarded.without_junk(db, self.source, messages, stored)
-        hidden = duplicates.HiddenCopies(
-            db, self.source, [m for m in messages if m.id not in stored]
-        )
+        hidden = duplicates.HiddenCopies(db, self.source, _unknown(messages, stored))
         self.hidden_copies = {id(message) for message in hidden.all()}
         purged, excluded = hidden.of_purged(), []
         if "exclude" in self.rules.values():
@@ -274,3 +275,7 @@ class Arrivals:
         return revisions.Version(
             message_id, thread, sent_at, message.deleted, hidden, *said, entry=entry
         )
+
+
+def _unknown(messages: list[Message], stored: dict[str, list[revisions.Version]]) -> list[Message]:
+    return [message for message in messages if message.id not in stored] if stored else messages

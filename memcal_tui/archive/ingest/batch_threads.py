@@ -46,13 +46,14 @@ class Threads:
         self._has_rules = bool(db.value("SELECT 1 FROM threads WHERE rule IS NOT NULL"))
         for key, thread_id in copied_from.items():
             self._adopt(key, thread_id)
-        keys = {message.thread for message in delivered}
-        keys.update(alias for message in delivered for alias in message.thread_aliases)
-        self._load(list(keys))
+        firsts: dict[tuple[str, tuple[str, ...]], Message] = {}
         for message in delivered:
-            if message.thread_aliases or message.thread not in self._by_key:
-                keys_given = message.thread, *message.thread_aliases
-                self._place(message.thread_name, keys_given, message.thread_rule or None)
+            firsts.setdefault((message.thread, message.thread_aliases), message)
+        self._load(list({key for thread, aliases in firsts for key in (thread, *aliases)}))
+        for (key, aliases), first in firsts.items():
+            if aliases or key not in self._by_key:
+                self._place(first.thread_name, (key, *aliases), first.thread_rule or None)
+        self.ids = {self._by_key[key].id for key, _ in firsts}
 
     def __getitem__(self, key: str) -> Thread:
         return self._by_key[key]

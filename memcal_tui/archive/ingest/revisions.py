@@ -32,7 +32,9 @@ class Version(msgspec.Struct, gc=False):
     entry: Entry | None = None
 
 
-def stored_versions(db: Database, source: int, external_ids: list[str]) -> dict[str, list[Version]]:
+def stored_versions(
+    db: Database, source: int, external_ids: Iterable[str]
+) -> dict[str, list[Version]]:
     """Each known id's versions, oldest first."""
     versions: dict[str, list[Version]] = {}
     for external_id, version in _versions(db, source, external_ids, "m.external_id = wanted.value"):
@@ -88,15 +90,21 @@ def threads_revised_undated(db: Database, after_message_id: int) -> list[int]:
 
 def vanished_messages(db: Database, source: int, spans: Iterable[Span]) -> list[Message]:
     """Deletions of the stored messages that a chat's export no longer holds."""
+    # A group's senders share one stretch of time, which is then read once for all of them.
+    stretches: dict[tuple[str, float, float], dict[str, list[Span]]] = {}
+    for span in spans:
+        by_sender = stretches.setdefault((span.thread, span.first, span.last), {})
+        by_sender.setdefault(span.sender, []).append(span)
     return [
-        Message(external_id, span.thread, "", None, "", deleted=True)
-        for span in spans
-        for external_id in db.column(
-            """SELECT external_id FROM messages WHERE revises IS NULL AND sender = ?
+        Message(external_id, thread, "", None, "", deleted=True)
+        for (thread, first, last), by_sender in stretches.items()
+        for external_id, sender in db.rows(
+            """SELECT external_id, sender FROM messages WHERE revises IS NULL
             AND thread_id = (SELECT thread_id FROM thread_keys WHERE source_id = ? AND key = ?)
             AND sent_at BETWEEN ? AND ?""",
-            [span.sender, source, span.thread, span.first, span.last],
+            [source, thread, first, last],
         )
+        for span in by_sender.get(sender, ())
         if external_id not in span.ids
     ]
 

@@ -32,8 +32,9 @@ def detect(path: Path) -> str:
     return found
 
 
-def read_file(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    reader = FORMATS[detect(path)].reader()
+def read_file(path: Path, options: ReadOptions, kind: str | None = None) -> Iterator[Batch]:
+    """`kind` is what `detect` has said, if it was asked."""
+    reader = FORMATS[kind or detect(path)].reader()
     with file_errors(path):
         yield from reader.read(path, options)
 

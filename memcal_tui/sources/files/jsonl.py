@@ -63,8 +63,10 @@ class LineReader:
     def __init__(self, path: Path, options: ReadOptions, offset: int = 0, lines: int = 0) -> None:
         self._path, self._options = path, options
         self.offset, self.lines = offset, lines
-        self._forms: dict[int, tuple[int, int]] = {}
-        """The hash of each recent id to that of its last text, and how many it has had."""
+        self._last_texts: dict[int, int] = {}
+        """The hash of each recent id to that of its last text."""
+        self._forms: dict[int, int] = {}
+        """How many texts such an id has had, if more than one."""
 
     def batches(self, *, growing: bool) -> Iterator[Batch]:
         """In a `growing` file, a last line that is only half written is left for later."""
@@ -122,34 +124,43 @@ class LineReader:
         from_me = given.from_me
         if not from_me and me:
             from_me = sender.casefold() in me or address.casefold() in me
-        return Message(
-            id=str(given.id),
-            thread="" if given.thread is None else str(given.thread),
-            sender=sender or address,
-            sent_at=_instant(given.sent_at, zone),
-            text=given.text or "",
-            thread_name=given.thread_name or "",
-            address=address,
-            from_me=bool(from_me),
-            bulk=bool(given.bulk),
-            edited_at=_instant(given.edited_at, zone),
-            expires_at=None if given.expires_at is None else _instant(given.expires_at, zone),
-            deleted=bool(given.deleted),
-            forms=self._count_form(given),
-            thread_rule=given.thread_rule if given.thread_rule in _RULES else "",
-            sender_rule=given.sender_rule if given.sender_rule in _RULES else "",
-            recipients=_recipients(given.recipients) if given.recipients else (),
-            replies_to=str(given.replies_to) if isinstance(given.replies_to, str | int) else "",
+        message_id, text, replies_to = str(given.id), given.text or "", given.replies_to
+        # By position, which is twice as fast. The keys that most files lack are set afterwards.
+        message = Message(
+            message_id,
+            "" if given.thread is None else str(given.thread),
+            sender or address,
+            _instant(given.sent_at, zone),
+            text,
+            given.thread_name or "",
+            address,
+            from_me or False,
+            given.bulk or False,
+            None if given.edited_at is None else _instant(given.edited_at, zone),
+            given.deleted or False,
         )
+        message.forms = self._count_form(message_id, None if given.deleted else text)
+        if given.expires_at is not None:
+            message.expires_at = _instant(given.expires_at, zone)
+        if given.thread_rule in _RULES:
+            message.thread_rule = given.thread_rule
+        if given.sender_rule in _RULES:
+            message.sender_rule = given.sender_rule
+        if given.recipients:
+            message.recipients = _recipients(given.recipients)
+        if replies_to is not None and isinstance(replies_to, str | int):
+            message.replies_to = str(replies_to)
+        return message
 
-    def _count_form(self, given: _Line) -> int:
-        if len(self._forms) >= _REMEMBERED_IDS:
+    def _count_form(self, message_id: str, text: str | None) -> int:
+        if len(self._last_texts) >= _REMEMBERED_IDS:
+            self._last_texts.clear()
             self._forms.clear()
-        key, form = hash(str(given.id)), hash(None if given.deleted else given.text)
-        last, count = self._forms.get(key, (None, 0))
-        count += form != last
-        self._forms[key] = form, count
-        return count
+        key, form = hash(message_id), hash(text)
+        if self._last_texts.setdefault(key, form) != form:
+            self._last_texts[key] = form
+            self._forms[key] = self._forms.get(key, 1) + 1
+        return self._forms.get(key, 1)
 
     def _decoded_slowly(self, line: bytes) -> _Line:
         try:

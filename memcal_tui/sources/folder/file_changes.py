@@ -113,7 +113,7 @@ def _new_mails(
 
 def _whole_file(path: Path, kind: str, options: ReadOptions, read: FileState) -> Iterator[Batch]:
     threads, told = set[str](), set(read.told)
-    for batch in read_file(path, options):
+    for batch in read_file(path, options, kind):
         threads.update(message.thread for message in batch.messages)
         yield _told_once(batch, told)
     if kind == "mbox":

@@ -79,7 +79,8 @@ def spoken(entry: str, line_is_marked: bool) -> tuple[str, str] | None:
     # The colon can lie within a notice, as in: Jo created group "Cards: Saturdays".
     if not sender or (opens_quote and _QUOTE_MARKS.search(text)):
         return None
-    text = "\n".join(line.rstrip() for line in text.strip().split("\n"))
+    if "\n" in (text := text.strip()):
+        text = "\n".join(line.rstrip() for line in text.split("\n"))
     if text.endswith(">"):
         text = _EDITED.sub("", text).rstrip()
     if _DELETED.fullmatch(bare := text.strip(MARK)):

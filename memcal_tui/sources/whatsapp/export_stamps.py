@@ -74,12 +74,20 @@ def _style(bracket: str | None, separator: str, has_seconds: bool, day: str) -> 
 
 def wall_time(stamp: re.Match[str], order: Order) -> datetime | None:
     """The time on the phone's clock, or None if the stamp names none."""
-    text, hour, minute, second = stamp.group("day", "hour", "minute", "second")
-    day = day_of(text, order)
-    hour = _hour(hour, *stamp.group("between", "after"))
-    if day is None or hour is None or int(minute) > 59 or int(second or 0) > 59:
+    text, hour, minute, second, between, after = stamp.group(
+        "day", "hour", "minute", "second", "between", "after"
+    )
+    day, clock = day_of(text, order), _clock(hour, minute, between, after)
+    seconds = int(second) if second else 0
+    if day is None or clock is None or seconds > 59:
         return None
-    return datetime(day.year, day.month, day.day, hour, int(minute), int(second or 0))  # noqa: DTZ001
+    return datetime(day.year, day.month, day.day, clock[0], clock[1], seconds)  # noqa: DTZ001
+
+
+@lru_cache(maxsize=2048)
+def _clock(digits: str, minute: str, between: str, after: str) -> tuple[int, int] | None:
+    hour = _hour(digits, between, after)
+    return None if hour is None or int(minute) > 59 else (hour, int(minute))
 
 
 @lru_cache(maxsize=256)

@@ -1,13 +1,16 @@
 """A chat exported from WhatsApp on Android or an iPhone: a text file, or a zip that holds one."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 from hashlib import blake2b
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MESSAGE_CHARS
@@ -29,9 +32,10 @@ _NOTICE_SLACK = timedelta(hours=2)
 _LATE_DELIVERY = timedelta(days=2)
 _CLOCKS_DIFFER = timedelta(minutes=5)
 _PASTED_ENTRIES = 50
+_EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001
 
 
-class _Entry(NamedTuple):
+class _Entry(Struct, gc=False):
     line: int
     stamp: re.Match[str]
     text: str
@@ -169,7 +173,8 @@ def _survey(
         if (not days or days[-1][1] != day) and entry.names_sender and day != pasted_day:
             days.append((entry.line, day))
         if day != pasted_day:
-            pasted_day = pasted["day"] if (pasted := entry.pasted_stamp) else ""
+            pasted = entry.pasted_stamp if "[" in entry.text else None
+            pasted_day = pasted["day"] if pasted else ""
         if name is None and (said := entry.spoken()) and said[1] not in ("", UNSHOWN):
             senders.add(said[0])
             first_message = first_message or _digest(entry.stamp[0], *said)
@@ -234,7 +239,7 @@ def _joined(held: _Dated, older: list[_Dated], senders: set[str], zone: tzinfo) 
     if not is_pasted or holder.spoken() is None:
         return [held, *older]
     pasted = "".join(entry.stamp[0] + entry.text for entry, _ in older)
-    return [(holder._replace(text=holder.text + pasted), sent)]
+    return [(replace(holder, text=holder.text + pasted), sent)]
 
 
 def _dated(found: Iterator[_Entry], order: stamps.Order, options: ReadOptions) -> Iterator[_Dated]:
@@ -264,14 +269,14 @@ def _with_typed_lines(message: _Dated, notices: list[_Dated], next_time: datetim
         for notice, when in notices
         if when is None or not earliest <= when <= latest or entries.goes_on(notice.text)
     )
-    return entry._replace(text=entry.text + "".join(typed)), sent
+    return replace(entry, text=entry.text + "".join(typed)), sent
 
 
 def _messages(
     found: Iterator[_Entry], chat: _Chat, order: stamps.Order, options: ReadOptions, name: str
 ) -> Iterator[Found]:
     """An export has no ids. Ours are made of the chat, minute, sender, text and repetition."""
-    repeats: Counter[str] = Counter()
+    repeats: dict[str, int] = {}
     speakers: set[str] = set()
     day, previous, last_sent = 0, "", 0.0
     for entry, when in _dated(found, order, options):
@@ -294,31 +299,37 @@ def _messages(
             yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
             continue
         if when.toordinal() != day:
-            day, repeats = when.toordinal(), Counter()
+            day, repeats = when.toordinal(), {}
         sender, text = said
         speakers.add(entry.sender)
-        content = _digest(when.isoformat(timespec="minutes"), sender, " ".join(text.split()))
-        repeats[content] += 1
-        sent_at = when.replace(tzinfo=options.zone).timestamp()
+        content = _digest(when.isoformat("T", "minutes"), sender, " ".join(text.split()))
+        repeat = repeats[content] = repeats.get(content, 0) + 1
+        # Several times as fast as making it aware.
+        sent_at = (when - _EPOCH - (options.zone.utcoffset(when) or timedelta())).total_seconds()
         if sent_at < last_sent - 60:
             # The hour that repeats when clocks go back. At other times `fold` changes nothing.
             sent_at = max(sent_at, when.replace(tzinfo=options.zone, fold=1).timestamp())
-        address = re.sub(r"[^+\d]", "", sender) if _PHONE_NUMBER.fullmatch(sender) else ""
+        address = _number(sender)
         yield Message(
             # Without a name, only the line before tells this chat's "ok" from another's.
-            _digest(previous if chat.aliases else chat.thread, content, str(repeats[content])),
+            _digest(previous if chat.aliases else chat.thread, content, str(repeat)),
             chat.thread,
             sender,
             sent_at,
             text,
-            thread_name=chat.title,
-            address=address,
-            from_me=sender.casefold() in options.me or address in options.me,
+            chat.title,
+            address,
+            sender.casefold() in options.me or address in options.me,
             thread_aliases=chat.aliases,
         )
         if text and text != UNSHOWN:
             previous = content
         last_sent = sent_at
+
+
+@lru_cache(maxsize=1024)
+def _number(sender: str) -> str:
+    return re.sub(r"[^+\d]", "", sender) if _PHONE_NUMBER.fullmatch(sender) else ""
 
 
 def _is_chats_own(entry: _Entry, chat: _Chat, speakers: set[str]) -> bool:
@@ -332,17 +343,21 @@ def _is_chats_own(entry: _Entry, chat: _Chat, speakers: set[str]) -> bool:
 
 def _with_spans(found: Iterator[Found]) -> Iterator[Found]:
     """A deleted message leaves its sender and time, and so is known by the others of that time."""
-    for sent_at, items in groupby(found, lambda item: getattr(item, "sent_at", None)):
-        ids, deleted = set(), set()
-        for item in items:
-            if isinstance(item, Message):
-                if not item.text:
-                    deleted.add((item.thread, item.sender))
-                    continue
-                ids.add(item.id)
+    ids: list[str] = []
+    deleted: set[tuple[str, str]] = set()
+    at = None
+    for item in chain(found, [None]):
+        if (sent_at := getattr(item, "sent_at", None)) != at:
+            for thread, sender in sorted(deleted) if deleted else ():
+                yield Span(thread, sender, at or 0, at or 0, frozenset(ids))
+            at, ids, deleted = sent_at, [], set()
+        if isinstance(item, Message):
+            if not item.text:
+                deleted.add((item.thread, item.sender))
+                continue
+            ids.append(item.id)
+        if item is not None:
             yield item
-        for thread, sender in sorted(deleted):
-            yield Span(thread, sender, sent_at or 0, sent_at or 0, frozenset(ids))
 
 
 def _digest(*parts: str) -> str:
