@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 
 from memcal_tui.api import rpc
-from memcal_tui.api.collector import Collector
+from memcal_tui.api.collector import Collector, vault_of
 from memcal_tui.api.owner import source_admin
 from memcal_tui.archive import passes
 from memcal_tui.archive.coverage import coverage
@@ -30,6 +30,7 @@ def account(request, tmp_path_factory):
 def home(home_path, account):
     with closing(Home(home_path)) as home:
         source_admin.add(home, account.config())
+        account.sign_in(vault_of(home, "account"))
         yield home
 
 

@@ -15,6 +15,7 @@ from memcal_tui.config import SourceConfig
 from tests.support.beeper import beeper_desktop
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.chat_databases import messages_database, whatsapp_database
+from tests.support.graph import microsoft_graph
 from tests.support.imap import dovecot, mail, pymap
 from tests.support.matrix import matrix_account, synapse
 from tests.support.slack import slack_workspace
@@ -28,6 +29,7 @@ class Account:
     deliver: Callable[[str], object]
     """Every text goes to the same conversation, where the source has conversations."""
     pushes: bool = True
+    sign_in: Callable[[object], None] = lambda vault: None
 
     def config(self, secret=None):
         secret = secret or self.secret
@@ -90,6 +92,12 @@ def _chat(start, folder, pushes=True):
 
 
 @contextmanager
+def _graph(_):
+    with microsoft_graph() as graph:
+        yield Account(graph.kind, graph.settings, "", graph.deliver, False, graph.sign_in)
+
+
+@contextmanager
 def _homeserver(folder):
     with synapse(folder) as url, matrix_account(url) as account:
         yield account
@@ -99,6 +107,7 @@ ACCOUNTS = {
     "pymap": partial(_imap, pymap),
     "dovecot": partial(_imap, dovecot),
     "caldav": _caldav,
+    "graph": _graph,
     "ics": _feed,
     "folder": _folder,
     "matrix": partial(_chat, _homeserver),

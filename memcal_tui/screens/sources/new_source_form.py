@@ -19,6 +19,7 @@ from memcal_tui.sources.presets import Preset
 _GROUPS = {
     "imap": "mail",
     "caldav": "calendar",
+    "graph": "calendar",
     "ics": "calendar",
     "carddav": "contacts",
     "folder": "files",

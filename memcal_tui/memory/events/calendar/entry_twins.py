@@ -64,4 +64,4 @@ def _is_from_server(home: Home, copy: Copy) -> bool:
     """There, two entries that are held at once are two entries."""
     thread = thread_rows.get(home.db, copy.thread_id)
     source = home.config.sources.get(thread.source) if thread else None
-    return source is not None and source.kind in ("caldav", "ics")
+    return source is not None and source.kind in ("caldav", "graph", "ics")

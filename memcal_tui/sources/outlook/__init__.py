@@ -1,0 +1,1 @@
+"""Outlook's calendar, through Microsoft Graph."""
