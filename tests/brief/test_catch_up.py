@@ -199,3 +199,24 @@ def test_the_smallest_page_still_makes_progress(life, events):
     life.say("words " * 100, "x" * 80, "y" * 80)
     read = life.call("catch_up", events=events, max_chars=600)
     assert read["cut"] == ["M10"] and read["next"] is None and len(read["text"]) <= 600
+
+
+def test_a_first_page_costs_no_more_as_leads_pile_up(life):
+    life.plan()
+
+    def steps_after(count):
+        now, group = life.clock.now(), "poker group"
+        said = (
+            Message(f"{count}-{n}", group, "Jordan", now + n, NEW_PLAN, group) for n in range(count)
+        )
+        life.clock.advance(count)
+        life.deliver(*said)
+        assert life.event("E1")["leads"] >= count
+        taken, connection = [], life.home.db.connection
+        connection.set_progress_handler(lambda: taken.append(1), 10)
+        assert life.call("catch_up", events=["E1"])["leads"]
+        connection.set_progress_handler(None, 0)
+        return len(taken)
+
+    few = steps_after(4100)
+    assert steps_after(4101) < 1.1 * few

@@ -24,7 +24,7 @@ class LooseEndsParameters(Parameters):
 @operation(LooseEndsParameters, read_only=True)
 def loose_ends(home: Home, given: LooseEndsParameters) -> Json:
     """List open to-dos, things waited for and unsettled plans, soonest due first."""
-    db, clock = home.db, home.clock
+    db, clock = home.db, home.clock.stopped()
     with db.reading():
         found = stored.still_open(db, clock.zone)
         found += stored.closed(db, _CLOSED_SHOWN) if given.closed else []

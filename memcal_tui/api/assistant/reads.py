@@ -54,7 +54,7 @@ class EventsParameters(Parameters):
 def events(home: Home, given: EventsParameters) -> Json:
     """List events, by default from yesterday to 30 days ahead. If `new` or `possible` is above 0,
     call memcal_catch_up before giving details. With `holes` or `proposals`, warn of a change."""
-    clock, db = home.clock, home.db
+    clock, db = home.clock.stopped(), home.db
     first, to = day_window.window(clock.today())
     if not all(1900 <= day.year <= 2200 for day in (given.first, given.to) if day):
         raise Refusal("Give dates between 1900 and 2200.")

@@ -10,6 +10,7 @@ from textual.binding import BindingType
 from memcal_tui.api.views import plan_view, time_labels, week_view
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.week_view import DayPlan
+from memcal_tui.clock import Clock
 from memcal_tui.plans import wording
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.plan_page import PlanPage
@@ -36,8 +37,11 @@ class WeekPage(PlanPage):
         self._ahead = 0
         """Weeks or months after today's."""
         self._opens_on: date | None = None
+        self._clock: Clock
+        """Stopped at each load, since every row asks for the zone many times."""
 
     def load(self) -> dict[str, Sheet]:
+        self._clock = self.home.clock.stopped()
         title, days = self._period()
         rows: list[Row] = []
         blocks: list[Block] = []
@@ -73,10 +77,10 @@ class WeekPage(PlanPage):
         return year, month + 1
 
     def _heading(self, day: date) -> Words:
-        if day == self.home.clock.today():
+        if day == self._clock.today():
             return bold(accent("Today"))
         if not self._shows_month:
-            return bold(time_labels.day(self.home.clock, day.isoformat()))
+            return bold(time_labels.day(self._clock, day.isoformat()))
         text = f"{wording.WEEKDAYS[day.weekday()]} {day.day}"
         return bold(text) if day.month == self._month()[1] else dim(text)
 
@@ -86,9 +90,7 @@ class WeekPage(PlanPage):
 
     def _hour(self, plan: DayPlan) -> Words:
         start, zone = plan.occurrence.start, own_zone(plan.event.plan)
-        return (
-            time_labels.hour_in_day(self.home.clock, start, zone) if plan.began else dim("goes on")
-        )
+        return time_labels.hour_in_day(self._clock, start, zone) if plan.began else dim("goes on")
 
     def _row(self, day: date, label: Words, plan: DayPlan) -> Row:
         one, (mark, news) = plan.occurrence, plan_lines.marked(plan.flag)
@@ -105,7 +107,7 @@ class WeekPage(PlanPage):
             )
         )
         subject = Subject(event=plan.event.id, occurrence=one.key)
-        text = plan_view.as_text(self.home.clock, plan.event, one)
+        text = plan_view.as_text(self._clock, plan.event, one)
         return Row((cells,), (day, subject), subject, text)
 
     def _block(self, day: int, row: Row, plan: DayPlan) -> Block:
