@@ -11,6 +11,7 @@ import msgspec
 
 from memcal_tui.config import SourceConfig
 from memcal_tui.errors import Refusal
+from memcal_tui.sources.oauth.oauth_client import OWN_SERVER
 from memcal_tui.sources.registry import kinds, source_class
 from memcal_tui.text import one_line
 
@@ -78,9 +79,12 @@ def preset(name: str) -> Preset:
     if name in PRESETS:
         return PRESETS[name]
     if name in kinds():
-        secret = source_class(name).secret_name
+        source = source_class(name)
+        secret = source.secret_name and source.secret_name.title()
+        providers = [known for known in source.oauth_scopes if known != OWN_SERVER]
+        settings = {"oauth": providers[0]} if providers and not secret else {}
         return Preset(
-            name, name, name, "See its own documentation.", secret=secret and secret.title()
+            name, name, name, "See its own documentation.", settings=settings, secret=secret
         )
     names = ", ".join(dict.fromkeys([*PRESETS, *kinds()]))
     raise Refusal(f"There is no provider '{one_line(name, 40)}'. Use one of: {names}.")

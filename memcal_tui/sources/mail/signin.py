@@ -102,7 +102,9 @@ def _check_fingerprint(client: IMAPClient, account: ImapSettings) -> None:
 def _log_in(client: IMAPClient, account: ImapSettings, secret: str) -> None:
     try:
         if account.oauth or account.auth == "xoauth2":
-            client.oauth2_login(account.user, secret)
+            # A refusal comes as a second challenge, whose answer must be empty.
+            answers = iter([f"user={account.user}\x01auth=Bearer {secret}\x01\x01"])
+            client.sasl_login("XOAUTH2", lambda _: next(answers, ""))
         elif _ATOM.fullmatch(account.user) and secret.isascii() and secret.isprintable():
             client.login(account.user, secret)
         else:

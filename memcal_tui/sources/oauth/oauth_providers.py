@@ -78,6 +78,12 @@ _GOOGLE = OAuthProvider(
             "secret before you close the box.",
             f"{_CLOUD}/auth/clients",
         ),
+        SetupStep(
+            "Choose shared calendars",
+            "Google gives other programs only the shared calendars that are ticked there.",
+            "https://calendar.google.com/calendar/syncselect",
+            for_scope="/auth/calendar",
+        ),
     ),
 )
 

@@ -91,7 +91,8 @@ def test_a_stray_visit_to_the_port_does_not_end_the_wait(life, issuer):
 @pytest.fixture
 def calendar(web, issuer):
     """Radicale, behind a door that takes only the issuer's live tokens."""
-    with caldav_server() as account:
+    with caldav_server() as first:
+        account = first.another_user(USER)
         basic = base64.b64encode(f"{account.user}:{account.password}".encode()).decode()
 
         def reply(request):
@@ -120,9 +121,7 @@ def test_google_calendar_is_read_with_a_token_that_may_expire_in_a_pass(
 ):
     home = life.home
     sign_in(home, config_of("gmail-oauth", "desktop"), CLIENT_SECRET).add(30)
-    config = config_of(
-        "google-calendar-oauth", "desktop", url=calendar.door.url + "{user}/", user="me"
-    )
+    config = config_of("google-calendar-oauth", "desktop", url=calendar.door.url + "{user}/")
     assert signing_in.client_in_use(home, config)[1]["client_id"] == "desktop"
     attempt = sign_in(home, config)
     assert asked_in(attempt.link)["scope"] == "https://www.googleapis.com/auth/calendar.readonly"

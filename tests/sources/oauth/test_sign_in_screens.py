@@ -1,5 +1,7 @@
 import asyncio
 import re
+from types import SimpleNamespace
+from typing import ClassVar
 
 import pytest
 from textual import events
@@ -7,6 +9,10 @@ from textual import events
 from memcal_tui.api.collector import Collector
 from memcal_tui.api.owner import source_admin
 from memcal_tui.errors import SourceError
+from memcal_tui.sources import registry
+from memcal_tui.sources.base import Source, read_settings
+from memcal_tui.sources.oauth.access_tokens import AccessTokens
+from memcal_tui.sources.oauth.oauth_client import OAuthSettings
 from memcal_tui.sources.presets import preset
 from tests.support.driving import using
 from tests.support.imap import USER
@@ -111,7 +117,7 @@ async def test_a_second_source_is_offered_the_client_of_the_first(life, issuer, 
         await owner.press("7", "a")
         await owner.type("google calendar (sign")
         await owner.press("enter", "enter")
-        assert "Step 1 of 1: Turn on the CalDAV API" in owner.screen
+        assert "Step 1 of 2: Turn on the CalDAV API" in owner.screen
         await owner.press("escape", "escape", "a")
         await owner.type("gmail (sign")
         await owner.press("enter")
@@ -134,3 +140,34 @@ async def test_a_new_client_in_the_settings_is_saved_only_once_it_has_signed_in(
         issuer.approve(link)
         await owner.until("There is no keyring")
     assert "Signed in" in source_admin.check(life.home, life.home.config.sources["mail"])
+
+
+async def test_a_plug_in_that_declares_scopes_gets_the_same_screens(life, issuer, monkeypatch):
+    class Notes(Source):
+        oauth_scopes: ClassVar = {"microsoft": "email"}
+
+        def __init__(self, settings, context):
+            given = read_settings(settings, OAuthSettings, context.name)
+            self.tokens = AccessTokens(given, self.oauth_scopes, context)
+
+        def check(self):
+            return f"Notes of {self.tokens.using(issuer.owner_of)}"
+
+        def collect(self, cursor):
+            yield from ()
+
+    class Installed(list):
+        names = ("notes",)
+
+    installed = Installed([SimpleNamespace(load=lambda: Notes)])
+    monkeypatch.setattr(registry, "entry_points", lambda **_: installed)
+    async with using(life.home) as owner:
+        await owner.press("7", "a")
+        await owner.type("plug-in")
+        await owner.press("enter", "down", "enter")
+        await fill(owner, "public")
+        link = await copied_link(owner)
+        issuer.approve(link, re.search(r"[A-Z]{4}-[A-Z]{4}", owner.screen)[0])
+        await owner.until(f"Notes of {USER}")
+        await owner.press("enter")
+        await owner.until(lambda: "notes" in life.home.config.sources)
