@@ -115,14 +115,19 @@ def refresh(
 
 def refresh_item(db: Database, now: float, item_id: int) -> None:
     """After its links or its lapse changed."""
-    message_ids = db.column(
-        f"""SELECT message_id FROM flags WHERE item_id = :item
-        UNION ALL SELECT message_id FROM nominations WHERE item_id = :item
-        UNION ALL SELECT message_id FROM citations WHERE item_id = :item
+    refresh(db, now, bearing_on(db, now, [item_id]), item_id)
+
+
+def bearing_on(db: Database, now: float, item_ids: Collection[int]) -> list[int]:
+    """The messages that flag these items, or could."""
+    listed = json_list(":items")
+    return db.column(
+        f"""SELECT message_id FROM flags WHERE item_id IN {listed}
+        UNION ALL SELECT message_id FROM nominations WHERE item_id IN {listed}
+        UNION ALL SELECT message_id FROM citations WHERE item_id IN {listed}
         UNION ALL SELECT m.id FROM items e CROSS JOIN links l ON l.item_id = e.id
         CROSS JOIN messages m ON m.thread_id = l.thread_id
-        WHERE e.id = :item AND (m.sent_at >= l.since_time OR m.id >= l.since_message)
+        WHERE e.id IN {listed} AND (m.sent_at >= l.since_time OR m.id >= l.since_message)
         AND {lapse.current("e", "min(m.sent_at, m.arrived_at, :now)")}""",
-        {"item": item_id, "now": now},
+        {"items": to_json(list(item_ids)), "now": now},
     )
-    refresh(db, now, message_ids, item_id)

@@ -1,6 +1,6 @@
 """Strong links follow from what an item's evidence cites."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
 import msgspec
 
@@ -18,18 +18,16 @@ class StrongLink(msgspec.Struct, frozen=True):
     since_message_id: int
 
 
-def relink(db: Database, item_id: int, cited_for: Sequence[int]) -> bool:
-    """Derive the item's links from the citations of `cited_for`. Says whether they changed."""
-    wanted = message_lookups.earliest_cited(db, cited_for)
-    present = "SELECT thread_id, since_time, since_message FROM links WHERE item_id = ? ORDER BY 1"
-    if wanted == db.rows(present, [item_id]):
-        return False
-    db.run("DELETE FROM links WHERE item_id = ?", [item_id])
-    db.run_many(
-        "INSERT INTO links (item_id, thread_id, since_time, since_message) VALUES (?, ?, ?, ?)",
-        [(item_id, *link) for link in wanted],
-    )
-    return True
+def relink(db: Database, item_ids: Collection[int], cited_for: Mapping[int, int]) -> set[int]:
+    """Derive these items' links, as `earliest_cited` finds them. Returns those that changed."""
+    wanted = set(message_lookups.earliest_cited(db, cited_for))
+    columns = "item_id, thread_id, since_time, since_message"
+    listed = f"SELECT {columns} FROM links WHERE item_id IN {json_list()}"
+    present = set(db.rows(listed, [to_json(list(item_ids))]))
+    gone = [link[:2] for link in present - wanted]
+    db.run_many("DELETE FROM links WHERE item_id = ? AND thread_id = ?", gone)
+    db.insert_rows(f"INSERT INTO links ({columns})", "(?, ?, ?, ?)", sorted(wanted - present))
+    return {link[0] for link in wanted ^ present}
 
 
 def linked_threads(db: Database, item_id: int) -> list[int]:

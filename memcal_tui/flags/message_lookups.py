@@ -1,19 +1,23 @@
 """What links and holes need to know of messages. `archive` lies above, so it cannot be asked."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.store.visibility import visible
 
 
-def earliest_cited(db: Database, item_ids: Collection[int]) -> list[tuple[int, float, int]]:
-    """For each thread that these items cite, in order: its id, first time and first message."""
+def earliest_cited(db: Database, cited_for: Mapping[int, int]) -> list[tuple[int, int, float, int]]:
+    """For each item and each thread that it cites: their ids, the first time and first message.
+
+    `cited_for` leads from the items whose citations count to the items that they count for.
+    """
     return db.rows(
-        f"""SELECT m.thread_id, min(m.sent_at), min(m.id)
-        FROM citations c CROSS JOIN messages m ON m.id = c.message_id
-        WHERE c.item_id IN {json_list()} AND c.active AND m.kind != 'turn' GROUP BY 1 ORDER BY 1""",
-        [to_json(list(item_ids))],
+        """SELECT j.value, m.thread_id, min(m.sent_at), min(m.id) FROM json_each(?) j
+        CROSS JOIN citations c ON c.item_id = CAST(j.key AS INTEGER)
+        CROSS JOIN messages m ON m.id = c.message_id
+        WHERE c.active AND m.kind != 'turn' GROUP BY 1, 2""",
+        [to_json(cited_for)],
     )
 
 

@@ -31,6 +31,19 @@ def record(
     reviewer: str,
 ) -> None:
     """For one item or, with None, for every item and the backlog."""
+    insert(db, now, change_id, message_ids, item_id, reviewer)
+    definition.refresh(db, now, message_ids, item_id)
+
+
+def insert(
+    db: Database,
+    now: float,
+    change_id: int,
+    message_ids: Collection[int],
+    item_id: int | None,
+    reviewer: str,
+) -> None:
+    """As `record`, for a caller that refreshes the flags of many reviews at once."""
     values = {
         "now": now,
         "change": change_id,
@@ -49,7 +62,6 @@ def record(
     reviewed = f"IN (SELECT item_id {flagged})" if item_id is None else "= :item"
     if reviewer != SKIPPED:
         db.run(f"UPDATE items SET reviewed_at = :now WHERE id {reviewed}", values)
-    definition.refresh(db, now, message_ids, item_id)
 
 
 def keep_in_backlog(db: Database, now: float, message_ids: Collection[int]) -> None:

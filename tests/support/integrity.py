@@ -28,8 +28,7 @@ def assert_whole(home):
         stored = [db.rows(query) for query in DERIVED]
         for table in ("flags", "flag_counts", "backlog", "open_threads", "links"):
             db.run(f"DELETE FROM {table}")
-        for event in db.column("SELECT id FROM items"):
-            item_fold.rebuild(db, now, event)
+        item_fold.rebuild(db, now, db.column("SELECT id FROM items"))
         definition.refresh(db, now, db.column("SELECT id FROM messages"))
         assert [db.rows(query) for query in DERIVED] == stored
         raise _TakeBack

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
-from memcal_tui.store.database import Database, to_json
+from memcal_tui.store.database import Database, Row, to_json
 
 Writer = Literal["owner", "assistant", "dream", "calendar"]
 
@@ -21,12 +21,15 @@ class Change:
 
     def __init__(self, db: Database, now: float, writer: Writer, **columns: Any) -> None:
         self.db, self.now, self.writer = db, now, writer
-        self.id = db.insert("changes", at=now, writer=writer, **columns)
+        given = {column: value for column, value in columns.items() if value is not None}
+        self.id = db.insert("changes", at=now, writer=writer, **given)
         self.cells: dict[str, list[Cell]] = defaultdict(list)
         """What it overwrote, by table."""
         self.touched: dict[str, set[int]] = defaultdict(set)
         """The ids of the rows that it overwrote or added to, by table."""
         self.reviewed: list[tuple[Collection[int], int | None]] = []
+        self.claims: list[Row] = []
+        """Made by `claims.row`, and stored when the change ends."""
 
     def set(self, table: str, row_id: int, column: str, value: Any) -> None:
         """Overwrite one cell, in a way that undo can reverse."""
@@ -64,7 +67,7 @@ class Change:
                 item_id=item_id,
                 message_id=message_id,
                 quote=quote,
-                active=active,
+                active=int(active),
             )
             if item_id and active:
                 self.touches("items", item_id)

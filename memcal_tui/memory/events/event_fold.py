@@ -32,7 +32,7 @@ def start_and_lapse(db: Database, event_id: int, plan: Plan) -> tuple[float, flo
 def _proposed_ends(db: Database, event_id: int, plan: Plan) -> list[float]:
     """An entry that moves from the past into the future must be able to flag its event."""
     proposed = db.rows(
-        """SELECT k.field, k.value FROM changes c CROSS JOIN claims k ON k.change_id = c.id
+        """SELECT DISTINCT k.field, k.value FROM changes c CROSS JOIN claims k ON k.change_id = c.id
         WHERE c.item_id = ? AND c.state = 'open' AND c.writer = 'calendar'
         AND k.field IN ('start', 'recurrence')""",
         [event_id],

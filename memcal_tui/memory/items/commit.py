@@ -9,7 +9,7 @@ from memcal_tui.home import Home
 from memcal_tui.memory import kinds
 from memcal_tui.memory.changes import change_history
 from memcal_tui.memory.changes.change import Change, Writer
-from memcal_tui.memory.changes.change_log import changing
+from memcal_tui.memory.changes.change_log import ChangeBatch, changing
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.items import claims, precedence
 from memcal_tui.memory.items.claims import UNCARRIED, Claim
@@ -18,13 +18,13 @@ from memcal_tui.plans.model import SERIES
 from memcal_tui.store.database import Database, from_json, to_json
 
 
-def commit(home: Home, draft: Draft) -> Result:
+def commit(home: Home, draft: Draft, batch: ChangeBatch | None = None) -> Result:
     """Call inside the transaction in which `draft.item` was read."""
     db = home.db
     precedence.refuse_if_rejected(db, draft)
     if draft.writer == "owner":
         _state_for_owner(home, draft)
-    verdicts = [(claim, precedence.verdict(db, draft, claim)) for claim in draft.claims]
+    verdicts = precedence.verdicts(db, draft)
     won = [claim for claim, verdict in verdicts if verdict == "wins"]
     lost = [claim for claim, verdict in verdicts if verdict != "wins" and draft.alters(claim)]
     outcome: Outcome = "applied" if won else "superseded" if lost else "unchanged"
@@ -44,6 +44,7 @@ def commit(home: Home, draft: Draft) -> Result:
         home,
         draft.writer,
         "correct" if draft.item else "add",
+        batch,
         item_id=item_id,
         target_id=draft.proposal,
         outcome=outcome,
@@ -51,7 +52,7 @@ def commit(home: Home, draft: Draft) -> Result:
         reason=draft.reason,
         covers=to_json(cleared if draft.clears else draft.covers),
         differences=to_json([draft.difference(claim) for claim in won or lost]),
-        onward=bool(draft.onward),
+        onward=int(bool(draft.onward)),
     ) as change:
         if draft.item and draft.onward:
             spread = draft.kind.spread(draft.item.plan, draft.onward, won) if won else []
@@ -70,7 +71,7 @@ def commit(home: Home, draft: Draft) -> Result:
     return Result(outcome, item_id, change.id, superseded=superseded)
 
 
-def propose(home: Home, draft: Draft) -> Result:
+def propose(home: Home, draft: Draft, batch: ChangeBatch | None = None) -> Result:
     """Keep the draft for the owner. It covers nothing, so the flag stays."""
     db, item_id = home.db, draft.item.id if draft.item else None
     precedence.refuse_if_rejected(db, draft)
@@ -88,13 +89,14 @@ def propose(home: Home, draft: Draft) -> Result:
         home,
         draft.writer,
         "correct" if item_id else "add",
+        batch,
         item_id=item_id,
         outcome="proposed",
         state="open",
         reason=draft.reason,
         covers=covers,
         differences=differences,
-        onward=bool(draft.onward),
+        onward=int(bool(draft.onward)),
     ) as change:
         for claim in draft.claims:
             _record(change, item_id, claim, active=False, reaffirms=not draft.alters(claim))
@@ -125,12 +127,9 @@ def _state_for_owner(home: Home, draft: Draft) -> None:
     """The owner's word holds. Where no cited message is new enough, the form is the evidence."""
     needy = [
         claim
-        for claim in draft.claims
+        for claim, verdict in precedence.verdicts(home.db, draft)
         if (draft.alters(claim) or claim.field in draft.kind.anchors)
-        and (
-            claim.message == UNCARRIED
-            or precedence.verdict(home.db, draft, claim) in ("older", "overruled")
-        )
+        and (claim.message == UNCARRIED or verdict in ("older", "overruled"))
     ]
     if not needy:
         return
@@ -172,19 +171,7 @@ def _adds_a_review(db: Database, draft: Draft, cleared: list[int]) -> bool:
 def _record(
     change: Change, item_id: int | None, claim: Claim, active: bool, reaffirms: bool
 ) -> None:
-    change.db.insert(
-        "claims",
-        change_id=change.id,
-        item_id=item_id,
-        scope=claim.scope,
-        field=claim.field,
-        value=to_json(claim.value),
-        evidence_at=claim.evidence_at,
-        message_id=claim.message,
-        beside_start=claim.beside_start,
-        reaffirms=reaffirms,
-        active=active,
-    )
+    change.claims.append(claims.row(change.id, item_id, claim, active, reaffirms))
 
 
 def _outdate_proposals(change: Change, draft: Draft, won: list[Claim]) -> None:

@@ -92,15 +92,22 @@ def surviving(db: Database, item_id: int, key: str = "") -> tuple[int, str]:
 
 def family(db: Database, item_id: int) -> dict[int, str]:
     """The item and all merged into it, each with the occurrence that it became."""
-    return dict(
-        db.rows(
-            """WITH RECURSIVE family(id, key) AS (SELECT ?, '' UNION
-                SELECT e.id, iif(f.key = '', e.merged_key, f.key)
-                FROM family f CROSS JOIN items e ON e.merged_into = f.id)
-            SELECT id, key FROM family""",
-            [item_id],
-        )
-    )
+    return families(db, [item_id])[item_id]
+
+
+def families(db: Database, item_ids: Collection[int]) -> dict[int, dict[int, str]]:
+    found = {item_id: {item_id: ""} for item_id in item_ids}
+    heads = {item_id: item_id for item_id in item_ids}
+    merged = """SELECT e.id, e.merged_into, e.merged_key FROM json_each(?) j
+        CROSS JOIN items e ON e.merged_into = j.value"""
+    # A query for each generation: a recursive one costs more, and most items have none.
+    while heads:
+        joined = db.rows(merged, [to_json(list(heads))])
+        for member, into, key in joined:
+            members = found[heads[into]]
+            members[member] = members[into] or key
+        heads = {member: heads[into] for member, into, _ in joined if member != heads[into]}
+    return found
 
 
 def kind_name(db: Database, item_id: int) -> str | None:

@@ -1,22 +1,29 @@
 """Decides whether a claim may replace the value that an item holds."""
 
+from collections import defaultdict
 from typing import Any, Literal
 
 from memcal_tui.language.places import distinctive_terms
 from memcal_tui.memory.items import item_store
-from memcal_tui.memory.items.claims import KIND_OF_CHANGE, Claim
+from memcal_tui.memory.items.claims import KIND_OF_CHANGE, Claim, of_change
 from memcal_tui.memory.items.item_drafts import AlreadyRejected, Draft
 from memcal_tui.memory.items.item_store import Stamp
 from memcal_tui.plans.model import SERIES
-from memcal_tui.store.database import Database, from_json, json_list, to_json
+from memcal_tui.store.database import Database, Row, from_json, json_list, to_json
 
 Verdict = Literal["wins", "reaffirms", "older", "overruled", "repeated", "nothing"]
 """An `older` claim stays active, and holds if the newer is withdrawn. An `overruled` one never."""
 
 
-def verdict(db: Database, draft: Draft, claim: Claim) -> Verdict:
+def verdicts(db: Database, draft: Draft) -> list[tuple[Claim, Verdict]]:
     if draft.item is None:
-        return "wins"
+        return [(claim, "wins") for claim in draft.claims]
+    made = _made_before(db, draft.item.id, draft.claims) if draft.writer != "owner" else set()
+    return [(claim, _verdict(db, draft, claim, made)) for claim in draft.claims]
+
+
+def _verdict(db: Database, draft: Draft, claim: Claim, made: set[Row]) -> Verdict:
+    assert draft.item
     own = draft.item.stamps.get(claim.scope, {}).get(claim.field)
     held = own or draft.item.stamps[SERIES].get(claim.field)
     newer = held is None or (claim.evidence_at, claim.message) >= (held.at, held.message)
@@ -24,7 +31,7 @@ def verdict(db: Database, draft: Draft, claim: Claim) -> Verdict:
         renews = claim.firm and newer and held and held.message != claim.message
         # Renewing one occurrence would detach it from later changes to the series.
         return "reaffirms" if renews and own else "nothing"
-    if draft.writer != "owner" and claim.message and _made_before(db, draft.item.id, claim):
+    if made and (claim.scope, claim.field, to_json(claim.value), claim.message) in made:
         return "repeated"
     if not newer:
         return "older" if own else "overruled"
@@ -41,14 +48,15 @@ def _stays_behind(draft: Draft, claim: Claim) -> bool:
     return claim.beside_start not in (None, draft.current(claim.scope, anchor))
 
 
-def _made_before(db: Database, item_id: int, claim: Claim) -> bool:
-    return bool(
-        db.value(
-            """SELECT 1 FROM claims k CROSS JOIN changes c ON c.id = k.change_id
-            WHERE k.item_id = ? AND k.scope = ? AND k.field = ? AND k.value = ?
-            AND k.message_id = ? AND c.outcome != 'proposed'
+def _made_before(db: Database, item_id: int, claims: list[Claim]) -> set[Row]:
+    """The scope, field, value and message of what was written from these claims' messages."""
+    return set(
+        db.rows(
+            f"""SELECT k.scope, k.field, k.value, k.message_id
+            FROM claims k CROSS JOIN changes c ON c.id = k.change_id
+            WHERE k.item_id = ? AND k.message_id IN {json_list()} AND c.outcome != 'proposed'
             AND coalesce(c.state, '') NOT IN ('undone', 'rejected')""",
-            [item_id, claim.scope, claim.field, to_json(claim.value), claim.message],
+            [item_id, to_json(list({claim.message for claim in claims if claim.message}))],
         )
     )
 
@@ -77,26 +85,24 @@ def refuse_if_rejected(db: Database, draft: Draft) -> None:
         concerning = f"c.kind = 'add' AND {KIND_OF_CHANGE} = :kind AND c.id IN ({cited})"
         subject = to_json(draft.covers)
         claims = [claim for claim in draft.claims if claim.field == draft.kind.key_field]
+    turned_down = db.rows(
+        f"""SELECT c.id, c.covers FROM changes c WHERE {concerning} AND (c.state = 'rejected'
+        OR (c.state = 'undone' AND (c.writer != 'owner' OR :writer = 'dream')))""",
+        {"subject": subject, "kind": draft.kind.stored.name, "writer": draft.writer},
+    )
     blocked = {}
-    for claim in claims:
-        for change, value in db.rows(
-            f"""SELECT c.id, k.value FROM changes c CROSS JOIN claims k ON k.change_id = c.id
-            WHERE {concerning} AND k.field = :field AND NOT k.reaffirms
-            AND (k.scope = :scope OR '' IN (k.scope, :scope))
-            AND (c.state = 'rejected'
-                 OR (c.state = 'undone' AND (c.writer != 'owner' OR :writer = 'dream')))
-            AND :message IN (SELECT value FROM json_each(c.covers))""",
-            {
-                "subject": subject,
-                "kind": draft.kind.stored.name,
-                "scope": claim.scope,
-                "field": claim.field,
-                "message": claim.message,
-                "writer": draft.writer,
-            },
-        ):
-            if _much_the_same(draft, claim, from_json(value)):
-                blocked[claim.field] = change
+    for change_id, covers in turned_down:
+        covered, rejected = set(from_json(covers)), defaultdict(list)
+        for held in of_change(db, change_id):
+            if not held.reaffirms:
+                rejected[held.claim.field].append(held.claim)
+        for claim in claims:
+            if claim.message in covered and any(
+                _much_the_same(draft, claim, old.value)
+                for old in rejected[claim.field]
+                if old.scope == claim.scope or SERIES in (old.scope, claim.scope)
+            ):
+                blocked[claim.field] = change_id
     if blocked:
         raise AlreadyRejected(list(blocked), max(blocked.values()))
 

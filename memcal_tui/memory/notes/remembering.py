@@ -89,8 +89,8 @@ def remember(
         result = Remembered("proposed" if doubt else "applied", None, None, doubt)
         if outdated and not doubt:
             result = Remembered("superseded", None, None, "newer evidence has replaced this value")
-        columns = {"outcome": result.outcome, "reason": doubt or reason}
-        with changing(home, cast(Writer, said.writer), "remember", **columns) as change:
+        writer, why = cast(Writer, said.writer), doubt or reason
+        with changing(home, writer, "remember", outcome=result.outcome, reason=why) as change:
             words = said.subject, said.attribute, said.value
             note_id = (
                 note.id if note else note_edits.create(change, "fact", key, words, said.restricted)

@@ -14,6 +14,10 @@ TRUSTED = "the calendar entry changed"
 """The reason of a proposal that dream may apply unasked. Any other waits for the owner."""
 _COPIES = "FROM calendar_entries c CROSS JOIN messages m ON m.id = c.message_id"
 _WAITING = f"NOT c.copied AND {visible()}"
+_decode_entry = msgspec.json.Decoder(Entry).decode
+_OPEN = "FROM changes c INDEXED BY changes_open WHERE c.state = 'open' AND c.writer = 'calendar'"
+_CITED = """SELECT 1 FROM citations q CROSS JOIN messages m ON m.id = q.message_id
+    WHERE q.change_id = c.id"""
 _LAST = "ORDER BY c.rowid DESC LIMIT 1"
 
 
@@ -35,8 +39,13 @@ def waiting_uids(db: Database, limit: int) -> list[str]:
     return list(dict.fromkeys(db.column(waiting, [limit])))
 
 
-def waiting(db: Database, uid: str) -> list[Copy]:
-    return _select(db, f"{_WAITING} AND c.uid = ? ORDER BY c.rowid", [uid])
+def waiting(db: Database, uids: list[str]) -> list[list[Copy]]:
+    """The copies of each of these that have not been read yet."""
+    by_uid: dict[str, list[Copy]] = {uid: [] for uid in uids}
+    where = f"{_WAITING} AND c.uid IN {json_list()} ORDER BY c.rowid"
+    for copy in _select(db, where, [to_json(uids)]):
+        by_uid[copy.entry.uid].append(copy)
+    return list(by_uid.values())
 
 
 def get(db: Database, uid: str, message_id: int) -> Copy | None:
@@ -112,6 +121,23 @@ def behind_open_proposals(db: Database) -> list[tuple[int, int]]:
     return [(event_id, message_id) for event_id, message_id in rows]
 
 
+def open_proposals(db: Database, event_id: int | None = None) -> dict[int, int]:
+    """The trusted ones that cite nothing hidden, of one event or of all, each with its event."""
+    which = "" if event_id is None else "AND c.item_id = :event"
+    shown = f"NOT EXISTS ({_CITED} AND NOT ({visible()}))"
+    select = f"SELECT c.id, c.item_id {_OPEN} {which} AND c.reason = :trusted AND {shown}"
+    return dict(db.rows(f"{select} ORDER BY +c.id", {"event": event_id, "trusted": TRUSTED}))
+
+
+def doubted_proposals(db: Database, event_id: int, thread_ids: Collection[int]) -> list[int]:
+    """Those of the event that are open, and cite one of these threads."""
+    return db.column(
+        f"""SELECT c.id {_OPEN} AND c.item_id = ? AND c.reason != ?
+        AND EXISTS ({_CITED} AND m.thread_id IN {json_list()}) ORDER BY +c.id""",
+        [event_id, TRUSTED, to_json(list(thread_ids))],
+    )
+
+
 def was_seen(db: Database, entry: Entry) -> bool:
     """Whether an earlier copy, not a stranger's, had this very plan."""
     where = f"""c.uid = ? AND c.copied AND c.doubt IS NOT 'foreign'
@@ -165,4 +191,4 @@ def _select(db: Database, where: str, parameters: Parameters) -> list[Copy]:
 
 
 def _copy(row: tuple[int, int, bool, float, str, str, str]) -> Copy:
-    return Copy(*row[:-1], msgspec.json.decode(row[-1], type=Entry))
+    return Copy(*row[:-1], _decode_entry(row[-1]))

@@ -1,17 +1,14 @@
 """What the copies of a known entry say that is new. They are gathered, then written at once."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
-from memcal_tui.archive import messages
 from memcal_tui.archive.ingest.calendar_order import is_older, revision_of, scopes_of
-from memcal_tui.archive.messages import StoredMessage
 from memcal_tui.flags import links
 from memcal_tui.home import Home
 from memcal_tui.memory import events
-from memcal_tui.memory.changes.change_log import changing
+from memcal_tui.memory.changes.change_log import ChangeBatch, changing
 from memcal_tui.memory.events import Event
 from memcal_tui.memory.events.calendar import entry_copies
 from memcal_tui.memory.events.calendar.attendance import Attendance
@@ -28,7 +25,6 @@ from memcal_tui.memory.items.item_drafts import Draft
 from memcal_tui.memory.items.linking import link_from
 from memcal_tui.plans.model import FIELDS, SERIES, Plan
 from memcal_tui.plans.recurrence import is_series, occurrence
-from memcal_tui.store.database import Database, from_json
 
 Place = tuple[str, str]
 """Scope and field."""
@@ -48,7 +44,7 @@ class News:
         self._to_link: list[int] = []
         self._agreed, self._pending = _Gathered(), _Gathered()
         self._pending_changed = False
-        self._trusted = open_proposals(self._db, event.id)
+        self._trusted = list(entry_copies.open_proposals(self._db, event.id))
         for proposal in self._trusted:
             self._pending.add(draft_of(self._db, proposal, "calendar"))
         self._doubted: dict[tuple[int | str, str], Draft] = {}
@@ -81,23 +77,24 @@ class News:
         elif previous is None or copy.at > previous.at:
             self._flag(copy)
 
-    def write(self) -> None:
+    def write(self, batch: ChangeBatch) -> None:
         home, event = self._home, self._event
         outdated = self._withdrawn() + (self._trusted if self._pending_changed else [])
         if self._to_link or outdated:
-            with changing(home, "calendar", "link", item_id=event.id, reason=TRUSTED) as change:
+            linking = changing(home, "calendar", "link", batch, item_id=event.id, reason=TRUSTED)
+            with linking as change:
                 for message_id in self._to_link:
                     link_from(change, event.id, message_id)
                 for proposal in outdated:
                     change.set("changes", proposal, "state", "outdated")
         if self._agreed.covers:
-            commit(home, self._agreed.draft(event, cite_all=True))
+            commit(home, self._agreed.draft(event, cite_all=True), batch)
         pending = self._pending.draft(event, cite_all=False)
         if self._pending_changed and self._has_news(pending):
             pending.reason = TRUSTED
-            propose(home, pending)
+            propose(home, pending, batch)
         for draft in self._doubted.values():
-            propose(home, draft)
+            propose(home, draft, batch)
 
     def _take_reply(self, copy: Copy, invitation: Copy) -> None:
         """A guest's mail stays flagged, for whatever else it says."""
@@ -283,11 +280,7 @@ class News:
 
     def _withdrawn(self) -> list[int]:
         """The doubted proposals of calendars that have changed again since."""
-        return [
-            proposal
-            for proposal, cited in _open_with_messages(self._db, self._event.id, trusted=False)
-            if any(message.thread_id in self._calendars for message in cited)
-        ]
+        return entry_copies.doubted_proposals(self._db, self._event.id, self._calendars)
 
     def _is_late(self, copy: Copy, values: Values) -> bool:
         draft = self._draft(copy, values)
@@ -370,28 +363,6 @@ def draft_from(event: Event | None, copy: Copy, values: Values) -> Draft:
         exact=True,
         uid=copy.entry.uid,
     )
-
-
-def open_proposals(db: Database, event_id: int | None) -> list[int]:
-    """The trusted ones that cite nothing hidden, of one event or of all."""
-    return [
-        proposal
-        for proposal, cited in _open_with_messages(db, event_id, trusted=True)
-        if not any(message.hidden for message in cited)
-    ]
-
-
-def _open_with_messages(
-    db: Database, event_id: int | None, *, trusted: bool
-) -> Iterator[tuple[int, list[StoredMessage]]]:
-    which = "" if event_id is None else f"AND item_id = {event_id:d}"
-    for proposal, cited in db.rows(
-        f"""SELECT id, (SELECT json_group_array(message_id) FROM citations WHERE change_id = c.id)
-        FROM changes c WHERE state = 'open' AND writer = 'calendar' {which}
-        AND (reason = ?) = ? ORDER BY +id""",
-        [TRUSTED, trusted],
-    ):
-        yield proposal, messages.by_ids(db, from_json(cited), hidden_too=True, chars=0)
 
 
 def _is_own_edit(copy: Copy, previous: Copy) -> bool:
