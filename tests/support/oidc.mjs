@@ -27,6 +27,7 @@ const provider = new Provider(`http://127.0.0.1:${port}`, {
     "https://mail.google.com/",
     "https://www.googleapis.com/auth/calendar.readonly",
     "https://outlook.office.com/IMAP.AccessAsUser.All",
+    "https://graph.microsoft.com/Calendars.Read",
   ],
   features: {
     deviceFlow: { enabled: true },

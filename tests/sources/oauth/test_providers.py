@@ -14,6 +14,7 @@ from memcal_tui.api.owner.signing_in import SignIn
 from memcal_tui.errors import Refusal, SourceError
 from memcal_tui.sources.presets import preset
 from tests.support.caldav import caldav_server, vcalendar, vevent
+from tests.support.graph import microsoft_graph
 from tests.support.imap import USER
 from tests.support.oidc import CLIENT_SECRET
 
@@ -147,3 +148,23 @@ def test_google_calendar_is_read_with_a_token_that_may_expire_in_a_pass(
         with pytest.raises(SourceError, match="sign-in has ended"):
             collector.collect()
     assert f"'memcal source login {config.name}'" in life.brief()
+
+
+def test_outlooks_calendar_starts_over_at_a_sign_in_as_no_setting_names_its_account(
+    life, issuer, sign_in
+):
+    with microsoft_graph() as graph:
+        graph.add("Poker", "2027-03-06T20:00")
+        settings = {"client_id": "public", "url": graph.settings["url"]}
+        config = preset("outlook-calendar-oauth").config("work", settings, None)
+        attempt = sign_in(life.home, config, device=True)
+        graph.token = issuer.control()["tokens"][0]
+        assert attempt.check().startswith("Would read 1 calendar")
+        attempt.add(30)
+        with closing(Collector(life.home, config)) as collector:
+            collector.collect()
+            assert sign_in(life.home, config).save()
+            graph.token = issuer.control()["tokens"][-2]
+            collector.collect()
+    assert life.brief().count("Poker") == 1 and "may have changed" not in life.brief()
+    assert issuer.requests("refresh_token") == []
