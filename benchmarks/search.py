@@ -32,6 +32,7 @@ def queries(corpus: Corpus) -> dict[str, str]:
         "a phone number": "(415) 555-0134",
         "a flight": "LH 441",
         "an emoji": "🎉",
+        "absent punctuation": ":)",
     }
 
 

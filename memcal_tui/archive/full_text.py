@@ -7,7 +7,15 @@ from math import inf
 import msgspec
 
 from memcal_tui.archive import match_expressions as expressions
-from memcal_tui.archive import messages, pages, people, source_rows, thread_rows, word_index
+from memcal_tui.archive import (
+    messages,
+    pages,
+    people,
+    punctuation_index,
+    source_rows,
+    thread_rows,
+    word_index,
+)
 from memcal_tui.archive.pages import MessagePage
 from memcal_tui.errors import Refusal
 from memcal_tui.language.search_query import QueryTerm, query_terms
@@ -19,6 +27,10 @@ COUNTED_MATCHES = 2000
 """Counting every match of a common word would cost in proportion to the archive."""
 COUNTED_SPAN = 100_000
 """Several words or filters may seldom meet, so they are counted among this many more messages."""
+_READ_SPAN = 15_000
+"""The same for punctuation, which is found by reading the messages."""
+_FEW_BLOCKS = 60
+_BRIDGED_BLOCKS = 3
 _MUTED_OR_NOT_SAID_BY_PEOPLE = "(m.hidden != 0 OR m.role != 'user')"
 _EXACT, _LOOSER = 0, 1
 _FAR = 1e12
@@ -87,9 +99,8 @@ class _Scope:
         """Required too, but often true of most messages."""
         self.conditions: list[str] = []
         self.values: dict[str, object] = {}
-        for place, term in enumerate([] if self.indexed else terms):
-            self.values[f"term{place}"] = term.typed
-            self.conditions.append(f"instr(m.subject || ' ' || m.text, :term{place})")
+        self.stretches: list[tuple[int, int]] | None = None
+        """The only ranges of ids that can hold the punctuation that is sought."""
         self.in_source = "1"
         self.left_out = _MUTED_OR_NOT_SAID_BY_PEOPLE
         if for_owner or filters.source or filters.thread_id:
@@ -114,6 +125,26 @@ class _Scope:
             self.broad.append(expressions.any_of(map(expressions.phrase, tags)))
             self.values |= {"since": since, "until": until}
             self.conditions.append("m.sent_at >= :since AND m.sent_at < :until")
+        parts = len(self.required + self.broad) + sum(len(term.words) for term in self.indexed)
+        self.counted_span = COUNTED_SPAN if parts > 1 else None
+        if terms and not self.indexed:
+            self._with_punctuation([term.typed for term in terms])
+
+    def _with_punctuation(self, typed: list[str]) -> None:
+        for place, signs in enumerate(typed):
+            self.values[f"term{place}"] = signs
+            self.conditions.append(f"instr(m.subject || ' ' || m.text, :term{place})")
+        blocks = punctuation_index.blocks_holding(self.db, typed)
+        if blocks is not None and len(blocks) <= _FEW_BLOCKS:
+            # Reading these is quicker than going through all of a source or of some months.
+            self.broad, self.counted_span = [], None
+            self.conditions.append(self.in_source)
+        else:
+            self.counted_span = _READ_SPAN
+        # The word index starts afresh for each stretch. Several filters narrow more by themselves.
+        filters = len(self.required + self.broad)
+        if blocks is not None and (filters < 2 or not blocks):
+            self.stretches = punctuation_index.stretches(blocks, _BRIDGED_BLOCKS * filters)
 
     def _from_sender(self, sender: str) -> None:
         if address := re.search(r"[^\s<]+@[^\s>]+\.[^\s>]+", sender):
@@ -137,17 +168,26 @@ class _Scope:
         start, stop = (last or end, 0) if self.newest_first else (last, end)
         found: list[int] = []
         reach = stop
-        parts = len(self.required + self.broad) + sum(len(term.words) for term in self.indexed)
-        if parts > 1 and abs(start - stop) > COUNTED_SPAN:
+        if (span := self.counted_span) and abs(start - stop) > span:
             found = self._ids(match, start, stop, needed)
             if len(found) < needed:
                 return found, True
             start, needed = found[-1] if found else start, 0
-            reach = min(max(stop, start - COUNTED_SPAN), start + COUNTED_SPAN)
+            reach = min(max(stop, start - span), start + span)
         rest = self._ids(match, start, reach, needed + COUNTED_MATCHES)
         return found + rest, len(rest) < needed + COUNTED_MATCHES and reach == stop
 
     def _ids(self, match: str, start: int, stop: int, limit: int) -> list[int]:
+        if self.stretches is None:
+            return self._between(match, start, stop, limit)
+        found: list[int] = []
+        for first, end in reversed(self.stretches):
+            if len(found) < limit and first < start and stop < end:
+                below, above = min(start, end), max(stop, first - 1)
+                found += self._between(match, below, above, limit - len(found))
+        return found
+
+    def _between(self, match: str, start: int, stop: int, limit: int) -> list[int]:
         key, table, matches = "w.id", "messages w", "1"
         if match := expressions.narrowed([*filter(None, [match]), *self.required], self.broad):
             key, table, matches = "w.rowid", "message_words w", "message_words MATCH :match"

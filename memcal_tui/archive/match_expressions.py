@@ -48,7 +48,7 @@ def is_indexed(term: QueryTerm) -> bool:
 
 
 def exact(db: Database, terms: list[QueryTerm]) -> str:
-    return all_of(any_of(_exact(db, term)) for term in terms)
+    return _every(terms, [any_of(_exact(db, term)) for term in terms])
 
 
 def looser(db: Database, terms: list[QueryTerm]) -> str:
@@ -57,13 +57,16 @@ def looser(db: Database, terms: list[QueryTerm]) -> str:
     loosely = [list(_loose(db, term, alone=len(terms) == 1)) for term in terms]
     choices = []
     if any(loosely):
-        groups = (any_of(a + b) for a, b in zip(exactly, loosely, strict=True))
-        choices.append(all_of(groups) if len(terms) > 1 else any_of(loosely[0]))
+        pairs = list(zip(exactly, loosely, strict=True))
+        groups = [any_of(a + b) for a, b in pairs] if len(terms) > 1 else [any_of(loosely[0])]
+        # A term with no other form is matched exactly already, and need not be sought twice.
+        choices.append(f"({_every(terms, groups)} NOT {all_of(any_of(a) for a, b in pairs if b)})")
     words = [word for term in terms for word in term.words]
     if len(words) > 1 and not any(term.quoted for term in terms):
         # "Elm Dental" writes from elmdental.example.
-        choices += map(phrase, word_index.known(db, ["".join(words)]))
-    return f"({any_of(choices)} NOT {all_of(map(any_of, exactly))})" if choices else ""
+        for joined in word_index.known(db, ["".join(words)]):
+            choices.append(f"({phrase(joined)} NOT {all_of(map(any_of, exactly))})")
+    return any_of(choices) if choices else ""
 
 
 def sent_by(db: Database, sender: str) -> str:
@@ -83,6 +86,14 @@ def sent_by(db: Database, sender: str) -> str:
     names = [words for part in sender.split() if (words := index_words(part))]
     cards = [f"address: ^{address}" for address in _contact_addresses(db, names)]
     return any_of(["{sender address}: " + all_of(phrase(*words) for words in names), *cards])
+
+
+def _every(terms: list[QueryTerm], groups: list[str]) -> str:
+    """Each term has its group. Stop words are tried only where all the others match."""
+    telling, common = list[str](), list[str]()
+    for term, group in zip(terms, groups, strict=True):
+        (common if term.words and stop_words().issuperset(term.words) else telling).append(group)
+    return narrowed(telling, common)
 
 
 def _exact(db: Database, term: QueryTerm) -> Iterator[str]:

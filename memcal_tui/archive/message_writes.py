@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from operator import itemgetter
 
-from memcal_tui.archive import word_index
+from memcal_tui.archive import punctuation_index, word_index
 from memcal_tui.archive.people import recipient_address, sent_by
 from memcal_tui.language.search_forms import stored_forms
 from memcal_tui.store.database import Database, Row, json_list, to_json
@@ -25,6 +25,7 @@ def insert(db: Database, rows: Sequence[Row]) -> None:
     texts = [row[-6] for row in rows]
     texts += chain.from_iterable(set(map(itemgetter(-5, -4, -3, -2), rows)))
     word_index.list_terms(db, texts, map(itemgetter(-1), rows), map(itemgetter(3), rows))
+    punctuation_index.add(db, map(itemgetter(0, -6, -5), rows))
     _count(db, {rows[0][1]: len(rows)})
 
 
@@ -76,6 +77,7 @@ def _set_words(db: Database, message_id: int, *fields: str) -> None:
     )
     word_index.add(db, "id = ?", [message_id])
     word_index.list_terms(db, fields, [forms])
+    punctuation_index.add(db, [(message_id, fields[0], fields[1])])
 
 
 def blank(db: Database, message_ids: list[int]) -> None:

@@ -12,6 +12,16 @@ class VocabularyRow(SQLModel, table=True):
     word: str = Field(primary_key=True)
 
 
+class PunctuationRow(SQLModel, table=True):
+    """Some message in this block of ids has, or had, this sign or pair of signs."""
+
+    __tablename__ = "punctuation"
+    __table_args__ = (KEY_ONLY,)
+
+    signs: str = Field(primary_key=True)
+    block: int = Field(primary_key=True)
+
+
 class SourceSizeRow(SQLModel, table=True):
     __tablename__ = "source_sizes"
 

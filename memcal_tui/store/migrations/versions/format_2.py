@@ -5,6 +5,7 @@ from pathlib import Path
 from alembic import op
 
 from memcal_tui.language import facts
+from memcal_tui.language.punctuation import signs_by_block
 from memcal_tui.language.search_forms import index_words, stored_forms
 from memcal_tui.language.words import title_terms
 from memcal_tui.store.migrations.scripts import run_script
@@ -30,6 +31,8 @@ def _index_messages() -> None:
         changed = [(new, row[0]) for row in rows if (new := stored_forms(*row[2:])) != row[1]]
         if changed:
             run("UPDATE messages SET letters = ? WHERE id = ?", changed)
+        if signs := signs_by_block((row[0], row[2], row[3]) for row in rows):
+            run("INSERT OR IGNORE INTO punctuation VALUES (?, ?)", signs)
     run("INSERT INTO message_words (message_words) VALUES ('rebuild')")
     run("INSERT INTO vocabulary SELECT term FROM message_words_terms")
     cards = [

@@ -353,6 +353,13 @@ CREATE VIRTUAL TABLE message_words USING fts5(
 INSERT INTO message_words (message_words, rank) VALUES ('hashsize', 8000000);
 CREATE VIRTUAL TABLE message_words_terms USING fts5vocab(message_words, row);
 
+CREATE TABLE punctuation (
+    signs VARCHAR NOT NULL,
+    block INTEGER NOT NULL,
+    PRIMARY KEY (signs, block)
+)
+ WITHOUT ROWID;
+
 CREATE TABLE vocabulary (
     word VARCHAR NOT NULL,
     PRIMARY KEY (word)
