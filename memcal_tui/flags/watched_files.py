@@ -41,7 +41,8 @@ def note_in_maildirs(db: Database, threads: Collection[tuple[int, str]]) -> None
 
 def note_maildirs(db: Database, now: float, source_id: int, written_at: dict[str, float]) -> None:
     """By name. Any other Maildir of the source is gone."""
-    known = dict(db.rows("SELECT name, written_at FROM maildirs WHERE source_id = ?", [source_id]))
+    stored = "SELECT name, written_at FROM maildirs WHERE source_id = ?"
+    known: dict[str, float | None] = dict(db.rows(stored, [source_id]))
     changed = [name for name in {*known, *written_at} if known.get(name) != written_at.get(name)]
     if not changed:
         return
