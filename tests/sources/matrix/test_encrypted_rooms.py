@@ -24,6 +24,7 @@ from memcal_tui.sources.matrix import matrix_api, matrix_source
 from memcal_tui.sources.matrix.sign_in import Login
 from tests.support.element import element
 from tests.support.life import NEW_PLAN, engine_on
+from tests.support.mailing import files_with
 from tests.support.matrix import PASSWORD, matrix_account, synapse
 from tests.support.servers import eventually
 from tests.support.wire import Client
@@ -261,3 +262,24 @@ def test_a_key_export_and_wrong_secrets(chat):
     export.unlink()
     chat.collect()
     assert chat.texts() == ["exported"]
+
+
+def test_an_encrypted_message_expires_by_the_timer_inside_it(chat, monkeypatch):
+    chat.connect(**chat.recovery)
+    chat.await_device()
+    chat.say(OLD_PLAN)
+    timer = {"com.beeper.disappearing_timer": {"type": "after_send", "timer": 600_000}}
+    chat.collect()
+    chat.plan()
+    sent = chat.sdk("send", chat.friend, chat.room, {"msgtype": "m.text", "body": "Oslo"} | timer)
+    chat.edit(sent, "Zanzibar")
+    chat.collect()
+    assert "Zanzibar" in chat.texts()
+    now = chat.home.clock.now
+    monkeypatch.setattr(chat.home.clock, "now", lambda: now() + 600)
+    chat.friend.redact(chat.room, sent)
+    chat.collect()
+    passes.start_over(chat.home, "matrix")
+    chat.collect()
+    assert set(chat.texts()) == {OLD_PLAN, ""} and files_with("zanzibar", chat.home.path) == []
+    assert "expired" in [hole.cause for hole in holes.active(chat.home.db)]
