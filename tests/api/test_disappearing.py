@@ -10,7 +10,7 @@ import pytest
 
 from memcal_tui.api.owner import backups, exporting, privacy
 from memcal_tui.api.steps import after_ingest
-from memcal_tui.archive.privacy import erase, hidden_quotes
+from memcal_tui.archive.privacy import erase, hidden_quotes, thread_names
 from memcal_tui.clock import DAY, HOUR
 from memcal_tui.flags import holes
 from memcal_tui.memory import events
@@ -198,11 +198,13 @@ def test_a_large_file_is_rewritten_once_for_many_expiries(life, monkeypatch):
 def test_an_expiry_reads_no_quote_that_came_before_it(life, monkeypatch):
     for number in range(20):
         life.say(f"> quoted {number}", thread=f"thread {number}")
+        life.say(f"> quoted {number}", at="2027-03-01T09:00")
     timed(life)
     read, lines = [], hidden_quotes._repeated_lines
     monkeypatch.setattr(hidden_quotes, "_repeated_lines", lambda *a: read.append(a) or lines(*a))
     life.clock.advance(HOUR)
-    assert SECRET not in texts(life) and read == []
+    monkeypatch.setattr(thread_names, "of_messages", lambda *a: read.append(a))
+    assert life.call("search", query="zanzibar")["messages"] == [] and read == []
 
 
 def test_a_held_database_gives_a_brief_but_no_expired_text(life):

@@ -56,7 +56,7 @@ def erase(db: Database, now: float, message_ids: list[int], *, expired: bool = F
     chosen = {"chosen": to_json(message_ids)}
     thread_ids = {message.thread_id for message in originals}
     _open_holes(db, now, message_ids, "expired" if expired else "purged")
-    subjects = purge_traces.remember(db, now, originals)
+    subjects = purge_traces.remember(db, now, originals, keep_names=expired)
     first_arrival = messages.first_arrival(db, message_ids)
     not_before = now + _rewrite_delay(db) if expired else None
     db.insert("unfinished_purges", first_arrival=first_arrival, not_before=not_before)
@@ -69,7 +69,7 @@ def erase(db: Database, now: float, message_ids: list[int], *, expired: bool = F
         turn_log.forget_briefs(db)
     for statement in _STATEMENTS:
         db.run(statement, chosen)
-    changed = hidden_quotes.erase(db, originals, subjects, min(message_ids) if expired else 0)
+    changed = hidden_quotes.erase(db, originals, subjects, only_later=expired)
     renamed = [
         thread_id
         for thread_id in (subjects if expired else thread_ids)

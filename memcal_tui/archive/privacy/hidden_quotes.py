@@ -101,13 +101,15 @@ def quotes_any_of(text: str, addresses: Collection[str]) -> bool:
 
 
 def erase(
-    db: Database, purged: list[WholeMessage], subjects: Mapping[int, set[str]], after_id: int
+    db: Database, purged: list[WholeMessage], subjects: Mapping[int, set[str]], *, only_later: bool
 ) -> list[int]:
     """Erase the repetitions of these messages, once they themselves are erased.
 
-    `subjects` are those that they began, by thread. Other threads and turns are searched from
-    `after_id` on. Returns the messages that changed.
+    `subjects` are those that they began, by thread. With `only_later`, the work does not grow
+    with what came before them. Returns the messages that changed.
     """
+    after_id = min(message.id for message in purged) if only_later else 0
+    since = redactions.first_repetition(purged) if only_later else -inf
     by_thread: dict[int, list[WholeMessage]] = {}
     for message in purged:
         by_thread.setdefault(message.thread_id, []).append(message)
@@ -122,7 +124,9 @@ def erase(
     for thread_id in {*by_thread, *elsewhere}:
         here = Passages(own_words(message.text) for message in by_thread.get(thread_id, ()))
         messages = [
-            message for message in redactions.in_thread(db, thread_id) if message.kind == "message"
+            message
+            for message in redactions.in_thread(db, thread_id, since)
+            if message.kind == "message"
         ]
         repeated = {message.id: set(_repeated_lines(message.text, authors)) for message in messages}
         said = Passages(

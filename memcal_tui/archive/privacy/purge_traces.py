@@ -12,7 +12,7 @@ import msgspec
 from memcal_tui.archive.privacy import thread_names
 from memcal_tui.archive.privacy.fingerprints import DIGEST_BYTES, digest, fingerprint, of_subject
 from memcal_tui.archive.privacy.passages import without_lines
-from memcal_tui.archive.privacy.redactions import WholeMessage
+from memcal_tui.archive.privacy.redactions import HEADING, WholeMessage
 from memcal_tui.store.database import Database, json_list, to_json
 
 LEFT_OUT = "[purged]"
@@ -72,10 +72,13 @@ class Marker:
         )
 
 
-def remember(db: Database, now: float, purged: list[WholeMessage]) -> dict[int, set[str]]:
+def remember(
+    db: Database, now: float, purged: list[WholeMessage], *, keep_names: bool
+) -> dict[int, set[str]]:
     """Call before the messages are erased, in the same transaction.
 
-    Returns, by thread, the subjects that these messages were the first to have.
+    Returns, by thread, the subjects that these messages were the first to have. With
+    `keep_names`, a thread's name is not taken for the subject of a message that has none.
     """
     purged_ids = {message.id for message in purged}
     db.connection.create_function("purge_marks", 1, Marker(db).packed, deterministic=True)
@@ -86,7 +89,8 @@ def remember(db: Database, now: float, purged: list[WholeMessage]) -> dict[int, 
     )
     subjects: dict[int, set[str]] = {}
     begun: dict[int, int] = {}
-    for thread_id in {message.thread_id for message in purged}:
+    mails = (m for m in purged if m.subject or m.text.startswith(HEADING))
+    for thread_id in {message.thread_id for message in (mails if keep_names else purged)}:
         borne = thread_names.of_messages(db, thread_id)
         for subject, author in thread_names.subject_authors(borne).items():
             if author.message_id in purged_ids:

@@ -1,11 +1,13 @@
 """The `redactions` table: messages that are stored without the hidden words that they repeat."""
 
 from collections.abc import Collection, Iterator
+from math import inf
 
 import msgspec
 
 from memcal_tui.archive import message_writes
 from memcal_tui.archive.privacy.fingerprints import fingerprint
+from memcal_tui.clock import DAY
 from memcal_tui.flags import nominations
 from memcal_tui.store.database import Database, Parameters, json_list, to_json
 from memcal_tui.store.visibility import visible
@@ -36,8 +38,8 @@ def by_ids(db: Database, message_ids: Collection[int]) -> list[WholeMessage]:
     return list(_select(db, f"m.id IN {json_list()}", [to_json(list(message_ids))]))
 
 
-def in_thread(db: Database, thread_id: int) -> list[WholeMessage]:
-    return list(_select(db, "m.thread_id = ?", [thread_id]))
+def in_thread(db: Database, thread_id: int, since: float = -inf) -> list[WholeMessage]:
+    return list(_select(db, "m.thread_id = ? AND m.sent_at >= ?", [thread_id, since]))
 
 
 def headings(db: Database, thread_id: int) -> Iterator[WholeMessage]:
@@ -50,6 +52,18 @@ def headings(db: Database, thread_id: int) -> Iterator[WholeMessage]:
 def latest(db: Database, thread_id: int, until: float, limit: int) -> Iterator[WholeMessage]:
     newest_first = "m.thread_id = ? AND m.sent_at <= ? ORDER BY m.sent_at DESC LIMIT ?"
     return _select(db, newest_first, [thread_id, until, limit])
+
+
+def replies_to(db: Database, answered: list[WholeMessage]) -> list[WholeMessage]:
+    answering = f"m.thread_id IN {json_list()} AND m.sent_at >= ? AND m.replies_to IN {json_list()}"
+    thread_ids, message_ids = {m.thread_id for m in answered}, [m.id for m in answered]
+    since = first_repetition(answered)
+    return list(_select(db, answering, [to_json(thread_ids), since, to_json(message_ids)]))
+
+
+def first_repetition(messages: list[WholeMessage]) -> float:
+    """The earliest source time at which any could be quoted, by a sender whose clock is behind."""
+    return min((message.sent_at for message in messages), default=inf) - DAY
 
 
 def with_quotes(db: Database, after_id: int) -> Iterator[WholeMessage]:
