@@ -225,6 +225,7 @@ def test_with_no_engine_the_next_command_erases_it_first(today, command):
     done = memcal(today.home.path, *command)
     assert "zanzibar" not in done.stdout + done.stderr and "Traceback" not in done.stderr
     assert today.home.db.value("SELECT text FROM messages WHERE id = 2") == ""
+    assert command[0] != "open" or "purged or expired" in done.stdout
     assert command[0] == "call" or files_with("zanzibar", today.home.path) == []
 
 

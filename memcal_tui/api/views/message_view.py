@@ -7,6 +7,7 @@ from memcal_tui.archive.pages import Archived, MessagePage
 from memcal_tui.clock import MINUTE, Clock
 from memcal_tui.home import Home
 from memcal_tui.memory.evidence.known_messages import require_known
+from memcal_tui.store.visibility import MUTED, PURGED
 
 __all__ = ["Archived", "MessagePage"]
 
@@ -25,7 +26,8 @@ def marks(clock: Clock, message: Archived, *, arrival: bool = True) -> list[str]
         "edited": message.revises and not message.deleted,
         "deleted": message.deleted,
         "bulk": message.bulk,
-        "muted": message.hidden,
+        "muted": message.hidden == MUTED,
+        "purged or expired": message.hidden == PURGED,
     }
     return [mark for mark, applies in applying.items() if applies]
 

@@ -37,7 +37,9 @@ def quoted(home: Home, evidence: Sequence[Quote], between: str = " ") -> list[Wo
     cited = plan_history.cited_messages(home, evidence, _QUOTE_CHARS)
     return [
         (
-            italic(f"“{one_line(quote.text or message.text, _QUOTE_CHARS)}”"),
+            italic(f"“{one_line(quote.text or message.text, _QUOTE_CHARS)}”")
+            if quote.text or message.text
+            else dim("(erased)"),
             dim(f"{between}{sender(message)}, {time_labels.stamp(home.clock, message.sent_at)}"),
         )
         for quote, message in zip(evidence, cited, strict=True)
