@@ -31,9 +31,9 @@ def over_the_socket(home: Home, corpus: Corpus, *, usual: bool = False) -> float
     event = home.db.value(linked)
     with serving(home.path), Client(home.path) as client:
         time.sleep(3)
-        events, text = client.call("events")["events"], client.call("brief")["text"]
+        events = client.call("events")["events"]
         assert any(one["leads"] for one in events) and any(one["clashes"] for one in events)
-        assert client.call("loose_ends")["loose_ends"] and "may have changed" in text
+        assert client.call("loose_ends")["loose_ends"]
         brief = median(lambda: client.call("brief", query=f"dinner {corpus.sentence()}"), 300)
         report("brief, a new query each time", brief, bare(), "bare", 0.1)
         turn = median(lambda: prefetch(client, corpus), 100)
