@@ -269,6 +269,13 @@ def thread_ids_of(db: Database, message_ids: Iterable[int]) -> set[int]:
     return set(db.column(threads, [to_json(list(message_ids))]))
 
 
+def threads_of_news(db: Database, message_ids: Iterable[int]) -> dict[int, int]:
+    """The thread of each that is a visible outside message, and not history."""
+    listed = f"""SELECT id, thread_id FROM messages m WHERE id IN {json_list()}
+        AND kind = 'message' AND NOT history AND {visible()}"""
+    return dict(db.rows(listed, [to_json(list(message_ids))]))
+
+
 def latest_conversation(db: Database, since: float) -> int | None:
     """The thread of the newest turn, if that arrived after `since` and is among the last 500."""
     thread_id: int | None = db.value(

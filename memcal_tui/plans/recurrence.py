@@ -107,6 +107,8 @@ def occurrence(plan: Plan, key: str) -> Occurrence | None:
 
 def nearest(plan: Plan, now: float, viewer: ZoneInfo) -> Occurrence:
     """The next occurrence; failing that, the last."""
+    if not is_series(plan):
+        return _occurrence(plan, SERIES, plan.start)
     for days in (8, 62, 1500):
         if coming := occurrences(plan, now, now + days * DAY, viewer):
             return coming[0]

@@ -53,8 +53,9 @@ def _json_list(name: str, members: Iterator[Json], comma: bytes) -> Iterator[byt
 
 
 def _event_shapes(home: Home) -> Iterator[Json]:
+    clock = home.clock.stopped()
     for event, _ in memory_export.events_by_start(home.db):
-        first, *changed = (shapes.event(home.clock, event, one, None) for one in _stated(event))
+        first, *changed = (shapes.event(clock, event, one, None) for one in _stated(event))
         for shape in (first, *changed):
             del shape["new"], shape["possible"], shape["checked"]
         yield first | {"occurrences": changed, "changes": _history(home, event.id)}
@@ -74,7 +75,8 @@ def _note_shapes(home: Home) -> Iterator[Json]:
 
 
 def _history(home: Home, item_id: int) -> list[Json]:
-    return [shapes.change(home.clock, entry) for entry in change_history.of_item(home.db, item_id)]
+    clock = home.clock.stopped()
+    return [shapes.change(clock, entry) for entry in change_history.of_item(home.db, item_id)]
 
 
 def as_json_lines(home: Home) -> Iterator[bytes]:
@@ -89,10 +91,11 @@ def as_json_lines(home: Home) -> Iterator[bytes]:
 
 def _message_lines(home: Home) -> Iterator[dict[str, object]]:
     thread_of = lru_cache(_THREADS_CACHED)(partial(thread_rows.get, home.db))
+    clock = home.clock.stopped()
     for message in message_export.outside_messages(home.db):
         thread = thread_of(message.thread_id)
         assert thread
-        sent_at = shapes.instant(home.clock, message.sent_at)
+        sent_at = shapes.instant(clock, message.sent_at)
         line: dict[str, object] = {
             "id": f"{thread.source}:{message.external_id}",
             "thread": f"T{thread.id}",

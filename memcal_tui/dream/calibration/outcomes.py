@@ -1,11 +1,9 @@
 """Joins each routing by the gate to what a completed review of it found."""
 
-from datetime import date
-from typing import Any
+from datetime import date, datetime
 
 import msgspec
 from sqlalchemy import Subquery, exists, func, literal, union_all
-from sqlalchemy.orm import Bundle
 from sqlmodel import Session, col, delete, select
 
 from memcal_tui.archive import messages
@@ -16,8 +14,6 @@ from memcal_tui.store import orm
 from memcal_tui.store.tables.flag_tables import BacklogRow, ReviewRow
 from memcal_tui.store.tables.gate_tables import OutcomeRow, ScoreRow
 from memcal_tui.store.tables.item_tables import ChangeRow, CitationRow
-
-_SCORE: Bundle[Any] = Bundle("score", col(ScoreRow.link), col(ScoreRow.plan), col(ScoreRow.linked))
 
 
 class Joined(msgspec.Struct):
@@ -64,30 +60,29 @@ def joined(home: Home, spent_through: float) -> list[Joined]:
     now = home.clock.now()
     reviewed = _reviewed(now - REMEMBERED_SECONDS)
     began_at = func.min(reviewed.c.at)
+    query = (
+        select(reviewed.c.message_id, began_at, func.max(reviewed.c.changed))
+        .add_columns(col(ScoreRow.link), col(ScoreRow.plan), col(ScoreRow.linked))
+        .outerjoin(ScoreRow, col(ScoreRow.message_id) == reviewed.c.message_id)
+        .group_by(reviewed.c.message_id)
+        .having(began_at <= now)
+    )
     with orm.session(home.db) as session:
-        rows = session.exec(
-            select(reviewed.c.message_id, began_at, func.max(reviewed.c.changed), _SCORE)
-            .outerjoin(ScoreRow, col(ScoreRow.message_id) == reviewed.c.message_id)
-            .group_by(reviewed.c.message_id)
-            .having(began_at <= now)
-        ).all()
+        rows = session.connection().execute(query).all()
         standing, fallen = _cited_by_writes(session, reviewed)
-    thread_of = {
-        message.id: message.thread_id
-        for message in messages.by_ids(home.db, (row[0] for row in rows), chars=0)
-        if message.kind == "message" and not message.history
-    }
+    thread_of = messages.threads_of_news(home.db, (row[0] for row in rows))
     found: dict[tuple[int, date], Joined] = {}
-    for message_id, at, claimed, score in (row for row in rows if row[0] in thread_of):
-        day = home.clock.local(at).date()
+    zone = home.clock.zone
+    for message_id, at, claimed, link, plan, linked in (row for row in rows if row[0] in thread_of):
+        day = datetime.fromtimestamp(at, zone).date()
         routing = found.setdefault((thread_of[message_id], day), Joined(day, at))
         routing.at = min(routing.at, at)
         routing.claimed |= bool(claimed)
         routing.stands |= message_id in standing
         routing.fell |= message_id in fallen
-        if not score.linked:
-            routing.link = max(routing.link, score.link or 0)
-            routing.plan = max(routing.plan, score.plan or 0)
+        if not linked:
+            routing.link = max(routing.link, link or 0)
+            routing.plan = max(routing.plan, plan or 0)
             routing.routed = True
     return [routing for routing in found.values() if routing.routed and routing.at > spent_through]
 

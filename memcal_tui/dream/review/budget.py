@@ -17,7 +17,9 @@ from memcal_tui.dream.review.unread import Tier, Waiting
 from memcal_tui.home import Home
 
 _THREAD_TOKENS = 12_000
-"""A model attends less to sheet message of a longer prompt, and a failure costs more."""
+"""A model attends less to each message of a longer prompt, and a failure costs more."""
+_EARLIER_TOKENS = 12_000
+"""A call's room for earlier messages, on top of that: the model need not account for them."""
 _AGENDA_TOKENS, _ANSWER_TOKENS = 6_000, 16_000
 _LEAST_ROOM = 150
 _SAMPLE_THREADS, _SAMPLE_MESSAGES, _SAMPLE_SHARE = 4, 10, 0.25
@@ -124,6 +126,7 @@ class CallPlanner:
         if room < _LEAST_ROOM:
             return []
         sample = self._sample(int(room * _SAMPLE_SHARE))
+        spare = min(_EARLIER_TOKENS, min(self.frame.widest, affordable) - room)
         room -= sum(sheet.tokens for sheet in sample)
         sheets: list[ThreadPrompt] = []
         left, most, misfits = room, MOST_THREADS, 0
@@ -133,14 +136,15 @@ class CallPlanner:
                 break
             if (made := self.frame.sheet(part, room)) is None:
                 continue
-            if made.tokens > (left if sheets else affordable):
+            apart = min(made.earlier_tokens, spare)
+            if made.tokens > (left + apart if sheets else affordable):
                 if sheets:
                     break
                 misfits += 1
                 continue
             sheets.append(made)
             self.used.add(one.thread)
-            left, most = left - made.tokens, limit
+            left, spare, most = left - made.tokens + apart, spare - apart, limit
             if len(made.part.messages) < len(part.messages) and self._is_tight():
                 # What is left of the budget belongs to the rest of this thread.
                 self.waiting = [other for other in self.waiting if other.tier <= one.tier]

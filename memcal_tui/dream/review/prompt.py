@@ -32,6 +32,8 @@ class ThreadPrompt(msgspec.Struct, frozen=True):
     part: ThreadPart
     shown: Json
     tokens: int
+    earlier_tokens: int
+    """The part of `tokens` that its earlier messages take."""
     messages: list[int]
     """Every message whose words it holds."""
     events: list[int]
@@ -79,6 +81,7 @@ def sheet(
         ThreadPart(part.thread, list(kept), part.quiet, cut),
         shown,
         tokens(prompt_events.line(shown)),
+        tokens(to_json(shown["earlier"])),
         [*kept, *quoted, *(message.id for message in context)],
         list(beside),
     )

@@ -32,14 +32,16 @@ def choose(db: Database, first: Archived, asked: list[int], room: int) -> list[A
     dismissed = reviews.dismissed(db, before, ["owner"])
     # A token is about three characters, so one message takes a third of the room at most.
     found = pages.fetch(db, [m for m in before if m not in dismissed], room)
+    sizes = [_ENVELOPE_TOKENS + tokens(text_of(message)) for message in found]
+    if sum(sizes) + _ENVELOPE_TOKENS <= room:
+        return found[::-1]
     chosen: set[int] = set()
     for index in _by_worth(found):
         if room < 2 * _ENVELOPE_TOKENS:
             break
-        size = _ENVELOPE_TOKENS + tokens(text_of(found[index]))
-        if index not in chosen and size <= room:
+        if index not in chosen and sizes[index] <= room:
             chosen.add(index)
-            room -= size
+            room -= sizes[index]
     return [found[index] for index in sorted(chosen, reverse=True)]
 
 

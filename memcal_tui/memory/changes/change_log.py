@@ -42,25 +42,28 @@ class ChangeBatch:
     def __init__(self, home: Home) -> None:
         self._home, self._db = home, home.db
         self._changes: list[Change] = []
-        self._only_proposed: dict[int | None, bool] = {}
-        """For each item that has changes here."""
+        self._keep_plan: dict[int | None, bool] = {}
+        """For each item that has changes here, whether they all leave its fields alone."""
 
     def begin(self, writer: Writer, kind: str, **columns: Any) -> Change:
-        item_id, proposes = columns.get("item_id"), columns.get("outcome") == "proposed"
-        # Each change gets a snapshot of its own, but proposals leave their item as it is.
-        if not (proposes and self._only_proposed.get(item_id)):
+        item_id, keeps = (
+            columns.get("item_id"),
+            kind == "link" or columns.get("outcome") == "proposed",
+        )
+        # Each change gets a snapshot of its own, but links and proposals leave it as it was.
+        if not (keeps and self._keep_plan.get(item_id)):
             self.finish_for(item_id)
-        self._only_proposed[item_id] = proposes
+        self._keep_plan[item_id] = keeps
         self._changes.append(Change(self._db, self._home.clock.now(), writer, kind=kind, **columns))
         return self._changes[-1]
 
     def finish_for(self, item_id: int | None) -> None:
-        if item_id in self._only_proposed:
+        if item_id in self._keep_plan:
             self.finish()
 
     def finish(self) -> None:
         """The steps are named here and not registered, so that every process takes the same."""
-        changes, self._changes, self._only_proposed = self._changes, [], {}
+        changes, self._changes, self._keep_plan = self._changes, [], {}
         if not changes:
             return
         claims.store(self._db, [row for change in changes for row in change.claims])

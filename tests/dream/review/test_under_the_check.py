@@ -152,3 +152,14 @@ def test_a_fact_corrects_an_earlier_one_that_the_model_never_saw(life, server, n
     nights.dream()
     assert values(life) == ["9 Birch Road"]
     assert "Alder" not in server.requests[-1].text
+
+
+def test_earlier_messages_do_not_multiply_the_calls(life, server, nights):
+    threads = [f"group {number}" for number in range(12)]
+    for thread in threads:
+        chat(life, 40, thread)
+    nights.dream()
+    for thread in threads:
+        life.say("see you there", thread)
+    assert nights.dream().calls == 1
+    assert server.requests[-1].body["messages"][0]["content"].count("haha") == 12 * 40
