@@ -23,7 +23,7 @@ _ARRAY = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
 _THREAD = re.compile(rb'"thread"\s*:\s*("(?:[^"\\]|\\.){1,1000}"|\d{1,30})')
 LINE_BYTES = 16 * limits.MIB
 """Room for the longest text with every character escaped."""
-_BATCH_BYTES = 8 * limits.MIB
+_BATCH_BYTES = 256 * limits.KIB
 # A number outside these is more likely 20270304, or milliseconds, than seconds since 1970.
 _PLAUSIBLE_SECONDS = 1e8, 1e10
 _RULES = ("mute", "exclude")

@@ -70,7 +70,8 @@ class FolderSource(Source):
             reread.add(name)
             for batch in read_changes(name, found, options, state):
                 held.add(batch)
-                if is_full(held):
+                done, total = batch.progress or (0, 0)
+                if is_full(held) or done < total:
                     held.cursor, held.progress = state.saved(), batch.progress
                     yield held
                     held = Batch()

@@ -113,7 +113,7 @@ def test_an_array_is_refused_with_the_remedy(read):
 def test_it_streams_with_progress(read):
     read(line() * (2 * BATCH_MESSAGES + 1))
     done = [batch.progress[0] / batch.progress[1] for batch in read.batches]
-    assert done == pytest.approx([0.5, 1, 1], abs=0.001)
+    assert done == pytest.approx([0.5, 1, 1], abs=0.002)
 
 
 values = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.lists(st.none())

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import MESSAGE_CHARS
+from memcal_tui.sources.batches import BATCH_MESSAGES
 from memcal_tui.sources.chat_messages import UNSHOWN
 
 NAME = "WhatsApp Chat with Poker.txt"
@@ -262,7 +263,8 @@ def test_any_stretch_of_a_chat_adds_nothing_to_the_whole(read, lines, cuts):
 
 
 def test_a_long_chat_comes_in_batches_with_progress(read):
-    assert len(read(NAME, on_days(*["13/12/26"] * 2500))) == 2500
+    size = BATCH_MESSAGES * 5 // 2
+    assert len(read(NAME, on_days(*["13/12/26"] * size))) == size
     done = [batch.progress[0] / batch.progress[1] for batch in read.batches]
     assert len(done) == 3 and done == sorted(done) and done[0] < done[-1] == 1
 
