@@ -8,7 +8,7 @@ from memcal_tui.errors import SourceError
 from memcal_tui.limits import MIB
 from memcal_tui.sources.files.detect import UnknownFormat, detect, file_errors, read_file
 from memcal_tui.sources.files.jsonl import LineReader
-from memcal_tui.sources.folder.folder_listings import packed, unpacked
+from memcal_tui.sources.folder.folder_listings import packed, unpacked, without
 from memcal_tui.sources.folder.folder_scan import ScannedFile
 from memcal_tui.sources.folder.folder_state import FileState, FolderState, Lost
 from memcal_tui.sources.read_options import ReadOptions
@@ -36,6 +36,8 @@ def read_changes(
                 yield from _new_lines(path, options, read)
             elif kind == "ics":
                 yield from _entries(path, options, read, state)
+            elif kind == "mbox":
+                yield from _appended_mails(path, options, read)
             elif kind == "maildir":
                 yield from _new_mails(name, found, options, read)
             else:
@@ -77,6 +79,24 @@ def _new_lines(path: Path, options: ReadOptions, read: FileState) -> Iterator[Ba
     read.threads, read.told = sorted(threads), sorted(told)
 
 
+def _appended_mails(path: Path, options: ReadOptions, read: FileState) -> Iterator[Batch]:
+    from memcal_tui.sources.mail import mbox
+
+    path = mbox.file_of(path)
+    if _checksum(path, 0, read.offset, 0) != read.checksum:
+        read.offset = read.lines = read.checksum = 0
+    # Mail that has been filed elsewhere is still answered here.
+    threads, told = set(read.threads or ()), set(read.told)
+    place, checksum = mbox.Place(read.offset, read.lines), read.checksum
+    for batch, last in mbox.read_from(path, options, place):
+        since, so_far = (place.offset, checksum) if last.offset >= place.offset else (0, 0)
+        place, checksum = last, _checksum(path, since, last.offset, so_far)
+        threads.update(message.thread for message in batch.messages)
+        yield _told_once(batch, told)
+    (read.offset, read.lines), read.checksum = place, checksum
+    read.threads, read.told = sorted(threads), sorted(told)
+
+
 def _new_mails(
     name: str, found: ScannedFile, options: ReadOptions, read: FileState
 ) -> Iterator[Batch]:
@@ -87,25 +107,23 @@ def _new_mails(
         raise error
     before, files = read.mails or {}, []
     read.mails, read.threads = {}, []
-    done: dict[str, set[int]] = {}
     for folder in maildir.mail_folders(found.path, listed):
         listing = listed[folder]
-        known = read.mails[ascii(folder)] = before.get(ascii(folder), b"")
-        if known != listing.marks:
+        if (known := before.get(ascii(folder), b"")) != listing.marks:
             marks = unpacked(known)
             fresh = [mail for mail, file in listing.files.items() if file.mark not in marks]
             mails = list(maildir.mail_files(found.path, folder, fresh))
-            # Drafts and the like count as read.
-            done[folder] = unpacked(listing.marks) - {listing.files[m.name].mark for m in mails}
             files += mails
-    for batch, opened in (
-        maildir.read_mails(found.path, files, options) if files else [(Batch(), [])]
-    ):
-        for file in opened:
-            done[file.folder].add(listed[file.folder].files[file.name].mark)
-        for folder, marks in done.items():
-            is_whole = len(marks) == len(listed[folder].files)
-            read.mails[ascii(folder)] = listed[folder].marks if is_whole else packed(marks)
+            # Drafts and the like count as read.
+            known = without(listing.marks, {listing.files[mail.name].mark for mail in mails})
+        read.mails[ascii(folder)] = known
+    for batch, opened in maildir.read_mails(found.path, files, options):
+        for folder in {file.folder for file in opened}:
+            listing = listed[folder]
+            added = (listing.files[file.name].mark for file in opened if file.folder == folder)
+            done = read.mails[ascii(folder)] + packed(added)
+            # In the listing's own order, a later pass sees at once that nothing is new.
+            read.mails[ascii(folder)] = listing.marks if len(done) == len(listing.marks) else done
         batch.maildir_threads = [(name, message.thread) for message in batch.messages]
         yield _told_once(batch, told)
     read.told = sorted(told)
@@ -116,9 +134,6 @@ def _whole_file(path: Path, kind: str, options: ReadOptions, read: FileState) ->
     for batch in read_file(path, options, kind):
         threads.update(message.thread for message in batch.messages)
         yield _told_once(batch, told)
-    if kind == "mbox":
-        # Mail that has been filed elsewhere is still answered here.
-        threads.update(read.threads or ())
     # One saved mail is not meant to be written again.
     read.threads, read.told = [] if kind == "eml" else sorted(threads), sorted(told)
 

@@ -60,6 +60,10 @@ def unpacked(marks: bytes) -> set[int]:
     return set(array("Q", marks))
 
 
+def without(marks: bytes, left_out: set[int]) -> bytes:
+    return array("Q", [mark for mark in array("Q", marks) if mark not in left_out]).tobytes()
+
+
 def _listing(path: str, earlier: Earlier) -> Listing:
     before, changed = earlier.listings.get(path), earlier.changed.get(path, ())
     own = os.stat(path)

@@ -67,9 +67,10 @@ def _walk(
     if folder_format(folder):
         yield _found_export(folder, listings(folder, earlier))
         return
-    for path in sorted(folder.iterdir()):
-        if is_ignored(path.name):
+    for name in sorted(os.listdir(folder)):
+        if is_ignored(name):
             continue
+        path = folder / name
         try:
             with file_errors(path):
                 status = path.stat()

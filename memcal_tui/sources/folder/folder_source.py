@@ -19,6 +19,8 @@ from memcal_tui.sources.records import Batch, Cursor, withdrawal
 from memcal_tui.text import counted, one_line
 
 _POLL_SECONDS = 5
+_MOST_SAVES = 50
+"""The cursor grows with the files, so a folder of very many is saved in larger batches."""
 _SETTLE_MS, _MOST_SETTLE_MS, _INTERRUPT_MS = 140, 400, 600
 
 
@@ -71,7 +73,8 @@ class FolderSource(Source):
             for batch in read_changes(name, found, options, state):
                 held.add(batch)
                 done, total = batch.progress or (0, 0)
-                if is_full(held) or done < total:
+                is_due = is_full(held) or done < total
+                if is_due and len(held.messages) >= len(now.found) // _MOST_SAVES:
                     held.cursor, held.progress = state.saved(), batch.progress
                     yield held
                     held = Batch()

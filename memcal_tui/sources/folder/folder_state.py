@@ -18,8 +18,9 @@ class FileState(msgspec.Struct, omit_defaults=True):
     """Checksums of the notices of what was set aside."""
     offset: int = 0
     lines: int = 0
+    """Before `offset`. In an mbox, the mails."""
     checksum: int = 0
-    """Of the JSON Lines before `offset`, to tell a grown file from a rewritten one."""
+    """Of the bytes before `offset`, to tell a grown file from a rewritten one."""
     uids: list[str] = []
     """A calendar's entries. An invitation has none."""
     entries: dict[str, int] = {}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MIB
@@ -36,28 +37,48 @@ def starts_mailbox(head: bytes) -> bool:
     return _OPENING.match(head) is not None
 
 
+class Place(NamedTuple):
+    """The start of a mail, and how many lie before it."""
+
+    offset: int = 0
+    mails: int = 0
+
+
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    if path.is_dir():
-        path /= "mbox"  # Apple Mail exports a folder that holds the file.
+    return (batch for batch, _ in read_from(file_of(path), options, Place()))
+
+
+def file_of(path: Path) -> Path:
+    """Apple Mail exports a folder that holds the file."""
+    return path / "mbox" if path.is_dir() else path
+
+
+def read_from(path: Path, options: ReadOptions, place: Place) -> Iterator[tuple[Batch, Place]]:
+    """Each batch comes with the place of its last mail, which may yet grow."""
     with path.open("rb") as file:
         descriptor = file.fileno()
         size = os.fstat(descriptor).st_size
-        head = os.pread(descriptor, _LINE, 0)
-        if size <= _LINE and not head.removeprefix(codecs.BOM_UTF8).strip():
+        head = os.pread(descriptor, _LINE, place.offset)
+        if size <= _LINE and not place.offset and not head.removeprefix(codecs.BOM_UTF8).strip():
             return
         opening = _OPENING.match(head)
+        if opening is None and place.offset:
+            # The file was rewritten from that mail on.
+            yield from read_from(path, options, Place())
+            return
         if opening is None:
             raise SourceError(
                 f"{path.name} is not an mbox: it does not start with a 'From ' line, or an editor"
                 " saved it as UTF-16 or with CR line ends. Export it again, or name one mail .eml."
             )
-        batch, batch_start = Batch(), 0
-        starts = chain([0], _separators(descriptor, opening.end(), size), [size])
-        for position, (start, end) in enumerate(pairwise(starts), 1):
+        batch, batch_start = Batch(), place.offset
+        later = _separators(descriptor, place.offset + opening.end(), size)
+        starts = chain([place.offset], later, [size])
+        for position, (start, end) in enumerate(pairwise(starts), place.mails + 1):
             _add(batch, descriptor, start, end, f"{path.name}, mail {position}", options)
             if is_full(batch, end - batch_start) or end == size:
                 batch.progress = end, size
-                yield batch
+                yield batch, Place(start, position - 1)
                 batch, batch_start = Batch(), end
 
 

@@ -228,3 +228,12 @@ def test_what_cannot_be_read_names_its_thread_once_for_each_change(tmp_path, pas
 def test_an_export_in_a_form_that_is_not_read_is_a_gap(tmp_path, passes):
     (tmp_path / "messages.html").write_text("<html>Moved to Sunday</html>")
     assert (passes.ids(), len(passes.gaps)) == ([], 1)
+
+
+def test_a_folder_of_very_many_files_saves_its_cursor_a_bounded_number_of_times(
+    tmp_path, passes, monkeypatch
+):
+    monkeypatch.setattr("memcal_tui.sources.batches.BATCH_MESSAGES", 1)
+    for number in range(300):
+        append(tmp_path / f"{number}.jsonl", lines(number))
+    assert len(passes.ids()) == 300 and len(passes.batches) <= 51
