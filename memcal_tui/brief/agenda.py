@@ -111,6 +111,7 @@ class Agenda:
         self._listings: dict[int, AgendaEntry] = {}
         self._in_window: list[AgendaEntry] = []
         self._clashes: Clashes | None = None
+        self._compared: tuple[list[BusySpan], Clashes] = [], {}
         self._by_span: dict[tuple[float, float], list[AgendaEntry]] = {}
 
     def listings(
@@ -131,10 +132,14 @@ class Agenda:
         """Among what is to come in the window. Call `listings` first."""
         with self._lock:
             if self._clashes is None:
-                self._clashes = {}
-                spans = (span for listing in self._in_window for span in listing.busy)
-                for (item_id, key), others in overlapping(spans).items():
-                    self._clashes.setdefault(item_id, {})[key] = others
+                spans = [span for listing in self._in_window for span in listing.busy]
+                # Most writes move nothing.
+                if spans != self._compared[0]:
+                    found: Clashes = {}
+                    for (item_id, key), others in overlapping(spans).items():
+                        found.setdefault(item_id, {})[key] = others
+                    self._compared = spans, found
+                self._clashes = self._compared[1]
             return self._clashes
 
     def within(self, home: Home, begin: float, finish: float) -> list[AgendaEntry]:

@@ -34,10 +34,12 @@ def _run(home: Home, *, demo: bool = False) -> str | None:
     # A database that cannot be opened is reported here, as a line, before the screen is taken.
     _ = home.db
     home.release()
-    _shorten_gc_pauses()
     _share_one_heap()
+    # Loading makes next to no garbage, and searching for it would delay the first paint.
+    gc.disable()
     from memcal_tui.screens.app import MemcalApp
 
+    _shorten_gc_pauses()
     app = MemcalApp(home, demo=demo)
     result = app.run()
     if app.return_code or result == "stop":
@@ -47,7 +49,9 @@ def _run(home: Home, *, demo: bool = False) -> str | None:
 
 def _shorten_gc_pauses() -> None:
     """A full garbage collection over the loaded libraries holds up a key for 100 ms."""
+    gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS)
+    gc.enable()
     once_loaded = threading.Timer(_LOADED_SECONDS, gc.freeze)
     once_loaded.daemon = True
     once_loaded.start()

@@ -5,6 +5,7 @@ import pytest
 
 from memcal_tui.api.owner import source_admin
 from memcal_tui.api.owner.importing import import_files
+from memcal_tui.brief import agenda
 from memcal_tui.clock import DAY
 from memcal_tui.memory.items import decisions
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
@@ -128,6 +129,19 @@ def test_one_date_of_a_series_clashes(life):
     life.plan("Gig", "2027-03-13T20:15:00-05:00", "gig", "band")
     assert "  E1@2027-03-13: Clashes with E2." in life.brief()
     assert life.event("E2")["clashes"] == ["E1@2027-03-13"]
+
+
+def test_clashes_are_sought_again_only_when_something_moves(life, monkeypatch):
+    life.plan()
+    life.plan("Gig", "2027-03-06T20:15:00-05:00", "gig", "band")
+    assert "Clashes with E2." in life.brief()
+    searches, search = [], agenda.overlapping
+    monkeypatch.setattr(agenda, "overlapping", lambda spans: searches.append(1) or search(spans))
+    moved = life.say(NEW_PLAN)
+    assert life.correct("E1", moved, location="9 Birch Road")["outcome"] == "applied"
+    assert ("Clashes with E2." in life.brief(), len(searches)) == (True, 0)
+    life.correct("E1", moved, start=SUNDAY)
+    assert ("Clashes" in life.brief(), len(searches)) == (False, 1)
 
 
 def test_a_move_is_marked_for_two_days_unless_it_is_undone(life):

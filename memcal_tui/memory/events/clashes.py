@@ -67,16 +67,18 @@ def with_any(
 
 def overlapping(spans: Iterable[BusySpan]) -> dict[tuple[int, str], list[str]]:
     found: dict[tuple[int, str], list[str]] = {}
-    running: list[BusySpan] = []
-    for span in sorted(spans):
-        running = [other for other in running if other.end > span.start]
-        for other in running:
-            if other.event_id != span.event_id:
-                for one, met in ((span, other), (other, span)):
-                    named = found.setdefault((one.event_id, one.key), [])
-                    if len(named) < MOST_CLASHES:
-                        named.append(event_id(met.event_id, met.key))
-        running.append(span)
+    running: list[tuple[float, int, str, list[str]]] = []
+    """Of each span that may still be met: its end, event, public id and those that it has met."""
+    for start, end, item_id, key in sorted(spans):
+        running = [other for other in running if other[0] > start]
+        public_id, met = event_id(item_id, key), found.setdefault((item_id, key), [])
+        for _, other_id, other_public_id, met_by_other in running:
+            if other_id != item_id:
+                if len(met) < MOST_CLASHES:
+                    met.append(other_public_id)
+                if len(met_by_other) < MOST_CLASHES:
+                    met_by_other.append(public_id)
+        running.append((end, item_id, public_id, met))
         if len(running) > MOST_CLASHES:
-            running.remove(min(running, key=lambda other: other.end))
-    return found
+            running.remove(min(running, key=lambda other: other[0]))
+    return {occurrence: met for occurrence, met in found.items() if met}

@@ -1,6 +1,7 @@
 """The days that the brief covers, and the items that fall in a span of days."""
 
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from memcal_tui.clock import DAY
@@ -16,10 +17,12 @@ def window(today: date) -> tuple[date, date]:
     return today - timedelta(days=1), today + timedelta(days=DAYS_AHEAD + 1)
 
 
+@lru_cache(maxsize=64)
 def midnight(day: date, zone: ZoneInfo) -> float:
     return datetime.combine(day, time(), zone).timestamp()
 
 
+@lru_cache(maxsize=4)
 def window_span(today: date, zone: ZoneInfo) -> tuple[float, float]:
     first, after_last = window(today)
     return midnight(first, zone), midnight(after_last, zone)
