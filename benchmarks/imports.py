@@ -41,7 +41,7 @@ def import_archive(home: Path, corpus: Corpus) -> None:
         raw = raw_insert(lines, Path(scratch, "raw.db"))
         run_memcal(home, "brief")
         seconds, megabytes = run_memcal(home, "import", str(lines))
-    report(f"import ({corpus.size / seconds:,.0f} a second)", seconds, raw, "raw insert", 5)
+    report(f"import ({corpus.size / seconds:,.0f} a second)", seconds, raw, "raw insert", 4)
     report_amount("import, peak memory", megabytes, "MB", 250)
 
 

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -32,12 +33,15 @@ _AGE = 60 * DAY
 """All is history, so that the gate has nothing to score."""
 
 
-def _chat(seed: int, size: int) -> Iterator[tuple[int, datetime, dict[str, Any]]]:
+@cache
+def _chat(seed: int, size: int) -> list[tuple[int, datetime, dict[str, Any]]]:
     corpus = Corpus(seed, size)
     corpus.now -= _AGE
     corpus.threads = [corpus.threads[rank % _CHATS] for rank in range(len(corpus.threads))]
-    for number, line in enumerate(corpus.archive()):
-        yield number, datetime.fromisoformat(str(line["sent_at"])), line
+    return [
+        (number, datetime.fromisoformat(str(line["sent_at"])), line)
+        for number, line in enumerate(corpus.archive())
+    ]
 
 
 def json_lines(folder: Path, seed: int, size: int) -> list[Path]:

@@ -102,7 +102,7 @@ class _FieldForms(NamedTuple):
 
 _PLAIN = _FieldForms()
 _find_number = re.compile(r"[0-9][0-9 ()./-]{6}").search
-_possible_signs = re.compile(r"[^\0-\x7f]").findall
+_possible_signs = re.compile(r"[^\0-\x7f\w]").findall
 
 
 def _is_plain(field: str) -> bool:

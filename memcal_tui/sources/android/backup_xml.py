@@ -17,7 +17,9 @@ _MOST_CHILDREN = 2000
 _OPEN_FILE = re.compile(
     r"""<part(?:\s++[\w:-]++=(?:"[^"]*+"|'[^']*+'))*?\s++data=["'](?=[^"']*+$)"""
 )
-_REFERENCES = re.compile(r"(?:&#(?:[0-9]{1,8}|x[0-9a-fA-F]{1,8});)++")
+_REFERENCE = r"&#(?:[0-9]{1,8}|x[0-9a-fA-F]{1,8});"
+# A pattern that opens with plain text is sought far faster.
+_REFERENCES = re.compile(f"{_REFERENCE}(?:{_REFERENCE})*+")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
+from typing import IO
 
 from memcal_tui.limits import KIB
 from memcal_tui.sources.android.backup_xml import BackupElement, elements
@@ -38,18 +39,22 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
         backups = files if len(files) == 1 else _backups(files)
         zipped.check_expansion(path, backups)
         phone, done, total = _Phone(options), 0, sum(file.size for file in backups)
+        reading: IO[bytes] | None = None
 
         def found() -> Iterator[Found]:
-            nonlocal done
+            nonlocal done, reading
             for file in backups:
-                before, name = done, one_line(file.file_name)
-                with file.open() as stream, open_text(stream) as text:
+                name = one_line(file.file_name)
+                with file.open() as reading, open_text(reading) as text:
                     for element in elements(text, name):
-                        done = before + stream.tell()
                         if item := phone.message(element, name):
                             yield item
+                done += file.size
 
-        yield from batched(found(), path, lambda: (done, total))
+        def progress() -> tuple[int, int]:
+            return done + (reading.tell() if reading and not reading.closed else 0), total
+
+        yield from batched(found(), path, progress)
 
 
 def _backups(files: list[zipped.Member]) -> list[zipped.Member]:
