@@ -28,6 +28,8 @@ FOREVER = 253_000_000_000.0
 _PERIOD_DAYS = {"DAILY": 1, "WEEKLY": 7}
 _FREQUENCIES = ("HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
 _MOST_A_DAY = 96
+_FURTHEST_DAYS = 1500
+"""How far ahead the next occurrence is sought."""
 _MOST_SLOTS = limits.OCCURRENCES + 6 * _MOST_A_DAY
 """With the days of margin before a window, so that a listing that is cut shows as too long."""
 _CYCLE_DAYS = 146_097
@@ -109,8 +111,12 @@ def nearest(plan: Plan, now: float, viewer: ZoneInfo) -> Occurrence:
     """The next occurrence; failing that, the last."""
     if not is_series(plan):
         return _occurrence(plan, SERIES, plan.start)
-    for days in (8, 62, 1500):
-        if coming := occurrences(plan, now, now + days * DAY, viewer):
+    # From its first date, or a series that begins in spring would be written out for years.
+    moved = (fields["start"] for fields in plan.overrides.values() if "start" in fields)
+    first = min(to_instant(start, viewer) for start in (plan.start, *moved))
+    for days in (8, 62, 400, _FURTHEST_DAYS):
+        finish = min(max(now, first) + days * DAY, now + _FURTHEST_DAYS * DAY)
+        if coming := occurrences(plan, now, finish, viewer):
             return coming[0]
     last = min(extent(plan)[1], now)
     past = occurrences(plan, last - 3 * DAY, last + DAY, viewer)

@@ -4,10 +4,11 @@ Rules group each new event with those that could be the same plan, and the model
 An event waits in `dream_new_events` until a call about it is settled, or it needs none.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
+from zoneinfo import ZoneInfo
 
-from memcal_tui import ids
-from memcal_tui.clock import DAY
+from memcal_tui import ids, limits
+from memcal_tui.clock import DAY, HOUR
 from memcal_tui.dream.llm.exchange import Request, tokens
 from memcal_tui.dream.records import Call, PlannedCall, call_records
 from memcal_tui.dream.review import answer_schema, merge_guard, prompt_events
@@ -21,7 +22,7 @@ from memcal_tui.memory.changes import recent_changes
 from memcal_tui.memory.events import Event, merging
 from memcal_tui.memory.events.event_listing import touching
 from memcal_tui.plans.model import to_instant
-from memcal_tui.plans.recurrence import is_series
+from memcal_tui.plans.recurrence import is_series, occurrences
 from memcal_tui.store import lapse
 from memcal_tui.store.database import Database, json_list, to_json
 from memcal_tui.text import one_line, printable
@@ -57,12 +58,28 @@ def groups(home: Home) -> list[list[Event]]:
     known = {event.id: event for event in (*near, *new) if not event.has_lapsed(home.clock.now())}
     starts = {event.id: to_instant(event.plan.start, zone) for event in known.values()}
     titles = {event.id: title_words(event.plan.title) for event in known.values()}
+    singles = [starts[event.id] for event in known.values() if not is_series(event.plan)]
+    days = {
+        event.id: _days_of(event, min(singles, default=0), max(singles, default=0), zone)
+        for event in known.values()
+        if is_series(event.plan)
+    }
+
+    def is_near(event_id: int, other_id: int) -> bool:
+        """What the guard needs anyway, at a hundredth of its cost."""
+        if other_id in days:
+            return event_id in days or starts[event_id] // DAY in days[other_id]
+        apart = abs(starts[event_id] - starts[other_id])
+        within = apart <= MOVED_WITHIN
+        if event_id in days:
+            within = starts[other_id] // DAY in days[event_id]
+        return within and (apart <= DAY or bool(titles[event_id] & titles[other_id]))
+
     group_of = {event: frozenset([event]) for event in known}
     for event in new:
         for other in known.values():
-            close = abs(starts[event.id] - starts[other.id]) <= DAY or is_series(other.plan)
             if (
-                (close or titles[event.id] & titles[other.id])
+                is_near(event.id, other.id)
                 and other.id not in group_of[event.id]
                 and merge_guard.may_be_one(home, event, other)
                 and not merging.owner_parted(db, event.id, other.id)
@@ -73,6 +90,15 @@ def groups(home: Home) -> list[list[Event]]:
         [known[event] for event in sorted(group, key=lambda event: (starts[event], event))]
         for group in sorted({group for group in group_of.values() if len(group) > 1}, key=min)
     ]
+
+
+def _days_of(series: Event, first: float, last: float, zone: ZoneInfo) -> Container[float]:
+    """The days since the epoch on which a plan could be one of its occurrences in that stretch."""
+    found = occurrences(series.plan, first - 2 * DAY, last + 2 * DAY, zone)
+    if len(found) >= limits.OCCURRENCES:
+        return range(int(first // DAY), int(last // DAY) + 1)
+    starts = [to_instant(one.start, zone) for one in found]
+    return {(at + hours * HOUR) // DAY for at in starts for hours in (-25, -12, 0, 12, 25)}
 
 
 def keep_waiting(db: Database, grouped: list[list[Event]]) -> None:

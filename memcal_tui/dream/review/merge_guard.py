@@ -56,11 +56,12 @@ def _was_moved(home: Home, first: Event, second: Event) -> bool:
         return False
     if any(is_series(plan) or plan_similarity.is_off(plan) for plan in (older.plan, newer.plan)):
         return False
+    if not plan_similarity.alike(older.plan, newer.plan, home.clock.now(), home.clock.zone):
+        return False
     change = change_history.entry(home.db, newer.stamps[SERIES]["start"].change)
     cited = messages.by_ids(home.db, (quote.message for quote in change.evidence))
     texts = [message.text for message in cited if message.role in (None, "user")]
-    near = plan_similarity.alike(older.plan, newer.plan, home.clock.now(), home.clock.zone)
-    return near and any(read(own_words(text)).cues & Cue.CHANGE for text in texts)
+    return any(read(own_words(text)).cues & Cue.CHANGE for text in texts)
 
 
 def _is_supported(home: Home, first: Event, second: Event, cited: Sequence[int]) -> bool:

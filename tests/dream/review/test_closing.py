@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from memcal_tui.api.owner import dreaming, privacy
+from memcal_tui.dream.review import duplicate_pass, merge_guard
 from memcal_tui.errors import MemcalError
 from memcal_tui.memory.items import decisions
 from tests.support.dreaming import sound_journal
@@ -187,3 +188,16 @@ def test_a_pass_that_is_too_large_is_made_in_halves(life, server, nights, eager)
         good if sent.asked or len(sent.threads) <= 2 else Response("{", stop="max_tokens")
     )
     assert (nights.dream().calls, len(listed(life))) == (4, 4)
+
+
+def test_a_new_event_is_compared_only_with_series_that_fall_near_it(life, monkeypatch):
+    for day in range(5, 12):
+        start = f"2027-03-{day:02}T20:00:00-05:00"
+        life.plan("Poker", start, thread=f"t{day}", recurrence="FREQ=WEEKLY")
+    new = life.plan("Poker", "2027-04-03T20:00:00-04:00", thread="new")
+    life.home.db.run("INSERT INTO dream_new_events VALUES (?)", [int(new[1:])])
+    compared, guard = [], merge_guard.may_be_one
+    monkeypatch.setattr(merge_guard, "may_be_one", lambda *a: compared.append(a) or guard(*a))
+    (group,) = duplicate_pass.groups(life.home)
+    assert [event.id for event in group] == [2, 8]
+    assert len(compared) <= 3
