@@ -131,8 +131,11 @@ def _rezoned(chat: list[Message], originals: list[Original]) -> dict[str, str]:
     for original in originals:
         alike.setdefault((original.second % _ZONE_STEP, original.fingerprint), []).append(original)
     pairs: dict[int, list[tuple[Message, Original]]] = {}
+    first, last = min(o.second for o in originals), max(o.second for o in originals)
     for message in chat:
         second = int(message.sent_at or 0)
+        if not first - _FARTHEST_ZONE <= second <= last + _FARTHEST_ZONE:
+            continue
         for original in alike.get((second % _ZONE_STEP, fingerprint(message.text)), ()):
             if abs(original.second - second) <= _FARTHEST_ZONE:
                 pairs.setdefault(original.second - second, []).append((message, original))
@@ -146,7 +149,6 @@ def _rezoned(chat: list[Message], originals: list[Original]) -> dict[str, str]:
         for message, original in pairs.get(near, ()):
             if message.id not in copies and original.id not in taken:
                 copies[message.id], taken[original.id] = original.external_id, original
-    first, last = min(o.second for o in originals), max(o.second for o in originals)
     overlap = sum(first <= (message.sent_at or 0) + shift <= last for message in chat)
     texts = {message.text for message, _ in pairs[shift]}
     is_telling = len(texts) > 1 or (shift != 0 and len(min(texts)) >= _TELLING_CHARS)
