@@ -5,10 +5,11 @@ writer has taken part, and if the talk since has kept to days and times.
 """
 
 from collections.abc import Sequence
+from math import log1p
 
 from memcal_tui.clock import HOUR, MINUTE
 from memcal_tui.gate import wording
-from memcal_tui.gate.remarks import Match, Remark
+from memcal_tui.gate.remarks import Match, Remark, Signals
 
 WINDOW, WINDOW_SECONDS = 24, 24 * HOUR
 """How far back the talk is read."""
@@ -20,10 +21,14 @@ _ASIDE = 0.3
 TAKEN = 0.5
 _HALF_GONE_SECONDS = 6 * HOUR
 BURST_SECONDS = 5 * MINUTE
+_EXCHANGE, _EXCHANGE_FADE = 10, 0.8
+"""The messages that make the exchange in hand, and what is left of each after the next."""
+_PAUSE_SECONDS = 10 * MINUTE
+_WORTH_WEIGHING, _LONG_WORDS = 0.3, 30
 
 
-def add_talk(matches: dict[int, Match], remark: Remark, earlier: Sequence[Remark]) -> bool:
-    """Adds matches where needed, and says whether it added any signal. `earlier` is in order."""
+def add_talk(matches: dict[int, Match], remark: Remark, earlier: Sequence[Remark]) -> None:
+    """Adds matches where needed. `earlier` is in order."""
     raised: dict[int, int] = {}
     for position, before in enumerate(earlier):
         if before.about:
@@ -34,20 +39,53 @@ def add_talk(matches: dict[int, Match], remark: Remark, earlier: Sequence[Remark
     for item_id, position in raised.items():
         if not subjects or item_id in subjects:
             _follow(_match(matches, item_id), remark, earlier[position:])
-    named = False
     # One thought, spread over messages: "about poker", then "have to cancel".
     for before in burst(remark, earlier) if remark.features.cues & wording.OUTRIGHT else ():
         for item_id, strength in before.names.items():
-            signals, named = _match(matches, item_id).signals, True
+            signals = _match(matches, item_id).signals
             if item_id not in remark.names:
                 signals["just_named"] = max(signals.get("just_named", 0), strength)
-    return bool(raised) or named
 
 
-def add_reply(matches: dict[int, Match], remark: Remark, answered: Remark) -> bool:
+def add_exchange(
+    signals: Signals, matches: dict[int, Match], remark: Remark, earlier: Sequence[Remark]
+) -> None:
+    """Pools the last few messages: one may hint at the plan, and the next hold the trouble.
+
+    Call it last, since it marks the matches that nothing else has pointed at.
+    """
+    now, planning, chatter, share = remark.envelope.said_at, 0.0, 0.0, 1.0
+    hints: dict[int, float] = {}
+    for before in earlier[: -_EXCHANGE - 1 : -1]:
+        weight = share / (1 + max(now - before.envelope.said_at, 0) / HOUR)
+        planning += weight * before.planning
+        chatter += weight * (1 - before.planning) * min(before.features.words / _LONG_WORDS, 1)
+        for item_id, hint in before.hints.items():
+            hints[item_id] = hints.get(item_id, 0) + weight * hint
+        share *= _EXCHANGE_FADE
+    pause = max(now - earlier[-1].envelope.said_at, 0) if earlier else WINDOW_SECONDS
+    signals["pause"] = min(log1p(pause / _PAUSE_SECONDS) / 3, 1)
+    signals["planning"], signals["planning_before"] = remark.planning, min(planning / 2, 1)
+    signals["chatter_before"] = min(chatter / 3, 1)
+    # Hints revive no plan beside one that the message names outright.
+    is_open = not any("says_so" in match.signals for match in matches.values())
+    for item_id, hint in hints.items():
+        if is_open and (hint >= _WORTH_WEIGHING or item_id in matches):
+            found = _match(matches, item_id).signals
+            found["hinted"] = min(hint, 1)
+            if "its_thread" not in found:
+                found["hinted_elsewhere"] = found["hinted"]
+    for item_id, match in matches.items():
+        get = match.signals.get
+        pointers = get("hinted", 0) + get("talk", 0) + get("reply", 0) + get("just_named", 0)
+        if pointers + remark.hints.get(item_id, 0) < WORTH_REMEMBERING:
+            match.signals["unanchored"] = 1
+
+
+def add_reply(matches: dict[int, Match], remark: Remark, answered: Remark) -> None:
     """For a message that the source marks as a reply, or that quotes another."""
     if not (wording.could_be_planning(remark.features) and (answered.about or answered.names)):
-        return False
+        return
     weight = 1 if remark.advances else 0.4
     for item_id in sorted(answered.about.keys() | answered.names.keys()):
         strength = max(answered.about.get(item_id, 0), answered.names.get(item_id, 0))
@@ -55,7 +93,6 @@ def add_reply(matches: dict[int, Match], remark: Remark, answered: Remark) -> bo
         signals["reply"] = weight * strength
         if remark.advances:
             signals.pop("small_talk", None)
-    return True
 
 
 def burst(remark: Remark, earlier: Sequence[Remark]) -> list[Remark]:

@@ -8,23 +8,37 @@ from memcal_tui.gate import wording
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.profiles import HOST, PROVIDER, ItemProfile, keys_of
-from memcal_tui.gate.remarks import Envelope, Match, Signals
-from memcal_tui.gate.text_features import TextFeatures, beside_change, objects_of_change, terms_of
+from memcal_tui.gate.remarks import Envelope, Match, Remark, Signals
+from memcal_tui.gate.text_features import (
+    TextFeatures,
+    beside_change,
+    objects_of_change,
+    says_changed,
+    terms_of,
+)
 from memcal_tui.gate.weights import NAMED, naming
+from memcal_tui.gate.word_weights import word_table
 from memcal_tui.language.words import name_words
 
 MOST_ITEMS = 3
 _WIDESPREAD = 12
 """A term, person or thread of more items than this adds to a match, and starts none."""
 _SHORT_WORDS, _WHOLE_TITLE = 20, 0.9
+_OTHER_FORM = 0.75
+"""How far "closes" names a "Closing"."""
 _NEAR_DAYS, _FAR_DAYS = 7, 28
 _LABELS = ("title", "occasion", "place", "code")
-_POINTERS, _TELLING_EVIDENCE = (*_LABELS, "name", "topic", "its_date"), 0.5
+_PLAIN_WORDS = ("title", "occasion", "place", "topic", "evidence")
+_BESIDE_A_DATE = ("its_thread", "its_person", "date_is_off")
+_FIRM_TIES = (*_LABELS, "heading", "its_thread", "its_person", "its_date", "its_day")
+_POINTERS, _TELLING_EVIDENCE = (*_LABELS, "topic", "its_date"), 0.5
+_TIES_A_NOTICE = frozenset(("title", "place", "heading", "its_time", "its_person"))
 _WEEKEND, _NEXT_WEEK, _CONTRAST = Cue.WEEKEND.value, Cue.NEXT_WEEK.value, Cue.CONTRAST.value
 
 
-def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) -> dict[int, Match]:
+def matches(catalogue: Catalogue, remark: Remark) -> dict[int, Match]:
     """By item, with their signals but no score."""
+    features, envelope = remark.features, remark.envelope
     said = catalogue.by_term.keys() & features.terms.keys()
     if not (said or wording.could_be_planning(features)):
         return {}
@@ -36,13 +50,13 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
             if item_id not in found:
                 found[item_id] = Match(item_id)
     # "Your appointment on 16 March is cancelled" may come from anyone.
-    for named in features.times.dates if features.cues & wording.CHANGE else ():
+    for named in features.times.dates:
         if len(dated := catalogue.by_date.get(named, ())) <= MOST_ITEMS:
             found.update({item_id: Match(item_id) for item_id in dated} | found)
     names_a_day = features.times.names_a_day or features.cues & wording.LOOSE_TIME
     excuses = envelope.from_me and features.cues & wording.EXCUSE
     is_small_talk = wording.is_small_talk(features)
-    is_bland, invites = wording.is_bland(features), wording.invites(features)
+    invites = wording.invites(features)
     objects = objects_of_change(features) if found else ()
     for item_id, match in found.items():
         signals = match.signals
@@ -55,7 +69,7 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
         if objects and not any(term in profile.terms for term in objects):
             signals["changes_other"] = 1
         if item_id in people:
-            _add_person(signals, profile, people[item_id], len(people), features, envelope)
+            _add_person(signals, people[item_id], len(people), remark)
         if names_a_day:
             _add_day(signals, profile, features, envelope.day)
         if not profile.clocks.isdisjoint(features.times.clocks):
@@ -64,17 +78,21 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
             signals[
                 "before_plan" if envelope.said_at < profile.evidence_span[0] else "outdated"
             ] = 1
+        if match.words:
+            _add_kind_of_words(match, envelope)
         if match.words or "its_date" in signals:
             _add_plain_cases(signals, features, envelope)
+        if not match.words and signals.keys().isdisjoint(_BESIDE_A_DATE):
+            signals["day_alone"] = 1
         if item_id in own and excuses and "changes_other" not in signals:
             signals["owner_excuses"] = len(own) ** -0.5
         if (far := _far_off(profile, envelope.day)) and naming(signals) < NAMED:
             signals["far_off"] = far
-        if (is_bland if item_id in own else is_small_talk) and not _points_at_it(signals):
+        if is_small_talk and item_id not in own and not _points_at_it(signals):
             signals["small_talk"] = 1
         if "other_day" in signals and invites and signals.get("title", 0) < NAMED:
             signals["new_plan"] = 1
-        if envelope.bulk and _is_notice(signals):
+        if envelope.bulk and _is_notice(signals, features):
             signals["bulk_notice"] = 1
     return found
 
@@ -110,11 +128,17 @@ def _by_terms(
                 continue
             if clue.kind == "name" and item_id in own:
                 continue
+            word = features.terms.get(term) or clue.word
+            # "The bins were moved" does not name "Dov's move".
+            if word != clue.word and says_changed(word):
+                continue
             match = found.get(item_id) or found.setdefault(item_id, Match(item_id))
             signals, kind = match.signals, clue.kind if term in said else "heading"
             strength = clue.weight * len(entries) ** (-0.6 if clue.kind == "evidence" else -0.3)
+            if kind in _LABELS and word.rstrip("s") != clue.word.rstrip("s"):
+                strength *= _OTHER_FORM
             signals[kind] = min(signals.get(kind, 0) + strength, 1)
-            match.words.append((kind, features.terms.get(term) or clue.word))
+            match.words.append((kind, word))
             if kind in _LABELS and term in changing:
                 signals["changes_it"] = 1
     return found
@@ -147,15 +171,11 @@ def _keys(name: str, sender: str, address: str, bulk: bool) -> tuple[tuple[str, 
     return tuple(dict.fromkeys(keys)), words[0] if len(words) == 1 else ""
 
 
-def _add_person(
-    signals: Signals,
-    profile: ItemProfile,
-    role: int,
-    items: int,
-    features: TextFeatures,
-    envelope: Envelope,
-) -> None:
+def _add_person(signals: Signals, role: int, items: int, remark: Remark) -> None:
+    features, envelope = remark.features, remark.envelope
     signals["its_person"] = 1
+    if "its_thread" not in signals:
+        signals["person_plans"] = remark.planning
     if role in (HOST, PROVIDER):
         signals["host" if role == HOST else "provider"] = 1
     # Where plans are made, their people also chat all day.
@@ -169,10 +189,20 @@ def _add_person(
         signals["speaks_up"] = items**-0.5
     if features.cues & wording.OUTRIGHT and "changes_other" not in signals:
         signals["person_changes"] = items**-0.5
-    if profile.title_names:
-        name = envelope.thread_name if envelope.from_me else envelope.contact or envelope.sender
-        if not profile.title_names.isdisjoint(terms_of(name)):
-            signals["in_title"] = 1
+
+
+def _add_kind_of_words(match: Match, envelope: Envelope) -> None:
+    signals, everyday = match.signals, word_table().everyday
+    words = [word for kind, word in match.words if kind in _PLAIN_WORDS]
+    if words and everyday.issuperset(words):
+        signals["everyday_words"] = 1
+    if not (envelope.from_me or envelope.is_turn) and signals.keys().isdisjoint(_FIRM_TIES):
+        signals["stranger"] = 1
+    if "its_day" in signals or "its_date" in signals:
+        signals["word_and_day"] = 1
+    # The owner knows their own plans, and calls them by a word: "I have the sweep".
+    if envelope.from_me:
+        signals["owner_names"] = min(sum(signals.get(kind, 0) for kind in (*_LABELS, "topic")), 1)
 
 
 def _add_day(signals: Signals, profile: ItemProfile, features: TextFeatures, said: date) -> None:
@@ -241,8 +271,11 @@ def _points_at_it(signals: Signals) -> bool:
     )
 
 
-def _is_notice(signals: Signals) -> bool:
+def _is_notice(signals: Signals, features: TextFeatures) -> bool:
     """Bulk mail that has the item's reference, or speaks of a change and names or runs it."""
     if "code" in signals or "person_changes" in signals or "says_so" in signals:
         return True
-    return "changes_it" in signals and ("its_day" in signals or "its_date" in signals)
+    if "its_date" not in signals:
+        return "changes_it" in signals and "its_day" in signals and signals.get("title", 0) >= NAMED
+    ties = len(signals.keys() & _TIES_A_NOTICE)
+    return ties >= (1 if features.cues & wording.CHANGE else 2)

@@ -41,7 +41,12 @@ NO_TIMES = Times()
 def times_in(text: str, words: list[str]) -> Times:
     """Most chat that names a time has only a word such as "tomorrow", which needs no grammar."""
     opening = [word for word in words if _opens(word)] if text.isascii() else []
-    if len(opening) == 1 and opening[0] in lexicon.entries("gate.plain_days"):
+    # "This morning" is a day too.
+    if (
+        len(opening) == 1
+        and opening[0] in lexicon.entries("gate.plain_days")
+        and "this" not in words
+    ):
         return _of_word(opening[0])
     return _read(text)
 

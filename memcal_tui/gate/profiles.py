@@ -48,8 +48,6 @@ class ItemProfile(msgspec.Struct):
     terms: dict[str, Clue] = {}
     people: dict[str, int] = {}
     """A person's keys, to their role."""
-    title_names: set[str] = set()
-    """The terms of people's names in its title."""
     cited: set[int] = set()
     evidence_span: tuple[float, float] = (0, 0)
     """When the first and the last cited message were sent."""
@@ -92,7 +90,6 @@ def build_profile(db: Database, item: ItemFacts, now: float, zone: ZoneInfo) -> 
     _add_labels(profile, "place", [item.place or "", *said["location"]], names)
     _add_labels(profile, "title", said["title"], names)
     profile.add("topic", _TOPIC, related(terms_of(item.title)))
-    profile.title_names = names & terms_of(item.title).keys()
     profile.threads = links.linked_threads(db, item.id)
     lasting = [
         sorted(profile.terms.items()),

@@ -7,7 +7,7 @@ import msgspec
 from memcal_tui.gate.text_features import TextFeatures
 
 Signals = dict[str, float]
-"""Rows of the table of weights, each with its strength from 0 to 1."""
+"""Rows of the table of weights, each with its strength: from 0 to 1, but for `plan_words`."""
 
 
 class Envelope(msgspec.Struct, frozen=True, gc=False):
@@ -35,6 +35,8 @@ class Match(msgspec.Struct, gc=False):
     """The message's words behind the signals, each after its signal's name."""
     score: float = 0
     """How likely the message is about the item."""
+    share: float = 0
+    """The same, divided among the items that fit about as well."""
     is_lead: bool = False
 
 
@@ -45,9 +47,13 @@ class Remark(msgspec.Struct, gc=False):
     features: TextFeatures
     advances: bool
     """It offers or settles something."""
+    planning: float
+    """How likely it is about some plan, by its wording alone."""
     is_taken: bool = False
     """It is plainly about some item, and so carries on no talk of another."""
     about: dict[int, float] = {}
     """By item: its score when read alone, if that is worth remembering."""
+    hints: dict[int, float] = {}
+    """By item: how far any of its words or days point there, however idle the remark."""
     names: dict[int, float] = {}
     """By item: how much of its title, place or date it gives."""

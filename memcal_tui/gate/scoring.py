@@ -67,6 +67,7 @@ class _Row(NamedTuple):
     is_late: bool
 
 
+_Reading = tuple[Remark, Signals, dict[int, Match]]
 _DECODER = msgspec.json.Decoder(list[_Row], strict=False)
 
 
@@ -131,28 +132,32 @@ class Reader:
                 run, has_start = [], row.previous_id is None
             remark, signals, matches = self._read(row)
             earlier: list[Remark] = []
-            if not row.is_turn and (matches or wording.could_be_planning(remark.features)):
+            is_telling = bool(matches) or wording.could_be_planning(remark.features)
+            if is_telling and not row.is_turn:
                 if not has_start and len(run) < conversation.WINDOW:
                     run[:0], has_start = self._before(run[0] if run else remark), True
                 earlier = run[-conversation.WINDOW :]
                 while earlier and _is_stale(earlier[0], remark):
                     del earlier[0]
-                signals = signals or wording.signals(remark.features, remark.envelope)
+            if is_telling:
                 self._read_in_talk(row, remark, signals, matches, earlier)
             run.append(remark)
             yield Scored(
                 remark.envelope,
                 signals,
                 list(matches.values()),
-                new_plans.plan_score(remark, earlier) if signals else 0,
+                new_plans.plan_score(remark, earlier) if is_telling else 0,
                 self._catalogue.by_thread.get(row.thread_id, {}),
                 (row.sent_at, row.arrived_at) if row.is_late else None,
             )
 
+    def read_alone(self, message_ids: list[int]) -> list[_Reading]:
+        """The open ones, without the talk before them."""
+        return [self._read(row) for row in self._rows(_OPEN, message_ids)]
+
     def about_by_itself(self, message_ids: list[int], item_id: int) -> list[int]:
-        """Those that may be about the item even without the talk before them."""
-        rows = self._rows(_OPEN, message_ids)
-        return [row.id for row in rows if item_id in self._read(row)[0].about]
+        remarks = (reading[0] for reading in self.read_alone(message_ids))
+        return [remark.envelope.message_id for remark in remarks if item_id in remark.about]
 
     def _read_in_talk(
         self,
@@ -163,19 +168,20 @@ class Reader:
         earlier: list[Remark],
     ) -> None:
         answered = self._context([row.replies_to]) if row.replies_to else []
-        if not answered and (quote := quoted(row.text)):
+        if not (answered or row.is_turn) and (quote := quoted(row.text)):
             answered = [self._judged(quote, remark.envelope)[0]]
-        added = False
         for target in answered:
-            added = conversation.add_reply(matches, remark, target)
+            conversation.add_reply(matches, remark, target)
             # What was said since the answered message is other talk.
             earlier = [
                 before for before in earlier if before.envelope.said_at <= target.envelope.said_at
             ]
-        if conversation.add_talk(matches, remark, earlier) or added:
-            weights.rank(signals, matches)
+        conversation.add_talk(matches, remark, earlier)
+        conversation.add_exchange(signals, matches, remark, earlier)
+        if matches:
+            weights.rank(weights.table().about, signals, matches)
 
-    def _read(self, row: _Row) -> tuple[Remark, Signals, dict[int, Match]]:
+    def _read(self, row: _Row) -> _Reading:
         said_at = min(row.sent_at, row.arrived_at)
         day = datetime.fromtimestamp(said_at, self._zone).date()
         envelope = Envelope(row.id, said_at, day, row.thread_id, *row[6:14])
@@ -188,20 +194,22 @@ class Reader:
             self._remarks[row.id] = judged[0]
         return judged
 
-    def _judged(self, text: str, envelope: Envelope) -> tuple[Remark, Signals, dict[int, Match]]:
+    def _judged(self, text: str, envelope: Envelope) -> _Reading:
         """Read alone."""
         features = read(text)
-        remark = Remark(
-            envelope, features, features.gives_details or bool(features.cues & wording.SETTLING)
-        )
-        if not (matches := matching.matches(self._catalogue, remark.features, envelope)):
-            return remark, {}, matches
-        signals = wording.signals(remark.features, envelope)
-        weights.rank(signals, matches)
+        signals = wording.signals(features, envelope)
+        advances = features.gives_details or bool(features.cues & wording.SETTLING)
+        remark = Remark(envelope, features, advances, weights.planning(signals))
+        if not (matches := matching.matches(self._catalogue, remark)):
+            return remark, signals, matches
+        signals["planning"] = remark.planning
+        weights.rank(weights.table().alone, signals, matches)
         for item_id, match in matches.items():
             if match.score >= conversation.WORTH_REMEMBERING:
                 remark.about[item_id] = match.score
                 remark.is_taken |= match.score >= conversation.TAKEN
+            if (match.words or features.gives_details) and (hint := weights.hinting(match.signals)):
+                remark.hints[item_id] = hint
             if (match.words or features.times.dates) and (named := weights.naming(match.signals)):
                 remark.names[item_id] = named
         return remark, signals, matches

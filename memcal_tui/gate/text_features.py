@@ -7,6 +7,7 @@ import msgspec
 
 from memcal_tui.gate.cues import Cue, cue_table
 from memcal_tui.gate.named_times import NO_TIMES, Times, times_in
+from memcal_tui.gate.word_weights import plan_words
 from memcal_tui.language import lexicon
 from memcal_tui.language.addresses import find_addresses
 from memcal_tui.language.times.vocabulary import ENGLISH, vocabulary
@@ -46,6 +47,7 @@ class TextFeatures(msgspec.Struct, frozen=True, gc=False):
     cues: int
     words: int
     asks: bool
+    plan_words: float
     times: Times = NO_TIMES
     has_number: bool = False
     has_address: bool = False
@@ -60,15 +62,17 @@ def read(text: str) -> TextFeatures:
     length = len(every)
     if not text.isascii() and is_unspaced(text):
         length = max(length, len(text) // 3)
+    plain = length, "?" in text, plan_words(every)
     if not found & _MARKS:
-        return TextFeatures(text, terms, found, length, "?" in text)
+        return TextFeatures(text, terms, found, *plain)
     times, has_number = times_in(text, every), bool(found & _HAS_DIGIT)
     has_address = has_number and bool(find_addresses(text))
     if times.names_a_day and not lexicon.entries("gate.now").isdisjoint(every):
         found |= _CONTRAST
     details = has_address or times.names_a_day or bool(times.clocks)
-    cues, asks = found & ~_MARKS, "?" in text
-    return TextFeatures(text, terms, cues, length, asks, times, has_number, has_address, details)
+    return TextFeatures(
+        text, terms, found & ~_MARKS, *plain, times, has_number, has_address, details
+    )
 
 
 def beside_change(features: TextFeatures) -> Collection[str]:
@@ -146,6 +150,10 @@ def terms_of(label: str) -> dict[str, str]:
 def has_cue(word: str) -> bool:
     """Such a word says how things stand with any plan, and so tells none from another."""
     return bool(_meaning(word)[1] & _SAYS_HOW)
+
+
+def says_changed(word: str) -> bool:
+    return bool(_meaning(word)[1] & _CHANGE)
 
 
 def is_code(word: str) -> bool:

@@ -14,17 +14,26 @@ from memcal_tui.gate.remarks import Envelope, Match, Signals
 from memcal_tui.text import inert
 
 FILE = Path(__file__).with_name("weights.csv")
+COLUMNS = "plans", "alone", "about", "news"
 NAMED = 0.7
 """With this much of its title, a message names the item."""
 _WORTH_SAYING = 0.1
-_LEAD = 0.2
+_LEAD = 0.3
 """The least chance of being news of the item. It is low, since a lead raises no flag."""
 _SURE = 0.99
+_HINTS = frozenset(
+    "title occasion place code name evidence topic heading its_date its_day its_week today "
+    "its_time".split()
+)
 
 
 class Table(msgspec.Struct):
+    plans: dict[str, float]
+    """Log-odds that a message is about any plan."""
+    alone: dict[str, float]
+    """Log-odds that it is about a given item, if read by itself."""
     about: dict[str, float]
-    """Log-odds that a message is about an item."""
+    """The same, if read with the talk before it."""
     news: dict[str, float]
     """Log-odds that, if so, it helps to change the item."""
     reasons: dict[str, str]
@@ -35,9 +44,8 @@ def table() -> Table:
     with FILE.open(encoding="utf-8", newline="") as lines:
         rows = list(csv.DictReader(lines, skipinitialspace=True))
     return Table(
-        {row["signal"]: float(row["about"]) for row in rows},
-        {row["signal"]: float(row["news"]) for row in rows},
-        {row["signal"]: row["reason"] for row in rows if row["reason"]},
+        **{column: {row["signal"]: float(row[column]) for row in rows} for column in COLUMNS},
+        reasons={row["signal"]: row["reason"] for row in rows if row["reason"]},
     )
 
 
@@ -54,23 +62,33 @@ def naming(signals: Signals) -> float:
     return min(get("title", 0) + get("place", 0) + get("code", 0) + get("its_date", 0), 1)
 
 
-def rank(wording: Signals, matches: dict[int, Match]) -> None:
+def hinting(signals: Signals) -> float:
+    """How far its words and days point at the item. The whole title is 1."""
+    weights = table().alone
+    found = sum([weights[name] * signals[name] for name in signals if name in _HINTS])
+    return min(found / weights["title"], 1)
+
+
+def planning(wording: Signals) -> float:
+    return 1 / (1 + exp(-total(table().plans, wording)))
+
+
+def rank(weights: dict[str, float], wording: Signals, matches: dict[int, Match]) -> None:
     """Set the scores. One remark is about one plan, unless it names more."""
-    weights = table().about
     shared = total(weights, wording)
     odds = [exp(shared + total(weights, match.signals)) for match in matches.values()]
-    best = max(odds)
+    best, every = max(odds), sum(odds)
     for match, own in zip(matches.values(), odds, strict=True):
         signals = match.signals
         is_named = signals.get("title", 0) >= NAMED or "code" in signals or "says_so" in signals
-        rival = own if is_named else best
-        match.score = min(own / (1 + rival), _SURE)
+        match.score = min(own / (1 + (own if is_named else best)), _SURE)
+        match.share = own / (1 + (own if is_named else every))
 
 
 def is_lead(wording: Signals, match: Match) -> bool:
     weights = table().news
     news = total(weights, wording) + total(weights, match.signals)
-    return match.score / (1 + exp(-news)) >= _LEAD
+    return match.share / (1 + exp(-news)) >= _LEAD
 
 
 def reasons(wording: Signals, match: Match, envelope: Envelope) -> list[str]:

@@ -14,7 +14,8 @@ TROUBLE = (Cue.CHANGE | Cue.REGRET | Cue.OBSTACLE).value
 EXCUSE = (Cue.CHANGE | Cue.WITHDRAWAL | Cue.REGRET).value
 UPSET = OUTRIGHT | TROUBLE | (Cue.CONTRAST | Cue.NEGATION).value
 """Any sign that things are not as they were."""
-_OF_PLANS = UPSET | LOOSE_TIME | AGREEMENT | Cue.INVITATION.value
+_BEARS_ON_PLANS = UPSET | LOOSE_TIME | AGREEMENT
+_OF_PLANS = _BEARS_ON_PLANS | Cue.INVITATION.value
 _PROPOSES = (Cue.INVITATION | Cue.OUTING).value
 _BY_CUE = {
     Cue.CHANGE: "change",
@@ -31,14 +32,13 @@ _BY_CUE = {
     Cue.NO_PLAN: "past",
 }
 _EXPLANATION_WORDS = 25
+_PLAN_WORDS = 0.8
+"""Log-odds from which words alone, with no cue, may be those of a plan."""
 
 
 def could_be_planning(features: TextFeatures) -> bool:
-    return features.has_number or not is_bland(features)
-
-
-def is_bland(features: TextFeatures) -> bool:
-    return not (features.cues & _OF_PLANS or features.gives_details)
+    is_plain = features.cues & _OF_PLANS or features.gives_details or features.has_number
+    return bool(is_plain) or features.plan_words >= _PLAN_WORDS
 
 
 def invites(features: TextFeatures) -> bool:
@@ -65,6 +65,15 @@ def signals(features: TextFeatures, envelope: Envelope) -> Signals:
     cues = features.cues
     found = _of_cues(cues).copy()
     found["length"] = min(features.words / _EXPLANATION_WORDS, 1)
+    if envelope.follows_talk and features.words > _EXPLANATION_WORDS:
+        found["wordy"] = min(features.words / _EXPLANATION_WORDS - 1, 2) / 2
+    if not (cues & _BEARS_ON_PLANS or features.gives_details):
+        found["aside"] = 1
+    found["plan_words"] = features.plan_words
+    if features.gives_details:
+        found["details"] = 1
+    if features.has_number:
+        found["number"] = 1
     if features.times.clocks:
         found["clock"] = 1
     if features.has_address:
