@@ -39,9 +39,9 @@ LEAST_SCENARIOS, EVERYDAY_SHARE = 5, 0.24
 """A word of fewer scenarios gets no weight. One of this share of them is an everyday word."""
 FOLDS = 4
 """Words flatter the messages that they were fitted on, so later steps get them from other folds."""
-WORTH = {"life": (1, 1), "week": (0.5, 0.6), "chat": (0.25, 0.5), "linked chat": (0, 0.15)}
+WORTH = {"life": (1, 1), "week": (0.5, 1), "chat": (0.3, 1.5), "linked chat": (0, 0.15)}
 """Of a message in fitting words, and signals. Real chat has only wrong answers: at full worth it
-would teach that no friend ever cancels."""
+would teach that no word of a friend's is of a plan."""
 CHANGE_COST = 4.0
 """Of missing a change's evidence, or a mention in another thread, in other misses."""
 LINK_LEAN = 2.5

@@ -66,7 +66,8 @@ def add_exchange(
     pause = max(now - earlier[-1].envelope.said_at, 0) if earlier else WINDOW_SECONDS
     signals["pause"] = min(log1p(pause / _PAUSE_SECONDS) / 3, 1)
     signals["planning"], signals["planning_before"] = remark.planning, min(planning / 2, 1)
-    signals["chatter_before"] = min(chatter / 3, 1)
+    if not wording.is_plain_change(remark.features):
+        signals["chatter_before"] = min(chatter / 3, 1)
     # Hints revive no plan beside one that the message names outright.
     is_open = not any("says_so" in match.signals for match in matches.values())
     for item_id, hint in hints.items():
@@ -75,7 +76,10 @@ def add_exchange(
             found["hinted"] = min(hint, 1)
             if "its_thread" not in found:
                 found["hinted_elsewhere"] = found["hinted"]
+    invitations = [before for before in earlier[-3:] if before.invites]
     for item_id, match in matches.items():
+        if any(item_id not in before.on_its_day for before in invitations):
+            match.signals["after_invitation"] = 1 - remark.hints.get(item_id, 0)
         get = match.signals.get
         pointers = get("hinted", 0) + get("talk", 0) + get("reply", 0) + get("just_named", 0)
         if pointers + remark.hints.get(item_id, 0) < WORTH_REMEMBERING:
@@ -115,12 +119,11 @@ def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
     """`talk` starts where the item was raised."""
     features, sender, item_id = remark.features, remark.envelope.sender, match.item_id
     heat = upset = took_part = asked = 0.0
-    offers, last = 0, talk[0]
+    last = talk[0]
     for before in talk:
         part = before.about.get(item_id, 0.0)
         if before.advances and heat > part and not before.is_taken:
             part = heat
-            offers += before.features.gives_details
         heat *= _FADE
         if not part:
             asked *= 0.5
@@ -149,8 +152,4 @@ def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
     if remark.advances and heat >= TAKEN:
         signals.pop("small_talk", None)
         signals.pop("new_plan", None)
-    if remark.advances:
-        signals["haggling"] = warmth * min(offers / 3, 1)
-        signals["offers"] = warmth * features.gives_details
-        if features.cues & wording.SETTLING and "changes_other" not in signals:
-            signals["settles"] = warmth
+    signals["offers"] = warmth * features.gives_details

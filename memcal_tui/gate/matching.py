@@ -8,7 +8,7 @@ from memcal_tui.gate import wording
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.profiles import HOST, PROVIDER, ItemProfile, keys_of
-from memcal_tui.gate.remarks import Envelope, Match, Remark, Signals
+from memcal_tui.gate.remarks import Envelope, Match, Signals
 from memcal_tui.gate.text_features import (
     TextFeatures,
     beside_change,
@@ -23,22 +23,31 @@ from memcal_tui.language.words import name_words
 MOST_ITEMS = 3
 _WIDESPREAD = 12
 """A term, person or thread of more items than this adds to a match, and starts none."""
-_SHORT_WORDS, _WHOLE_TITLE = 20, 0.9
+_WHOLE_TITLE = 0.9
 _OTHER_FORM = 0.75
 """How far "closes" names a "Closing"."""
 _NEAR_DAYS, _FAR_DAYS = 7, 28
 _LABELS = ("title", "occasion", "place", "code")
 _PLAIN_WORDS = ("title", "occasion", "place", "topic", "evidence")
 _BESIDE_A_DATE = ("its_thread", "its_person", "date_is_off")
+_BESIDE_PART_TITLE = (
+    "occasion",
+    "place",
+    "code",
+    "its_thread",
+    "its_person",
+    "its_date",
+    "its_day",
+    "new_day",
+)
 _FIRM_TIES = (*_LABELS, "heading", "its_thread", "its_person", "its_date", "its_day")
 _POINTERS, _TELLING_EVIDENCE = (*_LABELS, "topic", "its_date"), 0.5
 _TIES_A_NOTICE = frozenset(("title", "place", "heading", "its_time", "its_person"))
 _WEEKEND, _NEXT_WEEK, _CONTRAST = Cue.WEEKEND.value, Cue.NEXT_WEEK.value, Cue.CONTRAST.value
 
 
-def matches(catalogue: Catalogue, remark: Remark) -> dict[int, Match]:
+def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) -> dict[int, Match]:
     """By item, with their signals but no score."""
-    features, envelope = remark.features, remark.envelope
     said = catalogue.by_term.keys() & features.terms.keys()
     if not (said or wording.could_be_planning(features)):
         return {}
@@ -69,7 +78,7 @@ def matches(catalogue: Catalogue, remark: Remark) -> dict[int, Match]:
         if objects and not any(term in profile.terms for term in objects):
             signals["changes_other"] = 1
         if item_id in people:
-            _add_person(signals, people[item_id], len(people), remark)
+            _add_person(signals, people[item_id], len(people), features, envelope)
         if names_a_day:
             _add_day(signals, profile, features, envelope.day)
         if not profile.clocks.isdisjoint(features.times.clocks):
@@ -171,11 +180,10 @@ def _keys(name: str, sender: str, address: str, bulk: bool) -> tuple[tuple[str, 
     return tuple(dict.fromkeys(keys)), words[0] if len(words) == 1 else ""
 
 
-def _add_person(signals: Signals, role: int, items: int, remark: Remark) -> None:
-    features, envelope = remark.features, remark.envelope
+def _add_person(
+    signals: Signals, role: int, items: int, features: TextFeatures, envelope: Envelope
+) -> None:
     signals["its_person"] = 1
-    if "its_thread" not in signals:
-        signals["person_plans"] = remark.planning
     if role in (HOST, PROVIDER):
         signals["host" if role == HOST else "provider"] = 1
     # Where plans are made, their people also chat all day.
@@ -198,8 +206,6 @@ def _add_kind_of_words(match: Match, envelope: Envelope) -> None:
         signals["everyday_words"] = 1
     if not (envelope.from_me or envelope.is_turn) and signals.keys().isdisjoint(_FIRM_TIES):
         signals["stranger"] = 1
-    if "its_day" in signals or "its_date" in signals:
-        signals["word_and_day"] = 1
     # The owner knows their own plans, and calls them by a word: "I have the sweep".
     if envelope.from_me:
         signals["owner_names"] = min(sum(signals.get(kind, 0) for kind in (*_LABELS, "topic")), 1)
@@ -253,11 +259,12 @@ def _add_plain_cases(signals: Signals, features: TextFeatures, envelope: Envelop
     if is_named or title + signals.get("occasion", 0) >= _WHOLE_TITLE:
         # "Moving poker to Sunday" has no phrase of change, only a word that may be one.
         hints = cues & wording.UPSET if envelope.is_turn else cues & _CONTRAST
-        is_short = features.words <= _SHORT_WORDS and not envelope.bulk
+        is_short = features.words <= wording.SHORT_WORDS and not envelope.bulk
         if (changes and "changes_it" in signals) or (
-            is_short and (changes or (hints and features.gives_details))
+            is_short and (changes or (hints and (features.gives_details or features.asks)))
         ):
-            signals["says_so"] = 1
+            is_sure = title >= _WHOLE_TITLE or not signals.keys().isdisjoint(_BESIDE_PART_TITLE)
+            signals["says_so" if is_sure or envelope.is_turn else "half_says_so"] = 1
         elif is_named and features.gives_details:
             signals["named_with_time"] = 1
     # Beside a second date or a time, its date may be where some other plan is going.

@@ -49,11 +49,15 @@ class Remark(msgspec.Struct, gc=False):
     """It offers or settles something."""
     planning: float
     """How likely it is about some plan, by its wording alone."""
+    invites: bool
+    """It proposes something for a given date."""
     is_taken: bool = False
     """It is plainly about some item, and so carries on no talk of another."""
     about: dict[int, float] = {}
     """By item: its score when read alone, if that is worth remembering."""
     hints: dict[int, float] = {}
     """By item: how far any of its words or days point there, however idle the remark."""
+    on_its_day: set[int] = set()
+    """The items whose day or date it gives."""
     names: dict[int, float] = {}
     """By item: how much of its title, place or date it gives."""

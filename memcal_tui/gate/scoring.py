@@ -199,8 +199,9 @@ class Reader:
         features = read(text)
         signals = wording.signals(features, envelope)
         advances = features.gives_details or bool(features.cues & wording.SETTLING)
-        remark = Remark(envelope, features, advances, weights.planning(signals))
-        if not (matches := matching.matches(self._catalogue, remark)):
+        invites = bool(features.times.dates) and wording.invites(features)
+        remark = Remark(envelope, features, advances, weights.planning(signals), invites)
+        if not (matches := matching.matches(self._catalogue, features, envelope)):
             return remark, signals, matches
         signals["planning"] = remark.planning
         weights.rank(weights.table().alone, signals, matches)
@@ -208,6 +209,8 @@ class Reader:
             if match.score >= conversation.WORTH_REMEMBERING:
                 remark.about[item_id] = match.score
                 remark.is_taken |= match.score >= conversation.TAKEN
+            if invites and "other_day" not in match.signals and "new_day" not in match.signals:
+                remark.on_its_day.add(item_id)
             if (match.words or features.gives_details) and (hint := weights.hinting(match.signals)):
                 remark.hints[item_id] = hint
             if (match.words or features.times.dates) and (named := weights.naming(match.signals)):

@@ -77,7 +77,9 @@ def rank(weights: dict[str, float], wording: Signals, matches: dict[int, Match])
     """Set the scores. One remark is about one plan, unless it names more."""
     shared = total(weights, wording)
     odds = [exp(shared + total(weights, match.signals)) for match in matches.values()]
-    best, every = max(odds), sum(odds)
+    best = max(odds)
+    # "We have to cancel" is news even where it might be of any of several plans.
+    every = best if "bare_change" in wording and "regret" in wording else sum(odds)
     for match, own in zip(matches.values(), odds, strict=True):
         signals = match.signals
         is_named = signals.get("title", 0) >= NAMED or "code" in signals or "says_so" in signals

@@ -16,6 +16,7 @@ UPSET = OUTRIGHT | TROUBLE | (Cue.CONTRAST | Cue.NEGATION).value
 """Any sign that things are not as they were."""
 _BEARS_ON_PLANS = UPSET | LOOSE_TIME | AGREEMENT
 _OF_PLANS = _BEARS_ON_PLANS | Cue.INVITATION.value
+_CHANGE_OR_EXIT, _CONTRAST = (Cue.CHANGE | Cue.WITHDRAWAL).value, Cue.CONTRAST.value
 _PROPOSES = (Cue.INVITATION | Cue.OUTING).value
 _BY_CUE = {
     Cue.CHANGE: "change",
@@ -31,7 +32,7 @@ _BY_CUE = {
     Cue.OTHERS: "others",
     Cue.NO_PLAN: "past",
 }
-_EXPLANATION_WORDS = 25
+SHORT_WORDS, _EXPLANATION_WORDS = 20, 25
 _PLAN_WORDS = 0.8
 """Log-odds from which words alone, with no cue, may be those of a plan."""
 
@@ -41,10 +42,18 @@ def could_be_planning(features: TextFeatures) -> bool:
     return bool(is_plain) or features.plan_words >= _PLAN_WORDS
 
 
+def is_plain_change(features: TextFeatures) -> bool:
+    """Short and outright, so that it counts whatever its other words, and whatever came before."""
+    if features.words > SHORT_WORDS:
+        return False
+    cues, times = features.cues, features.times
+    return bool(cues & _CHANGE_OR_EXIT or (cues & _CONTRAST and (times.weekdays or times.dates)))
+
+
 def invites(features: TextFeatures) -> bool:
     """It proposes an occasion or an hour, and sets it against nothing."""
     proposes = features.cues & _PROPOSES or (features.times.clocks and features.times.dates)
-    return bool(proposes) and not features.cues & (OUTRIGHT | Cue.CONTRAST.value)
+    return bool(proposes) and not features.cues & (OUTRIGHT | _CONTRAST)
 
 
 def is_small_talk(features: TextFeatures) -> bool:
@@ -69,7 +78,8 @@ def signals(features: TextFeatures, envelope: Envelope) -> Signals:
         found["wordy"] = min(features.words / _EXPLANATION_WORDS - 1, 2) / 2
     if not (cues & _BEARS_ON_PLANS or features.gives_details):
         found["aside"] = 1
-    found["plan_words"] = features.plan_words
+    if features.plan_words > 0 or not is_plain_change(features):
+        found["plan_words"] = features.plan_words
     if features.gives_details:
         found["details"] = 1
     if features.has_number:

@@ -52,12 +52,11 @@ def chat(life, *lines):
 
 def test_the_lives_keep_their_quality():
     total = quality(sorted(weeks.LIVES.glob("*.json")))
-    assert total["changed"] >= 40 and total["unmentioned"] >= 20
+    assert total["changed"] >= 200 and total["unmentioned"] >= 100
     assert total["changed_led"] >= 0.9 * total["changed"]
     assert total["unmentioned_led"] <= 0.25 * total["unmentioned"]
     assert total["leads_right"] >= 0.5 * total["leads"]
-    # The target is 80%. The five misses are passing mentions that change nothing.
-    assert total["right"] >= max(0.75 * total["about"], 0.4 * total["nominated"])
+    assert total["right"] >= max(0.8 * total["about"], 0.4 * total["nominated"])
     assert total["plans_seen"] >= 0.7 * total["plans"]
 
 
@@ -120,6 +119,31 @@ def test_talk_that_names_no_plan_is_of_the_near_one(life):
     )
     (moved,) = chat(life, ("Ida", "sorry, we have to cancel"))
     assert led(life) == {(moved, near)}
+
+
+ESSAY = "I really think that the second season was far better written than the first, " * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "poker is cancelled, sorry",
+        "can we move poker to next week?",
+        "could we do poker an hour later?",
+        "I can't make it on saturday, something came up",
+        "let's push saturday to 9",
+    ],
+)
+def test_a_plain_change_is_a_lead_in_the_middle_of_long_chatter(life, plans, text):
+    *_, said = chat(life, *[("Casey", ESSAY), ("Ida", ESSAY)] * 4, ("Jordan", text))
+    assert led(life) == {(said, plans[0])}
+
+
+def test_one_message_may_hint_at_the_plan_and_the_next_hold_the_trouble(life, plans):
+    *_, said = chat(
+        life, ("Ida", "about the 9th"), ("Ida", "the hall has a leak so they can only have us at 5")
+    )
+    assert {event for message, event in led(life) if message == said} == {plans[1]}
 
 
 def test_the_old_weekday_counts_beside_a_new_date(life, plans):

@@ -267,3 +267,18 @@ def test_a_muted_sender_in_the_same_thread_shapes_no_reason(life):
     life.say("about poker", "friends", "Casey")
     life.say("have to cancel", "friends", "Robin")
     assert life.home.db.rows("SELECT * FROM nominations") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Your appointment on 5 March at 7 pm has been rebooked for 12 March at 08:50.", True),
+        ("The performance at the Rialto on 5 March will now begin at 9 pm.", True),
+        ("Our sale has been moved to 5 March.", False),
+        ("The bins have been moved to the left of the door.", False),
+    ],
+)
+def test_bulk_mail_needs_the_plans_date_and_more_of_it(life, text, expected):
+    event = life.plan("Move", FRIDAY, "Move on Friday at 7 pm, Rialto", location="Rialto")
+    message = life.say(text, "notices", "Notices", bulk=True)
+    assert nominated(life) == ({(message, event)} if expected else set())
