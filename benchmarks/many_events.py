@@ -54,10 +54,10 @@ def import_and_journal(home: Path, size: int, seed: int) -> tuple[float, float]:
 
 
 def exports(home: Path, size: int) -> None:
-    for ending, mark in (("ics", "\nUID:"), ("json", '\n      "id": "E')):
+    for ending, identity in (("ics", r"\nUID:(.+)"), ("json", r'"id": "(E\d+)"')):
         file = home / f"export.{ending}"
         taken, peak = with_peak(home, "export", str(file))
-        assert file.read_text().count(mark) == size
+        assert len(set(re.findall(identity, file.read_text()))) == size
         report(f"Export of {size:,} events as .{ending}", taken, unit(), "unit", None)
         report_amount("  its peak", peak, "MB", 100)
 

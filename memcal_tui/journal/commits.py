@@ -22,13 +22,18 @@ _FIELDS = tuple(dict.fromkeys((*FIELDS, *Matter.__struct_fields__)))
 
 
 class Builder:
-    """Makes one pack of commits on top of a stored head."""
+    """Makes commits on top of a stored head."""
 
     def __init__(self, store: BaseObjectStore, head: ObjectID | None) -> None:
         self.head, self.pack = head, NewPack()
         self.files: dict[bytes, bytes | None] = {}
         """By path, what the commits leave in each file that they alter. None if they delete it."""
         self._root = Folder(store, hex_to_sha(load(store, head, Commit).tree) if head else None)
+
+    def start_another_pack(self) -> None:
+        """Once this one is stored."""
+        self.pack, self.files = NewPack(), {}
+        self._root.close_unused()
 
     def commit(self, logged: LoggedChange, dream: RunStatus | None) -> None:
         """Makes none for a change that alters no file."""

@@ -25,12 +25,20 @@ class Folder:
         """By key. That is the name, with a slash if it is a folder's: Git sorts them so."""
         self._keys = list(self._ids)
         self._opened: dict[bytes, Folder] = {}
+        self._last_used = b""
+
+    def close_unused(self) -> None:
+        """Forget all but the folders of the last file, once their trees are stored."""
+        self._opened = {key: inner for key, inner in self._opened.items() if key == self._last_used}
+        for inner in self._opened.values():
+            inner.close_unused()
 
     def put(self, pack: NewPack, path: bytes, content: bytes | None) -> bool:
         """Write the file or, with None, delete it. Says whether that altered anything."""
         name, slash, rest = path.partition(b"/")
         key = name + slash
         if slash:
+            self._last_used = key
             if not (inner := self._opened.get(key)):
                 inner = self._opened[key] = Folder(self._store, self._ids.get(key))
             if not inner.put(pack, rest, content):

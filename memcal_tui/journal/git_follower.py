@@ -59,17 +59,19 @@ def _advance(db: Database, path: Path, *, verify: bool) -> list[str]:
         if verify:
             repo.restore_files(head)
 
+        builder = Builder(repo.store, head)
+
         def store(batch: list[LoggedChange]) -> str | None:
-            builder = Builder(repo.store, _head(db))
             for logged in batch:
                 builder.commit(logged, _dream_behind(db, logged.change))
             repo.add(builder.pack)
             for name, content in builder.files.items():
                 repo.write_file(name, content)
+            builder.start_another_pack()
             return builder.head.decode() if builder.head else None
 
         JOURNAL.catch_up(db, store)
-        repo.move_branch(_head(db))
+        repo.move_branch(builder.head)
         repo.gather_small_packs()
     remark = f"The journal had commits that the database lacks. They are on the branch {aside}."
     return [remark] if aside else []
