@@ -1,7 +1,7 @@
 """A change being made. It records every cell that it overwrites, so that it can be undone."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from memcal_tui.store.database import Database, Row, to_json
@@ -79,4 +79,8 @@ class Change:
 
     def snapshot(self, subject: str, state: str | None) -> None:
         """What the journal should hold for an item, note or file after this change."""
-        self.db.insert("snapshots", change_id=self.id, subject=subject, state=state)
+        store_snapshots(self.db, [(self.id, subject, state)])
+
+
+def store_snapshots(db: Database, rows: Sequence[tuple[int, str, str | None]]) -> None:
+    db.insert_rows("INSERT INTO snapshots (change_id, subject, state)", "(?, ?, ?)", rows)

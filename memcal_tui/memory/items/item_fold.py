@@ -8,7 +8,7 @@ import msgspec
 from memcal_tui.flags import definition, links
 from memcal_tui.language.words import title_terms
 from memcal_tui.memory import kinds
-from memcal_tui.memory.changes.change import Change
+from memcal_tui.memory.changes.change import Change, store_snapshots
 from memcal_tui.memory.items import claims, item_store
 from memcal_tui.memory.items.claims import StoredClaim
 from memcal_tui.store.database import Database, json_list, to_json
@@ -36,9 +36,9 @@ def follow(db: Database, changes: Sequence[Change]) -> set[int]:
     if not (item_ids := {item_id for _, own in borne_on for item_id in own}):
         return set()
     snapshots, new = rebuild(db, changes[-1].now, item_ids)
-    for change, own in borne_on:
-        for item_id in own:
-            change.snapshot(*snapshots[item_id])
+    store_snapshots(
+        db, [(change.id, *snapshots[item_id]) for change, own in borne_on for item_id in own]
+    )
     return new
 
 

@@ -1,6 +1,7 @@
 """Careless generators make up a new UID for each download, or use one UID for everything."""
 
 import re
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -24,7 +25,7 @@ def earlier_download(home: Home, copy: Copy) -> int | None:
     plan = copy.entry.plan
     if copy.by_mail or copy.entry.partial:
         return None
-    starts_at = to_instant(plan.start, home.clock.zone)
+    starts_at = to_instant(plan.start, ZoneInfo(plan.zone))
     stamped_at = revision_of(copy.entry, SERIES).stamped_at
     for event_id in entry_copies.from_other_downloads(
         home.db, copy, starts_at, stamped_at, _MOST_AT_ONE_TIME

@@ -91,3 +91,11 @@ def test_many_updates_of_one_invitation_read_its_history_a_few_times(life, route
     run = statements(life, lambda: (routes.write("mail.mbox", mbox), routes.night()))
     assert life.home.db.value("SELECT count(*) FROM claims WHERE field = 'start'") > len(days)
     assert sum("FROM claims" in s and not s.startswith("SELECT id FROM changes") for s in run) < 20
+
+
+def test_an_all_day_entry_downloaded_again_under_another_uid_is_one_event(life):
+    routes = Routes(life)
+    for stamp, uid in enumerate(("first", "second")):
+        entry = copy(10, uid=uid, stamp=stamp)
+        routes.load(entry.replace("DTSTART:20270310T200000Z", "DTSTART;VALUE=DATE:20270310"))
+    assert len(life.call("events")["events"]) == 1
