@@ -1,6 +1,7 @@
-"""Searches of every kind with every filter, as the operation answers them."""
+"""Searches of every kind with every filter, as the operation answers them, in CPU time."""
 
 import argparse
+import statistics
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.corpus import SOURCE, Corpus, deliver
-from benchmarks.measure import median, report_amount
+from benchmarks.measure import cpu, report_amount
 from memcal_tui.api.assistant import reads
 from memcal_tui.home import Home
 
@@ -57,7 +58,8 @@ def timings(home: Home, corpus: Corpus) -> Iterator[tuple[float, str, str]]:
     for narrowed, parameters in filters(home, corpus).items():
         for kind, query in queries(corpus).items():
             given = {"query": query, **parameters}
-            yield median(partial(reads.search, home, given), 5) * 1000, kind, narrowed
+            taken = (cpu(partial(reads.search, home, given)) for _ in range(5))
+            yield statistics.median(taken) * 1000, kind, narrowed
 
 
 def searches(home: Home, corpus: Corpus) -> None:

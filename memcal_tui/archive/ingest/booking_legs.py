@@ -26,11 +26,19 @@ def prepare(db: Database, messages: list[Message], now: float) -> None:
     if not (any_here or (mails and _stored(db, "booking-", limit=1))):
         return
     by_firm: dict[str, dict[str, Legs]] = {}
+    coming: dict[str, dict[str, Legs]] = {}
+    """Those with a leg ahead. A traveller's years of mail are not each tried against the rest."""
+
+    def note_coming(firm: str, prefixes: Iterable[str]) -> None:
+        for prefix in prefixes:
+            if any(is_ahead(leg, now) for leg in by_firm[firm].get(prefix, {}).values()):
+                coming[firm][prefix] = by_firm[firm][prefix]
 
     def bookings_of(firm: str) -> dict[str, Legs]:
         if firm not in by_firm:
-            by_firm[firm] = {}
+            by_firm[firm], coming[firm] = {}, {}
             _remember(by_firm[firm], _stored(db, firms.firm_prefix(firm)))
+            note_coming(firm, by_firm[firm])
         return by_firm[firm]
 
     for message in sorted(mails, key=lambda message: message.sent_at or now):
@@ -42,9 +50,11 @@ def prepare(db: Database, messages: list[Message], now: float) -> None:
         for (firm, prefix), arrived in given.items():
             placed = _placed(arrived, bookings_of(firm).get(prefix, {}))
             _remember(bookings_of(firm), placed)
+            note_coming(firm, [prefix])
             entries += placed
         taken, words = {entry.uid for entry in entries}, f"{message.thread_name}\n{message.text}"
-        for legs in bookings_of(firms.firm_of(message.address)).values():
+        firm = firms.firm_of(message.address)
+        for legs in coming[firm].values() if bookings_of(firm) else ():
             entries += (
                 mention_of(leg)
                 for leg in legs.values()

@@ -64,6 +64,8 @@ def withhold(
     arrived: Collection[int] = (),
 ) -> None:
     """Bring a thread's replies, or only those that arrived, in line with the senders' rules."""
+    if not (arrived or muted_subjects or redactions.any_quoting(db, thread_id)):
+        return
     messages = _around(db, thread_id, arrived) if arrived else redactions.in_thread(db, thread_id)
     muted = Passages(own_words(message.text) for message in messages if message.hidden)
     said = Passages(own_words(message.text) for message in messages if not message.hidden)

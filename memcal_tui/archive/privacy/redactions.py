@@ -71,6 +71,12 @@ def with_quotes(db: Database, after_id: int) -> Iterator[WholeMessage]:
     return _select(db, quoting, [after_id])
 
 
+def any_quoting(db: Database, thread_id: int) -> bool:
+    """Whether any of the thread's messages may hold a quote, or has words kept aside."""
+    quoting = "m.thread_id = ? AND (r.text IS NOT NULL OR instr(m.text, '>')) LIMIT 1"
+    return bool(list(_select(db, quoting, [thread_id])))
+
+
 def turns(db: Database, after_id: int) -> list[WholeMessage]:
     return list(_select(db, "m.id > ? AND m.kind = 'turn'", [after_id]))
 
