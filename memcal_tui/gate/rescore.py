@@ -10,6 +10,8 @@ from memcal_tui.gate.scoring import Reader
 from memcal_tui.gate.spoken_turns import is_spoken
 from memcal_tui.home import Home
 from memcal_tui.language.search_forms import index_words
+from memcal_tui.memory.events.calendar import entry_copies
+from memcal_tui.memory.items import item_store
 from memcal_tui.store.database import Database
 
 _WHOLE_BACKLOG = 1000
@@ -18,6 +20,7 @@ _HITS_AN_ITEM = 500
 _SEARCH_WORDS = 12
 _TURNS, _TURN_SECONDS = 50, 2 * DAY
 _FIRST_LOOK_ITEMS = 8
+_NO_DIGEST = -1
 
 
 def notice_items(home: Home, first_look: int, *, every: bool = False) -> list[int]:
@@ -29,6 +32,9 @@ def notice_items(home: Home, first_look: int, *, every: bool = False) -> list[in
     seen = progress.state(db).touched
     written = touches.since(db, seen)
     if not (written or every) or (first_look and len(written) > _FIRST_LOOK_ITEMS):
+        return []
+    if len(written) > _FIRST_LOOK_ITEMS and not backlog.size(db):
+        _notice_unread(home, seen)
         return []
     catalogue = home.kept(Catalogue)
     touched = catalogue.catch_up(home)
@@ -44,13 +50,28 @@ def notice_items(home: Home, first_look: int, *, every: bool = False) -> list[in
         hits = _hits(db, profile, first_look // 4, whole_words=True)
         likely += Reader(home, catalogue).about_by_itself(hits, profile.item_id) if hits else []
     with db.writing():
-        queues.to_score(
-            db, likely + nominations.newest_messages(db, gone, first_look or -1), touched
-        )
-        # Time alone changes no flag, but a thread's rung follows only the current items.
-        queues.to_route(db, counts.flagging_threads(db, gone))
-        progress.record_seen(db, {new.item_id: new.digest for new in changed}, gone, touched)
+        again = likely + nominations.newest_messages(db, gone, first_look or -1)
+        _record(db, {new.item_id: new.digest for new in changed}, gone, touched, again)
     return likely[:first_look]
+
+
+def _notice_unread(home: Home, seen: int) -> None:
+    """Profiles are compared to spare the backlog a second reading. With none, none are built."""
+    db = home.db
+    with db.writing():
+        current, touched = set(item_store.current_ids(db, home.clock.now())), touches.latest(db)
+        gone = [item_id for item_id in progress.seen_items(db) if item_id not in current]
+        changed = dict.fromkeys(current.intersection(touches.since(db, seen)), _NO_DIGEST)
+        _record(db, changed, gone, touched, nominations.newest_messages(db, gone))
+
+
+def _record(
+    db: Database, changed: dict[int, int], gone: list[int], touched: int, to_score: list[int]
+) -> None:
+    queues.to_score(db, to_score, touched)
+    # Time alone changes no flag, but a thread's rung follows only the current items.
+    queues.to_route(db, counts.flagging_threads(db, gone))
+    progress.record_seen(db, changed, gone, touched)
 
 
 def search_backlog(home: Home) -> None:
@@ -58,9 +79,9 @@ def search_backlog(home: Home) -> None:
     db = home.db
     if not (waiting := progress.unsearched(db)):
         return
-    catalogue = home.kept(Catalogue)
-    touched = catalogue.catch_up(home)
     whole = backlog.size(db) <= _WHOLE_BACKLOG + _HITS_AN_ITEM * len(waiting)
+    catalogue = home.kept(Catalogue)
+    touched = touches.latest(db) if whole else catalogue.catch_up(home)
     found = backlog.newest(db, -1 if whole else _WHOLE_BACKLOG)
     turns = messages.by_ids(db, messages.owner_turns(db, limit=_TURNS), hidden_too=True, chars=0)
     since = home.clock.now() - _TURN_SECONDS
@@ -68,11 +89,14 @@ def search_backlog(home: Home) -> None:
     for item_id in () if whole else waiting:
         if profile := catalogue.profiles.get(item_id):
             found += _hits(db, profile, _HITS_AN_ITEM, whole_words=False)
+    # An entry's own copies are known to be about it. Without this, each has all the rest reread.
+    own = entry_copies.bringing_only(db, waiting)
+    found = [message_id for message_id in found if message_id not in own]
     for start in range(0, len(found), 10_000):
         with db.writing():
             queues.to_score(db, found[start : start + 10_000], touched)
     with db.writing():
-        queues.to_score(db, nominations.newest_messages(db, waiting), touched)
+        queues.to_score(db, set(nominations.newest_messages(db, waiting)) - own, touched)
         progress.record_searched(db, waiting)
 
 

@@ -9,6 +9,7 @@ import msgspec
 from memcal_tui.archive import messages
 from memcal_tui.archive.people import CONTACT_NAME
 from memcal_tui.clock import HOUR
+from memcal_tui.flags import touches
 from memcal_tui.gate import conversation, matching, new_plans, weights, wording
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.remarks import Envelope, Match, Remark, Signals
@@ -41,9 +42,11 @@ _ROWS = f"""SELECT json_group_array(json_array(
             AND {lapse.lapsed("e", "m.arrived_at")})))
     FROM messages m CROSS JOIN threads t ON t.id = m.thread_id WHERE m.id IN {json_list()} AND"""
 # A turn is scored even while muted, since nothing queues it again; flags ignore it till then.
-_OPEN = f"""{_ROWS} m.kind != 'calendar' AND iif(m.kind = 'turn',
+_IS_OPEN = f"""m.kind != 'calendar' AND iif(m.kind = 'turn',
     {visible(to_owner=True)} AND m.source_id = (SELECT id FROM sources WHERE name = 'turns'),
     EXISTS (SELECT 1 FROM backlog WHERE message_id = m.id))"""
+_OPEN = f"{_ROWS} {_IS_OPEN}"
+_ANY_OPEN = f"SELECT 1 FROM messages m WHERE m.id IN {json_list()} AND {_IS_OPEN} LIMIT 1"
 _CONTEXT = f"{_ROWS} m.kind = 'message' AND {visible()}"
 
 
@@ -99,6 +102,9 @@ def score(
     home: Home, message_ids: list[int], catalogue: Catalogue | None = None
 ) -> tuple[int, list[Scored]]:
     """Those that are still open, and the last write to the items that the scores reflect."""
+    if message_ids and not home.db.value(_ANY_OPEN, [to_json(message_ids)]):
+        # Such as a calendar's entries. Building the catalogue for them would be wasted.
+        return touches.latest(home.db), []
     catalogue = catalogue or home.kept(Catalogue)
     touched = catalogue.catch_up(home)
     batch = list(Reader(home, catalogue).candidates(message_ids))

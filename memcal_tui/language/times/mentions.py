@@ -56,7 +56,8 @@ def find_mentions(text: str) -> list[Mention]:
 def speaks_of_time(text: str) -> bool:
     """Whether it names a time, or only speaks of one: "later", "in March"."""
     tokens = tokenise(text)
-    if any(token.has("vague", "month") and not token.has("no_month") for token in tokens):
+    tagged = [token for token in tokens if token.tags]
+    if any(token.has("vague", "month") and not token.has("no_month") for token in tagged):
         return True
     return bool(scan(tokens))
 

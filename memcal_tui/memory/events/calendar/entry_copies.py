@@ -138,6 +138,13 @@ def doubted_proposals(db: Database, event_id: int, thread_ids: Collection[int]) 
     )
 
 
+def bringing_only(db: Database, item_ids: Collection[int]) -> set[int]:
+    """If there is one item, the messages that brought copies of its entry."""
+    copies = """SELECT c.message_id FROM items e CROSS JOIN calendar_entries c ON c.uid = e.uid
+        WHERE e.id = ? AND c.copied"""
+    return set(db.column(copies, list(item_ids)) if len(item_ids) == 1 else ())
+
+
 def was_seen(db: Database, entry: Entry) -> bool:
     """Whether an earlier copy, not a stranger's, had this very plan."""
     where = f"""c.uid = ? AND c.copied AND c.doubt IS NOT 'foreign'

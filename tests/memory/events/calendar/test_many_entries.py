@@ -2,6 +2,7 @@
 
 import pytest
 
+from memcal_tui.gate import catalogue, work
 from memcal_tui.memory.events.calendar import entry_copying
 from memcal_tui.memory.items import decisions
 from memcal_tui.plans import recurrence
@@ -99,3 +100,21 @@ def test_an_all_day_entry_downloaded_again_under_another_uid_is_one_event(life):
         entry = copy(10, uid=uid, stamp=stamp)
         routes.load(entry.replace("DTSTART:20270310T200000Z", "DTSTART;VALUE=DATE:20270310"))
     assert len(life.call("events")["events"]) == 1
+
+
+def test_a_calendar_alone_builds_no_profile_and_later_news_is_still_found(life, monkeypatch):
+    built, build = [], catalogue.build_profile
+    monkeypatch.setattr(catalogue, "build_profile", lambda *a: built.append(a) or build(*a))
+    Routes(life).load(*plans(12), copy(6, uid="dentist", title="Orthodontist"))
+    assert built == []
+    life.say("The orthodontist has moved to Monday at 3 pm", "family")
+    assert life.event("E13")["leads"] == 1
+
+
+def test_an_update_has_no_earlier_update_scored_again(life, monkeypatch):
+    routes, scored, score = Routes(life), [], work.score
+    monkeypatch.setattr(work, "score", lambda home, ids: scored.extend(ids) or score(home, ids))
+    for sequence in range(12):
+        routes.mail(copy(6 + sequence, sequence), subject=f"Poker, update {sequence}")
+    assert life.event("E1")["new"] == 11
+    assert len(scored) <= 12
