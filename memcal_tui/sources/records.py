@@ -180,8 +180,6 @@ class Batch(Struct):
     all_uids: list[str] | None = None
     """Every entry that a source holds, when it has no cursor to tell it which have gone."""
     spans: list[Span] = []
-    lifetimes: dict[str, float] = {}
-    """Thread key to the seconds after which each message goes, those already stored included."""
 
     def add(self, other: "Batch") -> None:
         """Take in what another batch has read, but not what it says of its source."""
@@ -192,4 +190,3 @@ class Batch(Struct):
         self.spans += other.spans
         self.maildir_threads += other.maildir_threads
         self.muted |= other.muted
-        self.lifetimes |= other.lifetimes

@@ -122,17 +122,6 @@ def test_an_expired_message_of_a_muted_chat_warns_of_nothing_that_it_names(life)
     assert len(holes.active(life.home.db)) == 1
 
 
-def test_a_threads_lifetime_reaches_what_is_stored_and_only_ever_shortens(life):
-    life.say("old", at="2027-03-01T09:00")
-    life.say("recent")
-    life.say("elsewhere", thread="family", at="2027-03-01T09:00")
-    life.deliver(lifetimes={"poker group": DAY})
-    life.deliver(lifetimes={"poker group": 9 * DAY})
-    assert texts(life) == ["recent", "elsewhere"]
-    life.clock.advance(DAY)
-    assert texts(life) == ["elsewhere"]
-
-
 def test_backups_and_exports_leave_it_out_while_the_home_keeps_it(life, tmp_path):
     life.plan()
     said = timed(life, f"{NEW_PLAN}, by the zanzibar lounge", id="a")
@@ -156,10 +145,11 @@ def test_backups_and_exports_leave_it_out_while_the_home_keeps_it(life, tmp_path
 
 
 def test_a_backup_older_than_the_timer_brings_back_nothing_for_good(life, tmp_path):
-    life.say("zanzibar", at="2027-03-01T09:00")
-    life.say("timbuktu")
+    deliver(life, "a", "zanzibar")
+    deliver(life, "b", "timbuktu")
     saved = backups.backup(life.home, tmp_path / "saved.zip")
-    life.deliver(lifetimes={"poker group": DAY})
+    deliver(life, "a", "zanzibar", expires_at=life.clock.now())
+    deliver(life, "b", "timbuktu", expires_at=life.clock.now() + DAY)
     deliver(life, "never", "samarkand", expires_at=1)
     backups.restore(life.home, saved)
     deliver(life, "never", "samarkand")

@@ -52,7 +52,7 @@ def save(
         messages = messages if role else timers.admitted(messages)
         if messages or batch.muted:
             Arrivals(home, source, now, role, tally).archive(messages, batch.muted)
-        timers.note(batch.lifetimes)
+        timers.note()
         tally.expired += timers.expired
         if batch.all_uids is not None:
             held = batch.all_uids + unwatched.imported_uids(db, source)

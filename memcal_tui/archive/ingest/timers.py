@@ -33,14 +33,9 @@ class Timers:
         known = self._unquote([message for message in kept if message.replies_to in over])
         return [message for message in kept if id(message) not in known]
 
-    def note(self, lifetimes: dict[str, float]) -> None:
-        db, source_id = self._db, self._source_id
+    def note(self) -> None:
         if self._times:
-            expiries.schedule(db, source_id, self._times.items())
-        if lifetimes:
-            by_key = {thread_keys.spelled_out(key): seconds for key, seconds in lifetimes.items()}
-            thread_ids = thread_keys.thread_ids(db, source_id, by_key)
-            expiries.limit_threads(db, {found: by_key[key] for key, found in thread_ids.items()})
+            expiries.schedule(self._db, self._source_id, self._times.items())
 
     def _unquote(self, replies: list[Message]) -> set[int]:
         """Drops their quotes. Returns the `id()` of those that are stored so, and no edits."""

@@ -35,15 +35,6 @@ def schedule(db: Database, source_id: int, times: Iterable[tuple[str, float]]) -
     )
 
 
-def limit_threads(db: Database, lifetimes: Mapping[int, float]) -> None:
-    """All that each thread holds goes so many seconds after it was sent."""
-    db.run_many(
-        f"""{_SCHEDULE} SELECT id, sent_at + ?2 FROM messages m WHERE thread_id = ?1
-        AND {visible(to_owner=True)} {_EARLIEST}""",
-        lifetimes.items(),
-    )
-
-
 def take_due(db: Database, until: float) -> list[int]:
     """Strike off the messages that are due. Returns them, with their other versions."""
     due = db.column("DELETE FROM expiries WHERE expires_at <= ? RETURNING message_id", [until])

@@ -29,6 +29,7 @@ def finish_unsettled(home: Home, run: Run, client: ModelClient | None) -> None:
     db = home.db
     resent: dict[int, PlannedCall] = {}
     with db.writing():
+        disappearing.erase_due(db, home.clock.now())
         for call in call_records.unsettled(db):
             if call.state != "sent":
                 continue
@@ -74,6 +75,8 @@ def review(
             break
         _ = client.key
         with db.writing():
+            # The key's command may have waited for the owner.
+            disappearing.erase_due(db, home.clock.now())
             if not all(sending.still_visible(db, pack) for pack in packs):
                 continue
             saved = {call_records.save(db, run.id, model.reader, pack): pack for pack in packs}

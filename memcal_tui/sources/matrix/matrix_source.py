@@ -130,7 +130,7 @@ class MatrixSource(Source):
                 cursor if cursor.get("user") == user else {"user": user}, _Position
             )
             self._set_up_encryption(at)
-            yield from self._missed_timers(at)
+            self._read_missed_timers(at)
             yield from self._sync(at)
             synced = time.monotonic()
             while at.backfills:
@@ -187,11 +187,9 @@ class MatrixSource(Source):
                     floor = unfinished.floor if unfinished else now - _JOINED_LATER_SECONDS
                     at.backfills[room_id] = _Backfill(at.since, now, floor)
 
-    def _missed_timers(self, at: _Position) -> Iterator[Batch]:
-        for room_id, room in () if at.timers_read else at.rooms.items():
+    def _read_missed_timers(self, at: _Position) -> None:
+        for room_id in () if at.timers_read else at.rooms:
             self._reader(at, room_id).note_state(self._api.room_state(room_id), current=True)
-            if room.timers.lifetime:
-                yield Batch(lifetimes={room_id: room.timers.lifetime})
         at.timers_read = True
 
     def _plan_retry(self, at: _Position) -> None:
@@ -250,7 +248,7 @@ class MatrixSource(Source):
             at.muted = muted
         for room_id, update in (reply.rooms.leave | reply.rooms.join).items():
             for batch in self._room(at, room_id, update):
-                if batch.messages or batch.unreadable or batch.lifetimes:
+                if batch.messages or batch.unreadable:
                     yield batch
         openable = self._encryption.decryptor.openable() if self._encryption else {}
         for room_id, event_ids in openable.items():
@@ -282,10 +280,7 @@ class MatrixSource(Source):
         if heroes := update.summary.heroes:
             room.people = {user: room.people.get(user, user) for user in heroes}
         reader, timeline = self._reader(at, room_id), update.timeline
-        lifetime = room.timers.lifetime
         reader.note_state([*update.state.events, *timeline.events], current=True)
-        if room.timers.lifetime and room.timers.lifetime != lifetime:
-            yield Batch(lifetimes={room_id: room.timers.lifetime})
         now = self.context.clock.now()
         floor = now - _JOINED_LATER_SECONDS if is_new and at.since else 0
         if timeline.limited and timeline.prev_batch:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from memcal_tui.sources.chat_messages import SetAside, sorted_out
 from memcal_tui.sources.matrix.event_text import text_of
-from memcal_tui.sources.matrix.room_timers import BRIDGE_TIMER, RETENTION, RoomTimers
+from memcal_tui.sources.matrix.room_timers import BRIDGE_TIMER, RETENTION, SELF_DESTRUCT, RoomTimers
 from memcal_tui.sources.records import Batch, Message
 
 _REMEMBERED_EDITS = 200
@@ -123,7 +123,7 @@ class RoomReader:
                         if current and user in self._room.people:
                             self._room.people[user] = name
                 case {"type": kind, "state_key": ""} if kind in (RETENTION, BRIDGE_TIMER):
-                    self._room.timers.note(event, current=current)
+                    self._room.timers.note(event)
                 case {"type": kind, "state_key": "", "content": dict(content)} if current:
                     if kind == "m.room.name":
                         self._room.name = str(content.get("name") or "")
@@ -197,6 +197,8 @@ class RoomReader:
         kind, content = opened
         # Only the relation outside the ciphertext counts.
         content["m.relates_to"] = event.content.get("m.relates_to")
+        # The server is what acts on this one, so a sender leaves it in the clear.
+        content.setdefault(SELF_DESTRUCT, event.content.get(SELF_DESTRUCT))
         return _Decrypted(**msgspec.structs.asdict(replace(event, type=kind, content=content)))
 
     def _bundled_edit(self, event: Event, past: bool) -> Event | None:
@@ -226,6 +228,7 @@ class RoomReader:
         content = last.links.new_content if last else event.content
         if not (text := text_of(event.type, content, is_state=event.is_state)):
             return None
+        expiry = self._room.timers.expiry(event.time, event.content, past=past)
         return Message(
             event.event_id,
             self._id,
@@ -238,7 +241,8 @@ class RoomReader:
             bulk=content.get("msgtype") == "m.notice",
             edited_at=changed_at or (last.time if last else None),
             replies_to=event.answers,
-            expires_at=self._room.timers.expiry(event.time, event.content, past=past),
+            # State, such as the topic, never expires in Matrix.
+            expires_at=None if event.is_state else expiry,
         )
 
 

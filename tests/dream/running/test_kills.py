@@ -52,6 +52,27 @@ def test_a_resumed_call_leaves_out_what_was_muted_meanwhile(life, nights):
     assert nights.asked() == [other] and "PRIVATE" not in nights.all_sent()
 
 
+def test_a_resumed_call_leaves_out_what_expired_meanwhile(life, nights):
+    life.say("PRIVATE", "one", expires_at=life.clock.now() + 60)
+    other = life.say("hello", "two")
+    stopped_during_its_call(life, nights)
+    life.clock.advance(60)
+    nights.dream()
+    assert "PRIVATE" not in nights.all_sent()
+    nights.dream()
+    assert nights.asked() == [other]
+
+
+def test_a_message_that_expires_while_the_key_is_fetched_is_not_sent(life, nights, monkeypatch):
+    life.say("PRIVATE", "one", expires_at=life.clock.now() + 60)
+    other = life.say("hello", "two")
+    monkeypatch.setattr(
+        "memcal_tui.dream.llm.api_keys.key_for", lambda _: life.clock.advance(60) and None
+    )
+    nights.dream()
+    assert nights.asked() == [other] and "PRIVATE" not in nights.all_sent()
+
+
 def test_a_dream_stopped_last_night_is_closed_and_its_messages_read(life, nights):
     life.say("hello")
     stopped_during_its_call(life, nights)

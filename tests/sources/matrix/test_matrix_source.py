@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -281,19 +282,35 @@ def test_a_bridges_timer_holds_as_it_was_when_each_was_sent(account, follower, f
     assert lasting(follow(account).collect()) == expected
 
 
-def test_retention_holds_for_the_whole_room(account, follower, follow, small_pages):
-    account.deliver("old")
+def test_retention_holds_only_for_what_is_sent_under_it(account, follower, follow, small_pages):
+    old = account.deliver("old")
     follower.collect()
     saved_without = json.loads(follower.cursor)
     set_state(account, "m.room.retention", max_lifetime=86_400_000)
     for number in range(3):
         account.deliver(f"{number}")
-    assert set(lasting(follower.collect()).values()) == {86400}
-    assert follower.all("lifetimes") == [account.room]
-    assert lasting(follow(account).collect())["old"] == 86400
+    account.edit(old, "old, edited")
+    set_state(account, "m.room.topic", topic="Poker")
+    passed = lasting(follower.collect())
+    assert {text for text in passed if passed[text]} == {"0", "1", "2"} and len(passed) == 5
+    assert lasting(follow(account).collect()) == passed and passed["0"] == 86400
 
     del saved_without["timers_read"]
     follower.cursor = json.dumps(saved_without | {"since": json.loads(follower.cursor)["since"]})
     account.deliver("upgraded")
     assert lasting(follower.collect()) == {"upgraded": 86400}
-    assert follower.all("lifetimes") == [account.room]
+
+    set_state(account, "m.room.retention", max_lifetime=1)
+    set_state(account, "m.room.retention")
+    account.deliver("lifted")
+    assert lasting(follower.collect()) == {"lifted": None}
+    assert lasting(follow(account).collect()) == passed | {"upgraded": 86400, "lifted": None}
+
+
+def test_a_self_destruct_time_outside_the_ciphertext_is_kept():
+    plain = "m.room.message", {"msgtype": "m.text", "body": "hi"}
+    decryptor = SimpleNamespace(open=lambda *_: plain)
+    event = {"event_id": "$1", "type": "m.room.encrypted", "sender": "@a:x", "origin_server_ts": 0}
+    event["content"] = {"ciphertext": "", "org.matrix.self_destruct_after": 9000}
+    reader = RoomReader("!room", Room(), "@me:x", {}, lambda room, event: {}, decryptor)
+    assert reader.batch([event]).messages[0].expires_at == 9
