@@ -56,11 +56,11 @@ def replace(db: Database, now: float, message_ids: list[int], wanted: list[Nomin
     )
     if not (removed or wanted):
         return
-    db.run_many(
-        """INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons, is_lead)
-        VALUES (?, ?, ?, ?, ?)""",
+    db.insert_rows(
+        "INSERT OR IGNORE INTO nominations (message_id, item_id, score, reasons, is_lead)",
+        "(?, ?, ?, ?, ?)",
         [
-            (new.message_id, new.item_id, new.score, to_json(new.reasons), new.is_lead)
+            (new.message_id, new.item_id, new.score, to_json(new.reasons), int(new.is_lead))
             for new in wanted
         ],
     )
