@@ -6,6 +6,7 @@ import msgspec
 
 from memcal_tui import limits
 from memcal_tui.archive import messages
+from memcal_tui.archive.privacy import expiries
 from memcal_tui.store.database import Database
 
 MESSAGE_CHARS = 4000
@@ -32,6 +33,7 @@ class Archived(msgspec.Struct, frozen=True, array_like=True):
     hidden: int
     text: str
     truncated: bool
+    expires_at: float | None = None
 
 
 class MessagePage(msgspec.Struct):
@@ -46,13 +48,13 @@ def fetch(
     db: Database, message_ids: Sequence[int], chars: int = MESSAGE_CHARS, offset: int = 0
 ) -> list[Archived]:
     """In the order given, muted ones included: the caller has chosen them."""
-    end = offset + chars
+    end, expiry = offset + chars, expiries.times_of(db, message_ids)
     return [
         Archived(
             m.id, m.source, m.external_id, m.thread_id, m.thread_name,
             m.sender if m.contact_name is None else m.contact_name,
             m.address, m.sent_at, m.arrived_at, m.kind, m.role, m.revises, m.from_me, m.bulk,
-            m.history, m.deleted, m.hidden, m.text[offset:end], len(m.text) > end,
+            m.history, m.deleted, m.hidden, m.text[offset:end], len(m.text) > end, expiry.get(m.id),
         )
         for m in messages.by_ids(db, message_ids, hidden_too=True, chars=end + 1)
     ]  # fmt: skip

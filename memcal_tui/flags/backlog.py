@@ -50,8 +50,10 @@ def search(db: Database, query: str, limit: int) -> list[int]:
 
 def open_threads(db: Database, named: str = "", limit: int = -1) -> list[OpenThread]:
     """Those whose name holds `named`. Likely new plans come first, then the latest arrivals."""
+    # `newest` only ever grows, so it can name a message that has expired or been muted since.
     rows = db.rows(
-        """SELECT o.thread_id, o.messages, o.newest, o.rung, o.score
+        """SELECT o.thread_id, o.messages,
+        (SELECT max(message_id) FROM backlog WHERE thread_id = o.thread_id), o.rung, o.score
         FROM open_threads o CROSS JOIN threads t ON t.id = o.thread_id
         WHERE instr(lower(t.name), lower(?)) ORDER BY o.rung != 'notice', o.newest DESC LIMIT ?""",
         [named, limit],

@@ -158,6 +158,13 @@ def test_a_backup_older_than_the_timer_brings_back_nothing_for_good(life, tmp_pa
     assert texts(life) == []
 
 
+def test_backup_and_restore_say_what_no_backup_holds(today, tmp_path):
+    timed(today, seconds=9 * DAY)
+    saved = tmp_path / "saved.zip"
+    assert "leaves out 1 disappearing message" in memcal(today.home.path, "backup", saved).stdout
+    assert "can lose 1 disappearing message" in memcal(today.home.path, "restore", saved).stderr
+
+
 def test_the_engine_erases_it_unasked(life):
     timed(life)
     with engine_on(life.home):

@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memcal_tui import whole_files
 from memcal_tui.api.owner.lasting_copy import scrub
+from memcal_tui.archive.privacy import expiries
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
 from memcal_tui.store.database import is_damage
 from memcal_tui.store.driver import sqlite3
+from memcal_tui.text import counted
 
 if TYPE_CHECKING:
     from memcal_tui.api.owner.restoring import Carried
@@ -35,6 +37,16 @@ class Restored(NamedTuple):
 def backup(home: Home, target: Path | None = None) -> Path:
     with _alone(home):
         return _write(home, target, "backup")
+
+
+def left_out(home: Home) -> str:
+    """The disappearing messages that no backup holds, in words. Empty if there are none."""
+    try:
+        count = expiries.count_waiting(home.db)
+    except (sqlite3.DatabaseError, MemcalError):
+        # A restore must still be offered for a damaged database.
+        return ""
+    return counted(count, "disappearing message") if count else ""
 
 
 def _write(home: Home, target: Path | None, label: str) -> Path:

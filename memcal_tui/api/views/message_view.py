@@ -29,7 +29,12 @@ def marks(clock: Clock, message: Archived, *, arrival: bool = True) -> list[str]
         "muted": message.hidden == MUTED,
         "purged or expired": message.hidden == PURGED,
     }
-    return [mark for mark, applies in applying.items() if applies]
+    return [mark for mark, applies in applying.items() if applies] + timer_marks(clock, message)
+
+
+def timer_marks(clock: Clock, message: Archived) -> list[str]:
+    at = message.expires_at
+    return [] if at is None else [f"disappears {time_labels.stamp(clock, at)}"]
 
 
 def whole(home: Home, message_id: int) -> Archived:

@@ -26,6 +26,16 @@ def rewrite_is_due(db: Database, now: float) -> bool:
     return bool(db.value("SELECT 1 FROM unfinished_purges WHERE not_before <= ?", [now]))
 
 
+def count_waiting(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM expiries"))
+
+
+def times_of(db: Database, message_ids: Collection[int]) -> dict[int, float]:
+    """For those that have a timer."""
+    timed = f"SELECT message_id, expires_at FROM expiries WHERE message_id IN {json_list()}"
+    return dict(db.rows(timed, [to_json(list(message_ids))]))
+
+
 def schedule(db: Database, source_id: int, times: Iterable[tuple[str, float]]) -> None:
     """By the source's own ids. An earlier time stands."""
     db.run_many(

@@ -17,7 +17,10 @@ def backup(
     """Save the database and config in one zip file. Safe while memcal runs."""
     from memcal_tui.api.owner import backups
 
-    print(f"Saved {backups.backup(Home(), file)}")
+    home = Home()
+    print(f"Saved {backups.backup(home, file)}")
+    if timed := backups.left_out(home):
+        print(f"It leaves out {timed}.")
 
 
 def restore(
@@ -29,8 +32,11 @@ def restore(
     from memcal_tui.cli.output import require_yes
 
     file.stat()
-    require_yes(f"Replace all that memcal holds with {file.name}?", already=yes)
-    restored = backups.restore(Home(), file)
+    home = Home()
+    timed = "" if yes else backups.left_out(home)
+    lost = f"This can lose {timed}, which no backup holds. " if timed else ""
+    require_yes(f"{lost}Replace all that memcal holds with {file.name}?", already=yes)
+    restored = backups.restore(home, file)
     print(
         f"Restored. What it replaced is in {restored.replaced}",
         *restored.carried.explained,

@@ -1,6 +1,6 @@
 """A box over the screen, and the simplest kind: text with keys to answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -16,6 +16,8 @@ from memcal_tui.screens.widgets.owned import Owned
 from memcal_tui.screens.widgets.pane import Pane
 
 Answer = TypeVar("Answer")
+Shown = tuple[Sequence[Line], str]
+"""The lines, and the text that is copied."""
 
 
 class Dialog(Owned, ModalScreen[Answer | None], inherit_bindings=False):
@@ -95,6 +97,19 @@ class Ask(Dialog[str]):
 
 
 class Show(Ask):
-    """It asks nothing, so nothing is lost by quitting from it."""
+    """Other people's text, read again at each change: it can expire or be purged while open.
+
+    It asks nothing, so nothing is lost by quitting from it.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("quit")
+
+    def __init__(self, heading: Words, shown: Shown, read: Callable[[], Shown]) -> None:
+        super().__init__(heading, *shown)
+        self._read = read
+
+    async def reload(self) -> None:
+        if (shown := await self.memcal.attempt(self._read)) and shown[1] != self._copied:
+            self._sheet, self._copied = Sheet("", [Row((line,)) for line in shown[0]]), shown[1]
+            for pane in self.query(Pane):
+                pane.show(self._sheet)

@@ -10,7 +10,7 @@ from textual.containers import Container
 from memcal_tui.api.owner import dreaming, owner_actions
 from memcal_tui.api.owner.dreaming import Run
 from memcal_tui.api.views.row_types import LogEntry
-from memcal_tui.screens.dialogs.dialog import Ask
+from memcal_tui.screens.dialogs.dialog import Show, Shown
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.dream import dream_sheets
 from memcal_tui.screens.page import Page
@@ -79,8 +79,13 @@ class DreamPage(Page):
             for call in calls
         ]
         call = calls[0] if len(calls) == 1 else await choose(app, "Which call?", choices)
-        if call and (texts := await app.attempt(lambda: dreaming.texts_of(home, call))):
+        if call is None:
+            return
+
+        def read() -> Shown:
+            texts = dreaming.texts_of(home, call)
             whole = "\n\n".join((texts.instructions, texts.agenda, texts.prompt, texts.answer))
-            app.push_screen(
-                Ask(f"Call {call.id}", dream_sheets.call_lines(call, texts), printable(whole))
-            )
+            return dream_sheets.call_lines(call, texts), printable(whole)
+
+        if shown := await app.attempt(read):
+            app.push_screen(Show(f"Call {call.id}", shown, read))

@@ -4,7 +4,14 @@ from collections.abc import Collection
 
 from rich.cells import cell_len
 
-from memcal_tui.api.views import change_view, loose_end_view, plan_history, plan_view, time_labels
+from memcal_tui.api.views import (
+    change_view,
+    loose_end_view,
+    message_view,
+    plan_history,
+    plan_view,
+    time_labels,
+)
 from memcal_tui.api.views.review_case import Case
 from memcal_tui.api.views.row_types import IN_WORDS, Archived, LogEntry
 from memcal_tui.api.views.suggestions.suggestion import Suggestion
@@ -190,7 +197,8 @@ def _message(
         said = message.text.strip()
         text = bold(said) if is_lead else said if kind else dim(said)
         first = (mark, " ") if mark else rule
-        return [message_lines.chat_line(clock, message, joined([text, fresh]), first, rule, width)]
+        line = joined([text, *map(dim, message_view.timer_marks(clock, message)), fresh])
+        return [message_lines.chat_line(clock, message, line, first, rule, width)]
     if not kind:
         return message_lines.context_lines(clock, message, mark)
     was = case.earlier_text.get(message.revises or 0)
