@@ -45,6 +45,7 @@ _SHARED_LISTS = {
     Cue.CHANGE: [f"status.{name}" for name in _STATUS_LISTS],
     Cue.WITHDRAWAL: ["status.declined_for_self"],
     Cue.NEGATION: ["negation.words"],
+    Cue.OTHERS: ["gate.someone"],
 }
 _Cues = dict[str, int]
 _Phrases = dict[str, dict[str, list[tuple[str, int]]]]

@@ -12,11 +12,12 @@ from memcal_tui.gate.remarks import Envelope, Match, Signals
 from memcal_tui.gate.text_features import (
     TextFeatures,
     beside_change,
+    is_occasion,
     objects_of_change,
     says_changed,
     terms_of,
 )
-from memcal_tui.gate.weights import NAMED, naming
+from memcal_tui.gate.weights import NAMED, hinting, naming
 from memcal_tui.gate.word_weights import word_table
 from memcal_tui.language.words import name_words
 
@@ -43,6 +44,8 @@ _BESIDE_PART_TITLE = (
 _FIRM_TIES = (*_LABELS, "heading", "its_thread", "its_person", "its_date", "its_day")
 _POINTERS, _TELLING_EVIDENCE = (*_LABELS, "topic", "its_date"), 0.5
 _TIES_A_NOTICE = frozenset(("title", "place", "heading", "its_time", "its_person"))
+_OTHER_DAYS, _HALF_A_HINT = ("other_day", "new_day"), 0.5
+_OUTING, _WITHDRAWAL = Cue.OUTING.value, Cue.WITHDRAWAL.value
 _WEEKEND, _NEXT_WEEK, _CONTRAST = Cue.WEEKEND.value, Cue.NEXT_WEEK.value, Cue.CONTRAST.value
 
 
@@ -101,6 +104,10 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
             signals["small_talk"] = 1
         if "other_day" in signals and invites and signals.get("title", 0) < NAMED:
             signals["new_plan"] = 1
+        if not signals.keys().isdisjoint(_OTHER_DAYS) and _is_other_occasion(features, profile):
+            signals["other_occasion"] = 1
+        if item_id in own and features.cues & _WITHDRAWAL and hinting(signals) >= _HALF_A_HINT:
+            signals["leaves_it"] = 1
         if envelope.bulk and _is_notice(signals, features):
             signals["bulk_notice"] = 1
     return found
@@ -270,6 +277,13 @@ def _add_plain_cases(signals: Signals, features: TextFeatures, envelope: Envelop
     # Beside a second date or a time, its date may be where some other plan is going.
     elif changes and "its_date" in signals and len(times.dates) == 1 and not times.clocks:
         signals["date_is_off"] = 1
+
+
+def _is_other_occasion(features: TextFeatures, profile: ItemProfile) -> bool:
+    if not features.cues & _OUTING:
+        return False
+    named = [term for term, word in features.terms.items() if is_occasion(word)]
+    return bool(named) and profile.terms.keys().isdisjoint(named)
 
 
 def _points_at_it(signals: Signals) -> bool:

@@ -11,9 +11,8 @@ import msgspec
 
 from memcal_tui.clock import DAY
 from memcal_tui.flags import links
-from memcal_tui.gate.cues import Cue, cue_table
 from memcal_tui.gate.named_times import Clock
-from memcal_tui.gate.text_features import body, has_cue, is_code, terms_in, terms_of
+from memcal_tui.gate.text_features import body, has_cue, is_code, is_occasion, terms_in, terms_of
 from memcal_tui.gate.topics import related
 from memcal_tui.language.words import name_words
 from memcal_tui.memory.items import item_store
@@ -122,7 +121,7 @@ def _add_labels(profile: ItemProfile, kind: Kind, labels: Iterable[str], names: 
         terms = {term: word for term, word in terms_of(label).items() if term not in names}
         weight = max(len(terms), 1) ** -0.4
         for term, word in terms.items():
-            if cue_table().words.get(word, 0) & Cue.OUTING and kind == "title":
+            if is_occasion(word) and kind == "title":
                 profile.add("occasion", weight, {term: word})
                 continue
             profile.add(kind, weight, {term: word})

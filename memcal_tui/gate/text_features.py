@@ -152,6 +152,11 @@ def has_cue(word: str) -> bool:
     return bool(_meaning(word)[1] & _SAYS_HOW)
 
 
+def is_occasion(word: str) -> bool:
+    """Such as "dinner", which many plans have in their title."""
+    return bool(_meaning(word)[1] & Cue.OUTING.value)
+
+
 def says_changed(word: str) -> bool:
     return bool(_meaning(word)[1] & _CHANGE)
 

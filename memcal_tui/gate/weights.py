@@ -21,6 +21,7 @@ _WORTH_SAYING = 0.1
 _LEAD = 0.3
 """The least chance of being news of the item. It is low, since a lead raises no flag."""
 _SURE = 0.99
+_UNRIVALLED = "code", "says_so", "leaves_it"
 _HINTS = frozenset(
     "title occasion place code name evidence topic heading its_date its_day its_week today "
     "its_time".split()
@@ -82,7 +83,7 @@ def rank(weights: dict[str, float], wording: Signals, matches: dict[int, Match])
     every = best if "bare_change" in wording and "regret" in wording else sum(odds)
     for match, own in zip(matches.values(), odds, strict=True):
         signals = match.signals
-        is_named = signals.get("title", 0) >= NAMED or "code" in signals or "says_so" in signals
+        is_named = signals.get("title", 0) >= NAMED or not signals.keys().isdisjoint(_UNRIVALLED)
         match.score = min(own / (1 + (own if is_named else best)), _SURE)
         match.share = own / (1 + (own if is_named else every))
 

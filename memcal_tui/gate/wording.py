@@ -17,6 +17,7 @@ UPSET = OUTRIGHT | TROUBLE | (Cue.CONTRAST | Cue.NEGATION).value
 _BEARS_ON_PLANS = UPSET | LOOSE_TIME | AGREEMENT
 _OF_PLANS = _BEARS_ON_PLANS | Cue.INVITATION.value
 _CHANGE_OR_EXIT, _CONTRAST = (Cue.CHANGE | Cue.WITHDRAWAL).value, Cue.CONTRAST.value
+_OTHERS = Cue.OTHERS.value
 _PROPOSES = (Cue.INVITATION | Cue.OUTING).value
 _BY_CUE = {
     Cue.CHANGE: "change",
@@ -91,7 +92,7 @@ def signals(features: TextFeatures, envelope: Envelope) -> Signals:
     if features.asks:
         found["asks"] = 1
     # "Have to cancel" leaves its object to be understood. "Cancelled the gym" does not.
-    if cues & CHANGE and all(map(has_cue, features.terms.values())):
+    if cues & CHANGE and not cues & _OTHERS and all(map(has_cue, features.terms.values())):
         found["bare_change"] = 1
     if envelope.bulk:
         found["bulk"] = 1
