@@ -6,32 +6,24 @@ import sys
 import time
 import zipfile
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 
 import msgspec
 import pytest
 
-from memcal_tui.api import rpc
-from memcal_tui.api.collector import Collector, vault_of
 from memcal_tui.api.owner import backups, health, source_admin
 from memcal_tui.archive import passes
-from memcal_tui.archive.coverage import coverage
-from memcal_tui.config import SourceConfig
 from memcal_tui.errors import SourceError
 from memcal_tui.flags import holes
 from memcal_tui.home import Home
 from memcal_tui.sources.matrix import matrix_api, matrix_source
-from memcal_tui.sources.matrix.sign_in import Login
 from tests.support.element import element
+from tests.support.encrypted_chat import OLD_PLAN, Chat
 from tests.support.life import NEW_PLAN, engine_on
 from tests.support.mailing import files_with
 from tests.support.matrix import PASSWORD, matrix_account, synapse
 from tests.support.servers import eventually
 from tests.support.wire import Client
 
-ENCRYPTION = {"type": "m.room.encryption", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
-DAY = (datetime.now(UTC) + timedelta(days=2)).date().isoformat()
-OLD_PLAN = f"Poker on {DAY}, my place, 14 Alder St"
 KILLED_BEFORE_THE_CURSOR = """
 import os, signal, sys
 from memcal_tui.api import collector
@@ -56,64 +48,6 @@ def server(tmp_path_factory):
 def sdk(server):
     with element(server) as call:
         yield call
-
-
-class Chat:
-    def __init__(self, account, sdk, home, folder):
-        self.owner, self.friend, self.url = account.owner, account.friend, account.settings["url"]
-        self.sdk, self.home, self.folder = sdk, home, folder
-        self.recovery_key = sdk("start", self.owner, self.owner.token, self.owner.device)
-        sdk("start", self.friend, self.friend.token, self.friend.device)
-        self.room = account.new_room(name="family", initial_state=[ENCRYPTION])
-        (folder / "recovery").write_text(self.recovery_key)
-        (folder / "password").write_text(PASSWORD)
-        self.recovery = {"recovery_key_command": f"cat {folder}/recovery"}
-
-    def config(self, **settings):
-        settings = {"url": self.url, "user": self.owner.id, **settings}
-        return SourceConfig("matrix", "matrix", False, f"cat {self.folder}/password", settings)
-
-    def connect(self, **settings):
-        source_admin.add(self.home, self.config(**settings))
-        self.collect()
-
-    def await_device(self, signed=True):
-        self.sdk("awaitDevice", self.friend, self.owner.id, self.login.tokens.device_id, signed)
-
-    @property
-    def login(self):
-        return msgspec.json.decode(vault_of(self.home, "matrix").get("login"), type=Login)
-
-    def say(self, text, *, new_key=False):
-        if new_key:
-            self.sdk("rotate", self.friend, self.room)
-        return self.sdk("send", self.friend, self.room, {"msgtype": "m.text", "body": text})
-
-    def edit(self, event, text):
-        edit = {"msgtype": "m.text", "body": f"* {text}"}
-        edit["m.new_content"] = {"msgtype": "m.text", "body": text}
-        edit["m.relates_to"] = {"rel_type": "m.replace", "event_id": event}
-        return self.sdk("send", self.friend, self.room, edit)
-
-    def collect(self):
-        """With a new collector each time, as after a restart."""
-        with closing(Collector(self.home, self.home.config.sources["matrix"])) as collector:
-            return collector.collect()
-
-    def texts(self):
-        return self.home.db.column("SELECT text FROM messages ORDER BY id")
-
-    def gaps(self):
-        return coverage(self.home)[0].gaps
-
-    def devices(self):
-        return [device["device_id"] for device in self.owner.call("GET", "devices")["devices"]]
-
-    def plan(self):
-        (old,) = rpc.call(self.home, "search", {"query": "alder"})["messages"]
-        plan = {"title": "Poker", "start": DAY, "location": "14 Alder St"}
-        evidence = [{"message": old["id"], "quote": OLD_PLAN}]
-        return rpc.call(self.home, "add", plan | {"evidence": evidence})["event"]
 
 
 @pytest.fixture
