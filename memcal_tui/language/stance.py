@@ -24,7 +24,7 @@ _CLAUSE_END = fixed_pattern(
     re.IGNORECASE,
 )
 _QUESTION_MARK = fixed_pattern(r"[?？؟](?![\w=])|¿")
-_IN_QUOTES = fixed_pattern(r'^"|"\W*$')
+_IN_QUOTES = fixed_pattern(r'^"|"[^\w"]*$')
 _CUE_CHARS = 600
 
 

@@ -3,13 +3,16 @@
 No message here quotes a URL, a header or a library's own text, as any of them can hold a secret.
 """
 
+import json
 import logging
+import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from memcal_tui.errors import SecretRefused, SourceError
 from memcal_tui.sources.base import Context
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 _SIGN_IN_REMEDY = "Check the password or token, and store a new one if it has expired."
 _RETRIED = "It will be tried again."
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 
 
 def client(context: Context, **options: Any) -> "httpx.Client":
@@ -67,6 +71,23 @@ def plain_errors(what: str, sign_in_remedy: str = _SIGN_IN_REMEDY) -> Iterator[N
         raise SourceError(f"{what} cannot be sent this secret. {sign_in_remedy}") from None
     except httpx.HTTPError as error:
         raise connection_error(what, error) from None
+
+
+def segment(name: str) -> str:
+    """A server's id as one part of a URL's path, whatever it holds."""
+    return name.replace(".", "%2E") if name in (".", "..") else quote(name, "")
+
+
+def json_in(body: bytes) -> Any:
+    """Anything else is a `ValueError`. Half a UTF-16 pair, which nothing can store, is dropped."""
+    try:
+        # msgspec would refuse the whole reply, and any sender can put one in a message.
+        value = json.loads(body)
+        if _SURROGATE.search(body):
+            return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="ignore"))
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+    return value
 
 
 def require_tls(scheme: str, host: str) -> None:

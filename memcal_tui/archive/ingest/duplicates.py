@@ -20,7 +20,7 @@ from memcal_tui.store.visibility import PURGED
 _KEYED_BY_NAME = "whatsapp:"
 """In any other source, two keys are two conversations."""
 _ENOUGH_COPIES = 3
-_MAIL_ID = re.compile(r"(.+@.+)#[0-9a-f]{16}")
+_MAIL_ID = re.compile(r"(.[^@]*@.+)#[0-9a-f]{16}")
 _ZONE_STEP = 15 * MINUTE
 _FARTHEST_ZONE = 23 * HOUR
 _TELLING_CHARS = 20

@@ -117,7 +117,9 @@ def _cleaned(
             problems.append(f"{one_line(message.id)}: over {limits.MESSAGE_CHARS:,} characters")
             unreadable += (message.thread, *message.thread_aliases)
             continue
-        if not _EARLIEST < (message.edited_at or message.sent_at or 0) < _LATEST:
+        if not _EARLIEST < (message.sent_at or 0) < _LATEST or (
+            message.edited_at and not _EARLIEST < message.edited_at < _LATEST
+        ):
             problems.append(f"{one_line(message.id)}: its time is out of range")
             unreadable += (message.thread, *message.thread_aliases)
             continue

@@ -38,12 +38,13 @@ _OPENING = fixed_pattern(
     re.MULTILINE,
 )
 _CLOSING = fixed_pattern(r"</([a-z_-]+)>")
+_SPEECH_END = r"(?=\n\s*\n|\n(?:Me|User|You):)"
 _ENDINGS = {
     # The quoted reply may hold brackets, so the last ending within its 500 characters counts.
     "reply": fixed_pattern(r'.{0,560}"\](?=\s*\n|\s*\Z)|.*?"\]', re.DOTALL),
     "image": fixed_pattern(r".*?\]\n(?=\[If you need)|.*\]$", re.DOTALL | re.MULTILINE),
     "note": fixed_pattern(r".*?\](?=\s|\Z)", re.DOTALL),
-    "speaker": fixed_pattern(r"\s*.*?(?=\n\s*\n|\n(?:Me|User|You):)", re.DOTALL),
+    "speaker": fixed_pattern(rf"\s*+.*?{_SPEECH_END}|\s*{_SPEECH_END}", re.DOTALL),
     "line": fixed_pattern(r"[^\n]*"),
 }
 

@@ -109,7 +109,7 @@ def _shifts(statement: TimeStatement) -> bool:
 def _extension() -> re.Pattern[str]:
     """As in "three more days" and "another week"."""
     more, units = map(lexicon.alternatives, ("loose_ends.more", "loose_ends.units"))
-    return fixed_pattern(rf"(?:(\w+) {more}|\banother) ({units})")
+    return fixed_pattern(rf"\b(?:(\w+) {more}|another) ({units})")
 
 
 def _lead(statement: TimeStatement, phrase: Phrase) -> str:

@@ -1,10 +1,8 @@
 """The requests that reading Beeper needs. All are GETs, so none sends or marks as read."""
 
-import json
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
-from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct, field
@@ -107,7 +105,7 @@ class BeeperApi:
     def message(self, chat_id: str, message_id: str) -> Any:
         """None if there is no such message."""
         try:
-            return self._get(f"{_path(chat_id)}/messages/{quote(message_id, safe='')}")
+            return self._get(f"{_path(chat_id)}/messages/{http.segment(message_id)}")
         except Refused as refusal:
             if refusal.status != 404:
                 raise
@@ -142,13 +140,13 @@ class BeeperApi:
                 raise Refused(response.status_code)
             response.raise_for_status()
         try:
-            return json.loads(response.content)
-        except (ValueError, RecursionError):
+            return http.json_in(response.content)
+        except ValueError:
             raise SourceError("What answered is not Beeper's API. Check `url`.") from None
 
 
 def _path(chat_id: str) -> str:
-    return f"chats/{quote(chat_id, safe='')}"
+    return f"chats/{http.segment(chat_id)}"
 
 
 def _shaped(raw: Any, shape: type[Shape]) -> Shape:

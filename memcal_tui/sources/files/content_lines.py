@@ -141,8 +141,9 @@ def _unfolded(data: bytes | str) -> Iterator[str]:
             pass
         elif line.startswith((" ", "\t")):
             held += line[1:]
-        elif held.endswith("=") and "QUOTED-PRINTABLE" in held[: held.find(":")].upper():
-            held += f"\n{line}" if line and len(held) < _LINE_CHARS else ""
+        elif held.rstrip().endswith("=") and "QUOTED-PRINTABLE" in held[: held.find(":")].upper():
+            # Spaces may follow a soft line break (RFC 2045, 6.7).
+            held = f"{held.rstrip()}\n{line}" if line and len(held) < _LINE_CHARS else held
         elif line:
             yield held
             held = line

@@ -1,7 +1,6 @@
 """Decrypts room events with the checks that Matrix requires, and lists those that lack a key."""
 
 import hashlib
-import json
 from typing import Annotated, Any
 
 import msgspec
@@ -9,6 +8,7 @@ from msgspec import Struct
 from vodozemac import ExportedSessionKey, InboundGroupSession, MegolmMessage
 
 from memcal_tui.clock import DAY
+from memcal_tui.sources import http
 from memcal_tui.sources.matrix.device_lists import DeviceLists
 from memcal_tui.sources.matrix.key_state import RoomKey
 from memcal_tui.sources.matrix.old_keys import OldKeys
@@ -74,8 +74,8 @@ class Decryptor:
         self._waiting.pop(event.event_id, None)
         decrypted = _session(key.exported).decrypt(message)
         try:
-            payload = msgspec.convert(json.loads(decrypted.plaintext), _Payload)
-        except (ValueError, RecursionError):
+            payload = msgspec.convert(http.json_in(decrypted.plaintext), _Payload)
+        except ValueError:
             raise ValueError("what it encrypts is not an event") from None
         if payload.room_id != room:
             raise ValueError("it was encrypted for another room")

@@ -4,7 +4,6 @@ import json
 import secrets
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
-from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct, field
@@ -179,31 +178,31 @@ class MatrixApi:
         """`REFUSED` if the owner may not see it."""
         query = {"dir": direction, "from": start, "to": stop, "limit": _PAGE_EVENTS}
         query["filter"] = json.dumps(_EVENTS)
-        return self._call(f"rooms/{quote(room, '')}/messages", EventPage, query, hidden=REFUSED)
+        return self._call(f"rooms/{http.segment(room)}/messages", EventPage, query, hidden=REFUSED)
 
     def event(self, room: str, event_id: str) -> dict[str, Any]:
         """Empty for one that the owner may not see."""
-        path = f"rooms/{quote(room, '')}/event/{quote(event_id, '').replace('.', '%2E')}"
+        path = f"rooms/{http.segment(room)}/event/{http.segment(event_id)}"
         return self._call(path, dict[str, Any], hidden={})
 
     def room_state(self, room: str) -> list[Any]:
-        return self._call(f"rooms/{quote(room, '')}/state", list[Any], hidden=[])
+        return self._call(f"rooms/{http.segment(room)}/state", list[Any], hidden=[])
 
     def members(self, room: str) -> dict[str, str]:
         """Each member's id and name."""
-        path = f"rooms/{quote(room, '')}/joined_members"
+        path = f"rooms/{http.segment(room)}/joined_members"
         joined = self._call(path, _Members, hidden=_Members()).joined
         return {user: str(member.get("display_name") or user) for user, member in joined.items()}
 
     def account_data(self, name: str) -> dict[str, Any]:
-        path = f"user/{quote(self.user, '')}/account_data/{quote(name, '')}"
+        path = f"user/{http.segment(self.user)}/account_data/{http.segment(name)}"
         return self._call(path, dict[str, Any], hidden={})
 
     def key_backup(self) -> dict[str, Any]:
         return self._call("room_keys/version", dict[str, Any], hidden={})
 
     def backed_up_key(self, version: str, room: str, session: str) -> dict[str, Any]:
-        path = f"room_keys/keys/{quote(room, '')}/{quote(session, '').replace('.', '%2E')}"
+        path = f"room_keys/keys/{http.segment(room)}/{http.segment(session)}"
         return self._call(path, dict[str, Any], {"version": version}, hidden={})
 
     def device_keys(self, users: list[str]) -> dict[str, dict[str, Any]]:
@@ -261,9 +260,8 @@ def raise_for_status(response: "httpx.Response") -> None:
 
 def decoded(body: bytes, shape: type[Reply]) -> Reply:
     try:
-        # Unlike msgspec, json reads a lone surrogate, which any sender can put in an event.
-        return msgspec.convert(json.loads(body), shape)
-    except (ValueError, RecursionError):
+        return msgspec.convert(http.json_in(body), shape)
+    except ValueError:
         raise SourceError(
             f"{SERVER} sent something other than Matrix. Check that url is the homeserver's "
             "own address, which a Matrix client shows in its settings."

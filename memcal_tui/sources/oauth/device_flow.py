@@ -7,7 +7,7 @@ from msgspec import Struct
 from memcal_tui.errors import SourceError
 from memcal_tui.sources import http
 from memcal_tui.sources.oauth import grants
-from memcal_tui.sources.oauth.grants import Denied, Grant, Redeem
+from memcal_tui.sources.oauth.grants import Denied, Grant, Redeem, Seconds
 from memcal_tui.sources.oauth.oauth_providers import scope_to_ask
 from memcal_tui.text import one_line
 
@@ -18,8 +18,8 @@ class _Codes(Struct):
     device_code: str
     user_code: str
     verification_uri: str
-    expires_in: float
-    interval: float = 5
+    expires_in: Seconds
+    interval: Seconds = 5
 
 
 class DeviceFlow:

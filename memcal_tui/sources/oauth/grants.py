@@ -18,6 +18,8 @@ SERVER = "The sign-in server"
 _NAME = "grant"
 
 Answer = TypeVar("Answer")
+Seconds = Annotated[float, Meta(gt=-1e300, lt=1e300)]
+"""Neither infinite nor NaN, which the vault could not keep."""
 
 
 class Grant(Struct, frozen=True):
@@ -59,7 +61,7 @@ class _Failure(Struct):
 class _Tokens(Struct):
     access_token: Annotated[str, Meta(pattern=r"\A[!-~]+\Z")]
     refresh_token: str | None = None
-    expires_in: float = HOUR
+    expires_in: Seconds = HOUR
 
 
 def kept(vault: Vault) -> Grant | None:
@@ -120,5 +122,5 @@ def _decoded(content: bytes, shape: type[Answer]) -> Answer | None:
     try:
         # Some servers write their numbers as strings.
         return msgspec.json.decode(content, type=shape, strict=False)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None

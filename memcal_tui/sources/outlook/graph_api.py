@@ -1,10 +1,9 @@
 """The requests that reading Outlook's calendars needs. All are GETs."""
 
-import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 import msgspec
 from msgspec import Struct, field
@@ -48,7 +47,7 @@ class GraphCalendar(Struct, rename="camel"):
 
     @property
     def path(self) -> str:
-        return "me" if self.is_default_calendar else f"me/calendars/{quote(self.id, '')}"
+        return "me" if self.is_default_calendar else f"me/calendars/{http.segment(self.id)}"
 
 
 class GraphPage(Struct):
@@ -124,7 +123,7 @@ class GraphApi:
         return link
 
     def _url_of(self, calendar: GraphCalendar, event_id: str) -> str:
-        return f"{self._base}{calendar.path}/events/{quote(event_id, '').replace('.', '%2E')}"
+        return f"{self._base}{calendar.path}/events/{http.segment(event_id)}"
 
     def _all(self, link: str) -> list[dict[str, Any]]:
         return [item for page in self.pages(link) for item in page.value]
@@ -166,9 +165,8 @@ def _within(window: Window) -> str:
 
 def _decoded(body: bytes) -> Any:
     try:
-        # Unlike msgspec, json reads a lone surrogate, which any organizer can put in a subject.
-        return json.loads(body)
-    except (ValueError, RecursionError):
+        return http.json_in(body)
+    except ValueError:
         return None
 
 

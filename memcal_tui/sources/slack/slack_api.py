@@ -1,6 +1,5 @@
 """The few read-only methods of Slack's Web API that are needed, with paging and rate limits."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -72,8 +71,8 @@ class SlackApi:
             response = self._client.get(f"{self._base}/{method}", params=arguments)
             response.raise_for_status()
         try:
-            reply = json.loads(response.content)
-        except (ValueError, RecursionError):
+            reply = http.json_in(response.content)
+        except ValueError:
             raise _not_slack() from None
         if not isinstance(reply, dict) or "ok" not in reply:
             raise _not_slack()
