@@ -81,6 +81,7 @@ class Dialect(NamedTuple):
 class _Client(DAVClient):
     dialect: Dialect
     tokens: AccessTokens | None = None
+    origin: tuple[str | None, int]
 
     def request(
         self, url: str, method: str = "GET", *arguments: Any, **options: Any
@@ -90,6 +91,11 @@ class _Client(DAVClient):
         http.require_tls(target.scheme, target.hostname or "")
         send = partial(super().request, url, method, *arguments, **options)
         tokens = self.tokens
+        if tokens and _origin(url) != self.origin:
+            raise SourceError(
+                f"{self.dialect.server} points to another host, which is not given the sign-in. "
+                "Check its URL."
+            )
         response = tokens.using(partial(self._as_bearer, send, tokens.remedy)) if tokens else send()
         # The library would take a portal's sign-in page for an empty calendar.
         if method in ("PROPFIND", "REPORT") and (response.status != 207 or response.tree is None):
@@ -137,10 +143,18 @@ class RemoteCollection:
         etags = {name: got[GetEtag.tag] for name, path, got in named if name and path != self.path}
         return ChangedEntries(etags, None, None)
 
-    def _multiget(self, query: Any, data: Any, names: list[str]) -> dict[str, str]:
+    def _multiget(self, query: Callable[[], Any], data: Any, names: list[str]) -> dict[str, str]:
+        found = self._report(query(), data, names, safe="/@")
+        # Google lists a space as "+", and then knows the name by that spelling alone.
+        if respelled := [name for name in names if "+" in name and name not in found]:
+            found |= self._report(query(), data, respelled, safe="/@+")
+        return found
+
+    def _report(self, query: Any, data: Any, names: list[str], safe: str) -> dict[str, str]:
         """The library's `multiget` also runs repairs over each entry, at more than our parse."""
-        paths = [Href(value=quote(f"{self.path}/{name}", safe="/@")) for name in names]
-        body = str(query + (Prop() + data) + paths)
+        paths = [Href(value=quote(f"{self.path}/{name}", safe=safe)) for name in names]
+        # GMX fails a report that asks for the data without the ETag.
+        body = str(query + (Prop() + GetEtag() + data) + paths)
         with self._dialect.plain_errors():
             response = self._collection.client.report(str(self._collection.url), body, None)
             found = response.expand_simple_props([data])
@@ -172,7 +186,7 @@ class DavAccount(Generic[Found]):
             enable_rfc6764=False,
             rate_limit_handle=False,
         )
-        self.client.dialect = self.dialect
+        self.client.dialect, self.client.origin = self.dialect, _origin(url)
         self.client.tokens = None if isinstance(secret, str) else secret
         # Plain http is for loopback only, and must not leave the machine through a proxy.
         self.client.session.trust_env = url.startswith("https:")
@@ -196,6 +210,11 @@ class DavAccount(Generic[Found]):
 
     def _discovered(self) -> list[Found]:
         raise NotImplementedError
+
+
+def _origin(url: object) -> tuple[str | None, int]:
+    parts = urlsplit(str(url))
+    return parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
 
 
 def _path(url: object) -> str:

@@ -188,8 +188,11 @@ class Graph:
                     return "Event[]", {"value": [_only(one, selected) for one in found]}
                 event = _only(self.events[key], selected)
                 exceptions = event.pop("exceptionOccurrences", [])
-                if query.get("$expand") == "exceptionOccurrences":
-                    event["exceptionOccurrences"] = [_only(one, selected) for one in exceptions]
+                expand = r"exceptionOccurrences(?:\(\$select=(.*)\))?"
+                if expanded := re.fullmatch(expand, query.get("$expand", "")):
+                    usual = set(selected).difference(_ONLY_IF_SELECTED)
+                    inner = ["id", *expanded[1].split(",")] if expanded[1] else usual
+                    event["exceptionOccurrences"] = [_only(one, inner) for one in exceptions]
                 return "Event", event
         raise Refusal(404, "ErrorItemNotFound")
 

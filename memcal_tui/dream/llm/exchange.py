@@ -22,6 +22,9 @@ _OUT_OF_MONEY = re.compile(
     r"|reached your specified .{0,30}usage limits",
     re.IGNORECASE,
 )
+_NAMES_THE_CAP = re.compile(
+    r"max_(?:completion_)?tokens|context[_ ](?:length|limit|window)|output tokens must be reduced"
+)
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -56,7 +59,7 @@ class Dialect(msgspec.Struct, frozen=True):
             return msgspec.structs.replace(self, declines_storage=False)
         if self.cap_name == "max_tokens" and "max_completion_tokens" in reason:
             return msgspec.structs.replace(self, cap_name="max_completion_tokens")
-        if re.search(r"max_(?:completion_)?tokens|context[_ ](?:length|limit|window)", reason):
+        if _NAMES_THE_CAP.search(reason):
             return msgspec.structs.replace(self, reasoning_tokens=0)
         return self
 
@@ -111,14 +114,16 @@ def http_failure(status: int, headers: Mapping[str, str], body: str) -> Reply:
         # The body can repeat the key.
         remedy = "Give a working one with 'memcal model set'."
         return Reply().failing("setup", f"{server} refused the key (HTTP {status}). {remedy}")
-    reply = Reply(body[:2000], retry_after=_seconds(headers.get("retry-after", "")))
-    if status in (408, 409, 429) or status >= 500:
+    reply = Reply(body[:2000], retry_after=_asked_pause(headers))
+    # OpenAI's answer to one call that exceeds a whole minute's tokens. No pause would help.
+    too_large = status == 429 and "Request too large" in body
+    if (status in (408, 409, 429) and not too_large) or status >= 500:
         fault: Fault = "broken" if status == 500 else "busy"
         return reply.failing(fault, f"{server} is busy or failing (HTTP {status}).")
     if status in (400, 422) and re.search(r"(?:\b|_)effort\b", body):
         remedy = "Change or remove effort under [model]."
         return reply.failing("setup", f"The model does not take that effort. {remedy}")
-    if status in (400, 413, 422):
+    if status in (400, 413, 422) or too_large:
         remedy = "'memcal dream show' has its reason."
         return reply.failing("size", f"{server} turned the request down (HTTP {status}). {remedy}")
     remedy = "Check name and base_url under [model], and the account."
@@ -140,7 +145,14 @@ def not_the_api() -> Reply:
     return Reply().failing("server", f"The model's server answered in another format. {remedy}")
 
 
-def _seconds(header: str) -> float | None:
+def _asked_pause(headers: Mapping[str, str]) -> float | None:
+    """In the order in which both makers' SDKs read them."""
+    if (milliseconds := _number(headers.get("retry-after-ms", ""))) is not None:
+        return milliseconds / 1000
+    return _number(headers.get("retry-after", ""))
+
+
+def _number(header: str) -> float | None:
     try:
         return float(header) if 0 <= float(header) < math.inf else None
     except ValueError:

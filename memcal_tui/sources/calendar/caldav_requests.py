@@ -9,7 +9,7 @@ CALDAV = Dialect("The calendar server", "CalDAV")
 
 class RemoteCalendar(RemoteCollection):
     def fetch(self, names: list[str]) -> dict[str, str]:
-        return self._multiget(CalendarMultiGet(), CalendarData(), names)
+        return self._multiget(CalendarMultiGet, CalendarData(), names)
 
 
 class CalDavAccount(DavAccount[RemoteCalendar]):

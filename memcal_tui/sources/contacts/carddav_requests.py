@@ -26,7 +26,7 @@ class _AddressData(BaseElement):
 
 class AddressBook(RemoteCollection):
     def fetch(self, names: list[str]) -> dict[str, str]:
-        return self._multiget(_MultiGet(), _AddressData(), names)
+        return self._multiget(_MultiGet, _AddressData(), names)
 
 
 class CardDavAccount(DavAccount[AddressBook]):

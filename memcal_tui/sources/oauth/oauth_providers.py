@@ -67,9 +67,10 @@ _GOOGLE = OAuthProvider(
         ),
         SetupStep(
             "Publish it",
-            "For an External app, choose Publish app: in Testing, a sign-in ends after seven days. "
-            "It needs no review. Google will warn you that the app is unverified; as it is your "
-            "own, choose Advanced and go on.",
+            "For an External app, add your address under Test users, then choose Publish app: in "
+            "Testing, a sign-in ends after seven days. If that is greyed out, Branding first needs "
+            "a home page and a privacy page on a site of yours. It needs no review. Google will "
+            "warn you that the app is unverified; as it is your own, choose Advanced and go on.",
             f"{_CLOUD}/auth/audience",
         ),
         SetupStep(
@@ -101,8 +102,8 @@ _MICROSOFT = OAuthProvider(
         SetupStep(
             "Register an app",
             "Open App registrations, then New registration, and give any name. Choose the account "
-            "types that include personal Microsoft accounts. With only a personal account, first "
-            "get a directory by signing up for Azure. One app serves mail and calendar.",
+            "type with both any organisation and personal accounts. With only a personal account, "
+            "first get a directory by signing up for Azure. One app serves mail and calendar.",
             "https://entra.microsoft.com",
         ),
         SetupStep(

@@ -8,6 +8,8 @@ _CLIENT = "The client id or its secret is not accepted. Copy them again from the
 _PUBLIC = "The app is not a public client. Turn on 'Allow public client flows' in its registration"
 _TENANT = "The app is not open to this account. Check its account types, or set tenant"
 _CONSENT = "Your organisation must allow this app. Ask its administrator to consent"
+_PERSONAL = "The app is for personal accounts only. Set tenant to consumers"
+_RULES = "Your organisation's rules block this sign-in. Try a browser, or ask its administrator"
 TOO_LATE = "The sign-in was not finished in time. Start it again"
 
 _BY_CODE = {
@@ -27,6 +29,9 @@ _BY_CODE = {
     "AADSTS50020": _TENANT,
     "AADSTS50059": _TENANT,
     "AADSTS50194": _TENANT,
+    "AADSTS9002331": _PERSONAL,
+    "AADSTS9002346": _PERSONAL,
+    "AADSTS53003": _RULES,
     "AADSTS65001": _CONSENT,
     "AADSTS90094": _CONSENT,
 }

@@ -94,12 +94,13 @@ class GraphApi:
 
     def event(self, calendar: GraphCalendar, event_id: str) -> dict[str, Any] | None:
         """With all the exceptions of a series, inside any window or not. None if it is gone."""
-        url = f"{self._url_of(calendar, event_id)}?$select={','.join(FIELDS)}"
+        select = f"$select={','.join(FIELDS)}"
+        url = f"{self._url_of(calendar, event_id)}?{select}"
         try:
             event = _shaped(self._get(url), dict[str, Any])
             if event.get("recurrence"):
-                # Graph promises these only of a series.
-                whole = f"{url},cancelledOccurrences,{_EXCEPTIONS}&$expand={_EXCEPTIONS}"
+                # Graph promises these only of a series, and `originalStart` only if selected.
+                whole = f"{url},cancelledOccurrences,{_EXCEPTIONS}&$expand={_EXCEPTIONS}({select})"
                 event = _shaped(self._get(whole), dict[str, Any])
         except Denied as denied:
             if denied.status == 404:

@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from memcal_tui.api.owner import dreaming
+from memcal_tui.dream.llm import exchange
 from memcal_tui.errors import Refusal
 from tests.support.model_server import Response
 
@@ -34,6 +35,20 @@ def test_running_out_of_money_is_named_and_not_retried(life, server, nights, pro
     server.interfere = lambda sent, good: refusal
     assert "out of credit" in nights.failing_dream().error
     assert (len(server.requests), len(nights.backlog())) == (1, 30)
+
+
+def test_a_call_over_a_minutes_tokens_is_made_smaller_and_not_repeated(life, server, nights):
+    for number in range(4):
+        life.say("hello", f"thread {number}")
+    refusal = error(429, message="Request too large for gpt on tokens per min (TPM): Limit 30000")
+    server.interfere = lambda sent, good: refusal if len(sent.asked) > 2 else good
+    assert nights.dream().reviewed == 4
+    assert [len(sent.asked) for sent in server.requests].count(4) == 1
+
+
+def test_a_pause_in_milliseconds_is_taken_first():
+    headers = {"retry-after-ms": "1500", "retry-after": "2"}
+    assert exchange.http_failure(429, headers, "").retry_after == 1.5
 
 
 def test_a_rate_limit_that_speaks_of_billing_is_retried(life, server, nights, provider):

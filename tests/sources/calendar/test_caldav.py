@@ -218,3 +218,69 @@ def test_the_collections_own_row_in_a_sync_reply_is_no_entry(account, relay, con
     passes.run()
     relay.fault = failing("sync-collection", (207, {"Content-Type": "text/xml"}, own_row.encode()))
     assert (passes.ids(), passes.gaps) == ([], [])
+
+
+def test_a_server_that_gives_data_only_beside_the_etag(relay, connect):
+    relay.fault = lambda got: (
+        (500, {}, b"") if b"multiget" in got.body and b"getetag" not in got.body else None
+    )
+    assert len(connect().ids()) == 2
+
+
+def test_a_name_that_is_listed_with_a_plus_for_a_space(account, relay, connect):
+    def as_google(request):
+        if request.command != "REPORT":
+            return None
+        asked = request.body.replace(b"b+", b"b%20")
+        got = account.http.request(
+            request.command,
+            account.url + request.path[1:],
+            content=asked,
+            headers={"Depth": request.headers["Depth"] or "0"},
+        )
+        return got.status_code, {"Content-Type": "text/xml"}, got.content.replace(b"b%20", b"b+")
+
+    account.put(vcalendar(vevent("real+plus")))
+    relay.fault = as_google
+    passes = connect()
+    assert (passes.ids(), passes.gaps) == (["a", "b é@example.org", "real+plus"], [])
+
+
+def test_googles_layout_of_principal_home_and_shared_calendars(web, context):
+    home, shared = "/caldav/v2/me%40gmail.com/", "/caldav/v2/club%40group.calendar.google.com/"
+    calendar = (
+        "<resourcetype><collection/><C:calendar/></resourcetype><displayname>{}</displayname>"
+    )
+
+    def rows(request):
+        folder = request.path.replace("@", "%40")
+        if b"multiget" in request.body:
+            entry = vcalendar(vevent(folder.split("/")[3].partition("%")[0]))
+            return {f"{folder}a%40google.com.ics": f"<C:calendar-data>{entry}</C:calendar-data>"}
+        if folder == f"{home}user":
+            return {
+                folder: f"<current-user-principal><href>{folder}</href></current-user-principal>"
+                f"<C:calendar-home-set><href>{home}</href></C:calendar-home-set>"
+            }
+        if folder == home:
+            return {
+                home: "<resourcetype><collection/></resourcetype>",
+                f"{home}events/": calendar.format("Mine"),
+                f"{shared}events/": calendar.format("Club"),
+            }
+        return {folder: "", f"{folder}a%40google.com.ics": '<getetag>"1"</getetag>'}
+
+    def reply(request):
+        if b"sync-collection" in request.body:
+            return 400, {}, b""
+        body = "".join(
+            f"<response><href>{href}</href><propstat><prop>{found}</prop>"
+            "<status>HTTP/1.1 200 OK</status></propstat></response>"
+            for href, found in rows(request).items()
+        )
+        opening = '<multistatus xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav">'
+        return 207, {"Content-Type": "text/xml"}, f"{opening}{body}</multistatus>".encode()
+
+    settings = {"url": web(reply).url + "caldav/v2/{user}/user", "user": "me@gmail.com"}
+    passes = Passes(CalDavSource(settings, context("unused", 30.0)))
+    assert (passes.ids(), passes.gaps) == (["club", "me"], [])

@@ -150,6 +150,22 @@ def test_google_calendar_is_read_with_a_token_that_may_expire_in_a_pass(
     assert f"'memcal source login {config.name}'" in life.brief()
 
 
+def test_a_calendars_token_does_not_follow_discovery_to_another_host(life, sign_in, web):
+    other = web(lambda _: (404, {}, b""))
+    found = (
+        '<multistatus xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav"><response>'
+        "<href>/user</href><propstat><prop>"
+        "<current-user-principal><href>/user</href></current-user-principal>"
+        f"<C:calendar-home-set><href>{other.url}home/</href></C:calendar-home-set>"
+        "</prop><status>HTTP/1.1 200 OK</status></propstat></response></multistatus>"
+    )
+    first = web(lambda _: (207, {"Content-Type": "text/xml"}, found.encode()))
+    config = config_of("google-calendar-oauth", "desktop", url=f"{first.url}user")
+    with pytest.raises(SourceError, match="another host"):
+        sign_in(life.home, config, CLIENT_SECRET).check()
+    assert other.requests == []
+
+
 def test_outlooks_calendar_starts_over_at_a_sign_in_as_no_setting_names_its_account(
     life, issuer, sign_in
 ):

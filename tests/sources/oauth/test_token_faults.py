@@ -138,6 +138,8 @@ def test_polling_ends_with_the_code(polled):
         ("expired_token", "", "not finished in time"),
         ("invalid_client", "AADSTS7000218: The request body must", "public client flows"),
         ("invalid_grant", "AADSTS65001: Not consented", "administrator"),
+        ("invalid_request", "AADSTS9002331: Microsoft Account users only", "to consumers"),
+        ("access_denied", "AADSTS53003: Blocked by Conditional Access", "rules block"),
         ("\x1b[31m", "", "(unknown_error)"),
     ],
 )
