@@ -17,7 +17,7 @@ from memcal_tui.api.views.header_state import read_header, take_alert
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.errors import MemcalError
 from memcal_tui.home import Home
-from memcal_tui.screens.dialogs.dialog import Show
+from memcal_tui.screens.dialogs.dialog import LiveShow
 from memcal_tui.screens.page import Page
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.shortcuts import TABS
@@ -143,7 +143,7 @@ class MemcalApp(Shell):
         if self.screen_stack:
             self.page.follow(self.page.reload)
             self.page.follow(self._read_header)
-            if isinstance(self.screen, Show):
+            if isinstance(self.screen, LiveShow):
                 self.page.follow(self.screen.reload)
 
     async def _read_header(self) -> None:

@@ -97,12 +97,13 @@ class Ask(Dialog[str]):
 
 
 class Show(Ask):
-    """Other people's text, read again at each change: it can expire or be purged while open.
-
-    It asks nothing, so nothing is lost by quitting from it.
-    """
+    """It asks nothing, so nothing is lost by quitting from it."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("quit")
+
+
+class LiveShow(Show):
+    """Other people's text, read again at each change: it can expire or be purged while open."""
 
     def __init__(self, heading: Words, shown: Shown, read: Callable[[], Shown]) -> None:
         super().__init__(heading, *shown)

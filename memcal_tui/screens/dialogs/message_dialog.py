@@ -4,7 +4,7 @@ from functools import partial
 
 from memcal_tui.api.views import message_view
 from memcal_tui.home import Home
-from memcal_tui.screens.dialogs.dialog import Show, Shown
+from memcal_tui.screens.dialogs.dialog import LiveShow, Shown
 from memcal_tui.screens.sheet import BLANK, Line, Prose, facts
 from memcal_tui.screens.shell import Shell
 from memcal_tui.screens.show.message_lines import byline
@@ -17,7 +17,7 @@ SHOWN_CHARS = 30_000
 async def read_message(app: Shell, message_id: int) -> None:
     read = partial(_shown, app.home, message_id)
     if shown := await app.attempt(read):
-        app.push_screen(Show(f"M{message_id}", shown, read))
+        app.push_screen(LiveShow(f"M{message_id}", shown, read))
 
 
 def _shown(home: Home, message_id: int) -> Shown:

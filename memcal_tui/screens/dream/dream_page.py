@@ -10,7 +10,7 @@ from textual.containers import Container
 from memcal_tui.api.owner import dreaming, owner_actions
 from memcal_tui.api.owner.dreaming import Run
 from memcal_tui.api.views.row_types import LogEntry
-from memcal_tui.screens.dialogs.dialog import Show, Shown
+from memcal_tui.screens.dialogs.dialog import LiveShow, Shown
 from memcal_tui.screens.dialogs.pickers import choose
 from memcal_tui.screens.dream import dream_sheets
 from memcal_tui.screens.page import Page
@@ -88,4 +88,4 @@ class DreamPage(Page):
             return dream_sheets.call_lines(call, texts), printable(whole)
 
         if shown := await app.attempt(read):
-            app.push_screen(Show(f"Call {call.id}", shown, read))
+            app.push_screen(LiveShow(f"Call {call.id}", shown, read))

@@ -47,7 +47,8 @@ def chat_line(
 
 
 def context_lines(clock: Clock, message: Archived, tag: Words = "") -> list[Line]:
-    sent = dim(time_labels.stamp(clock, message.sent_at))
+    stamp = time_labels.stamp(clock, message.sent_at)
+    sent = byline(clock, message) if message.hidden or message.expires_at else dim(stamp)
     return [
         Ends((dim("│ "), bold(dim(message_view.sender(message))), "  ", sent), tag),
         Prose(dim(one_line(message.text, CONTEXT_CHARS)), dim("│ "), ruled=True),
