@@ -1,6 +1,7 @@
 """Git objects, gathered in memory and written as one pack.
 
 Dulwich's writer parses every object again to index it, which is most of a long catch-up's time.
+It is also slow to find deltas, which here are known from the edit, and keep the journal small.
 """
 
 import struct
@@ -41,8 +42,9 @@ class NewPack:
         else:
             record = pack_object_header(kind.type_num, None, len(data), SHA1)
         # Only files shrink: trees and commits are mostly object ids.
+        level = zlib.Z_BEST_SPEED if kind is Blob else zlib.Z_NO_COMPRESSION
         # Zlib's usual tables take longer to clear than these objects take to compress.
-        deflater = zlib.compressobj(kind is Blob, zlib.DEFLATED, 10, 3)
+        deflater = zlib.compressobj(level, zlib.DEFLATED, wbits=10, memLevel=3)
         record += deflater.compress(data) + deflater.flush()
         self._body += record
         self._entries[identity] = identity, offset, zlib.crc32(record)

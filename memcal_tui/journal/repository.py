@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -96,8 +97,10 @@ class Repository:
     def move_branch(self, head: ObjectID | None) -> None:
         """Once the files match the head."""
         refs = self._repo.refs
-        if refs.follow(_MAIN)[1] == head:
+        if (current := refs.follow(_MAIN)[1]) == head:
             return
+        if current and self._index.started_empty:
+            self.restore_files(head)
         self._index.write()
         if head:
             refs[_MAIN] = head
@@ -136,18 +139,22 @@ class Repository:
         small = {
             Path(p.data.path).stem: p for p in self.store.packs if len(p) < _SMALL_PACK_OBJECTS
         }
-        # What Git has packed under other names is left to Git.
-        small = {name: pack for name, pack in small.items() if name.startswith("pack-")}
+        # What Git has named otherwise, or has put more than an index beside, is left to Git.
+        folder = Path(self.store.pack_dir)
+        files = Counter(file.stem for file in folder.glob("pack-*"))
+        small = {name: pack for name, pack in small.items() if files[name] == 2}
         if len(small) <= _SMALL_PACKS:
             return
         gathered = NewPack()
         for pack in small.values():
             for stored in pack.iterobjects():
                 gathered.add(type(stored), stored.as_raw_string())
+        # It lists the packs that are about to go, and Git does without it.
+        (folder / "multi-pack-index").unlink(missing_ok=True)
         for name in small.keys() - {self.add(gathered)}:
             # The index first: Git passes over a pack that has none.
             for ending in ("idx", "pack"):
-                Path(self.store.pack_dir, f"{name}.{ending}").unlink()
+                (folder / f"{name}.{ending}").unlink()
 
     def _ancestry(self, head: ObjectID | None) -> Iterator[Commit]:
         while head:

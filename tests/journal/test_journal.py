@@ -6,6 +6,7 @@ from dulwich.object_store import DiskObjectStore
 
 from memcal_tui import journal
 from memcal_tui.api.owner import backups
+from memcal_tui.journal import repository
 from memcal_tui.memory.changes import following
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.items import decisions
@@ -214,13 +215,38 @@ def test_a_long_log_makes_small_packs_that_git_accepts_and_reads_no_file_back(li
     assert sum(p.stat().st_size for p in life.home.path.glob("journal/.git/**/*.pack")) < 165_000
 
 
-@pytest.mark.parametrize("version", ["2", "4"])
-def test_git_may_rewrite_the_index(life, version):
+@pytest.mark.parametrize("form", ["--index-version=2", "--index-version=4", "--split-index"])
+def test_git_may_rewrite_the_index(life, form):
     life.plan()
     write(life.home, Write(writer="owner", values={"title": "Choir", "start": SUNDAY}))
     journal.catch_up(life.home)
     git(life.home, "read-tree", "HEAD")
-    git(life.home, "update-index", "--index-version", version)
+    git(life.home, "update-index", form)
     move(life, "Elm Hall")
-    assert journal.catch_up(life.home, verify=version != "2") == []
+    assert journal.catch_up(life.home) == []
     assert len(sound_journal(life.home)) == 3
+
+
+@pytest.mark.parametrize(
+    "upkeep", ["-c pack.writeReverseIndex=true repack -adb", "multi-pack-index write"]
+)
+def test_gathering_packs_leaves_none_of_gits_own_files_dangling(life, monkeypatch, upkeep):
+    monkeypatch.setattr(repository, "_SMALL_PACKS", 2)
+    life.plan()
+    journal.catch_up(life.home)
+    git(life.home, *upkeep.split())
+    for number in range(3):
+        move(life, f"{number} Cedar Lane")
+        assert journal.catch_up(life.home) == []
+    assert len(sound_journal(life.home)) == 4
+    assert "\ngarbage: 0\n" in git(life.home, "count-objects", "--verbose")
+
+
+def test_a_folder_that_is_emptied_and_filled_within_one_pack_can_be_read(life):
+    for title in ("Choir", "Poker"):
+        made = write(life.home, Write(writer="owner", values={"title": title, "start": SUNDAY}))
+        decisions.undo(life.home, made.change)
+    life.plan()
+    assert journal.catch_up(life.home) == journal.catch_up(life.home, verify=True) == []
+    git(life.home, "gc", "--quiet", "--aggressive", "--prune=now")
+    assert len(sound_journal(life.home)) == 5
