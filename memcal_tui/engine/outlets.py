@@ -109,7 +109,7 @@ class Outlets:
         def look() -> None:
             self._look_at = raising.raise_due(home)
 
-        duty, version = self.duties[alert_config.APP], home.db.value("PRAGMA data_version")
+        duty, version = self.duties[alert_config.APP], home.db.outside_commits()
         if duty.is_free(now) and (duty.pause or version != self._version or now >= self._look_at):
             self._version = version
             duty.start(home, look)

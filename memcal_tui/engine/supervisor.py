@@ -152,7 +152,7 @@ class Engine:
         while not self._stop.wait(pause):
             try:
                 home = self.home
-                state = home.db.value("PRAGMA data_version"), home.config, home.clock.today()
+                state = home.db.outside_commits(), home.config, home.clock.today()
                 if state != settled:
                     _load_what_turns_need()
                     after_ingest(home)

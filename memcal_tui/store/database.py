@@ -1,6 +1,7 @@
 """A connection with short, immediate write transactions."""
 
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -22,6 +23,8 @@ WAIT_SECONDS = 60
 _RETRY_SECONDS = 0.0005
 _ROWS_A_STATEMENT = 100
 _LOG_PAGES = 8000
+_queues: dict[Path, threading.Lock] = {}
+"""For each database, held by the one thread of this process that is trying for its write lock."""
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Row = tuple[Any, ...]
@@ -57,6 +60,7 @@ class Database:
             cached_statements=4096,
         )
         self.orm_engine: Engine | None = None
+        self._queue = _queues.setdefault(path, threading.Lock())
         self._depth = 0
         self._wait: float = WAIT_SECONDS
 
@@ -149,6 +153,8 @@ class Database:
         self.run("PRAGMA busy_timeout = 0")
         # A checkpoint syncs the disk, which a turn must not wait for. The engine's tick does it.
         self.run(f"PRAGMA wal_autocheckpoint = {0 if priority.is_serving() else _LOG_PAGES}")
+        # The others sleep: dozens of threads that all kept trying would starve the lock's holder.
+        is_first = self._queue.acquire(timeout=self._wait)
         try:
             while True:
                 try:
@@ -159,11 +165,18 @@ class Database:
                         raise
                 time.sleep(_RETRY_SECONDS)
         finally:
+            if is_first:
+                self._queue.release()
             self.run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
     def give_way(self) -> None:
         """Between a long job's transactions: long enough for a waiting writer to get in."""
         time.sleep(3 * _RETRY_SECONDS)
+
+    def outside_commits(self) -> int:
+        """A number that changes whenever another connection has committed."""
+        version: int = self.value("PRAGMA data_version")
+        return version
 
     def checkpoint(self) -> None:
         self.rows("PRAGMA wal_checkpoint(PASSIVE)")
@@ -231,7 +244,7 @@ def explain(error: sqlite3.Error) -> str:
     elif is_damage(error):
         remedy = "The file is damaged. Bring back a copy with 'memcal restore'."
     elif "locked" in cause:
-        remedy = f"Another program has held it for {WAIT_SECONDS} s. Close that program."
+        remedy = "Another program is holding it. Try again, or close that program."
     else:
         remedy = "Check the permissions of the home, then run 'memcal doctor'."
     return f"The database cannot be used: {cause}. {remedy}"

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Barrier
 
 from memcal_tui.home import Home
 from tests.support.integrity import assert_whole
@@ -34,6 +35,36 @@ for n in range(each):
 """
 
 
+def archived(client, **turn):
+    """On a machine so busy that a writer stalls for seconds, a turn is refused, and says so."""
+    while not (reply := client.call("prefetch", text="hi", **turn))["message"]:
+        assert "locked" in reply["problem"]
+        assert "could not be archived" in reply["text"]
+    return reply["message"]
+
+
+def test_only_one_thread_of_a_process_keeps_trying_for_the_write_lock(life):
+    home, waiting, tries = life.home, Barrier(9), []
+
+    def write(name):
+        home.db.connection.set_trace_callback(
+            lambda sql: sql == "BEGIN IMMEDIATE" and tries.append(name)
+        )
+        waiting.wait()
+        with home.db.writing():
+            home.db.run("INSERT INTO sender_rules (sender, rule) VALUES (?, 'mute')", [name])
+        home.release()
+
+    with ThreadPoolExecutor(8) as pool:
+        with home.db.writing():
+            written = pool.map(write, "abcdefgh")
+            waiting.wait()
+            eventually(lambda: len(tries) > 100)
+            assert len(set(tries)) == 1
+        list(written)
+    assert home.db.value("SELECT count(*) FROM sender_rules") == 8
+
+
 def test_eight_writing_processes_and_fifty_clients_lose_no_update(home_path):
     turn = {"session": "s", "turn": "1", "role": "user", "text": "The party is on 1 June 2099."}
     memcal(home_path, "call", "turn", json.dumps(turn))
@@ -46,10 +77,7 @@ def test_eight_writing_processes_and_fifty_clients_lose_no_update(home_path):
 
     def converse(session):
         with Client(home_path) as client:
-            return [
-                client.call("prefetch", session=f"c{session}", turn=str(n), text="hi")["message"]
-                for n in range(EACH)
-            ]
+            return [archived(client, session=f"c{session}", turn=str(n)) for n in range(EACH)]
 
     with serving(home_path), ThreadPoolExecutor(CLIENTS) as pool, closing(Home(home_path)) as home:
         writers = [
@@ -65,7 +93,9 @@ def test_eight_writing_processes_and_fifty_clients_lose_no_update(home_path):
         assert [writer.communicate()[1] for writer in writers] == [b""] * WRITERS
         with Client(home_path) as client:
             assert len(set(client.call("event", event="E1")["people"])) == WRITERS * EACH
-        assert len(set(turns)) == CLIENTS * EACH
+        stored = home.db.column("SELECT 'M' || id FROM messages WHERE text = 'hi'")
+        assert sorted(turns) == sorted(stored)
+        assert len(stored) == CLIENTS * EACH
         assert_whole(home)
 
 

@@ -77,12 +77,12 @@ def prefetch(home: Home, given: PrefetchParameters) -> Json:
 def _unless_held(db: Database, write: Callable[[], Written], wait: float) -> Written:
     """Waits its turn among writers that come and go, but not for one that keeps the lock."""
     while True:
-        commits = db.value("PRAGMA data_version")
+        commits = db.outside_commits()
         try:
             with db.waiting_at_most(wait):
                 return write()
         except sqlite3.OperationalError as error:
-            if "locked" not in str(error) or db.value("PRAGMA data_version") == commits:
+            if "locked" not in str(error) or db.outside_commits() == commits:
                 raise
 
 

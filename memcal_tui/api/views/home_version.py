@@ -9,7 +9,7 @@ def home_version(home: Home) -> object:
     """It differs after another connection's write, an edit of the config, or a new minute."""
     try:
         config = home.config_path.exists() and home.config_path.stat().st_mtime_ns
-        return home.db.value("PRAGMA data_version"), config, home.clock.now() // MINUTE
+        return home.db.outside_commits(), config, home.clock.now() // MINUTE
     except (OSError, sqlite3.Error):
         # It counts as a change, so that the screen's own read names the cause.
         return object()
