@@ -1,11 +1,12 @@
 """Mine: the failures of one signature become one caution."""
 
-from sqlmodel import col, exists, select
+from sqlmodel import Integer, cast, col, exists, func, select
 
 from memcal_tui.dream.curation.curator import Curator
 from memcal_tui.memory.notes import note_edits, note_store
 from memcal_tui.store import orm
 from memcal_tui.store.tables.incident_tables import IncidentRow
+from memcal_tui.store.tables.item_tables import ChangeRow
 from memcal_tui.store.tables.note_tables import NoteEvidenceRow
 from memcal_tui.text import one_line
 
@@ -21,7 +22,14 @@ _LESSONS = {
     "unforeseen_change": "a plan changed with no flag. Check the unreviewed messages before "
     "calling a plan certain",
 }
+_REJECTION_UNDONE = exists().where(
+    col(IncidentRow.kind) == "rejected_write",
+    col(ChangeRow.id) == cast(func.substr(IncidentRow.occasion, 2), Integer),
+    col(ChangeRow.state).is_distinct_from("rejected"),
+)
+"""The occasion of a rejection is the rejected change, as in `C17`."""
 _UNMINED = (
+    ~_REJECTION_UNDONE,
     col(IncidentRow.failed),
     ~exists().where(col(NoteEvidenceRow.incident_id) == IncidentRow.id),
 )

@@ -139,3 +139,14 @@ def test_a_kill_before_the_list_is_removed_counts_nothing_twice(life, monkeypatc
     missed(life, "c")
     rules(life)
     assert note(life, 1).records == 3
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_rejection_is_a_failure_only_while_it_stands(life, undone):
+    poker = life.plan()
+    moved = life.say("Poker has moved to 9 Birch Road")
+    change = life.correct(poker, moved, location="9 Birch Road")["change"]
+    rejection = decisions.reject(life.home, int(change[1:]))
+    if undone:
+        decisions.undo(life.home, rejection)
+    assert rules(life) == ([] if undone else ["mine"])
