@@ -68,7 +68,7 @@ async def test_the_official_client_drives_every_tool(today, options):
 
         for name, arguments, remedy in [
             ("memcal_review", {"messages": [chatter]}, "needs 'event'"),
-            ("memcal_event", {"event": "E9"}, "List the current ones"),
+            ("memcal_event", {"event": "E9"}, "the list of events"),
             ("memcal_event", {"id": "E1"}, "takes: event"),
             ("memcal_prefetch", {}, "Use one of: memcal_brief"),
         ]:

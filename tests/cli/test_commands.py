@@ -137,6 +137,10 @@ def test_a_source_from_adding_to_removing(home_path):
         (["call", "brief", "{"], "not JSON"),
         (["call", "event", '{"event": "E9"}'], "no event E9"),
         (["open", "poker"], "E42"),
+        (["open", "lease"], "'memcal search' finds words"),
+        (["open", "C17"], "'memcal log C17'"),
+        (["open", "E9"], "Use an id from the brief"),
+        (["open", "M9"], "Use an id from a search"),
         (["source", "add", "aol"], "gmail"),
         (
             ["source", "add", "folder", "--set", "path=/", "--set", "password=x", "--no-test"],

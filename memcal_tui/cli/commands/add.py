@@ -10,7 +10,7 @@ def register(app: typer.Typer) -> None:
 
 
 def add(
-    title: str,
+    title: Annotated[str, typer.Argument(help="Such as Dinner.")],
     when: Annotated[str, typer.Option(help="Such as 'sun 8pm' or '12 mar 9-10:30'.")],
     where: Annotated[str | None, typer.Option(help="The place.")] = None,
     zone: Annotated[

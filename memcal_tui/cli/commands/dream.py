@@ -69,7 +69,9 @@ def catch_up_now(home: Home) -> None:
 
 
 def list_runs(
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10**6)] = 20,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, max=10**6, help="How many to show.")
+    ] = 20,
     as_json: AsJson = False,
 ) -> None:
     """Past dreams, newest first, and when the next is due."""

@@ -9,7 +9,10 @@ def register(app: typer.Typer) -> None:
 
 
 def import_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", readable=False, help="Files, zips or folders."),
+    ],
     source: Annotated[str | None, typer.Option(help="The format's name by default.")] = None,
     me: Annotated[list[str] | None, typer.Option(help="Your name or address in them.")] = None,
     date_order: Annotated[

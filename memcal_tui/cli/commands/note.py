@@ -11,7 +11,7 @@ from memcal_tui.home import Home
 
 NoteId = Annotated[str, typer.Argument(metavar="NOTE", help="A note such as N3.")]
 Everything = Annotated[bool, typer.Option("--all", help="Also archived and superseded notes.")]
-Limit = Annotated[int, typer.Option(min=1, max=1_000_000)]
+Limit = Annotated[int, typer.Option(min=1, max=1_000_000, help="How many to show.")]
 group = typer.Typer(help="Add, find, settle and restrict lasting facts.", no_args_is_help=True)
 
 

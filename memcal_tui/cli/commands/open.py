@@ -1,10 +1,13 @@
+import re
 from typing import Annotated
 
 import typer
 
 from memcal_tui import ids
 from memcal_tui.cli.json_option import AsJson
+from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
+from memcal_tui.text import one_line
 
 _SHOWN = 20
 
@@ -22,6 +25,11 @@ def open_item(
     from memcal_tui.cli import print_archive, print_events, print_notes
     from memcal_tui.cli.output import print_json
 
+    if not re.match(r"\s*[ELTMN][0-9]", item, re.IGNORECASE):
+        raise Refusal(
+            f"'{one_line(item, 40)}' cannot be opened. Give an id such as E42, L5, T9, M310 or N3. "
+            "'memcal search' finds words, and 'memcal log C17' shows a change."
+        )
     home, letter = Home(), item.strip()[:1].upper()
     if letter == "T":
         page = message_view.thread_end(home, ids.number(item, "T"), _SHOWN)

@@ -26,7 +26,9 @@ def search(
     before: Annotated[
         str | None, typer.Option("--to", "--before", metavar="DATE", help="The day after the last.")
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, max=limits.PAGE_MESSAGES)] = 20,
+    limit: Annotated[
+        int, typer.Option(min=1, max=limits.PAGE_MESSAGES, help="How many to show.")
+    ] = 20,
     as_json: Annotated[bool, typer.Option("--json", help="Print a page as JSON.")] = False,
 ) -> None:
     """Search the archive, muted messages included. Exact matches come first, newest on top."""

@@ -9,7 +9,7 @@ from memcal_tui.store.database import Database
 
 def unknown(message_id: int) -> Refusal:
     return Refusal(
-        f"There is no message M{message_id}. Use an id that 'activity' or 'search' returned."
+        f"There is no message M{message_id}. Use an id from a search or from a plan's new activity."
     )
 
 

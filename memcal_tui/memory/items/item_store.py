@@ -76,9 +76,10 @@ class ItemReader(Generic[PlanT]):
     def load(self, db: Database, item_id: int) -> Item[PlanT]:
         if item := self.find(db, item_id):
             return item
+        noun = self.name.replace("_", " ")
         raise Refusal(
-            f"There is no {self.name.replace('_', ' ')} {self.letter}{item_id}. "
-            f"List the current ones with '{self.name}s'."
+            f"There is no {noun} {self.letter}{item_id}. "
+            f"Use an id from the brief or from the list of {noun}s."
         )
 
 
