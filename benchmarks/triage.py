@@ -1,6 +1,6 @@
 """Keys to triage a life to zero in the real app, and how well it suggests changes and new plans.
 
-`python -m benchmarks.triage FOLDER [--verbose]`, with a folder of lives.
+`python -m benchmarks.triage FOLDER [--only PATTERN] [--verbose]`, with a folder of lives.
 
 The scripted owner knows the right answers and takes the fewest keys that it finds to each. It
 accepts every real new plan that is suggested. `new_plan_days.json` has their days, model-labelled.
@@ -10,15 +10,18 @@ import argparse
 import asyncio
 import json
 import tempfile
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
 from memcal_tui.api.owner import plan_values
 from memcal_tui.api.views import plan_view, review_queue
+from memcal_tui.errors import Refusal
 from memcal_tui.flags import counts
 from memcal_tui.language.places import distinctive_terms
+from memcal_tui.language.times.typed import read_when
 from memcal_tui.memory import events
-from memcal_tui.plans.model import to_instant, to_local
+from memcal_tui.plans.model import Fields, to_instant, to_local
 from memcal_tui.screens.review.review_page import ReviewPage
 from tests.support import weeks
 from tests.support.driving import Owner, using
@@ -33,7 +36,7 @@ _DAYS = json.loads(Path(__file__).with_name("new_plan_days.json").read_text())
 class Triage:
     def __init__(self, week: weeks.Week, owner: Owner, verbose: bool) -> None:
         self.week, self.home, self.owner, self.verbose = week, week.home, owner, verbose
-        self.keys = self.at_once = self.false_notices = 0
+        self.keys = self.at_once = self.wrong_first = self.typed = self.false_notices = 0
         self.wanted = {
             week.events[change["event"]]: values
             for change in week.scenario["after"]
@@ -96,10 +99,16 @@ class Triage:
                 await (self.on_plan(page) if page.subject.event else self.on_notice(page))
 
     async def on_plan(self, page: ReviewPage) -> None:
-        if not (missing := self.missing(page.subject.event)):
+        missing, offered = self.missing(page.subject.event), page.suggestion
+        filled = offered.chosen.values if offered and offered.chosen else {}
+        self.wrong_first += any(
+            field not in missing or not self.agrees(field, value, missing[field])
+            for field, value in filled.items()
+            if field in _FIELDS
+        )
+        if not missing:
             await self.press("x")
             return
-        offered = page.suggestion
         steps = (
             product(range(len(offered.readings) + 1), range(len(offered.places) + 1))
             if offered
@@ -139,6 +148,7 @@ class Triage:
         clock, event = self.home.clock, events.load(self.home.db, event_id)
         held = plan_values.held_values(event, plan_view.occurrence_of(clock, event))
         right = plan_values.as_typed(clock, held | self.wanted[event_id])
+        self.typed += 1
         await self.press("e")
         form = self.owner.app.screen
         wrong = [name for name in ("when", "location", "status") if form.typed(name) != right[name]]
@@ -150,10 +160,23 @@ class Triage:
                 while form.typed(name) != right[name]:
                     await self.press("ctrl+n")
             else:
-                await self.press(
-                    *right[name].replace(",", "").removeprefix(right[name][:4] * (name == "when"))
-                )
+                await self.press(*self.shortest(name, right[name], held))
         await self.press("enter", "y")
+
+    def shortest(self, field: str, right: str, held: Fields) -> str:
+        """What a person types: a place without its district, and of a time only what is new."""
+        if field != "when":
+            return right.partition(",")[0]
+        clock, (day, _, hour) = self.home.clock, right.partition(", ")
+        weekday, _, date = day.partition(" ")
+        hour, full = hour.replace(" ", ""), right.replace(",", "")
+        today, was = clock.today(), held["start"]
+        meant = read_when(full, today, was, clock.zone)["start"]
+        for typed in sorted(filter(None, (hour, date, f"{date} {hour}".strip())), key=len):
+            with suppress(Refusal):
+                if read_when(typed, today, was, clock.zone)["start"] == meant:
+                    return typed
+        return full.removeprefix(f"{weekday} ")
 
 
 async def live(file: Path, verbose: bool) -> tuple[int, int]:
@@ -171,7 +194,8 @@ async def live(file: Path, verbose: bool) -> tuple[int, int]:
     print(
         f"{file.stem}: {triage.keys} keys for {changes} changes and {added} new plans "
         f"(target {KEYS_A_CHANGE * changes + KEYS_BESIDES} for the changes alone); "
-        f"{triage.at_once} filled in rightly at once; {triage.false_notices} false new plans"
+        f"{triage.at_once} filled in rightly at once, {triage.wrong_first} wrongly, "
+        f"{triage.typed} typed; {triage.false_notices} false new plans"
     )
     return right, len(days)
 
@@ -179,10 +203,12 @@ async def live(file: Path, verbose: bool) -> tuple[int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", default="*", help="a pattern of names, such as '[o-z]*'")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     lives = [
-        asyncio.run(live(file, options.verbose)) for file in sorted(options.folder.glob("*.json"))
+        asyncio.run(live(file, options.verbose))
+        for file in sorted(options.folder.glob(f"{options.only}.json"))
     ]
     right, labelled = map(sum, zip(*lives, strict=True))
     if labelled:

@@ -69,3 +69,12 @@ def move(db: Database, from_thread_id: int, to_thread_id: int) -> None:
         [to_thread_id, from_thread_id],
     )
     db.run("DELETE FROM links WHERE thread_id = ?", [from_thread_id])
+
+
+def cited_by_others(db: Database, message_ids: Collection[int], item_id: int) -> list[int]:
+    """Those of these messages on which another item rests."""
+    return db.column(
+        f"""SELECT message_id FROM citations
+        WHERE message_id IN {json_list()} AND active AND item_id != ?""",
+        [to_json(list(message_ids)), item_id],
+    )

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from memcal_tui.gate import conversation
 from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.remarks import Remark
+from memcal_tui.language import lexicon
+from memcal_tui.text import folded
 
 _CUES = (
     (Cue.INVITATION.value, 0.17),
@@ -16,6 +18,11 @@ _CUES = (
 _INVITATION, _NO_PLAN = Cue.INVITATION.value, Cue.NO_PLAN.value
 _CHANGE, _DAYPART = Cue.CHANGE.value, Cue.DAYPART.value
 _SOME_WEEK = (Cue.WEEKEND | Cue.NEXT_WEEK).value
+_OUTING = Cue.OUTING.value
+_WORTH_A_LOOK = 0.3
+"""Below this, no threshold would put a message on notice."""
+_DEADLINE = 0.4
+_DATE_AND_ADDRESS = 0.14
 _BULK = 0.4
 _BURST_DISCOUNT = 0.05
 
@@ -50,11 +57,37 @@ def _of_all(remarks: Sequence[Remark]) -> float:
     if not (day or clock):
         return 0
     score = day + (0.26 if clock else 0.1 * bool(cues & _DAYPART)) + 0.08 * asks + 0.05 * address
+    if address and remarks[-1].features.times.dates:
+        score += _DATE_AND_ADDRESS
     for cue, weight in _CUES:
         if cues & cue:
             score += weight
     if cues & _NO_PLAN:
-        score -= 0.08 if cues & _INVITATION else 0.3
-    # A school's or a club's notice has an unsubscribe header too.
-    is_notice = day and clock and cues & _CHANGE and not cues & _NO_PLAN and not asks
-    return min(max(score, 0), 1) * (_BULK if remarks[-1].envelope.bulk and not is_notice else 1)
+        is_listed = clock and remarks[-1].features.times.dates and _says(remarks[-1], "members")
+        score -= 0.08 if cues & _INVITATION or is_listed else 0.3
+    last = remarks[-1]
+    if score >= _WORTH_A_LOOK and not cues & _OUTING and _is_a_deadline(last):
+        score -= _DEADLINE
+    if last.envelope.bulk:
+        is_notice = day and clock and score >= _WORTH_A_LOOK and _is_to_members(last, cues, asks)
+        score *= 1 if is_notice else _BULK
+    return min(max(score, 0), 1)
+
+
+def _says(remark: Remark, name: str) -> bool:
+    return bool(lexicon.pattern(f"gate.{name}").search(folded(remark.features.text)))
+
+
+def _is_a_deadline(remark: Remark) -> bool:
+    """Its one day is when something is wanted by."""
+    times = remark.features.times
+    return len(times.weekdays) <= 1 and not times.dates and _says(remark, "deadlines")
+
+
+def _is_to_members(remark: Remark, cues: int, asks: bool) -> bool:
+    """A school's notice or a party's invitation has an unsubscribe header too."""
+    changes = cues & _CHANGE and not cues & _NO_PLAN and not asks
+    if _says(remark, "members") and (changes or remark.features.times.dates):
+        return True
+    invites = cues & _OUTING and _says(remark, "invites")
+    return bool(changes or invites) and not _says(remark, "trade")

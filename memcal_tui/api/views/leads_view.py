@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from datetime import date
 
-from memcal_tui.api.views.suggestions.suggestion import Suggestion
+from memcal_tui.api.views.suggestions.suggestion import Around, Suggestion
 from memcal_tui.archive import messages
 from memcal_tui.flags import backlog, leads, links
 from memcal_tui.flags.leads import Lead
@@ -60,8 +60,12 @@ def notices_by_date(home: Home) -> list[int]:
 
 
 def plans_among(home: Home, lead_ids: Collection[int]) -> list[int]:
-    """The leads that would be listed as new plans, were they no leads."""
-    return _with_free_day(home, leads.likely_plans(home.db, lead_ids))
+    """The leads that would be listed as new plans, were they no leads. None speaks of a change."""
+    from memcal_tui.api.views.suggestions import read_plan, word_runs
+
+    found = _with_free_day(home, leads.likely_plans(home.db, lead_ids))
+    stored = messages.by_ids(home.db, found, chars=word_runs.READ_CHARS)
+    return [message.id for message in stored if not read_plan.moves_something(message)]
 
 
 def _with_free_day(home: Home, candidates: list[int]) -> list[int]:
@@ -125,13 +129,34 @@ def chatter(
 def change_in(
     home: Home, event: Event, lead_ids: Sequence[int], unrelated: Collection[int] | None
 ) -> Suggestion | None:
-    """The best lead comes first. Neighbours count unless `unrelated` is None or has them."""
-    from memcal_tui.api.views.suggestions import read_change, talk
+    """Read with the talk around them, unless `unrelated` is None. What it has counts for less."""
+    from memcal_tui.api.views.suggestions import read_change
 
-    near = set() if unrelated is None else talk.neighbours(home.db, lead_ids).difference(unrelated)
-    key = event.id, event.version, tuple(lead_ids), frozenset(near), home.clock.today()
+    around = talk_around(home, event, lead_ids, unrelated)
+    key = event.id, event.version, around, home.clock.today()
     return home.kept(_Suggestions).reading(
-        key, lambda: read_change.suggested_change(home, event, lead_ids, near)
+        key, lambda: read_change.suggested_change(home, event, around)
+    )
+
+
+def talk_around(
+    home: Home, event: Event, lead_ids: Sequence[int], unrelated: Collection[int] | None
+) -> Around:
+    """A message that the owner picked, or brought from another plan, is a sure lead."""
+    from memcal_tui.api.views.suggestions import talk
+
+    if unrelated is None:
+        return Around(tuple((message_id, 1) for message_id in lead_ids))
+    db = home.db
+    every = leads.open_leads(db)
+    scores = {lead.message_id: lead.score for lead in every if lead.item_id == event.id}
+    shared = {lead.message_id for lead in every if lead.item_id != event.id}
+    near = talk.neighbours(db, lead_ids) | talk.follow_ups(db, lead_ids, event.plan.title)
+    return Around(
+        tuple((message_id, scores.get(message_id, 1)) for message_id in lead_ids),
+        frozenset(near),
+        frozenset(near.intersection(unrelated).difference(scores) | (shared & {*lead_ids})),
+        frozenset(links.cited_by_others(db, near.union(lead_ids), event.id)),
     )
 
 

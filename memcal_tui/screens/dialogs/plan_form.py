@@ -45,8 +45,13 @@ class PlanForm(Form):
         proposal: LogEntry | None = None,
         suggested: Fields | None = None,
         afterwards: Sequence[Callable[[], int | None]] = (),
+        offers: Sequence[Fields] = (),
     ) -> None:
-        """The `afterwards` jobs are done with the write, and undone with it."""
+        """The `afterwards` jobs are done with the write, and undone with it.
+
+        `offers` were read in the talk around the evidence, and come before the form's own.
+        """
+        self._read = offers
         self._afterwards = afterwards
         self._clock, self._event = clock, event
         self._evidence, self._reviewed = evidence, reviewed
@@ -96,8 +101,9 @@ class PlanForm(Form):
 
     def _fields(self, text: dict[str, str]) -> list[Field]:
         held, zone, today = self._held, self._zone, self._clock.today()
-        when: list[str] = []
-        where: list[str] = []
+        timed = (held | {"end": None} | read for read in self._read if "start" in read)
+        when = [plan_values.as_typed(self._clock, values)["when"] for values in timed]
+        where = [read["location"] for read in self._read if "location" in read]
         for message in reversed(self._evidence):
             when += offered_times(message.text, self._said(message), held.get("start"), zone, today)
             where += offered_places(message.text, message.sender, held.get("location"))

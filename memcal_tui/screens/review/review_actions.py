@@ -10,6 +10,7 @@ from memcal_tui.api.views.review_case import Case
 from memcal_tui.api.views.review_queue import Subject
 from memcal_tui.api.views.row_types import Archived
 from memcal_tui.api.views.suggestions.suggestion import Suggested, Suggestion
+from memcal_tui.clock import HOUR
 from memcal_tui.language.times.mentions import speaks_of_time
 from memcal_tui.plans.model import own_zone
 from memcal_tui.screens.shell import Shell
@@ -70,11 +71,22 @@ def _settling(view: InView, *, new_plan: bool = False) -> list[Callable[[], int 
     return [partial(owner_actions.review, home, view.case.leads, origin.event if origin else None)]
 
 
-def _keeping_plans(view: InView, reviewed: Sequence[int]) -> Callable[[], None]:
-    """A lead in which no change was read may hold a plan of its own, which is then offered."""
-    home, read = view.app.home, view.chosen.evidence if view.chosen else ()
-    rest = [lead for lead in view.case.leads if lead in reviewed and lead not in read]
+def _keeping_plans(
+    view: InView, reviewed: Sequence[int], taken: Sequence[Archived] = ()
+) -> Callable[[], None]:
+    """A lead that did not lead up to those `taken` may hold a new plan, which is then offered."""
+    home = view.app.home
+    rest = [
+        lead.id
+        for lead in view.case.messages
+        if lead.id in view.case.leads and lead.id in reviewed
+        if not any(_leads_up_to(lead, cited) for cited in taken)
+    ]
     return lambda: owner_actions.keep_in_backlog(home, leads_view.plans_among(home, rest))
+
+
+def _leads_up_to(message: Archived, cited: Archived) -> bool:
+    return message.thread == cited.thread and 0 <= cited.sent_at - message.sent_at <= HOUR
 
 
 def _replies_without_a_time(view: InView) -> list[int]:
@@ -95,7 +107,7 @@ async def take_suggestion(view: InView) -> bool:
         view.evidence,
         covered,
     )
-    keep = _keeping_plans(view, covered if event else [])
+    keep = _keeping_plans(view, covered if event else [], view.evidence)
     settling = _settling(view, new_plan=event is None)
     job = partial(owner_actions.together, home, write, keep, *settling)
     title = one_line(event.plan.title if event else values["title"], 30)
@@ -221,8 +233,18 @@ async def correct(view: InView) -> bool:
         proposal = proposal if proposal and proposal.item_id == event.id else None
     suggested = view.chosen.values if view.chosen and case.event else {}
     key = view.suggestion.occurrence if view.suggestion and case.event else case.subject.occurrence
+    read = [*view.suggestion.readings, *view.suggestion.places] if view.suggestion else []
+    offers = [offer.values for offer in read] if case.event else []
     form = PlanForm(
-        view.app.home.clock, event, key, evidence, covered, proposal, suggested, _settling(view)
+        view.app.home.clock,
+        event,
+        key,
+        evidence,
+        covered,
+        proposal,
+        suggested,
+        _settling(view),
+        offers,
     )
     return bool(await view.app.push_screen_wait(form))
 

@@ -1,12 +1,19 @@
 """Reads a new plan's title, time and place in the message that put it on notice."""
 
-import re
 from collections.abc import Collection
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from memcal_tui.api.views.suggestions import talk
+from memcal_tui.api.views.suggestions.plan_title import title_in
 from memcal_tui.api.views.suggestions.suggestion import Suggested, Suggestion
-from memcal_tui.api.views.suggestions.word_runs import names_occasion, phrases_in
+from memcal_tui.api.views.suggestions.word_runs import (
+    READ_CHARS,
+    names_occasion,
+    phrases_in,
+    venue_of,
+)
 from memcal_tui.archive import messages
 from memcal_tui.archive.messages import StoredMessage
 from memcal_tui.clock import DAY, Clock
@@ -14,22 +21,23 @@ from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.language import lexicon
 from memcal_tui.language.places import offered_names, offered_places
+from memcal_tui.language.places.terms import is_venue
 from memcal_tui.language.times.mentions import TimeOfDay, find_mentions
 from memcal_tui.language.times.reading import Reading, Said, named_days, read_starts
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.statement import read_statement
+from memcal_tui.language.times.statement import read_statement, words_a_change
 from memcal_tui.language.times.time_offers import offered_times
 from memcal_tui.language.times.typed import read_when
 from memcal_tui.language.words import words
 from memcal_tui.memory.events.support.event_case import as_said
 from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.plans.model import Fields, is_all_day, to_instant, to_local, to_moment
-from memcal_tui.text import folded, one_line, own_words
+from memcal_tui.text import folded, own_words
 
 _MOST_OFFERS = 4
-_TITLE_CHARS = 60
-_TITLE_WORDS = 4
-_REPLY_MARKS = re.compile(r"(?i)^(?:(?:re|fwd?|aw|wg|tr)\s*:\s*)+")
+_MOST_LISTED = 8
+_LINE_CHARS = 100
+_SHORT_REPLY_WORDS = 8
 
 
 def suggested_plan(
@@ -39,7 +47,11 @@ def suggested_plan(
     cited = talk.citable(home.db, {*message_ids, *near_ids})
     asked = [message for message in cited if message.message in message_ids]
     stored = messages.get(home.db, asked[0].message, to_owner=True, chars=0) if asked else None
-    if stored is None or not (starts := _starts(home, asked, cited)):
+    if stored is None:
+        return None
+    if len(asked) == 1 and (listed := _listed(home, asked[0], stored)):
+        return Suggestion(listed, [], reading=0)
+    if not (starts := _starts(home, asked, cited)):
         return None
     marked = [
         Suggested({"location": place}, (message.message,))
@@ -47,7 +59,7 @@ def suggested_plan(
         for place in _places(message)
     ]
     places = [offer.values["location"] for offer in marked]
-    title = _title(asked[0].text, stored, places)
+    title = title_in(asked[0].text, stored, [*places, *messages.own_names(home.db)])
     guessed = [
         Suggested({"location": name}, (message.message,))
         for message in asked
@@ -62,19 +74,57 @@ def suggested_plan(
     )
 
 
+def _listed(home: Home, message: Cited, stored: StoredMessage) -> list[Suggested]:
+    """A letter that lists dates has a plan on each line. Those that are still to come."""
+    plans = []
+    for line in _dated_lines(message.text):
+        alone = replace(message, text=line)
+        for start in _starts(home, [alone], [])[:1]:
+            places = _places(alone)
+            values = {"title": title_in(line, stored, places, is_listed=True)} | start.values
+            values |= {"location": places[0]} if places else {}
+            plans.append(Suggested(values, (message.message,)))
+    return plans[:_MOST_LISTED]
+
+
+def _dated_lines(text: str) -> list[str]:
+    """The lines that each name a thing and then its date. None unless there are several."""
+    lines = [
+        line
+        for line in text[:READ_CHARS].splitlines()
+        if len(line) <= _LINE_CHARS and not line.partition(":")[0].isalpha()
+        if any(p.day and p.day.day for p in read_statement(line, None).having(Role.PLAIN))
+        if any(not run.after_time for run in phrases_in(line))
+    ]
+    is_wrapped = any(line.lstrip()[:1].islower() for line in lines)
+    return lines if lines[1:] and not is_wrapped else []
+
+
 def proposed_span(message: StoredMessage, zone: ZoneInfo) -> tuple[float, float] | None:
     """When a message that puts a plan forward would have it begin, and the last moment for that.
 
     It must give a date, or a day with an hour, and must not turn a time down or move one.
     """
     text = own_words(message.text)
+    spans = (_span(line, message.sent_at, zone) for line in _dated_lines(text) or [text])
+    return max(filter(None, spans), default=None)
+
+
+def moves_something(message: StoredMessage) -> bool:
+    return words_a_change(read_statement(own_words(message.text), None))
+
+
+def _span(text: str, sent_at: float, zone: ZoneInfo) -> tuple[float, float] | None:
     statement = read_statement(text, None)
     phrases = statement.having(Role.TARGET, Role.PLAIN, Role.PERSONAL, Role.NAMING)
     days = [phrase.day for phrase in phrases if phrase.day]
-    is_exact = any(day.is_dated for day in days) or any(phrase.clock for phrase in phrases)
-    if not (days and (is_exact or "?" in text)) or statement.having(Role.DENIED, Role.LEFT):
+    is_exact = any(day.day for day in days) or any(phrase.clock for phrase in phrases)
+    is_named = any(day.is_dated for day in days) and names_occasion([text])
+    if not (days and (is_exact or is_named or "?" in text)) or statement.having(
+        Role.DENIED, Role.LEFT
+    ):
         return None
-    said = Said(text, message.sent_at)
+    said = Said(text, sent_at)
     if starts := _timed_first(read_starts([said], None, zone)):
         begin = to_instant(starts[0].moment, zone)
         return begin, begin + DAY * is_all_day(starts[0].moment)
@@ -97,7 +147,7 @@ def _starts(home: Home, asked: list[Cited], cited: list[Cited]) -> list[Suggeste
         found.insert(0, Suggested(timed, ()))
     # "Lunch on Friday?" may get its hour from a reply. It comes first only if it keeps the day.
     for reply in cited:
-        if reply.order > last.order and found and len(words(reply.text)) <= 2 * _TITLE_WORDS:
+        if reply.order > last.order and found and len(words(reply.text)) <= _SHORT_REPLY_WORDS:
             for reading in read_starts(as_said([*asked, reply]), None, clock.zone)[:1]:
                 first = found[0].values["start"]
                 completes = is_all_day(first) and reading.moment.startswith(first)
@@ -135,33 +185,11 @@ def _with_hour(start: str, message: Cited, clock: Clock) -> Fields | None:
 def _places(message: Cited) -> list[str]:
     """Chat drops capitals, so plain words after the time count too: "7pm at bounce barn"."""
     if marked := offered_places(message.text, message.sender, None):
-        return marked
+        return [place for place in marked if not names_occasion(place.split()[-1:])]
     return [
-        " ".join(phrase.words)
+        venue_of(phrase.lead, phrase.words, message)
         for phrase in phrases_in(message.text)
-        if phrase.after_time and phrase.lead in lexicon.entries("suggest.before_place")
+        if phrase.after_time and " ".join(phrase.words) not in lexicon.entries("suggest.any_place")
+        if phrase.lead in lexicon.entries("suggest.before_place")
+        or is_venue(folded(phrase.words[-1]))
     ]
-
-
-def _title(text: str, message: StoredMessage, places: list[str]) -> str:
-    """The phrase that names an occasion; a mail's subject, or the phrase beside the time."""
-    elsewhere = {word for place in (*places, message.sender) for word in words(place)}
-    phrases = [p for p in phrases_in(text) if not elsewhere.issuperset(words(" ".join(p.words)))]
-    is_mail = "@" in message.sender + message.address
-    subject = _REPLY_MARKS.sub("", message.subject or is_mail * message.thread_name)
-    # After "to", one word alone is a verb: "to show you".
-    named = [
-        p.words for p in phrases if names_occasion(p.words) and (p.lead != "to" or p.words[1:])
-    ]
-    # "Enjoy the show" names less than the subject does.
-    is_named = any(phrase[1:] for phrase in named) or (named and not subject.split()[2:])
-    if subject and (not is_named or names_occasion(subject.split())):
-        return one_line(subject, _TITLE_CHARS)
-    before = [phrase.words for phrase in phrases if not phrase.after_time]
-    beside = before[-1:] or [phrase.words for phrase in phrases[:1]]
-    best = max(named or beside, key=lambda phrase: min(len(phrase), 2), default=[])
-    title = " ".join(best[-_TITLE_WORDS:]) or "Plan"
-    name = "" if message.from_me else (message.contact_name or message.sender).partition(" ")[0]
-    if len(best) < 2 and name.isalpha():
-        title += f" with {name}"
-    return one_line(title[0].upper() + title[1:], _TITLE_CHARS)

@@ -6,6 +6,18 @@ from msgspec.structs import replace
 from memcal_tui.plans.model import Fields
 
 
+class Around(Struct, frozen=True):
+    """The messages in which a change is read."""
+
+    leads: tuple[tuple[int, float], ...]
+    """Each with its score."""
+    near: frozenset[int] = frozenset()
+    elsewhere: frozenset[int] = frozenset()
+    """Those that wait for another decision too."""
+    spent: frozenset[int] = frozenset()
+    """Those that an item already rests on."""
+
+
 class Suggested(Struct, frozen=True):
     values: Fields
     evidence: tuple[int, ...]
@@ -20,6 +32,8 @@ class Suggestion(Struct, frozen=True):
     place: int | None = None
     """Which of each is filled in."""
     occurrence: str = ""
+    before_none: int | None = None
+    """How many readings are likelier than no reading at all. By default, all."""
 
     @property
     def chosen(self) -> Suggested | None:
@@ -30,14 +44,15 @@ class Suggestion(Struct, frozen=True):
         return Suggested(values, tuple(evidence)) if parts else None
 
     def stepped(self, readings: int, places: int) -> "Suggestion":
-        """That many further on in each list. After the last comes none, and then the first."""
+        """That many further on in each list. Each goes round, and has none as one of its steps."""
         # A new plan cannot do without a reading.
         is_new = bool(self.readings) and "title" in self.readings[0].values
+        ring: list[int | None] = [*range(len(self.readings))]
+        if not is_new:
+            ring.insert(self.before_none or len(ring), None)
         return replace(
             self,
-            reading=_step(
-                [*range(len(self.readings)), *[None] * (not is_new)], self.reading, readings
-            ),
+            reading=_step(ring, self.reading, readings),
             place=_step([*range(len(self.places)), None], self.place, places),
         )
 

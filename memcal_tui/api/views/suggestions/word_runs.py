@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from memcal_tui.language import lexicon
 from memcal_tui.language.times.mentions import find_mentions
-from memcal_tui.language.words import stem, stop_words, words
+from memcal_tui.language.words import stop_words, words
+from memcal_tui.memory.evidence.cited import Cited
 from memcal_tui.text import folded
 
 READ_CHARS = 2000
 _TOKEN = re.compile(r"\w[\w'’&-]*|[^\w\s]|\n")
-_TIME = "\N{WATCH}"
+TIME_MARK = "\N{WATCH}"
 """Stands for a mention of time."""
 
 
@@ -24,16 +25,20 @@ class WordRun(NamedTuple):
     after_time: bool
 
 
-def phrases_in(text: str) -> list[WordRun]:
+def times_marked(text: str) -> str:
     text = text[:READ_CHARS]
     plain = folded(text)
     # Offsets are in the folded text, whose length can differ.
     text = text if len(plain) == len(text) else plain
     for mention in reversed(find_mentions(text)):
         if not names_occasion([text[mention.begin : mention.end]]):
-            text = f"{text[: mention.begin]}{_TIME}{text[mention.end :]}"
+            text = f"{text[: mention.begin]}{TIME_MARK}{text[mention.end :]}"
+    return text
+
+
+def phrases_in(text: str) -> list[WordRun]:
     phrases = [WordRun("", [], after_time=False)]
-    for token in _TOKEN.findall(text):
+    for token in _TOKEN.findall(times_marked(text)):
         word, last = folded(token).replace("’", "'"), phrases[-1]
         is_telling = token[0].isalnum() and not (word in _plain_words() or word.isdigit())
         is_number = (
@@ -43,13 +48,33 @@ def phrases_in(text: str) -> list[WordRun]:
         )
         if is_telling or is_number or names_occasion([word]):
             last.words.append(token)
-        elif last.words or word not in lexicon.entries("status.articles"):
-            phrases.append(WordRun(word, [], last.after_time or token == _TIME))
+        elif last.words or word not in _articles():
+            phrases.append(WordRun(word, [], last.after_time or token == TIME_MARK))
     return [phrase for phrase in phrases if phrase.words]
 
 
+def called(sender: str) -> str:
+    """The first name, or a title with the name after it: "Mrs Patel"."""
+    parts = sender.split()
+    is_titled = bool(parts) and folded(parts[0]).rstrip(".") in lexicon.entries("people.titles")
+    return " ".join(parts[: 1 + is_titled])
+
+
+def venue_of(lead: str, place: list[str], said: Cited) -> str:
+    """ "My garage" is its writer's."""
+    is_own = lead in lexicon.entries("place.speakers") and not said.from_owner and said.sender
+    return " ".join([f"{called(said.sender)}'s", *place] if is_own else place)
+
+
 def names_occasion(phrase: list[str]) -> bool:
-    return not _occasions().isdisjoint(stem(word) for word in words(" ".join(phrase)))
+    # Not by stem: "presents" is no presentation, nor "Wed" a wedding.
+    said = words(" ".join(phrase))
+    return not _occasions().isdisjoint([*said, *(word.removesuffix("s") for word in said)])
+
+
+@cache
+def _articles() -> frozenset[str]:
+    return lexicon.entries("status.articles") - lexicon.entries("place.speakers")
 
 
 @cache
@@ -60,6 +85,4 @@ def _plain_words() -> frozenset[str]:
 
 @cache
 def _occasions() -> frozenset[str]:
-    return frozenset(
-        map(stem, lexicon.entries("status.occasions") | lexicon.entries("suggest.occasions"))
-    )
+    return lexicon.entries("status.occasions") | lexicon.entries("suggest.occasions")
