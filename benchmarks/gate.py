@@ -1,24 +1,18 @@
 """The gate's speed. `benchmarks.leads` measures its quality."""
 
-import itertools
-import json
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from benchmarks import corpus, measure
+from benchmarks import backlog, corpus, measure
 from memcal_tui import gate
-from memcal_tui.api.owner.importing import import_files
 from memcal_tui.archive import passes
 from memcal_tui.archive.ingest.save import save
 from memcal_tui.archive.turns import own_messages
-from memcal_tui.clock import DAY
 from memcal_tui.home import Home
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.sources.records import Batch, Message
-from tests.support import weeks
 
 
 def _archive(home: Home, messages: Iterable[Message]) -> float:
@@ -35,12 +29,10 @@ def _invented(made: corpus.Corpus, count: int) -> Iterator[Message]:
 
 
 def _lifelike(made: corpus.Corpus, count: int) -> Iterator[Message]:
-    """The weeks' own texts, from the events' people: far denser in plans than real traffic."""
-    days = [json.loads(file.read_text())["day"] for file in sorted(weeks.FOLDER.glob("*.json"))]
-    texts = itertools.cycle(line["text"] for day in days for line in day)
+    """From the events' people."""
+    text = backlog.lifelike(made)
     for message in _invented(made, count):
-        # No two are alike, since the gate remembers the texts that it has read.
-        message.text = f"{next(texts)} {made.words[made.random.randrange(100, 20_000)]}"
+        message.text = text()
         yield message
 
 
@@ -90,27 +82,9 @@ def speed(folder: Path, unreviewed: int) -> None:
         measure.report(f"gate, {work}", taken, measure.bare(), "bare", None)
 
 
-def flood(folder: Path, size: int) -> None:
-    """CPU time to import into a flagged thread, against importing as many as history."""
-
-    def cpu(home: Home, lines: Iterable[dict[str, object]]) -> float:
-        path = corpus.write_lines(folder / "flood.jsonl", list(lines))
-        began = time.process_time()
-        import_files(home, [path], corpus.SOURCE)
-        return time.process_time() - began
-
-    home, made = corpus.build(folder / "flagged", 1000, seed=7)
-    old = (made.message(made.now - 400 * DAY + second) for second in range(size))
-    unit = cpu(Home(folder / "history"), old)
-    new = (made.message(made.now - 600 + step / size, "plans 0") for step in range(size))
-    taken = cpu(home, new)
-    measure.report_amount(f"{size:,} into a flagged thread, scored", taken / unit, "imports", 8)
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         speed(Path(scratch), 100_000)
-        flood(Path(scratch), 100_000)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ BURST_SECONDS = 5 * MINUTE
 _EXCHANGE, _EXCHANGE_FADE = 10, 0.8
 """The messages that make the exchange in hand, and what is left of each after the next."""
 _PAUSE_SECONDS = 10 * MINUTE
-_WORTH_WEIGHING, _LONG_WORDS = 0.3, 30
+_WORTH_WEIGHING = 0.3
 
 
 def add_talk(matches: dict[int, Match], remark: Remark, earlier: Sequence[Remark]) -> None:
@@ -54,12 +54,15 @@ def add_exchange(
 
     Call it last, since it marks the matches that nothing else has pointed at.
     """
+    exchange = earlier[: -_EXCHANGE - 1 : -1]
+    if not (matches or any(before.hints for before in exchange)):
+        return
     now, planning, chatter, share = remark.envelope.said_at, 0.0, 0.0, 1.0
     hints: dict[int, float] = {}
-    for before in earlier[: -_EXCHANGE - 1 : -1]:
-        weight = share / (1 + max(now - before.envelope.said_at, 0) / HOUR)
+    for before in exchange:
+        weight = share / (1 + abs(now - before.envelope.said_at) / HOUR)
         planning += weight * before.planning
-        chatter += weight * (1 - before.planning) * min(before.features.words / _LONG_WORDS, 1)
+        chatter += weight * before.chatter
         for item_id, hint in before.hints.items():
             hints[item_id] = hints.get(item_id, 0) + weight * hint
         share *= _EXCHANGE_FADE

@@ -49,6 +49,8 @@ class Remark(msgspec.Struct, gc=False):
     """It offers or settles something."""
     planning: float
     """How likely it is about some plan, by its wording alone."""
+    chatter: float
+    """How far it is long, and about none."""
     invites: bool
     """It proposes something for a given date."""
     is_taken: bool = False

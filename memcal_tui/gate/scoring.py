@@ -23,6 +23,7 @@ from memcal_tui.store.database import json_list, to_json
 from memcal_tui.store.visibility import visible
 
 _REMEMBERED = 2000
+_LONG_WORDS = 30
 _LULL_SECONDS = 3 * HOUR
 # The message before is sought in two steps, since thousands may share one source time.
 _ROWS = f"""SELECT json_group_array(json_array(
@@ -206,10 +207,12 @@ class Reader:
         signals = wording.signals(features, envelope)
         advances = features.gives_details or bool(features.cues & wording.SETTLING)
         invites = bool(features.times.dates) and wording.invites(features)
-        remark = Remark(envelope, features, advances, weights.planning(signals), invites)
+        planning = weights.planning(signals)
+        chatter = (1 - planning) * min(features.words / _LONG_WORDS, 1)
+        remark = Remark(envelope, features, advances, planning, chatter, invites)
         if not (matches := matching.matches(self._catalogue, features, envelope)):
             return remark, signals, matches
-        signals["planning"] = remark.planning
+        signals["planning"] = planning
         weights.rank(weights.table().alone, signals, matches)
         for item_id, match in matches.items():
             if match.score >= conversation.WORTH_REMEMBERING:
