@@ -11,6 +11,7 @@ from memcal_tui.plans.model import own_zone
 from memcal_tui.text import one_line
 
 _MARKS = {
+    "lead": ("! ", "bold yellow"),
     "new": ("! ", "bold yellow"),
     "unread": ("! ", "bold yellow"),
     "pending": ("! ", "yellow"),
