@@ -40,7 +40,7 @@ class OldKeys:
                 try:
                     plain = self._opener.decrypt(Message.from_base64(ciphertext, mac, ephemeral))
                     key = msgspec.json.decode(plain, type=ExportedKey)
-                except ValueError:
+                except (ValueError, RecursionError):
                     return
                 yield key
 

@@ -92,7 +92,7 @@ def read_export(path: Path, passphrase: str) -> dict[tuple[str, str], ExportedKe
     try:
         plain = _aes_ctr(keys[:32], data[17:33], data[37:-32])
         exported = msgspec.json.decode(plain, type=list[ExportedKey])
-    except msgspec.DecodeError:
+    except (ValueError, RecursionError):
         raise damaged from None
     return {(key.room_id, key.session_id): key for key in exported}
 

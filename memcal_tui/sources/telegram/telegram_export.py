@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -34,7 +34,10 @@ _SIGNS = re.compile(
 )
 _OPENING = re.compile(r'\s*\{\s*"(?:name|type|id|messages|about|personal_information|chats)"')
 _CHAT_PLACES = ("", "chats.list.item", "left_chats.list.item")
-_DEEPEST_PATH = 400
+_DEEPEST = 100
+_ESCAPED = re.compile(rb"\\.", re.DOTALL)
+_NESTING = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
+_NOT_BRACKETS = bytes(set(range(256)) - set(_NESTING))
 _DELETIONS_SECONDS = 365 * DAY
 _SETS_TIMER = "set_messages_ttl"
 _VIEW_ONCE = 2**31 - 1
@@ -128,9 +131,25 @@ class _Utf8:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._text = open_text(stream)
+        self._depth, self._in_string, self._escape = 0, False, b""
 
     def read(self, size: int) -> bytes:
-        return self._text.read(size).encode(errors="replace")
+        chunk = self._text.read(size).encode(errors="replace")
+        self._follow_nesting(chunk)
+        return chunk
+
+    def _follow_nesting(self, chunk: bytes) -> None:
+        """ijson spells out the path to each value, which takes memory in the square of this."""
+        bare = _ESCAPED.sub(b"", self._escape + chunk)
+        self._escape = b"\\" * bare.endswith(b"\\")
+        parts = bare.split(b'"')
+        brackets = b"".join(parts[self._in_string :: 2]).translate(None, _NOT_BRACKETS)
+        depths = [*accumulate(map(_NESTING.__getitem__, brackets), initial=self._depth)]
+        self._depth, self._in_string = depths[-1], self._in_string ^ (len(parts) % 2 == 0)
+        if max(depths) > _DEEPEST:
+            import ijson
+
+            raise ijson.JSONError("nested too deeply")
 
 
 def matches(path: Path, head: bytes) -> bool:
@@ -211,11 +230,10 @@ def _outline(file: Member, path: Path) -> tuple[list[_Chat], str, bool]:
     item_at = "messages.item"
     with file.open() as stream:
         try:
-            for prefix, event, value in ijson.parse(_Utf8(stream)):
+            # Without `use_float`, a number of thousands of digits crashes ijson's C code.
+            for prefix, event, value in ijson.parse(_Utf8(stream), use_float=True):
                 if prefix == item_at:
                     chat.size += event not in ("map_key", "end_map", "end_array")
-                elif len(prefix) > _DEEPEST_PATH:
-                    raise _damaged(path)
                 elif prefix.startswith(item_at):
                     continue
                 elif event == "start_map" and prefix in _CHAT_PLACES[1:]:
