@@ -1,6 +1,8 @@
 """One plain case of each fault that a long run has found."""
 
+import io
 import json
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -16,8 +18,10 @@ from memcal_tui.sources import http
 from memcal_tui.sources.contacts import vcard
 from memcal_tui.sources.oauth import grants
 from memcal_tui.sources.oauth.oauth_client import OAuthClient
+from memcal_tui.sources.telegram.telegram_export import _Utf8
 from tests.support import samples
 from tests.support.beeper import beeper_desktop
+from tests.support.folders import DATA
 from tests.support.fuzzing import two_passes
 from tests.support.life import SATURDAY
 from tests.support.web_servers import web  # noqa: F401
@@ -60,13 +64,40 @@ def test_an_id_stays_one_part_of_a_path():
 
 
 @pytest.mark.parametrize(
-    "rest", ['"expires_in": "nan"', '"expires_in": "inf"', '"a": ' + "[" * 9000]
+    "rest",
+    ['"expires_in": "nan"', '"expires_in": "inf"', '"a": ' + "[" * 9000],
+    ids=["nan", "inf", "deep"],
 )
 def test_tokens_that_could_not_be_kept_are_refused(web, rest):  # noqa: F811
     server = web(lambda _: (200, {}, f'{{"access_token": "a", {rest}}}'.encode()))
     grant = grants.Grant(OAuthClient(server.url, "client", "", ""), server.url)
     with pytest.raises(SourceError, match="did not answer in OAuth"):
         grants.redeemed(grant, {}, 0, 30)
+
+
+TELEGRAM = (DATA / "files" / "chat-telegram-entities.json").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("before", "member"),
+    [('"messages"', "9" * 5000), ('"from"', "[" * 30_000 + "]" * 30_000)],
+    ids=["a long number", "deep nesting"],
+)
+def test_telegram_json_that_its_parser_cannot_bear_is_refused(
+    fuzzer, life, tmp_path, before, member
+):
+    def read(text):
+        (tmp_path / "result.json").write_text(text, "utf-8")
+        (result,) = import_files(life.home, [tmp_path / "result.json"])
+        assert "not valid JSON" in result.error
+
+    fuzzer.check(read, TELEGRAM.replace(before, f'"more": {member}, {before}', 1))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 1000])
+def test_brackets_in_what_people_wrote_are_not_nesting(size):
+    whole = json.dumps([{"text": 'é\\"[' * 200}, ["\\", "{" * 200]]).encode()
+    assert b"".join(iter(partial(_Utf8(io.BytesIO(whole)).read, size), b"")) == whole
 
 
 def test_spaces_after_a_soft_line_break_cut_no_name():

@@ -16,6 +16,7 @@ import pytest
 from caldav import davclient
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
+from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import SourceError
 from memcal_tui.secrets import Vault
 from memcal_tui.sources.matrix.encodings import to_base64
@@ -30,8 +31,10 @@ from tests.support.beeper import beeper_desktop, stamp
 from tests.support.caldav import caldav_server, vcalendar, vevent
 from tests.support.fuzzing import archive, two_passes
 from tests.support.graph import guest, microsoft_graph, span
+from tests.support.life import NEW_PLAN, SUNDAY
 from tests.support.matrix import PASSWORD, matrix_account, synapse
 from tests.support.matrix_devices import JORDAN, ME, ROOM, Devices
+from tests.support.model_server import ModelServer, Response, reply_body
 
 
 class Tape:
@@ -209,6 +212,35 @@ def test_a_sign_in_server(fuzzer, tape, tmp_path):
     tape.fuzz(fuzzer, sign_in, lambda body: fuzzer.json_bytes(json.loads(body)), 30)
 
 
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_a_model_server(fuzzer, life, provider):
+    life.plan()
+    with ModelServer() as server:
+        server.correct("9 Birch Road", "E1", location="9 Birch Road", start=SUNDAY)
+        server.on("9 Birch Road", "new_event", title="Cards", start=SUNDAY)
+        life.configure(server.config(provider))
+
+        def dream(alter):
+            server.interfere = alter
+            life.say(f"{NEW_PLAN}, take {fuzzer.cases}")
+            dreaming.dream(life.home)
+            log = life.home.path / "errors.log"
+            assert not log.exists(), log.rename(log.with_suffix(".old")).read_text()[-190:]
+
+        def odd_answer(_sent, response):
+            return Response(fuzzer.json_bytes(response.answer).decode(errors="replace"))
+
+        def odd_envelope(sent, response):
+            return Response(raw=fuzzer.json_bytes(reply_body(sent, response)).decode("latin-1"))
+
+        fuzzer.check(dream, lambda *_: Response(raw='{"more": ' + "[" * 30_000))
+        for count in (1e308, 10**30):
+            fuzzer.check(dream, lambda _, good, n=count: Response(good.answer, input_tokens=n))
+        for _ in fuzzer.rounds(2):
+            fuzzer.check(dream, odd_answer)
+            fuzzer.check(dream, odd_envelope)
+
+
 def test_matrix_events(fuzzer, life, tmp_path):
     devices, now = Devices(tmp_path), int(life.clock.now() * 1000)
     devices.share()
@@ -264,6 +296,7 @@ def test_a_matrix_key_export(fuzzer, tmp_path):
 
     whole = armoured(json.dumps([key]).encode())
     assert list(read(whole)) == [(ROOM, "s")]
+    fuzzer.check(read, armoured(b'[{"more": ' + b"[" * 30_000))
     for _ in fuzzer.rounds(10):
         fuzzer.check(read, armoured(fuzzer.json_bytes([key])))
         # Not the count of rounds, whose limit is a few seconds of hashing.

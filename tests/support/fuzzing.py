@@ -159,8 +159,12 @@ class Fuzzer:
         return root[0]
 
     def json_bytes(self, value):
-        if self.chance.random() < 0.15:
-            return self.damaged(json.dumps(value).encode())
+        way, whole = self.chance.random(), json.dumps(value).encode()
+        if way < 0.15:
+            return self.damaged(whole)
+        if way < 0.2 and (objects := [*re.finditer(rb'\{(?=")', whole)]):
+            at, depth = self.chance.choice(objects).end(), self.chance.choice([500, 30_000])
+            return whole[:at] + b'"more": %b%b, ' % (b"[" * depth, b"]" * depth) + whole[at:]
         return json.dumps(self.reshaped(value)).encode()
 
     def finish(self):

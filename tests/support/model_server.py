@@ -112,7 +112,7 @@ class ModelServer:
                     yield {"evidence": [{"message": m, "quote": q} for m, q in cited], **finding}
 
 
-def _body(sent, response):
+def reply_body(sent, response):
     text = response.answer if isinstance(response.answer, str) else json.dumps(response.answer)
     if response.status != 200:
         return {"type": "error", "error": {"type": "api_error", "message": text}}
@@ -143,7 +143,7 @@ def _handler(server):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             sent = Sent(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
             response = server.respond(sent)
-            payload = (response.raw or json.dumps(_body(sent, response))).encode()
+            payload = (response.raw or json.dumps(reply_body(sent, response))).encode()
             self.send_response(response.status)
             for name, value in ({"Content-Type": "application/json"} | response.headers).items():
                 self.send_header(name, value)

@@ -4,11 +4,32 @@ import os
 from typing import Any
 
 import anthropic
-from anthropic.types import Message, OutputConfigParam
+import msgspec
+from anthropic.types import OutputConfigParam
 
 from memcal_tui.dream.dream_config import Model
 from memcal_tui.dream.llm import exchange
 from memcal_tui.dream.llm.exchange import Dialect, Reply, Request
+
+
+class _Block(msgspec.Struct):
+    type: str
+    text: str = ""
+
+
+class _Counts(msgspec.Struct):
+    input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class _MessageReply(msgspec.Struct):
+    """The SDK checks no types, and a server that copies its API may get any of them wrong."""
+
+    content: list[_Block]
+    usage: _Counts
+    stop_reason: str | None = None
 
 
 def send(
@@ -31,25 +52,24 @@ def send(
                 messages=[{"role": "user", "content": request.prompt}],
                 output_config=output,
             )
+        answer = msgspec.convert(message, _MessageReply, from_attributes=True)
     except anthropic.APIStatusError as error:
         return exchange.http_failure(error.status_code, error.response.headers, error.response.text)
     except anthropic.APITimeoutError:
         return exchange.timed_out()
     except anthropic.APIConnectionError:
         return exchange.unreachable()
-    except (anthropic.APIError, ValueError):
+    except (anthropic.APIError, ValueError, OverflowError, RecursionError):
         return exchange.not_the_api()
-    if not (isinstance(message, Message) and message.usage and message.content is not None):
-        return exchange.not_the_api()
-    usage = message.usage
+    usage, text = answer.usage, "".join(b.text for b in answer.content if b.type == "text")
     cached = usage.cache_read_input_tokens or 0
     reply = Reply(
-        "".join(block.text for block in message.content if block.type == "text"),
+        text.encode(errors="ignore").decode(),
         (usage.input_tokens or 0) + (usage.cache_creation_input_tokens or 0) + cached,
         cached,
         usage.output_tokens or 0,
     )
-    return exchange.stopped(reply, message.stop_reason)
+    return exchange.stopped(reply, answer.stop_reason)
 
 
 def _client(model: Model, key: str | None) -> anthropic.Anthropic:

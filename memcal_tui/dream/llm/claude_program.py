@@ -56,7 +56,7 @@ def send(
         return exchange.timed_out()
     try:
         result = msgspec.json.decode(printed[0], type=_Result)
-    except ValueError:
+    except (ValueError, RecursionError):
         return local_program.not_understood(model, "".join(printed))
     if result.is_error and result.subtype != "error_max_structured_output_retries":
         return _failure(model, result)

@@ -75,7 +75,7 @@ def send(
         return exchange.timed_out()
     answer = ""
     for text in printed[0].split("\n"):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             line = msgspec.json.decode(text, type=_Line)
             if line.type == "item.completed" and line.item and line.item.type == "agent_message":
                 answer = line.item.text

@@ -14,6 +14,7 @@ PASSING = ("busy", "broken")
 
 _BYTES_A_TOKEN = 3
 _PIECE = re.compile(r"[^\W\d_]+|\d{1,3}|[^\w\s]+")
+_MOST_TOKENS = 100_000_000
 _SMALLEST_CONTEXT = 2000
 # Not "quota" or "billing" alone: some servers use those words for a limit by the minute.
 _OUT_OF_MONEY = re.compile(
@@ -73,6 +74,13 @@ class Reply(msgspec.Struct):
     fault: Fault | None = None
     error: str | None = None
     retry_after: float | None = None
+
+    def __post_init__(self) -> None:
+        """A count that no call could reach is taken as not given."""
+        self.input_tokens, self.cached_tokens, self.output_tokens = (
+            count if 0 <= count <= _MOST_TOKENS else 0
+            for count in (self.input_tokens, self.cached_tokens, self.output_tokens)
+        )
 
     def failing(self, fault: Fault, error: str) -> "Reply":
         return msgspec.structs.replace(self, fault=fault, error=error)

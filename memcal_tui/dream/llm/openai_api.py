@@ -67,7 +67,7 @@ def send(
         return exchange.timed_out()
     except httpx.HTTPError:
         return exchange.unreachable()
-    except ValueError:
+    except (ValueError, RecursionError):
         return exchange.not_the_api()
     choice, usage = completion.choices[0], completion.usage or _Usage()
     reply = Reply(
