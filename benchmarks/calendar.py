@@ -45,7 +45,7 @@ def _bare_multiget(account: CalendarAccount, count: int) -> None:
     with DAVClient(account.url, username=account.user, password=account.password) as client:
         calendar = client.calendar(url=f"{account.url}{account.user}/home/")
         listed = calendar.get_objects_by_sync_token(disable_fallback=True)
-        assert len(calendar.multiget([each.url for each in listed])) == count
+        assert len(calendar.multiget([entry.url for entry in listed])) == count
 
 
 def _collector(path: Path, account: CalendarAccount) -> Collector:
@@ -83,7 +83,7 @@ def watching(seed: int) -> None:
 
         def flagged() -> int:
             return sum(
-                each["new"] for each in OPERATIONS["events"](home, {"flagged": True})["events"]
+                event["new"] for event in OPERATIONS["events"](home, {"flagged": True})["events"]
             )
 
         delays = []

@@ -49,7 +49,7 @@ def nights(home: Home, corpus: Corpus, server: ModelServer) -> None:
     for day, name in enumerate(("first", "second"), 1):
         a_day(home, corpus, server, day)
         taken, run = timed_dream(home)
-        moved = [each for each in dreaming.changes_of(home, run) if each.kind == "correct"]
+        moved = [made for made in dreaming.changes_of(home, run) if made.kind == "correct"]
         assert run.reviewed >= MESSAGES and len(moved) == MOVES, run
         report(
             f"Dream, {MESSAGES} messages in {THREADS} threads, {name} night",

@@ -174,7 +174,7 @@ def imports(seed: int, size: int) -> None:
         raw = raw_insert(lines, Path(scratch, "raw.db"), time.process_time)
     for write in *CHATS, *OTHERS:
         count = size if write in CHATS else size // 20
-        small, seconds = (_imported(write, seed, each) for each in (count // 10, count))
+        small, seconds = (_imported(write, seed, many) for many in (count // 10, count))
         work = f"{write.__name__}: {count:,} ({seconds / small:.1f} x a tenth as many)"
         if write in CHATS:
             report(work, seconds, raw, "raw insert", CHATS[write])

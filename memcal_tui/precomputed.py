@@ -69,15 +69,16 @@ def precomputed(function: "Pure") -> "Pure":
 
     @cache
     @wraps(function)
-    def recalled(*arguments: object) -> object:
+    def recalled(*arguments: object, **named: object) -> object:
         global _store
         if (path := _path) is None:
-            return function(*arguments)
+            return function(*arguments, **named)
         store = _store = _store or _Store(path)
-        if (stored := store.entries.get((name, arguments))) is not None:
+        key = name, arguments, *named.items()
+        if (stored := store.entries.get(key)) is not None:
             return marshal.loads(stored)
-        value = function(*arguments)
-        store.entries[name, arguments], store.has_grown = marshal.dumps(value), True
+        value = function(*arguments, **named)
+        store.entries[key], store.has_grown = marshal.dumps(value), True
         return value
 
     return recalled  # type: ignore[return-value]

@@ -10,7 +10,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from memcal_tui.home import Home
+from tests.support.dreaming import Nights
 from tests.support.life import ZONE, Life
+from tests.support.model_server import ModelServer
 
 # Many tests start the command, which would otherwise be compiled each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -58,6 +60,18 @@ def life(home_path):
     life = Life(home_path)
     yield life
     life.home.close()
+
+
+@pytest.fixture
+def server():
+    """A stand-in model. A file that tests another kind of server has its own."""
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+def nights(life, server):
+    return Nights(life, server)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that import-linter cannot state."""
 
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 
 import grimp
@@ -30,16 +31,16 @@ def test_no_modules_import_each_other():
 
 
 def test_interfaces_hold_no_sql():
-    assert (
-        matching(
-            r"\bSELECT\b|\bdb\.(rows?|value|column|run)\(",
-            "cli/",
-            "screens/",
-            "assistants/",
-            "demo/",
-        )
-        == []
-    )
+    sql = r"\b(SELECT|PRAGMA|DELETE FROM)\b|\bdb\.(rows?|value|column|run)\("
+    assert matching(sql, "cli/", "screens/", "assistants/", "demo/") == []
+    assert matching(sql, "api/", "engine/", "brief/") == []
+
+
+def test_a_file_or_class_is_found_by_searching_for_its_name():
+    """A command's file has the command's name, whatever else does."""
+    files = [name.rpartition("/")[2] for name in SOURCE if not name.startswith("cli/commands/")]
+    classes = re.findall(r"^class ([A-Z]\w*)", "\n".join(SOURCE.values()), re.M)
+    assert {name for name, uses in Counter(files + classes).items() if uses > 1} == {"__init__.py"}
 
 
 def test_few_files_query_the_messages():

@@ -43,7 +43,7 @@ def recall(home, made):
         return {name: frozenset("ab")}
 
     with precomputed.kept_in(str(home)):
-        return table("words")
+        return table(name="words")
 
 
 def test_a_second_hook_parses_no_word_list_and_loads_only_its_own_operation(tmp_path):

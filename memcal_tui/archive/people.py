@@ -107,6 +107,11 @@ def addresses_named(db: Database, parts: list[str]) -> list[str]:
     return sorted(phone_numbers.spellings(db, found))
 
 
+def names_of(db: Database, addresses: Collection[str]) -> list[str]:
+    listed = f"SELECT name FROM contacts WHERE address IN {json_list()}"
+    return db.column(listed, [to_json(list(addresses))])
+
+
 def contact_names(db: Database) -> list[str]:
     return db.column("SELECT DISTINCT name FROM contacts")
 

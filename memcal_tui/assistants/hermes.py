@@ -104,14 +104,14 @@ class Provider:
     ) -> None:
         if not (self._for_owner and self._client):
             return
-        asked = [each for each in self._unanswered if each[0].strip() == user_content.strip()]
+        asked = [opened for opened in self._unanswered if opened[0].strip() == user_content.strip()]
         if asked:
             _, session, turn = asked[-1]
         else:
             # Hermes skipped the prefetch, as it does for a turn with an image.
             session, turn = session_id or self._session, uuid.uuid4().hex[:12]
             self._client.archive(session, turn, "user" if self._typed else "notice", user_content)
-        self._unanswered = [each for each in self._unanswered if each not in asked]
+        self._unanswered = [opened for opened in self._unanswered if opened not in asked]
         self._client.archive(session, turn, "assistant", assistant_content)
         for output in _tool_outputs(messages or []):
             self._client.archive(session, turn, "tool", output)
@@ -152,17 +152,19 @@ class Provider:
 
 def _tool_outputs(messages: list[Json]) -> list[str]:
     """Of the last turn. Not memcal's own: copies of messages would outlive a mute or a purge."""
-    asked = max((at for at, each in enumerate(messages) if each.get("role") == "user"), default=0)
+    asked = max(
+        (at for at, message in enumerate(messages) if message.get("role") == "user"), default=0
+    )
     foreign = {
         call.get("id")
-        for each in messages[asked:]
-        for call in each.get("tool_calls") or ()
+        for message in messages[asked:]
+        for call in message.get("tool_calls") or ()
         if not call.get("function", {}).get("name", "").startswith("memcal_")
     }
     return [
-        each["content"][:_TOOL_OUTPUT_CHARS]
-        for each in messages[asked:]
-        if each.get("role") == "tool"
-        and each.get("tool_call_id") in foreign
-        and isinstance(each.get("content"), str)
+        message["content"][:_TOOL_OUTPUT_CHARS]
+        for message in messages[asked:]
+        if message.get("role") == "tool"
+        and message.get("tool_call_id") in foreign
+        and isinstance(message.get("content"), str)
     ][-_TOOL_OUTPUTS:]

@@ -29,7 +29,7 @@ Clashes = dict[int, dict[str, list[str]]]
 """By event id and occurrence key, the public ids of what it overlaps."""
 
 
-class Entry(NamedTuple):
+class WordedItem(NamedTuple):
     """An item as a brief words it."""
 
     block: str
@@ -50,7 +50,7 @@ class AgendaEntry:
         self.place = self.event is None, self.seen.order
         """Where it stands in the brief: events first, each kind by time."""
         self._footing: unwatched_items.Footing | None = None
-        self.worded: tuple[object, Entry] | None = None
+        self.worded: tuple[object, WordedItem] | None = None
         """Its last entry in a brief, after what that depended on."""
         self._own_calendar: str | None = None
         self._moves: dict[str, RecentMove] | None = None

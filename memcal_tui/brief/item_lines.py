@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from memcal_tui.archive.coverage import Coverage
 from memcal_tui.brief import unwatched_items
-from memcal_tui.brief.agenda import AgendaEntry, Entry
+from memcal_tui.brief.agenda import AgendaEntry, WordedItem
 from memcal_tui.brief.unwatched_items import Footing
 from memcal_tui.flags.counts import Flags, ThreadCount, total
 from memcal_tui.home import Home
@@ -33,13 +33,13 @@ class BlindSpot(NamedTuple):
 
 def entry(
     home: Home, listing: AgendaEntry, flags: Flags, clashes: dict[str, list[str]], *, named: bool
-) -> Entry:
+) -> WordedItem:
     """A flag without a lead is a few words on the first line, unless the turn `named` the item."""
     state = flags, clashes, named, listing.moves(home.db, home.clock.now())
     worded = listing.worded
     if worded is None or worded[0] != state:
         possible = _possible_line(listing.public_id, flags.possible) if flags.possible else ""
-        made = Entry(*_entry(home, listing, flags, clashes, named), possible)
+        made = WordedItem(*_entry(home, listing, flags, clashes, named), possible)
         worded = listing.worded = state, made
     return worded[1]
 

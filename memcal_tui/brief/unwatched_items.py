@@ -7,18 +7,17 @@ import msgspec
 
 from memcal_tui.archive import messages
 from memcal_tui.archive.coverage import UNWATCHED, Coverage
-from memcal_tui.archive.people import identity
+from memcal_tui.archive.people import identity, names_of
 from memcal_tui.archive.privacy import sender_rules
 from memcal_tui.clock import DAY, Clock
+from memcal_tui.flags import watched_threads
 from memcal_tui.flags.unwatched import Origin
-from memcal_tui.flags.watched_files import GONE_AT, WRITTEN_AT
 from memcal_tui.memory.events.event_kind import EVENTS
 from memcal_tui.memory.items.item_kind import ItemKind
 from memcal_tui.memory.items.item_store import Item
 from memcal_tui.memory.outside_text import bare
 from memcal_tui.plans import wording
-from memcal_tui.store.database import Database, json_list, to_json
-from memcal_tui.store.visibility import THREAD_HIDDEN
+from memcal_tui.store.database import Database
 from memcal_tui.text import counted
 
 _NOT_BROUGHT: dict[Origin, str] = {
@@ -41,25 +40,18 @@ class Footing(msgspec.Struct, frozen=True):
 
 
 def footing(db: Database, item: Item[Any], kind: ItemKind[Any] = EVENTS) -> Footing:
-    rows = db.rows(
-        f"""SELECT s.name, {THREAD_HIDDEN}, l.since_message, {WRITTEN_AT}, {GONE_AT}, u.origin
-        FROM links l
-        CROSS JOIN threads t ON t.id = l.thread_id CROSS JOIN sources s ON s.id = t.source_id
-        LEFT JOIN unwatched_threads u ON u.thread_id = l.thread_id WHERE l.item_id = ?""",
-        [item.id],
-    )
-    muted, people = None, kind.people(item.plan)
-    if any(row[1] for row in rows):
+    threads, muted = watched_threads.under(db, item.id), None
+    first_cited = [thread.since_message_id for thread in threads]
+    if any(thread.hidden for thread in threads):
         muted = "thread"
-    elif messages.any_sender_muted(db, [row[2] for row in rows]) or _any_muted(db, people):
+    elif messages.any_sender_muted(db, first_cited) or _any_muted(db, kind.people(item.plan)):
         muted = "host"
-    written_at = min((row[3] for row in rows if row[3]), default=None)
     return Footing(
-        tuple(sorted({row[0] for row in rows})),
+        tuple(sorted({thread.source for thread in threads})),
         muted,
-        written_at,
-        any(row[4] for row in rows),
-        tuple({row[0]: row[5] for row in rows if row[5]}.items()),
+        min((thread.file_written_at for thread in threads if thread.file_written_at), default=None),
+        any(thread.file_gone_at for thread in threads),
+        tuple({thread.source: thread.origin for thread in threads if thread.origin}.items()),
     )
 
 
@@ -104,7 +96,5 @@ def file_age(rests_on: Footing, clock: Clock) -> str | None:
 def _any_muted(db: Database, people: Sequence[str]) -> bool:
     if not people or not (ruled := set(sender_rules.in_force(db))):
         return False
-    names = db.column(
-        f"SELECT name FROM contacts WHERE address IN {json_list()}", [to_json(list(ruled))]
-    )
+    names = names_of(db, ruled)
     return not ruled.union(map(identity, names)).isdisjoint(map(identity, people))

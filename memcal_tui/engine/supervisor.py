@@ -74,7 +74,8 @@ class Engine:
     def _serve(self, on_change: Callable[[], None]) -> None:
         # A turn needs the interpreter back after every query, while a collector may be parsing.
         sys.setswitchinterval(_SWITCH_SECONDS)
-        self.home.db.value("SELECT 1")
+        # A database that cannot be opened must stop the engine before it listens.
+        self.home.db.outside_commits()
         with closing(Server(self.home)):
             self.serving = True
             on_change()

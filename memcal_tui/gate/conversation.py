@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import log1p
 
 from memcal_tui.clock import HOUR, MINUTE
-from memcal_tui.gate import wording
+from memcal_tui.gate import phrasing
 from memcal_tui.gate.remarks import Match, Remark, Signals
 
 WINDOW, WINDOW_SECONDS = 24, 24 * HOUR
@@ -40,7 +40,7 @@ def add_talk(matches: dict[int, Match], remark: Remark, earlier: Sequence[Remark
         if not subjects or item_id in subjects:
             _follow(_match(matches, item_id), remark, earlier[position:])
     # One thought, spread over messages: "about poker", then "have to cancel".
-    for before in burst(remark, earlier) if remark.features.cues & wording.OUTRIGHT else ():
+    for before in burst(remark, earlier) if remark.features.cues & phrasing.OUTRIGHT else ():
         for item_id, strength in before.names.items():
             signals = _match(matches, item_id).signals
             if item_id not in remark.names:
@@ -69,7 +69,7 @@ def add_exchange(
     pause = max(now - earlier[-1].envelope.said_at, 0) if earlier else WINDOW_SECONDS
     signals["pause"] = min(log1p(pause / _PAUSE_SECONDS) / 3, 1)
     signals["planning"], signals["planning_before"] = remark.planning, min(planning / 2, 1)
-    if not wording.is_plain_change(remark.features):
+    if not phrasing.is_plain_change(remark.features):
         signals["chatter_before"] = min(chatter / 3, 1)
     # Hints revive no plan beside one that the message names outright.
     is_open = not any("says_so" in match.signals for match in matches.values())
@@ -91,7 +91,7 @@ def add_exchange(
 
 def add_reply(matches: dict[int, Match], remark: Remark, answered: Remark) -> None:
     """For a message that the source marks as a reply, or that quotes another."""
-    if not (wording.could_be_planning(remark.features) and (answered.about or answered.names)):
+    if not (phrasing.could_be_planning(remark.features) and (answered.about or answered.names)):
         return
     weight = 1 if remark.advances else 0.4
     for item_id in sorted(answered.about.keys() | answered.names.keys()):
@@ -135,23 +135,23 @@ def _follow(match: Match, remark: Remark, talk: Sequence[Remark]) -> None:
         asked = part if said.asks and not is_own else 0
         if part > heat:
             heat = part
-        if part > upset and said.cues & wording.UPSET:
+        if part > upset and said.cues & phrasing.UPSET:
             upset = part
         if part > took_part and is_own:
             took_part = part
     fresh = 1 / (1 + (remark.envelope.said_at - last.envelope.said_at) / _HALF_GONE_SECONDS)
     signals, warmth = match.signals, heat**0.5 * fresh
     signals["talk"], signals["talk_upset"] = heat * fresh, upset * warmth
-    could_answer = remark.advances or features.has_number or features.cues & wording.UPSET
+    could_answer = remark.advances or features.has_number or features.cues & phrasing.UPSET
     signals["took_part"] = took_part * fresh
     signals["answers"] = asked * fresh * (1 if could_answer else _ASIDE)
     if features.words <= 2 and not (
-        asked or features.gives_details or features.cues & wording.UPSET
+        asked or features.gives_details or features.cues & phrasing.UPSET
     ):
         signals["bare_assent"] = 1
     # Someone goes off to ask, and comes back hours later with the outcome.
     if (took_part or "its_person" in signals) and "changes_other" not in signals:
-        signals["reports_back"] = upset * wording.outcome(features)
+        signals["reports_back"] = upset * phrasing.outcome(features)
     if remark.advances and heat >= TAKEN:
         signals.pop("small_talk", None)
         signals.pop("new_plan", None)

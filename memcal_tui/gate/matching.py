@@ -4,7 +4,7 @@ from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
-from memcal_tui.gate import wording
+from memcal_tui.gate import phrasing
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.cues import Cue
 from memcal_tui.gate.profiles import HOST, PROVIDER, ItemProfile, keys_of
@@ -52,7 +52,7 @@ _WEEKEND, _NEXT_WEEK, _CONTRAST = Cue.WEEKEND.value, Cue.NEXT_WEEK.value, Cue.CO
 def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) -> dict[int, Match]:
     """By item, with their signals but no score."""
     said = catalogue.by_term.keys() & features.terms.keys()
-    if not (said or wording.could_be_planning(features)):
+    if not (said or phrasing.could_be_planning(features)):
         return {}
     own = catalogue.by_thread.get(envelope.thread_id, {})
     people = {} if envelope.is_turn else _people(catalogue, envelope)
@@ -65,10 +65,10 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
     for named in features.times.dates:
         if len(dated := catalogue.by_date.get(named, ())) <= MOST_ITEMS:
             found.update({item_id: Match(item_id) for item_id in dated} | found)
-    names_a_day = features.times.names_a_day or features.cues & wording.LOOSE_TIME
-    excuses = envelope.from_me and features.cues & wording.EXCUSE
-    is_small_talk = wording.is_small_talk(features)
-    invites = wording.invites(features)
+    names_a_day = features.times.names_a_day or features.cues & phrasing.LOOSE_TIME
+    excuses = envelope.from_me and features.cues & phrasing.EXCUSE
+    is_small_talk = phrasing.is_small_talk(features)
+    invites = phrasing.invites(features)
     objects = objects_of_change(features) if found else ()
     for item_id, match in found.items():
         signals = match.signals
@@ -202,7 +202,7 @@ def _add_person(
         signals["member_share"] = 1 / items
     if not envelope.follows_talk and not envelope.from_me:
         signals["speaks_up"] = items**-0.5
-    if features.cues & wording.OUTRIGHT and "changes_other" not in signals:
+    if features.cues & phrasing.OUTRIGHT and "changes_other" not in signals:
         signals["person_changes"] = items**-0.5
 
 
@@ -222,18 +222,18 @@ def _add_day(signals: Signals, profile: ItemProfile, features: TextFeatures, sai
     signal, strength = _day(profile, features, said)
     if not signal:
         if features.times.weekdays or features.times.dates:
-            signals["new_day" if features.cues & wording.TROUBLE else "other_day"] = 1
+            signals["new_day" if features.cues & phrasing.TROUBLE else "other_day"] = 1
         return
     signals[signal] = strength
-    if features.cues & wording.UPSET and signal != "today":
-        signals["day_upset"] = strength * (1 if features.cues & wording.OUTRIGHT else 0.6)
+    if features.cues & phrasing.UPSET and signal != "today":
+        signals["day_upset"] = strength * (1 if features.cues & phrasing.OUTRIGHT else 0.6)
 
 
 def _day(profile: ItemProfile, features: TextFeatures, said: date) -> tuple[str, float]:
     """The closest way in which the message names one of the item's days."""
     times, best = features.times, (0, "", 0.0)
     # "I'm away on Tuesday, so the 25th instead" gives the old day by its weekday alone.
-    reach = 21 if not times.dates else 8 if features.cues & wording.OUTRIGHT else 0
+    reach = 21 if not times.dates else 8 if features.cues & phrasing.OUTRIGHT else 0
     for day in profile.days:
         ahead = (day - said).days
         weeks = (ahead + said.weekday()) // 7
@@ -261,12 +261,12 @@ def _far_off(profile: ItemProfile, said: date) -> float:
 def _add_plain_cases(signals: Signals, features: TextFeatures, envelope: Envelope) -> None:
     """What any reader would take for news of the item, whoever wrote it."""
     cues, times, title = features.cues, features.times, signals.get("title", 0)
-    changes = cues & wording.CHANGE and "changes_other" not in signals
+    changes = cues & phrasing.CHANGE and "changes_other" not in signals
     is_named = title >= NAMED or "code" in signals
     if is_named or title + signals.get("occasion", 0) >= _WHOLE_TITLE:
         # "Moving poker to Sunday" has no phrase of change, only a word that may be one.
-        hints = cues & wording.UPSET if envelope.is_turn else cues & _CONTRAST
-        is_short = features.words <= wording.SHORT_WORDS and not envelope.bulk
+        hints = cues & phrasing.UPSET if envelope.is_turn else cues & _CONTRAST
+        is_short = features.words <= phrasing.SHORT_WORDS and not envelope.bulk
         if (changes and "changes_it" in signals) or (
             is_short and (changes or (hints and (features.gives_details or features.asks)))
         ):
@@ -299,4 +299,4 @@ def _is_notice(signals: Signals, features: TextFeatures) -> bool:
     if "its_date" not in signals:
         return "changes_it" in signals and "its_day" in signals and signals.get("title", 0) >= NAMED
     ties = len(signals.keys() & _TIES_A_NOTICE)
-    return ties >= (1 if features.cues & wording.CHANGE else 2)
+    return ties >= (1 if features.cues & phrasing.CHANGE else 2)

@@ -10,7 +10,7 @@ from memcal_tui.archive import messages
 from memcal_tui.archive.people import CONTACT_NAME
 from memcal_tui.clock import HOUR
 from memcal_tui.flags import touches
-from memcal_tui.gate import conversation, matching, new_plans, weights, wording
+from memcal_tui.gate import conversation, matching, new_plans, phrasing, weights
 from memcal_tui.gate.catalogue import Catalogue
 from memcal_tui.gate.remarks import Envelope, Match, Remark, Signals
 from memcal_tui.gate.spoken_turns import statements
@@ -139,7 +139,7 @@ class Reader:
                 run, has_start = [], row.previous_id is None
             remark, signals, matches = self._read(row)
             earlier: list[Remark] = []
-            is_telling = bool(matches) or wording.could_be_planning(remark.features)
+            is_telling = bool(matches) or phrasing.could_be_planning(remark.features)
             if is_telling and not row.is_turn:
                 if not has_start and len(run) < conversation.WINDOW:
                     run[:0], has_start = self._before(run[0] if run else remark), True
@@ -204,9 +204,9 @@ class Reader:
     def _judged(self, text: str, envelope: Envelope) -> _Reading:
         """Read alone."""
         features = read(text)
-        signals = wording.signals(features, envelope)
-        advances = features.gives_details or bool(features.cues & wording.SETTLING)
-        invites = bool(features.times.dates) and wording.invites(features)
+        signals = phrasing.signals(features, envelope)
+        advances = features.gives_details or bool(features.cues & phrasing.SETTLING)
+        invites = bool(features.times.dates) and phrasing.invites(features)
         planning = weights.planning(signals)
         chatter = (1 - planning) * min(features.words / _LONG_WORDS, 1)
         remark = Remark(envelope, features, advances, planning, chatter, invites)

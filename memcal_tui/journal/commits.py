@@ -5,7 +5,7 @@ from dulwich.objects import Commit, ObjectID, hex_to_sha
 
 from memcal_tui.ids import event_id
 from memcal_tui.journal import file_format
-from memcal_tui.journal.folders import Folder
+from memcal_tui.journal.edited_tree import EditedTree
 from memcal_tui.journal.packs import NewPack
 from memcal_tui.journal.repository import load
 from memcal_tui.memory.changes.following import LoggedChange
@@ -28,7 +28,7 @@ class Builder:
         self.head, self.pack = head, NewPack()
         self.files: dict[bytes, bytes | None] = {}
         """By path, what the commits leave in each file that they alter. None if they delete it."""
-        self._root = Folder(store, hex_to_sha(load(store, head, Commit).tree) if head else None)
+        self._root = EditedTree(store, hex_to_sha(load(store, head, Commit).tree) if head else None)
 
     def start_another_pack(self) -> None:
         """Once this one is stored."""

@@ -51,7 +51,7 @@ class _Forbidden(Unreadable):
     """The token is good, but does not open this."""
 
 
-class Dialect(NamedTuple):
+class DavService(NamedTuple):
     server: str
     """How an error's sentence opens."""
     protocol: str
@@ -79,7 +79,7 @@ class Dialect(NamedTuple):
 
 
 class _Client(DAVClient):
-    dialect: Dialect
+    service: DavService
     tokens: AccessTokens | None = None
     origin: tuple[str | None, int]
 
@@ -93,7 +93,7 @@ class _Client(DAVClient):
         tokens = self.tokens
         if tokens and _origin(url) != self.origin:
             raise SourceError(
-                f"{self.dialect.server} points to another host, which is not given the sign-in. "
+                f"{self.service.server} points to another host, which is not given the sign-in. "
                 "Check its URL."
             )
         response = tokens.using(partial(self._as_bearer, send, tokens.remedy)) if tokens else send()
@@ -108,16 +108,16 @@ class _Client(DAVClient):
             return send()
         except AuthorizationError as error:
             if error.status == 401:
-                raise http.status_error(self.dialect.server, 401, None, remedy) from None
+                raise http.status_error(self.service.server, 401, None, remedy) from None
             raise _Forbidden(
-                f"{self.dialect.server} forbids it (HTTP 403). Check that the account signed in is "
-                f"the source's user, and that the {self.dialect.protocol} API is on for the client."
+                f"{self.service.server} forbids it (HTTP 403). Check that the account signed in is "
+                f"the source's user, and that the {self.service.protocol} API is on for the client."
             ) from None
 
 
 class RemoteCollection:
-    def __init__(self, collection: Any, dialect: Dialect) -> None:
-        self._dialect = dialect
+    def __init__(self, collection: Any, service: DavService) -> None:
+        self._service = service
         self._collection = collection
         self.url = str(collection.url).rstrip("/")
         self.path = _path(collection.url).rstrip("/")
@@ -127,7 +127,7 @@ class RemoteCollection:
         """What changed since `token`, or everything if it has expired or tokens are not kept."""
         for since in dict.fromkeys((token, None)):
             try:
-                with self._dialect.plain_errors():
+                with self._service.plain_errors():
                     found = self._collection.get_objects_by_sync_token(since, disable_fallback=True)
             except Unreadable:
                 continue
@@ -136,7 +136,7 @@ class RemoteCollection:
                 etags = {self._name(got.url): got.props.get(GetEtag.tag) for got in found.objects}
                 present = {name: tag for name, tag in etags.items() if name and name not in removed}
                 return ChangedEntries(present, removed if since else None, found.sync_token)
-        with self._dialect.plain_errors():
+        with self._service.plain_errors():
             response = self._collection.get_properties([GetEtag()], 1, parse_response_xml=False)
             members = response.expand_simple_props([GetEtag()])
         named = ((path.rpartition("/")[2], path, values) for path, values in members.items())
@@ -155,7 +155,7 @@ class RemoteCollection:
         paths = [Href(value=quote(f"{self.path}/{name}", safe=safe)) for name in names]
         # GMX fails a report that asks for the data without the ETag.
         body = str(query + (Prop() + GetEtag() + data) + paths)
-        with self._dialect.plain_errors():
+        with self._service.plain_errors():
             response = self._collection.client.report(str(self._collection.url), body, None)
             found = response.expand_simple_props([data])
         given = ((path.rpartition("/")[2], got[data.tag]) for path, got in found.items())
@@ -171,7 +171,7 @@ Found = TypeVar("Found", bound=RemoteCollection)
 
 
 class DavAccount(Generic[Found]):
-    dialect: ClassVar[Dialect]
+    service: ClassVar[DavService]
 
     def __init__(self, url: str, user: str, secret: str | AccessTokens, timeout: float) -> None:
         # Its warnings would be written over the app's screen.
@@ -186,7 +186,7 @@ class DavAccount(Generic[Found]):
             enable_rfc6764=False,
             rate_limit_handle=False,
         )
-        self.client.dialect, self.client.origin = self.dialect, _origin(url)
+        self.client.service, self.client.origin = self.service, _origin(url)
         self.client.tokens = None if isinstance(secret, str) else secret
         # Plain http is for loopback only, and must not leave the machine through a proxy.
         self.client.session.trust_env = url.startswith("https:")
@@ -197,14 +197,14 @@ class DavAccount(Generic[Found]):
     def collections(self) -> list[Found]:
         """All of the user's, or the one that the URL itself names."""
         try:
-            with self.dialect.plain_errors():
+            with self.service.plain_errors():
                 found = self._discovered()
         except _Forbidden:
             raise
         except Unreadable:
-            well_known = f"/.well-known/{self.dialect.protocol.lower()}"
+            well_known = f"/.well-known/{self.service.protocol.lower()}"
             self.client.url = self.client.url.join(urljoin(self._url, well_known))
-            with self.dialect.plain_errors():
+            with self.service.plain_errors():
                 found = self._discovered()
         return [one for one in found if one.path == _path(self._url).rstrip("/")] or found
 

@@ -61,7 +61,7 @@ class DavSource(Source, Generic[Collection]):
         if found := account.collections():
             return found
         raise SourceError(
-            f"{account.dialect.server} lists no {self.noun}s. Check its URL and the user."
+            f"{account.service.server} lists no {self.noun}s. Check its URL and the user."
         )
 
     def _chosen(self, found: list[Collection]) -> list[Collection]:

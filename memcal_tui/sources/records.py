@@ -44,7 +44,7 @@ class Guest(Struct, frozen=True, gc=False, array_like=True):
     """`accepted`, `tentative`, one of `ABSENT`, or nothing yet."""
 
 
-class Reply(Struct, frozen=True):
+class GuestReply(Struct, frozen=True):
     """What the sender of a mail answers to an invitation."""
 
     address: str
@@ -70,7 +70,7 @@ class Entry(Struct, frozen=True):
     booking: Booking | None = None
     guests: dict[str, Guest] = {}
     """By address. A partial entry, or one stored by format 1, has none."""
-    reply: Reply | None = None
+    reply: GuestReply | None = None
 
     @property
     def is_notice(self) -> bool:

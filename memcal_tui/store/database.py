@@ -178,6 +178,13 @@ class Database:
         version: int = self.value("PRAGMA data_version")
         return version
 
+    def looks_whole(self) -> bool:
+        """By SQLite's quick check, which does not compare indexes with their tables."""
+        return bool(self.value("PRAGMA quick_check(1)") == "ok")
+
+    def tables(self) -> set[str]:
+        return set(self.column("SELECT name FROM sqlite_master WHERE type = 'table'"))
+
     def checkpoint(self) -> None:
         self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 

@@ -174,7 +174,7 @@ def test_a_skip_clears_flags_and_can_be_undone(life):
     change_id = reviewing.skip(life.home, [4, 5])
     assert counts(life) == [1, 1, 1] and life.call("brief")["unreviewed"] == 1
     decisions.undo(life.home, change_id)
-    reviewing.review_for_items(life.home, "owner", [4], [1, 2])
+    reviewing.review_each(life.home, "owner", {1: [4], 2: [4]})
     assert counts(life) == [2, 2, 3]
 
 

@@ -2,27 +2,14 @@ import subprocess
 import sys
 import threading
 
-import pytest
-
 from memcal_tui import journal
 from memcal_tui.api.owner import dreaming
 from memcal_tui.brief.dream_line import dream_lines
 from memcal_tui.engine import schedule
-from tests.support.dreaming import Nights, sound_journal
+from tests.support.dreaming import sound_journal
 from tests.support.life import NEW_PLAN, SUNDAY, engine_on
-from tests.support.model_server import ModelServer, Response
+from tests.support.model_server import Response
 from tests.support.servers import eventually
-
-
-@pytest.fixture
-def server():
-    with ModelServer() as server:
-        yield server
-
-
-@pytest.fixture
-def nights(life, server):
-    return Nights(life, server)
 
 
 def dreams_by(life, moment, *, collected=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
 
-from memcal_tui.api.assistant.operation import Operation, declared_in
+from memcal_tui.api.assistant.operation import Operation
 
 _MODULES = ("reads", "news_reads", "loose_end_reads", "writes", "note_operations", "turns", "tools")
 
@@ -27,7 +27,8 @@ class _Operations(Mapping[str, Operation]):
 
 @cache
 def _declared(module: str) -> dict[str, Operation]:
-    return declared_in(import_module(f"{__name__}.{module}"))
+    members = vars(import_module(f"{__name__}.{module}")).values()
+    return {member.name: member for member in members if isinstance(member, Operation)}
 
 
 OPERATIONS = _Operations()

@@ -1,7 +1,6 @@
 """How an operation is declared."""
 
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -70,12 +69,3 @@ def operation(
         )
 
     return declare
-
-
-def declared_in(*modules: ModuleType) -> dict[str, Operation]:
-    return {
-        declared.name: declared
-        for module in modules
-        for declared in vars(module).values()
-        if isinstance(declared, Operation)
-    }

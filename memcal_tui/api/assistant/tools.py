@@ -1,30 +1,17 @@
 """The operations as tools for a model: their names, their schemas, and calls to them."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
 
-from memcal_tui.api.assistant import loose_end_reads, news_reads, note_operations, reads, writes
-from memcal_tui.api.assistant.operation import (
-    BadParameters,
-    Json,
-    Operation,
-    Parameters,
-    declared_in,
-    operation,
-)
+from memcal_tui.api.assistant import OPERATIONS
+from memcal_tui.api.assistant.operation import BadParameters, Json, Operation, Parameters, operation
 from memcal_tui.errors import Refusal
 from memcal_tui.home import Home
 from memcal_tui.limits import TOOL_RESULT_CHARS
 from memcal_tui.text import one_line
 
-_TOOLS = {
-    f"memcal_{name}": declared
-    for name, declared in declared_in(
-        reads, news_reads, loose_end_reads, writes, note_operations
-    ).items()
-    if declared.tool
-}
 _NULL = {"type": "null"}
 _CHECKED_ON_CALL = ("title", "additionalProperties", "maxItems", "minimum", "maximum", "default")
 """Left out of schemas, which every turn pays for. A call that breaks one is told so."""
@@ -48,8 +35,9 @@ def tool(home: Home, given: ToolParameters) -> Json:
 
 
 def call(home: Home, name: str, arguments: Json) -> Json:
-    if (called := _TOOLS.get(name)) is None:
-        raise Refusal(f"There is no tool '{one_line(name, 40)}'. Use one of: {', '.join(_TOOLS)}.")
+    if (called := _offered().get(name)) is None:
+        names = ", ".join(_offered())
+        raise Refusal(f"There is no tool '{one_line(name, 40)}'. Use one of: {names}.")
     if called.name == "review" and not (arguments.get("event") or arguments.get("receipt")):
         raise BadParameters(f"{name} needs 'event', or the 'receipt' that memcal_catch_up gave.")
     result = called(home, arguments)
@@ -69,8 +57,13 @@ def described() -> list[Json]:
             "parameters": _schema(offered),
             "read_only": offered.read_only,
         }
-        for name, offered in _TOOLS.items()
+        for name, offered in _offered().items()
     ]
+
+
+@cache
+def _offered() -> dict[str, Operation]:
+    return {f"memcal_{name}": declared for name, declared in OPERATIONS.items() if declared.tool}
 
 
 def _schema(offered: Operation) -> Json:

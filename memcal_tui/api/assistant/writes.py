@@ -1,4 +1,4 @@
-"""The assistant's writes. The write path loads the ORM, so it is imported on first use."""
+"""The assistant's writes. The write path is slow to load, so it is imported on first use."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

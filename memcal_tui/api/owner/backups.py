@@ -17,7 +17,7 @@ from memcal_tui.archive.privacy import expiries
 from memcal_tui.errors import MemcalError, Refusal
 from memcal_tui.home import Home
 from memcal_tui.locks import locked
-from memcal_tui.store.database import is_damage
+from memcal_tui.store.database import Database, is_damage
 from memcal_tui.store.driver import sqlite3
 from memcal_tui.text import counted
 
@@ -138,14 +138,13 @@ def _unpack(source: Path, scratch: Path) -> None:
 
 def _verify(path: Path, source: Path) -> None:
     try:
-        with closing(sqlite3.connect(path)) as raw:
-            verdict = raw.execute("PRAGMA quick_check").fetchone()[0]
-            tables = {name for (name,) in raw.execute("SELECT name FROM sqlite_master")}
+        with closing(Database(path)) as unmigrated:
+            is_whole, tables = unmigrated.looks_whole(), unmigrated.tables()
     except sqlite3.DatabaseError as error:
         raise _not_a_backup(source, error) from error
     if missing := sorted({"messages", "claims"} - tables):
         raise _not_a_backup(source, f"no such table: {missing[-1]}")
-    if verdict != "ok":
+    if not is_whole:
         raise _not_a_backup(source, "it fails SQLite's check")
 
 

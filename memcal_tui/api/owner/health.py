@@ -53,7 +53,7 @@ def check_config(home: Home) -> Findings:
 
 
 def check_database(home: Home) -> Findings:
-    if home.db.value("PRAGMA quick_check(1)") != "ok":
+    if not home.db.looks_whole():
         yield Finding("fault", "database", "It is damaged.", "memcal restore FILE")
         return
     size = home.database_path.stat().st_size / limits.MIB

@@ -21,9 +21,7 @@ def scrub(copy: Database, now: float) -> None:
     from memcal_tui.archive.privacy import erase
 
     drop_disappearing(copy, now)
-    if erase.needs_rewrite(copy, inf):
-        erase.rewrite(copy)
-        copy.run("DELETE FROM unfinished_purges")
+    erase.finish_in_copy(copy)
 
 
 @contextmanager

@@ -78,9 +78,8 @@ def erase(db: Database, now: float, message_ids: list[int], *, expired: bool = F
     in_renamed = f"thread_id IN {json_list()} AND {visible(to_owner=True)}"
     bearers = messages.ids_where(db, in_renamed, [to_json(renamed)])
     nominations.forget_reasons(db, bearers)
-    for thread_id in {message.thread_id for message in originals if message.kind == "message"} & {
-        *renamed
-    }:
+    chats = {message.thread_id for message in originals if message.kind == "message"}
+    for thread_id in chats.intersection(renamed):
         thread_keys.seal(db, thread_id)
     hiding.withhold_again(db, changed)
     definition.refresh(db, now, message_ids)
@@ -138,6 +137,13 @@ def finish(home: Home, *, patient: bool = True) -> bool:
         with db.writing():
             db.run("DELETE FROM unfinished_purges WHERE id <= ?", [last])
     return True
+
+
+def finish_in_copy(copy: Database) -> None:
+    """It has no write-ahead log and no other user, so one rewrite is all that it needs."""
+    if needs_rewrite(copy, inf):
+        rewrite(copy)
+        copy.run("DELETE FROM unfinished_purges")
 
 
 def rewrite(db: Database) -> None:

@@ -72,8 +72,7 @@ class Result(msgspec.Struct, frozen=True):
     superseded: tuple[str, ...] = ()
     """Fields that kept their value, because it has newer evidence."""
     applied: tuple[str, ...] = ()
-    """Beside a proposal, the fields that could be read, and which `applied_change` set."""
-    applied_change: int | None = None
+    """Beside a proposal, the fields that could be read, and so were set."""
 
 
 class Outdated(Refusal):

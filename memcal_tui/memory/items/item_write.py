@@ -161,7 +161,7 @@ class Writing(ABC, Generic[PlanT]):
             return proposed
         applied = (claim.field for claim in sound if draft.alters(claim))
         kept = tuple(field for field in applied if field not in done.superseded)
-        return replace(proposed, applied=kept, applied_change=done.change)
+        return replace(proposed, applied=kept)
 
 
 def _without_strangers(draft: Draft, cited: Sequence[Cited]) -> Draft:

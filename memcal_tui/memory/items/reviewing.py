@@ -34,13 +34,6 @@ def review(
         return change.id
 
 
-def review_for_items(
-    home: Home, writer: Writer, message_ids: Collection[int], item_ids: Collection[int]
-) -> int | None:
-    """For each of these items, as one change. Returns it, if one was made."""
-    return review_each(home, writer, dict.fromkeys(item_ids, message_ids))
-
-
 def review_each(home: Home, writer: Writer, by_item: Mapping[int, Collection[int]]) -> int | None:
     """Each item with messages of its own, as one change. Returns it, if one was made."""
     db = home.db

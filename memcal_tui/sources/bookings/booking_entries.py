@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from memcal_tui.limits import BOOKINGS
 from memcal_tui.plans.model import SERIES, Plan, to_moment
-from memcal_tui.sources.bookings import firms, markup, passes
+from memcal_tui.sources.bookings import firms, markup, pkpass
 from memcal_tui.sources.bookings.legs import Leg
 from memcal_tui.sources.bookings.place_zones import zone_at
 from memcal_tui.sources.bookings.reservations import legs_of
@@ -28,7 +28,7 @@ def read_bookings(
     )
     legs = list(islice(marked, 10 * BOOKINGS))
     if not any(leg.start for leg in legs):
-        legs += (leg for file in wallet_passes for leg in passes.legs_in(file))
+        legs += (leg for file in wallet_passes for leg in pkpass.legs_in(file))
     merged = _merged(legs)[:BOOKINGS]
     return [_entry(leg, author, written_at, owner_zone) for leg in merged]
 

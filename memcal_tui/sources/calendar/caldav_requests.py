@@ -2,9 +2,9 @@
 
 from caldav.elements.cdav import CalendarData, CalendarMultiGet
 
-from memcal_tui.sources.dav_requests import DavAccount, Dialect, RemoteCollection
+from memcal_tui.sources.dav_requests import DavAccount, DavService, RemoteCollection
 
-CALDAV = Dialect("The calendar server", "CalDAV")
+CALDAV = DavService("The calendar server", "CalDAV")
 
 
 class RemoteCalendar(RemoteCollection):
@@ -13,7 +13,7 @@ class RemoteCalendar(RemoteCollection):
 
 
 class CalDavAccount(DavAccount[RemoteCalendar]):
-    dialect = CALDAV
+    service = CALDAV
 
     def _discovered(self) -> list[RemoteCalendar]:
         return [RemoteCalendar(found, CALDAV) for found in self.client.principal().get_calendars()]

@@ -3,7 +3,7 @@
 from memcal_tui.plans.model import SERIES, to_moment
 from memcal_tui.sources.calendar.vevent import EventReader, guests
 from memcal_tui.sources.files.content_lines import Component
-from memcal_tui.sources.records import NO_PLAN, READ_FROM, Entry, Reply
+from memcal_tui.sources.records import NO_PLAN, READ_FROM, Entry, GuestReply
 
 
 def read_reply(uid: str, events: list[tuple[EventReader, Component]], sender: str) -> Entry | None:
@@ -21,10 +21,10 @@ def read_reply(uid: str, events: list[tuple[EventReader, Component]], sender: st
             sequence = revision.sequence if "SEQUENCE" in event.lines else None
     if not answers:
         return None
-    return Entry(uid, NO_PLAN, reply=Reply(sender, answers, sequence, is_owner))
+    return Entry(uid, NO_PLAN, reply=GuestReply(sender, answers, sequence, is_owner))
 
 
-def describe_reply(reply: Reply) -> str:
+def describe_reply(reply: GuestReply) -> str:
     lines = (
         f"{reply.address}: {answer}{f' for {slot}' if slot else ''}"
         for slot, answer in reply.answers.items()

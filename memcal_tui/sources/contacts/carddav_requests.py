@@ -7,9 +7,9 @@ from caldav.collection import Calendar
 from caldav.elements.base import BaseElement
 from caldav.lib.url import URL
 
-from memcal_tui.sources.dav_requests import DavAccount, Dialect, RemoteCollection
+from memcal_tui.sources.dav_requests import DavAccount, DavService, RemoteCollection
 
-_CARDDAV = Dialect("The contacts server", "CardDAV")
+_CARDDAV = DavService("The contacts server", "CardDAV")
 _NAMESPACE = "{urn:ietf:params:xml:ns:carddav}"
 _PROPERTIES = (
     '<propfind xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:carddav"><prop>{}</prop></propfind>'
@@ -30,7 +30,7 @@ class AddressBook(RemoteCollection):
 
 
 class CardDavAccount(DavAccount[AddressBook]):
-    dialect = _CARDDAV
+    service = _CARDDAV
 
     def _discovered(self) -> list[AddressBook]:
         principal = self.client.principal().url

@@ -87,7 +87,7 @@ def _appended_mails(path: Path, options: ReadOptions, read: FileState) -> Iterat
         read.offset = read.lines = read.checksum = 0
     # Mail that has been filed elsewhere is still answered here.
     threads, told = set(read.threads or ()), set(read.told)
-    place, checksum = mbox.Place(read.offset, read.lines), read.checksum
+    place, checksum = mbox.MailStart(read.offset, read.lines), read.checksum
     for batch, last in mbox.read_from(path, options, place):
         since, so_far = (place.offset, checksum) if last.offset >= place.offset else (0, 0)
         place, checksum = last, _checksum(path, since, last.offset, so_far)

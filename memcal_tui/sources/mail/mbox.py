@@ -37,7 +37,7 @@ def starts_mailbox(head: bytes) -> bool:
     return _OPENING.match(head) is not None
 
 
-class Place(NamedTuple):
+class MailStart(NamedTuple):
     """The start of a mail, and how many lie before it."""
 
     offset: int = 0
@@ -45,7 +45,7 @@ class Place(NamedTuple):
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
-    return (batch for batch, _ in read_from(file_of(path), options, Place()))
+    return (batch for batch, _ in read_from(file_of(path), options, MailStart()))
 
 
 def file_of(path: Path) -> Path:
@@ -53,7 +53,9 @@ def file_of(path: Path) -> Path:
     return path / "mbox" if path.is_dir() else path
 
 
-def read_from(path: Path, options: ReadOptions, place: Place) -> Iterator[tuple[Batch, Place]]:
+def read_from(
+    path: Path, options: ReadOptions, place: MailStart
+) -> Iterator[tuple[Batch, MailStart]]:
     """Each batch comes with the place of its last mail, which may yet grow."""
     with path.open("rb") as file:
         descriptor = file.fileno()
@@ -64,7 +66,7 @@ def read_from(path: Path, options: ReadOptions, place: Place) -> Iterator[tuple[
         opening = _OPENING.match(head)
         if opening is None and place.offset:
             # The file was rewritten from that mail on.
-            yield from read_from(path, options, Place())
+            yield from read_from(path, options, MailStart())
             return
         if opening is None:
             raise SourceError(
@@ -78,7 +80,7 @@ def read_from(path: Path, options: ReadOptions, place: Place) -> Iterator[tuple[
             _add(batch, descriptor, start, end, f"{path.name}, mail {position}", options)
             if is_full(batch, end - batch_start) or end == size:
                 batch.progress = end, size
-                yield batch, Place(start, position - 1)
+                yield batch, MailStart(start, position - 1)
                 batch, batch_start = Batch(), end
 
 

@@ -19,7 +19,7 @@ _MOST_WAITING = 2000
 _BACKUP_LOOKUPS = 50
 
 
-class Waiting(Struct, array_like=True):
+class UndecryptedEvent(Struct, array_like=True):
     """An event whose key has not come."""
 
     room: str
@@ -50,7 +50,7 @@ class Decryptor:
     def __init__(
         self,
         keys: dict[tuple[str, str], RoomKey],
-        waiting: dict[str, Waiting],
+        waiting: dict[str, UndecryptedEvent],
         devices: DeviceLists,
         old_keys: OldKeys,
         now: float,
@@ -68,7 +68,9 @@ class Decryptor:
         key = self._key(room, encrypted.session_id, index)
         if key is None:
             edition = self._old_keys.edition
-            missing = Waiting(room, encrypted.session_id, index, event.time, edition, told=past)
+            missing = UndecryptedEvent(
+                room, encrypted.session_id, index, event.time, edition, told=past
+            )
             self._waiting.setdefault(event.event_id, missing)
             return None
         self._waiting.pop(event.event_id, None)

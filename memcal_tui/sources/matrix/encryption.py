@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from memcal_tui import secrets
 from memcal_tui.errors import MemcalError, SourceError
-from memcal_tui.sources.matrix.decryption import Decryptor, Waiting
+from memcal_tui.sources.matrix.decryption import Decryptor, UndecryptedEvent
 from memcal_tui.sources.matrix.device_lists import DeviceLists
 from memcal_tui.sources.matrix.matrix_api import MatrixApi, Sync
 from memcal_tui.sources.matrix.old_keys import OldKeys
@@ -63,7 +63,7 @@ class Encryption:
     def backup_digest(self) -> str:
         return hashlib.sha256(self._backup_key).hexdigest()[:8] if self._backup_key else ""
 
-    def begin(self, reply: Sync, waiting: dict[str, Waiting], now: float) -> None:
+    def begin(self, reply: Sync, waiting: dict[str, UndecryptedEvent], now: float) -> None:
         """Takes in a sync's keys."""
         devices = DeviceLists(self._api)
         old_keys = OldKeys(self._api, self._backup_key, self._exported)

@@ -113,7 +113,7 @@ class _Devices(Struct):
     device_keys: dict[str, dict[str, Any]] = {}
 
 
-class SignIn(Protocol):
+class MatrixSignIn(Protocol):
     remedy: str
 
     def token(self) -> str: ...
@@ -139,7 +139,7 @@ class GivenToken:
 
 
 class MatrixApi:
-    def __init__(self, url: str, context: Context, sign_in: SignIn) -> None:
+    def __init__(self, url: str, context: Context, sign_in: MatrixSignIn) -> None:
         self._base = f"{url}/_matrix/client/v3"
         self._sign_in = sign_in
         self._timeout = context.timeout

@@ -12,7 +12,7 @@ from msgspec import Struct
 from memcal_tui.clock import DAY, MINUTE
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context, Source, read_settings
-from memcal_tui.sources.matrix.decryption import Waiting
+from memcal_tui.sources.matrix.decryption import UndecryptedEvent
 from memcal_tui.sources.matrix.encryption import Encryption, KeySettings
 from memcal_tui.sources.matrix.long_poll import LongPoll
 from memcal_tui.sources.matrix.matrix_api import REFUSED, GivenToken, MatrixApi, RoomUpdate, Sync
@@ -56,7 +56,7 @@ class _Position(Struct):
     edits: dict[str, str] = {}
     keys: str = ""
     """The device's session state, encrypted under a key in the vault."""
-    waiting: dict[str, Waiting] = {}
+    waiting: dict[str, UndecryptedEvent] = {}
     backup: str = ""
     """Names the backup key with which history was read."""
     export_read: bool = False

@@ -18,7 +18,13 @@ from memcal_tui.clock import DAY
 from memcal_tui.errors import SourceError
 from memcal_tui.sources.base import Context
 from memcal_tui.sources.calendar.calendar_reader import CalendarReader
-from memcal_tui.sources.outlook.graph_api import DeltaLost, Denied, GraphApi, GraphCalendar, Window
+from memcal_tui.sources.outlook.graph_api import (
+    DeltaLost,
+    GraphApi,
+    GraphCalendar,
+    GraphDenied,
+    Window,
+)
 from memcal_tui.sources.outlook.graph_events import EmailAddress, GraphEntry, icalendar_identity
 from memcal_tui.sources.outlook.graph_icalendar import as_icalendar, zone_of
 from memcal_tui.sources.read_options import ReadOptions
@@ -136,7 +142,7 @@ class CalendarChanges:
         place = self._place
         try:
             return self._take(key, self._api.event(self._calendar, key), batch)
-        except Denied:
+        except GraphDenied:
             if key in place.held and key not in place.refused:
                 batch.unreadable.append(place.held[key].uid)
             place.refused.add(key)

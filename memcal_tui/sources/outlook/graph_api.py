@@ -26,7 +26,7 @@ _LOST_STATE = ("syncstatenotfound", "syncstateinvalid", "resyncrequired")
 _EXCEPTIONS = "exceptionOccurrences"
 
 
-class Denied(SourceError):
+class GraphDenied(SourceError):
     """Graph answered, but would not give this one thing."""
 
     def __init__(self, status: int, code: str) -> None:
@@ -34,7 +34,7 @@ class Denied(SourceError):
         self.status = status
 
 
-class DeltaLost(Denied):
+class DeltaLost(GraphDenied):
     """The link is no longer known, and the calendar must be listed afresh."""
 
 
@@ -72,7 +72,7 @@ class GraphApi:
     def calendars(self) -> list[GraphCalendar]:
         try:
             return _shaped(self._all(f"{self._base}me/calendars"), list[GraphCalendar])
-        except Denied as denied:
+        except GraphDenied as denied:
             raise SourceError(
                 f"{denied} The account needs an Outlook mailbox, and the app the permission "
                 f"Calendars.Read. {self._tokens.remedy}"
@@ -102,7 +102,7 @@ class GraphApi:
                 # Graph promises these only of a series, and `originalStart` only if selected.
                 whole = f"{url},cancelledOccurrences,{_EXCEPTIONS}&$expand={_EXCEPTIONS}({select})"
                 event = _shaped(self._get(whole), dict[str, Any])
-        except Denied as denied:
+        except GraphDenied as denied:
             if denied.status == 404:
                 return None
             raise
@@ -152,7 +152,7 @@ class GraphApi:
                 # Only Graph's own refusal counts: a proxy's 404 is no sign of a deletion.
                 case {"error": {"code": str(code)}} if status in (400, 403, 404, 410):
                     is_lost = status == 410 or code.lower() in _LOST_STATE
-                    raise (DeltaLost if is_lost else Denied)(status, code[:60])
+                    raise (DeltaLost if is_lost else GraphDenied)(status, code[:60])
             if status == 410:
                 raise DeltaLost(status, "")
             response.raise_for_status()

@@ -13,7 +13,7 @@ from memcal_tui.sources.base import Context, Source, read_settings
 from memcal_tui.sources.oauth.access_tokens import AccessTokens
 from memcal_tui.sources.oauth.oauth_client import OAuthSettings
 from memcal_tui.sources.outlook.calendar_changes import CalendarChanges, CalendarPlace
-from memcal_tui.sources.outlook.graph_api import Denied, GraphApi, GraphCalendar
+from memcal_tui.sources.outlook.graph_api import GraphApi, GraphCalendar, GraphDenied
 from memcal_tui.sources.outlook.graph_events import EmailAddress
 from memcal_tui.sources.records import Batch, Cursor, withdrawal
 from memcal_tui.text import counted, inert
@@ -64,7 +64,7 @@ class OutlookSource(Source):
                     ).batches():
                         batch.cursor = msgspec.to_builtins(at)
                         yield batch
-                except Denied as denied:
+                except GraphDenied as denied:
                     # A link that is refused for any reason must not be followed for ever.
                     place.link = ""
                     gaps.append(f"The calendar '{_names([calendar])}' cannot be read. {denied}")

@@ -11,7 +11,7 @@ from memcal_tui.journal.packs import NewPack, object_id, splice
 from memcal_tui.journal.repository import load
 
 
-class Folder:
+class EditedTree:
     """Object ids are raw, not hexadecimal."""
 
     def __init__(self, store: BaseObjectStore, identity: bytes | None) -> None:
@@ -24,7 +24,7 @@ class Folder:
         }
         """By key. That is the name, with a slash if it is a folder's: Git sorts them so."""
         self._keys = list(self._ids)
-        self._opened: dict[bytes, Folder] = {}
+        self._opened: dict[bytes, EditedTree] = {}
         self._last_used = b""
 
     def close_unused(self) -> None:
@@ -40,7 +40,7 @@ class Folder:
         if slash:
             self._last_used = key
             if not (inner := self._opened.get(key)):
-                inner = self._opened[key] = Folder(self._store, self._ids.get(key))
+                inner = self._opened[key] = EditedTree(self._store, self._ids.get(key))
             if not inner.put(pack, rest, content):
                 return False
             identity = inner.id if inner._keys else None
