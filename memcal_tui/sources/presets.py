@@ -48,7 +48,8 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         self, name: str, answers: dict[str, Any], secret_command: str | None
     ) -> SourceConfig:
         if missing := [key for key in self.asks if not answers.get(key)]:
-            raise Refusal(f"{self.label} needs these settings: {', '.join(missing)}.")
+            options = " ".join(f"--set {key}=..." for key in missing)
+            raise Refusal(f"{self.label} needs more settings. Add: {options}")
         settings = self.settings | answers
         if self.or_command and secret_command:
             settings = {key: value for key, value in settings.items() if key != "oauth"}

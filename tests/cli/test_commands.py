@@ -142,6 +142,7 @@ def test_a_source_from_adding_to_removing(home_path):
         (["open", "E9"], "Use an id from the brief"),
         (["open", "M9"], "Use an id from a search"),
         (["source", "add", "aol"], "gmail"),
+        (["source", "add", "imap"], "--set host=... --set user=..."),
         (
             ["source", "add", "folder", "--set", "path=/", "--set", "password=x", "--no-test"],
             "must not hold",
