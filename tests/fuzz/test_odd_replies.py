@@ -19,6 +19,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from memcal_tui.api.owner import dreaming
 from memcal_tui.errors import SourceError
 from memcal_tui.secrets import Vault
+from memcal_tui.sources import http
 from memcal_tui.sources.matrix.encodings import to_base64
 from memcal_tui.sources.matrix.recovery import read_export
 from memcal_tui.sources.matrix.room_events import Room, RoomReader
@@ -259,7 +260,8 @@ def test_matrix_events(fuzzer, life, tmp_path):
         {"type": BRIDGE_TIMER, "state_key": "", "content": {"timer": 9000}, "origin_server_ts": 1},
     ]
 
-    def read(events):
+    def read(sent):
+        events = http.json_in(json.dumps(sent).encode())
         reader = RoomReader(ROOM, Room(), ME, {}, lambda *_: {}, devices.decryptor())
         reader.note_state(events, current=True)
         batch = reader.batch(events)
