@@ -32,6 +32,7 @@ def run(arguments: list[str]) -> None:
     except Exception as error:
         from memcal_tui.api.failures import describe
 
+        streams.flush_or_drop()
         sys.exit(f"memcal: {describe(error, Path(home_path()))}")
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import sys
 import unicodedata
 from typing import Any
@@ -32,6 +33,14 @@ def make_safe() -> None:
         )
     if isinstance(sys.stderr, io.TextIOWrapper):
         sys.stderr.reconfigure(errors=_PLAIN)
+
+
+def flush_or_drop() -> None:
+    """After a failure. Python would try a full disk again at exit, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _lookalike(error: UnicodeError) -> tuple[str, int]:

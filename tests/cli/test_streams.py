@@ -40,3 +40,14 @@ def test_status_tells_a_stopped_engine_from_a_running_one(home_path):
             assert "stopped or stuck" in engine_line()
         finally:
             engine.send_signal(signal.SIGCONT)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="It needs a device that is full.")
+@pytest.mark.parametrize("command", ["brief", "export"])
+def test_output_to_a_full_disk_fails_in_one_line(home_path, command):
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run(
+            [MEMCAL, command], env=environment(home_path), stdout=full, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+    assert b"No space left" in done.stderr
