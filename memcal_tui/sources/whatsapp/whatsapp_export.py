@@ -2,63 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from msgspec import Struct
-from msgspec.structs import replace
-
 from memcal_tui.errors import SourceError
 from memcal_tui.limits import KIB, MESSAGE_CHARS
 from memcal_tui.sources.chat_messages import UNSHOWN, Found, SetAside, batched
-from memcal_tui.sources.files.decoding import decode_text, open_text
+from memcal_tui.sources.files.decoding import decode_text
 from memcal_tui.sources.files.zipped import Member, check_expansion, holds, members
 from memcal_tui.sources.read_options import ReadOptions
 from memcal_tui.sources.records import Batch, Message, Span
 from memcal_tui.sources.whatsapp import export_entries as entries
 from memcal_tui.sources.whatsapp import export_stamps as stamps
-from memcal_tui.text import bare_letters, counted, one_line
+from memcal_tui.sources.whatsapp.export_boundaries import StampedText, dated, stamped_texts
+from memcal_tui.text import counted, one_line
 
 _IPHONE_NAME = re.compile(r"_chat(?:[ -]\d+)?")
 _PHONE_NUMBER = re.compile(r"\+[\d ().-]{7,}")
 _OPENING_LINES = 10
 _TEXT_FILES_TRIED = 10
-_TYPED_LINES = 1000
-_NOTICE_SLACK = timedelta(hours=2)
-_LATE_DELIVERY = timedelta(days=2)
-_CLOCKS_DIFFER = timedelta(minutes=5)
-_PASTED_ENTRIES = 50
 _EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001
-
-
-class _Entry(Struct, gc=False):
-    line: int
-    stamp: re.Match[str]
-    text: str
-
-    @property
-    def names_sender(self) -> bool:
-        return ": " in self.text.partition("\n")[0]
-
-    @property
-    def sender(self) -> str:
-        return self.text.partition(": ")[0]
-
-    @property
-    def pasted_stamp(self) -> re.Match[str] | None:
-        """That of a copied message with which this one opens."""
-        said = self.text.partition(": ")[2]
-        return self.stamp.re.search(said[:200].partition("\n")[0]) if "[" in said[:200] else None
-
-    def spoken(self) -> tuple[str, str] | None:
-        return entries.spoken(self.text, self.stamp[0].startswith(entries.MARK))
-
-
-_Dated = tuple[_Entry, datetime | None]
 
 
 class _Chat(NamedTuple):
@@ -85,7 +52,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Batch]:
             chat, order = _survey(stream, path, file, options)
         with file.open() as stream:
             opening: list[int] = []
-            messages = _messages(_entries(stream, opening), chat, order, options, path.name)
+            messages = _messages(stamped_texts(stream, opening), chat, order, options, path.name)
             found = chain(_with_spans(messages), _unread_opening(opening, chat, path.name))
             yield from batched(
                 found, path, lambda: (file.size if stream.closed else stream.tell(), file.size)
@@ -121,41 +88,6 @@ def _opens_a_chat(head: bytes) -> bool:
     return any(not (stamp["second"] and stamp[0].endswith("- ")) for stamp in found)
 
 
-def _entries(stream: IO[bytes], unstamped: list[int]) -> Iterator[_Entry]:
-    """Each stamp with the lines up to the next, cut off a little past the limit on a message.
-
-    The numbers of the lines before the first stamp go to `unstamped`.
-    """
-    text = open_text(stream)
-    layouts: tuple[re.Pattern[str], ...] = stamps.LAYOUTS
-    style = opening = None
-    lines: list[str] = []
-    line_number = began = size = 0
-    at_line_start = True
-    while line := text.readline(MESSAGE_CHARS):
-        line_number += at_line_start
-        line = line.replace("\u00a0", " ")
-        stamp = at_line_start and (layouts[0].match(line) or layouts[-1].match(line))
-        at_line_start = line.endswith("\n")
-        if stamp and style is None:
-            style, layouts = stamps.style_of(stamp), (stamp.re,)
-        if stamp and stamps.style_of(stamp) == style:
-            if opening:
-                yield _Entry(began, opening, "".join(lines))
-            said = line[stamp.end() :]
-            if said.endswith(":\n") and ": " not in said:
-                # A message that opens with a line break, once an editor has trimmed the space.
-                said = f"{said[:-1]} \n"
-            opening, began, lines, size = stamp, line_number, [said], len(line)
-        elif opening is None:
-            unstamped += [line_number] if bare_letters(line) else []
-        elif size <= MESSAGE_CHARS:
-            lines.append(line)
-            size += len(line)
-    if opening:
-        yield _Entry(began, opening, "".join(lines))
-
-
 def _survey(
     stream: IO[bytes], path: Path, file: Member, options: ReadOptions
 ) -> tuple[_Chat, stamps.Order]:
@@ -165,7 +97,7 @@ def _survey(
     senders: set[str] = set()
     first_message = None
     pasted_day = ""
-    for count, entry in enumerate(_entries(stream, [])):
+    for count, entry in enumerate(stamped_texts(stream, [])):
         if count == 0:
             name = name or entries.name_in_notice(entry.text) or _chosen_name(path)
         day = entry.stamp["day"]
@@ -198,88 +130,14 @@ def _chosen_name(path: Path) -> str | None:
     return None if _IPHONE_NAME.fullmatch(name) else name
 
 
-def _with_pastes(found: Iterator[_Entry], order: stamps.Order, zone: tzinfo) -> Iterator[_Dated]:
-    """Copied messages keep their stamps, which are older than that of the one holding them."""
-    senders: set[str] = set()
-    held: _Dated | None = None
-    older: list[_Dated] = []
-    for entry in found:
-        when = stamps.wall_time(entry.stamp, order)
-        if held and held[1] and when and when < held[1] and len(older) < _TYPED_LINES:
-            older.append((entry, when))
-            continue
-        if held and older:
-            yield from _joined(held, older, senders, zone)
-            older = []
-        elif held:
-            yield held
-        held = entry, when
-        senders.add(entry.sender)
-    if held:
-        yield from _joined(held, older, senders, zone)
-
-
-def _joined(held: _Dated, older: list[_Dated], senders: set[str], zone: tzinfo) -> list[_Dated]:
-    """A message with the older ones that follow it, unless they were only delivered late."""
-    holder, sent = held
-    if not (older and sent and holder.names_sender and holder.stamp["bracket"]):
-        return [held, *older]
-    first, last = older[0][1] or sent, older[-1][1] or sent
-    # In the hour that repeats when clocks go back, the second reading is the later one.
-    behind = sent.replace(tzinfo=zone).timestamp() - first.replace(tzinfo=zone, fold=1).timestamp()
-    is_foreign = sent - last > _CLOCKS_DIFFER and any(
-        entry.names_sender and entry.sender not in senders for entry, _ in older
-    )
-    is_introduced = holder.text.rstrip().endswith(":")
-    is_pasted = holder.pasted_stamp or (
-        len(older) <= _PASTED_ENTRIES
-        and behind
-        > (_CLOCKS_DIFFER if is_foreign or is_introduced else _LATE_DELIVERY).total_seconds()
-    )
-    if not is_pasted or holder.spoken() is None:
-        return [held, *older]
-    pasted = "".join(entry.stamp[0] + entry.text for entry, _ in older)
-    return [(replace(holder, text=holder.text + pasted), sent)]
-
-
-def _dated(found: Iterator[_Entry], order: stamps.Order, options: ReadOptions) -> Iterator[_Dated]:
-    """The entries that name a sender, with their times."""
-    now = datetime.fromtimestamp(options.now, options.zone).replace(tzinfo=None)
-    held: _Dated | None = None
-    notices: list[_Dated] = []
-    for entry, when in _with_pastes(found, order, options.zone):
-        if entry.names_sender:
-            if held:
-                yield _with_typed_lines(held, notices, when or now) if notices else held
-            held, notices = (entry, when), []
-        elif held and len(notices) < _TYPED_LINES:
-            notices.append((entry, when))
-        elif entries.goes_on(entry.text):
-            yield entry, when
-    if held:
-        yield _with_typed_lines(held, notices, now)
-
-
-def _with_typed_lines(message: _Dated, notices: list[_Dated], next_time: datetime) -> _Dated:
-    """A line that looks like a notice but is out of order, or goes on, belongs to the message."""
-    entry, sent = message
-    earliest, latest = (sent or next_time) - _NOTICE_SLACK, next_time + _NOTICE_SLACK
-    typed = (
-        notice.stamp[0] + notice.text
-        for notice, when in notices
-        if when is None or not earliest <= when <= latest or entries.goes_on(notice.text)
-    )
-    return replace(entry, text=entry.text + "".join(typed)), sent
-
-
 def _messages(
-    found: Iterator[_Entry], chat: _Chat, order: stamps.Order, options: ReadOptions, name: str
+    found: Iterator[StampedText], chat: _Chat, order: stamps.Order, options: ReadOptions, name: str
 ) -> Iterator[Found]:
     """An export has no ids. Ours are made of the chat, minute, sender, text and repetition."""
     repeats: dict[str, int] = {}
     speakers: set[str] = set()
     day, previous, last_sent = 0, "", 0.0
-    for entry, when in _dated(found, order, options):
+    for entry, when in dated(found, order, options):
         if len(entry.text) >= MESSAGE_CHARS - KIB:
             reason = f"a message longer than {MESSAGE_CHARS:,} characters"
             yield SetAside(chat.thread, f"{name}, line {entry.line}: {reason}")
@@ -332,7 +190,7 @@ def _number(sender: str) -> str:
     return re.sub(r"[^+\d]", "", sender) if _PHONE_NUMBER.fullmatch(sender) else ""
 
 
-def _is_chats_own(entry: _Entry, chat: _Chat, speakers: set[str]) -> bool:
+def _is_chats_own(entry: StampedText, chat: _Chat, speakers: set[str]) -> bool:
     """An iPhone writes a notice under the chat's name, and it mostly opens with a member's."""
     if entry.sender in speakers or not entry.names_sender:
         return False
