@@ -44,10 +44,11 @@ def could_be_planning(features: TextFeatures) -> bool:
 
 
 def is_plain_change(features: TextFeatures) -> bool:
-    """Short and outright, so that it counts whatever its other words, and whatever came before."""
-    if features.words > SHORT_WORDS:
-        return False
+    """Outright, so that it counts whatever its other words, and whatever came before."""
     cues, times = features.cues, features.times
+    if features.words > SHORT_WORDS:
+        particulars = times.weekdays, times.dates, times.clocks, features.has_address
+        return bool(cues & _CHANGE_OR_EXIT) and any(particulars)
     return bool(cues & _CHANGE_OR_EXIT or (cues & _CONTRAST and (times.weekdays or times.dates)))
 
 
@@ -75,7 +76,11 @@ def signals(features: TextFeatures, envelope: Envelope) -> Signals:
     cues = features.cues
     found = _of_cues(cues).copy()
     found["length"] = min(features.words / _EXPLANATION_WORDS, 1)
-    if envelope.follows_talk and features.words > _EXPLANATION_WORDS:
+    if (
+        envelope.follows_talk
+        and features.words > _EXPLANATION_WORDS
+        and not is_plain_change(features)
+    ):
         found["wordy"] = min(features.words / _EXPLANATION_WORDS - 1, 2) / 2
     if not (cues & _BEARS_ON_PLANS or features.gives_details):
         found["aside"] = 1

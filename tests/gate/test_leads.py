@@ -132,6 +132,7 @@ ESSAY = "I really think that the second season was far better written than the f
         "could we do poker an hour later?",
         "I can't make it on saturday, something came up",
         "let's push saturday to 9",
+        f"Hello all. {ESSAY} Anyway, Saturday is cancelled. {ESSAY}",
     ],
 )
 def test_a_plain_change_is_a_lead_in_the_middle_of_long_chatter(life, plans, text):
