@@ -108,7 +108,7 @@ def matches(catalogue: Catalogue, features: TextFeatures, envelope: Envelope) ->
             signals["other_occasion"] = 1
         if item_id in own and features.cues & _WITHDRAWAL and hinting(signals) >= _HALF_A_HINT:
             signals["leaves_it"] = 1
-        if item_id in own and features.cues & wording.CHANGE and "changes_other" not in signals:
+        if item_id in own and features.cues & phrasing.CHANGE and "changes_other" not in signals:
             signals["day_is_off"] = signals.get("its_day") or signals.get("its_date", 0)
         if envelope.bulk and _is_notice(signals, features):
             signals["bulk_notice"] = 1
