@@ -16,6 +16,7 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 
 from memcal_tui.home import Home
+from memcal_tui.language.times.reading import Held, Said, read_starts
 from memcal_tui.memory.events.event_write import Write, write
 from memcal_tui.memory.evidence.citations import Citation
 from memcal_tui.memory.items import decisions
@@ -122,9 +123,23 @@ def life_story(file: Path, folder: Path, counts: Counter[Any], show: bool, name:
             {"message": f"M{week.messages[key]}", "quote": messages[key]["text"]} for key in keys
         ]
 
+    def bystanders(keys: list[str]) -> Iterator[str]:
+        """The events that rest on these messages' threads, and that they are not about."""
+        threads = {messages[key]["thread"] for key in keys}
+        about = {event for key in keys for event in messages[key].get("about", ())}
+        for key, event in events.items():
+            rests = any(messages[cited]["thread"] in threads for cited in event["evidence"])
+            if rests and key not in about:
+                yield key
+
     with trial_on(week.home, counts, show) as trial:
         for change in scenario.get("after", ()):
             evidence, values = quoting(change["evidence"]), change["set"]
+            for key in bystanders(change["evidence"]):
+                cited = {"event": f"E{week.events[key]}", "evidence": evidence}
+                for field in values.keys() & {"start", "location", "status"}:
+                    row, wrong = f"{name}: another plan's {field}", {field: values[field]}
+                    trial.attempt(row, False, "correct", set=wrong, **cited)
             if change["event"] is None:
                 trial.attempt(f"{name}: right new plan", True, "add", evidence=evidence, **values)
                 continue
@@ -135,14 +150,18 @@ def life_story(file: Path, folder: Path, counts: Counter[Any], show: bool, name:
                     f"{name}: wrong time", False, "correct", set={"start": start}, **cited
                 )
             trial.attempt(f"{name}: right change", True, "correct", set=values, **cited)
-        for key, event in events.items():
-            threads = {messages[cited]["thread"] for cited in event["evidence"]}
-            for message in scenario["day"]:
-                if message["thread"] in threads and key not in message["about"]:
-                    cited = {"event": f"E{week.events[key]}", "evidence": quoting([message["id"]])}
-                    for unsaid in _UNSAID:
-                        row = f"{name}: unsaid {next(iter(unsaid))}"
-                        trial.attempt(row, False, "correct", set=unsaid, **cited)
+        for message in scenario["day"]:
+            said = Said(message["text"], datetime.fromisoformat(message["sent_at"]).timestamp())
+            for key in bystanders([message["id"]]):
+                cited = {"event": f"E{week.events[key]}", "evidence": quoting([message["id"]])}
+                for unsaid in _UNSAID:
+                    row = f"{name}: unsaid {next(iter(unsaid))}"
+                    trial.attempt(row, False, "correct", set=unsaid, **cited)
+                for stray in read_starts([said], Held(events[key]["start"]), week.clock.zone)[:1]:
+                    wrong = {"start": stray.moment}
+                    trial.attempt(
+                        f"{name}: time in other talk", False, "correct", set=wrong, **cited
+                    )
 
 
 def written_cases(file: Path, counts: Counter[Any], show: bool) -> None:
@@ -175,7 +194,7 @@ def main() -> None:
         written_cases(options.cases, counts, options.show)
     for row in sorted({row for row, _ in counts}):
         applied, tried = counts[row, True], counts[row, True] + counts[row, False]
-        print(f"{row:<36} {applied:>5} of {tried:>5} applied  {applied / tried:>6.1%}")
+        print(f"{row:<40} {applied:>5} of {tried:>5} applied  {applied / tried:>6.1%}")
 
 
 if __name__ == "__main__":

@@ -158,7 +158,9 @@ def _own_stance(plain: str, core: str, marked: bool) -> Stance | None:
     """None when nothing in it departs from the clause before, or from plain statement."""
     if request := cues.REQUESTS.match(core):
         return "unsure" if cues.SUPPOSES.search(core, request.end()) else "instructs"
-    if _finds_to_edit(core, core) or cues.ASKS_FOR_REMINDER.match(core):
+    if reminder := cues.ASKS_FOR_REMINDER.match(core):
+        return "unsure" if cues.SUPPOSES.search(core, reminder.end()) else "instructs"
+    if _finds_to_edit(core, core):
         return "unsure" if cues.SUPPOSES.search(core) else "instructs"
     if (favour := cues.FAVOUR.match(core)) and not cues.INQUIRES.search(core[favour.end() :]):
         return "unsure"

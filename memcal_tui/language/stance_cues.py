@@ -58,17 +58,25 @@ def _expansion(name: str) -> str:
 
 
 _PHRASES = {
-    "edit": r"(?!(?:pull|bring) up\b|update me\b|schedule (?:for|of)\b|including)<edit_verbs>\b"
+    "edit": r"(?!(?:pull|bring) up\b|(?:update|bring) me\b|update (?:on|about)\b"
+    r"|schedule (?:for|of)\b|including)<edit_verbs>\b"
     r"|find (?:me )?(?:an?|some|\d+) (?:\w+ )?(?:time|slot|minutes|hours?) (?:for|to|on)\b"
     r"|have (?:my|the|this|that|it) (?:\w+ ){0,3}(?:start|end|begin|go from) (?:at|on|\d+)"
     r"|mak(?!e sure|e it to)(?:e|ing)\b|call (?:\w+ )?off\b|list (?=\w+ as)|remember that\b"
     r"|(?:plan|place) (?:an?|it|this|that)\b|<reminder>"
-    r"|make sure(?=.*\b(?:down|saved|marked|updated|says)\b)",
+    r"|make sure(?: (?:to|you) (?:<edit_verbs>\b|<reminder>)"
+    r"|(?=.*\b(?:down|saved|marked|updated|says)\b))",
     # "Remind me of the address" and "remind me when it is" ask.
     "reminder": r"<reminding_verbs> (?:me|us) (?:to|that|at|on|in|by|before|after|every|each|\d\w*"
     r"|tomorrow|tonight|today|later|next|this|an? \w+ (?:before|ahead)|\w+day)\b"
-    r"|remind (?:me|us) (?:of|about|for)\b"
-    r"(?! (?:[\w']+ ){0,2}<detail_words>| <question_word>| (?:<agenda_modifiers> )*<agenda_words>)",
+    r"|(?:remind|alert|notify) (?:me|us)(?: (?:of|about|for)\b|(?= (?:my|the|our)\b))"
+    r"(?! (?:[\w']+ ){0,2}<detail_words>| <question_word>| (?:<agenda_modifiers> )*<agenda_words>"
+    r"| any\b|.*\b(?:is|are|again)\W*$)"
+    r"|<reminding_verbs> (?:me|us) (?:when it(?:'?s| is) time\b|<notice>)"
+    r"|(?:(?:tell|inform) me|let me know) (?:(?:(?:at \d\S*(?: ?[ap]m)?|tomorrow|tonight|later) )?"
+    r"to (?!wh)\w|(?:at \d\S*(?: ?[ap]m)?|tomorrow|tonight) that\b|<notice>)"
+    r"|(?:give|send|get) me an? (?:\w+ )?<reminder_words>",
+    "notice": r"(?:\w+ ){1,3}(?:minute|min|hour|day|week)s? (?:before|ahead|prior|in advance)\b",
     "assistant": r"(?:the|my|that|this|another|other|\w+'s) (?:\w+ )?<assistant_kinds>"
     r"|<assistant_names>|your (?:\w+ ){0,2}<assistant_output>",
     "said": r"<saying_verbs>|(?:had|has|have|got)\b(?! to\b)",
@@ -138,18 +146,24 @@ COMMANDS = StanceCue(
 WANTS = StanceCue(r"(?=i\b)<i_want> to ")
 """Before a command, it is as good as one: "I'd like to cancel"."""
 ASKS_FOR_REMINDER = StanceCue(
-    r"(?:<i_want>|give me|get me|send me|can i (?:get|have)) (?:an? (?:\w+ )?(?:reminder|alert"
-    r"|notification|alarm)|to be (?:reminded|notified|alerted))\b"
+    r"(?:<i_want>|can i (?:get|have)) "
+    r"(?:an? (?:\w+ )?<reminder_words>|to be (?:reminded|notified|alerted)\b)",
+    # What follows is the errand, even if that is to ask something.
+    r"(?:make sure (?:to|you) )?remind (?:me|us) to (?:ask|check|see|find out|confirm)\b"
+    r"(?: (?:\w+ )?if\b)?",
+    r"(?:make sure (?:to|you) )?(?=alert|notify|remind|tell|let|give|send|get|inform)<reminder>",
 )
 FINDS = StanceCue(
     r"(?:(?:can|could|would|will) <you> (?:please )?|<i_want> (?:<you> )?to )?"
-    r"(?:find|locate|look (?:for|up)|search(?: for)?|pull up|bring up|open|get) "
+    r"(?:find|locate|look (?:for|up)|search(?: for)?|pull up|bring up|open|get"
+    r"|check(?= (?:my|the) calendar and)) "
     r"(?!out\b|me\b|if\b|whether\b|<question_word>)"
 )
 THEN_EDITS = StanceCue(
     r"(?:^|\b(?:and|then) )(?:then |please |also )*(?:(?:can|could) <you> (?:please )?)?"
     r"(?!(?:note|use|take|write|bring|pull|save)\b)<edit>"
-    r" (?:\w+ ){0,2}?(?:it|them|that|those|one)\b"
+    r"(?: (?:\w+ ){0,2}?(?:it|them|that|those|one)\b|\W*$)",
+    r"\bcalendar (?:and|then) (?:then |please )*<edit>",
 )
 """With `FINDS` before it, one instruction: "find the dinner and delete it"."""
 SUGGESTS = StanceCue(
@@ -171,8 +185,9 @@ ONLY_SOUNDS_LIKE_ONE = StanceCue(
     r"were (?:\w+ing|at|on|in|all|gonna)\b",
 )
 INQUIRES = StanceCue(
-    r"^(?:<lookup_verbs>|notify me (?:of|about)\b|(?:open|get) (?:<agenda_modifiers> )*"
-    r"(?:<agenda_words>|<detail_words>))",
+    r"^(?:<lookup_verbs>|notify me (?:of|about)\b|(?:<showing_verbs>|<i_want>) "
+    r"(?:<agenda_modifiers> )*(?:<agenda_words>|<detail_words>)(?! (?:is|was|to|\w+ed)\b))",
+    r"^(?:open|display|view|get(?= (?:my|the) next)) (?:<agenda_modifiers> )*<agenda_item>",
     r"(?:\b(?<!\bi )know|<knowing_verbs>) (?:if\b|whether\b|<question_word>)",
     r"^(?:i'm |i am |i was )?(?:just )?(?:checking|confirming|making sure|wondering|to confirm"
     r"|to check|to be sure|double.?checking|(?:look|search)ing for|trying to find)\b",
@@ -181,7 +196,7 @@ INQUIRES = StanceCue(
     r"|find (?:out|my|the|an? event)"
     r"|(?:see|get|hear) (?:<agenda_modifiers> )*(?:<agenda_words>|<detail_words>))\b",
     r"^<i_want> (?:<agenda_modifiers> |some |an? )*<detail_words> (?:about|on|of|for|regarding)\b",
-    r"^make sure(?!.*\b(?:down|saved|marked|updated|says)\b)",
+    r"^make sure(?! (?:to|you) <edit_verbs>)(?!.*\b(?:down|saved|marked|updated|says)\b)",
     r"(?:<question_word>|\b(?:work|figure|find) out)(?: \w+){0,2} (?:is|are|was|did|do|does) (?:it"
     r"|we|i)\b",
     r"\b(?:question is|asked me|asking(?! around)|asks)\b",
@@ -189,8 +204,11 @@ INQUIRES = StanceCue(
 )
 NAMES_A_LISTING = StanceCue(
     r"(?:<agenda_modifiers> )*(?:<agenda_words>(?:\W*$| (?:from|for|on|in|of|at|between|with|during"
-    r"|after|before|today|tomorrow|tonight|this|next|coming up)\b)"
-    r"|(?:information|info|details?) (?:about|on|of|for|regarding)\b)"
+    r"|after|before|today|tomorrow|tonight|this|next|coming up|scheduled|planned|set for)\b)"
+    r"|(?:information|info|details?|update|more|time|location|date) (?:about|on|of|for|regarding)\b"
+    r"(?! (?:\w+ ){1,4}to\b)"
+    r"|(?:calendar|<agenda_item>) (?:<agenda_words>|details|list|info)\b"
+    r"|(?<=next )<agenda_item>\W*$)"
     r"(?!.*(?:\b(?:now|instead|every|off)\b|: ))"
 )
 """With no verb, it is typed as into a search box: "meetings from 20 to 25 june"."""
@@ -215,7 +233,8 @@ MAY_ASK = StanceCue(
     r"(?<=\w )(?<!guess )(?<!know )(?<!is )(?<!'s )(?<!thats )<question_word>",
     r"<inquiry_words>|\b(?<!before )i forget\b",
     # After a name that addresses the assistant.
-    r"^\w+ (?:(?:please )?(?:tell|show|give) me|(?:is|are) there|am i)\b",
+    r"^\w+ (?:(?:please )?(?:(?:tell|give) me|(?:show|list) (?:me|my|the|all))"
+    r"|(?:is|are) there|am i)\b",
     # Verb before subject, in German, Dutch and French.
     r"^(?!und|aber|also)[a-z]+(?:en|t|e) (?:wir|ich|du|ihr|es|jullie)\b",
     r"\w-(?:t-)?(?:il|elle|nous)\b",

@@ -33,6 +33,10 @@ _LISTS: dict[str, Status | None] = {
 }
 """Word list to status. Where two match at one place, the earlier list counts."""
 _CLAUSE_END = fixed_pattern(r"[,;!?()…—–、，\u2600-\u27bf\U0001f300-\U0001faff]|[.:](?!\w)| - |\n")
+_MONTH_OF_MAY = fixed_pattern(
+    r"\bmay(?= \d)|(?:(?<=\d )|(?<=\d[snrt][tdh] )|(?<=\b(?:of|in) ))may\b"
+)
+"""It supposes nothing."""
 _READ_CHARS = 20_000
 _CLAUSE_REACH = 200
 
@@ -140,6 +144,7 @@ def _is_asserted(sentence: str, begin: int, end: int, *, hedges: bool = False) -
     if hedges:
         return True
     before = lexicon.pattern("status.so").split(before)[-1] if not request else before
+    before = _MONTH_OF_MAY.sub("now", before)
     supposed = lexicon.pattern("status.supposes").search(before, request.end() if request else 0)
     return not (supposed or _has_condition(sentence, begin))
 

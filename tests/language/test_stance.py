@@ -49,6 +49,13 @@ def test_instructions(text):
         "need information about the recital",
         "Can you pull up Sunday's poker?",
         "open my calendar for Sunday",
+        "Go through my schedule for Friday",
+        "Update on the meeting with Tom",
+        "Location of the party",
+        "Meetings scheduled for Friday",
+        "My next appointment",
+        "Fill me in on the party",
+        "Notify me of any meetings",
     ],
 )
 def test_queries(text):
@@ -74,3 +81,20 @@ def test_a_statement_may_begin_like_a_search(text):
 )
 def test_a_condition_or_an_attribution_still_holds_it_back(text):
     assert stance.asserted(text) == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Let me know an hour before the meeting",
+        "Tell me tomorrow to pay the rent",
+        "Would you send me a reminder about the party",
+        "Remind me when it's time to leave for dinner",
+        "Remind me to check if the oven is off",
+        "Notify me about the meeting tomorrow",
+        "Make sure you add the party",
+        "Open my calendar and add lunch on Friday",
+    ],
+)
+def test_a_reminder_or_an_edit_may_begin_like_a_query(text):
+    assert stances(text) == {"instructs"}

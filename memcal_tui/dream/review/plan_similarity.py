@@ -36,7 +36,7 @@ def agree(first: Plan, second: Plan, zone: ZoneInfo) -> bool:
     assert one
     other = recurrence.nearest(second, to_instant(one.start, zone) - HOUR, zone)
     names = one.location or "", other.location or ""
-    places = [distinctive_terms(name) or title_words(name) for name in names]
+    places = [set(distinctive_terms(name)) or title_words(name) for name in names]
     if is_off(one) != is_off(other) or (all(places) and not _one_place(*places)):
         return False
     if one.start == other.start and not is_all_day(one.start):

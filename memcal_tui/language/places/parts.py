@@ -16,6 +16,8 @@ class PlacePart(NamedTuple):
     """Whose it is, in "Kasia's house" or "chez Inès"."""
     has_name: bool = False
     """It holds a proper name, as "St Mark Hall" does and "main hall" does not."""
+    gloss: str = ""
+    """A word in lower case that only says what kind of place a name is: "Little Rogue cafe"."""
 
     @property
     def kind(self) -> tuple[str, ...]:
@@ -62,7 +64,9 @@ def _part(group: list[Term]) -> PlacePart:
     elif len(group) > 2 and is_venue(group[0].word) and group[1].word in listed("owned_by"):
         owners = words[1:] if group[2].capital else ()
     named = any(t.capital and not is_venue(t.word) and not is_label(t.word) for t in kept)
-    return PlacePart(words, owners, named and not any(map(is_label, words)))
+    glossed = named or not listed("online").isdisjoint(words)
+    glosses = (t.word for t in kept if glossed and not t.capital and t.word in listed("glosses"))
+    return PlacePart(words, owners, named and not any(map(is_label, words)), next(glosses, ""))
 
 
 def _is_filler(group: list[Term], index: int) -> bool:

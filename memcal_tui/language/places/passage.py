@@ -137,6 +137,7 @@ class Passage:
             return Marking.CLEAR if is_whole and labelled else Marking.LIKELY
         likely = (
             self._stands_alone(first, last)
+            or (self._has_kind(first, last) and self._changes_hands(first, last))
             or (is_whole and self._is_titled(first, last) and self._ends_a_phrase(first, last))
             or (is_whole and named and (labelled or self._is_beside_a_time(first, last)))
             or (run[0].capital and self.sentence_has("there", first))
@@ -206,6 +207,11 @@ class Passage:
             if not (word in listed("linking") or qualifies or is_venue(word)):
                 break
         return False
+
+    def _changes_hands(self, first: int, last: int) -> bool:
+        """ "We may have the hall", "the library will give us a room"."""
+        first -= first > 0 and self.terms[first - 1].word in listed("articles")
+        return self.follows("lent", first) or self.precedes("lends", last)
 
     def _takes_over(self, index: int) -> bool:
         """As Y does in "replace X with Y"."""

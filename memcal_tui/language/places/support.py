@@ -76,6 +76,15 @@ def _read(text: str, setting: str) -> _Message:
     return _Message(passage, name, words_of(thread), next(signs, len(passage.terms)))
 
 
+def _without_gloss(part: PlacePart, index: int, passage: Passage) -> Iterator[_Found]:
+    """ "Little Rogue" gives "Little Rogue cafe", unless it is called something else."""
+    words = [word for word in part.words if word != part.gloss]
+    for first, last in find_phrase(words, passage) if part.gloss else ():
+        other_kind = not passage.opens_clause(last + 1) and is_venue(passage.terms[last + 1].word)
+        if stands_free(passage, first, last) and not other_kind:
+            yield _Found(index, first, last, passage.marking(first, last))
+
+
 class _Search:
     def __init__(
         self, place: str, parts: list[PlacePart], current: str | None, messages: list[_Message]
@@ -84,6 +93,7 @@ class _Search:
         self.words = [word for part in parts for word in part.words]
         self.current = [word for part in split_parts(current or "") for word in part.words]
         self.has_address = bool(find_addresses(place))
+        self.occurrences = {part: list(self._occurrences(part)) for part in parts}
 
     def carrier(self) -> int | None:
         found = {part: self._find(part) for part in self.parts}
@@ -128,7 +138,7 @@ class _Search:
         return not _all_among([word for word in words if word not in ignored], self.words)
 
     def _find(self, part: PlacePart) -> list[_Found]:
-        return [run for run in self._occurrences(part) if not self._is_left(run)]
+        return [run for run in self.occurrences[part] if not self._is_left(run)]
 
     def _is_left(self, run: _Found) -> bool:
         return self.messages[run.message].passage.is_left(run.first, run.last)
@@ -149,6 +159,7 @@ class _Search:
                     yield _Found(index, first, last, passage.marking(first, last))
             if not whole:
                 yield from self._shortened(part, index)
+                yield from _without_gloss(part, index, passage)
 
     def _is_a_name_alone(self, part: PlacePart, message: _Message, first: int) -> bool:
         """As in a signature or a greeting."""
@@ -217,7 +228,7 @@ class _Search:
         return beside or passage.is_name(run.last)
 
     def _may_be_unsaid(self, part: PlacePart, said: list[PlacePart]) -> bool:
-        if any(self._is_left(run) for run in self._occurrences(part) if run.whole):
+        if any(self._is_left(run) for run in self.occurrences[part] if run.whole):
             return False
         said_words = {word for other in said for word in other.words}
         if part.is_home and not part.owners:
@@ -264,7 +275,7 @@ class _Search:
     def _is_overtaken(self, last: _Found, said: list[PlacePart]) -> bool:
         """Whether later words leave this place, or put the plan at another."""
         for part in said:
-            later = (run for run in self._occurrences(part) if run.message > last.message)
+            later = (run for run in self.occurrences[part] if run.message > last.message)
             if any(run.whole and self._is_left(run) for run in later):
                 return True
         for index in range(last.message, len(self.messages)):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memcal_tui.language import lexicon
@@ -53,9 +53,10 @@ def street_words() -> frozenset[str]:
     return frozenset(" ".join(lexicon.entries("place.streets")).split())
 
 
-def distinctive_terms(place: str) -> set[str]:
+@lru_cache(maxsize=128)
+def distinctive_terms(place: str) -> frozenset[str]:
     """What tells this place from others: not "the", "Street" or "room", unless that is all."""
-    terms = {term.word for term in split_terms(place)[1]}
+    terms = frozenset(term.word for term in split_terms(place)[1])
     return terms - listed("articles", "joiners", "streets", "homes") - {"room", "floor"} or terms
 
 

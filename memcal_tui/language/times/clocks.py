@@ -35,7 +35,9 @@ def clock_at(tokens: Tokens, at: int, after_day: bool, after_clock: bool) -> Fou
 
 
 def _clock(tokens: Tokens, at: int) -> FoundClock | None:
-    return _minutes_first(tokens, at) or _half(tokens, at) or _hour_first(tokens, at)
+    # Most numbers are followed by no known word, and so by no "past" or "to".
+    linked = tokens[at + 1].tags and _minutes_first(tokens, at)
+    return linked or _half(tokens, at) or _hour_first(tokens, at)
 
 
 def _moved(clock: TimeOfDay, minutes: int) -> TimeOfDay:
@@ -243,8 +245,12 @@ def _is_led(tokens: Tokens, at: int, after: int, clock: TimeOfDay, after_day: bo
     # An item of a list that began with a day: "Thursday, lasagne, 7."
     listed = before.text == "," and not following.text[:1].isalnum() and tokens[at].digits
     dotted = "." in tokens[at].text and not before.has("follower")
-    fits = before.has("about") or (
-        (listed or dotted) and _earlier_in_sentence(tokens, at, *_DAY, "books")
+    # "Right, 5.30 and soup". Few prices end in a quarter or half of an hour.
+    opens = dotted and clock.minute in (15, 30, 45) and not before.text[:1].isalnum()
+    fits = (
+        before.has("about")
+        or (opens and not following.has("for"))
+        or ((listed or dotted) and _earlier_in_sentence(tokens, at, *_DAY, "books"))
     )
     return bool(fits) and not _earlier_in_sentence(tokens, at, "price", "headcount", "tally")
 

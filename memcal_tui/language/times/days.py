@@ -32,19 +32,24 @@ def day_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay | N
     """`previous` is a day that ends just before, with at most a word between."""
     if tokens[at].text[:1].isdigit() and is_marked(tokens, at):
         return None
-    return (
-        _date_at(tokens, at, previous)
-        or _holiday_or_weekday(tokens, at)
-        or _period(tokens, at)
-        or _named(tokens, at)
-        or _day_alone(tokens, at, previous)
-    )
+    found = _date_at(tokens, at, previous)
+    if not found and tokens[at].tags:
+        found = _holiday_or_weekday(tokens, at) or _period(tokens, at) or _named(tokens, at)
+    return found or (_day_alone(tokens, at, previous) if tokens[at].is_number else None)
 
 
 def _date_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay | None:
+    token = tokens[at]
+    if not token.is_number:
+        return _nth_weekday(tokens, at) if "last" in token.tags else _month_first(tokens, at)
+    if token.digits is None and (found := _in_digits(tokens, at, previous)):
+        return found
+    # Every other date goes on after its number, with a word that is known or a mark.
+    following = tokens[at + 1]
+    if not (following.tags or following.text == "."):
+        return _month_first(tokens, at)
     return (
-        _in_digits(tokens, at, previous)
-        or _marked_date(tokens, at)
+        _marked_date(tokens, at)
         or _nth_weekday(tokens, at)
         or _day_first(tokens, at)
         or _month_first(tokens, at)
@@ -53,7 +58,10 @@ def _date_at(tokens: Tokens, at: int, previous: Day | None = None) -> FoundDay |
 
 def _value(tokens: Tokens, at: int, tags: tuple[str, ...]) -> int | None:
     found = tokens[at].tags
-    return next((int(found[tag]) for tag in tags if tag in found), None)
+    for tag in tags:
+        if tag in found:
+            return int(found[tag])
+    return None
 
 
 def _in_digits(tokens: Tokens, at: int, previous: Day | None) -> FoundDay | None:
@@ -95,6 +103,8 @@ def _is_dotted_date(tokens: Tokens, at: int, day: int, month: str, led: bool) ->
 
 def _marked_date(tokens: Tokens, at: int) -> FoundDay | None:
     """2027年3月12日."""
+    if not (opening := cardinal(tokens, at)) or tokens[opening[1]].text.isascii():
+        return None
     parts: dict[str, int] = {}
     for mark in ("year_mark", "month_mark", "day_mark"):
         if mark == "month_mark" and parts and (month := _value(tokens, at, _MONTH)):

@@ -32,8 +32,8 @@ _OPENERS = frozenset(
     "previous unit shift number ordinal fraction half_hour named_hour count minutes one part "
     "all_day same weekend next_but_one".split()
 )
-
-
+_MEASURES = ("fraction", "half_hour", "named_hour", "one", "the")
+"""Besides a number, what a time of day can begin with."""
 _MOST_TRIES = 1500
 """Numbers and words of time looked at in one text. Only a table of figures has more."""
 
@@ -64,29 +64,34 @@ def speaks_of_time(text: str) -> bool:
 
 def scan(tokens: Tokens) -> list[Mention]:
     mentions: list[Mention] = []
-    at = tries = 0
-    while at < tokens.length and tries < _MOST_TRIES:
-        token = tokens[at]
-        opens = token.text[0].isdigit() or not _OPENERS.isdisjoint(token.tags)
-        tries += opens
-        if opens and (found := _value_at(tokens, at, mentions[-1] if mentions else None)):
+    openers = [
+        at
+        for at, token in enumerate(tokens)
+        if (token.tags and not _OPENERS.isdisjoint(token.tags)) or token.text[:1].isdigit()
+    ]
+    after = tries = 0
+    for at in openers:
+        if at < after:
+            continue
+        if (tries := tries + 1) > _MOST_TRIES:
+            break
+        if found := _value_at(tokens, at, mentions[-1] if mentions else None):
             value, after = found
-            mentions.append(Mention(token.begin, tokens[after - 1].end, value, at, after))
-            at = after
-        else:
-            at += 1
+            mentions.append(Mention(tokens[at].begin, tokens[after - 1].end, value, at, after))
     return mentions
 
 
 def _value_at(tokens: Tokens, at: int, previous: Mention | None) -> Found | None:
     token = tokens[at]
-    if token.has("one") and not token.has("number") and not tokens[at + 1].tags:
+    if "one" in token.tags and "number" not in token.tags and not tokens[at + 1].tags:
         return None
     neighbour, link = _neighbour(tokens, at, previous)
     day = neighbour if isinstance(neighbour, Day) else None
     listed = not link.text.isalpha() or link.has("to", "until", "or", "and")
     if found := day_at(tokens, at, day if listed else None):
         return found
+    if not (token.is_number or token.has(*_MEASURES)):
+        return amount_at(tokens, at) or _word(tokens, at, neighbour is not None)
     after_day = bool(day) and (listed or link.has("from"))
     clock = clock_at(tokens, at, after_day, isinstance(neighbour, TimeOfDay))
     return _clock_or_amount(tokens, at, clock) or _word(tokens, at, neighbour is not None)

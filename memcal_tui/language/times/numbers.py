@@ -3,6 +3,7 @@
 from memcal_tui.language.times.tokens import Tokens
 
 _SYMBOLS = frozenset('%$€£¥°#+*=×"')
+_PREFIXES = _SYMBOLS - {'"', "*"}
 _FOLLOWERS = (
     *("follower", "agrees", "at", "about", "on", "to", "until", "or", "and", "instead", "left"),
     *("weekday", "weekday_short", "ahead", "next", "this", "part", "negation", "refusal"),
@@ -55,7 +56,7 @@ def _with_units(tokens: Tokens, at: int, tag: str) -> tuple[int, int] | None:
 def is_marked(tokens: Tokens, at: int) -> bool:
     """Whether what a number is attached to makes it a price or a code."""
     before = tokens[at - 1]
-    if before.text in _SYMBOLS - {'"', "*"}:
+    if before.text in _PREFIXES:
         return True
     lettered = before.text.isalpha() and before.text.isascii() and not before.tags
     return lettered and tokens.joined(at) and not follows_iso_date(tokens, at)

@@ -26,9 +26,9 @@ _LATER, _EARLIER = (1,), (-1,)
 
 
 def amount_at(tokens: Tokens, at: int) -> Found | None:
-    if found := _neighbour(tokens, at) or _past_hour(tokens, at):
+    if tokens[at].tags and (found := _neighbour(tokens, at) or _past_hour(tokens, at)):
         return found
-    if is_marked(tokens, at) or tokens[at - 1].has("numbered") or not (size := _size(tokens, at)):
+    if not (size := _size(tokens, at)) or is_marked(tokens, at) or tokens[at - 1].has("numbered"):
         return None
     amount, after = size
     if tokens[at - 1].has("at") and tokens[after - 1].has("oclock"):
@@ -131,7 +131,8 @@ def _neighbour(tokens: Tokens, at: int) -> Found | None:
     first, second = tokens[at], tokens[at + 1]
     if "shift" in first.tags:
         return Amount("shift", days=int(first.tags["shift"])), at + 1
-    if not tokens[at - 1].has("the") and not tokens.typed and not first.has("following"):
+    opens = first.text == "day" and tokens[at - 1].text in ("", ".", "?", "!")
+    if not (tokens[at - 1].has("the") or tokens.typed or first.has("following") or opens):
         return None
     if first.has("following", "previous") or (first.has("next") and second.text == "day"):
         named, later = second, not first.has("previous")

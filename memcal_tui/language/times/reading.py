@@ -19,7 +19,14 @@ from memcal_tui.language.times.ends import end_of, ends_in
 from memcal_tui.language.times.periods import stretches
 from memcal_tui.language.times.picks import names_a_number, picked, refuses
 from memcal_tui.language.times.roles import Role
-from memcal_tui.language.times.statement import TimeStatement, changes, proposed, read_statement
+from memcal_tui.language.times.statement import (
+    TimeStatement,
+    changes,
+    leaves_hour_open,
+    only_agrees,
+    proposed,
+    read_statement,
+)
 from memcal_tui.language.times.time_phrases import Phrase
 
 _MOST_CANDIDATES = 24
@@ -139,8 +146,10 @@ def _changed(
     settled = previous is not None and standing[0].is_settled
     phrases = proposed(statement, is_held, settled)
     shifts = [amount for amount in statement.amounts if amount.use not in ("length", "extension")]
-    if not (phrases or shifts):
+    if not (phrases or shifts) or (settled and not shifts and only_agrees(statement, phrases)):
         return None
+    if not (shifts or settled) and leaves_hour_open(statement, phrases):
+        return []
     # "An hour later then" repeats the shift, and is not a second one.
     repeated = previous and not phrases and shifts[0] in previous.amounts
     if repeated and not any(token.has("another") for token in statement.tokens):

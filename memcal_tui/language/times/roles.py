@@ -52,7 +52,9 @@ def role_of(tokens: Tokens, phrase: Phrase, floor: int, ceiling: int) -> Role:
     if _is_target(lead, clause, verb) or _is_preferred(tokens, phrase, ceiling):
         return Role.TARGET
     names_time = phrase.day or phrase.clock or phrase.part
-    if (names_time and lead.has("deadline")) or _has(clause, "aside") or _is_past(phrase, clause):
+    # Not "the day before at 3".
+    is_due = names_time and lead.has("deadline") and not tokens[phrase.first - 1].has("at")
+    if is_due or _has(clause, "aside") or _is_past(phrase, clause):
         return Role.ASIDE
     tense = _nearest(clause, "was", "present", "now", *MOVING)
     governing = _nearest(clause, "starts", "minor", *MOVING)

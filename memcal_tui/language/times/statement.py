@@ -266,6 +266,33 @@ def words_a_change(statement: TimeStatement) -> bool:
     )
 
 
+def only_agrees(statement: TimeStatement, phrases: list[Phrase]) -> bool:
+    """In "That works. My hair must last to Sunday", the day is a remark and no new offer."""
+    tokens = statement.tokens
+    stop = next((at for at in range(tokens.length) if ends_sentence(tokens, at)), tokens.length)
+    agrees = stop <= _SHORT_TOKENS and any(token.has("agrees") for token in tokens[:stop])
+    remarks = all(
+        not phrase.clock
+        and phrase.first > stop
+        and len(list(clause_before(tokens, phrase.first))) > 3
+        for phrase in phrases
+    )
+    doubts = any(token.text == "?" or token.has("negation", "cue", "maybe") for token in tokens)
+    return agrees and remarks and not doubts and not changes(statement)
+
+
+def leaves_hour_open(statement: TimeStatement, phrases: list[Phrase]) -> bool:
+    """ "Thursday at Jo's time" and "Friday, in the later slot" do not keep the plan's hour."""
+    tokens = statement.tokens
+    return not any(phrase.clock for phrase in phrases) and any(
+        tokens[at].has("other_hour")
+        or (tokens[at].has("from_now") and tokens[at - 2].has("at"))
+        or (tokens[at].has("later", "earlier") and tokens[at + 1].text in ("time", "slot"))
+        for phrase in phrases
+        for at in range(phrase.last, phrase.last + _OPTION_TOKENS)
+    )
+
+
 def _is_full(member: Cast) -> bool:
     return member.role is Role.TARGET or (member.role is Role.PLAIN and member.phrase.is_whole)
 

@@ -64,8 +64,9 @@ def merged_days(one: Day, other: Day) -> Day | None:
     if any(_is_set(name, getattr(one, name)) for name in given):
         return None
     day = replace(one, **given)
-    # The date decides which Friday "next Friday, the 12th" is.
-    return replace(day, which="") if day.is_dated and day.which in ("this", "next") else day
+    # The date decides which Friday "next Friday, the 12th" or "the Friday after, the 19th" is.
+    undated = other if one.is_dated else one
+    return replace(day, which="") if day.is_dated and undated.which not in ("", "last") else day
 
 
 def _is_set(name: str, value: object) -> bool:

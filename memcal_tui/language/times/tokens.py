@@ -23,6 +23,10 @@ class Token(Struct, frozen=True, gc=False):
         return not self.tags.keys().isdisjoint(tags)
 
     @property
+    def is_number(self) -> bool:
+        return self.text[:1].isdigit() or "number" in self.tags or "ordinal" in self.tags
+
+    @property
     def digits(self) -> int | None:
         return int(self.text) if len(self.text) <= 4 and self.text.isdecimal() else None
 

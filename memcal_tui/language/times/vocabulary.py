@@ -21,6 +21,7 @@ GRAMMARS = (ENGLISH, "de", "fr", "es", "it", "pt", "nl")
 """Their short words collide ("so", "do", "due"), so a text is read in one of them at a time.
 The words of every other language are always read."""
 
+_NO_VOTES = dict.fromkeys(GRAMMARS, 0.0) | {ENGLISH: 0.5}
 _ALWAYS_READ = ("weekday", "weekdays", "month", "no_month", "ahead", "zone", "vague")
 _TELLING = ("unit", "move", "delay", "next", "later", "earlier", "weekdays", "every", "oclock")
 _BORROWED = {
@@ -95,8 +96,8 @@ def _prefixes(language: str) -> set[str]:
 def language_of(pieces: list[str]) -> str:
     """The grammar with the most of its own words among them. One letter is not enough."""
     markers = _markers()
-    votes = dict.fromkeys(GRAMMARS, 0.0) | {ENGLISH: 0.5}
-    for word in markers.keys() & pieces:
+    votes = _NO_VOTES.copy()
+    for word in set(filter(markers.__contains__, pieces)):
         for language in markers[word]:
             votes[language] += 1 if len(word) > 1 else 0.4
     return max(votes, key=votes.__getitem__)

@@ -9,6 +9,7 @@ from memcal_tui.memory.events.support import (
     entry_support,
     people_support,
     place_support,
+    plan_meant,
     series_reach,
     status_support,
     take_back,
@@ -40,7 +41,7 @@ def read(case: EventCase, field: str, value: Any) -> Carrier | Unread:
     found = (
         entry_support.carrying(case, field, value)
         or take_back.restoring(case, field, value)
-        or _READERS[field](case, value)
+        or _read_in_words(case, field, value)
     )
     if isinstance(found, Unread):
         return found
@@ -49,6 +50,15 @@ def read(case: EventCase, field: str, value: Any) -> Carrier | Unread:
         or series_reach.other_date(case, field, found)
         or found
     )
+
+
+def _read_in_words(case: EventCase, field: str, value: Any) -> Carrier | Unread:
+    found = _READERS[field](case, value)
+    if isinstance(found, Unread) or field not in ("start", "end", "location"):
+        return found
+    if case.draft.writer == "owner" or not value or value == case.current(field):
+        return found
+    return plan_meant.doubt_time_or_place(case, found.cited, value) or found
 
 
 def why_not(case: EventCase, field: str, value: Any) -> str | None:

@@ -3,27 +3,20 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec.structs import replace
 
-from memcal_tui.archive import messages
-from memcal_tui.clock import DAY, MINUTE
 from memcal_tui.language import lexicon, places
 from memcal_tui.language.times.mentions import find_mentions
 from memcal_tui.language.times.reading import Said, named_days
 from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
-from memcal_tui.memory.evidence.citations import cited_for
 from memcal_tui.memory.evidence.cited import Cited
-from memcal_tui.store.database import Database
-from memcal_tui.text import folded, is_unspaced, own_words
+from memcal_tui.text import folded, is_unspaced
 
 _CLAUSE_START = re.compile(r"(?<=[,;\n])|(?= (?:and|but|und|aber|et|mais|pero) )")
-_TALK_MESSAGES = 8
-_TALK_CHARS = 600
-_REPLY_SECONDS = 30 * MINUTE
 
 
 class Described(msgspec.Struct, frozen=True):
@@ -70,9 +63,15 @@ def names_item(text: str, item: Described) -> bool:
 
 def present(terms: set[str], text: str) -> set[str]:
     """Those of the stems that occur, also inside a compound or a script without spaces."""
-    plain = folded(text)
+    plain, spoken = _plain_and_stems(text)
     inside = {term for term in terms if (len(term) > 6 or is_unspaced(term)) and term in plain}
-    return inside | terms.intersection(map(stem, words(plain)))
+    return inside | (terms & spoken)
+
+
+@lru_cache(maxsize=64)
+def _plain_and_stems(text: str) -> tuple[str, frozenset[str]]:
+    """One text is compared with many items."""
+    return folded(text), frozenset(map(stem, words(text)))
 
 
 def without_other_items(message: Cited, item: Described, others: Iterable[Described]) -> Cited:
@@ -89,7 +88,7 @@ def without_other_items(message: Cited, item: Described, others: Iterable[Descri
     kept, other = [], None
     for sentence in sentences(message.text):
         for clause in _CLAUSE_START.split(sentence):
-            spoken = _not_in_passing(clause)
+            spoken = not_in_passing(clause)
             named = [rival for rival, terms in rivals if terms <= present(terms, spoken)]
             if present(own_terms, spoken) - {term for _, terms in rivals for term in terms}:
                 other = None
@@ -118,46 +117,15 @@ def speaks_of(said: Said, item: Described) -> bool:
     return day is not None and (day, day) in named_days(said, day, item.zone)
 
 
-def last_spoken_of(
-    db: Database, message: Cited, item: Described, others: Sequence[Described]
-) -> Described | None:
-    """One of the others, if the messages just before this one speak of it and not of the item."""
-    if not others:
-        return None
-    talk = _talk_before(db, message).values()
-    if any(speaks_of(said, item) for said in talk):
-        return None
-    return next((other for said in talk for other in others if speaks_of(said, other)), None)
-
-
-def joins_other_talk(db: Database, message: Cited, item: Described) -> bool:
-    """Whether the message comes in the middle of a conversation that never speaks of the item."""
-    rests_on, answered_at, is_running = cited_for(db, item.id), message.said_at, False
-    for number, said in sorted(_talk_before(db, message).items(), key=lambda each: -each[1].at):
-        if answered_at - said.at > _REPLY_SECONDS:
-            break
-        if number in rests_on or speaks_of(said, item):
-            return False
-        answered_at, is_running = said.at, True
-    return is_running
-
-
-def _talk_before(db: Database, message: Cited) -> dict[int, Said]:
-    earlier = messages.latest_in_thread(
-        db,
-        message.thread,
-        _TALK_MESSAGES,
-        since=message.said_at - DAY,
-        until=message.said_at,
-        below_id=message.message,
+def is_kind_of(title: str, noun: str) -> bool:
+    """As "the game" is of poker. The noun is a stem."""
+    return any(
+        stem(kind) == noun and not lexicon.entries(f"kinds.{kind}").isdisjoint(words(title))
+        for kind in lexicon.names("kinds", "en")
     )
-    return {
-        row.id: Said(own_words(row.text), row.sent_at)
-        for row in messages.by_ids(db, earlier, chars=_TALK_CHARS)
-    }
 
 
-def _not_in_passing(clause: str) -> str:
+def not_in_passing(clause: str) -> str:
     """Without "after the dentist" and "I have poker", which only give a reason."""
     return _passing_mention().sub(" ", folded(clause))
 

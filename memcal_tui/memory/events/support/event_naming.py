@@ -40,16 +40,17 @@ def as_evidence_for(home: Home, event: Event, cited: Sequence[Cited]) -> list[Ci
     ]
 
 
-def last_spoken_of(db: Database, event: Event, message: Cited, zone: ZoneInfo) -> Described | None:
-    """Another event of the thread, if the talk just before the message is of that one."""
+def sharing_thread(
+    db: Database, event: Event, cited: Sequence[Cited], zone: ZoneInfo
+) -> list[Described]:
+    """The other events that rest on the messages' threads."""
     others = events.select(
         db,
-        f"""id IN (SELECT item_id FROM links WHERE thread_id = ?) AND id != ?
+        f"""id IN (SELECT item_id FROM links WHERE thread_id IN {json_list()}) AND id != ?
         AND {lapse.current("items", "?")} LIMIT {_PLANS_A_THREAD}""",
-        [message.thread, event.id, message.said_at],
+        [to_json([message.thread for message in cited]), event.id, cited[-1].said_at],
     )
-    rivals = [described(other, zone) for other in others]
-    return naming.last_spoken_of(db, message, described(event, zone), rivals)
+    return [described(other, zone) for other in others]
 
 
 def _rivals(home: Home, event: Event, message: Cited) -> list[Described]:

@@ -6,19 +6,20 @@ from datetime import date
 from msgspec.structs import replace
 
 from memcal_tui.archive import messages
-from memcal_tui.language import lexicon
+from memcal_tui.language import lexicon, places
 from memcal_tui.language.negation import is_denied
+from memcal_tui.language.places.terms import is_venue
 from memcal_tui.language.status import StatusMention, stated_status
 from memcal_tui.language.times.mentions import find_mentions, speaks_of_time
 from memcal_tui.language.times.reading import Said, named_days
-from memcal_tui.language.words import sentences, stem, stop_words, words
+from memcal_tui.language.words import common_words, sentences, stem, stop_words, words
 from memcal_tui.memory.events.support.event_case import EventCase
-from memcal_tui.memory.events.support.event_naming import described, last_spoken_of
+from memcal_tui.memory.events.support.plan_meant import doubt_status
 from memcal_tui.memory.events.support.series_reach import covers
 from memcal_tui.memory.evidence.cited import Carrier, Cited, Unread
 from memcal_tui.memory.evidence.naming import (
     any_plan_stems,
-    joins_other_talk,
+    is_kind_of,
     occasion_stems,
     present,
     title_terms,
@@ -48,10 +49,8 @@ def read_status(case: EventCase, status: str) -> Carrier | Unread:
                 return Unread(f"M{message.message} says that it is {mention.status}")
             elif status == "cancelled" and _is_rebooked(message, mention):
                 return Unread(f"M{message.message} moves it to another time")
-            elif topic := _other_topic(case, message):
-                return Unread(f"M{message.message} follows talk of {topic}, and names no plan")
             else:
-                return Carrier(message)
+                return doubt_status(case, message) or Carrier(message)
         if _withdraws(message, status):
             return Unread(f"M{message.message} takes back or denies what came before it")
     if anothers:
@@ -118,22 +117,6 @@ def _is_rebooked(message: Cited, mention: StatusMention) -> bool:
     rest = folded(message.text)[mention.end : mention.end + _REBOOKING_CHARS]
     moved = lexicon.pattern("status.rebooked").search(rest)
     return bool(moved and speaks_of_time(next(sentences(rest[moved.start() :]))))
-
-
-def _other_topic(case: EventCase, message: Cited) -> str | None:
-    """A bare "count me out" or "it got cancelled" answers what was last spoken of."""
-    if case.event is None or message.is_turn:
-        return None
-    day = _day_meant(case, message)
-    for cited in case.cited:
-        dated = named_days(cited.said, day, case.zone)
-        if case.is_named_in(cited.text) or covers(dated, day):
-            return None
-    if other := last_spoken_of(case.db, case.event, message, case.zone):
-        return other.public_id
-    plan = described(case.event, case.zone)
-    opening = next(cited for cited in case.cited if cited.thread == message.thread)
-    return "something else" if joins_other_talk(case.db, opening, plan) else None
 
 
 def is_about_plan(case: EventCase, message: Cited, mention: StatusMention) -> bool:
@@ -265,12 +248,15 @@ def _names_no_other(
     *modifiers, head = map(stem, main[0] if first else main[-1])
     terms = title_terms(_title(case))
     theirs_only = theirs and lexicon.pattern("status.someones_own").search(text)
+    if main[0 if first else -1][-1] in common_words() and modifiers and len(terms) > 1:
+        # "The other team cancelled" does not name "Team supper".
+        terms = terms - {head} if terms.isdisjoint(modifiers) else terms
     if head in terms or present(terms, head) or (case.event and head == f"e{case.event.id}"):
         return True
-    if len(runs) == 1 and not (modifiers or theirs_only) and _is_kind_of_plan(case, head):
+    if len(runs) == 1 and not (modifiers or theirs_only) and is_kind_of(_title(case), head):
         return True
     if head not in any_plan_stems() and head not in occasion_stems():
-        return _is_title_in_full(case, text)
+        return _is_title_in_full(case, text) or _is_its_place(case, main[0 if first else -1])
     if _names_plan(case, text):
         return True
     if modifiers or theirs_only:
@@ -278,12 +264,10 @@ def _names_no_other(
     return head in any_plan_stems() or on_its_day or not terms
 
 
-def _is_kind_of_plan(case: EventCase, noun: str) -> bool:
-    """As "the game" is of poker."""
-    return any(
-        stem(kind) == noun and not lexicon.entries(f"kinds.{kind}").isdisjoint(words(_title(case)))
-        for kind in lexicon.names("kinds", "en")
-    )
+def _is_its_place(case: EventCase, noun: list[str]) -> bool:
+    """People call an outing by where it goes: "let's forget Tarkwa"."""
+    place = places.distinctive_terms(case.current("location") or "") - common_words()
+    return set(noun) <= place and not any(map(is_venue, noun))
 
 
 def _is_title_in_full(case: EventCase, text: str) -> bool:
@@ -335,6 +319,9 @@ def _is_pronoun(text: str) -> bool:
 
 
 def _object(mention: StatusMention) -> str:
+    if mention.phrase.startswith("give") and mention.after.startswith(" to "):
+        # "Give my seat to Chip" names who gets it, and no plan.
+        return ""
     return without_times(lexicon.pattern("status.topic_ends").split(mention.after, maxsplit=1)[0])
 
 

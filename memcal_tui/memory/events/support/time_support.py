@@ -1,5 +1,6 @@
 """Reads a start, an end, a rule of repeating or a zone in the cited messages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -29,7 +30,7 @@ _READINGS_NAMED = 3
 def read_start(case: EventCase, start: str) -> Carrier | Unread:
     past = case.past_values("start")
     read: list[str] = []
-    for cited, held in _views(_without_guests_affairs(case), past):
+    for cited, held in _views(_with_arrivals_as_starts(_without_guests_affairs(case)), past):
         for reading in read_starts(as_said(cited), held, case.zone):
             if _gives(case, reading.moment, start):
                 return _start_carrier(case, start, reading, cited, past)
@@ -65,10 +66,14 @@ def read_recurrence(case: EventCase, rule: str | None) -> Carrier | Unread:
     if case.event and rule and rule == rule_that_follows(case.event.plan, start):
         return read_start(case, start)
     said = as_said([_without_own_habits(case, message) for message in case.cited])
-    index = rule_carrier(rule, said, start, case.current("recurrence"), case.zone)
-    if index is None:
-        return Unread("the cited messages do not say that it repeats in this way")
-    return Carrier(case.cited[index])
+    zones = [case.zone]
+    if rule and "BY" not in rule:
+        # "Every Sunday at 2 am UTC" is on Saturdays in New York. The start then gives the day.
+        zones += [ZoneInfo(name) for one in said for name in named_zones(one.text)]
+    for zone in zones:
+        if (index := rule_carrier(rule, said, start, case.current("recurrence"), zone)) is not None:
+            return Carrier(case.cited[index])
+    return Unread("the cited messages do not say that it repeats in this way")
 
 
 def read_zone(case: EventCase, zone: str) -> Carrier | Unread:
@@ -121,6 +126,16 @@ def _without_guests_affairs(case: EventCase) -> EventCase:
         return replace(message, text="".join(kept))
 
     return case.citing([of_the_plan(message) for message in case.cited])
+
+
+def _with_arrivals_as_starts(case: EventCase) -> EventCase:
+    """A plan to fetch someone starts when they arrive. To any other, an arrival is a detail."""
+    if not lexicon.pattern("status.fetches").search(folded(case.current("title") or "")):
+        return case
+    arrives = re.compile(lexicon.alternatives("status.arrives"), re.IGNORECASE)
+    return case.citing(
+        [replace(message, text=arrives.sub("starts at", message.text)) for message in case.cited]
+    )
 
 
 def _without_own_habits(case: EventCase, message: Cited) -> Cited:

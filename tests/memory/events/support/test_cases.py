@@ -8,7 +8,6 @@ KNOWN_MISTAKES = {
     ("Dana is coming to my office on Monday", "03-08 20:00"),
     ("turn: move lunch to 1pm", "03-10 13:00"),
     ("me: skipping dinner so I'll be hungry", "declined"),
-    ("Sam: happy birthday Priya! party on the 20th", "03-20 20:00"),
     # The first of two subjects is cut off from its verb.
     ("both the dinner and the hike are cancelled", "cancelled"),
 }
