@@ -57,10 +57,11 @@ def kept_in(home: str) -> Iterator[None]:
     _path = os.path.join(home, FILE_NAME)
     try:
         yield
-        if _store and _store.has_grown:
-            _store.save()
     finally:
-        _path = _store = None
+        # Also after `SystemExit`, by which the parser ends every command.
+        store, _path, _store = _store, None, None
+        if store and store.has_grown:
+            store.save()
 
 
 def precomputed(function: "Pure") -> "Pure":

@@ -74,6 +74,11 @@ def test_the_file_settles_and_holds_none_of_the_owners_words(tmp_path):
     assert b"zorbl" not in settled
 
 
+def test_a_command_that_needs_the_parser_keeps_its_tables_too(home_path):
+    subprocess.check_output([MEMCAL, "search", "the dinner"], env=environment(home_path))
+    assert (home_path / precomputed.FILE_NAME).exists()
+
+
 @pytest.mark.parametrize(
     "spoil", [lambda kept: b"", lambda kept: kept[:-3], lambda kept: kept.replace(b"a", b"c")]
 )

@@ -25,8 +25,11 @@ def run(arguments: list[str]) -> None:
     try:
         # The demo must leave the real home alone.
         with nullcontext() if arguments[:1] == ["demo"] else precomputed.kept_in(home_path()):
-            _dispatch(arguments)
-        sys.stdout.flush()
+            try:
+                _dispatch(arguments)
+            finally:
+                # The parser ends even a success by raising `SystemExit`.
+                sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
