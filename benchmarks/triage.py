@@ -1,9 +1,12 @@
 """Keys to triage a life to zero in the real app, and how well it suggests changes and new plans.
 
-`python -m benchmarks.triage FOLDER [--only PATTERN] [--verbose]`, with a folder of lives.
+`python -m benchmarks.triage FOLDER [--only PATTERN] [--as-said] [--verbose]`, on lives.
 
 The scripted owner knows the right answers and takes the fewest keys that it finds to each. It
 accepts every real new plan that is suggested. `new_plan_days.json` has their days, model-labelled.
+
+It types a place unless an offer has every word of the label, even one that no message has:
+"Kilmorie hall" will not do for "Kilmorie village hall". With `--as-said` it will.
 """
 
 import argparse
@@ -34,7 +37,7 @@ _DAYS = json.loads(Path(__file__).with_name("new_plan_days.json").read_text())
 
 
 class Triage:
-    def __init__(self, week: weeks.Week, owner: Owner, verbose: bool) -> None:
+    def __init__(self, week: weeks.Week, owner: Owner, verbose: bool, as_said: bool) -> None:
         self.week, self.home, self.owner, self.verbose = week, week.home, owner, verbose
         self.keys = self.at_once = self.wrong_first = self.typed = self.false_notices = 0
         self.wanted = {
@@ -44,6 +47,14 @@ class Triage:
             and (values := {f: v for f, v in change["set"].items() if f in _FIELDS})
         }
         day = week.scenario["day"]
+        texts = {message["id"]: message["text"] for message in day}
+        self.as_said = as_said
+        self.said = {
+            place: distinctive_terms(" ".join(texts.get(key, "") for key in change["evidence"]))
+            for change in week.scenario["after"]
+            if (place := change["set"].get("location"))
+        }
+        """By place, the terms of the messages that give it."""
         self.new_plans = {week.messages[m["id"]]: m["id"] for m in day if m.get("new_plan")}
         self.added: dict[str, str] = {}
         """The day of each new plan that was accepted, by its message."""
@@ -63,6 +74,8 @@ class Triage:
         if field == "start":
             return to_instant(value, zone) == to_instant(wanted, zone)
         terms = distinctive_terms(wanted.partition(",")[0]) - {"house", "place"}
+        if self.as_said:
+            terms = terms & self.said[wanted] or terms
         return terms <= distinctive_terms(value)
 
     def missing(self, event_id: int) -> dict[str, str]:
@@ -152,10 +165,13 @@ class Triage:
         await self.press("e")
         form = self.owner.app.screen
         wrong = [name for name in ("when", "location", "status") if form.typed(name) != right[name]]
+        place = self.wanted[event_id].get("location")
         for name in wrong:
             while self.owner.app.focused.name != name:
                 await self.press("tab")
             offers = list(form.fields[name].offers)
+            if name == "location" and place:
+                right[name] = next((one for one in offers if self.agrees(name, one, place)), place)
             if right[name] in offers:
                 while form.typed(name) != right[name]:
                     await self.press("ctrl+n")
@@ -179,12 +195,12 @@ class Triage:
         return full.removeprefix(f"{weekday} ")
 
 
-async def live(file: Path, verbose: bool) -> tuple[int, int]:
+async def live(file: Path, verbose: bool, as_said: bool) -> tuple[int, int]:
     """Prints the life's keys. Returns how many new plans had the right day, and of how many."""
     with tempfile.TemporaryDirectory() as folder:
         week = weeks.load(file, Path(folder))
         async with using(week.home, size=(80, 24)) as owner:
-            triage = Triage(week, owner, verbose)
+            triage = Triage(week, owner, verbose, as_said)
             await triage.run()
         week.home.close()
     changes, added = len(triage.wanted), len(triage.added)
@@ -204,10 +220,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", default="*", help="a pattern of names, such as '[o-z]*'")
+    parser.add_argument("--as-said", action="store_true")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     lives = [
-        asyncio.run(live(file, options.verbose))
+        asyncio.run(live(file, options.verbose, options.as_said))
         for file in sorted(options.folder.glob(f"{options.only}.json"))
     ]
     right, labelled = map(sum, zip(*lives, strict=True))

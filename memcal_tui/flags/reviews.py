@@ -114,3 +114,12 @@ def none_since(db: Database, message_ids: list[int], since: float) -> list[int]:
             CROSS JOIN changes c ON c.id = r.change_id WHERE r.message_id = value AND c.at > ?)""",
         [to_json(message_ids), since],
     )
+
+
+def read_for_an_item(db: Database, message_ids: Collection[int]) -> list[int]:
+    """Those that the owner has reviewed as news of some item."""
+    return db.column(
+        f"""SELECT message_id FROM reviews WHERE message_id IN {json_list()}
+        AND active AND reviewer = 'owner' AND item_id IS NOT NULL""",
+        [to_json(list(message_ids))],
+    )

@@ -4,6 +4,7 @@ import csv
 
 import pytest
 
+from memcal_tui.api.owner import owner_actions
 from memcal_tui.api.views import leads_view
 from memcal_tui.api.views.suggestions import odds
 from memcal_tui.api.views.suggestions.suggestion import Suggested, Suggestion
@@ -108,9 +109,14 @@ def test_the_likeliest_place_is_offered_first(life, lines, place):
     assert suggestion.places[0].values == {"location": place} and suggestion.place is None
 
 
+def test_a_notice_that_names_the_old_time_and_the_new_is_filled_in(life):
+    notice = "*Jordan: Your game on 6 March at 20:00 has been rebooked for 15 March at 18:50."
+    assert worded(life, suggested(life, notice).chosen.values) == "Mon 18:50"
+
+
 def test_a_wrong_time_beside_a_likely_place_is_dropped_with_one_key():
     offers = [Suggested({"status": status}, (1,)) for status in ("cancelled", "declined")]
-    suggestion = Suggestion(offers, [], reading=0, before_none=1)
+    suggestion = Suggestion(offers, [], reading=0, is_read=True, is_moved=True)
     assert [suggestion.stepped(n, 0).reading for n in range(4)] == [0, None, 1, 0]
 
 
@@ -168,3 +174,29 @@ def test_a_thread_is_on_notice_for_a_plan_and_not_for_a_deadline_or_a_firms_news
 ):
     life.say(text, "news", sender="Pat", bulk=bulk)
     assert (life.home.db.value("SELECT rung FROM open_threads") == "notice") == noticed
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_mere"),
+    [("the 14th at 11 is yours", True), ("could we say 12 instead?", False), ("lovely", True)],
+)
+def test_a_reply_that_repeats_a_new_plans_time_is_settled_with_it(life, reply, is_mere):
+    message = int(life.say(reply, "Ines", sender="Ines")[1:])
+    start = "2027-03-14T15:00:00+00:00"
+    assert leads_view.mere_replies(life.home, [message], start) == [message] * is_mere
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("they put me on a shift tuesday at 2, come and say hi", False),
+        ("want to get dinner on March 16 at 7 pm?", True),
+    ],
+)
+def test_a_message_read_for_a_plan_is_no_new_plan_unless_it_asks_or_is_dated(life, text, kept):
+    life.plan()
+    life.plan("Quiz", "2027-03-20T20:00:00-04:00", "Quiz on March 20 at 8 pm")
+    message = int(life.say(text)[1:])
+    assert leads_view.plans_among(life.home, [message]) == [message] * kept
+    owner_actions.review(life.home, [message], 1)
+    assert leads_view.notices(life.home) == [message] * kept

@@ -154,6 +154,7 @@ async def test_a_lead_in_a_busy_chat_is_settled_in_four_keys(life):
         assert "To decide" in owner.screen and "1 lead" in owner.line("Poker")
         await owner.press("enter")
         assert "→ Sun 7 Mar, 8 pm" in owner.screen and "photo number 0" not in owner.screen
+        assert "w fills in the new place" in owner.screen
         await owner.press("f", "g")
         assert "photo number 0" in owner.screen
         await owner.press("escape", "enter", "w", "y")
@@ -164,6 +165,14 @@ async def test_a_lead_in_a_busy_chat_is_settled_in_four_keys(life):
         assert unreviewed(life) == 0
         await owner.press("u", "u")
     assert (life.event(poker)["start"], life.event(poker)["new"]) == (SATURDAY, 13)
+
+
+async def test_a_time_taken_without_its_likely_place_says_so(life):
+    life.plan()
+    life.say(NEW_PLAN)
+    async with using(life.home, size=SMALL) as owner:
+        await owner.press("enter", "y")
+        assert "Its place is unchanged" in owner.screen
 
 
 async def test_a_skip_serves_every_plan_and_spares_leads_and_later_arrivals(life):

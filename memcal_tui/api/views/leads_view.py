@@ -6,7 +6,7 @@ from datetime import date
 
 from memcal_tui.api.views.suggestions.suggestion import Around, Suggestion
 from memcal_tui.archive import messages
-from memcal_tui.flags import backlog, leads, links
+from memcal_tui.flags import backlog, leads, links, reviews
 from memcal_tui.flags.leads import Lead
 from memcal_tui.home import Home
 from memcal_tui.memory import events
@@ -49,9 +49,13 @@ def by_likeliest_item(db: Database) -> dict[int, list[Lead]]:
 def notices(home: Home) -> list[int]:
     """The messages likely to hold a new plan, the best first. It loads the grammar of times.
 
-    One that names the day of a plan in its own thread is taken to speak of that plan.
+    One that names the day of a plan in its own thread is taken to speak of that plan. So is
+    one that the owner has read for a plan, unless it plainly puts another forward.
     """
-    return _with_free_day(home, leads.open_notices(home.db, -1))
+    found = _with_free_day(home, leads.open_notices(home.db, -1))
+    read = reviews.read_for_an_item(home.db, found) if found else []
+    passed = set(read).difference(_standing_alone(home, read))
+    return [message_id for message_id in found if message_id not in passed]
 
 
 def notices_by_date(home: Home) -> list[int]:
@@ -60,12 +64,25 @@ def notices_by_date(home: Home) -> list[int]:
 
 
 def plans_among(home: Home, lead_ids: Collection[int]) -> list[int]:
-    """The leads that would be listed as new plans, were they no leads. None speaks of a change."""
+    """The leads that would be listed as new plans, once they are settled as leads."""
+    return _standing_alone(home, _with_free_day(home, leads.likely_plans(home.db, lead_ids)))
+
+
+def _standing_alone(home: Home, message_ids: list[int]) -> list[int]:
+    if not message_ids:
+        return []
     from memcal_tui.api.views.suggestions import read_plan, word_runs
 
-    found = _with_free_day(home, leads.likely_plans(home.db, lead_ids))
-    stored = messages.by_ids(home.db, found, chars=word_runs.READ_CHARS)
-    return [message.id for message in stored if not read_plan.moves_something(message)]
+    stored = messages.by_ids(home.db, message_ids, chars=word_runs.READ_CHARS)
+    return [message.id for message in stored if read_plan.stands_alone(message)]
+
+
+def mere_replies(home: Home, message_ids: list[int], start: str) -> list[int]:
+    """Those that neither move a new plan at `start` nor put another forward."""
+    from memcal_tui.api.views.suggestions import read_plan, word_runs
+
+    stored = messages.by_ids(home.db, message_ids, chars=word_runs.READ_CHARS)
+    return [m.id for m in stored if not read_plan.departs_from(m, start, home.clock.zone)]
 
 
 def _with_free_day(home: Home, candidates: list[int]) -> list[int]:

@@ -97,7 +97,12 @@ def _replies_without_a_time(view: InView) -> list[int]:
 async def take_suggestion(view: InView) -> bool:
     assert view.suggestion and view.chosen
     event, values, home = view.case.event, view.chosen.values, view.app.home
-    covered = view.covered if event else _replies_without_a_time(view)
+    covered = [reply.id for reply in view.replies_seen]
+    if event:
+        covered = sorted({*view.covered, *_replies_without_a_time(view)})
+    else:
+        sift = partial(leads_view.mere_replies, home, covered, values["start"])
+        covered = await view.app.attempt(sift) or []
     write = partial(
         plan_values.write_plan,
         home,
@@ -116,6 +121,8 @@ async def take_suggestion(view: InView) -> bool:
         home.clock, start, None, own_zone(event.plan) if event else None
     )
     now = ", ".join(filter(None, [when, values.get("status"), values.get("location")]))
+    if view.suggestion.lacks_its_place and "status" not in values:
+        now += ". Its place is unchanged"
     return await view.app.decide(job, f"{title}: {now}." if event else f"Added {title}: {now}.")
 
 

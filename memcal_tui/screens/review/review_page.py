@@ -358,12 +358,16 @@ def open_review(app: Shell, subject: Subject) -> None:
 
 
 def _start(case: Case) -> Any:
-    """What a suggestion rests on, or else the first that asks for attention, or the last."""
+    """What a suggestion rests on, the first lead beside the best, the first open, or the last."""
     if case.suggestion and (chosen := case.suggestion.chosen):
         return max(chosen.evidence)
+    if case.suggestion and case.suggestion.is_moved:
+        return max(case.suggestion.places[0].evidence)
     ids = [message.id for message in case.messages]
-    wanted = (
-        case.leads or case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}
+    best = next(
+        (thread for thread in case.threads if any(m.id in case.leads[:1] for m in thread)), []
     )
+    leads = [message.id for message in best if message.id in case.leads]
+    wanted = leads or case.open or {q.message for entry in case.pending[:1] for q in entry.evidence}
     first = next((message_id for message_id in ids if message_id in wanted), None)
     return case.subject.message or first or (ids[-1] if ids else None)

@@ -238,6 +238,9 @@ def hint(case: Case, seen: Collection[int], suggestion: Suggestion | None) -> Wo
     if more := unseen.intersection(case.leads):
         rest = counted(len(more), "more lead")
         return f"{rest} out of view. A decision covers what you have seen."
+    if suggestion and suggestion.lacks_its_place:
+        then = " fills in the new place, then ", Key("confirm"), " makes the change. "
+        return Key("place"), *then, Key("unchanged"), " says no."
     if suggestion and suggestion.chosen:
         verb = "makes the change" if case.event else "adds the plan"
         return (
@@ -255,8 +258,9 @@ def hint(case: Case, seen: Collection[int], suggestion: Suggestion | None) -> Wo
             "If this changes nothing, press ",
             Key("unchanged"),
             ". ",
+            *((Key("reading"), " fills in a change, ") if suggestion else ()),
             Key("edit"),
-            " corrects the plan.",
+            " opens the form.",
         )
     if not case.open:
         return "Nothing here waits for you."

@@ -22,8 +22,8 @@ def suggestion_rows(
             (bold if index == suggestion.place else dim)(info(f"“{offer.values['location']}”"))
             for index, offer in enumerate(suggestion.places)
         )
-        lines.append(Prose(joined(offered), (Key("place"), dim(" place "))))
-    name = good("Suggested") if suggestion.chosen else dim("No new time or status was read")
+        lines.append(Prose(joined(offered), (Key("place"), dim(" new place? "))))
+    name = good("Suggested") if suggestion.chosen else dim("Nothing is filled in")
     return [heading(name, _other_reading(home, suggestion), first=not spaced), fixed(*lines)]
 
 
@@ -55,4 +55,4 @@ def _other_reading(home: Home, suggestion: Suggestion) -> Words:
         return Key("reading"), dim(" none of these")
     values = suggestion.readings[following].values
     said = values.get("status") or time_labels.span(home.clock, values["start"], None)
-    return Key("reading"), dim(f" or {said}")
+    return Key("reading"), dim(f" {'tries' if suggestion.reading is None else 'or'} {said}")

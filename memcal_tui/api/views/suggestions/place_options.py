@@ -25,6 +25,8 @@ from memcal_tui.text import folded
 _CUES = "any lead best asks names moves settles outcome same_hour accepted dropped personal opens"
 _ROOM_NUMBER = re.compile(r"\b[A-Z]?\d*\.\d+\b")
 _JOINS = r"(?:,| at| in| on| behind|, in|, on) (?:the )?"
+_THEIRS = re.compile(r" ((?:[A-Z][\w'’]+ ?){2,4})\b[^.!?]{0,40} their\Z")
+"""As in "Greenfield School, we can use their pitch"."""
 _MOST_WORDS = 4
 _LEAST_WEIGHT = 0.05
 _REMOTE = {"online": "Online", "video": "Video call", "zoom": "Zoom", "facetime": "FaceTime"}
@@ -42,7 +44,8 @@ def place_options(talk: Sequence[Heard], one: Occurrence, own_names: list[str]) 
         if heard.weight >= _LEAST_WEIGHT:
             for kind, place in _places_in(heard, talk, one, people):
                 terms = frozenset(distinctive_terms(place))
-                if not (terms <= present or terms <= lexicon.entries("suggest.any_place")):
+                is_held = terms <= present or folded(place) in folded(one.location or "")
+                if not (is_held or place in lexicon.entries("suggest.any_place")):
                     found[terms].append((kind, place, heard))
     for terms, sightings in found.items():
         _, place, giver = max(sightings, key=lambda seen: (seen[0] != "words", seen[2].weight))
@@ -61,6 +64,8 @@ def place_options(talk: Sequence[Heard], one: Occurrence, own_names: list[str]) 
             ("place_in_title", len(terms & distinctive_terms(one.title)) / len(terms)),
             ("place_everyday", terms <= common_words()),
             ("place_only_words", kinds == {"words"}),
+            ("place_address", bool(find_addresses(place))),
+            ("place_someones", "home" not in kinds and place.endswith(("'s", "’s"))),
             ("place_small_letters", place.islower()),
             ("place_one_word", len(words(place)) == 1),
             ("place_part_of_another", any(terms < other for other in found)),
@@ -122,6 +127,9 @@ def _venues(said: Cited) -> Iterator[tuple[str, str]]:
             if word in lexicon.entries("suggest.spaces")
             or any(map(is_venue, distinctive_terms(word)))
         ]
+        before = said.text[:READ_CHARS].partition(f" {run.words[0]}")[0]
+        if ends and (whose := _THEIRS.search(before)):
+            yield "joined", " ".join([whose[1].strip(), *run.words[: ends[-1]]])
         if ends:
             yield "venue", venue_of(run.lead, run.words[: ends[-1]][-_MOST_WORDS:], said)
 
@@ -139,13 +147,14 @@ def _joined(found: list[tuple[str, str]], text: str) -> Iterator[tuple[str, str]
 
 
 def _homes(heard: Heard, talk: Sequence[Heard]) -> Iterator[str]:
-    """The speaker's for "come to me", and for "yours" that of whoever spoke before."""
+    """The speaker's for "come to me", and for "yours" the last other speaker's or the owner's."""
     said, text = heard.cited, folded(heard.cited.text[:READ_CHARS])
     others = [h.cited for h in talk if heard.follows(h) and h.cited.sender != said.sender]
+    others = others or [h.cited for h in talk if h.follows(heard) and "owner" in h.cues][:1]
     for name, hosts in (("own_home", [said]), ("your_home", others[-1:])):
         for host in hosts:
             if lexicon.pattern(f"suggest.{name}").search(text) and host.sender.strip():
-                yield f"{called(host.sender)}'s place"
+                yield "Home" if host.from_owner else f"{called(host.sender)}'s place"
 
 
 def _setting(place: str, heard: Heard) -> Iterator[tuple[str, float]]:

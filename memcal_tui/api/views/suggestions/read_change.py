@@ -23,11 +23,12 @@ from memcal_tui.plans.model import SERIES, Occurrence, own_zone, to_instant, to_
 _MOST_STARTS = 4
 _MOST_PLACES = 4
 _SURE, _SURE_IF_CHECKED, _SURE_WITHOUT_A_WORD = 0.6, 0.35, 0.9
-"""Least chances: as a rule; where the evidence check reads the same in one person's words; and
+"""Least chances: as a rule; where the evidence check reads the same in plain words; and
 where no word speaks of a change."""
 _OFFERED, _BEST_OFFERED = 0.015, 0.0015
 """The best start is offered at a smaller chance, since typing it costs more than passing it."""
-_PLACE_OFFERED, _LIKELY_PLACE = 0.01, 0.4
+_PLACE_OFFERED, _PLACE_OFFERED_BESIDES, _LIKELY_PLACE = 0.02, 0.06, 0.4
+"""A talk that has changed something else less often changes the place too."""
 
 
 class Options(NamedTuple):
@@ -44,18 +45,23 @@ def suggested_change(home: Home, event: Event, around: Around) -> Suggestion | N
     timed = [(chance, one) for chance, one in readings if "start" in one.offer.values]
     starts = [one for chance, one in timed[:_MOST_STARTS] if chance >= _OFFERED]
     starts = starts or [one for chance, one in timed[:1] if chance >= _BEST_OFFERED]
-    places = [
-        (chance, one.offer) for chance, one in odds.ranked(options.places) if one.offer.values
+    places = [(chance, one) for chance, one in odds.ranked(options.places) if one.offer.values]
+    least = _PLACE_OFFERED_BESIDES if is_read else _PLACE_OFFERED
+    likely = [one.offer for chance, one in places if chance >= least]
+    marked = [
+        one
+        for _, one in places
+        if one.signs.get("place_someones") and one.signs.get("place_led_to")
     ]
-    # With a likely place, taking that alone must be near at hand.
-    is_moved = is_read and any(chance >= _LIKELY_PLACE for chance, _ in places)
+    is_moved = any(chance >= _LIKELY_PLACE for chance, _ in places)
     return Suggestion(
         # Either status can always be reached, since so much is said without a word for it.
         [one.offer for _, one in readings if "status" in one.offer.values or one in starts],
-        _distinct([offer for chance, offer in places if chance >= _PLACE_OFFERED]),
+        _distinct(likely or [one.offer for one in marked[:1]]),
         reading=0 if is_read else None,
         occurrence=options.one.key,
-        before_none=1 if is_moved else None,
+        is_read=is_read,
+        is_moved=is_moved,
     )
 
 
@@ -63,7 +69,10 @@ def _is_sure(chance: float, best: Option) -> bool:
     """Whether to fill it in, so that one key would write it."""
     if best.signs.get("nothing_moves") or best.signs.get("time_a_detail") == 1:
         return chance >= _SURE_WITHOUT_A_WORD
-    is_checked = {"read_together", "one_speaker"} <= best.signs.keys()
+    is_plain = best.signs.get("one_speaker") or (
+        best.signs.get("time_target") and best.signs.get("read_alone")
+    )
+    is_checked = is_plain and best.signs.get("read_together")
     return bool(best.offer.values) and chance >= (_SURE_IF_CHECKED if is_checked else _SURE)
 
 

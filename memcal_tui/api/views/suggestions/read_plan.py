@@ -23,7 +23,7 @@ from memcal_tui.language import lexicon
 from memcal_tui.language.places import offered_names, offered_places
 from memcal_tui.language.places.terms import is_venue
 from memcal_tui.language.times.mentions import TimeOfDay, find_mentions
-from memcal_tui.language.times.reading import Reading, Said, named_days, read_starts
+from memcal_tui.language.times.reading import Held, Reading, Said, named_days, read_starts
 from memcal_tui.language.times.roles import Role
 from memcal_tui.language.times.statement import read_statement, words_a_change
 from memcal_tui.language.times.time_offers import offered_times
@@ -110,8 +110,22 @@ def proposed_span(message: StoredMessage, zone: ZoneInfo) -> tuple[float, float]
     return max(filter(None, spans), default=None)
 
 
-def moves_something(message: StoredMessage) -> bool:
-    return words_a_change(read_statement(own_words(message.text), None))
+def stands_alone(message: StoredMessage) -> bool:
+    """Whether it asks or gives a date, and speaks of no change."""
+    text = own_words(message.text)
+    statement = read_statement(text, None)
+    is_dated = any(phrase.day and phrase.day.day for phrase in statement.having(*Role))
+    return (is_dated or "?" in text) and not words_a_change(statement)
+
+
+def departs_from(reply: StoredMessage, start: str, zone: ZoneInfo) -> bool:
+    """Whether a reply to a plan gives another time, or turns one down."""
+    text = own_words(reply.text)
+    readings = read_starts([Said(text, reply.sent_at)], Held(start), zone)
+    agrees = not readings or to_instant(start, zone) in (
+        to_instant(r.moment, zone) for r in readings
+    )
+    return not agrees or bool(read_statement(text, None).having(Role.DENIED, Role.LEFT))
 
 
 def _span(text: str, sent_at: float, zone: ZoneInfo) -> tuple[float, float] | None:

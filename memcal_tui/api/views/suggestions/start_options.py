@@ -17,6 +17,7 @@ from memcal_tui.api.views.suggestions.heard import Heard
 from memcal_tui.api.views.suggestions.odds import Option, Signs, strongest
 from memcal_tui.api.views.suggestions.suggestion import Suggested
 from memcal_tui.api.views.suggestions.word_runs import READ_CHARS
+from memcal_tui.language import lexicon
 from memcal_tui.language.places import find_addresses
 from memcal_tui.language.times.mentions import Amount, TimeOfDay, find_mentions
 from memcal_tui.language.times.reading import Held, Reading, read_starts
@@ -36,6 +37,7 @@ _CUES = """any lead best main_thread asks names other_occasion moves settles agr
 short accepted opposed dropped stays objects off place_lost opens shared"""
 _FIGURE = re.compile(r"(?<![\w$£€#:./-])(1[0-2]|[1-9])(?:[:.]([0-5][05]))?(?![\w%/-]|[:.,]\d)")
 _MOST_VALUES = 8
+_EITHER_HALF, _HALF_DAY = range(5, 12), timedelta(hours=12)
 _WEIGHTY = 0.25
 _FIRST_HOUR, _LAST_HOUR = 7, 22
 
@@ -80,6 +82,7 @@ def start_options(talk: Sequence[Heard], one: Occurrence, zone: ZoneInfo) -> Ite
         for said in new:
             for name, strength in _for_value(said, named).items():
                 signs[name] = signs.get(name, 0) + strength / len(new)
+        signs["replaces_the_plans"] = _replacing(new, [*days[plan[0]], *hours[plan[1]]])
         signs |= _for_pair(new, by_day, by_hour, named) | _for_distance(day, hour, held)
         ends: Fields = {}
         for (reading, _), sign in strict:
@@ -115,7 +118,10 @@ def _named(heard: Heard, one: Occurrence, zone: ZoneInfo) -> Iterator[_Named]:
                     yield _Named(day, heard, role, not rank, place, dated.day is not None, is_loose)
         if phrase.clock:
             there = zone_of(phrase.clock, zone, held.date())
-            for rank, hour in enumerate(hours_of(phrase.clock, phrase.part, near, hint)):
+            hours = hours_of(phrase.clock, phrase.part, near, hint)
+            if not (phrase.clock.exact or phrase.part) and phrase.clock.hour in _EITHER_HALF:
+                hours.append((hours[0] + _HALF_DAY) % (2 * _HALF_DAY))
+            for rank, hour in enumerate(dict.fromkeys(hours)):
                 local = at_hour(held.date(), hour, there).astimezone(zone)
                 is_exact = phrase.clock.exact or bool(phrase.clock.minute)
                 yield _Named(local.time(), heard, role, not rank, place, is_exact)
@@ -126,6 +132,9 @@ def _named(heard: Heard, one: Occurrence, zone: ZoneInfo) -> Iterator[_Named]:
             for rank, sign in enumerate(shift.signs):
                 moved = held + sign * timedelta(shift.days, minutes=shift.minutes)
                 yield _Named(moved.date() if shift.days else moved.time(), heard, "shift", not rank)
+    for name, weeks in (("week_after", 1), ("week_before", -1)):
+        if lexicon.pattern(f"suggest.{name}").search(text):
+            yield _Named(held.date() + timedelta(weeks=weeks), heard, "shift")
     # The grammar takes a bare figure for an hour only beside certain words.
     taken = [*((m.begin, m.end) for m in mentions), *find_addresses(heard.cited.text[:READ_CHARS])]
     for figure in _FIGURE.finditer(text):
@@ -240,10 +249,25 @@ def _for_pair(
         unlike = [n for n in named if type(n.value) is not type(giver.value) and _is_live(n)]
         if not any(n.heard is giver.heard for n in other if n.role != "refused"):
             found += [("leaves_its_half", 1) for n in unlike if n.heard is giver.heard]
+        halves = [n for n in unlike if n.heard is giver.heard and n.phrase == giver.phrase]
+        if giver.phrase is not None and halves and not any(n in other for n in halves):
+            found.append(("splits_a_phrase", 1))
         if keeps_other:
             fresh = [n for n in unlike if not other or n.value != other[0].value]
             found += [("leaves_a_half", n.heard.weight) for n in fresh]
     return strongest(found)
+
+
+def _replacing(new: list[list[_Named]], old: list[_Named]) -> float:
+    """One message names the plan's own time, and moves to each new part: "3 May is now 9 May"."""
+    return max(
+        (
+            was.heard.weight
+            for was in old
+            if all(any(n.heard is was.heard and n.role == "target" for n in said) for said in new)
+        ),
+        default=0,
+    )
 
 
 def _for_distance(day: date, hour: time | None, held: datetime) -> Signs:

@@ -32,8 +32,10 @@ class Suggestion(Struct, frozen=True):
     place: int | None = None
     """Which of each is filled in."""
     occurrence: str = ""
-    before_none: int | None = None
-    """How many readings are likelier than no reading at all. By default, all."""
+    is_read: bool = False
+    """The first reading was filled in."""
+    is_moved: bool = False
+    """The first place is likely to be right."""
 
     @property
     def chosen(self) -> Suggested | None:
@@ -43,13 +45,18 @@ class Suggestion(Struct, frozen=True):
         evidence = sorted({message_id for part in parts for message_id in part.evidence})
         return Suggested(values, tuple(evidence)) if parts else None
 
+    @property
+    def lacks_its_place(self) -> bool:
+        return self.is_moved and self.place is None
+
     def stepped(self, readings: int, places: int) -> "Suggestion":
         """That many further on in each list. Each goes round, and has none as one of its steps."""
         # A new plan cannot do without a reading.
         is_new = bool(self.readings) and "title" in self.readings[0].values
         ring: list[int | None] = [*range(len(self.readings))]
         if not is_new:
-            ring.insert(self.before_none or len(ring), None)
+            # A likely place alone must be one step from a reading that is filled in.
+            ring.insert(1 if self.is_moved and self.is_read else len(ring), None)
         return replace(
             self,
             reading=_step(ring, self.reading, readings),
