@@ -58,6 +58,8 @@ def doubt_time_or_place(case: EventCase, message: Cited, value: str) -> Unread |
     if case.event is None or message.is_turn:
         return None
     plan, topic = _topic(case, message)
+    if _adds_a_date(case, message):
+        return Unread(f"M{message.message} gives a further date, and does not move this one")
     other = _other_occasion(message.text, plan)
     if other and not _rearranges(case) and topic.in_cited(plan) < NAMES:
         return Unread(f'M{message.message} speaks of "{other}", and not of {plan.public_id}')
@@ -101,6 +103,19 @@ def _unplaced(message: Cited, plan: Described) -> Unread:
         f"nothing shows that M{message.message} is about {plan.public_id}: "
         "cite with it the message that says which plan is meant"
     )
+
+
+def _adds_a_date(case: EventCase, message: Cited) -> bool:
+    """ "One extra lesson on Saturday", cited to change a date that the plan has already."""
+    assert case.event
+    if not lexicon.pattern("status.further_date").search(folded(message.text)):
+        return False
+    is_held = case.scope == SERIES or occurrence(case.event.plan, case.scope) is not None
+    return is_held and "recurrence" not in case.given and not _is_source(case, message)
+
+
+def _is_source(case: EventCase, message: Cited) -> bool:
+    return any(past.message == message.message for past in case.past_values("start"))
 
 
 def _is_outside(case: EventCase, message: Cited, plan: Described) -> bool:
