@@ -59,12 +59,14 @@ def _of_all(remarks: Sequence[Remark]) -> float:
     score = day + (0.26 if clock else 0.1 * bool(cues & _DAYPART)) + 0.08 * asks + 0.05 * address
     if address and remarks[-1].features.times.dates:
         score += _DATE_AND_ADDRESS
+    # Prices and furniture are changed and moved too.
+    telling = cues if clock or cues & _OUTING else cues & ~_CHANGE
     for cue, weight in _CUES:
-        if cues & cue:
+        if telling & cue:
             score += weight
     if cues & _NO_PLAN:
         is_listed = clock and remarks[-1].features.times.dates and _says(remarks[-1], "members")
-        score -= 0.08 if cues & _INVITATION or is_listed else 0.3
+        score -= 0 if is_listed else 0.08 if cues & _INVITATION else 0.3
     last = remarks[-1]
     if score >= _WORTH_A_LOOK and not cues & _OUTING and _is_a_deadline(last):
         score -= _DEADLINE
@@ -74,8 +76,8 @@ def _of_all(remarks: Sequence[Remark]) -> float:
     return min(max(score, 0), 1)
 
 
-def _says(remark: Remark, name: str) -> bool:
-    return bool(lexicon.pattern(f"gate.{name}").search(folded(remark.features.text)))
+def _says(remark: Remark, name: str, section: str = "gate") -> bool:
+    return bool(lexicon.pattern(f"{section}.{name}").search(folded(remark.features.text)))
 
 
 def _is_a_deadline(remark: Remark) -> bool:
@@ -89,5 +91,7 @@ def _is_to_members(remark: Remark, cues: int, asks: bool) -> bool:
     changes = cues & _CHANGE and not cues & _NO_PLAN and not asks
     if _says(remark, "members") and (changes or remark.features.times.dates):
         return True
-    invites = cues & _OUTING and _says(remark, "invites")
-    return bool(changes or invites) and not _says(remark, "trade")
+    is_occasion = cues & _OUTING or _says(remark, "occasions", "suggest")
+    return bool(
+        is_occasion and (changes or _says(remark, "invites")) and not _says(remark, "trade")
+    )

@@ -154,7 +154,7 @@ def test_each_dated_line_of_a_schools_letter_is_offered(life):
     ("text", "bulk", "noticed"),
     [
         (
-            "You're invited! Zoe's birthday party, Sunday March 14, 2 PM. RSVP by March 9.",
+            "You're invited! Zoe's birthday party, Sunday March 14, 2 PM, 50 Route 10.",
             True,
             True,
         ),
@@ -165,6 +165,7 @@ def test_each_dated_line_of_a_schools_letter_is_offered(life):
         ),
         ("You're invited to our webinar session, Tuesday March 9 at 2 PM.", True, False),
         ("The maintenance planned for Tuesday at 11pm has been postponed.", True, False),
+        ("Refuse collection has moved to Fridays. The back gate now closes at 10pm.", True, False),
         ("The client moved the stairs. Could you send the drawings by Friday?", False, False),
         ("my housewarming is the 20th of March, 5 Ewart St", False, True),
     ],
@@ -189,7 +190,7 @@ def test_a_reply_that_repeats_a_new_plans_time_is_settled_with_it(life, reply, i
 @pytest.mark.parametrize(
     ("text", "kept"),
     [
-        ("they put me on a shift tuesday at 2, come and say hi", False),
+        ("they swapped me to a shift tuesday at 2, come and say hi", False),
         ("want to get dinner on March 16 at 7 pm?", True),
     ],
 )
@@ -200,3 +201,11 @@ def test_a_message_read_for_a_plan_is_no_new_plan_unless_it_asks_or_is_dated(lif
     assert leads_view.plans_among(life.home, [message]) == [message] * kept
     owner_actions.review(life.home, [message], 1)
     assert leads_view.notices(life.home) == [message] * kept
+
+
+def test_a_plan_on_the_day_of_one_that_the_owner_left_is_still_listed(life):
+    life.plan("Quiz", "2027-03-20T20:00:00-04:00", "Quiz on March 20 at 8 pm", status="declined")
+    message = int(life.say("want to get dinner on March 20 at 7 pm?")[1:])
+    owner_actions.review(life.home, [message], 1)
+    owner_actions.keep_in_backlog(life.home, [message])
+    assert leads_view.notices(life.home) == [message]

@@ -118,7 +118,8 @@ def _days_of_plans(home: Home, thread_ids: set[int]) -> set[tuple[int, date]]:
             to_local(recurrence.nearest(plans[link.item_id], now, zone).start, zone).date(),
         )
         for link in linked
-        if link.item_id in plans
+        # The owner may have dropped out of a plan for the very one that is put forward.
+        if link.item_id in plans and plans[link.item_id].status != "declined"
     }
 
 

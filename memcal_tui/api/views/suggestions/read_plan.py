@@ -111,11 +111,12 @@ def proposed_span(message: StoredMessage, zone: ZoneInfo) -> tuple[float, float]
 
 
 def stands_alone(message: StoredMessage) -> bool:
-    """Whether it asks or gives a date, and speaks of no change."""
+    """Whether it asks, gives a date, or gives a day with its hour and speaks of no change."""
     text = own_words(message.text)
     statement = read_statement(text, None)
     is_dated = any(phrase.day and phrase.day.day for phrase in statement.having(*Role))
-    return (is_dated or "?" in text) and not words_a_change(statement)
+    is_whole = any(phrase.is_whole for phrase in statement.having(Role.PLAIN))
+    return is_dated or "?" in text or (is_whole and not words_a_change(statement))
 
 
 def departs_from(reply: StoredMessage, start: str, zone: ZoneInfo) -> bool:
