@@ -38,7 +38,9 @@ def likely(db: Database, limit: int) -> list[LikelyOwner]:
     threads = thread_rows.by_ids(db, set().union(*chats.values()))
     named_after = {name for name in chats if any(name in threads[t].name for t in chats[name])}
     names = sorted(chats, key=lambda name: (-len(chats[name]), name in named_after, -written[name]))
-    by_name = [LikelyOwner(n, f"writes in {counted(len(chats[n]), 'chat')}") for n in names]
+    by_name = [
+        LikelyOwner(name, f"writes in {counted(len(chats[name]), 'chat')}") for name in names
+    ]
     by_address = [
         LikelyOwner(address, f"on {counted(count, 'mail')}")
         for address, count in mails.most_common(limit)

@@ -126,7 +126,9 @@ class Agenda:
                 self._catch_up(db, day, touched)
             if missing := [item_id for item_id in also if item_id not in self._listings]:
                 self._read(db, day, f"id IN {json_list()}", [to_json(missing)])
-            return self._in_window, {n: self._listings[n] for n in also if n in self._listings}
+            return self._in_window, {
+                item_id: self._listings[item_id] for item_id in also if item_id in self._listings
+            }
 
     def clashes(self) -> Clashes:
         """Among what is to come in the window. Call `listings` first."""

@@ -81,7 +81,9 @@ def collect_now(home: Home, names: list[str]) -> None:
             home.release()
 
     with progress_bars() as report:
-        threads = [threading.Thread(target=collect, args=[n, report], daemon=True) for n in names]
+        threads = [
+            threading.Thread(target=collect, args=[name, report], daemon=True) for name in names
+        ]
         for thread in threads:
             thread.start()
         for thread in threads:

@@ -93,9 +93,9 @@ def _with_free_day(home: Home, candidates: list[int]) -> list[int]:
         for message in messages.by_ids(db, unread, chars=word_runs.READ_CHARS):
             days[message.id] = message.thread_id, read_plan.proposed_span(message, home.clock.zone)
     coming = [
-        (n, thread, span)
-        for n in candidates
-        for thread, span in [days.get(n, (0, None))]
+        (message_id, thread, span)
+        for message_id in candidates
+        for thread, span in [days.get(message_id, (0, None))]
         if span and span[1] > now
     ]
     taken = _days_of_plans(home, {thread for _, thread, _ in coming})
@@ -136,7 +136,11 @@ def chatter(
     if thread_ids is None:
         waiting = backlog.newest(db)
     else:
-        waiting = [n for thread_id in thread_ids for n in backlog.in_thread(db, thread_id)]
+        waiting = [
+            message_id
+            for thread_id in thread_ids
+            for message_id in backlog.in_thread(db, thread_id)
+        ]
     kept = to_decide(home)
     found = [
         message_id for message_id in waiting if message_id <= newest and message_id not in kept

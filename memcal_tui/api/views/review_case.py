@@ -205,7 +205,7 @@ def _talk(
 ) -> list[int]:
     """The leads and the suggestion's evidence, with the neighbours that fit in `room` lines."""
     offers = [*suggestion.readings, *suggestion.places] if suggestion else []
-    core = sorted({*leads, *picked, *(n for offer in offers for n in offer.evidence)})
+    core = sorted({*leads, *picked, *(cited_id for offer in offers for cited_id in offer.evidence)})
     sides = [
         side
         for message_id in reversed(core)
@@ -233,7 +233,9 @@ def _open_among(
     found: dict[int, str] = dict.fromkeys(leads, "backlog")
     if item is None:
         threads = messages.thread_ids_of(db, leads)
-        waiting = {n for thread_id in threads for n in backlog.in_thread(db, thread_id)}
+        waiting = {
+            message_id for thread_id in threads for message_id in backlog.in_thread(db, thread_id)
+        }
         return found | dict.fromkeys(waiting.intersection(free), "backlog")
     flags = flagged.on_messages(db, [*free, *leads])
     return found | {flag.message_id: flag.link for flag in flags if flag.item_id == item.id}

@@ -79,7 +79,7 @@ def _drop_vaguer_claims(change: Change, kept: Event, other: Event, zone: ZoneInf
 
 def owner_parted(db: Database, first: int, second: int) -> bool:
     """Whether the owner undid a merge of these two, or of events that have joined them since."""
-    one, other = ({f"E{member}" for member in events.family(db, n)} for n in (first, second))
+    one, other = ({f"E{member}" for member in events.family(db, head)} for head in (first, second))
     undone = db.rows(
         f"""SELECT differences ->> '$[0][2]', differences ->> '$[0][3]' FROM changes
         WHERE item_id IN {json_list()} AND kind = 'merge' AND state = 'undone'""",

@@ -26,7 +26,9 @@ def notes_sheet(home: Home, query: str, limit: int) -> Sheet:
     found = note_tiers.read_tiers(home, query, limit)
     rows: list[Row] = []
     for name, notes in found.tiers.items():
-        rows += [heading(name, first=not rows), *(_row(home, n) for n in notes)] if notes else []
+        rows += (
+            [heading(name, first=not rows), *(_row(home, note) for note in notes)] if notes else []
+        )
     none = ("No notes yet. ", Key("add_note"), " writes one; dream and assistants add the rest.")
     empty = ("No note matches. ", Key("back"), " clears the filter.") if query else none
     return Sheet("Notes", rows, dim(counted(found.total, "note")), _COLUMNS, empty, found.more)

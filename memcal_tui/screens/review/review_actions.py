@@ -187,7 +187,9 @@ async def nothing_changed_anywhere(view: InView) -> bool:
 async def dismiss(view: InView) -> bool:
     assert view.message
     thread = {m.id for m in view.case.messages if m.thread == view.message.thread}
-    return await _review(view, [n for n in view.covered if n in thread], "Unrelated")
+    return await _review(
+        view, [message_id for message_id in view.covered if message_id in thread], "Unrelated"
+    )
 
 
 async def _review(

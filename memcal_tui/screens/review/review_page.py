@@ -210,7 +210,7 @@ class ReviewPage(Page):
             await self.open(subject)
 
     def _still_waits(self, case: Case) -> bool:
-        arrivals = (n > (self._horizon or 0) for n in (*case.open, *case.chatter))
+        arrivals = (message_id > (self._horizon or 0) for message_id in (*case.open, *case.chatter))
         return case.is_decision or any(arrivals)
 
     async def _open_next(self, left: Case) -> None:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from memcal_tui.api.owner import dreaming, privacy
 from memcal_tui.dream.llm import exchange, model_client
+from tests.support.integrity import assert_whole
 from tests.support.life import NEW_PLAN, SATURDAY, SUNDAY
 from tests.support.model_server import Response
 
@@ -234,12 +235,13 @@ def test_no_answer_of_the_right_shape_breaks_the_dream(life, nights, message):
     def check(findings):
         said = life.say(NEW_PLAN)
         evidence = [{"message": said, "quote": NEW_PLAN}]
-        found = [each | {"evidence": evidence} for each in findings]
+        found = [finding | {"evidence": evidence} for finding in findings]
         answer = {"threads": [{"thread": "T1", "findings": found, "read": [said]}]}
         nights.server.interfere = lambda sent, good: Response(answer)
-        nights.dream()
+        assert nights.dream().state == "done"
 
     check()
+    assert_whole(life.home)
 
 
 @pytest.mark.parametrize("filed_under", ["T1", "T2", "T99"])

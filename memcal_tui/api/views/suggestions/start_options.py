@@ -66,8 +66,8 @@ def start_options(talk: Sequence[Heard], one: Occurrence, zone: ZoneInfo) -> Ite
     for read, _ in strict:
         named += _parts_of(read, named, zone)
     is_in_doubt = any(_unsettles(heard) for heard in talk if "lead" in heard.cues)
-    days = _values([n for n in named if isinstance(n.value, date)], plan[0])
-    hours = _values([n for n in named if isinstance(n.value, time)], plan[1])
+    days = _values([mention for mention in named if isinstance(mention.value, date)], plan[0])
+    hours = _values([mention for mention in named if isinstance(mention.value, time)], plan[1])
     for (day, by_day), (hour, by_hour) in product(days.items(), hours.items()):
         if (day, hour) == plan:
             continue
@@ -174,7 +174,8 @@ def _parts_of(read: _Read, known: list[_Named], zone: ZoneInfo) -> list[_Named]:
     return [
         _Named(value, part[place], "plain")
         for value, place in parts.items()
-        if place is not None and not any(n.value == value and n.heard is part[place] for n in known)
+        if place is not None
+        and not any(mention.value == value and mention.heard is part[place] for mention in known)
     ]
 
 
@@ -183,8 +184,8 @@ def _values(
 ) -> dict[date | time | None, list[_Named]]:
     """The plan's own and the weightiest others, each with where it is said."""
     weightiest = sorted(named, key=_telling, reverse=True)
-    values = [held, *dict.fromkeys(n.value for n in weightiest)][: _MOST_VALUES + 1]
-    return {value: [n for n in named if n.value == value] for value in values}
+    values = [held, *dict.fromkeys(mention.value for mention in weightiest)][: _MOST_VALUES + 1]
+    return {value: [mention for mention in named if mention.value == value] for value in values}
 
 
 def _is_live(named: _Named) -> bool:
@@ -194,21 +195,23 @@ def _is_live(named: _Named) -> bool:
 def _for_value(said: list[_Named], named: list[_Named]) -> Signs:
     """The signs of one new day, or one new hour."""
     value = said[0].value
-    meant = [n for n in said if n.role != "refused"]
-    found = [(f"time_{n.role}", n.heard.weight) for n in said]
-    found += [sign for n in meant for sign in n.heard.signs("time", _CUES)]
-    weights = sorted({n.heard.cited.message: n.heard.weight for n in meant}.values())
+    meant = [mention for mention in said if mention.role != "refused"]
+    found = [(f"time_{mention.role}", mention.heard.weight) for mention in said]
+    found += [sign for mention in meant for sign in mention.heard.signs("time", _CUES)]
+    weights = sorted(
+        {mention.heard.cited.message: mention.heard.weight for mention in meant}.values()
+    )
     found += [("time_repeated", weight) for weight in weights[-2:-1]]
-    found += [("time_dated", any(n.is_exact for n in meant))]
-    found += [("time_in_passing", all(n.is_loose for n in said))]
+    found += [("time_dated", any(mention.is_exact for mention in meant))]
+    found += [("time_in_passing", all(mention.is_loose for mention in said))]
     taken_up = weights[1:] or any(
-        _unsettles(n.heard) or n.heard.cues & {"accepted", "asks"} for n in said
+        _unsettles(mention.heard) or mention.heard.cues & {"accepted", "asks"} for mention in said
     )
     found += [("time_a_detail", not taken_up)]
-    found += [("time_less_likely", not any(n.is_likeliest for n in said))]
-    found += [("time_only_figure", all(n.role == "figure" for n in said))]
+    found += [("time_less_likely", not any(mention.is_likeliest for mention in said))]
+    found += [("time_only_figure", all(mention.role == "figure" for mention in said))]
     found += [("time_only_refused", not meant), ("time_faint", 1 - max(weights, default=0) ** 0.5)]
-    last = max(meant or said, key=lambda n: n.heard.cited.order)
+    last = max(meant or said, key=lambda mention: mention.heard.cited.order)
     for rival in named:
         if type(rival.value) is type(value) and rival.value != value and _is_live(rival):
             if rival.heard.cited.order > last.heard.cited.order:
@@ -238,7 +241,11 @@ def _for_pair(
         ]
     for said, other, same in ((by_day, by_hour, "same_hour"), (by_hour, by_day, "same_date")):
         if not any(said is part for part in new):
-            found += [("kept_is_refused", n.heard.weight) for n in said if n.role == "refused"]
+            found += [
+                ("kept_is_refused", mention.heard.weight)
+                for mention in said
+                if mention.role == "refused"
+            ]
             continue
         giver = max(said, key=_telling)
         keeps_other = len(new) == 1
@@ -246,15 +253,23 @@ def _for_pair(
             found.append(("keeps_the_same" if keeps_other else "alters_the_same", 1))
         if ({"same_hour", "same_date"} - {same}) & giver.heard.cues:
             found.append(("alters_the_same", 1))
-        unlike = [n for n in named if type(n.value) is not type(giver.value) and _is_live(n)]
-        if not any(n.heard is giver.heard for n in other if n.role != "refused"):
-            found += [("leaves_its_half", 1) for n in unlike if n.heard is giver.heard]
-        halves = [n for n in unlike if n.heard is giver.heard and n.phrase == giver.phrase]
-        if giver.phrase is not None and halves and not any(n in other for n in halves):
+        unlike = [
+            mention
+            for mention in named
+            if type(mention.value) is not type(giver.value) and _is_live(mention)
+        ]
+        if not any(mention.heard is giver.heard for mention in other if mention.role != "refused"):
+            found += [("leaves_its_half", 1) for mention in unlike if mention.heard is giver.heard]
+        halves = [
+            mention
+            for mention in unlike
+            if mention.heard is giver.heard and mention.phrase == giver.phrase
+        ]
+        if giver.phrase is not None and halves and not any(mention in other for mention in halves):
             found.append(("splits_a_phrase", 1))
         if keeps_other:
-            fresh = [n for n in unlike if not other or n.value != other[0].value]
-            found += [("leaves_a_half", n.heard.weight) for n in fresh]
+            fresh = [mention for mention in unlike if not other or mention.value != other[0].value]
+            found += [("leaves_a_half", mention.heard.weight) for mention in fresh]
     return strongest(found)
 
 
@@ -264,7 +279,10 @@ def _replacing(new: list[list[_Named]], old: list[_Named]) -> float:
         (
             was.heard.weight
             for was in old
-            if all(any(n.heard is was.heard and n.role == "target" for n in said) for said in new)
+            if all(
+                any(mention.heard is was.heard and mention.role == "target" for mention in said)
+                for said in new
+            )
         ),
         default=0,
     )

@@ -37,13 +37,19 @@ def follow_ups(db: Database, message_ids: Collection[int], title: str) -> set[in
     Whoever goes to find another place or time may come back with it a day later.
     """
     terms, outcome = title_terms(title), lexicon.pattern("suggest.outcome")
-    later = {n for message_id in message_ids for n in messages.after(db, message_id, _SEARCHED)}
+    later = {
+        later_id
+        for message_id in message_ids
+        for later_id in messages.after(db, message_id, _SEARCHED)
+    }
     by_thread = defaultdict(list)
     for message in messages.by_ids(db, sorted(later - {*message_ids}), chars=_SEARCHED_CHARS):
         signs = 2 * bool(outcome.search(folded(message.text)))
         if signs := signs + (not terms.isdisjoint(stems(message.text))):
             by_thread[message.thread_id].append((-signs, message.id))
-    return {n for found in by_thread.values() for _, n in sorted(found)[:_MOST_FOLLOW_UPS]}
+    return {
+        found_id for found in by_thread.values() for _, found_id in sorted(found)[:_MOST_FOLLOW_UPS]
+    }
 
 
 def citable(db: Database, message_ids: Iterable[int]) -> list[Cited]:

@@ -32,7 +32,9 @@ class Attendance:
         }
         if not absent:
             return invitation
-        plan = replace(entry.plan, people=[n for n in entry.plan.people if n not in absent])
+        plan = replace(
+            entry.plan, people=[name for name in entry.plan.people if name not in absent]
+        )
         return replace(invitation, entry=replace(entry, plan=plan))
 
     def changes(self, copy: Copy, invitation: Copy, held: Plan) -> dict[tuple[str, str], Any]:
