@@ -176,8 +176,17 @@ class Triage:
                 while form.typed(name) != right[name]:
                     await self.press("ctrl+n")
             else:
-                await self.press(*self.shortest(name, right[name], held))
+                await self.type_out(self.shortest(name, right[name], held))
         await self.press("enter", "y")
+
+    async def type_out(self, text: str) -> None:
+        """Takes a completion where it is right and saves a key."""
+        box, done = self.owner.app.focused, 0
+        while done < len(text):
+            offered = (done and box.suggester and box.suggester.completed(box.value)) or ""
+            takes = len(offered) > done + 1 and text.lower().startswith(offered.lower())
+            await self.press("right" if takes else text[done])
+            done = len(offered) if takes else done + 1
 
     def shortest(self, field: str, right: str, held: Fields) -> str:
         """What a person types: a place without its district, and of a time only what is new."""

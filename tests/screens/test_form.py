@@ -141,3 +141,14 @@ async def test_a_partly_applied_write_shows_what_is_left_and_why(life):
         await owner.press("n")
     event = life.event(poker)
     assert (event["start"][:10], event["location"]) == ("2027-03-07", "14 Alder St")
+
+
+async def test_a_place_is_completed_word_by_word_from_the_talk(life, dinner):
+    life.say("dinner has moved, we got Moonbeam KTV in the end", "family")
+    async with using(life.home) as owner:
+        await owner.press("enter", "e", "tab", "m", "o")
+        assert "moonbeam" in owner.line("Where")
+        await owner.press("right", " ", "right")
+        assert owner.app.screen.typed("location") == "Moonbeam KTV"
+        await owner.press(" ", "2")
+        assert owner.app.screen.typed("location") == "Moonbeam KTV 2"

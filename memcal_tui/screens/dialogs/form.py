@@ -16,6 +16,7 @@ from memcal_tui.screens.sheet import Line, Prose, Sheet, fixed
 from memcal_tui.screens.shortcuts import bindings
 from memcal_tui.screens.styled_text import Key, Words, accent, bad, bold, dim, info, joined
 from memcal_tui.screens.widgets.pane import Pane
+from memcal_tui.screens.widgets.word_completer import WordCompleter
 from memcal_tui.text import printable
 
 
@@ -26,6 +27,7 @@ class Field(Struct):
     example: str = ""
     offers: Sequence[str] = ()
     secret: bool = False
+    completer: WordCompleter | None = None
 
 
 class Form(Dialog[bool]):
@@ -122,5 +124,5 @@ class Form(Dialog[bool]):
 def _input(field: Field) -> Input:
     value = printable(field.value)
     box = Input(value, field.example, password=field.secret, name=field.name, compact=True)
-    box.cursor_blink = False
+    box.cursor_blink, box.suggester = False, field.completer
     return box

@@ -29,9 +29,11 @@ from memcal_tui.screens.dialogs.form import Field, Form
 from memcal_tui.screens.sheet import BLANK, Ends, Line, Prose
 from memcal_tui.screens.show import change_lines, message_lines
 from memcal_tui.screens.styled_text import bold, dim, info, warn
+from memcal_tui.screens.widgets.word_completer import WordCompleter
 from memcal_tui.text import counted, one_line, own_words
 
 _OFFERS = 5
+_IN_WORDS = "location", "title", "people"
 
 
 class PlanForm(Form):
@@ -46,12 +48,13 @@ class PlanForm(Form):
         suggested: Fields | None = None,
         afterwards: Sequence[Callable[[], int | None]] = (),
         offers: Sequence[Fields] = (),
+        talk: Sequence[Archived] = (),
     ) -> None:
         """The `afterwards` jobs are done with the write, and undone with it.
 
-        `offers` were read in the talk around the evidence, and come before the form's own.
+        `offers` were read in the `talk` around the evidence, and come before the form's own.
         """
-        self._read = offers
+        self._read, self._talk = offers, talk
         self._afterwards = afterwards
         self._clock, self._event = clock, event
         self._evidence, self._reviewed = evidence, reviewed
@@ -138,7 +141,9 @@ class PlanForm(Form):
         if self._one and self._one.key:
             dates = [self._day(one) for one in self._coming()]
             fields.append(Field("which", "Which", self._day(self._one), "", dates))
+        completer = WordCompleter(own_words(said.text) for said in (*self._evidence, *self._talk))
         for field in fields:
+            field.completer = completer if field.name in _IN_WORDS else None
             field.offers = list(dict.fromkeys(field.offers))[:_OFFERS]
         return fields
 

@@ -47,6 +47,12 @@ class InView(NamedTuple):
         return picked or self.suggested_from or ([self.message] if self.message else [])
 
     @property
+    def talk(self) -> list[Archived]:
+        """The messages on the page: the leads, and then the newest."""
+        leads = set(self.case.leads)
+        return sorted(self.case.messages, key=lambda said: (said.id not in leads, -said.id))
+
+    @property
     def replies_seen(self) -> list[Archived]:
         """Citing a message links its thread, and what was read after it should not flag anew."""
         return [
@@ -254,6 +260,7 @@ async def correct(view: InView) -> bool:
         suggested,
         _settling(view),
         offers,
+        view.talk,
     )
     return bool(await view.app.push_screen_wait(form))
 
@@ -282,6 +289,7 @@ async def make_plan(view: InView) -> bool:
         reviewed=_replies_without_a_time(view),
         suggested=suggestion.chosen.values if suggestion and suggestion.chosen else {},
         afterwards=_settling(view, new_plan=True) if is_own else (),
+        talk=view.talk,
     )
     return bool(await view.app.push_screen_wait(form))
 
