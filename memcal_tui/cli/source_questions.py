@@ -39,7 +39,8 @@ def add(
     say((f"{preset.label}. ", "bold"), preset.sign_in)
     for key, prompt in preset.asks.items():
         if key not in answers and asking:
-            answers[key] = source_admin.read_setting(key, typer.prompt(prompt).strip())
+            typed = typer.prompt(prompt, "" if key in preset.optional else None, show_default=False)
+            answers[key] = source_admin.read_setting(key, typed.strip())
     config, secret = preset.config(name, answers, command), None
     if config.oauth and test:
         sign_in(home, config, device).add(review_days)

@@ -36,6 +36,8 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What the owner needs, and where to get it."""
     asks: dict[str, str] = {}
     """Each setting that the owner must give, with its prompt."""
+    optional: list[str] = []
+    """Those of them that may be left empty after all."""
     offers: dict[str, Offer] = {}
     """Each setting that a form shows and may leave empty."""
     settings: dict[str, Any] = {}
@@ -44,10 +46,14 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     or_command: bool = False
     """It signs in, unless the owner has a command that prints access tokens."""
 
+    def unanswered(self, answers: dict[str, Any]) -> list[str]:
+        return [key for key in self.asks if not (answers.get(key) or key in self.optional)]
+
     def config(
         self, name: str, answers: dict[str, Any], secret_command: str | None
     ) -> SourceConfig:
-        if missing := [key for key in self.asks if not answers.get(key)]:
+        answers = {k: value for k, value in answers.items() if value or k not in self.optional}
+        if missing := self.unanswered(answers):
             options = " ".join(f"--set {key}=..." for key in missing)
             raise Refusal(f"{self.label} needs more settings. Add: {options}")
         settings = self.settings | answers

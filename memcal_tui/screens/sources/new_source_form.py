@@ -87,7 +87,7 @@ class SourceForm(Form):
         home, preset, name = self.home, self._preset, self.typed("name")
         given = {key: self.typed(key) for key in self.fields}
         command, secret = given.get("command") or None, given.get("secret") or None
-        if missing := [prompt for key, prompt in preset.asks.items() if not given[key]]:
+        if missing := [preset.asks[key] for key in preset.unanswered(given)]:
             raise Refusal(f"Fill in: {', '.join(missing)}.")
         if preset.secret and bool(command) == bool(secret):
             raise Refusal(f"Give either the {preset.secret.lower()} or a command that prints it.")
