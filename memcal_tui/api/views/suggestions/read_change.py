@@ -51,7 +51,7 @@ def suggested_change(home: Home, event: Event, around: Around) -> Suggestion | N
     marked = [
         one
         for _, one in places
-        if one.signs.get("place_someones") and one.signs.get("place_led_to")
+        if all(map(one.signs.get, ("place_someones", "place_led_to", "place_lead")))
     ]
     is_moved = any(chance >= _LIKELY_PLACE for chance, _ in places)
     return Suggestion(
