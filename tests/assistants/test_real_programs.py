@@ -129,7 +129,7 @@ def test_the_body_of_a_custom_command_only_proposes(today, program):
     )
     # Unlike a prompt, a command does not wait for the tools. Reloading them does.
     keys = [("Type your message", "/mcp reload"), ("Reloads MCP", "\r")]
-    keys += [("Ready", "/game"), ("Cards", "\r")]
+    keys += [("memcal://brief", "/game"), ("Cards", "\r")]
     assert cite_in_terminal(program, today, "gemini", keys=keys) == "proposed"
 
 
