@@ -41,10 +41,11 @@ def over_the_socket(home: Home, corpus: Corpus, *, usual: bool = False) -> float
         if usual:
             report_amount("brief with leads, loose ends and clashes", brief * 1000, "ms", 0.7)
             report_amount("prefetch with them", turn * 1000, "ms", 2)
-        firsts, corrections = [], []
+        firsts, corrections, title = [], [], client.call("event", event=event)["title"]
         for number in range(1, 31):
             place = f"{number} Birch Road"
-            deliver(home, [corpus.message(time.time(), "plans 0", f"We are at {place} now")])
+            moved = f"{title} is at {place} now"
+            deliver(home, [corpus.message(time.time(), "plans 0", moved)])
             firsts += samples(lambda: client.call("brief"), 1)
             (message,) = client.call("search", query=f'"{place}"', limit=1)["messages"]
             write = {
