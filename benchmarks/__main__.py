@@ -1,4 +1,4 @@
-"""Every benchmark, with a new seed each time. The whole run takes about 15 minutes."""
+"""Every benchmark, with a new seed each time. The whole run takes about 20 minutes."""
 
 import argparse
 import random

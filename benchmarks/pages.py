@@ -19,7 +19,7 @@ TOURS = {
     "dream": "6",
     "sources": "7",
     "to do": "8 j x u g",
-    "triage": "1 j G g ? back enter j e back i back x u back",
+    "triage": "1 j G g ? back enter k j e back i back x u back",
 }
 _ROUNDS = 2
 """The faster counts: the first also imports the page."""
